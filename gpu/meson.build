@@ -1,0 +1,49 @@
+have_cuda = add_languages('cuda', required: get_option('cuda'), native: false)
+if have_cuda and meson.get_compiler('cuda').version().version_compare('<12.8')
+  get_option('cuda').require(false, error_message: 'the GPU half needs CUDA 12.8 or newer')
+  have_cuda = false
+endif
+if not have_cuda
+  cuda_archs = []
+  cuda_args = []
+  gpu_dep = declare_dependency()
+  subdir_done()
+endif
+
+cuda_archs = get_option('gpu_archs')
+nvidia_smi = find_program('nvidia-smi', required: false)
+if cuda_archs.length() == 0 and nvidia_smi.found()
+  query = run_command(nvidia_smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
+  foreach arch : query.returncode() == 0 ? query.stdout().replace('.', '').split() : []
+    cuda_archs += arch in cuda_archs ? [] : [arch]
+  endforeach
+endif
+if cuda_archs.length() == 0
+  cuda_archs = ['90']
+endif
+
+cuda_args = ['--expt-relaxed-constexpr', '-lineinfo', '-Xcompiler=-Wno-missing-field-initializers']
+foreach arch : cuda_archs
+  if arch.to_int() < 75
+    error('the kernels need sm_75 or newer, not sm_@0@; -Dcuda=disabled builds the rest'.format(arch))
+  endif
+  # The PTX lets a newer card run the binary.
+  cuda_args += '-gencode=arch=compute_@0@,code=[sm_@0@,compute_@0@]'.format(arch)
+endforeach
+add_project_arguments(cuda_args, language: 'cuda')
+
+# Linked statically, the runtime loads the driver on first use, so the binary starts without one.
+cudart_dep = dependency('cuda', modules: ['cudart_static'], include_type: 'system')
+
+gpu_sources = []
+foreach name : workloads
+  subdir(name.underscorify())
+endforeach
+
+gpu_lib = library('reprise_gpu', gpu_sources, include_directories: root)
+gpu_dep = declare_dependency(
+  link_with: gpu_lib,
+  include_directories: root,
+  dependencies: cudart_dep,
+  compile_args: '-DREPRISE_CUDA',
+)

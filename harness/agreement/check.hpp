@@ -1,0 +1,48 @@
+// Checks that two results agree. Each passes only if error <= limit, so NaN fails.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "harness/arrays/array.hpp"
+
+namespace reprise::harness {
+
+enum class Against { reference, oracle };
+enum class CheckKind { exact, tolerance };
+
+struct Check {
+  std::string name;
+  Against against = Against::reference;
+  CheckKind kind = CheckKind::exact;
+  std::optional<double>
+      error;  // Empty if not finite. For an exact check, how many elements differ.
+  double limit = 0;
+  bool passed = false;
+  std::string reason;  // Why the limit is what it is.
+  std::string detail;  // On failure: the worst element and both values.
+};
+
+// The largest error allowed is relative * scale, and errors are reported in units of `scale`.
+struct Tolerance {
+  double relative = 0;
+  double scale = 1;
+  std::string reason;
+};
+
+// Every bit of every element.
+Check check_exact(const std::string& name, Against against, const Array& got,
+                  const Array& expected);
+
+// The largest |got - expected| over the elements. The two types may differ.
+Check check_close(const std::string& name, Against against, const Array& got, const Array& expected,
+                  const Tolerance& tolerance);
+Check check_close(const std::string& name, Against against, const Array& got, double expected,
+                  const Tolerance& tolerance);
+
+// An error that the workload computed itself, such as the residual of an invariant.
+// `worst` says where it is largest.
+Check check_bound(const std::string& name, Against against, double error,
+                  const Tolerance& tolerance, const std::string& worst);
+
+}  // namespace reprise::harness

@@ -1,0 +1,127 @@
+#include "harness/arrays/array_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+namespace reprise::harness {
+namespace {
+
+void swap_bytes(const Array& array) {
+  const DType dtype = array.spec().dtype;
+  const std::int64_t width = element_bytes(dtype) / (is_complex(dtype) ? 2 : 1);
+  const char* const end = array.data() + array.spec().bytes();
+  for (char* number = array.data(); number < end; number += width) {
+    std::reverse(number, number + width);
+  }
+}
+
+// The transpose. Fortran order is the C order of the transposed array.
+Array reverse_axes(const Array& source) {
+  const Shape& lengths = source.spec().shape;
+  if (lengths.size() < 2) return source;
+  Array result({source.spec().dtype, Shape(lengths.rbegin(), lengths.rend())});
+
+  const std::int64_t width = element_bytes(source.spec().dtype);
+  const std::int64_t bytes = source.spec().bytes();
+  if (bytes == 0) return result;
+  Shape strides(lengths.size(), width);
+  for (std::size_t axis = lengths.size() - 1; axis > 0; --axis) {
+    strides[axis - 1] = strides[axis] * lengths[axis];
+  }
+  // An odometer over the source's indices, with the first turning fastest.
+  Shape index(lengths.size(), 0);
+  for (std::int64_t from = 0, to = 0; to < bytes; to += width) {
+    std::memcpy(result.data() + to, source.data() + from, width);
+    for (std::size_t axis = 0; axis < lengths.size(); ++axis) {
+      from += strides[axis];
+      if (++index[axis] < lengths[axis]) break;
+      from -= strides[axis] * std::exchange(index[axis], 0);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+ArrayFile::ArrayFile(Path path, std::optional<DType> raw_dtype) : path_(std::move(path)) {
+  std::ifstream file = open_input(path_);
+  try {
+    inspect(file, raw_dtype);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot read '{}': {}", path_.string(), error.what()));
+  }
+}
+
+void ArrayFile::inspect(std::istream& file, std::optional<DType> raw_dtype) {
+  const auto file_bytes = static_cast<std::int64_t>(std::filesystem::file_size(path_));
+  if (file_bytes == 0) throw InputError("the file is empty");
+  std::string start(npy_magic.size(), '\0');
+  file.read(start.data(), std::ssize(start));
+  const std::string extension = path_.extension();
+
+  if (start == npy_magic) {
+    header_ = read_npy_header(file);
+    offset_ = file.tellg();
+    const std::int64_t present = file_bytes - offset_;
+    if (present != spec().bytes()) {
+      throw InputError(fmt::format("{}: {} needs {} bytes, and {} follow the header",
+                                   present < spec().bytes() ? "it is cut off" : "it is too long",
+                                   spec().text(), spec().bytes(), present));
+    }
+  } else if (same_name(extension, ".npz")) {
+    throw InputError("it is an .npz archive; unzip it and give one of its .npy files");
+  } else if (same_name(extension, ".csv") || same_name(extension, ".txt")) {
+    throw InputError("text is not read here; save the numbers with numpy.save");
+  } else if (same_name(extension, ".npy")) {
+    throw InputError("it does not start as a .npy file does; save it with numpy.save");
+  } else if (!raw_dtype) {
+    throw InputError("it is not a .npy file; if it holds raw binary values, set their dtype");
+  } else if (file_bytes % element_bytes(*raw_dtype) != 0) {
+    throw InputError(fmt::format("its {} bytes are not a whole number of {} values", file_bytes,
+                                 name_of(*raw_dtype)));
+  } else {
+    header_.spec = {*raw_dtype, {file_bytes / element_bytes(*raw_dtype)}};
+  }
+}
+
+Array ArrayFile::read() const {
+  ArraySpec stored = spec();
+  if (header_.storage.fortran_order) std::ranges::reverse(stored.shape);
+  const Array array(stored);
+  if (!open_input(path_).seekg(offset_).read(array.data(), stored.bytes())) {
+    throw InputError(fmt::format("cannot read '{}': it is cut off", path_.string()));
+  }
+  if (header_.storage.byte_order != std::endian::native) swap_bytes(array);
+  return header_.storage.fortran_order ? reverse_axes(array) : array;
+}
+
+Array ArrayFile::read_finite() const {
+  Array array = read();
+  if (const auto position = array.first_non_finite()) {
+    const std::complex<double> value = array.at(*position);
+    const bool is_nan = std::isnan(value.real()) || std::isnan(value.imag());
+    throw InputError(fmt::format("'{}' holds {} at index {}", path_.string(),
+                                 is_nan ? "NaN" : "an infinity (Inf)",
+                                 spec().shape.empty() ? "0" : spec().index_text(*position)));
+  }
+  return array;
+}
+
+void write_npy(const Path& path, const Array& array, Storage storage) {
+  Array stored = array.spec().dtype == DType::bf16 ? array.converted(DType::f32) : array;
+  const std::string header = format_npy_header({stored.spec(), storage});
+  if (storage.fortran_order) stored = reverse_axes(stored);
+  if (storage.byte_order != std::endian::native) {
+    stored = stored.clone();
+    swap_bytes(stored);
+  }
+  write_atomically(path, {header, stored.bytes()});
+}
+
+}  // namespace reprise::harness

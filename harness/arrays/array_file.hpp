@@ -1,0 +1,38 @@
+// Arrays on disk: .npy, or raw little-endian elements. Every error names the file.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "harness/arrays/array.hpp"
+#include "harness/arrays/npy_header.hpp"
+#include "harness/support/files.hpp"
+
+namespace reprise::harness {
+
+class ArrayFile {
+ public:
+  // Reads the header alone, and checks the file's length against it. With `raw_dtype`, a file
+  // that is not .npy is taken as a vector of that type.
+  explicit ArrayFile(Path path, std::optional<DType> raw_dtype = std::nullopt);
+
+  const ArraySpec& spec() const { return header_.spec; }
+
+  // In C order and this machine's byte order, however the file has it.
+  Array read() const;
+
+  // As read(), but refuses NaN and infinity, naming the first.
+  Array read_finite() const;
+
+ private:
+  void inspect(std::istream& file, std::optional<DType> raw_dtype);
+
+  Path path_;
+  NpyHeader header_;
+  std::int64_t offset_ = 0;
+};
+
+// BF16, which NumPy lacks, is written as FP32.
+void write_npy(const Path& path, const Array& array, Storage storage = {});
+
+}  // namespace reprise::harness

@@ -1,0 +1,37 @@
+#include "harness/arrays/hash.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <openssl/sha.h>
+
+#include <array>
+#include <vector>
+
+#include "harness/support/host.hpp"
+
+namespace reprise::harness {
+namespace {
+
+std::string sha256(std::string_view bytes) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+}  // namespace
+
+std::string hash_arrays(const Arrays& arrays) {
+  constexpr std::int64_t chunk_bytes = 16 << 20;  // Chunks let all cores share a large array.
+  std::string summary;
+  for (const auto& [name, array] : arrays) {
+    const std::string_view bytes = array.bytes();
+    std::vector<std::string> digests((bytes.size() + chunk_bytes - 1) / chunk_bytes);
+    parallel_for(std::ssize(digests), [&](std::int64_t chunk) {
+      digests[chunk] = sha256(bytes.substr(chunk * chunk_bytes, chunk_bytes));
+    });
+    summary += fmt::format("{} {} {}\n", name, array.spec().text(), fmt::join(digests, " "));
+  }
+  return sha256(summary);
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "harness/arrays/array.hpp"
+
+namespace reprise::harness {
+
+// SHA-256, in hex, of each array's name, type and shape and the digests of its 16 MiB chunks.
+std::string hash_arrays(const Arrays& arrays);
+
+}  // namespace reprise::harness

@@ -1,0 +1,151 @@
+#include "harness/cli/cli.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <csignal>
+#include <iostream>
+
+#include "harness/cli/commands.hpp"
+#include "harness/run/messages.hpp"
+#include "harness/run/worker.hpp"
+#include "harness/support/build_info.hpp"
+#include "harness/support/errors.hpp"
+
+namespace reprise::harness {
+namespace {
+
+constexpr auto exit_statuses =
+    "Exit status: 0 all held; 1 a check failed; 2 bad usage or input; 3 the environment lacks\n"
+    "something required; 4 inconclusive.";
+
+template <class Store>
+CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& type,
+                      const std::string& help, const Store& store) {
+  return command.add_option_function<std::string>(name, store, help)->type_name(type);
+}
+
+// One value for each use of the option, so that a workload's name may follow it.
+void add_repeatable(CLI::App& command, const std::string& name, const std::string& type,
+                    const std::string& help, std::vector<std::string>& values) {
+  command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+CLI::Option* add_device(CLI::App& command, int& device) {
+  return command.add_option("--device", device, "The CUDA device (default 0)")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1023).description(""));
+}
+
+void define_run(CLI::App& run, RunRequest& request, std::vector<std::string>& settings) {
+  Selection& selection = request.selection;
+  RunOptions& options = request.options;
+  run.add_option("WORKLOAD", selection.workloads, "Default: all")->type_name("");
+  add_text(run, "--suite", "NAME", "quick (the default), paper, full, or a JSON file",
+           [&](const std::string& text) { selection.suite = text; });
+  add_repeatable(run, "--case", "NAME", "Only this case", selection.cases);
+  add_repeatable(run, "--set", "KEY=VALUE", "Run one case of your own; see `describe`", settings);
+  add_repeatable(run, "--impl", "NAME", "Only this one, and the reference", selection.impls);
+  add_text(run, "--seed", "N", "The seed of a --set case; suites derive theirs from it",
+           [&](const std::string& text) { selection.seed = parse_seed(text); });
+  add_text(run, "--shard", "I/N", "Every Nth case, from the Ith (counted from 0)",
+           [&](const std::string& text) { selection.shard = text; });
+  add_device(run, options.device);
+  run.add_flag("--require-gpu", request.require_gpu, "Exit 3 if there is no usable GPU");
+  run.add_flag("--once", options.once, "Run and check once, and measure nothing");
+  run.add_flag_callback("--no-energy", [&] { options.energy = false; }, "Skip the energy pass");
+  add_text(
+      run, "--time-limit", "SECONDS", fmt::format("For each case (default {})", default_time_limit),
+      [&](const std::string& text) { request.time_limit = parse_seconds("--time-limit", text); });
+  add_text(run, "--reference-limit", "SECONDS",
+           fmt::format("Past this, the reference does a part of a case (default {})",
+                       options.reference_seconds),
+           [&](const std::string& text) {
+             options.reference_seconds = parse_seconds("--reference-limit", text);
+           });
+  run.add_option("--save", options.save, "Write one case's outputs as DIR/IMPL/OUTPUT.npy")
+      ->type_name("DIR");
+  run.add_option("-o,--output", request.output,
+                 "The report (default reprise-report.json); - is standard output")
+      ->type_name("FILE");
+}
+
+// CLI11 would say only that a word was not expected.
+void suggest_command(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (!word.starts_with('-')) index_of_name("command", word, names);
+}
+
+int dispatch(int argc, char** argv, const Workloads& workloads) {
+  const Invocation invocation{argv[0], shell_command({argv, argv + argc}), workloads};
+  CLI::App app(
+      "Runs serial references and CUDA kernels on the same inputs, checks that they\n"
+      "agree, and reports speedup, energy and error.",
+      "reprise");
+  app.ignore_case()->require_subcommand(1)->footer(exit_statuses);
+  app.set_version_flag("--version", "reprise " + build_info().version);
+
+  const CLI::App* list = app.add_subcommand("list", "List the workloads");
+  CLI::App* describe = app.add_subcommand("describe", "Show a workload's parameters and cases");
+  std::string described;
+  describe->add_option("WORKLOAD", described)->required()->type_name("");
+
+  CLI::App* doctor = app.add_subcommand("doctor", "Show the build, the GPU and its ceilings");
+  std::optional<std::string> results;
+  add_text(*doctor, "--results", "DIR", "Instead, list the reports that other code produced",
+           [&](const std::string& text) { results = text; });
+  RunRequest request;
+  add_device(*doctor, request.options.device);
+
+  CLI::App* run = app.add_subcommand("run", "Run, check and measure cases, and write a report");
+  std::vector<std::string> settings;
+  define_run(*run, request, settings);
+
+  if (argc == 1) {
+    std::cerr << app.help();
+    return static_cast<int>(ExitStatus::bad_input);
+  }
+  suggest_command(app, argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& answered) {
+    return app.exit(answered);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{} (see --help)", error.what()));
+  }
+
+  if (list->parsed()) return list_command(workloads);
+  if (describe->parsed()) return describe_command(find_workload(workloads, described));
+  if (results) return stale_results_command(*results);
+  if (doctor->parsed()) return doctor_command(invocation, request.options.device);
+  for (const std::string& text : settings)
+    request.selection.settings.push_back(parse_setting(text));
+  request.options.energy &= !request.options.once;
+  return run_command(invocation, request);
+}
+
+int complain(const std::exception& error, ExitStatus status) {
+  std::cerr << "reprise: " << error.what() << "\n";
+  return static_cast<int>(status);
+}
+
+}  // namespace
+
+int run_cli(int argc, char** argv, const Workloads& workloads) {
+  try {
+    if (argc == 2 && std::string_view(argv[1]) == worker_argument) {
+      serve_one_job(workloads);
+      return 0;
+    }
+    // `reprise run | head` should still write its report.
+    std::signal(SIGPIPE, SIG_IGN);
+    return dispatch(argc, argv, workloads);
+  } catch (const InputError& error) {
+    return complain(error, ExitStatus::bad_input);
+  } catch (const std::exception& error) {
+    return complain(error, ExitStatus::environment);
+  }
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,88 @@
+// `doctor`: what this build and this machine can do, and which stored reports are out of date.
+#include <fmt/format.h>
+
+#include <iostream>
+#include <set>
+
+#include "harness/cli/commands.hpp"
+#include "harness/report/report_file.hpp"
+#include "harness/report/table.hpp"
+#include "harness/run/supervisor.hpp"
+#include "harness/support/build_info.hpp"
+#include "harness/support/errors.hpp"
+
+namespace reprise::harness {
+namespace {
+
+namespace fs = std::filesystem;
+
+void print_ceilings(const GpuInfo& gpu) {
+  constexpr auto row = "  {:<24}{:>12}{:>12}\n";
+  std::cout << fmt::format("     sm {}, {} multiprocessors, {} of memory, {} of L2\n\n",
+                           gpu.compute_capability, gpu.multiprocessors,
+                           format_quantity(static_cast<double>(gpu.memory_bytes), "B"),
+                           format_quantity(static_cast<double>(gpu.l2_bytes), "B"))
+            << fmt::format(row, "ceiling", "measured", "data sheet");
+  for (const auto& [name, rate] : gpu.ceilings) {
+    const auto peak = gpu.peaks.find(name);
+    std::cout << fmt::format(row, name, format_quantity(rate, "/s"),
+                             peak == gpu.peaks.end() ? "-" : format_quantity(peak->second, "/s"));
+  }
+}
+
+std::optional<std::string> why_stale(const Path& file) {
+  try {
+    for (const CaseRecord& record : read_report(file).cases) {
+      const auto& hashes = build_info().source_hashes;
+      const auto ours = hashes.find(record.workload);
+      if (ours == hashes.end() || ours->second != record.source_hash) {
+        return fmt::format("{}: stale: its {} came from other code", file.string(),
+                           record.workload);
+      }
+    }
+    return std::nullopt;
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+int doctor_command(const Invocation& invocation, int device) {
+  const BuildInfo& build = build_info();
+  std::cout << fmt::format("reprise {}, {} build, commit {}\n", build.version, build.build_type,
+                           build.commit.empty() ? "unknown" : build.commit)
+            << wrap(fmt::format("C++  {} {}", build.compiler, build.reference_flags), 5)
+            << wrap(fmt::format("CUDA {} {}",
+                                build.cuda_compiler.empty() ? "not built" : build.cuda_compiler,
+                                build.cuda_flags),
+                    5)
+            << std::flush;
+  const Machine machine = Supervisor(invocation.executable, {.device = device}).probe(true);
+  std::cout << format_machine(machine);
+  if (machine.gpu) print_ceilings(*machine.gpu);
+  return 0;
+}
+
+int stale_results_command(const std::string& folder) {
+  std::error_code unreadable;
+  const fs::recursive_directory_iterator entries(folder, unreadable);
+  if (unreadable) {
+    throw InputError(fmt::format("cannot read the folder '{}': {}", folder, unreadable.message()));
+  }
+  std::set<Path> files;
+  for (const fs::directory_entry& entry : entries) {
+    if (same_name(entry.path().extension().string(), ".json")) files.insert(entry);
+  }
+  std::size_t current = 0;
+  for (const Path& file : files) {
+    const auto reason = why_stale(file);
+    if (reason) std::cout << *reason << "\n";
+    current += reason ? 0 : 1;
+  }
+  std::cout << fmt::format("{} of {} reports came from this build's code.\n", current,
+                           files.size());
+  return static_cast<int>(current == files.size() ? ExitStatus::held : ExitStatus::failed);
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,23 @@
+// All that the rest of the harness asks of a GPU. Defined only in a build with CUDA.
+#pragma once
+
+#include <memory>
+
+#include "harness/measure/rig.hpp"
+
+namespace reprise::harness {
+
+// Throws EnvironmentError with the reason if this build cannot run on that device.
+void select_device(int device);
+
+// Of the selected device, without ceilings.
+GpuInfo describe_device();
+EnergySource probe_device_energy();
+ByResource measure_ceilings();
+
+std::unique_ptr<Rig> make_device_rig(const Plan& plan, const Arrays& inputs, const Units& units);
+
+// After an illegal access, every later CUDA call in the process fails.
+bool device_is_usable();
+
+}  // namespace reprise::harness

@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <list>
+
+#include "harness/arrays/hash.hpp"
+#include "harness/measure/cpu_timer.hpp"
+#include "harness/measure/rapl.hpp"
+#include "harness/measure/rig.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/host.hpp"
+#include "harness/support/stopwatch.hpp"
+
+namespace reprise::harness {
+namespace {
+
+// A runner with outputs and scratch memory of its own.
+struct HostInstance {
+  HostInstance(const Plan& plan, const Arrays& inputs, const Units& units)
+      : outputs(allocate(plan.outputs)) {
+    const auto lend = [this](std::int64_t bytes) -> void* {
+      return scratch.emplace_back(ArraySpec{DType::u8, {bytes}}).data();
+    };
+    const Stopwatch setup;
+    runner = plan.set_up({views_of(inputs), views_of(outputs), units, nullptr, lend});
+    setup_seconds = setup.seconds();
+  }
+
+  Arrays outputs;
+  std::vector<Array> scratch;
+  std::unique_ptr<Runner> runner;
+  double setup_seconds = 0;
+};
+
+class HostRig : public Rig {
+ public:
+  HostRig(const Plan& plan, const Arrays& inputs, const Units& units)
+      : inputs_(inputs), input_hash_(hash_arrays(inputs)), instance_(plan, inputs, units) {}
+
+  Runner& runner() override { return *instance_.runner; }
+  double setup_seconds() const override { return instance_.setup_seconds; }
+  void poison_outputs() override { poison(instance_.outputs); }
+  void wait() override {}
+  Arrays outputs() override { return clone(instance_.outputs); }
+
+  void time(RunRecord& run) override {
+    run.seconds = time_on_one_core([this] { runner().run(); }, [this] { poison_outputs(); });
+  }
+
+  // The data are already where the user has them.
+  double end_to_end_seconds(const Timing& resident) override { return resident.median; }
+
+  Energy energy(const Timing& resident) override {
+    const auto batch = [&] {
+      for (std::int64_t call = 0; call < resident.calls_per_sample; ++call) runner().run();
+      return resident.calls_per_sample;
+    };
+    return measure_energy(open_rapl(), batch, energy_window(resident));
+  }
+
+  std::int64_t peak_memory_bytes() const override { return peak_resident_bytes(); }
+
+  std::vector<Safeguard> inspect() override {
+    return {safeguard("inputs unchanged", hash_arrays(inputs_) == input_hash_,
+                      "it wrote to its input")};
+  }
+
+ private:
+  Arrays inputs_;
+  std::string input_hash_;
+  HostInstance instance_;
+};
+
+}  // namespace
+
+std::unique_ptr<Rig> make_host_rig(const Plan& plan, const Arrays& inputs, const Units& units) {
+  return std::make_unique<HostRig>(plan, inputs, units);
+}
+
+AllCores time_copies(const Plan& plan, const Arrays& inputs, const Units& units, int cores,
+                     const Timing& serial) {
+  std::list<HostInstance> instances;
+  std::vector<Call> copies;
+  for (int core = 0; core < cores; ++core) {
+    Runner& runner = *instances.emplace_back(plan, inputs, units).runner;
+    copies.emplace_back([&runner] { runner.run(); });
+  }
+  return time_on_all_cores(copies, serial.calls_per_sample);
+}
+
+}  // namespace reprise::harness

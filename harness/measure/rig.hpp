@@ -1,0 +1,45 @@
+// One implementation with the memory it runs on, and the instruments of its processor.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "harness/report/record.hpp"
+#include "harness/workload/workload.hpp"
+
+namespace reprise::harness {
+
+class Rig {
+ public:
+  virtual ~Rig() = default;
+
+  virtual Runner& runner() = 0;
+  virtual double setup_seconds() const = 0;
+
+  virtual void poison_outputs() = 0;
+  // Returns once all that the runner queued is done.
+  virtual void wait() = 0;
+  // A copy, on the host.
+  virtual Arrays outputs() = 0;
+
+  // Sets `seconds` and what is seen along with it. The outputs are then those of the last sample.
+  virtual void time(RunRecord& run) = 0;
+  virtual double end_to_end_seconds(const Timing& resident) = 0;
+  virtual Energy energy(const Timing& resident) = 0;
+
+  virtual std::int64_t peak_memory_bytes() const = 0;
+  // Whether the runs so far kept to their own memory.
+  virtual std::vector<Safeguard> inspect() = 0;
+};
+
+inline Safeguard safeguard(std::string name, bool passed, const std::string& if_not) {
+  return {std::move(name), passed, passed ? "" : if_not};
+}
+
+std::unique_ptr<Rig> make_host_rig(const Plan& plan, const Arrays& inputs, const Units& units);
+
+// Runs one copy of the plan on each core. They share the inputs, and nothing else.
+AllCores time_copies(const Plan& plan, const Arrays& inputs, const Units& units, int cores,
+                     const Timing& serial);
+
+}  // namespace reprise::harness

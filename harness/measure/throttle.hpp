@@ -1,0 +1,34 @@
+// Sets aside samples taken while the GPU's clock was held down.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/measure/sampling.hpp"
+
+namespace reprise::harness {
+
+class ThrottleFilter {
+ public:
+  explicit ThrottleFilter(double default_clock_hz) : default_clock_hz_(default_clock_hz) {}
+
+  // Returns how many seconds to let the card rest before the next sample.
+  double add(double seconds, std::optional<double> clock_hz);
+
+  bool done(double wall_seconds);
+
+  // If the clock never came up, this is of the throttled samples, and stopped is "throttled".
+  Timing summary() const;
+
+ private:
+  double default_clock_hz_;
+  Samples kept_;
+  Samples dropped_;
+  std::vector<double> kept_clocks_;
+  std::vector<double> dropped_clocks_;
+  double pause_seconds_ = 0;
+  std::optional<std::string> stopped_;
+};
+
+}  // namespace reprise::harness

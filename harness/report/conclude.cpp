@@ -1,0 +1,166 @@
+#include "harness/report/conclude.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
+namespace reprise::harness {
+namespace {
+
+struct Baseline {
+  const RunRecord* run = nullptr;
+  const Timing* timing = nullptr;
+};
+
+// Only a run that passed its checks may be a baseline, and the fastest is the fairest.
+Baseline fastest(const CaseRecord& record,
+                 const std::function<const Timing*(const RunRecord&)>& timing_if_eligible) {
+  Baseline best;
+  for (const RunRecord& run : record.runs) {
+    const Timing* timing =
+        run.status == Status::pass && run.seconds ? timing_if_eligible(run) : nullptr;
+    if (timing != nullptr && (best.run == nullptr || timing->median < best.timing->median)) {
+      best = {&run, timing};
+    }
+  }
+  return best;
+}
+
+const Timing* when(bool eligible, const RunRecord& run) {
+  return eligible ? &*run.seconds : nullptr;
+}
+
+Baseline best_peer(const CaseRecord& record) {
+  const Baseline library = fastest(record, [](const RunRecord& run) {
+    return when(run.role == Role::peer && run.processor == Processor::gpu, run);
+  });
+  if (library.run != nullptr) return library;
+  return fastest(record, [](const RunRecord& run) {
+    return when(run.from_paper || run.role == Role::peer, run);
+  });
+}
+
+// The ends pair each side's worst with the other's best, so the interval is conservative.
+std::optional<Ratio> speedup(const Timing& ours, const Baseline& baseline) {
+  if (baseline.run == nullptr || !(ours.low > 0)) return std::nullopt;
+  const Timing& theirs = *baseline.timing;
+  const bool is_itself = &ours == &theirs;
+  return Ratio{.value = theirs.median / ours.median,
+               .low = is_itself ? 1 : theirs.low / ours.high,
+               .high = is_itself ? 1 : theirs.high / ours.low,
+               .extrapolated = ours.extrapolated_by || theirs.extrapolated_by,
+               .baseline = baseline.run->impl};
+}
+
+void compare(const CaseRecord& record, RunRecord& run) {
+  const Timing& ours = *run.seconds;
+  run.speedup.over_reference =
+      speedup(ours, fastest(record, [](const RunRecord& other) {
+                return when(other.processor == Processor::cpu && other.role != Role::gpu, other);
+              }));
+  run.speedup.over_all_cores =
+      speedup(ours, fastest(record, [](const RunRecord& other) {
+                return other.all_cores ? &other.all_cores->seconds : nullptr;
+              }));
+  run.speedup.over_peer = speedup(ours, best_peer(record));
+  if (run.cost_model) {
+    run.cost_model->measured_speedup =
+        speedup(ours, fastest(record, [&](const RunRecord& other) {
+                  return when(other.impl == run.cost_model->baseline, other);
+                }));
+  }
+}
+
+void explain_nulls(RunRecord& run) {
+  const bool ran = run.status != Status::skipped && run.status != Status::error;
+  const std::string untimed = ran ? "run once, without timing" : "it did not run to its end";
+  const auto explain = [&](bool present, const char* field, const std::string& reason) {
+    if (!present) run.unmeasured.emplace(field, run.seconds ? reason : untimed);
+  };
+  const auto ratio_reason = [&](const char* otherwise) {
+    if (run.role == Role::reference) return "a reference is the baseline";
+    return run.status == Status::pass ? otherwise : "only a correct result has a speedup";
+  };
+  explain(run.seconds.has_value(), "seconds", "");
+  explain(run.throughput.has_value(), "throughput", "the time is too short to resolve");
+  explain(run.end_to_end_seconds.has_value(), "end_to_end_seconds", "the run was cut short");
+  explain(run.peak_memory_bytes.has_value(), "peak_memory_bytes", "the run was cut short");
+  explain(run.ceiling_share.has_value(), "ceiling_share",
+          run.processor == Processor::cpu ? "ceilings are measured for the GPU only"
+                                          : "no measured ceiling bounds this work");
+  explain(run.speedup.over_reference.has_value(), "speedup.over_reference",
+          ratio_reason("no serial run passed"));
+  explain(run.speedup.over_all_cores.has_value(), "speedup.over_all_cores",
+          ratio_reason("no serial run was timed on all cores"));
+  explain(run.speedup.over_peer.has_value(), "speedup.over_peer",
+          ratio_reason("no peer and no design from the paper ran and passed"));
+  if (!run.energy.joules && !run.energy.reason) run.energy.reason = untimed;
+}
+
+// A peer is someone else's code: its faults are reported, and do not decide the case.
+void decide(CaseRecord& record) {
+  for (const Status status : {Status::fail, Status::error, Status::inconclusive, Status::pass}) {
+    const auto decisive = std::ranges::find_if(record.runs, [&](const RunRecord& run) {
+      return run.role != Role::peer && run.status == status;
+    });
+    if (decisive == record.runs.end()) continue;
+    record.status = status;
+    if (decisive->reason) record.reason = fmt::format("{}: {}", decisive->impl, *decisive->reason);
+    return;
+  }
+}
+
+}  // namespace
+
+void conclude(CaseRecord& record) {
+  if (!record.reason) decide(record);
+  for (RunRecord& run : record.runs) {
+    if (run.status == Status::pass && run.seconds && run.role != Role::reference) {
+      compare(record, run);
+    }
+    explain_nulls(run);
+  }
+}
+
+void rate(RunRecord& run, const Work& work, const GpuInfo* gpu) {
+  const Timing& timing = *run.seconds;
+  if (timing.low > 0) run.throughput = Throughput{work.amount / timing.median, work.unit};
+  if (gpu == nullptr) return;
+
+  Safeguard plausible{.name = "below the data-sheet peak", .passed = true};
+  for (const auto& [name, demand] : work.demands) {
+    if (const auto ceiling = gpu->ceilings.find(name);
+        ceiling != gpu->ceilings.end() && demand > 0 && timing.low > 0) {
+      const double floor_seconds = demand / ceiling->second;
+      if (floor_seconds / timing.median > run.ceiling_share.value_or(0)) {
+        run.ceiling_share = floor_seconds / timing.median;
+        run.ceiling = Ratio{.value = *run.ceiling_share,
+                            .low = floor_seconds / timing.high,
+                            .high = floor_seconds / timing.low,
+                            .baseline = name};
+      }
+    }
+    // Writes may still sit in L2 when the clock stops. Reads cannot: L2 is flushed before.
+    const double certain =
+        demand - (name == resource::write ? static_cast<double>(gpu->l2_bytes) : 0);
+    if (const auto peak = gpu->peaks.find(name);
+        peak != gpu->peaks.end() && certain > peak->second * timing.median) {
+      plausible.passed = false;
+      plausible.detail = fmt::format(
+          "{:.3g} {} a second is above the card's peak of {:.3g}, so work went untimed or undone",
+          certain / timing.median, name, peak->second);
+    }
+  }
+  run.safeguards.push_back(plausible);
+}
+
+ExitStatus exit_status(const std::vector<CaseRecord>& cases) {
+  const auto any = [&](Status status) {
+    return std::ranges::find(cases, status, &CaseRecord::status) != cases.end();
+  };
+  if (any(Status::fail) || any(Status::error)) return ExitStatus::failed;
+  return any(Status::inconclusive) ? ExitStatus::inconclusive : ExitStatus::held;
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,167 @@
+// What a report holds. Members are named as in the JSON; docs/report.md describes each.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/agreement/check.hpp"
+#include "harness/workload/workload.hpp"
+
+namespace reprise::harness {
+
+inline constexpr const char* report_schema = "reprise.report/1";
+
+// Only a run, never a case, can be `known_limit`.
+enum class Status { skipped, pass, fail, inconclusive, error, known_limit };
+
+// Written as a string past 2^53, where readers that parse numbers as doubles would round it.
+struct Seed {
+  std::uint64_t value = 0;
+};
+
+struct Timing {
+  double median = 0;
+  double low = 0;  // With `high`, a 95% interval of the median.
+  double high = 0;
+  double noise = 0;  // Standard deviation over mean.
+  double cpu = 0;    // Processor time of the calling thread, for one call.
+  std::string stopped;
+  std::string method;
+  std::int64_t calls_per_sample = 1;
+  std::int64_t throttled_samples = 0;
+  std::optional<double> sm_clock_hz;
+  // The reference did a part, and the times were multiplied by this.
+  std::optional<double> extrapolated_by;
+  std::vector<double> samples;
+};
+
+struct AllCores {
+  int copies = 0;
+  Timing seconds;  // Time for all copies, over their number.
+};
+
+struct Energy {
+  std::optional<double> joules;  // For one call, idle power included.
+  std::optional<std::string> source;
+  std::optional<std::string> reason;
+  std::optional<double> watts;
+  std::optional<double> idle_watts;
+  std::optional<double> window_seconds;
+  std::optional<double> calls;
+  std::optional<double> counter_step_seconds;
+};
+
+struct Throughput {
+  double value = 0;
+  std::string unit;
+};
+
+struct Ratio {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+  bool extrapolated = false;
+  std::string baseline;
+};
+
+struct Speedup {
+  std::optional<Ratio> over_reference;
+  std::optional<Ratio> over_all_cores;
+  std::optional<Ratio> over_peer;
+};
+
+struct CostModel {
+  std::string model;
+  std::string baseline;
+  double predicted_speedup = 0;
+  std::optional<Ratio> measured_speedup;
+};
+
+// A test of the measurement, where a Check is a test of the result.
+struct Safeguard {
+  std::string name;
+  bool passed = false;
+  std::string detail;
+};
+
+struct RunRecord {
+  std::string impl;
+  Role role = Role::gpu;
+  Processor processor = Processor::gpu;
+  bool from_paper = false;
+  Status status = Status::skipped;
+  std::optional<std::string> reason;
+  std::optional<Timing> seconds;
+  std::optional<double> setup_seconds;
+  std::optional<double> end_to_end_seconds;
+  std::optional<AllCores> all_cores;
+  std::optional<Throughput> throughput;
+  std::optional<double> ceiling_share;
+  std::optional<Ratio> ceiling;  // The share with its interval; its baseline is the resource.
+  std::optional<std::int64_t> peak_memory_bytes;
+  Energy energy;
+  Speedup speedup;
+  std::optional<CostModel> cost_model;
+  std::vector<std::string> clock_events;
+  std::map<std::string, Observable> observables;
+  std::vector<Check> checks;
+  std::vector<Safeguard> safeguards;
+  std::map<std::string, std::string> unmeasured;  // Why each null field is null.
+};
+
+struct CaseRecord {
+  std::string workload;
+  std::string name;  // "case" in the JSON.
+  Values params;
+  Seed seed;
+  std::optional<std::string> random_stream;
+  std::optional<std::string> input_hash;
+  std::optional<std::string> source_hash;
+  Status status = Status::skipped;
+  std::optional<std::string> reason;
+  std::optional<std::string> checked;  // How much of the case the reference recomputed.
+  std::string repeat;                  // A command that runs this case again.
+  std::vector<RunRecord> runs;
+};
+
+struct GpuInfo {
+  std::string name;
+  int device = 0;
+  std::string compute_capability;
+  int multiprocessors = 0;
+  std::int64_t memory_bytes = 0;
+  std::int64_t l2_bytes = 0;
+  double sm_clock_hz = 0;
+  std::optional<std::string> driver;
+  std::string driver_cuda_version;
+  ByResource ceilings;  // Measured.
+  ByResource peaks;     // From the data sheet: clocks times widths.
+};
+
+struct EnergySource {
+  std::optional<std::string> source;
+  std::optional<std::string> reason;  // Why there is none.
+  std::optional<double> idle_watts;
+};
+
+struct Machine {
+  std::optional<GpuInfo> gpu;
+  std::optional<std::string> no_gpu_reason;
+  std::string cpu;
+  int cores = 0;
+  EnergySource gpu_energy;
+  EnergySource cpu_energy;
+};
+
+struct Report {
+  Machine machine;
+  std::string executable;
+  std::string command;
+  std::optional<std::string> interrupted;  // The signal that cut the run short.
+  std::vector<CaseRecord> cases;
+};
+
+}  // namespace reprise::harness

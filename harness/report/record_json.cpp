@@ -1,0 +1,102 @@
+#include "harness/report/record_json.hpp"
+
+#include "harness/report/names.hpp"
+#include "harness/support/text.hpp"
+
+namespace {
+
+using reprise::harness::Json;
+
+template <class Integer>
+Json number_or_digits(Integer value) {
+  constexpr std::int64_t exact_in_double = std::int64_t{1} << 53;
+  const bool fits =
+      std::cmp_less_equal(value, exact_in_double) && std::cmp_less_equal(-exact_in_double, value);
+  return fits ? Json(value) : Json(std::to_string(value));
+}
+
+}  // namespace
+
+template <reprise::harness::NamedEnum Enum>
+struct nlohmann::adl_serializer<Enum> {
+  static void to_json(Json& json, Enum value) { json = name_of(value); }
+  static void from_json(const Json& json, Enum& value) {
+    const auto words = words_for(value);
+    value = static_cast<Enum>(reprise::harness::index_of_name("value", json.get<std::string>(),
+                                                              {words.begin(), words.end()}));
+  }
+};
+
+template <>
+struct nlohmann::adl_serializer<reprise::harness::Value> {
+  static void to_json(Json& json, const reprise::harness::Value& value) {
+    json = nullptr;
+    if (const auto* flag = std::get_if<bool>(&value)) json = *flag;
+    if (const auto* integer = std::get_if<std::int64_t>(&value)) json = number_or_digits(*integer);
+    if (const auto* real = std::get_if<double>(&value)) json = *real;
+    if (const auto* text = std::get_if<std::string>(&value)) json = *text;
+  }
+  static void from_json(const Json& json, reprise::harness::Value& value) {
+    if (json.is_boolean()) value = json.get<bool>();
+    if (json.is_number_integer()) value = json.get<std::int64_t>();
+    if (json.is_number_float()) value = json.get<double>();
+    if (json.is_string()) value = json.get<std::string>();
+  }
+};
+
+namespace reprise::harness {
+
+void to_json(Json& json, const Seed& seed) {
+  json = number_or_digits(seed.value);
+}
+void from_json(const Json& json, Seed& seed) {
+  seed.value = json.is_string() ? std::stoull(json.get<std::string>()) : json.get<std::uint64_t>();
+}
+
+REPRISE_JSON_FIELDS(Timing, median, low, high, noise, cpu, stopped, method, calls_per_sample,
+                    throttled_samples, sm_clock_hz, extrapolated_by, samples)
+REPRISE_JSON_FIELDS(AllCores, copies, seconds)
+REPRISE_JSON_FIELDS(Energy, joules, source, reason, watts, idle_watts, window_seconds, calls,
+                    counter_step_seconds)
+REPRISE_JSON_FIELDS(Throughput, value, unit)
+REPRISE_JSON_FIELDS(Ratio, value, low, high, extrapolated, baseline)
+REPRISE_JSON_FIELDS(Speedup, over_reference, over_all_cores, over_peer)
+REPRISE_JSON_FIELDS(CostModel, model, baseline, predicted_speedup, measured_speedup)
+REPRISE_JSON_FIELDS(Observable, value, error)
+REPRISE_JSON_FIELDS(Check, name, against, kind, error, limit, passed, reason, detail)
+REPRISE_JSON_FIELDS(Safeguard, name, passed, detail)
+REPRISE_JSON_FIELDS(RunRecord, impl, role, processor, from_paper, status, reason, setup_seconds,
+                    end_to_end_seconds, throughput, ceiling_share, ceiling, peak_memory_bytes,
+                    energy, speedup, cost_model, clock_events, observables, checks, safeguards,
+                    unmeasured, seconds, all_cores)
+REPRISE_JSON_FIELDS(GpuInfo, name, device, compute_capability, multiprocessors, memory_bytes,
+                    l2_bytes, sm_clock_hz, driver, driver_cuda_version, ceilings, peaks)
+REPRISE_JSON_FIELDS(EnergySource, source, reason, idle_watts)
+REPRISE_JSON_FIELDS(Machine, gpu, no_gpu_reason, cpu, cores, gpu_energy, cpu_energy)
+
+// Written out because "case" is a keyword.
+template <class Record, class Visit>
+void for_each_field(Record& record, const Visit& visit) {
+  visit("workload", record.workload);
+  visit("case", record.name);
+  visit("params", record.params);
+  visit("seed", record.seed);
+  visit("random_stream", record.random_stream);
+  visit("input_hash", record.input_hash);
+  visit("source_hash", record.source_hash);
+  visit("status", record.status);
+  visit("reason", record.reason);
+  visit("checked", record.checked);
+  visit("repeat", record.repeat);
+  visit("runs", record.runs);
+}
+
+void to_json(Json& json, const CaseRecord& record) {
+  for_each_field(record, [&](const char* key, const auto& field) { json[key] = field; });
+}
+
+void from_json(const Json& json, CaseRecord& record) {
+  for_each_field(record, [&](const char* key, auto& field) { field = json.value(key, field); });
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,14 @@
+// Records to and from JSON.
+#pragma once
+
+#include "harness/report/record.hpp"
+#include "harness/support/json.hpp"
+
+namespace reprise::harness {
+
+void to_json(Json& json, const CaseRecord& record);
+void from_json(const Json& json, CaseRecord& record);
+void to_json(Json& json, const Machine& machine);
+void from_json(const Json& json, Machine& machine);
+
+}  // namespace reprise::harness

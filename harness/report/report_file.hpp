@@ -1,0 +1,16 @@
+// The report as one JSON document, which is also a Google Benchmark file.
+#pragma once
+
+#include <string>
+
+#include "harness/report/record.hpp"
+#include "harness/support/files.hpp"
+
+namespace reprise::harness {
+
+std::string format_report(const Report& report);
+
+// Throws InputError for a damaged or foreign file, or one from a later format.
+Report read_report(const Path& path);
+
+}  // namespace reprise::harness

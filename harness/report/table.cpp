@@ -1,0 +1,184 @@
+#include "harness/report/table.hpp"
+
+#include <fmt/color.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "harness/report/names.hpp"
+#include "harness/support/text.hpp"
+
+namespace reprise::harness {
+namespace {
+
+constexpr auto row_format = "  {:<16}{} {:>8} {:>9} {:>7} {:>8} {:>7} {:>6} {:>8} {:>7} {:>7}\n";
+constexpr std::size_t status_width = 6;
+
+std::string status_text(Status status, bool colour, std::size_t width = 0) {
+  std::string_view word = name_of(status);
+  if (width > 0 && word.size() > width) {
+    word = status == Status::known_limit ? "limit" : "unsure";
+  }
+  std::string text = fmt::format("{:<{}}", word, width);
+  if (!colour) return text;
+  const auto shade = status == Status::pass ? fmt::terminal_color::green
+                     : status == Status::fail || status == Status::error
+                         ? fmt::terminal_color::red
+                         : fmt::terminal_color::yellow;
+  return fmt::format(fmt::fg(shade), "{}", text);
+}
+
+std::string ratio_text(const std::optional<Ratio>& ratio) {
+  if (!ratio) return "-";
+  const int decimals = ratio->value >= 100 ? 0 : ratio->value >= 10 ? 1 : 2;
+  return fmt::format("{}{:.{}f}", ratio->extrapolated ? "~" : "", ratio->value, decimals);
+}
+
+std::string quantity_text(const std::optional<double>& value, std::string_view unit) {
+  return value ? format_quantity(*value, unit) : "-";
+}
+
+std::string throughput_text(const std::optional<Throughput>& throughput) {
+  if (!throughput) return "-";
+  return format_quantity(throughput->value, throughput->unit == "bytes/s" ? "B/s" : "/s");
+}
+
+std::string small_number_text(const std::optional<double>& value) {
+  return !value ? "nan" : *value == 0 ? "0" : fmt::format("{:.1e}", *value);
+}
+
+// The check that came nearest to its limit, or went furthest past it.
+const Check* tightest_check(const RunRecord& run) {
+  const auto strain = [](const Check& check) {
+    return std::pair(!check.passed, check.limit > 0 ? check.error.value_or(0) / check.limit : 0);
+  };
+  const auto found = std::ranges::max_element(run.checks, {}, strain);
+  return found == run.checks.end() ? nullptr : &*found;
+}
+
+std::string row(const RunRecord& run, bool colour) {
+  const Check* check = tightest_check(run);
+  std::string time = "-";
+  if (run.seconds) {
+    time = (run.seconds->extrapolated_by ? "~" : "") + format_quantity(run.seconds->median, "s");
+  }
+  return fmt::format(row_format, run.impl, status_text(run.status, colour, status_width), time,
+                     throughput_text(run.throughput),
+                     run.ceiling_share ? fmt::format("{:.1f}%", 100 * *run.ceiling_share) : "-",
+                     ratio_text(run.speedup.over_reference), ratio_text(run.speedup.over_all_cores),
+                     ratio_text(run.speedup.over_peer), quantity_text(run.energy.joules, "J"),
+                     check != nullptr ? small_number_text(check->error) : "-",
+                     check != nullptr ? small_number_text(check->limit) : "-");
+}
+
+std::string note(const std::string& text) {
+  return wrap("  " + text, 4);
+}
+
+std::string headline_note(const CaseRecord& record, const std::string& headline) {
+  std::vector<std::string> values;
+  for (const RunRecord& run : record.runs) {
+    const auto found = run.observables.find(headline);
+    if (found == run.observables.end() || !found->second.value || values.size() == 2) continue;
+    values.push_back(fmt::format("{} ({})", *found->second.value, run.impl));
+  }
+  return values.empty() ? "" : note(fmt::format("{} = {}", headline, fmt::join(values, ", ")));
+}
+
+// Runs with the same remark share a line.
+std::string remarks(const CaseRecord& record) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> groups;
+  const auto add = [&](const RunRecord& run, const std::string& remark) {
+    auto group = std::ranges::find_if(groups, [&](const auto& g) { return g.first == remark; });
+    if (group == groups.end()) group = groups.insert(group, {remark, {}});
+    group->second.push_back(run.impl);
+  };
+  for (const RunRecord& run : record.runs) {
+    if (run.reason) add(run, fmt::format("{}: {}", name_of(run.status), *run.reason));
+    if (run.seconds && run.seconds->throttled_samples > 0) {
+      add(run, fmt::format("{} samples ran at a throttled clock", run.seconds->throttled_samples));
+    }
+    if (run.cost_model && run.cost_model->measured_speedup) {
+      const CostModel& model = *run.cost_model;
+      add(run,
+          fmt::format("{}x over {}; the paper's cost model gives {:.1f}x",
+                      ratio_text(model.measured_speedup), model.baseline, model.predicted_speedup));
+    }
+  }
+  std::string text;
+  for (const auto& [remark, impls] : groups) {
+    text += note(fmt::format("{}: {}", fmt::join(impls, ", "), remark));
+  }
+  return text;
+}
+
+std::string energy_text(const EnergySource& energy) {
+  if (!energy.source) return "not measured: " + energy.reason.value_or("");
+  return fmt::format("{}, idle at {}", *energy.source, quantity_text(energy.idle_watts, "W"));
+}
+
+}  // namespace
+
+std::string format_machine(const Machine& machine) {
+  std::string text = wrap(fmt::format("CPU  {}, {} cores. Energy {}", machine.cpu, machine.cores,
+                                      energy_text(machine.cpu_energy)),
+                          5);
+  if (!machine.gpu) return text + wrap("GPU  none: " + machine.no_gpu_reason.value_or(""), 5);
+  return text +
+         wrap(fmt::format("GPU  {}, driver {}. Energy {}", machine.gpu->name,
+                          machine.gpu->driver.value_or("unknown"), energy_text(machine.gpu_energy)),
+              5);
+}
+
+std::string format_case(const CaseRecord& record, const std::string& headline, bool colour) {
+  std::string settings;
+  for (const auto& [name, value] : record.params) {
+    if (value.index() != 0) settings += fmt::format("{}={} ", name, to_string(value));
+  }
+  std::string text = fmt::format("\n{}/{}: {}\n", record.workload, record.name,
+                                 status_text(record.status, colour));
+  text += note(fmt::format("{}seed={}", settings, record.seed.value));
+
+  std::string rows;
+  bool extrapolated = false;
+  for (const RunRecord& run : record.runs) {
+    if (run.status != Status::skipped) rows += row(run, colour);
+    extrapolated |= run.seconds && run.seconds->extrapolated_by;
+  }
+  if (!rows.empty()) {
+    text += fmt::format(row_format, "impl", "status", "time", "rate", "ceiling", "x serial",
+                        "x cores", "x peer", "energy", "error", "limit");
+  }
+  text += rows + headline_note(record, headline) + remarks(record);
+  if (extrapolated) text += note("~ extrapolated: the reference recomputed " + *record.checked);
+  if (rows.empty() && record.reason) text += note(*record.reason);
+  if (record.status == Status::fail || record.status == Status::error) {
+    text += "  repeat with: " + record.repeat + "\n";  // Unwrapped, so that it can be pasted.
+  }
+  return text;
+}
+
+std::string format_summary(const Report& report) {
+  std::map<Status, int> cases;
+  int gpu_runs_checked = 0;
+  for (const CaseRecord& record : report.cases) {
+    ++cases[record.status];
+    for (const RunRecord& run : record.runs) {
+      gpu_runs_checked += run.processor == Processor::gpu && !run.checks.empty() ? 1 : 0;
+    }
+  }
+  std::string text = fmt::format("Cases: {} passed, {} failed", cases[Status::pass],
+                                 cases[Status::fail] + cases[Status::error]);
+  for (const Status status : {Status::inconclusive, Status::skipped}) {
+    if (cases[status] > 0) text += fmt::format(", {} {}", cases[status], name_of(status));
+  }
+  text += gpu_runs_checked > 0 ? fmt::format(". GPU runs checked: {}.\n", gpu_runs_checked)
+                               : ". Note: nothing was checked on a GPU.\n";
+  if (report.interrupted) {
+    text += fmt::format("Interrupted by {}: the report is partial.\n", *report.interrupted);
+  }
+  return "\n" + text;
+}
+
+}  // namespace reprise::harness

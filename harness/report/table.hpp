@@ -1,0 +1,17 @@
+// Results for a person to read, in 100 columns. This only renders what was measured.
+#pragma once
+
+#include <string>
+
+#include "harness/report/record.hpp"
+
+namespace reprise::harness {
+
+std::string format_machine(const Machine& machine);
+
+// `headline` names the observable whose values are shown.
+std::string format_case(const CaseRecord& record, const std::string& headline, bool colour);
+
+std::string format_summary(const Report& report);
+
+}  // namespace reprise::harness

@@ -1,0 +1,313 @@
+#include "harness/run/case_runner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/arrays/array_file.hpp"
+#include "harness/arrays/hash.hpp"
+#include "harness/device/device.hpp"
+#include "harness/measure/sampling.hpp"
+#include "harness/report/conclude.hpp"
+#include "harness/run/coverage.hpp"
+#include "harness/run/datasets.hpp"
+#include "harness/run/stepping.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/host.hpp"
+#include "harness/support/stopwatch.hpp"
+
+namespace reprise::harness {
+namespace {
+
+bool same_bits(const Arrays& a, const Arrays& b) {
+  return std::ranges::all_of(
+      a, [&](const auto& entry) { return entry.second.bytes() == b.at(entry.first).bytes(); });
+}
+
+Arrays outputs_of(Rig& rig, const Plan& plan) {
+  Arrays outputs = rig.outputs();
+  if (plan.convert_outputs) plan.convert_outputs(outputs);
+  return outputs;
+}
+
+void record_verdict(RunRecord& run, const Verdict& verdict) {
+  run.checks = verdict.checks;
+  run.observables = verdict.observables;
+  for (auto& [name, observable] : run.observables) {
+    if (!std::isfinite(observable.value.value_or(0))) observable = {};
+  }
+  if (!verdict.known_limit.empty()) run.reason = verdict.known_limit;
+}
+
+void decide(RunRecord& run) {
+  const auto check = std::ranges::find(run.checks, false, &Check::passed);
+  const auto safeguard = std::ranges::find(run.safeguards, false, &Safeguard::passed);
+  run.status = run.reason ? Status::known_limit : Status::pass;
+  if (check != run.checks.end() || safeguard != run.safeguards.end()) {
+    run.status = Status::fail;
+    run.reason = check != run.checks.end() ? check->detail : safeguard->detail;
+  }
+}
+
+// Serial code does only what the coverage says; the code under test does the whole case.
+bool is_serial(const Implementation& implementation) {
+  return implementation.processor == Processor::cpu &&
+         (implementation.role == Role::reference || implementation.role == Role::peer);
+}
+
+class CaseRunner {
+ public:
+  CaseRunner(const PreparedCase& prepared, const RunOptions& options, const Machine& machine,
+             const Observer& observer)
+      : prepared_(prepared),
+        problem_(prepared.problem()),
+        options_(options),
+        machine_(machine),
+        observer_(observer),
+        record_(prepared.blank_record()),
+        known_(known_answers(prepared.workload(), prepared.task())),
+        coverage_(cover_all(problem_.division())) {}
+
+  CaseRecord run() {
+    observer_(record_, {.text = "making the inputs"});
+    inputs_ = problem_.make_inputs();
+    record_.input_hash = hash_arrays(inputs_);
+    for (current_ = 0; current_ < record_.runs.size(); ++current_) attempt();
+    return record_;
+  }
+
+ private:
+  // One implementation on its way through the stages below.
+  struct Trial {
+    const Implementation& implementation;
+    Plan plan;
+    Arrays inputs;
+    Units units = Units();
+    bool partial = false;
+    std::unique_ptr<Rig> rig;
+    RunRecord run;
+  };
+
+  void announce(const std::string& doing) const {
+    observer_(record_, {current_, fmt::format("{}: {}", record_.runs[current_].impl, doing)});
+  }
+
+  std::string obstacle(const Implementation& implementation) const {
+    std::string unsupported = problem_.plan(implementation).unsupported;
+    if (!unsupported.empty()) return unsupported;
+    if (implementation.processor == Processor::gpu) {
+      if (!machine_.gpu) return "no GPU: " + machine_.no_gpu_reason.value_or("");
+      if (device_lost_) return "an earlier error left the GPU unusable for this case";
+    }
+    const bool has_judge = current_ == 0 || record_.runs.front().status == Status::pass;
+    return has_judge ? "" : "there is no correct reference to check it against";
+  }
+
+  bool others_will_run() const {
+    const auto others = std::span(prepared_.implementations()).subspan(1);
+    return std::ranges::any_of(others, [&](const auto& other) { return obstacle(other).empty(); });
+  }
+
+  void attempt() {
+    const Implementation& implementation = prepared_.implementations()[current_];
+    RunRecord& run = record_.runs[current_];
+    if (std::string reason = obstacle(implementation); !reason.empty()) {
+      run.reason = std::move(reason);
+      return;
+    }
+    try {
+      run = carry_out(implementation);
+    } catch (const InputError&) {
+      throw;
+    } catch (const std::exception& error) {
+      run.status = Status::error;
+      const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+      run.reason = out_of_memory ? "out of host memory" : error.what();
+      if constexpr (built_with_cuda) {
+        if (implementation.processor == Processor::gpu) device_lost_ = !device_is_usable();
+      }
+    }
+    // A failed run on the host may have spoilt the inputs for the rest.
+    if (implementation.processor == Processor::cpu && run.status != Status::pass &&
+        hash_arrays(inputs_) != record_.input_hash) {
+      inputs_ = problem_.make_inputs();
+    }
+  }
+
+  RunRecord carry_out(const Implementation& implementation) {
+    announce("setting up");
+    Trial trial{implementation, problem_.plan(implementation)};
+    trial.run = record_.runs[current_];
+    trial.inputs = trial.plan.convert_inputs ? trial.plan.convert_inputs(inputs_) : inputs_;
+    if (current_ == 0) choose_what_to_check(trial);
+    mount(trial);
+
+    announce("first run");
+    const Stopwatch clock;
+    run_with_progress(
+        *trial.rig, [&](double done) { announce(fmt::format("first run, {:.0f}%", 100 * done)); });
+    const double first_seconds = clock.seconds();
+    trial.run.peak_memory_bytes = trial.rig->peak_memory_bytes();
+    const Arrays first = outputs_of(*trial.rig, trial.plan);
+
+    if (!options_.once) time(trial, first_seconds);
+    const Arrays last = options_.once ? first : outputs_of(*trial.rig, trial.plan);
+    announce("checking");
+    check(trial, first, last);
+    if (!options_.save.empty() && !trial.partial) save(implementation, last);
+    if (!options_.once) measure_the_rest(trial);
+
+    for (const Safeguard& found : trial.rig->inspect()) trial.run.safeguards.push_back(found);
+    decide(trial.run);
+    return trial.run;
+  }
+
+  void choose_what_to_check(const Trial& reference) {
+    if (others_will_run()) {
+      coverage_ = choose_coverage(coverage_.division, reference.plan, reference.inputs,
+                                  record_.seed.value, options_.reference_seconds);
+    }
+    record_.checked = coverage_.text();
+  }
+
+  void mount(Trial& trial) const {
+    trial.partial = coverage_.partial() && is_serial(trial.implementation);
+    trial.units = trial.partial ? coverage_.units : cover_all(coverage_.division).units;
+    if (trial.partial && coverage_.late_steps()) {
+      trial.plan = limit_steps(trial.plan, coverage_.count);
+    }
+    if (trial.implementation.processor == Processor::cpu) {
+      trial.rig = make_host_rig(trial.plan, trial.inputs, trial.units);
+    } else if constexpr (built_with_cuda) {
+      select_device(options_.device);
+      trial.rig = make_device_rig(trial.plan, trial.inputs, trial.units);
+    }
+  }
+
+  void time(Trial& trial, double first_seconds) const {
+    announce("timing");
+    RunRecord& run = trial.run;
+    trial.rig->time(run);
+    // What the first call costs beyond a later one is loading and lazy initialisation.
+    run.setup_seconds =
+        trial.rig->setup_seconds() + std::max(0.0, first_seconds - run.seconds->median);
+    if (trial.partial) extrapolate(*run.seconds, coverage_.factor());
+    rate(run, trial.plan.work, run.processor == Processor::gpu ? &*machine_.gpu : nullptr);
+    if (const auto& prediction = trial.plan.prediction) {
+      run.cost_model = CostModel{prediction->model, prediction->baseline, prediction->speedup};
+    }
+  }
+
+  Verdict judge(const Trial& trial, const Arrays& outputs, const Arrays* expected) const {
+    Verdict verdict =
+        problem_.judge({trial.implementation, inputs_, outputs, expected, coverage_.units, known_});
+    if (verdict.checks.empty() && verdict.known_limit.empty()) {
+      throw std::logic_error("the workload made no check of this run");
+    }
+    return verdict;
+  }
+
+  void check(Trial& trial, const Arrays& first, const Arrays& last) {
+    RunRecord& run = trial.run;
+    if (trial.plan.repeatable && !options_.once) {
+      run.safeguards.push_back(safeguard("same bits in every run", same_bits(first, last),
+                                         "its first and last runs gave different results"));
+    }
+    if (coverage_.late_steps()) return check_late_steps(trial, last);
+
+    const Arrays* expected = current_ == 0 ? nullptr : &expected_;
+    record_verdict(run, judge(trial, last, expected));
+    if (!same_bits(first, last)) {
+      const Verdict early = judge(trial, first, expected);
+      const auto failed = std::ranges::find(early.checks, false, &Check::passed);
+      const bool passed = failed == early.checks.end();
+      run.safeguards.push_back(safeguard("the first run is right too", passed,
+                                         passed ? "" : "in its first run, " + failed->detail));
+    }
+    if (current_ == 0) expected_ = last;
+  }
+
+  void check_late_steps(Trial& trial, const Arrays& timed) const {
+    const Plan reference = problem_.plan(prepared_.implementations().front());
+    if (current_ == 0) {
+      trial.run.safeguards.push_back(inspect_save_and_load(reference, inputs_, coverage_.count));
+      return;
+    }
+    const auto twin = make_host_rig(reference, inputs_, Units());
+    if (trial.partial) {  // It too stopped early, so the first steps are all there is to compare.
+      const Plan early = limit_steps(reference, coverage_.count);
+      const auto rig = make_host_rig(early, inputs_, Units());
+      rig->runner().run();
+      const Arrays expected = rig->outputs();
+      return record_verdict(trial.run, judge(trial, timed, &expected));
+    }
+    const Arrays state = run_saving_late_state(*trial.rig, coverage_.count);
+    const Arrays expected = continue_from(*twin, state, coverage_.count);
+    // Only a repeatable run is sure to have passed through that state when it was timed.
+    const Arrays got = trial.plan.repeatable ? timed : outputs_of(*trial.rig, trial.plan);
+    record_verdict(trial.run, judge(trial, got, &expected));
+  }
+
+  void save(const Implementation& implementation, const Arrays& outputs) const {
+    const Path folder = Path(options_.save) / implementation.name;
+    make_folder(folder);
+    for (const auto& [name, array] : outputs) write_npy(folder / (name + ".npy"), array);
+  }
+
+  void measure_the_rest(Trial& trial) const {
+    RunRecord& run = trial.run;
+    announce("timing end to end");
+    run.end_to_end_seconds = trial.rig->end_to_end_seconds(*run.seconds);
+    if (is_serial(trial.implementation) && (current_ > 0 || others_will_run()))
+      time_all_cores(trial);
+
+    const EnergySource& source =
+        run.processor == Processor::gpu ? machine_.gpu_energy : machine_.cpu_energy;
+    if (!source.source) {
+      run.energy.reason = source.reason;
+    } else if (run.reason || std::ranges::count(run.checks, false, &Check::passed) > 0) {
+      run.energy.reason = "only a correct result has its energy measured";
+    } else {
+      announce("measuring energy");
+      run.energy = trial.rig->energy(*run.seconds);
+      run.energy.idle_watts = source.idle_watts;
+      if (trial.partial && run.energy.joules) *run.energy.joules *= coverage_.factor();
+    }
+  }
+
+  void time_all_cores(Trial& trial) const {
+    const bool by_units = trial.partial && !coverage_.late_steps();
+    const double written = total_bytes(trial.plan.outputs) / (by_units ? coverage_.factor() : 1);
+    if (machine_.cores * written > usable_memory_bytes() / 2) {
+      trial.run.unmeasured["all_cores"] = "one copy a core would not fit in memory";
+      return;
+    }
+    announce("timing on all cores");
+    trial.run.all_cores =
+        time_copies(trial.plan, trial.inputs, trial.units, machine_.cores, *trial.run.seconds);
+    if (trial.partial) extrapolate(trial.run.all_cores->seconds, coverage_.factor());
+  }
+
+  const PreparedCase& prepared_;
+  Problem& problem_;
+  const RunOptions& options_;
+  const Machine& machine_;
+  const Observer& observer_;
+  CaseRecord record_;
+  std::map<std::string, double> known_;
+  Coverage coverage_;
+  Arrays inputs_;
+  Arrays expected_;
+  std::size_t current_ = 0;
+  bool device_lost_ = false;
+};
+
+}  // namespace
+
+CaseRecord run_case(const PreparedCase& prepared, const RunOptions& options, const Machine& machine,
+                    const Observer& observer) {
+  return CaseRunner(prepared, options, machine, observer).run();
+}
+
+}  // namespace reprise::harness

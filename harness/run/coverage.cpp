@@ -1,0 +1,79 @@
+#include "harness/run/coverage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/run/stepping.hpp"
+#include "harness/support/stopwatch.hpp"
+#include "reference/support/splitmix.hpp"
+
+namespace reprise::harness {
+namespace {
+
+// Both are shares of the budget. A part is run about eight times: to check it, time it, and so on.
+constexpr double pilot_share = 0.005;
+constexpr double part_share = 0.05;
+
+Coverage cover(const Division& division, std::int64_t count, std::uint64_t seed) {
+  if (count >= division.count) return cover_all(division);
+  const bool by_units = division.kind == Division::Kind::units;
+  return {division, count, by_units ? sample_units(division.count, count, seed) : Units()};
+}
+
+double seconds_for(const Coverage& part, const Plan& reference, const Arrays& inputs) {
+  const auto rig = make_host_rig(reference, inputs, part.units);
+  const bool by_steps = part.division.kind == Division::Kind::steps;
+  if (by_steps) stepper_of(*rig).initialise();
+  const Stopwatch clock;
+  by_steps ? stepper_of(*rig).advance(part.count) : rig->runner().run();
+  return clock.seconds();
+}
+
+}  // namespace
+
+double Coverage::factor() const {
+  return partial() ? static_cast<double>(division.count) / static_cast<double>(count) : 1;
+}
+
+std::string Coverage::text() const {
+  if (!partial()) return "the whole case";
+  if (!late_steps()) {
+    return fmt::format("{} of {} {}, chosen by the seed", count, division.count, division.noun);
+  }
+  return fmt::format("the last {} of {} {}, from each implementation's own state", count,
+                     division.count, division.noun);
+}
+
+Coverage cover_all(const Division& division) {
+  const bool by_units = division.kind == Division::Kind::units;
+  return {division, division.count, Units(by_units ? division.count : 1)};
+}
+
+Coverage choose_coverage(const Division& division, const Plan& reference, const Arrays& inputs,
+                         std::uint64_t seed, double budget_seconds) {
+  for (std::int64_t count = 2; count < division.count; count *= 4) {
+    const double seconds = seconds_for(cover(division, count, seed), reference, inputs);
+    if (seconds < pilot_share * budget_seconds) continue;
+    const double each = seconds / static_cast<double>(count);
+    if (each * static_cast<double>(division.count) <= budget_seconds) break;
+    const auto affordable = static_cast<std::int64_t>(part_share * budget_seconds / each);
+    return cover(division, std::max<std::int64_t>(2, affordable), seed);
+  }
+  return cover_all(division);
+}
+
+Units sample_units(std::int64_t all, std::int64_t count, std::uint64_t seed) {
+  if (count >= all) return Units(all);
+  std::set<std::int64_t> chosen{all - 1};
+  if (count >= 2) chosen.insert(0);
+  // The complement keeps this stream apart from the one that made the inputs.
+  const SplitMix stream(~seed);
+  for (std::uint64_t draw = 0; std::ssize(chosen) < count; ++draw) {
+    chosen.insert(static_cast<std::int64_t>(stream.bits(draw) % all));
+  }
+  return Units(std::vector(chosen.begin(), chosen.end()));
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,27 @@
+// The data files under datasets/: suites of cases, and known answers.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/run/job.hpp"
+#include "harness/support/files.hpp"
+
+namespace reprise::harness {
+
+inline const std::vector<std::string> builtin_suites{"quick", "paper", "full"};
+
+// REPRISE_DATASETS, else the folder of the source tree that was built.
+Path datasets_folder();
+
+// Names are resolved and values checked. A file parameter is relative to the suite's folder.
+// Throws InputError, naming the file and the case.
+std::vector<Case> read_suite(const Path& path, const Workloads& workloads);
+
+std::vector<Case> read_builtin_suite(const Workload& workload, const std::string& suite);
+
+// The entry of the workload's answers.json with these parameters and seed, or an empty map.
+std::map<std::string, double> known_answers(const Workload& workload, const Case& task);
+
+}  // namespace reprise::harness

@@ -1,0 +1,39 @@
+// What a worker is asked to do.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/report/record.hpp"
+#include "harness/workload/parameters.hpp"
+
+namespace reprise::harness {
+
+// One case, as a suite or the command line states it.
+struct Case {
+  std::string workload;
+  std::string name;
+  std::vector<Setting> settings;
+  std::optional<std::uint64_t> seed;
+  std::vector<std::string> impls;  // Empty: all. The reference always runs.
+  std::optional<double> time_limit;
+};
+
+struct RunOptions {
+  int device = 0;
+  bool once = false;  // Check, and measure nothing.
+  bool energy = true;
+  std::string save;  // A folder, or empty.
+  // If the whole case would take the reference longer than this, it does a part.
+  double reference_seconds = 10;
+};
+
+struct Job {
+  std::optional<Case> task;  // Without one, the worker probes the GPU.
+  RunOptions options;
+  Machine machine;
+};
+
+}  // namespace reprise::harness

@@ -1,0 +1,32 @@
+#include "harness/run/messages.hpp"
+
+#include "harness/report/record_json.hpp"
+
+namespace reprise::harness {
+
+REPRISE_JSON_FIELDS(Setting, key, value)
+REPRISE_JSON_FIELDS(Case, workload, name, settings, seed, impls, time_limit)
+REPRISE_JSON_FIELDS(RunOptions, device, once, energy, save, reference_seconds)
+REPRISE_JSON_FIELDS(Job, task, options, machine)
+REPRISE_JSON_FIELDS(Activity, run, text)
+REPRISE_JSON_FIELDS(Update, record, activity, machine, bad_input, error, final)
+
+std::string encode(const Job& job) {
+  std::string bytes;
+  Json::to_cbor(Json(job), bytes);
+  return bytes;
+}
+
+Job decode_job(std::string_view bytes) {
+  return Json::from_cbor(bytes).get<Job>();
+}
+
+std::string encode(const Update& update) {
+  return to_text(update);
+}
+
+Update decode_update(std::string_view line) {
+  return Json::parse(line).get<Update>();
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,105 @@
+#include "harness/run/prepared_case.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/support/build_info.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/host.hpp"
+
+namespace reprise::harness {
+namespace {
+
+// The rig's outputs, the first and last copies of them, and the reference's.
+constexpr double host_output_copies = 4;
+
+}  // namespace
+
+PreparedCase::PreparedCase(const Workloads& workloads, Case task)
+    : task_(std::move(task)),
+      workload_(&find_workload(workloads, task_.workload)),
+      parameters_(workload_->parameters, task_.settings),
+      problem_(workload_->prepare(parameters_, task_.seed.value())) {
+  for (const Implementation& implementation : workload_->implementations) {
+    if (implementations_.empty() || task_.impls.empty() ||
+        std::ranges::count(task_.impls, implementation.name) > 0) {
+      implementations_.push_back(implementation);
+    }
+  }
+}
+
+bool PreparedCase::wants_gpu() const {
+  return std::ranges::count(implementations_, Processor::gpu, &Implementation::processor) > 0;
+}
+
+std::vector<std::string> PreparedCase::input_files() const {
+  std::vector<std::string> files;
+  for (const Parameter& parameter : workload_->parameters) {
+    if (parameter.type == ParameterType::file && parameters_.has(parameter.name)) {
+      files.push_back(parameters_.text(parameter.name));
+    }
+  }
+  return files;
+}
+
+void PreparedCase::require_memory(Processor processor, double available,
+                                  const std::string& owner) const {
+  const double copies = processor == Processor::cpu ? host_output_copies : 1;
+  const double needed = total_bytes(problem_->input_specs()) +
+                        copies * total_bytes(problem_->plan(implementations_.front()).outputs);
+  if (needed <= available) return;
+  std::string settings;
+  for (const auto& [key, value] : task_.settings) settings += fmt::format("{}={} ", key, value);
+  throw InputError(fmt::format("{}needs {} of memory, and {} has {}", settings,
+                               format_quantity(needed, "B"), owner,
+                               format_quantity(available, "B")));
+}
+
+void PreparedCase::require_host_memory() const {
+  require_memory(Processor::cpu, usable_memory_bytes(), "this machine");
+}
+
+void PreparedCase::require_device_memory(const GpuInfo& gpu) const {
+  if (wants_gpu()) require_memory(Processor::gpu, static_cast<double>(gpu.memory_bytes), "the GPU");
+}
+
+CaseRecord PreparedCase::blank_record() const {
+  CaseRecord record{.workload = workload_->name,
+                    .name = task_.name,
+                    .params = parameters_.values(),
+                    .seed = {task_.seed.value()}};
+  if (const std::string stream = problem_->random_stream(); !stream.empty()) {
+    record.random_stream = stream;
+  }
+  const auto& hashes = build_info().source_hashes;
+  if (hashes.contains(workload_->name)) record.source_hash = hashes.at(workload_->name);
+  for (const Implementation& implementation : implementations_) {
+    record.runs.push_back({.impl = implementation.name,
+                           .role = implementation.role,
+                           .processor = implementation.processor,
+                           .from_paper = implementation.from_paper});
+  }
+  return record;
+}
+
+// In the --set form, which needs no suite file and takes the seed as it is.
+std::string PreparedCase::repeat_command(const std::string& executable,
+                                         const RunOptions& options) const {
+  std::vector<Setting> settings = task_.settings;
+  for (const Parameter& parameter : workload_->parameters) {
+    if (settings.empty() && !parameter.default_value.empty()) {
+      settings.push_back({parameter.name, parameter.default_value});
+    }
+  }
+  std::vector<std::string> words{executable, "run", workload_->name};
+  for (const auto& [key, value] : settings) {
+    words.insert(words.end(), {"--set", fmt::format("{}={}", key, value)});
+  }
+  words.insert(words.end(), {"--seed", std::to_string(task_.seed.value())});
+  for (const std::string& name : task_.impls) words.insert(words.end(), {"--impl", name});
+  if (options.device != 0) words.insert(words.end(), {"--device", std::to_string(options.device)});
+  return shell_command(words);
+}
+
+}  // namespace reprise::harness

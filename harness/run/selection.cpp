@@ -1,0 +1,162 @@
+#include "harness/run/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "harness/run/datasets.hpp"
+#include "harness/support/errors.hpp"
+#include "reference/support/splitmix.hpp"
+
+namespace reprise::harness {
+namespace {
+
+constexpr std::uint64_t default_seed = 1;
+
+std::string full_name(const Case& task) {
+  return task.workload + "/" + task.name;
+}
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+}
+
+bool contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+// From the case's name alone, so that it is the same in any suite, order or shard.
+std::uint64_t derive_seed(std::uint64_t seed, const Case& task) {
+  for (const unsigned char letter : full_name(task)) seed = SplitMix(seed).bits(letter);
+  return seed >> 32;
+}
+
+std::vector<std::string> chosen_workloads(const Selection& selection, const Workloads& workloads) {
+  std::vector<std::string> names;
+  for (const auto& name : selection.workloads) add_once(names, find_workload(workloads, name).name);
+  return names.empty() ? names_of(workloads) : names;
+}
+
+std::vector<Case> cases_of_suite(const Selection& selection, const Workloads& workloads) {
+  const std::vector<std::string> chosen = chosen_workloads(selection, workloads);
+  if (const auto file = suite_file(selection)) {
+    std::vector<Case> cases = read_suite(*file, workloads);
+    std::erase_if(cases, [&](const Case& task) { return !contains(chosen, task.workload); });
+    if (cases.empty()) throw InputError(fmt::format("{} has no case of those workloads", *file));
+    return cases;
+  }
+  // A case asked for by name may be in any suite.
+  std::vector<std::string> suites = builtin_suites;
+  if (selection.suite || selection.cases.empty()) {
+    suites = {suites[index_of_name("suite", selection.suite.value_or("quick"), suites)]};
+  }
+  std::vector<Case> cases;
+  for (const std::string& name : chosen) {
+    for (const std::string& suite : suites) {
+      for (const Case& task : read_builtin_suite(find_workload(workloads, name), suite)) {
+        if (std::ranges::count(cases, full_name(task), full_name) == 0) cases.push_back(task);
+      }
+    }
+  }
+  return cases;
+}
+
+void keep_named(std::vector<Case>& cases, const std::vector<std::string>& wanted) {
+  if (wanted.empty()) return;
+  std::vector<std::string> kept;
+  for (const std::string& name : wanted) {
+    const bool is_full = name.find('/') != std::string::npos;
+    std::vector<std::string> known;
+    for (const Case& task : cases) add_once(known, is_full ? full_name(task) : task.name);
+    kept.push_back(known[index_of_name("case", name, known)]);
+  }
+  std::erase_if(cases, [&](const Case& task) {
+    return !contains(kept, task.name) && !contains(kept, full_name(task));
+  });
+}
+
+// The user's own case. With --case, it starts from that case's parameters.
+Case custom_case(const Selection& selection, const Workloads& workloads) {
+  const std::vector<std::string> chosen = chosen_workloads(selection, workloads);
+  Case task{.workload = chosen.front()};
+  if (!selection.cases.empty() || selection.suite) {
+    std::vector<Case> bases = cases_of_suite(selection, workloads);
+    keep_named(bases, selection.cases);
+    if (bases.size() != 1) throw InputError("--set runs one case: name just one with --case");
+    task = bases.front();
+  } else if (chosen.size() != 1) {
+    throw InputError("--set needs exactly one workload, as in: run WORKLOAD --set KEY=VALUE");
+  }
+  const Workload& workload = find_workload(workloads, task.workload);
+  const Parameters given(workload.parameters, selection.settings);
+  std::erase_if(task.settings, [&](const Setting& base) { return given.given(base.key); });
+  task.settings.insert(task.settings.end(), selection.settings.begin(), selection.settings.end());
+  task.name = "custom";
+  task.seed = selection.seed.value_or(default_seed);
+  return task;
+}
+
+// A name need exist in only one of the workloads; the cases of the others are then left out.
+void choose_impls(std::vector<Case>& cases, const std::vector<std::string>& wanted,
+                  const Workloads& workloads) {
+  if (wanted.empty()) return;
+  const auto offered = [&](const Case& task) {
+    return names_of(find_workload(workloads, task.workload).implementations);
+  };
+  std::vector<std::string> known;
+  for (const Case& task : cases) {
+    for (const std::string& name : offered(task)) add_once(known, name);
+  }
+  for (Case& task : cases) {
+    task.impls.clear();
+    for (const std::string& typed : wanted) {
+      const std::string& name = known[index_of_name("implementation", typed, known)];
+      if (contains(offered(task), name)) add_once(task.impls, name);
+    }
+  }
+  std::erase_if(cases, [](const Case& task) { return task.impls.empty(); });
+}
+
+std::vector<Case> take_shard(const std::vector<Case>& cases, const std::string& shard) {
+  std::smatch parts;
+  if (!std::regex_match(shard, parts, std::regex(R"((\d{1,9})/(\d{1,9}))")) ||
+      std::stoul(parts[1]) >= std::stoul(parts[2])) {
+    throw InputError(fmt::format("--shard needs I/N with I from 0 to N - 1, not '{}'", shard));
+  }
+  std::vector<Case> taken;
+  for (std::size_t i = std::stoul(parts[1]); i < cases.size(); i += std::stoul(parts[2])) {
+    taken.push_back(cases[i]);
+  }
+  return taken;
+}
+
+}  // namespace
+
+std::optional<std::string> suite_file(const Selection& selection) {
+  if (!selection.suite || contains(builtin_suites, *selection.suite)) return std::nullopt;
+  const bool looks_like_path = selection.suite->find_first_of("./") != std::string::npos;
+  std::error_code unreadable;
+  const bool is_file = std::filesystem::is_regular_file(*selection.suite, unreadable);
+  return looks_like_path || is_file ? selection.suite : std::nullopt;
+}
+
+std::vector<Case> select_cases(const Selection& selection, const Workloads& workloads) {
+  std::vector<Case> cases;
+  if (selection.settings.empty()) {
+    cases = cases_of_suite(selection, workloads);
+    keep_named(cases, selection.cases);
+  } else {
+    cases = {custom_case(selection, workloads)};
+  }
+  // A suite pins a seed to match a known answer; --seed asks for other data.
+  for (Case& task : cases) {
+    if (selection.settings.empty() && (selection.seed || !task.seed)) {
+      task.seed = derive_seed(selection.seed.value_or(default_seed), task);
+    }
+  }
+  choose_impls(cases, selection.impls, workloads);
+  return selection.shard ? take_shard(cases, *selection.shard) : cases;
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,29 @@
+// From the command line to a list of cases.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/run/job.hpp"
+
+namespace reprise::harness {
+
+struct Selection {
+  std::vector<std::string> workloads;  // Empty: all.
+  std::optional<std::string> suite;    // A built-in name, or a file.
+  std::vector<std::string> cases;      // NAME or WORKLOAD/NAME.
+  std::vector<Setting> settings;
+  std::vector<std::string> impls;
+  std::optional<std::uint64_t> seed;
+  std::optional<std::string> shard;  // I/N.
+};
+
+// Every case comes back with its seed. Throws InputError.
+std::vector<Case> select_cases(const Selection& selection, const Workloads& workloads);
+
+// The file that --suite names, if it names one.
+std::optional<std::string> suite_file(const Selection& selection);
+
+}  // namespace reprise::harness

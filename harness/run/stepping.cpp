@@ -1,0 +1,93 @@
+#include "harness/run/stepping.hpp"
+
+#include <algorithm>
+
+#include "harness/arrays/hash.hpp"
+#include "harness/support/stopwatch.hpp"
+
+namespace reprise::harness {
+namespace {
+
+constexpr double progress_seconds = 0.25;
+
+}  // namespace
+
+Stepper& stepper_of(Rig& rig) {
+  auto* stepper = dynamic_cast<Stepper*>(&rig.runner());
+  if (stepper == nullptr) throw std::logic_error("a problem divided into steps needs Steppers");
+  return *stepper;
+}
+
+void run_with_progress(Rig& rig, const std::function<void(double)>& progress) {
+  rig.poison_outputs();
+  auto* stepper = dynamic_cast<Stepper*>(&rig.runner());
+  if (stepper == nullptr) {
+    rig.runner().run();
+    return rig.wait();
+  }
+  stepper->initialise();
+  for (std::int64_t done = 0, stride = 1; done < stepper->steps();) {
+    const Stopwatch clock;
+    stride = std::min(stride, stepper->steps() - done);
+    stepper->advance(stride);
+    rig.wait();
+    done += stride;
+    if (clock.seconds() < progress_seconds) {
+      stride *= 2;
+    } else {
+      progress(static_cast<double>(done) / static_cast<double>(stepper->steps()));
+    }
+  }
+  stepper->finish();
+  rig.wait();
+}
+
+Arrays run_saving_late_state(Rig& rig, std::int64_t last_steps) {
+  Stepper& stepper = stepper_of(rig);
+  rig.poison_outputs();
+  stepper.initialise();
+  stepper.advance(stepper.steps() - last_steps);
+  Arrays state = clone(stepper.save());
+  stepper.advance(last_steps);
+  stepper.finish();
+  rig.wait();
+  return state;
+}
+
+Arrays continue_from(Rig& rig, const Arrays& state, std::int64_t steps) {
+  Stepper& stepper = stepper_of(rig);
+  rig.poison_outputs();
+  stepper.load(state);
+  stepper.advance(steps);
+  stepper.finish();
+  rig.wait();
+  return rig.outputs();
+}
+
+Plan limit_steps(Plan plan, std::int64_t steps) {
+  plan.set_up = [whole = plan.set_up, steps](const Bindings& bindings) {
+    return make_runner([runner = whole(bindings), steps] {
+      auto& stepper = dynamic_cast<Stepper&>(*runner);
+      stepper.initialise();
+      stepper.advance(steps);
+      stepper.finish();
+    });
+  };
+  return plan;
+}
+
+Safeguard inspect_save_and_load(const Plan& plan, const Arrays& inputs, std::int64_t steps) {
+  const auto first = make_host_rig(plan, inputs, Units());
+  const auto second = make_host_rig(plan, inputs, Units());
+  const std::int64_t before = steps / 2;
+  stepper_of(*first).initialise();
+  stepper_of(*first).advance(before);
+  stepper_of(*second).load(clone(stepper_of(*first).save()));
+  for (Rig* rig : {first.get(), second.get()}) stepper_of(*rig).advance(steps - before);
+  return safeguard(
+      "a saved state resumes exactly",
+      hash_arrays(stepper_of(*first).save()) == hash_arrays(stepper_of(*second).save()),
+      "after save and load it goes on differently, so its state is incomplete");
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,29 @@
+// What the harness does with a runner that advances in steps.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "harness/measure/rig.hpp"
+
+namespace reprise::harness {
+
+// Throws std::logic_error if the runner is not a Stepper.
+Stepper& stepper_of(Rig& rig);
+
+// One whole run into poisoned outputs. A Stepper reports the share that is done as it goes.
+void run_with_progress(Rig& rig, const std::function<void(double done)>& progress);
+
+// Runs to the end, and returns the state as it was `last_steps` before it.
+Arrays run_saving_late_state(Rig& rig, std::int64_t last_steps);
+
+// The outputs after `steps` more steps from `state`.
+Arrays continue_from(Rig& rig, const Arrays& state, std::int64_t steps);
+
+// The same plan, with a run() that stops after `steps`.
+Plan limit_steps(Plan plan, std::int64_t steps);
+
+// Whether a new runner, given a saved state, goes on exactly as the one that saved it.
+Safeguard inspect_save_and_load(const Plan& plan, const Arrays& inputs, std::int64_t steps);
+
+}  // namespace reprise::harness

@@ -1,0 +1,109 @@
+#include "harness/run/supervisor.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "harness/measure/rapl.hpp"
+#include "harness/report/conclude.hpp"
+#include "harness/support/host.hpp"
+
+namespace reprise::harness {
+namespace {
+
+constexpr double probe_time_limit = 120;
+
+std::optional<std::string> describe(const ChildEnd& end, bool finished, double time_limit) {
+  switch (end.kind) {
+    case ChildEnd::Kind::timed_out:
+      return fmt::format("timed out at the time limit of {:g} s (--time-limit)", time_limit);
+    case ChildEnd::Kind::interrupted:
+      if (finished) return std::nullopt;
+      return "interrupted by " + signal_name(end.code);
+    case ChildEnd::Kind::signalled:
+      return fmt::format("crashed with {} ({}){}", signal_name(end.code), strsignal(end.code),
+                         end.code == SIGKILL ? "; memory may have run out" : "");
+    case ChildEnd::Kind::exited: break;
+  }
+  if (finished && end.code == 0) return std::nullopt;
+  return fmt::format("the worker exited unexpectedly, with status {}", end.code);
+}
+
+void mark_unreached(CaseRecord& record, const std::string& reason) {
+  for (RunRecord& run : record.runs) {
+    if (run.status == Status::skipped && !run.reason) run.reason = reason;
+  }
+}
+
+}  // namespace
+
+Supervisor::Outcome Supervisor::employ(const Job& job, double time_limit,
+                                       const Progress& progress) {
+  if (const auto signal = interrupt()) return {.mishap = "interrupted by " + signal_name(*signal)};
+  Update last;
+  const auto on_line = [&](std::string_view line) {
+    Update update = decode_update(line);
+    if (!update.record) update.record = std::move(last.record);
+    last = std::move(update);
+    if (!last.final) progress(last.activity.text);
+  };
+  const ChildEnd end = run_child({.program = "/proc/self/exe",
+                                  .arguments = {executable_, worker_argument},
+                                  .input = encode(job),
+                                  .line_descriptor = update_descriptor,
+                                  .on_line = on_line,
+                                  .time_limit = time_limit},
+                                 interrupts_);
+  if (last.bad_input) return {last, last.bad_input};
+  return {last, last.error ? last.error : describe(end, last.final, time_limit)};
+}
+
+Machine Supervisor::probe(bool with_gpu) {
+  const EnergySource unwanted{.reason =
+                                  options_.once ? "--once was given" : "--no-energy was given"};
+  Machine machine{.cpu = cpu_model(), .cores = usable_cores(), .gpu_energy = unwanted};
+  machine.cpu_energy = options_.energy ? probe_energy([] { return open_rapl(); }) : unwanted;
+
+  if (!built_with_cuda) {
+    machine.no_gpu_reason = "this build has no GPU code: install the CUDA toolkit and rebuild";
+  } else if (!with_gpu) {
+    machine.no_gpu_reason = "no GPU implementation was selected";
+  } else {
+    const Outcome outcome = employ({.options = options_, .machine = machine}, probe_time_limit,
+                                   [](const std::string& /*activity*/) {});
+    if (!outcome.mishap) return outcome.last.machine.value();
+    machine.no_gpu_reason = outcome.mishap;
+  }
+  machine.gpu_energy = {.reason = "there is no GPU"};
+  return machine;
+}
+
+CaseOutcome Supervisor::run(const PreparedCase& prepared, const Machine& machine, double time_limit,
+                            const Progress& progress) {
+  const auto [last, mishap] = employ({prepared.task(), options_, machine}, time_limit, progress);
+  CaseRecord record = last.record ? *last.record : prepared.blank_record();
+  record.repeat = prepared.repeat_command(executable_, options_);
+  const bool interrupted = mishap && !last.final && interrupt();
+
+  if (interrupted) {
+    mark_unreached(record, *mishap);
+  } else if (mishap && last.activity.run) {
+    RunRecord& culprit = record.runs.at(*last.activity.run);
+    culprit.status = Status::error;
+    culprit.reason = mishap;
+    mark_unreached(record, fmt::format("the case ended with {}", culprit.impl));
+  } else if (mishap) {
+    record.status = Status::error;
+    record.reason = mishap;
+    mark_unreached(record, "the case ended early");
+  }
+  conclude(record);
+  // A failure stands, but half a case is no pass.
+  if (interrupted && record.status != Status::fail && record.status != Status::error) {
+    record.status = Status::skipped;
+    record.reason = mishap;
+  }
+  return {record, last.bad_input.has_value()};
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,48 @@
+// Gives each job to a new worker process, and makes a record of whatever becomes of it.
+// This side never initialises CUDA.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "harness/run/messages.hpp"
+#include "harness/support/process.hpp"
+
+namespace reprise::harness {
+
+struct CaseOutcome {
+  CaseRecord record;
+  bool bad_input = false;
+};
+
+class Supervisor {
+ public:
+  using Progress = std::function<void(const std::string& activity)>;
+
+  Supervisor(std::string executable, RunOptions options)
+      : executable_(std::move(executable)), options_(std::move(options)) {}
+
+  // The GPU is left alone unless `with_gpu`.
+  Machine probe(bool with_gpu);
+
+  // After an interrupt, the case is recorded as skipped.
+  CaseOutcome run(const PreparedCase& prepared, const Machine& machine, double time_limit,
+                  const Progress& progress);
+
+  std::optional<int> interrupt() { return interrupts_.received(); }
+
+ private:
+  struct Outcome {
+    Update last;
+    std::optional<std::string> mishap;  // Why the worker did not finish well.
+  };
+
+  Outcome employ(const Job& job, double time_limit, const Progress& progress);
+
+  std::string executable_;
+  RunOptions options_;
+  Interrupts interrupts_;
+};
+
+}  // namespace reprise::harness

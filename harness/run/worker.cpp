@@ -1,0 +1,60 @@
+#include "harness/run/worker.hpp"
+
+#include <sys/prctl.h>
+
+#include <csignal>
+#include <iostream>
+#include <iterator>
+
+#include "harness/device/device.hpp"
+#include "harness/run/messages.hpp"
+#include "harness/support/descriptor.hpp"
+#include "harness/support/errors.hpp"
+
+namespace reprise::harness {
+namespace {
+
+void send(const Update& update) {
+  write_all(update_descriptor, encode(update) + "\n");
+}
+
+Machine probe_gpu(Machine machine, const RunOptions& options) {
+  if constexpr (built_with_cuda) {
+    select_device(options.device);
+    machine.gpu = describe_device();
+    // Idle power first, while the card is still at rest.
+    if (options.energy) machine.gpu_energy = probe_device_energy();
+    if (!options.once) machine.gpu->ceilings = measure_ceilings();
+  }
+  return machine;
+}
+
+Update carry_out(const Job& job, const Workloads& workloads) {
+  try {
+    if (!job.task) return {.machine = probe_gpu(job.machine, job.options)};
+    const auto observer = [](const CaseRecord& so_far, const Activity& next) {
+      send({.record = so_far, .activity = next});
+    };
+    return {.record =
+                run_case(PreparedCase(workloads, *job.task), job.options, job.machine, observer)};
+  } catch (const InputError& error) {
+    return {.bad_input = error.what()};
+  } catch (const std::bad_alloc&) {
+    return {.bad_input = "the case does not fit in this machine's memory"};
+  } catch (const std::exception& error) {
+    return {.error = error.what()};
+  }
+}
+
+}  // namespace
+
+void serve_one_job(const Workloads& workloads) {
+  // A supervisor that is killed outright must not leave a kernel spinning.
+  check_errno(prctl(PR_SET_PDEATHSIG, SIGKILL));
+  const std::string bytes(std::istreambuf_iterator<char>(std::cin), {});
+  Update last = carry_out(decode_job(bytes), workloads);
+  last.final = true;
+  send(last);
+}
+
+}  // namespace reprise::harness

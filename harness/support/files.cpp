@@ -1,0 +1,102 @@
+#include "harness/support/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <iterator>
+#include <random>
+#include <system_error>
+
+#include "harness/support/descriptor.hpp"
+#include "harness/support/errors.hpp"
+
+namespace reprise::harness {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Runs `action`, and turns a system error into a message that says what could not be done.
+template <class Action>
+auto attempt(std::string_view verb, const Path& path, const Action& action) {
+  try {
+    return action();
+  } catch (const std::system_error& error) {
+    throw InputError(
+        fmt::format("cannot {} '{}': {}", verb, path.string(), error.code().message()));
+  }
+}
+
+// A new file beside its destination, so that the rename stays within one file system.
+class Draft {
+ public:
+  explicit Draft(const Path& destination)
+      : destination_(fs::weakly_canonical(fs::absolute(destination))),
+        path_(destination_.parent_path() / fmt::format(".reprise-{:08x}", std::random_device()())),
+        file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {}
+  ~Draft() { unlink(path_.c_str()); }
+
+  int descriptor() const { return file_.get(); }
+
+  void commit() {
+    if (fs::exists(destination_)) fs::permissions(path_, fs::status(destination_).permissions());
+    check_errno(fsync(file_.get()));
+    fs::rename(path_, destination_);
+  }
+
+ private:
+  Path destination_;
+  Path path_;
+  Descriptor file_;
+};
+
+}  // namespace
+
+std::ifstream open_input(const Path& path) {
+  return attempt("read", path, [&] {
+    check_errno(access(path.c_str(), R_OK));
+    if (!fs::is_regular_file(path)) {
+      throw InputError(fmt::format("cannot read '{}': it is {}", path.string(),
+                                   fs::is_directory(path) ? "a directory" : "not a regular file"));
+    }
+    return std::ifstream(path, std::ios::binary);
+  });
+}
+
+std::string read_file(const Path& path, std::uintmax_t max_bytes) {
+  std::ifstream file = open_input(path);
+  if (fs::file_size(path) > max_bytes) {
+    throw InputError(fmt::format("'{}' is over the limit of {} bytes", path.string(), max_bytes));
+  }
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+void require_writable(const Path& path) {
+  attempt("write", path, [&] {
+    if (fs::is_directory(path) || !path.has_filename()) {
+      throw std::system_error(EISDIR, std::generic_category());
+    }
+    if (fs::exists(path)) check_errno(access(path.c_str(), W_OK));
+    if (!fs::is_other(path)) const Draft trial(path);
+  });
+}
+
+void write_atomically(const Path& path, std::initializer_list<std::string_view> parts) {
+  attempt("write", path, [&] {
+    if (fs::is_other(path)) {
+      const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+      for (const std::string_view part : parts) write_all(device.get(), part);
+      return;
+    }
+    Draft draft(path);
+    for (const std::string_view part : parts) write_all(draft.descriptor(), part);
+    draft.commit();
+  });
+}
+
+void make_folder(const Path& path) {
+  attempt("create the folder", path, [&] { fs::create_directories(path); });
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,30 @@
+// Reading and writing users' files. Every failure is an InputError that names the file.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace reprise::harness {
+
+using Path = std::filesystem::path;
+
+// Opens a regular file, in binary mode.
+std::ifstream open_input(const Path& path);
+
+std::string read_file(const Path& path, std::uintmax_t max_bytes);
+
+// Throws unless write_atomically(path, ...) can be expected to work. Changes nothing.
+void require_writable(const Path& path);
+
+// Afterwards the file is either as it was or holds all the parts, even if the process is killed.
+// A symbolic link is followed; a device or a pipe is written in place.
+void write_atomically(const Path& path, std::initializer_list<std::string_view> parts);
+
+// Makes the folder, with its parents, unless it exists.
+void make_folder(const Path& path);
+
+}  // namespace reprise::harness

@@ -1,0 +1,24 @@
+// The cores and memory that this process may use.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+namespace reprise::harness {
+
+std::string cpu_model();
+
+// Respects the affinity mask, which batch schedulers set.
+int usable_cores();
+
+// The least of the machine's memory, the container's limit and the address-space limit.
+double usable_memory_bytes();
+
+std::int64_t peak_resident_bytes();
+
+// Calls body(0) ... body(count - 1) on all cores, and rethrows an exception of any.
+// For making and judging data, never for work that is timed.
+void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body);
+
+}  // namespace reprise::harness

@@ -1,0 +1,53 @@
+// A child process that is watched, and the signals that ask this one to stop.
+#pragma once
+
+#include <sys/types.h>
+
+#include <csignal>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/support/descriptor.hpp"
+
+namespace reprise::harness {
+
+// While one exists, SIGINT, SIGTERM and SIGHUP are noted instead of ending the process.
+class Interrupts {
+ public:
+  Interrupts();
+  ~Interrupts();
+
+  // The first signal so far.
+  std::optional<int> received();
+  int descriptor() const { return signals_.get(); }
+
+ private:
+  sigset_t mask_before_{};
+  Descriptor signals_;
+  std::optional<int> received_;
+};
+
+std::string signal_name(int signal);
+
+struct ChildJob {
+  std::string program;
+  std::vector<std::string> arguments;  // From argv[0].
+  std::string input;
+  int line_descriptor = 0;  // In the child. Its standard output goes to our standard error.
+  std::function<void(std::string_view line)> on_line;
+  double time_limit = 0;
+};
+
+struct ChildEnd {
+  enum class Kind { exited, signalled, timed_out, interrupted };
+  Kind kind = Kind::exited;
+  int code = 0;  // The exit status or the signal.
+};
+
+// Runs the child in a process group of its own, which is killed when this returns.
+ChildEnd run_child(const ChildJob& job, Interrupts& interrupts);
+
+}  // namespace reprise::harness

@@ -1,0 +1,81 @@
+// A parameter is declared once; parsing, errors, `describe` and the report follow from that.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace reprise::harness {
+
+enum class ParameterType { integer, real, boolean, choice, text, file };
+
+struct Parameter {
+  std::string name;
+  ParameterType type = ParameterType::text;
+  // As a user would type it. If empty, the parameter is unset, and `help` says what that means.
+  std::string default_value;
+  double min = -std::numeric_limits<double>::infinity();
+  double max = std::numeric_limits<double>::infinity();
+  std::vector<std::string> choices;
+  std::string unit;
+  std::string help;
+
+  // "an integer from 1 to 256", "one of uniform, signed".
+  std::string accepts() const;
+};
+
+// KEY=VALUE, as typed.
+struct Setting {
+  std::string key;
+  std::string value;
+};
+
+using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
+using Values = std::map<std::string, Value>;
+
+Setting parse_setting(std::string_view text);
+Value parse_value(const Parameter& parameter, std::string_view text);
+std::string to_string(const Value& value);
+
+// For options that are not a workload's parameters. Both throw InputError.
+std::uint64_t parse_seed(std::string_view text);
+double parse_seconds(std::string_view what, std::string_view text);
+
+// The values of one case.
+class Parameters {
+ public:
+  // Throws InputError for a setting that is unknown, repeated or out of range.
+  Parameters(const std::vector<Parameter>& declared, const std::vector<Setting>& settings);
+
+  // Whether the user or the suite set it, as opposed to its default.
+  bool given(const std::string& name) const { return given_.contains(name); }
+  bool has(const std::string& name) const { return values_.at(name).index() != 0; }
+
+  std::int64_t integer(const std::string& name) const { return get<std::int64_t>(name); }
+  double real(const std::string& name) const { return get<double>(name); }
+  bool boolean(const std::string& name) const { return get<bool>(name); }
+  const std::string& text(const std::string& name) const { return get<std::string>(name); }
+
+  // Records for the report what a workload worked out itself, such as the size of a file.
+  void resolve(const std::string& name, Value value) { values_.at(name) = std::move(value); }
+
+  // Throws InputError if `name` was given together with one of `others`.
+  void require_exclusive(const std::string& name, const std::vector<std::string>& others) const;
+
+  const Values& values() const { return values_; }
+
+ private:
+  template <class T>
+  const T& get(const std::string& name) const {
+    return std::get<T>(values_.at(name));
+  }
+
+  Values values_;
+  std::map<std::string, std::string> given_;
+};
+
+}  // namespace reprise::harness

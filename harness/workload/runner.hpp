@@ -1,0 +1,96 @@
+// One implementation of a workload, bound to its arrays and ready to run.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "harness/arrays/array.hpp"
+
+struct CUstream_st;
+
+namespace reprise::harness {
+
+// Calls under `if constexpr (built_with_cuda)` need no definition in a build without the toolkit.
+#ifdef REPRISE_CUDA
+inline constexpr bool built_with_cuda = true;
+#else
+inline constexpr bool built_with_cuda = false;
+#endif
+
+// Which of a problem's independent units (matrices, paths, pixels) to compute or to judge.
+class Units {
+ public:
+  explicit Units(std::int64_t all = 1) : count_(all) {}
+  explicit Units(std::vector<std::int64_t> sample)
+      : count_(std::ssize(sample)), sample_(std::move(sample)) {}
+
+  std::int64_t size() const { return count_; }
+  std::int64_t operator[](std::int64_t i) const { return sample_.empty() ? i : sample_[i]; }
+
+ private:
+  std::int64_t count_;
+  std::vector<std::int64_t> sample_;
+};
+
+// The harness owns all of this memory: on the device for a GPU implementation, else on the host.
+struct Bindings {
+  Views inputs;
+  Views outputs;
+  // A serial implementation computes these alone, and leaves the rest of its outputs as they
+  // are. The GPU is always given all units.
+  Units units;
+  CUstream_st* stream = nullptr;
+  // Uninitialised memory that lasts as long as the runner. Call it during set-up only.
+  std::function<void*(std::int64_t bytes)> scratch;
+};
+
+class Runner {
+ public:
+  virtual ~Runner() = default;
+
+  // Computes all outputs from the inputs, which it leaves unchanged. This is what is timed, many
+  // times over. On the GPU it only queues work on the bound stream.
+  virtual void run() = 0;
+};
+
+// The runner of a workload that advances in steps. Its state is a set of host arrays with the same
+// meaning in every implementation, so that one can continue where another stopped.
+class Stepper : public Runner {
+ public:
+  explicit Stepper(std::int64_t steps) : steps_(steps) {}
+
+  virtual void initialise() = 0;
+  virtual void advance(std::int64_t steps) = 0;
+  // Writes the outputs, from the state alone.
+  virtual void finish() = 0;
+
+  // Everything that later steps and the outputs depend on, the step number included.
+  virtual Arrays save() = 0;
+  virtual void load(const Arrays& state) = 0;
+
+  std::int64_t steps() const { return steps_; }
+
+  void run() final {
+    initialise();
+    advance(steps_);
+    finish();
+  }
+
+ private:
+  std::int64_t steps_;
+};
+
+template <class Call>
+std::unique_ptr<Runner> make_runner(Call call) {
+  struct CallRunner : Runner {
+    explicit CallRunner(Call&& bound) : call(std::move(bound)) {}
+    void run() override { call(); }
+    Call call;
+  };
+  return std::make_unique<CallRunner>(std::move(call));
+}
+
+}  // namespace reprise::harness

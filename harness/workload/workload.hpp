@@ -1,0 +1,138 @@
+// The interface between the harness and a workload. docs/adding-a-workload.md walks through it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/agreement/check.hpp"
+#include "harness/arrays/array.hpp"
+#include "harness/support/text.hpp"
+#include "harness/workload/parameters.hpp"
+#include "harness/workload/runner.hpp"
+#include "harness/workload/work.hpp"
+
+namespace reprise::harness {
+
+enum class Role { reference, gpu, peer, port };
+enum class Processor { cpu, gpu };
+
+struct Implementation {
+  std::string name;
+  Role role = Role::gpu;
+  Processor processor = Processor::gpu;
+  bool from_paper = false;  // Stands in as the peer where no library does the job.
+  std::string summary;
+};
+
+// The speedup over another implementation that the paper's cost model predicts.
+struct Prediction {
+  std::string baseline;
+  double speedup = 0;
+  std::string model;
+};
+
+// How one implementation handles one problem.
+struct Plan {
+  std::string unsupported;  // Why it cannot, if it cannot.
+  Specs outputs;
+  Work work;
+  // It waits for the GPU, or queues more launches than the driver holds, inside run().
+  bool synchronises = false;
+  // Every run gives the same bits. The harness checks the claim.
+  bool repeatable = false;
+  std::optional<Prediction> prediction;
+  // For a library that wants another type or layout. Not timed.
+  std::function<Arrays(const Arrays& inputs)> convert_inputs;
+  std::function<void(Arrays& outputs)> convert_outputs;
+  // Plans and handles are made here: its time is reported apart.
+  std::function<std::unique_ptr<Runner>(const Bindings&)> set_up;
+};
+
+struct Observable {
+  std::optional<double> value;
+  std::optional<double> error;  // One standard error, for a statistical estimate.
+};
+
+struct Evidence {
+  const Implementation& implementation;
+  const Arrays& inputs;
+  const Arrays& outputs;
+  // The reference's outputs; null while the reference itself is judged.
+  const Arrays* expected;
+  // The units that the reference computed.
+  const Units& units;
+  // This case's entry in datasets/<workload>/answers.json, if it has one.
+  const std::map<std::string, double>& known;
+};
+
+struct Verdict {
+  std::vector<Check> checks;
+  std::map<std::string, Observable> observables;
+  // Set if the run met a limit that was declared from its inputs alone, such as FP16 overflow.
+  // The run then has no result and no speedup, and does not fail the case.
+  std::string known_limit;
+};
+
+// How the reference may do part of a problem that would take it too long.
+struct Division {
+  enum class Kind { whole, units, steps };
+  Kind kind = Kind::whole;
+  std::int64_t count = 1;
+  std::string noun;  // Plural: "matrices", "sweeps".
+};
+
+// One case of a workload.
+class Problem {
+ public:
+  virtual ~Problem() = default;
+
+  // Known without making the inputs, so that a case too large for memory is refused at once.
+  virtual Specs input_specs() const = 0;
+  // Generates or reads them. Throws InputError for bad contents.
+  virtual Arrays make_inputs() = 0;
+
+  virtual Plan plan(const Implementation& implementation) const = 0;
+  virtual Verdict judge(const Evidence& evidence) const = 0;
+
+  // With Kind::steps, every runner is a Stepper.
+  virtual Division division() const { return {}; }
+  // The name and version of the random stream that the case draws from, if any.
+  virtual std::string random_stream() const { return ""; }
+};
+
+struct ArrayHelp {
+  std::string name;
+  std::string help;
+};
+
+struct Workload {
+  std::string name;
+  std::string summary;
+  std::string paper;
+  std::vector<Parameter> parameters;
+  std::vector<ArrayHelp> inputs;
+  std::vector<ArrayHelp> outputs;
+  std::vector<ArrayHelp> observables;  // The first is shown in the table.
+  // In the order they run: the reference first, and peers, which may crash or hang, last.
+  std::vector<Implementation> implementations;
+
+  // Checks the parameters and any file's header, quickly and without CUDA. Throws InputError.
+  std::function<std::unique_ptr<Problem>(Parameters& parameters, std::uint64_t seed)> prepare;
+};
+
+using Workloads = std::vector<Workload>;
+
+// Throws InputError, with a suggestion, for a name that is not there.
+inline const Workload& find_workload(const Workloads& workloads, std::string_view name) {
+  return workloads[index_of_name("workload", name, names_of(workloads))];
+}
+
+// Those of this build. Meson generates the definition from its list.
+Workloads built_workloads();
+
+}  // namespace reprise::harness

@@ -1,0 +1,57 @@
+project(
+  'reprise',
+  'cpp',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  # Older versions miss the headers of .cu files, and would time a stale kernel.
+  meson_version: '>=1.12.0',
+  default_options: [
+    'buildtype=release',
+    'b_ndebug=if-release',  # Else the library's bounds checks would slow the references.
+    'cpp_std=c++20',
+    'cuda_std=c++20',
+    'warning_level=2',
+    'default_library=static',
+    'wrap_mode=nodownload',
+  ],
+)
+
+# Each name is a folder in reference/, gpu/, harness/workloads/, tests/workloads/ and datasets/.
+all_workloads = ['reduce']
+
+workloads = get_option('workloads').length() > 0 ? get_option('workloads') : all_workloads
+foreach name : workloads
+  if name not in all_workloads
+    error('unknown workload "@0@"; choose from @1@'.format(name, ', '.join(all_workloads)))
+  endif
+endforeach
+
+cpp = meson.get_compiler('cpp')
+python = find_program('python3')
+root = include_directories('.')
+
+# Designated initialisers leave defaulted members out on purpose.
+add_project_arguments('-Wconversion', '-Wno-sign-conversion', '-Wno-missing-field-initializers',
+                      language: 'cpp')
+# GCC raises these falsely inside std::string, fmt and Boost once they are inlined.
+if cpp.get_id() == 'gcc'
+  add_project_arguments('-Wno-array-bounds', '-Wno-restrict', '-Wno-stringop-overflow', language: 'cpp')
+endif
+
+subdir('gpu')  # First, as it sets flags for the whole project.
+subdir('reference')
+subdir('harness')
+
+reprise = executable(
+  'reprise',
+  'harness/cli/main.cpp',
+  dependencies: workloads_dep,
+  link_language: 'cpp',
+)
+
+subdir('tests')
+
+summary({
+  'workloads': workloads,
+  'GPU code': have_cuda ? 'sm_' + ', sm_'.join(cuda_archs) : 'not built',
+})

@@ -1,0 +1,63 @@
+#include "reference/reduce/sum.hpp"
+
+#include <array>
+#include <cstddef>
+
+namespace reprise::reference {
+namespace {
+
+// Independent running sums, which the compiler keeps in vector registers. A single sum would wait
+// on the latency of each addition, and that slow baseline would flatter the GPU.
+constexpr std::size_t lanes = 32;
+
+// Knuth's two-sum: `lost` collects exactly what rounding drops from `total`.
+void add_compensated(double& total, double& lost, double value) {
+  const double rounded = total + value;
+  const double taken = rounded - total;
+  lost += (total - (rounded - taken)) + (value - taken);
+  total = rounded;
+}
+
+// `ExactTerms` values of type T add up in FP64 with no rounding, so need no compensation.
+template <std::size_t ExactTerms, class T>
+double compensated_sum(std::span<const T> values) {
+  std::array<double, lanes> totals{};
+  std::array<double, lanes> losses{};
+  std::size_t i = 0;
+  while (values.size() - i >= ExactTerms * lanes) {
+    std::array<double, lanes> exact{};
+    for (std::size_t term = 0; term < ExactTerms; ++term, i += lanes) {
+      for (std::size_t lane = 0; lane < lanes; ++lane) exact[lane] += widen(values[i + lane]);
+    }
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      add_compensated(totals[lane], losses[lane], exact[lane]);
+    }
+  }
+
+  double total = 0;
+  double lost = 0;
+  for (; i < values.size(); ++i) add_compensated(total, lost, widen(values[i]));
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    add_compensated(total, lost, totals[lane]);
+    lost += losses[lane];
+  }
+  return total + lost;
+}
+
+}  // namespace
+
+// FP16 values are multiples of 2^-24 below 2^16: 40 bits, so 32 of them fit FP64's 53.
+double sum(std::span<const Float16> values) {
+  return compensated_sum<32>(values);
+}
+double sum(std::span<const BFloat16> values) {
+  return compensated_sum<1>(values);
+}
+double sum(std::span<const float> values) {
+  return compensated_sum<1>(values);
+}
+double sum(std::span<const double> values) {
+  return compensated_sum<1>(values);
+}
+
+}  // namespace reprise::reference

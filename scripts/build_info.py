@@ -1,0 +1,83 @@
+"""Writes the C++ definition of build_info(). The build runs this every time."""
+
+import argparse
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PROJECT_INCLUDE = re.compile(rb'^#include "((?:reference|gpu)/[^"]+)"', re.MULTILINE)
+SOURCE_SUFFIXES = {".cpp", ".hpp", ".cu", ".cuh", ".build"}
+FIELDS = ["version", "build_type", "compiler", "reference_flags", "cuda_compiler", "cuda_flags"]
+
+
+def deciding_files(root: Path, workload: str) -> set[Path]:
+    """The workload's own sources, what they include, and the sources beside those headers."""
+    folder = workload.replace("-", "_")
+    pending = [path for side in ("reference", "gpu") for path in (root / side / folder).rglob("*")]
+    found: set[Path] = set()
+    while pending:
+        path = pending.pop()
+        if path in found or path.suffix not in SOURCE_SUFFIXES or not path.is_file():
+            continue
+        found.add(path)
+        for name in PROJECT_INCLUDE.findall(path.read_bytes()):
+            header = root / name.decode()
+            pending += [header, header.with_suffix(".cpp"), header.with_suffix(".cu")]
+    return found
+
+
+def source_hash(root: Path, workload: str) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(deciding_files(root, workload)):
+        digest.update(f"{path.relative_to(root).as_posix()}\0".encode())
+        digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+def commit() -> str:
+    """REPRISE_COMMIT names the commit of a copy that has no history."""
+    if not (ROOT / ".git").exists() or not shutil.which("git"):
+        return os.environ.get("REPRISE_COMMIT", "")
+    command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+    described = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    return described.stdout.strip()
+
+
+def literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("workloads", nargs="+")
+    for field in FIELDS:
+        parser.add_argument("--" + field.replace("_", "-"), required=True)
+    arguments = parser.parse_args()
+
+    facts = {field: getattr(arguments, field) for field in FIELDS}
+    facts |= {"commit": commit(), "datasets": str(ROOT / "datasets")}
+    lines = [f"info.{field} = {literal(value)};" for field, value in facts.items()]
+    lines += [
+        f"info.source_hashes[{literal(name)}] = {literal(source_hash(ROOT, name))};"
+        for name in arguments.workloads
+    ]
+    text = (
+        '#include "harness/support/build_info.hpp"\n\n'
+        "const reprise::harness::BuildInfo& reprise::harness::build_info() {\n"
+        "  static const BuildInfo built = [] {\n    BuildInfo info;\n"
+        + "".join(f"    {line}\n" for line in lines)
+        + "    return info;\n  }();\n  return built;\n}\n"
+    )
+    # Left alone if unchanged, so that nothing is linked again.
+    if not arguments.output.exists() or arguments.output.read_text() != text:
+        arguments.output.write_text(text)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# Shared by the other scripts: finds or installs the tools, and builds. Each need is probed first,
+# so a machine that has everything is asked for neither the network nor root.
+
+root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
+tools=$root/.tools
+export PATH=$tools/bin:$PATH
+if ! command -v nvcc >/dev/null && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; then
+  PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+fi
+# Meson takes the toolkit's libraries from here, and not from beside nvcc.
+if command -v nvcc >/dev/null && [[ -z ${CUDA_HOME:-}${CUDA_PATH:-}${CUDA_ROOT:-} ]]; then
+  CUDA_HOME=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")")
+  export CUDA_HOME
+fi
+
+# Standard output belongs to the program, which may print its report there.
+say() { echo "reprise: $*" >&2; }
+die() {
+  say "$@"
+  exit 3
+}
+
+missing=()
+# need PACKAGE PROBE...: notes the Debian package unless the probe succeeds.
+need() { "${@:2}" &>/dev/null || missing+=("$1"); }
+has_header() { echo "#include <$1>" | "${CXX:-c++}" -E -x c++ -; }
+
+install_missing() {
+  local packages=("${missing[@]}") as_root=()
+  missing=()
+  ((${#packages[@]} > 0)) || return 0
+  say "installing ${packages[*]}"
+  if ! command -v apt-get >/dev/null; then
+    say "this system has no apt-get: install its packages for these"
+    return 1
+  fi
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get -qq -o Acquire::Retries=0 update >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq -y -o Acquire::Retries=0 --no-install-recommends install "${packages[@]}" >&2
+}
+
+# Python's packages go into .tools, never into the system.
+install_python() {
+  if [[ ! -x $tools/bin/pip ]]; then
+    need python3-venv python3 -c 'import ensurepip'
+    install_missing && python3 -m venv --system-site-packages "$tools" || return 1
+    hash -r
+  fi
+  say "installing $* into .tools"
+  "$tools/bin/pip" install --quiet --disable-pip-version-check --retries 1 "$@" >&2 && hash -r
+}
+
+has_meson() {
+  local version
+  version=$(meson --version 2>/dev/null) && printf '1.12\n%s\n' "$version" | sort -CV
+}
+
+ensure_build_tools() {
+  need g++ command -v "${CXX:-c++}"
+  need ninja-build command -v ninja
+  need pkg-config command -v pkg-config
+  need python3 command -v python3
+  need libbenchmark-dev pkg-config benchmark
+  need libboost-dev has_header boost/version.hpp
+  need libcli11-dev pkg-config CLI11
+  need libeigen3-dev pkg-config eigen3
+  need libfmt-dev pkg-config fmt
+  need libssl-dev pkg-config libcrypto
+  need nlohmann-json3-dev pkg-config nlohmann_json
+  install_missing || die "cannot install the packages named above"
+  has_meson || install_python 'meson>=1.12,<2' || die "cannot install Meson 1.12 or newer"
+}
+
+# configure FOLDER [OPTION...]: Meson looks for the toolkit, the GPU and GoogleTest only when it
+# configures, so it is asked again when one of them, or an option, has changed.
+configure() {
+  local folder=$1 options state
+  read -ra options <<<"${REPRISE_MESON_OPTIONS:-}"
+  options+=("${@:2}")
+  state="$(command -v nvcc meson; pkg-config --modversion gmock 2>/dev/null; \
+    nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null; echo "${options[*]}")"
+  [[ -f $folder/build.ninja && $(cat "$folder/.configured" 2>/dev/null) == "$state" ]] && return
+  say "configuring ${folder#"$root"/}"
+  local log
+  if ! log=$(meson setup --reconfigure --clearcache "$folder" "$root" "${options[@]}" 2>&1); then
+    echo "$log" >&2
+    die "Meson cannot configure the build"
+  fi
+  echo "$state" >"$folder/.configured"
+  if [[ $log =~ GPU\ code\ *:\ not\ built && ${options[*]} != *cuda=disabled* ]]; then
+    say "only the CPU half is built. For the rest, install the CUDA toolkit, 12.8 or newer"
+    say "(https://developer.nvidia.com/cuda-downloads), put nvcc on PATH and run this again."
+  fi
+}
+
+# compile FOLDER TARGET...: one build at a time, as several runs may start together.
+compile() {
+  flock "$1" ninja -C "$1" -j "$(nproc)" "${@:2}" >&2 || die "the build failed"
+}

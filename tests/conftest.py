@@ -1,0 +1,21 @@
+import pytest
+
+from support.programs import PLANTED, REPRISE, Program, built_workloads, has_gpu
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("workload"):
+        if marker.args[0] not in built_workloads():
+            pytest.skip(f"this build leaves out {marker.args[0]}")
+    if item.get_closest_marker("gpu") and not has_gpu():
+        pytest.skip("no GPU")
+
+
+@pytest.fixture
+def reprise(request, tmp_path):
+    return Program(REPRISE, tmp_path, bool(request.node.get_closest_marker("gpu")))
+
+
+@pytest.fixture
+def planted(request, tmp_path):
+    return Program(PLANTED, tmp_path, bool(request.node.get_closest_marker("gpu")))

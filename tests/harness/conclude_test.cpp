@@ -1,0 +1,89 @@
+#include "harness/report/conclude.hpp"
+
+#include "tests/support/helpers.hpp"
+
+namespace reprise::harness {
+namespace {
+
+Timing timing(double seconds) {
+  return {.median = seconds, .low = seconds / 2, .high = seconds * 2};
+}
+
+RunRecord run(const char* name, Role role, double seconds, Status status = Status::pass) {
+  return {.impl = name,
+          .role = role,
+          .processor = role == Role::reference ? Processor::cpu : Processor::gpu,
+          .status = status,
+          .seconds = timing(seconds)};
+}
+
+CaseRecord concluded(std::vector<RunRecord> runs) {
+  CaseRecord record{.runs = std::move(runs)};
+  conclude(record);
+  return record;
+}
+
+TEST(Ratios, UseTheFastestCorrectBaselineOfEachKind) {
+  RunRecord simd = run("simd", Role::reference, 32);
+  simd.all_cores = {8, timing(8)};
+  const Speedup speedup = concluded({run("ours", Role::gpu, 1), run("plain", Role::reference, 64),
+                                     simd, run("slow", Role::peer, 4), run("quick", Role::peer, 2),
+                                     run("wrong", Role::peer, 0.5, Status::fail)})
+                              .runs[0]
+                              .speedup;
+  EXPECT_EQ(speedup.over_reference->value, 32);
+  EXPECT_EQ(speedup.over_reference->low, 8);
+  EXPECT_EQ(speedup.over_reference->high, 128);
+  EXPECT_EQ(speedup.over_all_cores->value, 8);
+  EXPECT_EQ(speedup.over_peer->baseline, "quick");
+}
+
+TEST(Ratios, FallBackOnThePapersDesignWithoutALibrary) {
+  RunRecord paper = run("paper", Role::gpu, 3);
+  paper.from_paper = true;
+  EXPECT_EQ(concluded({run("ours", Role::gpu, 1), paper}).runs[0].speedup.over_peer->value, 3);
+}
+
+TEST(Ratios, AreNullWithAReasonForAWrongResult) {
+  const CaseRecord record =
+      concluded({run("ours", Role::gpu, 1, Status::fail), run("plain", Role::reference, 64)});
+  EXPECT_EQ(record.status, Status::fail);
+  EXPECT_FALSE(record.runs[0].speedup.over_reference);
+  EXPECT_THAT(record.runs[0].unmeasured.at("speedup.over_reference"),
+              testing::HasSubstr("correct"));
+}
+
+TEST(CaseStatus, IgnoresAPeersFaultAndAKnownLimit) {
+  EXPECT_EQ(concluded({run("ours", Role::gpu, 1), run("library", Role::peer, 1, Status::error),
+                       run("paper", Role::gpu, 1, Status::known_limit)})
+                .status,
+            Status::pass);
+}
+
+TEST(ExitStatus, PutsFailureBeforeDoubt) {
+  const CaseRecord unsure{.status = Status::inconclusive};
+  EXPECT_EQ(exit_status({{.status = Status::pass}, {.status = Status::skipped}}), ExitStatus::held);
+  EXPECT_EQ(exit_status({unsure}), ExitStatus::inconclusive);
+  EXPECT_EQ(exit_status({unsure, {.status = Status::error}}), ExitStatus::failed);
+}
+
+RunRecord rated(double bytes_per_second) {
+  const GpuInfo gpu{.ceilings = {{resource::read, 100}, {resource::fp64, 1000}},
+                    .peaks = {{resource::read, 120}}};
+  RunRecord record = run("ours", Role::gpu, 1);
+  rate(record, {1, "items/s", {{resource::read, bytes_per_second}, {resource::fp64, 400}}}, &gpu);
+  return record;
+}
+
+TEST(Ceiling, IsThatOfTheResourceThatBounds) {
+  EXPECT_EQ(rated(50).ceiling_share, 0.5);
+  EXPECT_EQ(rated(10).ceiling->baseline, resource::fp64);
+}
+
+TEST(Ceiling, MayBePassedButTheDataSheetPeakMayNot) {
+  EXPECT_TRUE(rated(110).safeguards.at(0).passed);
+  EXPECT_FALSE(rated(121).safeguards.at(0).passed);
+}
+
+}  // namespace
+}  // namespace reprise::harness

@@ -1,0 +1,26 @@
+// The program `reprise-planted` is reprise with two toy workloads, and with bugs planted in the
+// real ones. The tests run it to see that the harness catches each bug.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "harness/workload/workload.hpp"
+
+namespace reprise::harness {
+
+// An implementation that runs on the host, and is judged as the tuned one would be.
+struct Bug {
+  std::string name;
+  std::function<void(const Bindings&)> run;
+};
+
+Workload plant(Workload real, const std::vector<Bug>& bugs);
+
+Workloads workloads_with_bugs();
+Workload squares_workload();
+Workload walk_workload();
+
+}  // namespace reprise::harness

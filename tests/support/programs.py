@@ -1,0 +1,111 @@
+"""The built programs, and a way to run them as a user would."""
+
+import functools
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("REPRISE_BUILD", ROOT / "build"))
+REPRISE = BUILD / "reprise"
+PLANTED = BUILD / "tests" / "reprise-planted"
+UNIT_TESTS = BUILD / "tests" / "unit-tests"
+SCHEMA = json.loads((ROOT / "docs" / "report.schema.json").read_text())
+
+
+def output_of(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+@functools.cache
+def built_workloads():
+    return [line.split()[0] for line in output_of(REPRISE, "list").splitlines() if line[0] != " "]
+
+
+@functools.cache
+def has_gpu():
+    return "GPU  none" not in output_of(REPRISE, "doctor")
+
+
+def missing_tool(name):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+
+def refuse_constant(name):
+    raise AssertionError(f"{name} is not JSON")
+
+
+def load_report(text):
+    """Every report that a test reads is also held to the schema."""
+    report = json.loads(text, parse_constant=refuse_constant)
+    try:
+        import jsonschema
+    except ImportError:
+        return report
+    jsonschema.validate(report, SCHEMA)
+    return report
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+    report: dict | None
+
+    @property
+    def cases(self):
+        return {case["case"]: case for case in self.report["cases"]}
+
+    @property
+    def case(self):
+        (only,) = self.report["cases"]
+        return only
+
+    @property
+    def runs(self):
+        return runs_of(self.case)
+
+
+def runs_of(case):
+    return {run["impl"]: run for run in case["runs"]}
+
+
+class Program:
+    """Runs in a folder of its own, with the GPU hidden unless the test is marked `gpu`."""
+
+    def __init__(self, path, folder, with_gpu):
+        self.path, self.folder = path, folder
+        self.environment = os.environ | ({} if with_gpu else {"CUDA_VISIBLE_DEVICES": ""})
+
+    def start(self, *arguments):
+        return subprocess.Popen(
+            [self.path, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            errors="replace",
+        )
+
+    def finish(self, process):
+        out, err = process.communicate(timeout=600)
+        path = self.folder / "reprise-report.json"
+        report = load_report(path.read_text()) if "Report: reprise-report.json" in out else None
+        return Result(process.returncode, out, err, report)
+
+    def __call__(self, *arguments):
+        return self.finish(self.start(*arguments))
+
+    def case(self, workload, *flags, impls=(), **settings):
+        sets = [f"--set={key}={value}" for key, value in settings.items()]
+        return self("run", workload, *sets, *(f"--impl={name}" for name in impls), *flags)
+
+    def write_suite(self, cases):
+        (self.folder / "suite.json").write_text(json.dumps({"cases": cases}))
+        return "--suite=suite.json"

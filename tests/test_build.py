@@ -1,0 +1,69 @@
+"""What keeps a stale kernel from being timed, or its report from being trusted."""
+
+import subprocess
+
+import pytest
+
+from build_info import source_hash
+from support.programs import BUILD, ROOT, output_of
+
+
+@pytest.fixture
+def tree(tmp_path):
+    files = {
+        "gpu/one/one.cu": '#include "gpu/support/used.cuh"\n#include "gpu/two/two.hpp"\n',
+        "reference/one/one.cpp": "",
+        "gpu/two/two.hpp": "",
+        "gpu/two/two.cu": "",
+        "gpu/two/other.cu": "",
+        "gpu/support/used.cuh": "",
+        "gpu/support/unused.cuh": "",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("edited", "matters"),
+    [
+        ("reference/one/one.cpp", True),
+        ("gpu/support/used.cuh", True),
+        ("gpu/two/two.cu", True),
+        ("gpu/two/other.cu", False),
+        ("gpu/support/unused.cuh", False),
+    ],
+)
+def test_source_hash_follows_what_the_workload_uses(tree, edited, matters):
+    before = source_hash(tree, "one")
+    (tree / edited).write_text("// edited")
+    assert (source_hash(tree, "one") != before) == matters
+
+
+@pytest.mark.workload("reduce")
+def test_a_kernel_is_rebuilt_when_its_cuh_header_changes():
+    objects = [path.relative_to(BUILD) for path in BUILD.glob("gpu/*.p/*reduce_sum.cu.o")]
+    if not objects:
+        pytest.skip("this build has no CUDA")
+    recorded = output_of("ninja", "-C", BUILD, "-t", "deps", objects[0])
+    assert "(VALID)" in recorded
+    assert "gpu/support/warp.cuh" in recorded
+
+
+def test_the_program_needs_no_driver_library_to_start():
+    libraries = output_of("ldd", BUILD / "reprise")
+    assert "libcuda.so" not in libraries
+    assert "libnvidia-ml" not in libraries
+
+
+def test_the_harness_core_names_no_workload():
+    names = [path.name for path in (ROOT / "harness" / "workloads").iterdir() if path.is_dir()]
+    pattern = f'#include ".*/({"|".join(names)})/'
+    found = subprocess.run(
+        ["grep", "-rE", "--exclude-dir=workloads", pattern, ROOT / "harness"],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert found.returncode == 1, found.stdout

@@ -1,0 +1,42 @@
+"""Runs each GoogleTest test, and the GPU ones again under compute-sanitizer."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from support.programs import UNIT_TESTS, missing_tool, output_of
+
+
+def unit_tests():
+    suite = ""
+    for line in output_of(UNIT_TESTS, "--gtest_list_tests").splitlines():
+        if line.startswith(" "):
+            marks = [pytest.mark.gpu] if suite.startswith("Gpu") else []
+            yield pytest.param(suite + line.split()[0], marks=marks)
+        else:
+            suite = line.split()[0]
+
+
+def run(*command):
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout[-6000:] + result.stderr[-2000:]
+    return result.stdout
+
+
+@pytest.mark.parametrize("name", list(unit_tests()))
+def test_unit(name):
+    output = run(UNIT_TESTS, f"--gtest_filter={name}")
+    if "[  SKIPPED ]" in output:
+        pytest.skip(output.split("Skipped\n")[1].splitlines()[0])
+    assert "[  PASSED  ] 1 test" in output
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
+def test_kernels_are_clean_under_compute_sanitizer(tool):
+    if not shutil.which("compute-sanitizer"):
+        missing_tool("compute-sanitizer")
+    options = [f"--tool={tool}", "--error-exitcode=1"]
+    output = run("compute-sanitizer", *options, UNIT_TESTS, "--gtest_filter=Gpu*-*Large.*")
+    assert "[       OK ]" in output
