@@ -41,8 +41,9 @@ def source_hash(root: Path, workload: str) -> str:
 
 def commit() -> str:
     """REPRISE_COMMIT names the commit of a copy that has no history."""
-    if not (ROOT / ".git").exists() or not shutil.which("git"):
-        return os.environ.get("REPRISE_COMMIT", "")
+    named = os.environ.get("REPRISE_COMMIT", "")
+    if named or not (ROOT / ".git").exists() or not shutil.which("git"):
+        return named
     command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
     described = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     return described.stdout.strip()

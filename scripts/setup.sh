@@ -4,6 +4,7 @@
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 tools=$root/.tools
+own_python=$(command -v python3 || echo python3)
 export PATH=$tools/bin:$PATH
 if ! command -v nvcc >/dev/null && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; then
   PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
@@ -44,8 +45,8 @@ install_missing() {
 # Python's packages go into .tools, never into the system.
 install_python() {
   if [[ ! -x $tools/bin/pip ]]; then
-    need python3-venv python3 -c 'import ensurepip'
-    install_missing && python3 -m venv --system-site-packages "$tools" || return 1
+    need python3-venv "$own_python" -c 'import ensurepip'
+    install_missing && "$own_python" -m venv "$tools" || return 1
     hash -r
   fi
   say "installing $* into .tools"
