@@ -34,13 +34,7 @@ __global__ void stamp_kernel(ClockProbe::Stamp* stamps) {
   unsigned multiprocessor = 0;
   asm volatile("mov.u32 %0, %%smid;" : "=r"(multiprocessor));
   if (multiprocessor >= gridDim.x) return;
-  // The first pass may miss the instruction cache between the two readings.
-  ClockProbe::Stamp stamp{};
-#pragma unroll 1
-  for (int pass = 0; pass < 2; ++pass) {
-    stamp = {static_cast<std::uint64_t>(clock64()), global_nanoseconds()};
-  }
-  stamps[multiprocessor] = stamp;
+  stamps[multiprocessor] = {static_cast<std::uint64_t>(clock64()), global_nanoseconds()};
 }
 
 __global__ void read_kernel(const uint4* vectors, std::int64_t count, unsigned* never_written) {
