@@ -20,7 +20,7 @@ struct Check {
   double limit = 0;
   bool passed = false;
   std::string reason;  // Why the limit is what it is.
-  std::string detail;  // On failure: the worst element and both values.
+  std::string detail;  // On failure: the worst element and both values. On a pass: any caveat.
 };
 
 // The largest error allowed is relative * scale, and errors are reported in units of `scale`.

@@ -47,6 +47,15 @@ Array reverse_axes(const Array& source) {
   return result;
 }
 
+// What numpy.savetxt writes would otherwise be taken for raw values, and summed.
+bool holds_digits(const Path& path) {
+  std::string start(256, '\0');
+  start.resize(open_input(path).read(start.data(), std::ssize(start)).gcount());
+  return start.find('\n') != std::string::npos &&
+         start.find_first_of("0123456789") != std::string::npos &&
+         start.find_first_not_of("0123456789+-.,;eE \t\r\n") == std::string::npos;
+}
+
 }  // namespace
 
 ArrayFile::ArrayFile(Path path, std::optional<DType> raw_dtype) : path_(std::move(path)) {
@@ -76,7 +85,7 @@ void ArrayFile::inspect(std::istream& file, std::optional<DType> raw_dtype) {
     }
   } else if (same_name(extension, ".npz")) {
     throw InputError("it is an .npz archive; unzip it and give one of its .npy files");
-  } else if (same_name(extension, ".csv") || same_name(extension, ".txt")) {
+  } else if (same_name(extension, ".csv") || same_name(extension, ".txt") || holds_digits(path_)) {
     throw InputError("text is not read here; save the numbers with numpy.save");
   } else if (same_name(extension, ".npy")) {
     throw InputError("it does not start as a .npy file does; save it with numpy.save");
@@ -109,6 +118,20 @@ Array ArrayFile::read_finite() const {
     throw InputError(fmt::format("'{}' holds {} at index {}", path_.string(),
                                  is_nan ? "NaN" : "an infinity (Inf)",
                                  spec().shape.empty() ? "0" : spec().index_text(*position)));
+  }
+  return array;
+}
+
+Array ArrayFile::read_as_floating_point() const {
+  if (!is_integer(spec().dtype)) return read_finite();
+  Array array = read().converted(DType::f64);
+  const auto values = array.values<double>();
+  const auto huge = std::ranges::find_if(values, [](double x) { return std::abs(x) >= 0x1p53; });
+  if (huge != values.end()) {
+    throw InputError(
+        fmt::format("'{}' holds an integer of 2^53 or more at index {}, which FP64 would round; "
+                    "convert it first",
+                    path_.string(), spec().index_text(huge - values.begin())));
   }
   return array;
 }

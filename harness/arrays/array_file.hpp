@@ -24,6 +24,9 @@ class ArrayFile {
   // As read(), but refuses NaN and infinity, naming the first.
   Array read_finite() const;
 
+  // As read_finite(), with integers and booleans as FP64. Refuses one that FP64 may have rounded.
+  Array read_as_floating_point() const;
+
  private:
   void inspect(std::istream& file, std::optional<DType> raw_dtype);
 

@@ -102,9 +102,9 @@ int dispatch(int argc, char** argv, const Workloads& workloads) {
   std::vector<std::string> settings;
   define_run(*run, request, settings);
 
-  if (argc == 1) {
-    std::cerr << app.help();
-    return static_cast<int>(ExitStatus::bad_input);
+  if (argc == 1 || same_name(argv[1], "help")) {
+    (argc == 1 ? std::cerr : std::cout) << app.help();
+    return static_cast<int>(argc == 1 ? ExitStatus::bad_input : ExitStatus::held);
   }
   suggest_command(app, argv[1]);
   try {
@@ -121,6 +121,7 @@ int dispatch(int argc, char** argv, const Workloads& workloads) {
   if (doctor->parsed()) return doctor_command(invocation, request.options.device);
   for (const std::string& text : settings)
     request.selection.settings.push_back(parse_setting(text));
+  if (request.output == "/dev/stdout") request.output = "-";
   request.options.energy &= !request.options.once;
   return run_command(invocation, request);
 }

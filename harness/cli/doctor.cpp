@@ -32,7 +32,11 @@ void print_ceilings(const GpuInfo& gpu) {
 
 std::optional<std::string> why_stale(const Path& file) {
   try {
-    for (const CaseRecord& record : read_report(file).cases) {
+    const Report report = read_report(file);
+    if (report.interrupted || report.cases.empty()) {
+      return fmt::format("{}: incomplete: it was interrupted, or holds no case", file.string());
+    }
+    for (const CaseRecord& record : report.cases) {
       const auto& hashes = build_info().source_hashes;
       const auto ours = hashes.find(record.workload);
       if (ours == hashes.end() || ours->second != record.source_hash) {

@@ -58,25 +58,27 @@ void naming_the_case(const Case& task, const Action& action) {
 
 std::vector<PreparedCase> prepare_cases(const Invocation& invocation, const RunRequest& request) {
   std::vector<PreparedCase> cases;
-  for (const Case& task : select_cases(request.selection, invocation.workloads)) {
+  for (Case& task : select_cases(request.selection, invocation.workloads)) {
+    if (request.time_limit) task.time_limit = request.time_limit;
     naming_the_case(task,
                     [&] { cases.emplace_back(invocation.workloads, task).require_host_memory(); });
   }
   return cases;
 }
 
-void require_destinations(const RunRequest& request, const std::vector<PreparedCase>& cases) {
-  if (request.output != "-") {
-    require_writable(request.output);
-    const auto protect = [&](const std::string& input) {
-      if (std::error_code absent; std::filesystem::equivalent(input, request.output, absent)) {
-        throw InputError(fmt::format("the report would overwrite the input '{}'", input));
-      }
-    };
-    if (const auto file = suite_file(request.selection)) protect(*file);
-    for (const PreparedCase& prepared : cases)
-      std::ranges::for_each(prepared.input_files(), protect);
-  }
+void require_report_file(const RunRequest& request, const std::vector<PreparedCase>& cases) {
+  if (request.output == "-") return;
+  require_writable(request.output);
+  const auto protect = [&](const std::string& input) {
+    if (std::error_code absent; std::filesystem::equivalent(input, request.output, absent)) {
+      throw InputError(fmt::format("the report would overwrite the input '{}'", input));
+    }
+  };
+  if (const auto file = suite_file(request.selection)) protect(*file);
+  for (const PreparedCase& prepared : cases) std::ranges::for_each(prepared.input_files(), protect);
+}
+
+void require_save_folder(const RunRequest& request, const std::vector<PreparedCase>& cases) {
   if (request.options.save.empty()) return;
   if (cases.size() != 1) {
     throw InputError(fmt::format("--save needs one case, and {} are selected: use --case or --set",
@@ -118,7 +120,8 @@ void deliver(const Report& report, const std::string& output, std::ostream& scre
 
 int run_command(const Invocation& invocation, const RunRequest& request) {
   const std::vector<PreparedCase> cases = prepare_cases(invocation, request);
-  require_destinations(request, cases);
+  require_save_folder(request, cases);
+  require_report_file(request, cases);
   Supervisor supervisor(invocation.executable, request.options);
   Report report{probe_machine(supervisor, request, cases), invocation.executable,
                 invocation.command};
@@ -141,8 +144,7 @@ int run_command(const Invocation& invocation, const RunRequest& request) {
       line.emplace(fmt::format("[{}/{}] {}", report.cases.size() + 1, cases.size(), label(task)));
     }
     const auto [record, bad_input] =
-        supervisor.run(prepared, report.machine,
-                       request.time_limit.value_or(task.time_limit.value_or(default_time_limit)),
+        supervisor.run(prepared, report.machine, task.time_limit.value_or(default_time_limit),
                        [&](const std::string& activity) { line->show(activity); });
     line.reset();
     report.cases.push_back(record);

@@ -14,6 +14,8 @@ namespace reprise::harness {
 
 inline constexpr const char* report_schema = "reprise.report/1";
 
+inline constexpr const char* whole_case = "the whole case";
+
 // Only a run, never a case, can be `known_limit`.
 enum class Status { skipped, pass, fail, inconclusive, error, known_limit };
 

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/report/names.hpp"
 #include "harness/support/text.hpp"
@@ -86,6 +87,11 @@ std::string headline_note(const CaseRecord& record, const std::string& headline)
   return values.empty() ? "" : note(fmt::format("{} = {}", headline, fmt::join(values, ", ")));
 }
 
+bool energy_pass_differs(const RunRecord& run) {
+  if (!run.energy.joules || !run.energy.watts || !run.seconds) return false;
+  return std::abs(*run.energy.joules / *run.energy.watts / run.seconds->median - 1) > 0.2;
+}
+
 // Runs with the same remark share a line.
 std::string remarks(const CaseRecord& record) {
   std::vector<std::pair<std::string, std::vector<std::string>>> groups;
@@ -96,6 +102,11 @@ std::string remarks(const CaseRecord& record) {
   };
   for (const RunRecord& run : record.runs) {
     if (run.reason) add(run, fmt::format("{}: {}", name_of(run.status), *run.reason));
+    for (const Check& check : run.checks) {
+      if (check.passed && !check.detail.empty()) add(run, check.detail);
+    }
+    if (energy_pass_differs(run))
+      add(run, "energy is from a warm loop, over 20% off this time a call");
     if (run.seconds && run.seconds->throttled_samples > 0) {
       add(run, fmt::format("{} samples ran at a throttled clock", run.seconds->throttled_samples));
     }
@@ -151,7 +162,10 @@ std::string format_case(const CaseRecord& record, const std::string& headline, b
                         "x cores", "x peer", "energy", "error", "limit");
   }
   text += rows + headline_note(record, headline) + remarks(record);
-  if (extrapolated) text += note("~ extrapolated: the reference recomputed " + *record.checked);
+  if (record.checked && *record.checked != whole_case) {
+    text += note((extrapolated ? "~ extrapolated: " : "") +
+                 ("the reference recomputed " + *record.checked));
+  }
   if (rows.empty() && record.reason) text += note(*record.reason);
   if (record.status == Status::fail || record.status == Status::error) {
     text += "  repeat with: " + record.repeat + "\n";  // Unwrapped, so that it can be pasted.

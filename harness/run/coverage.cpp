@@ -22,13 +22,28 @@ Coverage cover(const Division& division, std::int64_t count, std::uint64_t seed)
   return {division, count, by_units ? sample_units(division.count, count, seed) : Units()};
 }
 
-double seconds_for(const Coverage& part, const Plan& reference, const Arrays& inputs) {
-  const auto rig = make_host_rig(reference, inputs, part.units);
-  const bool by_steps = part.division.kind == Division::Kind::steps;
-  if (by_steps) stepper_of(*rig).initialise();
-  const Stopwatch clock;
-  by_steps ? stepper_of(*rig).advance(part.count) : rig->runner().run();
-  return clock.seconds();
+double seconds_per_unit(const Division& division, const Plan& reference, const Arrays& inputs,
+                        std::uint64_t seed, double enough_seconds) {
+  for (std::int64_t count = 2; count < division.count; count *= 4) {
+    const auto rig = make_host_rig(reference, inputs, cover(division, count, seed).units);
+    const Stopwatch clock;
+    rig->runner().run();
+    if (clock.seconds() >= enough_seconds) return clock.seconds() / static_cast<double>(count);
+  }
+  return 0;
+}
+
+// Of the latest steps that the pilot reaches, as the first ones are often the cheapest.
+double seconds_per_step(const Division& division, const Plan& reference, const Arrays& inputs,
+                        double enough_seconds) {
+  const auto rig = make_host_rig(reference, inputs, Units());
+  stepper_of(*rig).initialise();
+  for (std::int64_t count = 1; 2 * count <= division.count; count *= 2) {
+    const Stopwatch clock;
+    stepper_of(*rig).advance(count);
+    if (clock.seconds() >= enough_seconds) return clock.seconds() / static_cast<double>(count);
+  }
+  return 0;
 }
 
 }  // namespace
@@ -38,12 +53,13 @@ double Coverage::factor() const {
 }
 
 std::string Coverage::text() const {
-  if (!partial()) return "the whole case";
+  if (!partial()) return whole_case;
   if (!late_steps()) {
     return fmt::format("{} of {} {}, chosen by the seed", count, division.count, division.noun);
   }
-  return fmt::format("the last {} of {} {}, from each implementation's own state", count,
-                     division.count, division.noun);
+  return fmt::format(
+      "the last {} of {} {}, from each implementation's own state; it met no oracle itself", count,
+      division.count, division.noun);
 }
 
 Coverage cover_all(const Division& division) {
@@ -53,15 +69,14 @@ Coverage cover_all(const Division& division) {
 
 Coverage choose_coverage(const Division& division, const Plan& reference, const Arrays& inputs,
                          std::uint64_t seed, double budget_seconds) {
-  for (std::int64_t count = 2; count < division.count; count *= 4) {
-    const double seconds = seconds_for(cover(division, count, seed), reference, inputs);
-    if (seconds < pilot_share * budget_seconds) continue;
-    const double each = seconds / static_cast<double>(count);
-    if (each * static_cast<double>(division.count) <= budget_seconds) break;
-    const auto affordable = static_cast<std::int64_t>(part_share * budget_seconds / each);
-    return cover(division, std::max<std::int64_t>(2, affordable), seed);
-  }
-  return cover_all(division);
+  const double part_seconds = part_share * budget_seconds;
+  const double each =
+      division.kind == Division::Kind::steps
+          ? seconds_per_step(division, reference, inputs, part_seconds)
+          : seconds_per_unit(division, reference, inputs, seed, pilot_share * budget_seconds);
+  if (each * static_cast<double>(division.count) <= budget_seconds) return cover_all(division);
+  return cover(division, std::max<std::int64_t>(2, static_cast<std::int64_t>(part_seconds / each)),
+               seed);
 }
 
 Units sample_units(std::int64_t all, std::int64_t count, std::uint64_t seed) {

@@ -99,6 +99,12 @@ std::string PreparedCase::repeat_command(const std::string& executable,
   words.insert(words.end(), {"--seed", std::to_string(task_.seed.value())});
   for (const std::string& name : task_.impls) words.insert(words.end(), {"--impl", name});
   if (options.device != 0) words.insert(words.end(), {"--device", std::to_string(options.device)});
+  if (options.once) words.emplace_back("--once");
+  if (task_.time_limit)
+    words.insert(words.end(), {"--time-limit", fmt::to_string(*task_.time_limit)});
+  if (options.reference_seconds != RunOptions().reference_seconds) {
+    words.insert(words.end(), {"--reference-limit", fmt::to_string(options.reference_seconds)});
+  }
   return shell_command(words);
 }
 

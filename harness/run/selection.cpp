@@ -76,7 +76,7 @@ void keep_named(std::vector<Case>& cases, const std::vector<std::string>& wanted
   });
 }
 
-// The user's own case. With --case, it starts from that case's parameters.
+// The user's own case. With --case, it starts from that case's parameters and seed.
 Case custom_case(const Selection& selection, const Workloads& workloads) {
   const std::vector<std::string> chosen = chosen_workloads(selection, workloads);
   Case task{.workload = chosen.front()};
@@ -92,8 +92,11 @@ Case custom_case(const Selection& selection, const Workloads& workloads) {
   const Parameters given(workload.parameters, selection.settings);
   std::erase_if(task.settings, [&](const Setting& base) { return given.given(base.key); });
   task.settings.insert(task.settings.end(), selection.settings.begin(), selection.settings.end());
+  if (selection.seed || !task.seed) {
+    const bool has_base = !task.name.empty() && !selection.seed;
+    task.seed = has_base ? derive_seed(default_seed, task) : selection.seed.value_or(default_seed);
+  }
   task.name = "custom";
-  task.seed = selection.seed.value_or(default_seed);
   return task;
 }
 

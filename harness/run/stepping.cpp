@@ -66,9 +66,12 @@ Arrays continue_from(Rig& rig, const Arrays& state, std::int64_t steps) {
 
 Plan limit_steps(Plan plan, std::int64_t steps) {
   plan.set_up = [whole = plan.set_up, steps](const Bindings& bindings) {
-    return make_runner([runner = whole(bindings), steps] {
-      auto& stepper = dynamic_cast<Stepper&>(*runner);
-      stepper.initialise();
+    std::unique_ptr<Runner> runner = whole(bindings);
+    auto& stepper = dynamic_cast<Stepper&>(*runner);
+    // Initialising happens once in a whole run, so its time must not be multiplied up.
+    stepper.initialise();
+    return make_runner([&stepper, owner = std::move(runner), start = clone(stepper.save()), steps] {
+      stepper.load(start);
       stepper.advance(steps);
       stepper.finish();
     });

@@ -30,7 +30,7 @@ class Supervisor {
   CaseOutcome run(const PreparedCase& prepared, const Machine& machine, double time_limit,
                   const Progress& progress);
 
-  std::optional<int> interrupt() { return interrupts_.received(); }
+  std::optional<int> interrupt() const { return interrupts_.received(); }
 
  private:
   struct Outcome {

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #include <array>
+#include <atomic>
 #include <cstring>
 
 #include "harness/support/stopwatch.hpp"
@@ -16,17 +16,14 @@ namespace {
 
 constexpr int poll_milliseconds = 10;
 
-int block_and_watch_signals(sigset_t& mask_before) {
-  sigset_t watched;
-  sigemptyset(&watched);
-  sigaddset(&watched, SIGINT);
-  sigaddset(&watched, SIGTERM);
-  // Under nohup, a hang-up stays ignored.
-  struct sigaction hang_up{};
-  check_errno(sigaction(SIGHUP, nullptr, &hang_up));
-  if (hang_up.sa_handler != SIG_IGN) sigaddset(&watched, SIGHUP);
-  check_errno(sigprocmask(SIG_BLOCK, &watched, &mask_before));
-  return signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP};
+
+// Set by a handler, and not taken from a signalfd, as a library's threads do not block signals.
+std::atomic<int> first_signal = 0;
+
+void note_signal(int signal) {
+  int none = 0;
+  first_signal.compare_exchange_strong(none, signal);
 }
 
 class Child {
@@ -41,10 +38,8 @@ class Child {
       setpgid(id_, id_);  // Both sides do it, as either may run first.
       return;
     }
-    sigset_t none;
-    sigemptyset(&none);
-    const bool ready = setpgid(0, 0) == 0 && sigprocmask(SIG_SETMASK, &none, nullptr) == 0 &&
-                       dup2(input, STDIN_FILENO) >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0 &&
+    const bool ready = setpgid(0, 0) == 0 && dup2(input, STDIN_FILENO) >= 0 &&
+                       dup2(STDERR_FILENO, STDOUT_FILENO) >= 0 &&
                        dup2(lines, job.line_descriptor) >= 0;
     if (ready) execv(job.program.c_str(), argv.data());
     _exit(127);
@@ -84,18 +79,21 @@ void drain(int descriptor, std::string& pending, const ChildJob& job) {
 
 }  // namespace
 
-Interrupts::Interrupts() : signals_(block_and_watch_signals(mask_before_)) {}
-
-Interrupts::~Interrupts() {
-  received();
-  sigprocmask(SIG_SETMASK, &mask_before_, nullptr);
+Interrupts::Interrupts() {
+  for (const int signal : stop_signals) {
+    handlers_before_.push_back(std::signal(signal, note_signal));
+    // Under nohup, a hang-up stays ignored.
+    if (signal == SIGHUP && handlers_before_.back() == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
 }
 
-std::optional<int> Interrupts::received() {
-  for (signalfd_siginfo info{}; read(signals_.get(), &info, sizeof info) > 0;) {
-    if (!received_) received_ = static_cast<int>(info.ssi_signo);
-  }
-  return received_;
+Interrupts::~Interrupts() {
+  for (std::size_t i = 0; i < stop_signals.size(); ++i)
+    std::signal(stop_signals[i], handlers_before_[i]);
+}
+
+std::optional<int> Interrupts::received() const {
+  return first_signal != 0 ? std::optional<int>(first_signal) : std::nullopt;
 }
 
 std::string signal_name(int signal) {
@@ -103,7 +101,7 @@ std::string signal_name(int signal) {
   return name != nullptr ? std::string("SIG") + name : "signal " + std::to_string(signal);
 }
 
-ChildEnd run_child(const ChildJob& job, Interrupts& interrupts) {
+ChildEnd run_child(const ChildJob& job, const Interrupts& interrupts) {
   const Descriptor input(memfd_create("input", MFD_CLOEXEC));
   write_all(input.get(), job.input);
   check_errno(lseek(input.get(), 0, SEEK_SET));
@@ -116,8 +114,8 @@ ChildEnd run_child(const ChildJob& job, Interrupts& interrupts) {
   const Child child(job, input.get(), writing.get());
   std::string pending;
   for (const Stopwatch clock; clock.seconds() < job.time_limit;) {
-    std::array<pollfd, 2> watched{{{reading.get(), POLLIN}, {interrupts.descriptor(), POLLIN}}};
-    poll(watched.data(), watched.size(), poll_milliseconds);
+    pollfd watched{reading.get(), POLLIN};
+    poll(&watched, 1, poll_milliseconds);
     const std::optional<ChildEnd> end = child.end();
     drain(reading.get(), pending, job);
     if (const auto signal = interrupts.received()) return {ChildEnd::Kind::interrupted, *signal};

@@ -18,16 +18,15 @@ namespace reprise::harness {
 class Interrupts {
  public:
   Interrupts();
+  Interrupts(const Interrupts&) = delete;
+  Interrupts& operator=(const Interrupts&) = delete;
   ~Interrupts();
 
   // The first signal so far.
-  std::optional<int> received();
-  int descriptor() const { return signals_.get(); }
+  std::optional<int> received() const;
 
  private:
-  sigset_t mask_before_{};
-  Descriptor signals_;
-  std::optional<int> received_;
+  std::vector<void (*)(int)> handlers_before_;
 };
 
 std::string signal_name(int signal);
@@ -48,6 +47,6 @@ struct ChildEnd {
 };
 
 // Runs the child in a process group of its own, which is killed when this returns.
-ChildEnd run_child(const ChildJob& job, Interrupts& interrupts);
+ChildEnd run_child(const ChildJob& job, const Interrupts& interrupts);
 
 }  // namespace reprise::harness

@@ -124,6 +124,7 @@ Value parse_value(const Parameter& parameter, std::string_view text) {
 
 std::uint64_t parse_seed(std::string_view text) {
   if (const auto seed = parse_whole<std::uint64_t>(trim(text))) return *seed;
+  if (const auto seed = parse_integer(std::string(trim(text))); seed >= 0) return *seed;
   throw InputError(fmt::format("seed must be an integer from 0 to 2^64 - 1, not '{}'", text));
 }
 

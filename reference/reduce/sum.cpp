@@ -1,5 +1,9 @@
 #include "reference/reduce/sum.hpp"
 
+#ifdef __F16C__
+#include <immintrin.h>
+#endif
+
 #include <array>
 #include <cstddef>
 
@@ -9,6 +13,7 @@ namespace {
 // Independent running sums, which the compiler keeps in vector registers. A single sum would wait
 // on the latency of each addition, and that slow baseline would flatter the GPU.
 constexpr std::size_t lanes = 32;
+using Lanes = std::array<double, lanes>;
 
 // Knuth's two-sum: `lost` collects exactly what rounding drops from `total`.
 void add_compensated(double& total, double& lost, double value) {
@@ -18,16 +23,31 @@ void add_compensated(double& total, double& lost, double value) {
   total = rounded;
 }
 
+template <class T>
+void add_row(Lanes& sums, const T* row) {
+  for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] += widen(row[lane]);
+}
+
+#ifdef __F16C__
+// GCC does not find the processor's own conversion, without which the sum is not bound by memory.
+void add_row(Lanes& sums, const Float16* row) {
+  for (std::size_t lane = 0; lane < lanes; lane += 4) {
+    const __m128 singles = _mm_cvtph_ps(_mm_loadu_si64(row + lane));
+    _mm256_storeu_pd(&sums[lane], _mm256_loadu_pd(&sums[lane]) + _mm256_cvtps_pd(singles));
+  }
+}
+#endif
+
 // `ExactTerms` values of type T add up in FP64 with no rounding, so need no compensation.
 template <std::size_t ExactTerms, class T>
 double compensated_sum(std::span<const T> values) {
-  std::array<double, lanes> totals{};
-  std::array<double, lanes> losses{};
+  Lanes totals{};
+  Lanes losses{};
   std::size_t i = 0;
   while (values.size() - i >= ExactTerms * lanes) {
-    std::array<double, lanes> exact{};
+    Lanes exact{};
     for (std::size_t term = 0; term < ExactTerms; ++term, i += lanes) {
-      for (std::size_t lane = 0; lane < lanes; ++lane) exact[lane] += widen(values[i + lane]);
+      add_row(exact, &values[i]);
     }
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       add_compensated(totals[lane], losses[lane], exact[lane]);

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 
 namespace reprise {
 
@@ -19,6 +20,17 @@ inline constexpr double float16_max = 65504;
 // Round to nearest, ties to even.
 Float16 to_float16(float value);
 BFloat16 to_bfloat16(float value);
+
+template <class T>
+T round_to(float value) {
+  if constexpr (std::is_same_v<T, Float16>) {
+    return to_float16(value);
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    return to_bfloat16(value);
+  } else {
+    return value;
+  }
+}
 
 // Exact widening. It has no comparison, which would keep GCC from vectorising loops over arrays.
 inline float widen(Float16 value) {

@@ -42,6 +42,7 @@ def test_a_reference_whose_state_is_incomplete_judges_nothing(planted):
     assert result.status == 1
     assert "state is incomplete" in result.runs["reference"]["reason"]
     assert result.runs["correct"]["status"] == "skipped"
+    assert "--reference-limit 0.5" in result.case["repeat"]
 
 
 def test_the_reference_alone_does_the_whole_case(planted):

@@ -83,6 +83,7 @@ def test_set_can_start_from_a_named_case(planted):
     assert list(planted("run", suite, "--case=squares/b", "--once").cases) == ["b"]
     result = planted("run", suite, "--case=b", "--set=n=4", "--once")
     assert result.case["params"] == {"n": 4, "delay": 1}
+    assert result.case["seed"] == planted("run", suite, "--case=b", "--once").case["seed"]
 
 
 def test_the_report_never_replaces_the_suite(planted):

@@ -95,10 +95,12 @@ def test_doctor_lists_the_reports_that_other_code_produced(reprise):
     report["cases"][0]["source_hash"] = "0" * 64
     (reprise.folder / "old.json").write_text(json.dumps(report))
     (reprise.folder / "cut.json").write_text("{")
+    (reprise.folder / "hollow.json").write_text(json.dumps(report | {"cases": []}))
     result = reprise("doctor", "--results", ".")
     assert result.status == 1
     assert "old.json" in result.out
     assert "cut.json" in result.out
+    assert "hollow.json" in result.out
     assert "fresh.json" not in result.out
 
 

@@ -66,17 +66,6 @@ Facts survey(std::int64_t count, const ValueAt& value_at) {
   return facts;
 }
 
-template <class T>
-T round_to(float value) {
-  if constexpr (std::is_same_v<T, Float16>) {
-    return to_float16(value);
-  } else if constexpr (std::is_same_v<T, BFloat16>) {
-    return to_bfloat16(value);
-  } else {
-    return value;
-  }
-}
-
 // The type that a file's values are summed in.
 DType summed_type(const ArraySpec& stored, const Parameters& parameters) {
   const std::string& path = parameters.text("input");
@@ -147,7 +136,7 @@ Array Input::generate() const {
 }
 
 std::pair<Array, Facts> Input::load() const {
-  const Array array = file_ ? file_->read_finite().converted(spec_.dtype) : generate();
+  const Array array = file_ ? file_->read_as_floating_point() : generate();
   Facts facts = with_value_type(spec_.dtype, [&]<class T>(T) {
     const auto values = array.values<const T>();
     return survey(spec_.count(), [values](std::int64_t i) { return widen(values[i]); });

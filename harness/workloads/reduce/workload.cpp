@@ -117,8 +117,13 @@ class Reduction : public Problem {
     const Arithmetic model = arithmetic(variant_of(evidence.implementation));
     if (overflowed(sum)) verdict.known_limit = model.overflow(facts_);
     if (verdict.known_limit.empty()) {
-      verdict.checks = {check_close("sum", Against::reference, sum, evidence.expected->at("sum"),
-                                    model.tolerance(facts_))};
+      const Tolerance limit = model.tolerance(facts_);
+      Check check =
+          check_close("sum", Against::reference, sum, evidence.expected->at("sum"), limit);
+      if (check.passed && limit.relative * limit.scale > std::abs(facts_.exact_sum)) {
+        check.detail = "weak check: the values cancel so far that the limit exceeds the sum";
+      }
+      verdict.checks = {check};
     }
     return verdict;
   }

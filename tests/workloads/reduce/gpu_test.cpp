@@ -21,25 +21,14 @@ using reduce::Design;
 const std::vector<std::int64_t> sizes{0,   1,    2,    7,    8,    9,    31,   33,   255,   256,
                                       257, 1021, 1279, 1281, 4095, 4097, 8191, 8193, 65537, 100003};
 
-template <class T>
-T from_float(float value) {
-  if constexpr (std::is_same_v<T, Float16>) {
-    return to_float16(value);
-  } else if constexpr (std::is_same_v<T, BFloat16>) {
-    return to_bfloat16(value);
-  } else {
-    return value;
-  }
-}
-
 // Every partial sum of these is a small integer, exact even in FP16, so one value that is dropped
 // or counted twice shows. Before and after them lies NaN.
 template <class T>
 struct Signs {
   Signs(std::int64_t count, int offset) {
-    std::vector<T> host(offset + count + 64, from_float<T>(NAN));
+    std::vector<T> host(offset + count + 64, round_to<T>(NAN));
     for (std::int64_t i = 0; i < count; ++i) {
-      host[offset + i] = from_float<T>((SplitMix(count).bits(i) & 1) != 0 ? 1.0F : -1.0F);
+      host[offset + i] = round_to<T>((SplitMix(count).bits(i) & 1) != 0 ? 1.0F : -1.0F);
     }
     expected = reference::sum(std::span<const T>(host).subspan(offset, count));
     buffer = gpu::DeviceBuffer<T>(host);

@@ -90,6 +90,8 @@ def test_a_suite_finds_files_beside_itself(reprise):
         ({"input": "complex.npy"}, "complex"),
         ({"input": "objects.npy"}, "objects.npy"),
         ({"input": "raw.bin"}, "dtype"),
+        ({"input": "text.dat", "dtype": "f32"}, "text is not read"),
+        ({"input": "long.npy"}, "2^53"),
         ({"input": "raw.bin", "dtype": "f32"}, "whole number"),
         ({"input": "good.npy", "dtype": "f16"}, "keeps its own type"),
         ({"input": "good.npy", "n": 3}, "together"),
@@ -99,9 +101,10 @@ def test_a_suite_finds_files_beside_itself(reprise):
 def test_bad_input_is_named_and_the_old_report_kept(reprise, settings, message):
     folder = reprise.folder
     arrays = {"good": [1.0, 2], "nan": [1, 2, np.nan], "huge": [1e308] * 2, "complex": [1j]}
-    for name, values in (arrays | {"objects": [None]}).items():
+    for name, values in (arrays | {"objects": [None], "long": [2**60 + 1]}).items():
         np.save(folder / f"{name}.npy", np.array(values))
     (folder / "empty.npy").touch()
+    np.savetxt(folder / "text.dat", [1.5, 2.5, 3.5, 4.5])
     (folder / "cut.npy").write_bytes((folder / "good.npy").read_bytes()[:-1])
     (folder / "raw.bin").write_bytes(b"1234567")
     (folder / "reprise-report.json").write_text("old")
@@ -154,6 +157,11 @@ def test_zero_mean_data_hide_no_bug(planted, bug):
     )
 
 
+def test_a_check_that_zero_would_pass_is_called_weak(planted):
+    np.save(planted.folder / "a.npy", np.array([60000, -60000, 0.25], "f2"))
+    assert "weak check" in planted.case("reduce", "--once", input="a.npy", impls=["zero"]).out
+
+
 def test_the_printed_command_repeats_the_failure_whatever_the_file_is_called(planted):
     name = "it's $(touch gotcha); a.npy"
     np.save(planted.folder / name, np.ones(300, "f2"))
@@ -161,7 +169,7 @@ def test_the_printed_command_repeats_the_failure_whatever_the_file_is_called(pla
     first = planted("run", planted.write_suite(suite), "--once").case
     assert f"input={name}" in shlex.split(first["repeat"])
 
-    command = first["repeat"] + " --once -o -"
+    command = first["repeat"] + " -o -"
     again = subprocess.run(
         command, shell=True, cwd=planted.folder, capture_output=True, check=False
     )
