@@ -34,6 +34,7 @@ harness_sources = files(
   'arrays/array_file.cpp',
   'arrays/dtype.cpp',
   'arrays/hash.cpp',
+  'arrays/matrix_market.cpp',
   'arrays/npy_header.cpp',
   'cli/cli.cpp',
   'cli/describe.cpp',

@@ -1,8 +1,12 @@
 eigen_dep = dependency('eigen3', version: '>=3.4', include_type: 'system')
 
 reference_args = get_option('native') ? cpp.get_supported_arguments('-march=native') : []
-reference_sources = files('support/half.cpp')
-reference_deps = [eigen_dep]
+reference_sources = files('support/half.cpp', 'support/lapack.cpp')
+reference_deps = [
+  eigen_dep,
+  dependency('lapacke', include_type: 'system'),
+  dependency('openblas', include_type: 'system'),
+]
 foreach name : workloads
   subdir(name.underscorify())
 endforeach
@@ -11,7 +15,8 @@ reference_lib = library(
   'reprise_reference',
   reference_sources,
   include_directories: root,
-  cpp_args: reference_args,
+  # GCC 12 warns falsely about its own AVX-512 headers.
+  cpp_args: reference_args + cpp.get_supported_arguments('-Wno-maybe-uninitialized', '-Wno-uninitialized'),
   dependencies: reference_deps,
 )
 reference_dep = declare_dependency(link_with: reference_lib, include_directories: root)

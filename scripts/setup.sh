@@ -68,6 +68,8 @@ ensure_build_tools() {
   need libcli11-dev pkg-config CLI11
   need libeigen3-dev pkg-config eigen3
   need libfmt-dev pkg-config fmt
+  need liblapacke-dev pkg-config lapacke
+  need libopenblas-dev pkg-config openblas
   need libssl-dev pkg-config libcrypto
   need nlohmann-json3-dev pkg-config nlohmann_json
   install_missing || die "cannot install the packages named above"

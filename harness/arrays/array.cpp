@@ -106,6 +106,13 @@ Array Array::clone() const {
   return copy;
 }
 
+Array Array::reshaped(Shape shape) const {
+  Array result = *this;
+  result.spec_.shape = std::move(shape);
+  if (result.spec_.count() != spec_.count()) throw std::logic_error("wrong shape");
+  return result;
+}
+
 Array Array::converted(DType dtype) const {
   if (dtype == spec_.dtype) return *this;
   Array result({dtype, spec_.shape});

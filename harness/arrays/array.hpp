@@ -75,6 +75,8 @@ class Array {
   std::complex<double> at(std::int64_t position) const;
 
   Array clone() const;
+  // The same elements, shared, in a shape of the same size.
+  Array reshaped(Shape shape) const;
   // Rounds to the nearest value of `dtype`, which is f32, f64, c64 or c128.
   Array converted(DType dtype) const;
   // The position of the first NaN or infinity.

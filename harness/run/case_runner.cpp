@@ -231,7 +231,9 @@ class CaseRunner {
   void check_late_steps(Trial& trial, const Arrays& timed) const {
     const Plan reference = problem_.plan(prepared_.implementations().front());
     if (current_ == 0) {
-      trial.run.safeguards.push_back(inspect_save_and_load(reference, inputs_, coverage_.count));
+      auto& safeguards = trial.run.safeguards;  // This one goes first, as it would explain others.
+      safeguards.insert(safeguards.begin(),
+                        inspect_save_and_load(reference, inputs_, coverage_.count));
       return;
     }
     const auto twin = make_host_rig(reference, inputs_, Units());
@@ -253,6 +255,8 @@ class CaseRunner {
     const Path folder = Path(options_.save) / implementation.name;
     make_folder(folder);
     for (const auto& [name, array] : outputs) write_npy(folder / (name + ".npy"), array);
+    for (const auto& [name, text] : problem_.tables(inputs_, outputs))
+      write_atomically(folder / name, {text});
   }
 
   void measure_the_rest(Trial& trial) const {
@@ -295,7 +299,7 @@ class CaseRunner {
   const Machine& machine_;
   const Observer& observer_;
   CaseRecord record_;
-  std::map<std::string, double> known_;
+  Arrays known_;
   Coverage coverage_;
   Arrays inputs_;
   Arrays expected_;

@@ -129,7 +129,7 @@ std::vector<Case> read_builtin_suite(const Workload& workload, const std::string
   return read_suite(std::filesystem::proximate(path), {workload});
 }
 
-std::map<std::string, double> known_answers(const Workload& workload, const Case& task) {
+Arrays known_answers(const Workload& workload, const Case& task) {
   const Path path = datasets_folder() / workload.name / "answers.json";
   if (!std::filesystem::exists(path)) return {};
   const Values ours = Parameters(workload.parameters, task.settings).values();
@@ -138,7 +138,12 @@ std::map<std::string, double> known_answers(const Workload& workload, const Case
     const auto settings = read_settings(entry.at("params"), workload, path.parent_path());
     const bool same_seed = !entry.contains("seed") || entry["seed"] == task.seed.value();
     if (same_seed && Parameters(workload.parameters, settings).values() == ours) {
-      return entry.at("values").get<std::map<std::string, double>>();
+      Arrays known;
+      for (const auto& [name, value] : entry.at("values").items()) {
+        known.emplace(name, value.is_array() ? Array::of<double>({std::ssize(value)}, value)
+                                             : Array::of<double>({}, {value.get<double>()}));
+      }
+      return known;
     }
   }
   return {};

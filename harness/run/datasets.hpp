@@ -1,7 +1,6 @@
 // The data files under datasets/: suites of cases, and known answers.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -22,6 +21,6 @@ std::vector<Case> read_suite(const Path& path, const Workloads& workloads);
 std::vector<Case> read_builtin_suite(const Workload& workload, const std::string& suite);
 
 // The entry of the workload's answers.json with these parameters and seed, or an empty map.
-std::map<std::string, double> known_answers(const Workload& workload, const Case& task);
+Arrays known_answers(const Workload& workload, const Case& task);
 
 }  // namespace reprise::harness

@@ -67,7 +67,7 @@ struct Evidence {
   // The units that the reference computed.
   const Units& units;
   // This case's entry in datasets/<workload>/answers.json, if it has one.
-  const std::map<std::string, double>& known;
+  const Arrays& known;
 };
 
 struct Verdict {
@@ -98,6 +98,12 @@ class Problem {
 
   virtual Plan plan(const Implementation& implementation) const = 0;
   virtual Verdict judge(const Evidence& evidence) const = 0;
+
+  // Text that --save writes beside the arrays, such as CSV, by file name.
+  virtual std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
+                                                    const Arrays& /*outputs*/) const {
+    return {};
+  }
 
   // With Kind::steps, every runner is a Stepper.
   virtual Division division() const { return {}; }

@@ -1,0 +1,131 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/support/host.hpp"
+#include "harness/workloads/svd/binding.hpp"
+#include "reference/svd/measures.hpp"
+
+namespace reprise::harness::decomposition {
+namespace {
+
+constexpr std::size_t most_named = 8;
+
+// The largest error over the matrices. NaN beats any number.
+template <class ErrorAt>
+Check check_worst(const std::string& name, Against against, const Units& units, double roundoff,
+                  const std::string& formula, const ErrorAt& error_at) {
+  std::vector<double> errors(units.size());
+  parallel_for(units.size(), [&](std::int64_t i) { errors[i] = error_at(i); });
+  const auto worst =
+      std::ranges::max_element(errors, {}, [](double e) { return std::pair(std::isnan(e), e); });
+  const std::string detail =
+      fmt::format("matrix {}: {} is {:.3g}{}", units[worst - errors.begin()], formula, *worst,
+                  std::isnan(*worst) ? " (NaN, or an unwritten output)" : "");
+  return check_bound(
+      name, against, *worst,
+      {svd::pass_mark * roundoff, 1, formula + " within 30 u, the mark of LAPACK's tests"}, detail);
+}
+
+// Fails for each matrix of which `complaint` has something to say, and names the first few.
+template <class Complaint>
+Check check_each(const std::string& name, const Units& units, const Complaint& complaint) {
+  std::vector<std::string> named;
+  double count = 0;
+  for (std::int64_t i = 0; i < units.size(); ++i) {
+    const std::string_view text = complaint(i);
+    if (text.empty()) continue;
+    ++count;
+    if (named.size() < most_named) named.push_back(fmt::format("matrix {} {}", units[i], text));
+  }
+  return {.name = name,
+          .against = Against::oracle,
+          .error = count,
+          .passed = count == 0,
+          .reason = "it holds for every matrix",
+          .detail = count == 0 ? "" : fmt::format("{}; {} in all", fmt::join(named, ", "), count)};
+}
+
+std::string_view fault_text(std::int32_t sweeps) {
+  if (sweeps == svd::not_converged) return "did not converge (or was left unwritten)";
+  if (sweeps == svd::overflow) return "has a singular value that overflows";
+  return sweeps < 0 ? "holds NaN or Inf" : "";
+}
+
+template <class T>
+std::vector<double> values_of(const svd::Batch<T>& batch, std::int64_t matrix) {
+  const Real<T>* first = batch.s + matrix * batch.shape.values();
+  return {first, first + batch.shape_of(matrix).values()};
+}
+
+template <class T>
+void check_invariants(const svd::Batch<T>& batch, const Units& units, Verdict& verdict) {
+  std::vector<svd::Measures> measures(units.size());
+  parallel_for(units.size(), [&](std::int64_t i) { measures[i] = svd::measure(batch, units[i]); });
+  verdict.checks.push_back(check_each("order", units, [&](std::int64_t i) {
+    return measures[i].well_formed
+               ? ""
+               : "has s out of order, negative or unwritten, or padding that is not zero";
+  }));
+  if (batch.u.data == nullptr) return;
+  const auto add = [&](const char* name, const char* formula, double svd::Measures::* field) {
+    verdict.checks.push_back(check_worst(name, Against::oracle, units, unit_roundoff<T>, formula,
+                                         [&](std::int64_t i) { return measures[i].*field; }));
+  };
+  add("residual", "|A - U S V^H|_1 / (n |A|_1)", &svd::Measures::residual);
+  add("u_orthogonality", "|I - U^H U|_1 / m", &svd::Measures::u_orthogonality);
+  add("v_orthogonality", "|I - V^H V|_1 / n", &svd::Measures::v_orthogonality);
+}
+
+template <class T>
+void check_values(const svd::Batch<T>& batch, const Evidence& evidence, Verdict& verdict) {
+  const auto add = [&](const char* name, Against against, const Units& units,
+                       const auto& expected_of) {
+    verdict.checks.push_back(check_worst(name, against, units, unit_roundoff<T>,
+                                         "|s - s_ref|_F / (k |s_ref|_F)", [&](std::int64_t i) {
+                                           return svd::value_error(values_of(batch, units[i]),
+                                                                   expected_of(units[i]));
+                                         }));
+  };
+  if (evidence.expected != nullptr) {
+    const auto theirs = batch_of<T>(views_of(evidence.inputs), views_of(*evidence.expected));
+    return add("values", Against::reference, evidence.units, std::bind_front(values_of<T>, theirs));
+  }
+  add("values", Against::oracle, evidence.units, std::bind_front(svd::oracle_values<T>, batch));
+  if (evidence.known.contains("s")) {
+    add("known values", Against::oracle, Units(1),
+        [&](std::int64_t) { return evidence.known.at("s").values<const double>(); });
+  }
+}
+
+template <class T>
+Verdict judge_batch(const Evidence& evidence) {
+  const auto batch = batch_of<T>(views_of(evidence.inputs), views_of(evidence.outputs));
+  // Invariants need no reference, so they are checked on every matrix that was computed.
+  const Units computed = evidence.implementation.processor == Processor::cpu
+                             ? evidence.units
+                             : Units(batch.shape.batch);
+  Verdict verdict;
+  verdict.checks.push_back(check_each("converged", computed, [&](std::int64_t i) {
+    return fault_text(batch.sweeps[computed[i]]);
+  }));
+  check_invariants(batch, computed, verdict);
+  check_values(batch, evidence, verdict);
+
+  verdict.observables["largest_value"] = {batch.s[0]};
+  double sweeps = 0;
+  for (std::int64_t i = 0; i < computed.size(); ++i) sweeps += batch.sweeps[computed[i]];
+  if (sweeps > 0) verdict.observables["sweeps"] = {sweeps / static_cast<double>(computed.size())};
+  return verdict;
+}
+
+}  // namespace
+
+Verdict judge_decomposition(const Evidence& evidence) {
+  return with_scalar(evidence.inputs.at("a").spec().dtype,
+                     [&]<class T>(T) { return judge_batch<T>(evidence); });
+}
+
+}  // namespace reprise::harness::decomposition

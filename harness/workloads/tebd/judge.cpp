@@ -1,0 +1,200 @@
+// Tensors depend on a choice of gauge, so only observables are compared.
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "harness/support/host.hpp"
+#include "harness/workloads/tebd/setup.hpp"
+#include "reference/tebd/exact.hpp"
+#include "reference/tebd/peps.hpp"
+
+namespace reprise::harness::evolution {
+namespace {
+
+// Of an observable of order 1, after up to a million updates that each round near 1e-15.
+constexpr double rounding = 1e-9;
+// A state that loses weight w moves a bounded observable by a few w.
+constexpr double per_weight = 4;
+// How much work an oracle may be, in amplitudes updated.
+constexpr double oracle_budget = 3e8;
+constexpr int max_oracle_sites = 1024;
+
+// In the order of tebd::Reading.
+const std::array<std::string, 4> columns{"energy", "staggered_sz", "entropy", "discarded_weight"};
+
+class Judge {
+ public:
+  Judge(const Setup& setup, const Evidence& evidence)
+      : setup_(setup),
+        evidence_(evidence),
+        history_(history_of(setup, evidence.inputs, evidence.outputs)) {
+    for (const tebd::Terms& terms : setup.terms)
+      energy_scale_ = std::max(energy_scale_, tebd::strength(terms[0]) * setup.bonds());
+  }
+
+  Verdict verdict() {
+    for (int column = 0; column < 4; ++column)
+      verdict_.observables[columns[column]] = {last(0, column)};
+    if (setup_.square) verdict_.observables["energy_per_site"] = {last(0, 0) / setup_.sites()};
+    check_weights();
+    if (evidence_.expected != nullptr) compare_with_reference();
+    if (evidence_.known.contains("energy")) {
+      add(check_close("known energy", Against::oracle, Array::of<double>({}, {last(0, 0)}),
+                      evidence_.known.at("energy"),
+                      {agreement(evidence_.outputs), energy_scale_,
+                       "as for the reference; the same steps by a separate program"}));
+    }
+    if (!setup_.square) {
+      // A sweep's two ends stand for the sets between them.
+      consult_oracles(0);
+      if (setup_.sets() > 1) consult_oracles(setup_.sets() - 1);
+    }
+    return verdict_;
+  }
+
+ private:
+  void add(Check check) { verdict_.checks.push_back(std::move(check)); }
+
+  double last(std::int64_t set, int column) const {
+    return history_
+        .values<double>()[((setup_.schedule.rows() - 1) * setup_.sets() + set) * 4 + column];
+  }
+
+  double scale_of(int column) const { return column == 0 ? energy_scale_ : 1; }
+
+  // A failed SVD leaves NaN in its bond's loss.
+  void check_weights() {
+    const Array& weights = evidence_.outputs.at("weights");
+    const auto values = weights.values<double>();
+    const auto losses = evidence_.outputs.at("losses").values<double>();
+    Array norms({DType::f64, {weights.spec().shape.begin(), weights.spec().shape.end() - 1}});
+    Array ones(norms.spec());
+    for (std::int64_t bond = 0; bond < norms.spec().count(); ++bond) {
+      double total = std::isnan(losses[2 * bond]) ? NAN : 0;
+      for (const double value : values.subspan(bond * setup_.chi, setup_.chi))
+        total += value * value;
+      norms.values<double>()[bond] = total;
+      ones.values<double>()[bond] = 1;
+    }
+    Check check = check_close("norm of weights", Against::oracle, norms, ones,
+                              {(setup_.chi + 4) * 0x1p-52, 1, "chi roundings of a sum of squares"});
+    if (!check.error) check.detail += "; NaN means that the SVD of that bond did not converge";
+    add(check);
+  }
+
+  // The limit on the difference between two correct programs, for an observable of order 1.
+  double agreement(const Arrays& outputs) const {
+    const auto losses = outputs.at("losses").values<double>();
+    const std::size_t each = losses.size() / setup_.sets();
+    double most = 0;
+    for (std::size_t first = 0; first < losses.size(); first += each) {
+      double ambiguous = 0;
+      for (std::size_t i = first + 1; i < first + each; i += 2) ambiguous += losses[i];
+      most = std::max(most, ambiguous);
+    }
+    return rounding + per_weight * most;
+  }
+
+  static Array column_of(const Array& history, int column) {
+    Array result({DType::f64, {history.spec().shape[0], history.spec().shape[1]}});
+    for (std::int64_t i = 0; i < result.spec().count(); ++i)
+      result.values<double>()[i] = history.values<double>()[4 * i + column];
+    return result;
+  }
+
+  void compare_with_reference() {
+    const Arrays& expected = *evidence_.expected;
+    const Array theirs = history_of(setup_, evidence_.inputs, expected);
+    const double limit = agreement(expected);
+    const std::string reason =
+        "rounding, plus four times the weight that the reference dropped at cuts between equal "
+        "values";
+    for (int column = 0; column < 4; ++column) {
+      add(check_close(columns[column], Against::reference, column_of(history_, column),
+                      column_of(theirs, column), {limit, scale_of(column), reason}));
+    }
+    if (!setup_.square)
+      add(check_close("spins", Against::reference, evidence_.outputs.at("spins"),
+                      expected.at("spins"), {limit, 1, reason}));
+  }
+
+  bool is_xxz(std::int64_t set, double jz) const {
+    return setup_.model == "xxz" && setup_.couplings[set] == jz;
+  }
+
+  std::optional<double> ground_energy(std::int64_t set) const {
+    if (setup_.real_time || setup_.lx > max_oracle_sites) return std::nullopt;
+    if (setup_.model == "ising") return tebd::ising_ground_energy(setup_.lx, setup_.couplings[set]);
+    if (is_xxz(set, 1) && setup_.lx % 2 == 0) return tebd::heisenberg_ground_energy(setup_.lx);
+    return std::nullopt;
+  }
+
+  std::optional<tebd::Reading> untruncated(std::int64_t set) const {
+    std::vector<tebd::Stage> stages = setup_.schedule.stages();
+    stages.front().steps += setup_.head_start;
+    const double gates =
+        1.5 * setup_.lx * static_cast<double>(setup_.schedule.steps() + setup_.head_start);
+    if (is_xxz(set, 0) && setup_.real_time && setup_.start == "neel" &&
+        setup_.lx <= max_oracle_sites && gates * setup_.lx < oracle_budget) {
+      return tebd::evolve_free_fermions(setup_.lx, stages);
+    }
+    if (gates * (std::pow(setup_.d, setup_.lx) + 1000) > oracle_budget / 4) return std::nullopt;
+    return tebd::evolve_state_vector(setup_.terms[set], setup_.start_amplitudes(), setup_.lx,
+                                     stages, setup_.real_time);
+  }
+
+  void consult_oracles(std::int64_t set) {
+    const std::string suffix = setup_.sets() > 1 ? fmt::format(" of set {}", set) : "";
+    if (const auto ground = ground_energy(set)) {
+      const double excess = last(set, 0) - *ground;
+      if (set == 0) verdict_.observables["energy_above_ground"] = {excess};
+      add(check_bound(
+          "energy not below the ground state" + suffix, Against::oracle, excess > 0 ? 0 : -excess,
+          {1e-12, energy_scale_, "no state lies below it, so only rounding is allowed"},
+          fmt::format("the energy is {}, and the ground state's {}", last(set, 0), *ground)));
+    }
+    // An exact evolution says something only about a run that has dropped next to nothing.
+    if (!(last(set, 3) < rounding * rounding)) return;
+    const auto exact = untruncated(set);
+    if (!exact) return;
+    const std::array expected{exact->energy, exact->staggered_sz, exact->entropy};
+    // Imaginary time spoils the canonical form at order dt, and the entropy with it.
+    for (int column = 0; column < (setup_.real_time ? 3 : 2); ++column) {
+      add(check_close(
+          "exact " + columns[column] + suffix, Against::oracle,
+          Array::of<double>({}, {last(set, column)}), expected[column],
+          {rounding, scale_of(column), "rounding: the same circuit with nothing dropped"}));
+    }
+  }
+
+  const Setup& setup_;
+  const Evidence& evidence_;
+  Array history_;
+  double energy_scale_ = 0;
+  Verdict verdict_;
+};
+
+}  // namespace
+
+Array history_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs) {
+  if (!setup.square) return outputs.at("history");
+  Array history({DType::f64, {setup.schedule.rows(), setup.sets(), 4}});
+  poison({{"history", history}});
+  if (outputs.at("past_tensors").first_non_finite() ||
+      outputs.at("past_weights").first_non_finite())
+    return history;
+  const Views views = views_of(outputs);
+  const double* terms = inputs.at("terms").values<double>().data();
+  parallel_for(setup.schedule.rows() * setup.sets(), [&](std::int64_t i) {
+    reinterpret_cast<tebd::Reading*>(history.data())[i] = reference::measure_square(
+        square_of(setup, views, i / setup.sets()), terms, i % setup.sets(), setup.boundary_chi);
+  });
+  return history;
+}
+
+Verdict judge_evolution(const Setup& setup, const Evidence& evidence) {
+  return Judge(setup, evidence).verdict();
+}
+
+}  // namespace reprise::harness::evolution

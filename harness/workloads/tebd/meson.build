@@ -1,0 +1,4 @@
+adapter_sources += files('evolver.cpp', 'inputs.cpp', 'judge.cpp', 'setup.cpp', 'workload.cpp')
+if have_cuda
+  adapter_sources += files('gpu_engine.cpp')
+endif

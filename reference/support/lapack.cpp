@@ -1,0 +1,94 @@
+#include "reference/support/lapack.hpp"
+
+#include <algorithm>
+#include <complex>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+
+// NOLINTBEGIN(readability-identifier-naming): LAPACKE's own names
+#define lapack_complex_float std::complex<float>
+#define lapack_complex_double std::complex<double>
+// NOLINTEND(readability-identifier-naming)
+#include <lapacke.h>
+
+extern "C" void openblas_set_num_threads(int threads);
+
+namespace reprise::lapack {
+namespace {
+
+using Complex = std::complex<double>;
+
+// The one of four routines, in LAPACK's order s, d, c, z, that takes T.
+template <class T, class... Routines>
+auto routine_for(Routines... routines) {
+  [[maybe_unused]] static const bool configured = [] {
+    openblas_set_num_threads(1);
+    LAPACKE_set_nancheck(0);
+    return true;
+  }();
+  return std::get<(is_complex_v<T> ? 2 : 0) + (sizeof(Real<T>) == 8 ? 1 : 0)>(
+      std::tuple(routines...));
+}
+
+void require_success(const char* routine, int info) {
+  if (info == 0) return;
+  throw std::runtime_error(std::string("LAPACK's ") + routine + " returned " +
+                           std::to_string(info));
+}
+
+}  // namespace
+
+template <class T>
+Svd<T> svd(const Matrix<T>& a, bool vectors) {
+  const auto m = static_cast<int>(a.rows());
+  const auto n = static_cast<int>(a.cols());
+  const int k = std::min(m, n);
+  const int kept = vectors ? k : 1;
+  const char job = vectors ? 'S' : 'N';
+  Matrix<T> work = a;
+  Matrix<T> u(m, kept);
+  Vector<Real<T>> s(k);
+  Matrix<T> v_adjoint(kept, n);
+  const auto gesdd = routine_for<T>(LAPACKE_sgesdd, LAPACKE_dgesdd, LAPACKE_cgesdd, LAPACKE_zgesdd);
+  if (gesdd(LAPACK_COL_MAJOR, job, m, n, work.data(), m, s.data(), u.data(), m, v_adjoint.data(),
+            kept) != 0) {
+    // Divide and conquer is known to give up on a few matrices that QR iteration solves.
+    const auto gesvd =
+        routine_for<T>(LAPACKE_sgesvd, LAPACKE_dgesvd, LAPACKE_cgesvd, LAPACKE_zgesvd);
+    Vector<Real<T>> unconverged(k);
+    work = a;
+    require_success("gesvd", gesvd(LAPACK_COL_MAJOR, job, job, m, n, work.data(), m, s.data(),
+                                   u.data(), m, v_adjoint.data(), kept, unconverged.data()));
+  }
+  if (!vectors) return {.s = std::move(s)};
+  return {std::move(u), std::move(s), v_adjoint.adjoint()};
+}
+
+template <class T>
+Matrix<T> orthonormal_basis(Matrix<T> a) {
+  const auto m = static_cast<int>(a.rows());
+  const auto n = static_cast<int>(a.cols());
+  Vector<T> tau(n);
+  const auto geqrf = routine_for<T>(nullptr, LAPACKE_dgeqrf, nullptr, LAPACKE_zgeqrf);
+  const auto orgqr = routine_for<T>(nullptr, LAPACKE_dorgqr, nullptr, LAPACKE_zungqr);
+  require_success("geqrf", geqrf(LAPACK_COL_MAJOR, m, n, a.data(), m, tau.data()));
+  require_success("orgqr", orgqr(LAPACK_COL_MAJOR, m, n, n, a.data(), m, tau.data()));
+  return a;
+}
+
+Matrix<Complex> exponential(Matrix<Complex> h, Complex z) {
+  const auto n = static_cast<int>(h.rows());
+  Vector<double> energies(n);
+  const auto heev = routine_for<Complex>(nullptr, nullptr, nullptr, LAPACKE_zheev);
+  require_success("heev", heev(LAPACK_COL_MAJOR, 'V', 'L', n, h.data(), n, energies.data()));
+  const Vector<Complex> factors = (z * energies.cast<Complex>()).array().exp();
+  return (h * factors.asDiagonal()).lazyProduct(h.adjoint());
+}
+
+#define REPRISE_INSTANTIATE(T) template Svd<T> svd(const Matrix<T>&, bool);
+REPRISE_FOR_EACH_SCALAR(REPRISE_INSTANTIATE)
+template Matrix<double> orthonormal_basis(Matrix<double>);
+template Matrix<Complex> orthonormal_basis(Matrix<Complex>);
+
+}  // namespace reprise::lapack

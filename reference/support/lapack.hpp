@@ -1,0 +1,26 @@
+// Factorisations by LAPACK, on the calling thread alone. Each throws std::runtime_error on failure.
+#pragma once
+
+#include "reference/support/dense.hpp"
+
+namespace reprise::lapack {
+
+// A = u diag(s) v^H, in economy size, with s descending.
+template <class T>
+struct Svd {
+  Matrix<T> u;
+  Vector<Real<T>> s;
+  Matrix<T> v;
+};
+
+template <class T>
+Svd<T> svd(const Matrix<T>& a, bool vectors = true);
+
+// The thin Q of A = Q R, for A that is not wide. T is double or std::complex<double>.
+template <class T>
+Matrix<T> orthonormal_basis(Matrix<T> a);
+
+// exp(z H) for a Hermitian H.
+Matrix<std::complex<double>> exponential(Matrix<std::complex<double>> h, std::complex<double> z);
+
+}  // namespace reprise::lapack

@@ -1,0 +1,138 @@
+#include "reference/tebd/chain.hpp"
+
+#include <vector>
+
+#include "reference/support/lapack.hpp"
+#include "reference/tebd/truncate.hpp"
+
+namespace reprise::reference {
+namespace {
+
+// B[., s, .] of one site, without its padding.
+template <class T>
+auto slice(const tebd::Chain<T>& chain, std::int64_t set, int site, int s) {
+  return Eigen::Map<RowMajorMatrix<T>, 0, Eigen::OuterStride<>>(
+      chain.tensor(set, site) + s * chain.shape.chi, chain.dim(set, site), chain.dim(set, site + 1),
+      Eigen::OuterStride<>(chain.shape.d * chain.shape.chi));
+}
+
+// B_i[., s, .] B_(i+1)[., t, .], at index s d + t.
+template <class T>
+std::vector<Matrix<T>> two_sites(const tebd::Chain<T>& chain, std::int64_t set, int site) {
+  const int d = chain.shape.d;
+  std::vector<Matrix<T>> blocks(d * d);
+  for (int st = 0; st < d * d; ++st) {
+    blocks[st].noalias() =
+        Matrix<T>(slice(chain, set, site, st / d)) * Matrix<T>(slice(chain, set, site + 1, st % d));
+  }
+  return blocks;
+}
+
+// The reduced density matrix of two sites, between the environments of all the others.
+template <class T>
+Matrix<T> density(const std::vector<Matrix<T>>& blocks, const Matrix<T>& left,
+                  const Matrix<T>& right) {
+  Matrix<T> rho(blocks.size(), blocks.size());
+  for (Eigen::Index ket = 0; ket < rho.rows(); ++ket) {
+    const Matrix<T> enclosed = left * blocks[ket] * right;
+    for (Eigen::Index bra = 0; bra < rho.rows(); ++bra)
+      rho(ket, bra) = blocks[bra].reshaped().dot(enclosed.reshaped());
+  }
+  return rho / rho.trace();
+}
+
+// Of the first of the two sites, or the second. State s has Sz = (d - 1) / 2 - s.
+template <class T>
+tebd::Spin spin_of(const Matrix<T>& rho, int d, bool second) {
+  tebd::Spin spin;
+  for (int st = 0; st < d * d; ++st) {
+    const int s = second ? st % d : st / d;
+    spin.z += ((d - 1) / 2.0 - s) * std::real(rho(st, st));
+    if (s + 1 < d)
+      spin.x += std::sqrt((s + 1) * (d - 1 - s)) * std::real(rho(st, st + (second ? 1 : d)));
+  }
+  return spin;
+}
+
+}  // namespace
+
+template <class T>
+void update_bond(const tebd::Chain<T>& chain, const T* gates, std::int64_t set, int site) {
+  const tebd::ChainShape& shape = chain.shape;
+  const int d = shape.d;
+  const int rows = chain.dim(set, site);
+  const int columns = chain.dim(set, site + 2);
+
+  // C = G B_i B_(i+1), and theta = L_i C.
+  const T* gate = gates + shape.term_offset(set, site);
+  const std::vector<Matrix<T>> blocks = two_sites(chain, set, site);
+  Matrix<T> c = Matrix<T>::Zero(d * rows, d * columns);
+  for (int st = 0; st < d * d; ++st) {
+    for (int from = 0; from < d * d; ++from) {
+      c.block(st / d * rows, st % d * columns, rows, columns) +=
+          gate[st * d * d + from] * blocks[from];
+    }
+  }
+  const Vector<double> weights =
+      Eigen::Map<Vector<double>>(chain.values(set, site), rows).replicate(d, 1);
+  const auto [u, s, v] = lapack::svd<T>(weights.asDiagonal() * c);
+
+  // B_(i+1) = V^H and B_i = C V / nu, so no Schmidt value is ever divided by.
+  const Eigen::Index kept =
+      truncate(s, shape.chi, shape.cutoff, chain.losses[chain.cut(set, site + 1)]);
+  const double nu = s.head(kept).norm();
+  chain.dims[chain.cut(set, site + 1)] = static_cast<std::int32_t>(kept);
+  Eigen::Map<Vector<double>>(chain.values(set, site + 1), shape.chi).setZero().head(kept) =
+      s.head(kept) / nu;
+  const Matrix<T> first = c * Matrix<T>(v.leftCols(kept) / nu);
+  std::fill_n(chain.tensor(set, site), 2 * shape.tensor_size(), T{});
+  for (int state = 0; state < d; ++state) {
+    slice(chain, set, site, state) = first.middleRows(state * rows, rows);
+    slice(chain, set, site + 1, state) = v.block(state * columns, 0, columns, kept).adjoint();
+  }
+}
+
+template <class T>
+tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, std::int64_t set,
+                            tebd::Spin* spins) {
+  const int sites = chain.shape.sites;
+  const int d = chain.shape.d;
+  const auto absorb = [&](const Matrix<T>& environment, int site, bool from_left) {
+    const int size = chain.dim(set, from_left ? site + 1 : site);
+    Matrix<T> next = Matrix<T>::Zero(size, size);
+    for (int s = 0; s < d; ++s) {
+      Matrix<T> b = slice(chain, set, site, s);
+      if (from_left) b.adjointInPlace();
+      next.noalias() += b * environment * Matrix<T>(b.adjoint());
+    }
+    return Matrix<T>(next / next.trace());
+  };
+  std::vector<Matrix<T>> rights(sites + 1, Matrix<T>::Ones(1, 1));
+  for (int site = sites - 1; site > 1; --site) rights[site] = absorb(rights[site + 1], site, false);
+
+  tebd::Reading reading{.entropy = entropy_of(chain.values(set, sites / 2), chain.shape.chi)};
+  Matrix<T> left = Matrix<T>::Ones(1, 1);
+  for (int site = 0; site + 1 < sites; ++site) {
+    const Matrix<T> rho = density(two_sites(chain, set, site), left, rights[site + 2]);
+    const Eigen::Map<const RowMajorMatrix<T>> h(terms + chain.shape.term_offset(set, site), d * d,
+                                                d * d);
+    reading.energy += std::real(h.lazyProduct(rho).trace());
+    reading.discarded_weight += chain.losses[chain.cut(set, site + 1)].discarded;
+    spins[site] = spin_of(rho, d, false);
+    spins[site + 1] = spin_of(rho, d, true);
+    left = absorb(left, site, true);
+  }
+  for (int site = 0; site < sites; ++site)
+    reading.staggered_sz += (site % 2 == 0 ? 1 : -1) * spins[site].z / sites;
+  return reading;
+}
+
+using Complex = std::complex<double>;
+template void update_bond(const tebd::Chain<double>&, const double*, std::int64_t, int);
+template void update_bond(const tebd::Chain<Complex>&, const Complex*, std::int64_t, int);
+template tebd::Reading measure_chain(const tebd::Chain<double>&, const double*, std::int64_t,
+                                     tebd::Spin*);
+template tebd::Reading measure_chain(const tebd::Chain<Complex>&, const Complex*, std::int64_t,
+                                     tebd::Spin*);
+
+}  // namespace reprise::reference

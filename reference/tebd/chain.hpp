@@ -1,0 +1,17 @@
+// TEBD on one core. T is double or std::complex<double>.
+#pragma once
+
+#include "reference/tebd/state.hpp"
+
+namespace reprise::reference {
+
+// Applies its gate to the bond between `site` and the next, and truncates.
+template <class T>
+void update_bond(const tebd::Chain<T>& chain, const T* gates, std::int64_t set, int site);
+
+// Contracts the whole chain, as imaginary time spoils the canonical form. Writes each site's spin.
+template <class T>
+tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, std::int64_t set,
+                            tebd::Spin* spins);
+
+}  // namespace reprise::reference

@@ -1,0 +1,133 @@
+#include "reference/tebd/exact.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "reference/support/lapack.hpp"
+#include "reference/tebd/truncate.hpp"
+
+namespace reprise::tebd {
+namespace {
+
+using Complex = std::complex<double>;
+
+// Calls apply(parity, dt) for each layer, with no merging of half steps.
+template <class Apply>
+void trotterise(std::span<const Stage> stages, const Apply& apply) {
+  for (const auto& [dt, steps] : stages) {
+    for (std::int64_t step = 0; step < steps; ++step) {
+      apply(0, dt / 2);
+      apply(1, dt);
+      apply(0, dt / 2);
+    }
+  }
+}
+
+Eigen::Index power(int d, int exponent) {
+  return std::lround(std::pow(d, exponent));
+}
+
+// Site 0 is the slowest digit of a state's index.
+Vector<Complex> applied(const Term& term, const Vector<Complex>& psi, int d, int site) {
+  const int states = d * d;
+  const Eigen::Index inner = psi.size() / power(d, site + 2);
+  Vector<Complex> result = Vector<Complex>::Zero(psi.size());
+  for (Eigen::Index outer = 0; outer < psi.size(); outer += states * inner) {
+    for (int entry = 0; entry < states * states; ++entry) {
+      if (term[entry] == 0.0) continue;
+      result.segment(outer + entry / states * inner, inner) +=
+          term[entry] * psi.segment(outer + entry % states * inner, inner);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+// 2 N atan(2 x_j) = pi j + sum over k != j of atan(x_j - x_k) + atan(x_j + x_k)
+double heisenberg_ground_energy(int sites) {
+  std::vector<double> roots(sites / 2);
+  double energy = 0;
+  for (double before = 1; std::abs(energy - before) > 1e-14 * sites;) {
+    before = std::exchange(energy, (sites - 1) / 4.0);
+    for (std::size_t j = 0; j < roots.size(); ++j) {
+      double phase = std::numbers::pi * static_cast<double>(j + 1);
+      for (std::size_t k = 0; k < roots.size(); ++k) {
+        if (k != j) phase += std::atan(roots[j] - roots[k]) + std::atan(roots[j] + roots[k]);
+      }
+      roots[j] = std::tan(phase / (2 * sites)) / 2;
+      energy -= 1 / (2 * roots[j] * roots[j] + 0.5);
+    }
+  }
+  return energy;
+}
+
+double ising_ground_energy(int sites, double g) {
+  Matrix<double> couplings = g * Matrix<double>::Identity(sites, sites);
+  couplings.diagonal(1).setOnes();
+  return -lapack::svd(couplings, false).s.sum();
+}
+
+Reading evolve_state_vector(const Terms& terms, std::span<const double> start, int sites,
+                            std::span<const Stage> stages, bool real_time) {
+  const int d = static_cast<int>(start.size()) / sites;
+  const auto digit = [&](Eigen::Index state, int site) {
+    return state / power(d, sites - 1 - site) % d;
+  };
+  const auto kind = [&](int site) { return site == 0 ? 0 : site == sites - 2 ? 2 : 1; };
+  Vector<Complex> psi = Vector<Complex>::Ones(power(d, sites));
+  for (Eigen::Index state = 0; state < psi.size(); ++state) {
+    for (int site = 0; site < sites; ++site) psi[state] *= start[site * d + digit(state, site)];
+  }
+  trotterise(stages, [&](int parity, double dt) {
+    for (int site = parity; site + 1 < sites; site += 2) {
+      psi = applied(gate(terms[kind(site)], real_time ? Complex(0, dt) : dt), psi, d, site)
+                .normalized();
+    }
+  });
+
+  const Eigen::Index left_states = power(d, sites / 2);
+  const Vector<double> schmidt =
+      lapack::svd<Complex>(psi.reshaped(psi.size() / left_states, left_states), false).s;
+  Reading reading{.entropy =
+                      reference::entropy_of(schmidt.data(), static_cast<int>(schmidt.size()))};
+  for (int site = 0; site < sites; ++site) {
+    if (site + 1 < sites)
+      reading.energy += psi.dot(applied(terms[kind(site)], psi, d, site)).real();
+    for (Eigen::Index state = 0; state < psi.size(); ++state) {
+      const double sz = (d - 1) / 2.0 - static_cast<double>(digit(state, site));
+      reading.staggered_sz += (site % 2 == 0 ? sz : -sz) * std::norm(psi[state]) / sites;
+    }
+  }
+  return reading;
+}
+
+// Each up spin is a fermion that hops with amplitude 1/2, and has a row of `orbitals`.
+Reading evolve_free_fermions(int sites, std::span<const Stage> stages) {
+  Matrix<Complex> orbitals = Matrix<Complex>::Zero((sites + 1) / 2, sites);
+  for (int site = 0; site < sites; site += 2) orbitals(site / 2, site) = 1;
+  trotterise(stages, [&](int parity, double dt) {
+    const Complex hop(0, -std::sin(dt / 2));
+    for (int site = parity; site + 1 < sites; site += 2) {
+      const Vector<Complex> first = orbitals.col(site);
+      orbitals.col(site) = std::cos(dt / 2) * first + hop * orbitals.col(site + 1);
+      orbitals.col(site + 1) = hop * first + std::cos(dt / 2) * orbitals.col(site + 1);
+    }
+  });
+
+  Reading reading;
+  for (int site = 0; site < sites; ++site) {
+    if (site + 1 < sites) reading.energy += orbitals.col(site).dot(orbitals.col(site + 1)).real();
+    reading.staggered_sz +=
+        (site % 2 == 0 ? 1 : -1) * (orbitals.col(site).squaredNorm() - 0.5) / sites;
+  }
+  for (const double value : lapack::svd<Complex>(orbitals.leftCols(sites / 2), false).s) {
+    for (const double chance : {value * value, 1 - value * value}) {
+      if (chance > 0) reading.entropy -= chance * std::log(chance);
+    }
+  }
+  return reading;
+}
+
+}  // namespace reprise::tebd

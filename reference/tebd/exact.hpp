@@ -1,0 +1,27 @@
+// Oracles for open chains. None of them uses a matrix product state.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "reference/tebd/models.hpp"
+#include "reference/tebd/schedule.hpp"
+#include "reference/tebd/state.hpp"
+
+namespace reprise::tebd {
+
+// By the Bethe ansatz, for an even number of sites.
+double heisenberg_ground_energy(int sites);
+
+// By free fermions.
+double ising_ground_energy(int sites, double g);
+
+// The same Trotter circuit, without truncation, on all d^sites amplitudes. `start` holds each
+// site's d amplitudes in turn.
+Reading evolve_state_vector(const Terms& terms, std::span<const double> start, int sites,
+                            std::span<const Stage> stages, bool real_time);
+
+// The same circuit for the XX chain from the Neel state in real time, by free fermions.
+Reading evolve_free_fermions(int sites, std::span<const Stage> stages);
+
+}  // namespace reprise::tebd

@@ -1,0 +1,65 @@
+#include "reference/tebd/exact.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numbers>
+
+namespace reprise::tebd {
+namespace {
+
+std::vector<double> neel(int sites) {
+  std::vector<double> amplitudes(2 * sites);
+  for (int site = 0; site < sites; ++site) amplitudes[2 * site + site % 2] = 1;
+  return amplitudes;
+}
+
+TEST(TebdOracles, BetheAnsatzGivesTheKnownEnergies) {
+  EXPECT_NEAR(heisenberg_ground_energy(2), -0.75, 1e-12);
+  EXPECT_NEAR(heisenberg_ground_energy(8), -3.3749325986878915, 1e-12);
+  EXPECT_NEAR(heisenberg_ground_energy(100), -44.12773989329624, 1e-11);
+}
+
+TEST(TebdOracles, FreeFermionsGiveTheIsingEnergies) {
+  EXPECT_NEAR(ising_ground_energy(32, 1), 1 - 1 / std::sin(std::numbers::pi / 130), 1e-12);
+  EXPECT_NEAR(ising_ground_energy(64, 1.5), -106.81927050118358, 1e-11);
+}
+
+TEST(TebdOracles, StateVectorGivesTheKnownTrotterQuench) {
+  const Reading end = evolve_state_vector(xxz_terms(1), neel(12), 12, {{{0.05, 40}}}, true);
+  EXPECT_NEAR(end.staggered_sz, -0.09067889972222927, 1e-12);
+  EXPECT_NEAR(end.entropy, 1.0549337917215584, 1e-12);
+}
+
+TEST(TebdOracles, FreeFermionsAgreeWithTheStateVectorAndConvergeAtSecondOrder) {
+  const std::vector<Stage> stages{{0.2, 3}, {0.1, 4}};
+  const Reading fermions = evolve_free_fermions(9, stages);
+  const Reading vector = evolve_state_vector(xxz_terms(0), neel(9), 9, stages, true);
+  EXPECT_NEAR(fermions.staggered_sz, vector.staggered_sz, 1e-13);
+  EXPECT_NEAR(fermions.entropy, vector.entropy, 1e-12);
+
+  const auto error = [](std::int64_t steps) {
+    return evolve_free_fermions(100, {{{1.0 / static_cast<double>(steps), steps}}}).staggered_sz -
+           0.11514557764905987;
+  };
+  EXPECT_NEAR(error(20) / error(40), 4, 0.01);
+}
+
+TEST(TebdSchedule, GivesEveryBondTheWholeTimeWhereverItIsMeasured) {
+  for (const std::int64_t every : {1, 2, 3, 7, 100}) {
+    const Schedule schedule({{0.5, 4}, {0.25, 3}}, every);
+    std::array<double, 2> times{};
+    for (std::int64_t step = 0; step < schedule.steps(); ++step) {
+      for (const Layer& layer : schedule.chain_layers(step)) {
+        times[layer.bonds] += schedule.stages()[layer.stage].dt / (layer.half ? 2 : 1);
+      }
+      if (!schedule.measured_after(step + 1)) continue;
+      EXPECT_EQ(times[0], schedule.time_of_row(schedule.row_after(step + 1)));
+      EXPECT_EQ(times[1], times[0]);
+    }
+    EXPECT_EQ(times[0], 2.75);
+  }
+}
+
+}  // namespace
+}  // namespace reprise::tebd

@@ -1,0 +1,86 @@
+#include "tests/support/gpu_test.hpp"
+
+#include <list>
+#include <sstream>
+
+#include "gpu/support/resources.hpp"
+#include "harness/workloads/tebd/evolver.hpp"
+
+namespace reprise::harness::evolution {
+namespace {
+
+using GpuTebd = test::GpuTest;
+using GpuTebdLarge = test::GpuTest;
+
+Arrays evolve_on_gpu(const Setup& setup, const Arrays& inputs, bool papers_svd) {
+  std::list<gpu::DeviceBuffer<char>> memory;
+  const auto upload = [&](const Arrays& arrays) {
+    Views views;
+    for (const auto& [name, array] : arrays)
+      views[name] = {array.spec(), memory.emplace_back(std::span(array.bytes())).data()};
+    return views;
+  };
+  Arrays outputs = allocate(output_specs(setup));
+  poison(outputs);
+  const Bindings bindings{upload(inputs), upload(outputs), Units(), nullptr,
+                          [&](std::int64_t bytes) { return memory.emplace_back(bytes).data(); }};
+  make_evolver(setup, bindings, gpu_engine(setup, papers_svd, bindings))->run();
+  for (const auto& [name, array] : outputs) {
+    gpu::check(cudaMemcpy(array.data(), bindings.outputs.at(name).data, array.bytes().size(),
+                          cudaMemcpyDeviceToHost));
+  }
+  return outputs;
+}
+
+// Settings are separated by spaces.
+void expect_agreement(const std::string& text, bool papers_svd = false) {
+  std::istringstream words(text);
+  std::vector<Setting> settings;
+  for (std::string word; words >> word;) settings.push_back(parse_setting(word));
+  Parameters given(parameters(), settings);
+  const evolution::Setup setup(given);
+  const Arrays inputs = make_inputs(setup);
+  const Arrays expected = allocate(output_specs(setup));
+  const Bindings on_host{views_of(inputs), views_of(expected), Units()};
+  make_evolver(setup, on_host, serial_engine(setup, on_host))->run();
+
+  const Arrays outputs = evolve_on_gpu(setup, inputs, papers_svd);
+  const Verdict verdict = judge_evolution(setup, {{}, inputs, outputs, &expected, Units(), {}});
+  ASSERT_GE(verdict.checks.size(), 5);
+  for (const Check& check : verdict.checks)
+    EXPECT_TRUE(check.passed) << text << ": " << check.detail;
+}
+
+TEST_F(GpuTebd, ShortChainsAgreeInBothKindsOfTime) {
+  for (const std::string sites : {"2", "3", "7"}) {
+    expect_agreement("steps=3 measure_every=2 chi=5 model=ising sets=2 sweep_to=2 sites=" + sites);
+    expect_agreement("steps=2 dt=0.3 evolution=real jz=0.5 sites=" + sites);
+  }
+  expect_agreement("steps=2 sites=6 evolution=real", true);
+}
+
+TEST_F(GpuTebd, SmallSquaresAgree) {
+  expect_agreement("lattice=square lx=3 ly=2 chi=2 steps=2 dt=0.2 sets=2 sweep_to=2");
+  expect_agreement("lattice=square lx=2 ly=3 chi=1 steps=1", true);
+}
+
+TEST_F(GpuTebdLarge, ChainsAgreeWithAndWithoutTruncation) {
+  expect_agreement("sites=12 chi=64 evolution=real dt=0.05 steps=40");
+  expect_agreement("sites=21 chi=33 evolution=real jz=0 dt=0.1 steps=10");
+  expect_agreement("sites=16 chi=7 evolution=real dt=0.1 steps=80");
+  expect_agreement("sites=14 chi=6 evolution=real model=ising start=up dt=0.1 steps=80");
+  expect_agreement("sites=16 chi=10 schedule=0.2:150,0.02:30");
+  expect_agreement("sites=300 chi=4 steps=5 start=domain-wall head_start=3");
+  expect_agreement("sites=16 chi=16 dt=0.1 steps=20", true);
+}
+
+TEST_F(GpuTebdLarge, SquaresAgreeAtEachBondDimension) {
+  for (const std::string chi : {"2", "3", "4"}) {
+    expect_agreement("lattice=square schedule=0.1:20,0.01:5 chi=" + chi);
+  }
+  expect_agreement("lattice=square lx=5 ly=6 chi=2 dt=0.1 steps=10 measure_every=4");
+  expect_agreement("lattice=square lx=3 ly=3 chi=3 dt=0.1 steps=10", true);
+}
+
+}  // namespace
+}  // namespace reprise::harness::evolution
