@@ -40,6 +40,7 @@ harness_sources = files(
   'cli/describe.cpp',
   'cli/doctor.cpp',
   'cli/run.cpp',
+  'measure/all_cores.cpp',
   'measure/cpu_timer.cpp',
   'measure/energy.cpp',
   'measure/host_rig.cpp',

@@ -36,7 +36,7 @@ __device__ void gather_unit_columns(const Team<T, Spills>& team, Size size, int 
   team.for_each_column(0, size.columns, [&](int place, bool present) {
     const int j = team.order[place];
     const bool is_zero = team.norms[j] < zero_below_squared<T>;
-    const Real<T> scale = is_zero ? 0 : 1 / sqrt(team.norms[j]);
+    const Real<T> scale = is_zero ? 0 : inverse_root(team.norms[j]);
     deficient |= is_zero && place < needed;
     const T* from = column_at(j);
     T* to = team.column(place);

@@ -37,43 +37,68 @@ struct Reflector {
 
 // Applies the reflector of column k to the columns after it. With `Measure`, it also finds the
 // norms of what lies below row k: updating the old ones instead would cancel.
-template <bool Measure, class T, bool Spills>
+//
+// Given the team's `Lanes` at compile time, a lane's first elements stay in registers between the
+// inner product and the update. Whole warps skip those that a column has become too short for.
+template <bool Measure, int Lanes = 0, class T, bool Spills>
 __device__ void reflect(const Team<T, Spills>& team, Size size, int k, Real<T> norm_squared) {
   if (k + 1 + team.first_group_of_warp >= size.columns) return;
+  constexpr int held_count = Lanes == 0 ? 0 : held_rows<T>(Spills);
+  constexpr int block_size = Spills ? 8 : 4;
   constexpr int in_flight = sizeof(T) == 16 ? 2 : 4;
-  const T* v = team.column(k);
-  const Reflector<T> h(v[k], norm_squared);
-  const int lanes = team.lanes;
+  const int lanes = Lanes == 0 ? team.lanes : Lanes;
+  const int below = size.rows - k - 1;
+  const T* v = team.column(k) + k + 1 + team.lane;
+  const Reflector<T> h(team.column(k)[k], norm_squared);
 
   team.for_each_column(k + 1, size.columns, [&](int j, bool present) {
-    T* a = team.column(j);
-    const int end = present ? size.rows : 0;
+    T* a = team.column(j) + k + 1 + team.lane;
+    const int end = present ? below - team.lane : 0;
+    const auto for_each_held = [&](const auto& body) {
+#pragma unroll
+      for (int block = 0; block < held_count; block += block_size) {
+        if (block * lanes >= below) break;
+#pragma unroll
+        for (int n = block; n < block + block_size; ++n) {
+          if (n * lanes < end) body(n, n * lanes);
+        }
+      }
+    };
+    T held[held_count + 1];
+#pragma unroll
+    for (int n = 0; n < held_count; ++n) held[n] = n * lanes < end ? a[n * lanes] : T{};
     const bool has_top = present && team.lane == 0;
-    const T top = has_top ? a[k] : T{};
-    T dot = conjugate(h.head) * top;
-#pragma unroll 4
-    for (int i = k + 1 + team.lane; i < end; i += lanes) {
-      dot = multiply_add(conjugate(v[i]), a[i], dot);
-    }
-    const T factor = group_sum(dot, lanes) * -h.tau;
+    const T top = has_top ? a[-1] : T{};
 
-    if (has_top) a[k] = multiply_add(factor, h.head, top);
-    Real<T> remainder = 0;
-    for (int i = k + 1 + team.lane; i < end; i += in_flight * lanes) {
-      // Loads first: the compiler cannot move them past a store that might alias.
+    T dots[2] = {conjugate(h.head) * top, T{}};
+    for_each_held(
+        [&](int n, int i) { dots[n % 2] = multiply_add(conjugate(v[i]), held[n], dots[n % 2]); });
+#pragma unroll 4
+    for (int i = held_count * lanes; i < end; i += lanes)
+      dots[0] = multiply_add(conjugate(v[i]), a[i], dots[0]);
+    const T factor = group_sum(dots[0] + dots[1], lanes) * -h.tau;
+
+    Real<T> remainders[2] = {};
+    for_each_held([&](int n, int i) {
+      held[n] = multiply_add(factor, v[i], held[n]);
+      if constexpr (Measure) remainders[n % 2] = add_square(held[n], remainders[n % 2]);
+    });
+    for_each_held([&](int n, int i) { a[i] = held[n]; });
+    for (int first = held_count * lanes; first < end; first += in_flight * lanes) {
       T updated[in_flight];
 #pragma unroll
-      for (int n = 0, row = i; n < in_flight; ++n, row += lanes) {
-        updated[n] = row < end ? multiply_add(factor, v[row], a[row]) : T{};
+      for (int n = 0, i = first; n < in_flight; ++n, i += lanes) {
+        updated[n] = i < end ? multiply_add(factor, v[i], a[i]) : T{};
       }
 #pragma unroll
-      for (int n = 0, row = i; n < in_flight; ++n, row += lanes) {
-        if (row < end) a[row] = updated[n];
-        if constexpr (Measure) remainder = add_square(updated[n], remainder);
+      for (int n = 0, i = first; n < in_flight; ++n, i += lanes) {
+        if (i < end) a[i] = updated[n];
+        if constexpr (Measure) remainders[n % 2] = add_square(updated[n], remainders[n % 2]);
       }
     }
+    if (has_top) a[-1] = multiply_add(factor, h.head, top);
     if constexpr (Measure) {
-      remainder = group_sum(remainder, lanes);
+      const Real<T> remainder = group_sum(remainders[0] + remainders[1], lanes);
       if (has_top) team.norms[j] = remainder;
     }
   });
@@ -93,7 +118,7 @@ __device__ int choose_pivot(const Team<T, Spills>& team, int k, int columns) {
 
 // A P = Q R, with P in team.order. Returns the rank: the first step whose pivot is zero, or
 // below `cutoff` times the first.
-template <class T, bool Spills>
+template <int Lanes, class T, bool Spills>
 __device__ int factor_with_pivoting(const Team<T, Spills>& team, Size size, Real<T> cutoff) {
   for (int j = team.member; j < size.columns; j += team.threads) team.order[j] = j;
   __syncthreads();
@@ -116,7 +141,7 @@ __device__ int factor_with_pivoting(const Team<T, Spills>& team, Size size, Real
     }
     __syncthreads();
     if (team.member == 0) team.norms[k] = norm_squared;
-    reflect<true>(team, size, k, norm_squared);
+    reflect<true, Lanes>(team, size, k, norm_squared);
     __syncthreads();
   }
   return rank;

@@ -1,8 +1,9 @@
-// Two kernels share one inner step. A matrix that fits a block's shared memory stays there for all
+// Two kernels share one inner step. A small matrix stays in one block's shared memory for all
 // its sweeps. A larger one is cut into panels, and blocks take pairs of panels from a queue.
 #include <algorithm>
 #include <bit>
 
+#include "gpu/support/fetch.cuh"
 #include "gpu/support/kernel.cuh"
 #include "gpu/svd/jacobi.cuh"
 #include "gpu/svd/quad.cuh"
@@ -10,7 +11,7 @@
 namespace reprise::gpu::jacobi {
 namespace {
 
-constexpr int max_threads = 512;
+constexpr int max_threads = 256;
 // Narrow enough that two blocks share a multiprocessor, so one computes while the other copies.
 constexpr int widest_panel = 16;
 
@@ -44,31 +45,42 @@ __device__ bool sweep_all_pairs(const Panel<T>& panel, int columns, int table, b
   bool mattered = false;
   for (int round = 0; round < blocks - 1; ++round) {
     if (warp_has_work) {
-      Meeting<T, Quad> meeting(panel, round_robin(blocks, round, table), present, round == 0);
+      const auto [first, second] = round_robin(blocks, round, table);
+      Meeting<T, Quad> meeting(panel, present);
+      meeting.template take<0>(first, round == 0);
+      meeting.template take<1>(second, round == 0);
       if (round == 0) meeting.rotate_within_blocks();
-      mattered |= meeting.rotate_across_and_store();
+      meeting.rotate_across_blocks();
+      meeting.template put_back<0>(first);
+      meeting.template put_back<1>(second);
+      mattered |= meeting.mattered();
     }
     __syncthreads();
   }
   return mattered;
 }
 
-// Each column of the panel's first half with each of its second.
+// Each column of the panel's first half, which stays in registers, with each of its second.
+// `columns` is a power of two.
 template <class Quad, class T>
 __device__ bool sweep_across_halves(const Panel<T>& panel, int columns, int table) {
   const int tables = columns / 4;
-  bool mattered = false;
+  Meeting<T, Quad> meeting(panel, true);
+  meeting.template take<0>(table, true);
   for (int round = 0; round < tables; ++round) {
-    const Match blocks{table, tables + (table + round) % tables};
-    mattered |= Meeting<T, Quad>(panel, blocks, true, round == 0).rotate_across_and_store();
+    const int guest = tables + ((table + round) & (tables - 1));
+    meeting.template take<1>(guest, round == 0);
+    meeting.rotate_across_blocks();
+    meeting.template put_back<1>(guest);
+    if (round == tables - 1) meeting.template put_back<0>(table);
     __syncthreads();
   }
-  return mattered;
+  return meeting.mattered();
 }
 
 // `team` threads serve one matrix: the whole block, or a part of its one warp.
 template <class T, class Quad>
-__global__ void __launch_bounds__(max_threads)
+__global__ void __launch_bounds__(max_threads, 2)
     resident_kernel(Job<T> job, T* x, PanelLayout<T, Quad> layout, int team) {
   const int member = threadIdx.x % team;
   const int teams = blockDim.x / team;
@@ -92,8 +104,8 @@ __global__ void __launch_bounds__(max_threads)
       }
     }
   };
-  for_each_element([](T& held, const T* stored) { held = stored != nullptr ? *stored : T{}; });
-  __syncthreads();
+  for_each_element([](T& held, const T* stored) { fetch(held, stored, stored != nullptr); });
+  finish_fetches();
 
   const Panel<T> panel = layout.at(shared_memory() + threadIdx.x / team * layout.bytes());
   const unsigned teammates = teams == 1 ? 0 : ((1U << team) - 1) << (threadIdx.x - member);
@@ -147,7 +159,7 @@ __device__ Visit take_visit(const Job<T>& job, Queue* queue, int panels) {
 }
 
 template <class T, class Quad>
-__global__ void __launch_bounds__(max_threads)
+__global__ void __launch_bounds__(max_threads, 2)
     panel_kernel(Job<T> job, T* x, PanelLayout<T, Quad> layout, int panels, Queue* queue) {
   __shared__ Visit visit;
   const Panel<T> panel = layout.at(shared_memory());
@@ -169,8 +181,8 @@ __global__ void __launch_bounds__(max_threads)
         }
       }
     };
-    for_each_element([](T& held, const T* stored) { held = stored != nullptr ? *stored : T{}; });
-    __syncthreads();
+    for_each_element([](T& held, const T* stored) { fetch(held, stored, stored != nullptr); });
+    finish_fetches();
 
     // The pairs within a panel are due once a sweep, and each panel is in one visit of a round.
     const int table = threadIdx.x / Quad::lanes;
@@ -229,8 +241,9 @@ void dispatch(const Job<T>& job, T* x, Queue* queue, cudaStream_t stream) {
   } else if constexpr (Lanes < 16) {
     launch_resident(job, x, whole, stream);
   } else if constexpr (Lanes == 16) {
-    whole.bytes() <= max_shared_bytes() ? launch_resident(job, x, whole, stream)
-                                        : launch_panels<T, Quad>(job, x, queue, stream);
+    whole.threads() <= max_threads&& whole.bytes() <= max_shared_bytes()
+        ? launch_resident(job, x, whole, stream)
+        : launch_panels<T, Quad>(job, x, queue, stream);
   } else {
     launch_panels<T, Quad>(job, x, queue, stream);
   }

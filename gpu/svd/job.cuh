@@ -101,6 +101,14 @@ Job<OnDevice<T>> make_job(const svd::Batch<T>& batch, const svd::Options& option
   return job;
 }
 
+// FP32's quick reciprocal square root is off by up to two units, which would build up in the norms.
+__device__ inline float inverse_root(float value) {
+  return __frsqrt_rn(value);
+}
+__device__ inline double inverse_root(double value) {
+  return rsqrt(value);
+}
+
 // 2^exponent as two factors, since it may itself be out of range.
 template <class R>
 struct PowerOfTwo {

@@ -15,7 +15,6 @@ TeamLayout<T> in_place(TeamLayout<T> layout, const Stacked<T>& stacked) {
   layout.spilled = layout.columns;
   layout.spill = stacked.values;
   layout.bytes = layout.matrix_offset;
-  layout.threads = std::max(layout.threads, warp_size);
   return layout;
 }
 
@@ -98,7 +97,7 @@ __global__ void __launch_bounds__(gram_threads)
 
 // Rounding lets a column's norm drift alike in A and in V, so dividing by |V_j| mends both s and V.
 template <class T>
-__global__ void __launch_bounds__(max_team_threads)
+__global__ void __launch_bounds__(team_thread_limit(true))
     finish_kernel(Job<T> job, TeamLayout<T> layout, Stacked<T> stacked) {
   const Team<T, true> team(layout);
   const Size size{job.rows, job.columns};
@@ -133,7 +132,7 @@ struct PaperWorkspace {
         stacked(arena.take<T>(shape.batch * (shape.rows + shape.columns) * shape.values())),
         squares(arena.take<T>(design == SvdDesign::blocked ? shape.batch * panels / 2 * side * side
                                                            : 0)) {
-    layout.threads = std::max(layout.threads, warp_size);
+    layout.threads = std::clamp(layout.threads, warp_size, team_thread_limit(true));
     layout.spill = arena.take<T>(layout.spill_elements(shape.batch));
   }
 

@@ -37,14 +37,15 @@ class HeldQuad {
   static constexpr int rows_per_lane = sizeof(T) == 16 ? 4 : 8;
   static constexpr int length_for(int /*rows*/) { return lanes * rows_per_lane; }
 
-  __device__ HeldQuad(const Panel<T>& panel, Match blocks, bool present)
-      : first_(panel.column(2 * blocks.first) + threadIdx.x % lanes),
-        second_(panel.column(2 * blocks.second) + threadIdx.x % lanes) {
-    for_each_element([&](T& held, const T& stored) { held = present ? stored : T{}; });
+  // Half 0 is columns 0 and 1, and half 1 the other two.
+  template <int Half>
+  __device__ void load(T* block, int /*length*/, bool present) {
+    for_each_element<Half>(block, [&](T& held, const T& stored) { held = present ? stored : T{}; });
   }
 
-  __device__ void store() {
-    for_each_element([](const T& held, T& stored) { stored = held; });
+  template <int Half>
+  __device__ void store(T* block) {
+    for_each_element<Half>(block, [](const T& held, T& stored) { stored = held; });
   }
 
   // Calls body(x, y) on this lane's elements of columns P and Q.
@@ -55,19 +56,15 @@ class HeldQuad {
   }
 
  private:
-  template <class Body>
-  __device__ void for_each_element(const Body& body) {
+  template <int Half, class Body>
+  __device__ void for_each_element(T* block, const Body& body) {
+    T* own = block + threadIdx.x % lanes;
 #pragma unroll
-    for (int j = 0; j < 4; ++j) {
-#pragma unroll
-      for (int i = 0; i < rows_per_lane; ++i) {
-        body(held_[j][i], (j < 2 ? first_ : second_)[(j % 2 * rows_per_lane + i) * lanes]);
-      }
+    for (int n = 0; n < 2 * rows_per_lane; ++n) {
+      body(held_[2 * Half + n / rows_per_lane][n % rows_per_lane], own[n * lanes]);
     }
   }
 
-  T* first_;
-  T* second_;
   T held_[4][rows_per_lane];
 };
 
@@ -78,22 +75,26 @@ class StreamedQuad {
   static constexpr int lanes = warp_size;
   static constexpr int length_for(int rows) { return (rows + lanes - 1) / lanes * lanes; }
 
-  __device__ StreamedQuad(const Panel<T>& panel, Match blocks, bool /*present*/)
-      : panel_(panel), blocks_(blocks) {}
+  template <int Half>
+  __device__ void load(T* block, int length, bool /*present*/) {
+    blocks_[Half] = block;
+    length_ = length;
+  }
 
-  __device__ void store() {}
+  template <int Half>
+  __device__ void store(T* /*block*/) {}
 
   template <int P, int Q, class Body>
   __device__ void zip(const Body& body) {
-    T* x = panel_.column(2 * (P < 2 ? blocks_.first : blocks_.second) + P % 2);
-    T* y = panel_.column(2 * (Q < 2 ? blocks_.first : blocks_.second) + Q % 2);
+    T* x = blocks_[P / 2] + P % 2 * length_;
+    T* y = blocks_[Q / 2] + Q % 2 * length_;
 #pragma unroll 4
-    for (int i = lane_index(); i < panel_.length; i += lanes) body(x[i], y[i]);
+    for (int i = lane_index(); i < length_; i += lanes) body(x[i], y[i]);
   }
 
  private:
-  Panel<T> panel_;
-  Match blocks_;
+  T* blocks_[2];
+  int length_;
 };
 
 // By value: a choice between two references would put both in local memory.
@@ -108,41 +109,42 @@ class Meeting {
  public:
   using R = Real<T>;
 
+  __device__ Meeting(const Panel<T>& panel, bool present) : panel_(panel), present_(present) {}
+
   // Norms are carried along by the rotations' shifts, and measured afresh once a sweep.
-  __device__ Meeting(const Panel<T>& panel, Match blocks, bool present, bool measure)
-      : quad_(panel, blocks, present), panel_(panel), blocks_(blocks), present_(present) {
+  template <int Half>
+  __device__ void take(int block, bool measure) {
+    quad_.template load<Half>(panel_.column(2 * block), panel_.length, present_);
     if (measure) {
-      measure_two<0, 1>();
-      measure_two<2, 3>();
+      measure_two<2 * Half, 2 * Half + 1>();
       changed_ = true;
     } else {
-#pragma unroll
-      for (int j = 0; j < 4; ++j) norms_[j] = present ? stored_norm(j) : 0;
+      norms_[2 * Half] = present_ ? panel_.norms[2 * block] : 0;
+      norms_[2 * Half + 1] = present_ ? panel_.norms[2 * block + 1] : 0;
     }
   }
 
   __device__ void rotate_within_blocks() { rotate_two<0, 1, 2, 3>(); }
 
-  // Returns whether any rotation of this lane mattered.
-  __device__ bool rotate_across_and_store() {
+  __device__ void rotate_across_blocks() {
     rotate_two<0, 2, 1, 3>();
     rotate_two<0, 3, 1, 2>();
     __syncwarp();  // Every lane has read the norms that the first is about to replace.
-    if (changed_ && present_) {
-      quad_.store();
-#pragma unroll
-      for (int j = 0; j < 4; ++j) {
-        if (threadIdx.x % Quad::lanes == 0) stored_norm(j) = norms_[j];
-      }
-    }
-    return mattered_;
   }
+
+  template <int Half>
+  __device__ void put_back(int block) {
+    if (!changed_ || !present_) return;
+    quad_.template store<Half>(panel_.column(2 * block));
+    if (threadIdx.x % Quad::lanes != 0) return;
+    panel_.norms[2 * block] = norms_[2 * Half];
+    panel_.norms[2 * block + 1] = norms_[2 * Half + 1];
+  }
+
+  // Whether any rotation of this lane did.
+  __device__ bool mattered() const { return mattered_; }
 
  private:
-  __device__ R& stored_norm(int j) const {
-    return panel_.norms[2 * (j < 2 ? blocks_.first : blocks_.second) + j % 2];
-  }
-
   template <int P, int Q>
   __device__ void measure_two() {
     R a = 0;
@@ -209,7 +211,6 @@ class Meeting {
 
   Quad quad_;
   Panel<T> panel_;
-  Match blocks_;
   R norms_[4];
   bool present_;
   bool changed_ = false;

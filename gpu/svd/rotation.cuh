@@ -5,14 +5,6 @@
 
 namespace reprise::gpu::jacobi {
 
-// FP32's quick reciprocal square root is off by up to two units, which would build up in the norms.
-__device__ inline float inverse_root(float value) {
-  return __frsqrt_rn(value);
-}
-__device__ inline double inverse_root(double value) {
-  return rsqrt(value);
-}
-
 // Columns x and y with a = |x|^2, b = |y|^2 and g = x^H y.
 template <class T>
 struct Pair {

@@ -1,4 +1,4 @@
-// The tuned SVD, in four kernels:
+// The tuned SVD, in four steps:
 //   1. A P = Q R by Householder QR with column pivoting. Q is thrown away, and X = P R^H kept.
 //   2. Jacobi sweeps make the columns of X orthogonal. Since X X^H = A^H A, they are then V
 //   diag(s).
@@ -8,20 +8,21 @@
 // so that any spectrum needs few sweeps, and a tall matrix is swept as a small square one.
 #include "gpu/svd/extract.cuh"
 #include "gpu/svd/jacobi.cuh"
+#include "gpu/svd/left_tiled.cuh"
 #include "gpu/svd/svd.hpp"
 
 namespace reprise::gpu {
 namespace jacobi {
 namespace {
 
-template <class T, bool Spills>
-__global__ void __launch_bounds__(max_team_threads)
+template <class T, bool Spills, int Lanes>
+__global__ void __launch_bounds__(team_thread_limit(Spills))
     precondition_kernel(Job<T> job, TeamLayout<T> layout, T* x, Queue* queue) {
   const Team<T, Spills> team(layout);
   const Size size = team.extent(job.size(team.matrix), {job.rows, job.columns});
   Progress progress = load_scaled(team, job, size);
   team.measure(size);
-  progress.rank = factor_with_pivoting(team, size, job.cutoff);
+  progress.rank = factor_with_pivoting<Lanes>(team, size, job.cutoff);
   if (team.matrix >= job.batch) return;
 
   // The diagonal of R was never stored, and comes from the reflectors.
@@ -40,9 +41,20 @@ __global__ void __launch_bounds__(max_team_threads)
   if (team.member == 0 && team.matrix == 0) *queue = {};
 }
 
-// Leaves V in `x` for the next kernel: row-major, and holding half of the matrix's scaling.
+template <class T, int Lanes = 1>
+auto precondition_kernel_for(const TeamLayout<T>& layout) {
+  if constexpr (Lanes < warp_size) {
+    if (layout.lanes > Lanes) return precondition_kernel_for<T, 2 * Lanes>(layout);
+  }
+  if constexpr (Lanes >= min_spilling_lanes) {
+    if (layout.spilled > 0) return &precondition_kernel<T, true, Lanes>;
+  }
+  return &precondition_kernel<T, false, Lanes>;
+}
+
+// Leaves V in `x`, row-major, for the next kernel.
 template <class T, bool Spills>
-__global__ void __launch_bounds__(max_team_threads)
+__global__ void __launch_bounds__(team_thread_limit(Spills))
     right_kernel(Job<T> job, TeamLayout<T> layout, T* x) {
   const Team<T, Spills> team(layout);
   const Size whole{job.columns, job.columns};
@@ -60,98 +72,43 @@ __global__ void __launch_bounds__(max_team_threads)
 
   if (job.right.data != nullptr) team.store(job.right, whole, own);
   if (job.left.data == nullptr) return;
-  const PowerOfTwo<Real<T>> scale(job.progress[matrix].exponent);
-  team.for_each(own, true,
-                [&](int i, int j) { ours[i * job.columns + j] = team.column(j)[i] * scale.first; });
-}
-
-// The team's matrix becomes A V, scaled. Each thread makes a tile of it, and neighbouring threads
-// share their elements of A.
-template <class T, bool Spills>
-__device__ void multiply(const Team<T, Spills>& team, const Job<T>& job, const T* x, Size size) {
-  constexpr int tile_rows = sizeof(T) == 16 ? 2 : 4;
-  const std::int64_t matrix = min(team.matrix, job.batch - 1);
-  const Progress progress = job.progress[matrix];
-  const Size own = progress.finite ? job.size(team.matrix) : Size{0, 0};
-  const Real<T> scale = PowerOfTwo<Real<T>>(progress.exponent).second;
-  const int half = (size.columns + 1) / 2;
-  const int tiles = (size.rows + tile_rows - 1) / tile_rows * half;
-
-  for (int tile = team.member; tile < tiles; tile += team.threads) {
-    const int top = tile / half * tile_rows;
-    const int columns[2] = {tile % half, tile % half + half};
-    const T* v = x + matrix * job.columns * job.columns;
-    T sums[tile_rows][2] = {};
-    const T* rows[tile_rows];
-#pragma unroll
-    for (int r = 0; r < tile_rows; ++r) rows[r] = &job.a(matrix, min(top + r, own.rows - 1), 0);
-    const int terms = own.rows > 0 ? own.columns : 0;
-#pragma unroll 4
-    for (int k = 0; k < terms; ++k, v += job.columns) {
-      const T factors[2] = {v[columns[0]], v[min(columns[1], job.columns - 1)]};
-#pragma unroll
-      for (int r = 0; r < tile_rows; ++r) {
-        const T stored = rows[r][k * job.a.column_stride];
-        const T a = job.adjoint ? conjugate(stored) : stored;
-        sums[r][0] = multiply_add(a, factors[0], sums[r][0]);
-        sums[r][1] = multiply_add(a, factors[1], sums[r][1]);
-      }
-    }
-#pragma unroll
-    for (int n = 0; n < 2 * tile_rows; ++n) {
-      const int i = top + n / 2;
-      const int j = columns[n % 2];
-      if (i >= size.rows || j >= size.columns) continue;
-      team.column(j)[i] = i < own.rows && j < own.values() ? sums[n / 2][n % 2] * scale : T{};
-    }
-  }
-  __syncthreads();
-}
-
-// Normalising A V leaves cosines of about u times the condition number, in a k x k corner of what
-// is judged as an m x m matrix. If A is tall and well conditioned, that is as good as a QR.
-template <class T, bool Spills>
-__device__ bool normalising_is_enough(const Team<T, Spills>& team, Size size) {
-  if (!team.alone() || size.columns == 0) return false;
-  const auto condition = static_cast<Real<T>>(min(8, size.rows / size.columns));
-  const Real<T> smallest = team.norms[size.columns - 1];
-  return smallest >= zero_below_squared<T> && team.norms[0] < condition * condition * smallest;
+  team.for_each(whole, true, [&](int i, int j) {
+    ours[i * job.columns + j] = i < own.rows && j < own.columns ? team.column(j)[i] : T{};
+  });
 }
 
 template <class T, bool Spills>
-__global__ void __launch_bounds__(max_team_threads)
-    left_kernel(Job<T> job, TeamLayout<T> layout, const T* x) {
+__global__ void __launch_bounds__(team_thread_limit(Spills))
+    left_kernel(Job<T> job, TeamLayout<T> layout, T* x) {
   const Team<T, Spills> team(layout);
+  if (Spills && mend_for(job, team.matrix) != Mend::householder) return;
   const Size whole{job.rows, job.columns};
-  const Size own{job.size(team.matrix).rows, job.size(team.matrix).values()};
-  const Size size = team.extent(own, whole);
-  multiply(team, job, x, size);
+  const Size own = job.size(team.matrix);
+  const Size size = team.extent({own.rows, own.values()}, whole);
+  T* ours = x + min(team.matrix, job.batch - 1) * job.columns * job.columns;
+  load_scaled(team, job, team.extent(own, whole));
+  multiply_in_place(team, size, own.columns, ours, job.columns);
   team.measure(size);
-  const bool enough = normalising_is_enough(team, size);
-  __syncthreads();
-  if (enough) {
-    team.for_each_column(0, size.columns, [&](int j, bool present) {
-      const Real<T> scale = 1 / sqrt(team.norms[j]);
-      T* u = team.column(j);
-      for (int i = team.lane; i < size.rows && present; i += team.lanes) u[i] = u[i] * scale;
-    });
-    __syncthreads();
-  } else {
+  if constexpr (Spills) {
     orthonormalise(team, size);
+  } else {
+    make_left_vectors(team, size, own.values(), ours, job.columns);
   }
-  if (team.matrix < job.batch) team.store(job.left, whole, own);
+  if (team.matrix < job.batch) team.store(job.left, whole, {own.rows, own.values()});
 }
 
 template <class T>
 struct Workspace {
   Workspace(const svd::Shape& shape, Arena& arena)
       : tall(std::max(shape.rows, shape.columns), shape.values()),
-        square(shape.values(), shape.values()),
+        square(shape.values(), shape.values(), 8),
         progress(arena.take<Progress>(shape.batch)),
         queue(arena.take<Queue>(1)),
         x(arena.take<T>(shape.batch * shape.values() * shape.values())) {
+    // The tiled products use the same memory, for a copy as large as A.
+    const std::int64_t copy = tall.spilled > 0 ? shape.batch * shape.rows * shape.columns : 0;
     tall.spill = square.spill = arena.take<T>(
-        std::max(tall.spill_elements(shape.batch), square.spill_elements(shape.batch)));
+        std::max({copy, tall.spill_elements(shape.batch), square.spill_elements(shape.batch)}));
   }
 
   TeamLayout<T> tall;
@@ -165,12 +122,12 @@ template <class T>
 void run(Job<T> job, const Workspace<T>& space, cudaStream_t stream) {
   job.progress = space.progress;
   const auto& [tall, square, progress, queue, x] = space;
-  launch(tall.spilled > 0 ? precondition_kernel<T, true> : precondition_kernel<T, false>,
-         tall.grid(job.batch), stream, job, tall, x, queue);
+  launch(precondition_kernel_for(tall), tall.grid(job.batch), stream, job, tall, x, queue);
   orthogonalise_columns(job, x, queue, stream);
   launch(square.spilled > 0 ? right_kernel<T, true> : right_kernel<T, false>,
          square.grid(job.batch), stream, job, square, x);
   if (job.left.data == nullptr) return;
+  if (tall.spilled > 0) queue_tiled_products(job, x, tall.spill, stream);
   launch(tall.spilled > 0 ? left_kernel<T, true> : left_kernel<T, false>, tall.grid(job.batch),
          stream, job, tall, x);
 }

@@ -13,7 +13,7 @@ namespace reprise::gpu {
 template <class T>
 std::int64_t svd_scratch_bytes(const svd::Shape& shape);
 
-// Queues at most four launches. It allocates nothing, does not synchronise and leaves A unchanged.
+// Queues at most seven launches. It allocates nothing, does not synchronise and leaves A unchanged.
 // The batch holds device pointers, aligned to their whole element; `scratch` is 256-byte aligned
 // and needs no preparation. The same input gives the same bits.
 //

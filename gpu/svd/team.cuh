@@ -17,21 +17,25 @@ namespace reprise::gpu::jacobi {
 
 inline constexpr int max_team_threads = 1024;
 
+inline constexpr int min_spilling_lanes = 8;
+
+// A matrix that spills has long columns, and its team trades threads for registers to hold them.
+constexpr int team_thread_limit(bool spills) {
+  return spills ? max_team_threads / 2 : max_team_threads;
+}
+
+// How many elements of a column a lane can hold without running out of registers.
+template <class T>
+constexpr int held_rows(bool spills) {
+  return (spills ? 32 : 8) / (sizeof(T) == 16 ? 2 : 1);
+}
+
 template <class T>
 struct TeamLayout {
-  TeamLayout(int rows, int columns, int rows_per_lane = 16) : rows(rows), columns(columns) {
-    lanes = std::min<int>(std::bit_ceil<unsigned>(ceil_div(rows, rows_per_lane)), warp_size);
-    threads = std::min<int>(lanes * std::bit_ceil<unsigned>(columns), max_team_threads);
-    // Neighbouring groups, and threads that walk along a row, then fall on different banks.
-    const int unit = lanes * sizeof(T) < 128 ? lanes : 1;
-    pitch = (ceil_div(rows, unit) | 1) * unit;
-    const std::int64_t column_bytes = std::int64_t{pitch} * sizeof(T);
-    const std::int64_t notes_bytes = ceil_div(columns * (sizeof(Real<T>) + 4) + 4, 16) * 16;
-    const auto kept =
-        std::min<std::int64_t>(columns, (max_shared_bytes() - notes_bytes) / column_bytes);
-    spilled = columns - kept;
-    matrix_offset = notes_bytes;
-    bytes = notes_bytes + ceil_div(kept * column_bytes, 16) * 16;
+  TeamLayout(int rows, int columns, int rows_per_lane = 2 * held_rows<T>(false))
+      : columns(columns) {
+    arrange(rows, rows_per_lane, 1);
+    if (spilled > 0) arrange(rows, held_rows<T>(true), min_spilling_lanes);
   }
 
   std::int64_t spill_elements(std::int64_t batch) const { return batch * spilled * pitch; }
@@ -41,7 +45,6 @@ struct TeamLayout {
     return {ceil_div(batch, teams), threads * teams, std::int64_t{bytes} * teams};
   }
 
-  int rows;
   int columns;
   int lanes;
   int threads;
@@ -50,6 +53,23 @@ struct TeamLayout {
   int matrix_offset;
   int bytes;
   T* spill = nullptr;
+
+ private:
+  void arrange(int rows, int rows_per_lane, int min_lanes) {
+    lanes = std::clamp<int>(std::bit_ceil<unsigned>(ceil_div(rows, rows_per_lane)), min_lanes,
+                            warp_size);
+    // Neighbouring groups, and threads that walk along a row, then fall on different banks.
+    const int unit = lanes * sizeof(T) < 128 ? lanes : 1;
+    pitch = (ceil_div(rows, unit) | 1) * unit;
+    const std::int64_t column_bytes = std::int64_t{pitch} * sizeof(T);
+    matrix_offset = ceil_div(columns * (sizeof(Real<T>) + 4) + 4, 16) * 16;
+    const auto kept =
+        std::min<std::int64_t>(columns, (max_shared_bytes() - matrix_offset) / column_bytes);
+    spilled = columns - kept;
+    bytes = matrix_offset + ceil_div(kept * column_bytes, 16) * 16;
+    threads =
+        std::min<int>(lanes * std::bit_ceil<unsigned>(columns), team_thread_limit(spilled > 0));
+  }
 };
 
 // Without `Spills`, the compiler knows that every column is in shared memory.
@@ -89,13 +109,30 @@ class Team {
   // other.
   template <class Body>
   __device__ void for_each(Size size, bool along_rows, const Body& body) const {
+    copy<1>(size, along_rows, [](int, int) { return 0; }, [&](int i, int j, int) { body(i, j); });
+  }
+
+  // The same for write(row, column, read(row, column)). Reads go first, several at a time: the
+  // compiler cannot move one past a write that might alias.
+  template <int InFlight, class Read, class Write>
+  __device__ void copy(Size size, bool along_rows, const Read& read, const Write& write) const {
     const int fast_count = along_rows ? size.columns : size.rows;
     const int slow_count = along_rows ? size.rows : size.columns;
     const int shift = 32 - __clz(min(threads, max(fast_count, 1)) - 1);
     for (int fast = member & ((1 << shift) - 1); fast < fast_count; fast += 1 << shift) {
-#pragma unroll 4
-      for (int slow = member >> shift; slow < slow_count; slow += threads >> shift) {
-        body(along_rows ? slow : fast, along_rows ? fast : slow);
+      const int stride = threads >> shift;
+      for (int first = member >> shift; first < slow_count; first += InFlight * stride) {
+        decltype(read(0, 0)) values[InFlight] = {};
+#pragma unroll
+        for (int n = 0, slow = first; n < InFlight; ++n, slow += stride) {
+          if (slow < slow_count)
+            values[n] = read(along_rows ? slow : fast, along_rows ? fast : slow);
+        }
+#pragma unroll
+        for (int n = 0, slow = first; n < InFlight; ++n, slow += stride) {
+          if (slow < slow_count)
+            write(along_rows ? slow : fast, along_rows ? fast : slow, values[n]);
+        }
       }
     }
   }
@@ -109,7 +146,7 @@ class Team {
     }
   }
 
-  // The largest over the team's part of this warp.
+  // The largest over the team's part of this warp. CUDA 13.0 miscompiles __reduce_max_sync here.
   __device__ unsigned warp_max(unsigned value) const {
     for (int mask = min(threads, warp_size) / 2; mask > 0; mask /= 2) {
       value = max(value, exchange(value, mask));
@@ -146,9 +183,10 @@ class Team {
 
   // Writes the matrix to `out`, as zero outside `own`.
   __device__ void store(const svd::Matrices<T>& out, Size whole, Size own) const {
-    for_each(whole, out.column_stride < out.row_stride, [&](int i, int j) {
-      out(matrix, i, j) = i < own.rows && j < own.columns ? column(j)[i] : T{};
-    });
+    copy<4>(
+        whole, out.column_stride < out.row_stride,
+        [&](int i, int j) { return i < own.rows && j < own.columns ? column(j)[i] : T{}; },
+        [&](int i, int j, T value) { out(matrix, i, j) = value; });
   }
 
   const int threads;
@@ -177,17 +215,22 @@ __device__ Progress load_scaled(const Team<T, Spills>& team, const Job<T>& job, 
   const Size own = job.size(team.matrix);
   const bool along_rows = job.a.column_stride < job.a.row_stride;
   unsigned largest = 0;
-  team.for_each(size, along_rows, [&](int i, int j) {
-    const T value = i < own.rows && j < own.columns ? job.element(team.matrix, i, j) : T{};
-    largest = max(largest, magnitude_bits(value));
-    team.column(j)[i] = value;
-  });
+  team.template copy<Spills ? 16 : 8>(
+      size, along_rows,
+      [&](int i, int j) {
+        return i < own.rows && j < own.columns ? job.element(team.matrix, i, j) : T{};
+      },
+      [&](int i, int j, T value) {
+        largest = max(largest, magnitude_bits(value));
+        team.column(j)[i] = value;
+      });
   const Progress progress = start_progress<T>(team.team_max(largest), own);
   const PowerOfTwo<Real<T>> scale(progress.exponent);
-  team.for_each(size, false, [&](int i, int j) {
-    T& value = team.column(j)[i];
-    value = progress.finite ? scale.times(value) : T{};
-  });
+  team.template copy<4>(
+      size, false, [&](int i, int j) { return team.column(j)[i]; },
+      [&](int i, int j, T value) {
+        team.column(j)[i] = progress.finite ? scale.times(value) : T{};
+      });
   __syncthreads();
   return progress;
 }

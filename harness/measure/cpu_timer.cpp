@@ -2,20 +2,13 @@
 
 #include <benchmark/benchmark.h>
 
-#include <algorithm>
-#include <future>
-#include <latch>
-#include <span>
-
 #include "harness/measure/sampling.hpp"
-#include "harness/support/stopwatch.hpp"
 
 namespace reprise::harness {
 namespace {
 
 // A CPU time is compared with one that is many times shorter, so it gets a smaller budget.
 constexpr SamplingLimits one_core_limits{.min_samples = 6, .min_seconds = 0.1, .wall_seconds = 0.5};
-constexpr SamplingLimits all_cores_limits{.min_samples = 6, .min_seconds = 0, .wall_seconds = 0.3};
 constexpr double min_sample_seconds = 0.005;
 
 struct Batch {
@@ -47,39 +40,6 @@ Batch run_batch(const Call& call, std::int64_t calls) {
   return collector.batch;
 }
 
-Timing sample_until_done(const SamplingLimits& limits, const std::function<double()>& sample) {
-  Samples samples(limits);
-  const Stopwatch wall;
-  std::optional<std::string> stopped;
-  while (!(stopped = samples.reason_to_stop(wall.seconds()))) samples.add(sample());
-  Timing timing = samples.summary();
-  timing.stopped = *stopped;
-  return timing;
-}
-
-// From the first thread's start to the last one's end, which leaves out making the threads.
-double run_together(const std::vector<Call>& copies, std::int64_t calls) {
-  const Stopwatch clock;
-  std::latch ready(std::ssize(copies));
-  std::vector<std::future<std::pair<double, double>>> threads;
-  threads.reserve(copies.size());
-  for (const Call& copy : copies) {
-    threads.push_back(std::async(std::launch::async, [&] {
-      ready.arrive_and_wait();
-      const double start = clock.seconds();
-      for (std::int64_t call = 0; call < calls; ++call) copy();
-      return std::pair(start, clock.seconds());
-    }));
-  }
-  auto [first_start, last_end] = threads.front().get();
-  for (auto& thread : std::span(threads).subspan(1)) {
-    const auto [start, end] = thread.get();
-    first_start = std::min(first_start, start);
-    last_end = std::max(last_end, end);
-  }
-  return last_end - first_start;
-}
-
 }  // namespace
 
 Timing time_on_one_core(const Call& call, const Call& before_sample) {
@@ -95,15 +55,6 @@ Timing time_on_one_core(const Call& call, const Call& before_sample) {
   timing.calls_per_sample = batch.calls;
   timing.method = "host clock, warm cache";
   return timing;
-}
-
-AllCores time_on_all_cores(const std::vector<Call>& copies, std::int64_t calls_per_sample) {
-  const auto calls = static_cast<double>(calls_per_sample * std::ssize(copies));
-  Timing timing = sample_until_done(all_cores_limits,
-                                    [&] { return run_together(copies, calls_per_sample) / calls; });
-  timing.calls_per_sample = calls_per_sample;
-  timing.method = "host clock, warm cache, one copy a core";
-  return {static_cast<int>(copies.size()), timing};
 }
 
 }  // namespace reprise::harness

@@ -13,7 +13,9 @@ using Call = std::function<void()>;
 // One thread, through Google Benchmark's runner. `before_sample` is not timed.
 Timing time_on_one_core(const Call& call, const Call& before_sample);
 
-// All copies at once, a thread each. A sample is the time for all of them over their number.
-AllCores time_on_all_cores(const std::vector<Call>& copies, std::int64_t calls_per_sample);
+// One copy of the call on each core. A sample is the time for all of them over their number.
+// The copies are forked processes: as threads they would queue for a library's locks, and so
+// flatter the GPU.
+AllCores time_on_all_cores(const Call& call, int cores, std::int64_t calls_per_sample);
 
 }  // namespace reprise::harness

@@ -1,11 +1,7 @@
-#include <algorithm>
-#include <list>
-
 #include "harness/arrays/hash.hpp"
 #include "harness/measure/cpu_timer.hpp"
 #include "harness/measure/rapl.hpp"
 #include "harness/measure/rig.hpp"
-#include "harness/support/errors.hpp"
 #include "harness/support/host.hpp"
 #include "harness/support/stopwatch.hpp"
 
@@ -73,17 +69,6 @@ class HostRig : public Rig {
 
 std::unique_ptr<Rig> make_host_rig(const Plan& plan, const Arrays& inputs, const Units& units) {
   return std::make_unique<HostRig>(plan, inputs, units);
-}
-
-AllCores time_copies(const Plan& plan, const Arrays& inputs, const Units& units, int cores,
-                     const Timing& serial) {
-  std::list<HostInstance> instances;
-  std::vector<Call> copies;
-  for (int core = 0; core < cores; ++core) {
-    Runner& runner = *instances.emplace_back(plan, inputs, units).runner;
-    copies.emplace_back([&runner] { runner.run(); });
-  }
-  return time_on_all_cores(copies, serial.calls_per_sample);
 }
 
 }  // namespace reprise::harness

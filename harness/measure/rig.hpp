@@ -38,8 +38,4 @@ inline Safeguard safeguard(std::string name, bool passed, const std::string& if_
 
 std::unique_ptr<Rig> make_host_rig(const Plan& plan, const Arrays& inputs, const Units& units);
 
-// Runs one copy of the plan on each core. They share the inputs, and nothing else.
-AllCores time_copies(const Plan& plan, const Arrays& inputs, const Units& units, int cores,
-                     const Timing& serial);
-
 }  // namespace reprise::harness

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <span>
 
+#include "harness/support/stopwatch.hpp"
+
 namespace reprise::harness {
 namespace {
 
@@ -74,6 +76,16 @@ Timing Samples::summary() const {
           .high = sorted[sorted.size() - 1 - outside],
           .noise = noise_history_.back(),
           .samples = seconds_};
+}
+
+Timing sample_until_done(const SamplingLimits& limits, const std::function<double()>& sample) {
+  Samples samples(limits);
+  const Stopwatch wall;
+  std::optional<std::string> stopped;
+  while (!(stopped = samples.reason_to_stop(wall.seconds()))) samples.add(sample());
+  Timing timing = samples.summary();
+  timing.stopped = *stopped;
+  return timing;
 }
 
 double median_of(std::vector<double> values) {

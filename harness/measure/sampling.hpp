@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,9 @@ class Samples {
   std::vector<double> seconds_;
   std::vector<double> noise_history_;
 };
+
+// Takes samples until the rule says to stop.
+Timing sample_until_done(const SamplingLimits& limits, const std::function<double()>& sample);
 
 double median_of(std::vector<double> values);
 

@@ -8,6 +8,7 @@
 #include "harness/arrays/array_file.hpp"
 #include "harness/arrays/hash.hpp"
 #include "harness/device/device.hpp"
+#include "harness/measure/cpu_timer.hpp"
 #include "harness/measure/sampling.hpp"
 #include "harness/report/conclude.hpp"
 #include "harness/run/coverage.hpp"
@@ -288,8 +289,8 @@ class CaseRunner {
       return;
     }
     announce("timing on all cores");
-    trial.run.all_cores =
-        time_copies(trial.plan, trial.inputs, trial.units, machine_.cores, *trial.run.seconds);
+    trial.run.all_cores = time_on_all_cores([&] { trial.rig->runner().run(); }, machine_.cores,
+                                            trial.run.seconds->calls_per_sample);
     if (trial.partial) extrapolate(trial.run.all_cores->seconds, coverage_.factor());
   }
 

@@ -124,7 +124,7 @@ struct Workload {
   std::vector<ArrayHelp> inputs;
   std::vector<ArrayHelp> outputs;
   std::vector<ArrayHelp> observables;  // The first is shown in the table.
-  // In the order they run: the reference first, and peers, which may crash or hang, last.
+  // In the order they run: the reference and other serial code, then ours, then GPU peers.
   std::vector<Implementation> implementations;
 
   // Checks the parameters and any file's header, quickly and without CUDA. Throws InputError.

@@ -12,11 +12,11 @@ namespace reprise::harness::decomposition {
 // In the order of the workload's implementations.
 enum class Variant {
   reference,
+  lapack,
   tuned,
   pairs,
   blocked,
   fused,
-  lapack,
   gesvdj_batched,
   gesvdj,
   gesvda

@@ -15,6 +15,7 @@ constexpr std::int64_t looped_batch_limit = 1000;
 const std::vector<Implementation> implementations{
     {"reference", Role::reference, Processor::cpu, false,
      "Row-cyclic one-sided Jacobi on one core"},
+    {"lapack", Role::peer, Processor::cpu, false, "LAPACK's gesdd on one core"},
     {.name = "tuned", .summary = "Pivoted QR, then Jacobi with four columns in registers"},
     {.name = "pairs",
      .from_paper = true,
@@ -23,7 +24,6 @@ const std::vector<Implementation> implementations{
      .from_paper = true,
      .summary = "Rotations on Gram matrices, in three kernels"},
     {.name = "fused", .from_paper = true, .summary = "The same in one kernel: the paper's design"},
-    {"lapack", Role::peer, Processor::cpu, false, "LAPACK's gesdd on one core"},
     {.name = "gesvdj-batched",
      .role = Role::peer,
      .summary = "cuSOLVER's batched Jacobi, up to 32 x 32"},

@@ -16,6 +16,7 @@ namespace {
 constexpr double rounding = 1e-9;
 // A state that loses weight w moves a bounded observable by a few w.
 constexpr double per_weight = 4;
+constexpr double weak_limit = 1e-3;
 // How much work an oracle may be, in amplitudes updated.
 constexpr double oracle_budget = 3e8;
 constexpr int max_oracle_sites = 1024;
@@ -41,9 +42,7 @@ class Judge {
     if (evidence_.expected != nullptr) compare_with_reference();
     if (evidence_.known.contains("energy")) {
       add(check_close("known energy", Against::oracle, Array::of<double>({}, {last(0, 0)}),
-                      evidence_.known.at("energy"),
-                      {agreement(evidence_.outputs), energy_scale_,
-                       "as for the reference; the same steps by a separate program"}));
+                      evidence_.known.at("energy"), limit(evidence_.outputs, energy_scale_)));
     }
     if (!setup_.square) {
       // A sweep's two ends stand for the sets between them.
@@ -83,17 +82,24 @@ class Judge {
     add(check);
   }
 
-  // The limit on the difference between two correct programs, for an observable of order 1.
-  double agreement(const Arrays& outputs) const {
+  // For a PEPS: rounding, and what was dropped at cuts between equal weights.
+  Tolerance strict_limit(const Arrays& outputs, double scale) const {
     const auto losses = outputs.at("losses").values<double>();
-    const std::size_t each = losses.size() / setup_.sets();
+    double ambiguous = 0;
+    for (std::size_t i = 1; i < losses.size(); i += 2) ambiguous += losses[i];
+    return {rounding + per_weight * ambiguous, scale,
+            "rounding, plus four times the weight dropped at cuts between equal values"};
+  }
+
+  // A truncated chain is ill-conditioned: one unit in the last place of dt can move the reference's
+  // own results by a part of what a bond has lost. So can the cuts of a boundary contraction.
+  Tolerance limit(const Arrays& outputs, double scale) const {
+    if (setup_.square && setup_.boundary_chi == 0) return strict_limit(outputs, scale);
+    const auto losses = outputs.at("losses").values<double>();
     double most = 0;
-    for (std::size_t first = 0; first < losses.size(); first += each) {
-      double ambiguous = 0;
-      for (std::size_t i = first + 1; i < first + each; i += 2) ambiguous += losses[i];
-      most = std::max(most, ambiguous);
-    }
-    return rounding + per_weight * most;
+    for (std::size_t i = 0; i < losses.size(); i += 2) most = std::max(most, losses[i]);
+    return {rounding + most, scale,
+            "rounding, plus the most weight that the reference dropped at one bond"};
   }
 
   static Array column_of(const Array& history, int column) {
@@ -106,17 +112,19 @@ class Judge {
   void compare_with_reference() {
     const Arrays& expected = *evidence_.expected;
     const Array theirs = history_of(setup_, evidence_.inputs, expected);
-    const double limit = agreement(expected);
-    const std::string reason =
-        "rounding, plus four times the weight that the reference dropped at cuts between equal "
-        "values";
     for (int column = 0; column < 4; ++column) {
+      // The discarded weight, like the energy, is a sum over the bonds.
+      const double scale = column == 3 ? setup_.bonds() : scale_of(column);
       add(check_close(columns[column], Against::reference, column_of(history_, column),
-                      column_of(theirs, column), {limit, scale_of(column), reason}));
+                      column_of(theirs, column), limit(expected, scale)));
     }
-    if (!setup_.square)
-      add(check_close("spins", Against::reference, evidence_.outputs.at("spins"),
-                      expected.at("spins"), {limit, 1, reason}));
+    const char* name = setup_.square ? "weights" : "spins";
+    Check check =
+        check_close(name, Against::reference, evidence_.outputs.at(name), expected.at(name),
+                    setup_.square ? strict_limit(expected, 1) : limit(expected, 1));
+    if (check.passed && check.limit > weak_limit)
+      check.detail = "weak check: so much was discarded that the limit is wide; raise chi";
+    add(check);
   }
 
   bool is_xxz(std::int64_t set, double jz) const {

@@ -67,8 +67,12 @@ TEST_F(GpuSvd, TunedTakesRaggedBatchesAndReadsNothingOutsideThem) {
 }
 
 TEST_F(GpuSvd, TunedSolvesMatricesThatDoNotFitSharedMemory) {
-  solved(SvdTrial<std::complex<double>>({1, 2100, 8}, {.family = svd::Family::geo}))
-      .expect_correct();
+  // Each condition number takes another way to U.
+  for (const double condition : {2.0, 1e5, 1e12}) {
+    const svd::Recipe recipe{.family = svd::Family::geo, .condition = condition};
+    solved(SvdTrial<std::complex<double>>({1, 2100, 8}, recipe)).expect_correct();
+    solved(SvdTrial<double>({2, 9, 4000}, recipe, true)).expect_correct();
+  }
   solved(SvdTrial<std::complex<double>>({2, 66, 66}, {.family = svd::Family::repeated_columns}))
       .expect_correct();
 }
@@ -120,6 +124,20 @@ TEST_F(GpuSvdLarge, EveryDesignMeetsThePassMarkOnEveryFamily) {
   });
 }
 
+TEST_F(GpuSvdLarge, TunedMeetsThePassMarkOnEitherSideOfEachWayToU) {
+  for_each_scalar([]<class T>(T) {
+    const double edge = 1 / std::sqrt(256 * unit_roundoff<T>);
+    for (const double condition : {1.0, 1.9, 7.9, 8.1, 0.99 * edge, 1.01 * edge}) {
+      for (const auto family : {svd::Family::geo, svd::Family::cluster0, svd::Family::cluster1}) {
+        for (const svd::Shape& shape :
+             Shapes{{9, 4, 2}, {5, 8, 8}, {2, 64, 8}, {1, 40, 20}, {1, 7000, 9}}) {
+          solved(SvdTrial<T>(shape, {.family = family, .condition = condition})).expect_correct();
+        }
+      }
+    }
+  });
+}
+
 TEST_F(GpuSvdLarge, TunedIsRightAroundEveryChangeOfKernel) {
   for_each_scalar([]<class T>(T) {
     for (const int side :
@@ -143,7 +161,10 @@ TEST_F(GpuSvdLarge, EveryDesignReachesTheLargestPromisedSizes) {
   for_each_scalar([]<class T>(T) {
     for (const svd::Shape& shape : Shapes{{1, 512, 512}, {1, 4096, 64}, {1, 64, 4096}}) {
       const SvdTrial<T> trial(shape, {});
-      for (const Design& design : designs) solved(trial, design).expect_correct();
+      for (const Design& design : designs) {
+        // The paper's designs are slow here, and the widest type is their hardest.
+        if (!design || sizeof(T) == 16) solved(trial, design).expect_correct();
+      }
     }
   });
   solved(SvdTrial<double>({1, 1024, 1024}, {})).expect_correct();

@@ -33,7 +33,7 @@ Arrays evolve_on_gpu(const Setup& setup, const Arrays& inputs, bool papers_svd) 
 }
 
 // Settings are separated by spaces.
-void expect_agreement(const std::string& text, bool papers_svd = false) {
+Verdict expect_agreement(const std::string& text, bool papers_svd = false) {
   std::istringstream words(text);
   std::vector<Setting> settings;
   for (std::string word; words >> word;) settings.push_back(parse_setting(word));
@@ -45,10 +45,11 @@ void expect_agreement(const std::string& text, bool papers_svd = false) {
   make_evolver(setup, on_host, serial_engine(setup, on_host))->run();
 
   const Arrays outputs = evolve_on_gpu(setup, inputs, papers_svd);
-  const Verdict verdict = judge_evolution(setup, {{}, inputs, outputs, &expected, Units(), {}});
-  ASSERT_GE(verdict.checks.size(), 5);
+  Verdict verdict = judge_evolution(setup, {{}, inputs, outputs, &expected, Units(), {}});
+  EXPECT_GE(verdict.checks.size(), 5);
   for (const Check& check : verdict.checks)
     EXPECT_TRUE(check.passed) << text << ": " << check.detail;
+  return verdict;
 }
 
 TEST_F(GpuTebd, ShortChainsAgreeInBothKindsOfTime) {
@@ -72,6 +73,16 @@ TEST_F(GpuTebdLarge, ChainsAgreeWithAndWithoutTruncation) {
   expect_agreement("sites=16 chi=10 schedule=0.2:150,0.02:30");
   expect_agreement("sites=300 chi=4 steps=5 start=domain-wall head_start=3");
   expect_agreement("sites=16 chi=16 dt=0.1 steps=20", true);
+}
+
+// The limit allows for a long run's growth of rounding errors, which a few steps do not have.
+TEST_F(GpuTebdLarge, AFewStepsWithHeavyTruncationAgreeToRounding) {
+  for (const std::string evolution : {"real", "imaginary"}) {
+    const Verdict verdict =
+        expect_agreement("sites=15 chi=3 dt=0.4 steps=6 jz=0.7 evolution=" + evolution);
+    EXPECT_GT(verdict.observables.at("discarded_weight").value, 1e-3);
+    for (const Check& check : verdict.checks) EXPECT_LT(check.error.value(), 1e-12) << check.name;
+  }
 }
 
 TEST_F(GpuTebdLarge, SquaresAgreeAtEachBondDimension) {

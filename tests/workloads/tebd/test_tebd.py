@@ -144,7 +144,7 @@ BUGS = {"no-bug": "pass", "no-half-steps": "fail", "skips-a-layer": "fail", "fp3
 
 
 @pytest.mark.parametrize(
-    "settings", [{"sites": 10, "chi": 8, "evolution": "real"}, {"lattice": "square", "chi": 2}]
+    "settings", [{"sites": 10, "evolution": "real"}, {"lattice": "square", "chi": 2}]
 )
 def test_planted_bugs_fail(planted, settings):
     runs = planted.case("tebd", "--once", dt=0.1, impls=BUGS, **settings).runs
