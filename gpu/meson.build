@@ -35,6 +35,10 @@ add_project_arguments(cuda_args, language: 'cuda')
 # Linked statically, the runtime loads the driver on first use, so the binary starts without one.
 cudart_dep = dependency('cuda', modules: ['cudart_static'], include_type: 'system')
 
+# For programs that link the toolkit's shared libraries, which the loader may not know of.
+toolkit = import('fs').parent(import('fs').parent(find_program('nvcc').full_path()))
+toolkit_path_dep = declare_dependency(link_args: '-Wl,-rpath,' + toolkit / 'lib64')
+
 gpu_sources = []
 foreach name : workloads
   subdir(name.underscorify())
