@@ -64,18 +64,21 @@ __device__ void reflect(const Team<T, Spills>& team, Size size, int k, Real<T> n
         }
       }
     };
+    const T rest = sum_in_runs<T>(held_count * lanes, end, lanes, [&](int from, int to) {
+      T sum{};
+#pragma unroll 4
+      for (int i = from; i < to; i += lanes) sum = multiply_add(conjugate(v[i]), a[i], sum);
+      return sum;
+    });
     T held[held_count + 1];
 #pragma unroll
     for (int n = 0; n < held_count; ++n) held[n] = n * lanes < end ? a[n * lanes] : T{};
     const bool has_top = present && team.lane == 0;
     const T top = has_top ? a[-1] : T{};
 
-    T dots[2] = {conjugate(h.head) * top, T{}};
+    T dots[2] = {conjugate(h.head) * top, rest};
     for_each_held(
         [&](int n, int i) { dots[n % 2] = multiply_add(conjugate(v[i]), held[n], dots[n % 2]); });
-#pragma unroll 4
-    for (int i = held_count * lanes; i < end; i += lanes)
-      dots[0] = multiply_add(conjugate(v[i]), a[i], dots[0]);
     const T factor = group_sum(dots[0] + dots[1], lanes) * -h.tau;
 
     Real<T> remainders[2] = {};
@@ -84,18 +87,22 @@ __device__ void reflect(const Team<T, Spills>& team, Size size, int k, Real<T> n
       if constexpr (Measure) remainders[n % 2] = add_square(held[n], remainders[n % 2]);
     });
     for_each_held([&](int n, int i) { a[i] = held[n]; });
-    for (int first = held_count * lanes; first < end; first += in_flight * lanes) {
-      T updated[in_flight];
+    remainders[0] += sum_in_runs<Real<T>>(held_count * lanes, end, lanes, [&](int from, int to) {
+      Real<T> sum = 0;
+      for (; from < to; from += in_flight * lanes) {
+        T updated[in_flight];
 #pragma unroll
-      for (int n = 0, i = first; n < in_flight; ++n, i += lanes) {
-        updated[n] = i < end ? multiply_add(factor, v[i], a[i]) : T{};
-      }
+        for (int n = 0, i = from; n < in_flight; ++n, i += lanes) {
+          updated[n] = i < to ? multiply_add(factor, v[i], a[i]) : T{};
+        }
 #pragma unroll
-      for (int n = 0, i = first; n < in_flight; ++n, i += lanes) {
-        if (i < end) a[i] = updated[n];
-        if constexpr (Measure) remainders[n % 2] = add_square(updated[n], remainders[n % 2]);
+        for (int n = 0, i = from; n < in_flight; ++n, i += lanes) {
+          if (i < to) a[i] = updated[n];
+          sum = add_square(updated[n], sum);
+        }
       }
-    }
+      return sum;
+    });
     if (has_top) a[-1] = multiply_add(factor, h.head, top);
     if constexpr (Measure) {
       const Real<T> remainder = group_sum(remainders[0] + remainders[1], lanes);

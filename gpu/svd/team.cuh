@@ -72,6 +72,22 @@ struct TeamLayout {
   }
 };
 
+// Adds up part(first, end) over runs of a lane's rows, with Kahan's compensation between the runs:
+// over a long column, a plain sum would lose hundreds of units.
+template <class T, class Part>
+__device__ T sum_in_runs(int first, int end, int lanes, const Part& part) {
+  const int run = 16 * lanes;
+  T total{};
+  T lost{};
+  for (; first < end; first += run) {
+    const T term = part(first, min(end, first + run)) + lost;
+    const T next = total + term;
+    lost = term + -(next + -total);
+    total = next;
+  }
+  return total;
+}
+
 // Without `Spills`, the compiler knows that every column is in shared memory.
 template <class T, bool Spills>
 class Team {
@@ -169,10 +185,13 @@ class Team {
   __device__ void measure(Size size, const ColumnAt& column_at) const {
     for_each_column(0, size.columns, [&](int j, bool present) {
       const T* values = column_at(j);
-      Real<T> total = 0;
+      const auto squares = [&](int first, int end) {
+        Real<T> sum = 0;
 #pragma unroll 4
-      for (int i = lane; i < size.rows; i += lanes) total = add_square(values[i], total);
-      total = group_sum(total, lanes);
+        for (int i = first; i < end; i += lanes) sum = add_square(values[i], sum);
+        return sum;
+      };
+      const Real<T> total = group_sum(sum_in_runs<Real<T>>(lane, size.rows, lanes, squares), lanes);
       if (present && lane == 0) norms[j] = total;
     });
     __syncthreads();

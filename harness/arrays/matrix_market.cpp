@@ -8,7 +8,9 @@
 #include <cstdlib>
 #include <cstring>
 #include <iterator>
+#include <optional>
 #include <sstream>
+#include <utility>
 
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -157,6 +159,7 @@ void MatrixMarketFile::read_entries(Lines& lines, const Array& matrix) const {
     return symmetry_ == Symmetry::general ? 0 : symmetry_ == Symmetry::skew ? j + 1 : j;
   };
   const std::size_t first = sparse_ ? 2 : 0;
+  std::optional<bool> lower_triangle;
   for (std::int64_t entry = 0, j = 0, i = top_of(0); entry < entries_; ++entry) {
     const Words words = lines.next();
     require_words(words, first + numbers_per_value_, "an entry");
@@ -168,6 +171,10 @@ void MatrixMarketFile::read_entries(Lines& lines, const Array& matrix) const {
                                      numbers_per_value_ > 1 ? parse_number(words[first + 1]) : 0);
     add(i, j, value);
     if (i != j && symmetry_ != Symmetry::general) {
+      if (std::exchange(lower_triangle, i > j) == (i < j)) {
+        throw InputError(
+            "entries lie on both sides of the diagonal: list one, or call it 'general'");
+      }
       add(j, i,
           symmetry_ == Symmetry::skew        ? -value
           : symmetry_ == Symmetry::hermitian ? std::conj(value)

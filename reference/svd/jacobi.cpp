@@ -12,6 +12,25 @@ namespace {
 template <class T>
 constexpr auto negligible = static_cast<Real<T>>(sizeof(Real<T>) == 4 ? 0x1p-72 : 0x1p-500);
 
+// Column p's conjugate times column q. A long one goes in pieces, or its rounding would add up.
+template <class T>
+T inner(const Matrix<T>& a, Eigen::Index p, Eigen::Index q) {
+  constexpr Eigen::Index piece = 256;
+  if (a.rows() <= piece) return a.col(p).dot(a.col(q));
+  std::conditional_t<is_complex_v<T>, std::complex<long double>, long double> total = 0;
+  for (Eigen::Index first = 0; first < a.rows(); first += piece) {
+    const Eigen::Index count = std::min(piece, a.rows() - first);
+    total += a.col(p).segment(first, count).dot(a.col(q).segment(first, count));
+  }
+  return static_cast<T>(total);
+}
+
+template <class T>
+Vector<Real<T>> squared_norms(const Matrix<T>& a) {
+  return Vector<Real<T>>::NullaryExpr(a.cols(),
+                                      [&](Eigen::Index j) { return std::real(inner(a, j, j)); });
+}
+
 // (x, y) <- (c x - conj(s) y, s x + c y)
 template <class T>
 void rotate(Matrix<T>& matrix, Eigen::Index p, Eigen::Index q, Real<T> c, T s) {
@@ -41,7 +60,7 @@ void rotate(Matrix<T>& matrix, Eigen::Index p, Eigen::Index q, Real<T> c, T s) {
 template <class T>
 bool sweep(Matrix<T>& a, Matrix<T>& v) {
   using R = Real<T>;
-  Vector<R> norms = a.colwise().squaredNorm();
+  Vector<R> norms = squared_norms(a);
   bool rotated = false;
   for (Eigen::Index p = 0; p + 1 < a.cols(); ++p) {
     Eigen::Index longest = 0;
@@ -53,7 +72,7 @@ bool sweep(Matrix<T>& a, Matrix<T>& v) {
     }
     for (Eigen::Index q = p + 1; q < a.cols(); ++q) {
       if (std::min(norms[p], norms[q]) < negligible<T>) continue;
-      const T g = a.col(p).dot(a.col(q));
+      const T g = inner(a, p, q);
       const R size = std::abs(g);
       if (size <= 8 * unit_roundoff<T> * std::sqrt(norms[p]) * std::sqrt(norms[q])) continue;
       // In FP64, where z^2 cannot overflow.
@@ -118,7 +137,7 @@ void jacobi_svd(const svd::Batch<T>& batch, std::int64_t matrix, const svd::Opti
   int sweeps = 1;
   while (sweeps <= options.max_sweeps && sweep(a, v)) ++sweeps;
 
-  const Vector<R> norms = a.colwise().norm();
+  const Vector<R> norms = squared_norms(a).cwiseSqrt();
   // Rounding lets a column's norm drift alike in A and in V.
   const Vector<R> drift = vectors ? Vector<R>(v.colwise().norm()) : Vector<R>::Ones(k);
   std::vector<int> order(k);

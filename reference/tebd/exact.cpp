@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "reference/support/lapack.hpp"
+#include "reference/support/splitmix.hpp"
 #include "reference/tebd/truncate.hpp"
 
 namespace reprise::tebd {
@@ -70,7 +71,7 @@ double ising_ground_energy(int sites, double g) {
 }
 
 Reading evolve_state_vector(const Terms& terms, std::span<const double> start, int sites,
-                            std::span<const Stage> stages, bool real_time) {
+                            std::span<const Stage> stages, bool real_time, double noise) {
   const int d = static_cast<int>(start.size()) / sites;
   const auto digit = [&](Eigen::Index state, int site) {
     return state / power(d, sites - 1 - site) % d;
@@ -79,6 +80,7 @@ Reading evolve_state_vector(const Terms& terms, std::span<const double> start, i
   Vector<Complex> psi = Vector<Complex>::Ones(power(d, sites));
   for (Eigen::Index state = 0; state < psi.size(); ++state) {
     for (int site = 0; site < sites; ++site) psi[state] *= start[site * d + digit(state, site)];
+    psi[state] += noise * SplitMix(0).signed_uniform(state);
   }
   trotterise(stages, [&](int parity, double dt) {
     for (int site = parity; site + 1 < sites; site += 2) {

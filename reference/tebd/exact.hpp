@@ -17,9 +17,10 @@ double heisenberg_ground_energy(int sites);
 double ising_ground_energy(int sites, double g);
 
 // The same Trotter circuit, without truncation, on all d^sites amplitudes. `start` holds each
-// site's d amplitudes in turn.
+// site's d amplitudes in turn. `noise` is added to every amplitude at the start, to see whether
+// imaginary time would amplify rounding errors.
 Reading evolve_state_vector(const Terms& terms, std::span<const double> start, int sites,
-                            std::span<const Stage> stages, bool real_time);
+                            std::span<const Stage> stages, bool real_time, double noise = 0);
 
 // The same circuit for the XX chain from the Neel state in real time, by free fermions.
 Reading evolve_free_fermions(int sites, std::span<const Stage> stages);

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstring>
+#include <limits>
 
 #include "harness/support/errors.hpp"
 #include "harness/support/host.hpp"
@@ -23,6 +25,30 @@ Parameter integer(std::string name, std::string default_value, double min, doubl
           .min = min,
           .max = max,
           .help = std::move(help)};
+}
+
+Arrays with_sizes(const Array& a, const std::optional<Array>& sizes) {
+  Arrays arrays{{"a", a}};
+  if (sizes) arrays.emplace("sizes", *sizes);
+  return arrays;
+}
+
+// The singular values must be able to be stored to full precision. |A|_F bounds the largest.
+void require_range(const Array& a, DType dtype) {
+  const svd::Shape shape = shape_of(a.spec());
+  const std::int64_t size = std::int64_t{shape.rows} * shape.columns;
+  with_scalar(dtype, [&]<class T>(T) {
+    using Limits = std::numeric_limits<Real<T>>;
+    for (std::int64_t matrix = 0; matrix < shape.batch; ++matrix) {
+      long double squares = 0;
+      for (std::int64_t i = 0; i < size; ++i)
+        squares += std::norm(std::complex<long double>(a.at(matrix * size + i)));
+      const long double norm = std::sqrt(squares);
+      if (norm == 0 || (norm >= Limits::min() && norm <= Limits::max())) continue;
+      throw InputError(fmt::format("matrix {} has the norm {:.3g}, which {} {}: rescale it", matrix,
+                                   norm, norm > 1 ? "overflows" : "underflows", name_of(dtype)));
+    }
+  });
 }
 
 }  // namespace
@@ -163,17 +189,10 @@ Array Input::generate(const std::optional<Array>& sizes) const {
 
 Arrays Input::load() const {
   const std::optional<Array> sizes = ragged() ? std::optional(load_sizes()) : std::nullopt;
-  const Array a = generated() ? generate(sizes)
-                              : (npy_ ? npy_->read_finite() : market_->read())
-                                    .converted(spec_.dtype)
-                                    .reshaped(spec_.shape);
-  if (const auto position = a.first_non_finite()) {
-    throw InputError(
-        fmt::format("element {} overflows {}", spec_.index_text(*position), name_of(spec_.dtype)));
-  }
-  Arrays arrays{{"a", a}};
-  if (sizes) arrays.emplace("sizes", *sizes);
-  return arrays;
+  if (generated()) return with_sizes(generate(sizes), sizes);
+  const Array stored = (npy_ ? npy_->read_finite() : market_->read()).reshaped(spec_.shape);
+  require_range(stored, spec_.dtype);
+  return with_sizes(stored.converted(spec_.dtype), sizes);
 }
 
 }  // namespace reprise::harness::decomposition

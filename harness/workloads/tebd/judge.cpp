@@ -45,6 +45,7 @@ class Judge {
                       evidence_.known.at("energy"), limit(evidence_.outputs, energy_scale_)));
     }
     if (!setup_.square) {
+      check_conservation();
       // A sweep's two ends stand for the sets between them.
       consult_oracles(0);
       if (setup_.sets() > 1) consult_oracles(setup_.sets() - 1);
@@ -138,7 +139,7 @@ class Judge {
     return std::nullopt;
   }
 
-  std::optional<tebd::Reading> untruncated(std::int64_t set) const {
+  std::optional<tebd::Reading> untruncated(std::int64_t set, double noise = 0) const {
     std::vector<tebd::Stage> stages = setup_.schedule.stages();
     stages.front().steps += setup_.head_start;
     const double gates =
@@ -149,7 +150,38 @@ class Judge {
     }
     if (gates * (std::pow(setup_.d, setup_.lx) + 1000) > oracle_budget / 4) return std::nullopt;
     return tebd::evolve_state_vector(setup_.terms[set], setup_.start_amplitudes(), setup_.lx,
-                                     stages, setup_.real_time);
+                                     stages, setup_.real_time, noise);
+  }
+
+  void caution(const std::string& text) {
+    if (verdict_.checks.front().passed) verdict_.checks.front().detail = text;
+  }
+
+  // The XXZ model conserves Sz. If another sector lies lower, imaginary time can grow it from
+  // rounding errors, and the result is then not this start's evolution.
+  void check_conservation() {
+    if (setup_.model != "xxz" || setup_.start == "plus") return;
+    const auto spins = evidence_.outputs.at("spins").values<double>();
+    const std::int64_t last_row = 2 * (setup_.schedule.rows() - 1) * setup_.sets() * setup_.lx;
+    const Array totals({DType::f64, {setup_.sets()}});
+    const Array starts(totals.spec());
+    double discarded = 0;
+    for (std::int64_t set = 0; set < setup_.sets(); ++set) {
+      double& total = totals.values<double>()[set] = 0;
+      double& start = starts.values<double>()[set] = 0;
+      for (std::int64_t i = 2 * set * setup_.lx; i < 2 * (set + 1) * setup_.lx; i += 2) {
+        start += spins[i];
+        total += spins[last_row + i];
+      }
+      discarded = std::max(discarded, last(set, 3));
+    }
+    Check check = check_close("total Sz", Against::oracle, totals, starts,
+                              {rounding * setup_.lx + per_weight * discarded, 1,
+                               "rounding at each site, plus four times the discarded weight"});
+    if (!check.passed && !setup_.real_time) {
+      check.detail += "; if another Sz lies lower, start there or take fewer steps";
+    }
+    add(check);
   }
 
   void consult_oracles(std::int64_t set) {
@@ -166,6 +198,15 @@ class Judge {
     if (!(last(set, 3) < rounding * rounding)) return;
     const auto exact = untruncated(set);
     if (!exact) return;
+    if (!setup_.real_time) {
+      const tebd::Reading shaken = untruncated(set, setup_.cutoff).value();
+      if (std::abs(shaken.energy - exact->energy) > rounding * energy_scale_ ||
+          std::abs(shaken.staggered_sz - exact->staggered_sz) > rounding) {
+        caution(
+            "unstable: imaginary time amplifies rounding towards a state that this start lacks");
+        return;
+      }
+    }
     const std::array expected{exact->energy, exact->staggered_sz, exact->entropy};
     // Imaginary time spoils the canonical form at order dt, and the entropy with it.
     for (int column = 0; column < (setup_.real_time ? 3 : 2); ++column) {

@@ -242,8 +242,8 @@ Setup::Setup(Parameters& parameters)
   const double dt = std::ranges::max(schedule.stages(), {}, &tebd::Stage::dt).dt;
   for (const tebd::Terms& set : terms) {
     if (!real_time && dt * tebd::strength(set[0]) > max_gate_exponent) {
-      throw InputError(fmt::format("dt={} is too large for couplings of size {:.3g}", dt,
-                                   tebd::strength(set[0])));
+      throw InputError(fmt::format("dt={} is too large: these couplings allow at most {:.3g}", dt,
+                                   max_gate_exponent / tebd::strength(set[0])));
     }
   }
 }

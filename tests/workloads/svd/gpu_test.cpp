@@ -138,6 +138,13 @@ TEST_F(GpuSvdLarge, TunedMeetsThePassMarkOnEitherSideOfEachWayToU) {
   });
 }
 
+TEST_F(GpuSvdLarge, TunedStaysAccurateOnLongColumns) {
+  for (const int rows : {1000, 20000, svd::max_long_side}) {
+    solved(long_columns<float>(1, rows)).expect_correct();
+    solved(long_columns<double>(2, rows)).expect_correct();
+  }
+}
+
 TEST_F(GpuSvdLarge, TunedIsRightAroundEveryChangeOfKernel) {
   for_each_scalar([]<class T>(T) {
     for (const int side :

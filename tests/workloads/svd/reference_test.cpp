@@ -25,6 +25,11 @@ TEST(SvdReference, MeetsThePassMarkOnEveryFamilyTypeAndShape) {
   });
 }
 
+TEST(SvdReference, StaysAccurateOnLongColumns) {
+  solved(long_columns<float>(1)).expect_correct();
+  solved(long_columns<double>(2)).expect_correct();
+}
+
 TEST(SvdReference, TakesARaggedBatch) {
   solved(SvdTrial<std::complex<double>>({30, 9, 12}, {}, true)).expect_correct();
 }

@@ -104,6 +104,7 @@ def test_matrix_market_in_its_forms(reprise, text, matrix):
         ("array real general\n1 1\nnan\n", "line 3: 'nan' is NaN"),
         ("array real symetric\n1 1\n1\n", "did you mean 'symmetric'?"),
         ("array real symmetric\n1 2\n1\n", "square"),
+        ("coordinate real symmetric\n2 2 2\n1 2 3\n2 1 3\n", "line 4: entries lie on both sides"),
         ("coordinate real general\n2 2 1\n0 1 5\n", "row must be an integer from 1 to 2"),
         ("coordinate real general\n2 2 1\n1 1\n", "3 fields"),
         ("coordinate real general\n90000 90000 0\n", "limits"),
@@ -124,6 +125,7 @@ def test_a_bad_matrix_market_file_is_refused(reprise, text, message):
         ({"input": "vector.npy"}, "(batch, m, n) or (m, n)"),
         ({"input": "complex.npy", "dtype": "f64"}, "c64 or c128"),
         ({"input": "huge.npy", "dtype": "f32"}, "overflows f32"),
+        ({"input": "tiny.npy", "dtype": "f32"}, "underflows f32"),
         ({"input": "complex.npy", "n": 3}, "together"),
         ({"input": "complex.npy", "sizes": "vector.npy"}, "shape (3, 2)"),
         ({"input": "complex.npy", "sizes": "sizes.npy"}, "sizes[1, 1] is 7"),
@@ -137,7 +139,7 @@ def test_bad_input_is_named(reprise, settings, message):
     spoilt = REAL.copy()
     spoilt[2, 4, 1] = np.inf
     arrays = {"inf": spoilt, "vector": REAL[0, 0], "complex": COMPLEX, "huge": REAL * 1e99}
-    for name, array in (arrays | {"sizes": [[1, 1], [1, 7], [1, 1]]}).items():
+    for name, array in (arrays | {"tiny": REAL * 1e-42, "sizes": [[1, 1], [1, 7], [1, 1]]}).items():
         np.save(reprise.folder / f"{name}.npy", array)
     result = reprise.case("svd", **settings)
     assert result.status == 2

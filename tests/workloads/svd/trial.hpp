@@ -99,6 +99,14 @@ std::vector<svd::Recipe> hard_recipes() {
   return recipes;
 }
 
+// Equal terms round the same way every time, which is the worst case for a sum.
+template <class T>
+SvdTrial<T> long_columns(int columns, int rows = 200000) {
+  SvdTrial<T> trial({1, rows, columns}, {});
+  std::ranges::fill(trial.a, static_cast<T>(0.1));
+  return trial;
+}
+
 // Matrix 1 holds NaN, and matrix 3 has a singular value past the largest number.
 inline SvdTrial<double> trial_with_faults(int side) {
   SvdTrial<double> trial({5, side, side}, {});

@@ -63,6 +63,18 @@ def test_the_tables_show_what_is_conserved_and_each_set_runs_as_if_alone(reprise
     np.testing.assert_allclose(total_sz, 0.5, atol=1e-12)
 
 
+def test_leaking_into_another_sz_sector_fails(reprise):
+    result = reprise.case("tebd", "--once", sites=24, jz=-3, dt=0.1, steps=300, chi=16)
+    assert result.status == 1
+    assert "total Sz" in result.case["reason"]
+
+
+def test_an_evolution_that_amplifies_rounding_is_called_unstable(reprise):
+    result = reprise.case("tebd", "--once", sites=6, start="plus", dt=0.1, steps=100)
+    assert result.status == 0
+    assert "unstable" in result.out
+
+
 def test_a_small_chi_reports_what_it_discards(reprise):
     end = evolve(reprise, "--save=out", sites=12, chi=3, evolution="real", dt=0.1, steps=30)
     assert end["discarded_weight"] > 1e-3
