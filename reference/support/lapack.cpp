@@ -46,10 +46,12 @@ Svd<T> svd(const Matrix<T>& a, bool vectors) {
   const int k = std::min(m, n);
   const int kept = vectors ? k : 1;
   const char job = vectors ? 'S' : 'N';
-  Matrix<T> work = a;
-  Matrix<T> u(m, kept);
+  // Each has a spare column: OpenBLAS 0.3.21's complex gemv reads one element past a row's end.
+  Matrix<T> work(m, n + 1);
+  work.leftCols(n) = a;
+  Matrix<T> u(m, kept + 1);
   Vector<Real<T>> s(k);
-  Matrix<T> v_adjoint(kept, n);
+  Matrix<T> v_adjoint(kept, n + 1);
   const auto gesdd = routine_for<T>(LAPACKE_sgesdd, LAPACKE_dgesdd, LAPACKE_cgesdd, LAPACKE_zgesdd);
   if (gesdd(LAPACK_COL_MAJOR, job, m, n, work.data(), m, s.data(), u.data(), m, v_adjoint.data(),
             kept) != 0) {
@@ -57,12 +59,12 @@ Svd<T> svd(const Matrix<T>& a, bool vectors) {
     const auto gesvd =
         routine_for<T>(LAPACKE_sgesvd, LAPACKE_dgesvd, LAPACKE_cgesvd, LAPACKE_zgesvd);
     Vector<Real<T>> unconverged(k);
-    work = a;
+    work.leftCols(n) = a;
     require_success("gesvd", gesvd(LAPACK_COL_MAJOR, job, job, m, n, work.data(), m, s.data(),
                                    u.data(), m, v_adjoint.data(), kept, unconverged.data()));
   }
   if (!vectors) return {.s = std::move(s)};
-  return {std::move(u), std::move(s), v_adjoint.adjoint()};
+  return {u.leftCols(k), std::move(s), v_adjoint.leftCols(n).adjoint()};
 }
 
 template <class T>
