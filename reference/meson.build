@@ -11,12 +11,15 @@ foreach name : workloads
   subdir(name.underscorify())
 endforeach
 
+# GCC 12 warns falsely about its own AVX-512 headers, and Eigen loads a pair of floats as a double.
+eigen_args = cpp.get_supported_arguments('-Wno-maybe-uninitialized', '-Wno-uninitialized',
+                                         '-fno-sanitize=alignment')
+
 reference_lib = library(
   'reprise_reference',
   reference_sources,
   include_directories: root,
-  # GCC 12 warns falsely about its own AVX-512 headers.
-  cpp_args: reference_args + cpp.get_supported_arguments('-Wno-maybe-uninitialized', '-Wno-uninitialized'),
+  cpp_args: reference_args + eigen_args,
   dependencies: reference_deps,
 )
 reference_dep = declare_dependency(link_with: reference_lib, include_directories: root)
