@@ -8,34 +8,23 @@
 namespace reprise::harness {
 namespace {
 
-// A runner with outputs and scratch memory of its own.
-struct HostInstance {
-  HostInstance(const Plan& plan, const Arrays& inputs, const Units& units)
-      : outputs(allocate(plan.outputs)) {
-    const auto lend = [this](std::int64_t bytes) -> void* {
-      return scratch.emplace_back(ArraySpec{DType::u8, {bytes}}).data();
-    };
-    const Stopwatch setup;
-    runner = plan.set_up({views_of(inputs), views_of(outputs), units, nullptr, lend});
-    setup_seconds = setup.seconds();
-  }
-
-  Arrays outputs;
-  std::vector<Array> scratch;
-  std::unique_ptr<Runner> runner;
-  double setup_seconds = 0;
-};
-
 class HostRig : public Rig {
  public:
   HostRig(const Plan& plan, const Arrays& inputs, const Units& units)
-      : inputs_(inputs), input_hash_(hash_arrays(inputs)), instance_(plan, inputs, units) {}
+      : inputs_(inputs), input_hash_(hash_arrays(inputs)), outputs_(allocate(plan.outputs)) {
+    const auto lend = [this](std::int64_t bytes) -> void* {
+      return scratch_.emplace_back(ArraySpec{DType::u8, {bytes}}).data();
+    };
+    const Stopwatch setup;
+    runner_ = plan.set_up({views_of(inputs), views_of(outputs_), units, nullptr, lend});
+    setup_seconds_ = setup.seconds();
+  }
 
-  Runner& runner() override { return *instance_.runner; }
-  double setup_seconds() const override { return instance_.setup_seconds; }
-  void poison_outputs() override { poison(instance_.outputs); }
+  Runner& runner() override { return *runner_; }
+  double setup_seconds() const override { return setup_seconds_; }
+  void poison_outputs() override { poison(outputs_); }
   void wait() override {}
-  Arrays outputs() override { return clone(instance_.outputs); }
+  Arrays outputs() override { return clone(outputs_); }
 
   void time(RunRecord& run) override {
     run.seconds = time_on_one_core([this] { runner().run(); }, [this] { poison_outputs(); });
@@ -62,7 +51,10 @@ class HostRig : public Rig {
  private:
   Arrays inputs_;
   std::string input_hash_;
-  HostInstance instance_;
+  Arrays outputs_;
+  std::vector<Array> scratch_;
+  std::unique_ptr<Runner> runner_;
+  double setup_seconds_ = 0;
 };
 
 }  // namespace

@@ -237,7 +237,6 @@ class CaseRunner {
                         inspect_save_and_load(reference, inputs_, coverage_.count));
       return;
     }
-    const auto twin = make_host_rig(reference, inputs_, Units());
     if (trial.partial) {  // It too stopped early, so the first steps are all there is to compare.
       const Plan early = limit_steps(reference, coverage_.count);
       const auto rig = make_host_rig(early, inputs_, Units());
@@ -246,6 +245,7 @@ class CaseRunner {
       return record_verdict(trial.run, judge(trial, timed, &expected));
     }
     const Arrays state = run_saving_late_state(*trial.rig, coverage_.count);
+    const auto twin = make_host_rig(reference, inputs_, Units());
     const Arrays expected = continue_from(*twin, state, coverage_.count);
     // Only a repeatable run is sure to have passed through that state when it was timed.
     const Arrays got = trial.plan.repeatable ? timed : outputs_of(*trial.rig, trial.plan);
