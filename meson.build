@@ -17,7 +17,7 @@ project(
 )
 
 # Each name is a folder in reference/, gpu/, harness/workloads/, tests/workloads/ and datasets/.
-all_workloads = ['reduce', 'svd', 'tebd']
+all_workloads = ['reduce', 'svd', 'tebd', 'cluster', 'anneal', 'muca']
 
 workloads = get_option('workloads').length() > 0 ? get_option('workloads') : all_workloads
 foreach name : workloads

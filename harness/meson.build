@@ -30,6 +30,9 @@ build_info = custom_target(
 
 harness_sources = files(
   'agreement/check.cpp',
+  'agreement/estimate.cpp',
+  'agreement/profile.cpp',
+  'agreement/statistical.cpp',
   'arrays/array.cpp',
   'arrays/array_file.cpp',
   'arrays/dtype.cpp',

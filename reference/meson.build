@@ -1,7 +1,8 @@
 eigen_dep = dependency('eigen3', version: '>=3.4', include_type: 'system')
 
 reference_args = get_option('native') ? cpp.get_supported_arguments('-march=native') : []
-reference_sources = files('support/half.cpp', 'support/lapack.cpp')
+reference_sources = files('lattice/exact.cpp', 'lattice/spectrum.cpp', 'support/half.cpp',
+                          'support/lapack.cpp')
 reference_deps = [
   eigen_dep,
   dependency('lapacke', include_type: 'system'),

@@ -11,6 +11,8 @@ test_sources = files(
   'harness/parameters_test.cpp',
   'harness/report_test.cpp',
   'harness/sampling_test.cpp',
+  'harness/statistical_test.cpp',
+  'reference/lattice_test.cpp',
 )
 planted_sources = files('planted/main.cpp', 'planted/plant.cpp', 'planted/squares.cpp',
                         'planted/walk.cpp')

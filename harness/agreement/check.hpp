@@ -9,7 +9,18 @@
 namespace reprise::harness {
 
 enum class Against { reference, oracle };
-enum class CheckKind { exact, tolerance };
+enum class CheckKind { exact, tolerance, statistical };
+
+// What a statistical check was able to see.
+struct Sensitivity {
+  double false_alarm_rate = 0;  // This check's share of the case's.
+  // The smallest bias that fails 99 times in 100, in the units of the check's reason. Empty if the
+  // run is too short to see any.
+  std::optional<double> detectable_bias;
+  std::optional<double> margin;  // The bias that the case asks to have ruled out.
+
+  bool conclusive() const { return !margin || (detectable_bias && *detectable_bias <= *margin); }
+};
 
 struct Check {
   std::string name;
@@ -21,6 +32,7 @@ struct Check {
   bool passed = false;
   std::string reason;  // Why the limit is what it is.
   std::string detail;  // On failure: the worst element and both values. On a pass: any caveat.
+  std::optional<Sensitivity> sensitivity;
 };
 
 // The largest error allowed is relative * scale, and errors are reported in units of `scale`.

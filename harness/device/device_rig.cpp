@@ -82,9 +82,13 @@ class DeviceRig : public Rig {
     const auto lend = [this](std::int64_t bytes) -> void* {
       return memory_.emplace_back("scratch", bytes).data();
     };
+    const auto copy = [this](void* to, const void* from, std::int64_t bytes) {
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()));
+      check(cudaStreamSynchronize(stream_.get()));
+    };
     const nvtx3::scoped_range range("set-up");
     const Stopwatch setup;
-    runner_ = plan.set_up({inputs_, outputs_, units, stream_.get(), lend});
+    runner_ = plan.set_up({inputs_, outputs_, units, stream_.get(), lend, copy});
     check(cudaDeviceSynchronize());
     setup_seconds_ = setup.seconds();
   }

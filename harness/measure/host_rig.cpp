@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "harness/arrays/hash.hpp"
 #include "harness/measure/cpu_timer.hpp"
 #include "harness/measure/rapl.hpp"
@@ -15,8 +17,11 @@ class HostRig : public Rig {
     const auto lend = [this](std::int64_t bytes) -> void* {
       return scratch_.emplace_back(ArraySpec{DType::u8, {bytes}}).data();
     };
+    const auto copy = [](void* to, const void* from, std::int64_t bytes) {
+      std::memcpy(to, from, bytes);
+    };
     const Stopwatch setup;
-    runner_ = plan.set_up({views_of(inputs), views_of(outputs_), units, nullptr, lend});
+    runner_ = plan.set_up({views_of(inputs), views_of(outputs_), units, nullptr, lend, copy});
     setup_seconds_ = setup.seconds();
   }
 

@@ -96,7 +96,7 @@ double median_of(std::vector<double> values) {
 void extrapolate(Timing& timing, double factor) {
   for (double* time : {&timing.median, &timing.low, &timing.high, &timing.cpu}) *time *= factor;
   for (double& sample : timing.samples) sample *= factor;
-  timing.extrapolated_by = factor;
+  timing.extrapolated_by = timing.extrapolated_by.value_or(1) * factor;
 }
 
 }  // namespace reprise::harness

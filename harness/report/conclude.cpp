@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "harness/measure/sampling.hpp"
+
 namespace reprise::harness {
 namespace {
 
@@ -153,6 +155,15 @@ void rate(RunRecord& run, const Work& work, const GpuInfo* gpu) {
     }
   }
   run.safeguards.push_back(plausible);
+}
+
+void extrapolate_to_work(RunRecord& run, double amount) {
+  if (!run.throughput || !run.seconds->extrapolated_by) return;
+  const double factor = amount / run.throughput->value / run.seconds->median;
+  extrapolate(*run.seconds, factor);
+  if (run.all_cores) extrapolate(run.all_cores->seconds, factor);
+  if (run.end_to_end_seconds) *run.end_to_end_seconds *= factor;
+  if (run.energy.joules) *run.energy.joules *= factor;
 }
 
 ExitStatus exit_status(const std::vector<CaseRecord>& cases) {

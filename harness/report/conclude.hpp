@@ -14,6 +14,9 @@ void conclude(CaseRecord& record);
 // no rate is above the data-sheet peak.
 void rate(RunRecord& run, const Work& work, const GpuInfo* gpu);
 
+// Makes an extrapolated run stand for this much work, at the rate that was measured.
+void extrapolate_to_work(RunRecord& run, double amount);
+
 ExitStatus exit_status(const std::vector<CaseRecord>& cases);
 
 }  // namespace reprise::harness

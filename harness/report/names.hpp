@@ -23,7 +23,7 @@ constexpr auto words_for(Against /*type*/) {
   return std::array{"reference", "oracle"};
 }
 constexpr auto words_for(CheckKind /*type*/) {
-  return std::array{"exact", "tolerance"};
+  return std::array{"exact", "tolerance", "statistical"};
 }
 
 template <class Enum>

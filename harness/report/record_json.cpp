@@ -63,7 +63,8 @@ REPRISE_JSON_FIELDS(Ratio, value, low, high, extrapolated, baseline)
 REPRISE_JSON_FIELDS(Speedup, over_reference, over_all_cores, over_peer)
 REPRISE_JSON_FIELDS(CostModel, model, baseline, predicted_speedup, measured_speedup)
 REPRISE_JSON_FIELDS(Observable, value, error)
-REPRISE_JSON_FIELDS(Check, name, against, kind, error, limit, passed, reason, detail)
+REPRISE_JSON_FIELDS(Sensitivity, false_alarm_rate, detectable_bias, margin)
+REPRISE_JSON_FIELDS(Check, name, against, kind, error, limit, passed, reason, detail, sensitivity)
 REPRISE_JSON_FIELDS(Safeguard, name, passed, detail)
 REPRISE_JSON_FIELDS(RunRecord, impl, role, processor, from_paper, status, reason, setup_seconds,
                     end_to_end_seconds, throughput, ceiling_share, ceiling, peak_memory_bytes,

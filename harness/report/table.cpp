@@ -82,7 +82,9 @@ std::string headline_note(const CaseRecord& record, const std::string& headline)
   for (const RunRecord& run : record.runs) {
     const auto found = run.observables.find(headline);
     if (found == run.observables.end() || !found->second.value || values.size() == 2) continue;
-    values.push_back(fmt::format("{} ({})", *found->second.value, run.impl));
+    const auto& [value, error] = found->second;
+    values.push_back(error ? fmt::format("{:.8g} +- {:.2g} ({})", *value, *error, run.impl)
+                           : fmt::format("{} ({})", *value, run.impl));
   }
   return values.empty() ? "" : note(fmt::format("{} = {}", headline, fmt::join(values, ", ")));
 }
@@ -103,7 +105,8 @@ std::string remarks(const CaseRecord& record) {
   for (const RunRecord& run : record.runs) {
     if (run.reason) add(run, fmt::format("{}: {}", name_of(run.status), *run.reason));
     for (const Check& check : run.checks) {
-      if (check.passed && !check.detail.empty()) add(run, check.detail);
+      if (check.passed && !check.detail.empty() && check.detail != run.reason)
+        add(run, check.detail);
     }
     if (energy_pass_differs(run))
       add(run, "energy is from a warm loop, over 20% off this time a call");

@@ -37,6 +37,7 @@ void record_verdict(RunRecord& run, const Verdict& verdict) {
   run.observables = verdict.observables;
   for (auto& [name, observable] : run.observables) {
     if (!std::isfinite(observable.value.value_or(0))) observable = {};
+    if (!std::isfinite(observable.error.value_or(0))) observable.error = {};
   }
   if (!verdict.known_limit.empty()) run.reason = verdict.known_limit;
 }
@@ -48,6 +49,12 @@ void decide(RunRecord& run) {
   if (check != run.checks.end() || safeguard != run.safeguards.end()) {
     run.status = Status::fail;
     run.reason = check != run.checks.end() ? check->detail : safeguard->detail;
+    return;
+  }
+  for (const Check& passed : run.checks) {
+    if (run.reason || !passed.sensitivity || passed.sensitivity->conclusive()) continue;
+    run.status = Status::inconclusive;
+    run.reason = passed.detail;
   }
 }
 
@@ -74,7 +81,11 @@ class CaseRunner {
     observer_(record_, {.text = "making the inputs"});
     inputs_ = problem_.make_inputs();
     record_.input_hash = hash_arrays(inputs_);
-    for (current_ = 0; current_ < record_.runs.size(); ++current_) attempt();
+    for (current_ = 0; current_ < record_.runs.size(); ++current_) {
+      attempt();
+      if (!whole_work_) continue;
+      for (RunRecord& run : record_.runs) extrapolate_to_work(run, *whole_work_);
+    }
     return record_;
   }
 
@@ -101,7 +112,9 @@ class CaseRunner {
       if (!machine_.gpu) return "no GPU: " + machine_.no_gpu_reason.value_or("");
       if (device_lost_) return "an earlier error left the GPU unusable for this case";
     }
-    const bool has_judge = current_ == 0 || record_.runs.front().status == Status::pass;
+    const Status reference = record_.runs.front().status;
+    const bool has_judge =
+        current_ == 0 || reference == Status::pass || reference == Status::inconclusive;
     return has_judge ? "" : "there is no correct reference to check it against";
   }
 
@@ -161,6 +174,9 @@ class CaseRunner {
 
     for (const Safeguard& found : trial.rig->inspect()) trial.run.safeguards.push_back(found);
     decide(trial.run);
+    if (!trial.partial && trial.run.status == Status::pass && !whole_work_) {
+      whole_work_ = trial.rig->runner().work_done();
+    }
     return trial.run;
   }
 
@@ -193,8 +209,14 @@ class CaseRunner {
     // What the first call costs beyond a later one is loading and lazy initialisation.
     run.setup_seconds =
         trial.rig->setup_seconds() + std::max(0.0, first_seconds - run.seconds->median);
-    if (trial.partial) extrapolate(*run.seconds, coverage_.factor());
-    rate(run, trial.plan.work, run.processor == Processor::gpu ? &*machine_.gpu : nullptr);
+    Work work = trial.plan.work;
+    const std::optional<double> done = trial.rig->runner().work_done();
+    if (trial.partial) {
+      extrapolate(*run.seconds, done ? work.amount / *done : coverage_.factor());
+    } else if (done) {
+      work = work.scaled_to(*done);
+    }
+    rate(run, work, run.processor == Processor::gpu ? &*machine_.gpu : nullptr);
     if (const auto& prediction = trial.plan.prediction) {
       run.cost_model = CostModel{prediction->model, prediction->baseline, prediction->speedup};
     }
@@ -277,7 +299,7 @@ class CaseRunner {
       announce("measuring energy");
       run.energy = trial.rig->energy(*run.seconds);
       run.energy.idle_watts = source.idle_watts;
-      if (trial.partial && run.energy.joules) *run.energy.joules *= coverage_.factor();
+      if (trial.partial && run.energy.joules) *run.energy.joules *= *run.seconds->extrapolated_by;
     }
   }
 
@@ -291,7 +313,8 @@ class CaseRunner {
     announce("timing on all cores");
     trial.run.all_cores = time_on_all_cores([&] { trial.rig->runner().run(); }, machine_.cores,
                                             trial.run.seconds->calls_per_sample);
-    if (trial.partial) extrapolate(trial.run.all_cores->seconds, coverage_.factor());
+    if (trial.partial)
+      extrapolate(trial.run.all_cores->seconds, *trial.run.seconds->extrapolated_by);
   }
 
   const PreparedCase& prepared_;
@@ -305,6 +328,7 @@ class CaseRunner {
   Arrays inputs_;
   Arrays expected_;
   std::size_t current_ = 0;
+  std::optional<double> whole_work_;  // As the first whole run counted it.
   bool device_lost_ = false;
 };
 

@@ -28,6 +28,9 @@ double seconds_per_unit(const Division& division, const Plan& reference, const A
     const auto rig = make_host_rig(reference, inputs, cover(division, count, seed).units);
     const Stopwatch clock;
     rig->runner().run();
+    if (const auto done = rig->runner().work_done()) {
+      return clock.seconds() / *done * reference.work.amount / static_cast<double>(division.count);
+    }
     if (clock.seconds() >= enough_seconds) return clock.seconds() / static_cast<double>(count);
   }
   return 0;

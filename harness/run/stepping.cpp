@@ -22,7 +22,13 @@ void run_with_progress(Rig& rig, const std::function<void(double)>& progress) {
   rig.poison_outputs();
   auto* stepper = dynamic_cast<Stepper*>(&rig.runner());
   if (stepper == nullptr) {
+    rig.runner().progress = [progress, clock = Stopwatch()](double done) mutable {
+      if (clock.seconds() < progress_seconds) return;
+      progress(done);
+      clock = Stopwatch();
+    };
     rig.runner().run();
+    rig.runner().progress = [](double) {};
     return rig.wait();
   }
   stepper->initialise();

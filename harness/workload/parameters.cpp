@@ -85,6 +85,24 @@ std::string Parameter::accepts() const {
   return "text";
 }
 
+Parameter integer_parameter(const char* name, const char* default_value, double min, double max,
+                            const char* help) {
+  return {name, ParameterType::integer, default_value, min, max, {}, "", help};
+}
+
+Parameter real_parameter(const char* name, const char* default_value, double min, double max,
+                         const char* help) {
+  return {name, ParameterType::real, default_value, min, max, {}, "", help};
+}
+
+Parameter choice_parameter(const char* name, std::vector<std::string> choices, const char* help) {
+  return {.name = name,
+          .type = ParameterType::choice,
+          .default_value = choices.front(),
+          .choices = std::move(choices),
+          .help = help};
+}
+
 Setting parse_setting(std::string_view text) {
   const std::size_t split = text.find('=');
   if (split == std::string_view::npos) {

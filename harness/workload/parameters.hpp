@@ -28,6 +28,13 @@ struct Parameter {
   std::string accepts() const;
 };
 
+Parameter integer_parameter(const char* name, const char* default_value, double min, double max,
+                            const char* help);
+Parameter real_parameter(const char* name, const char* default_value, double min, double max,
+                         const char* help);
+// The first choice is the default.
+Parameter choice_parameter(const char* name, std::vector<std::string> choices, const char* help);
+
 // KEY=VALUE, as typed.
 struct Setting {
   std::string key;

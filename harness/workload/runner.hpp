@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -45,7 +46,11 @@ struct Bindings {
   CUstream_st* stream = nullptr;
   // Uninitialised memory that lasts as long as the runner. Call it during set-up only.
   std::function<void*(std::int64_t bytes)> scratch;
+  // Between any two of the bound arrays and the host's memory. It waits for the stream.
+  std::function<void(void* to, const void* from, std::int64_t bytes)> copy;
 };
+
+using Progress = std::function<void(double)>;
 
 class Runner {
  public:
@@ -54,6 +59,13 @@ class Runner {
   // Computes all outputs from the inputs, which it leaves unchanged. This is what is timed, many
   // times over. On the GPU it only queues work on the bound stream.
   virtual void run() = 0;
+
+  // The last run's work, where the plan could only estimate it: flips until convergence, say.
+  // A serial runner that is given a sample of units and counts its work may do any typical part.
+  virtual std::optional<double> work_done() const { return std::nullopt; }
+
+  // A long run that is no Stepper may call this with the share that is done.
+  Progress progress = [](double) {};
 };
 
 // The runner of a workload that advances in steps. Its state is a set of host arrays with the same
@@ -91,6 +103,19 @@ std::unique_ptr<Runner> make_runner(Call call) {
     Call call;
   };
   return std::make_unique<CallRunner>(std::move(call));
+}
+
+// `call` reports its progress, and returns the work that it did.
+inline std::unique_ptr<Runner> make_counting_runner(std::function<double(const Progress&)> call) {
+  struct CountingRunner : Runner {
+    void run() override { work = call(progress); }
+    std::optional<double> work_done() const override { return work; }
+    std::function<double(const Progress&)> call;
+    std::optional<double> work;
+  };
+  auto runner = std::make_unique<CountingRunner>();
+  runner->call = std::move(call);
+  return runner;
 }
 
 }  // namespace reprise::harness

@@ -24,6 +24,12 @@ struct Work {
   std::string unit;   // Of the throughput, such as "bytes/s".
   // The least that a correct run asks of the GPU.
   ByResource demands;
+
+  Work scaled_to(double new_amount) const {
+    Work scaled{new_amount, unit, demands};
+    for (auto& [name, demand] : scaled.demands) demand *= new_amount / amount;
+    return scaled;
+  }
 };
 
 }  // namespace reprise::harness

@@ -19,6 +19,9 @@ class Planted : public Problem {
     if (bug == nullptr) return real_->plan(implementation);
     Plan plan = real_->plan(tuned_);
     plan.set_up = [bug](const Bindings& bindings) {
+      if (!bug->run)
+        return make_counting_runner(
+            [bug, bindings](const Progress&) { return bug->counted_run(bindings); });
       return make_runner([bug, bindings] { bug->run(bindings); });
     };
     return plan;

@@ -15,6 +15,8 @@ namespace reprise::harness {
 struct Bug {
   std::string name;
   std::function<void(const Bindings&)> run;
+  // In place of `run`, for a workload whose runners count their work.
+  std::function<double(const Bindings&)> counted_run;
 };
 
 Workload plant(Workload real, const std::vector<Bug>& bugs);

@@ -7,6 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -109,3 +110,15 @@ class Program:
     def write_suite(self, cases):
         (self.folder / "suite.json").write_text(json.dumps({"cases": cases}))
         return "--suite=suite.json"
+
+
+def failed_checks(run):
+    return {check["name"]: check for check in run["checks"] if not check["passed"]}
+
+
+def read_table(path):
+    return np.atleast_1d(np.genfromtxt(path, delimiter=",", names=True))
+
+
+def oracles(folder, kind):
+    return json.loads((ROOT / "datasets" / folder / "oracles.json").read_text())[kind]

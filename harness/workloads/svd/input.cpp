@@ -17,16 +17,6 @@ namespace {
 const std::vector<std::string> families(svd::family_names.begin(), svd::family_names.end());
 const std::vector<std::string> recipe_names{"family", "condition", "rank", "grading", "scale"};
 
-Parameter integer(std::string name, std::string default_value, double min, double max,
-                  std::string help) {
-  return {.name = std::move(name),
-          .type = ParameterType::integer,
-          .default_value = std::move(default_value),
-          .min = min,
-          .max = max,
-          .help = std::move(help)};
-}
-
 Arrays with_sizes(const Array& a, const std::optional<Array>& sizes) {
   Arrays arrays{{"a", a}};
   if (sizes) arrays.emplace("sizes", *sizes);
@@ -55,9 +45,10 @@ void require_range(const Array& a, DType dtype) {
 
 std::vector<Parameter> input_parameters() {
   return {
-      integer("batch", "100", 1, 1e9, "How many matrices to generate"),
-      integer("m", "", 1, svd::max_long_side, "Rows. Unset: n"),
-      integer("n", "32", 1, svd::max_long_side, "Columns. The smaller of m and n is at most 1024"),
+      integer_parameter("batch", "100", 1, 1e9, "How many matrices to generate"),
+      integer_parameter("m", "", 1, svd::max_long_side, "Rows. Unset: n"),
+      integer_parameter("n", "32", 1, svd::max_long_side,
+                        "Columns. The smaller of m and n is at most 1024"),
       {.name = "dtype",
        .type = ParameterType::choice,
        .default_value = "f64",
@@ -73,9 +64,9 @@ std::vector<Parameter> input_parameters() {
        .default_value = "1e6",
        .min = 1,
        .help = "The condition number of the families arith to logrand"},
-      integer("rank", "5", 1, svd::max_short_side, "The rank of repeated-columns"),
-      integer("grading", "4", 0, 64, "Bits between the column scales of column-graded"),
-      integer("scale", "0", -1000, 1000, "Generated elements are multiplied by 2^scale"),
+      integer_parameter("rank", "5", 1, svd::max_short_side, "The rank of repeated-columns"),
+      integer_parameter("grading", "4", 0, 64, "Bits between the column scales of column-graded"),
+      integer_parameter("scale", "0", -1000, 1000, "Generated elements are multiplied by 2^scale"),
       {.name = "ragged",
        .type = ParameterType::boolean,
        .default_value = "false",

@@ -21,28 +21,8 @@ constexpr std::size_t max_stages = 32;
 // exp(-dt h) would span more than FP64 can resolve.
 constexpr double max_gate_exponent = 16;
 
-Parameter number(ParameterType type, const char* name, const char* default_value, double min,
-                 double max, const char* help) {
-  return {.name = name,
-          .type = type,
-          .default_value = default_value,
-          .min = min,
-          .max = max,
-          .help = help};
-}
-
-Parameter one_of(const char* name, std::vector<std::string> choices, const char* help) {
-  return {.name = name,
-          .type = ParameterType::choice,
-          .default_value = choices.front(),
-          .choices = std::move(choices),
-          .help = help};
-}
-
-const Parameter dt_parameter =
-    number(ParameterType::real, "dt", "0.05", 1e-12, 100, "The time step");
-const Parameter steps_parameter =
-    number(ParameterType::integer, "steps", "20", 1, max_steps, "How many steps");
+const Parameter dt_parameter = real_parameter("dt", "0.05", 1e-12, 100, "The time step");
+const Parameter steps_parameter = integer_parameter("steps", "20", 1, max_steps, "How many steps");
 
 std::vector<tebd::Stage> parse_stages(std::string text) {
   const std::string typed = text;
@@ -179,45 +159,50 @@ void fit_chain(Parameters& parameters, Setup& setup) {
 std::vector<Parameter> parameters() {
   using enum ParameterType;
   return {
-      one_of("model", {"xxz", "ising", "custom"},
-             "The XXZ model, the transverse-field Ising chain, or your own bond matrix"),
-      one_of("lattice", {"chain", "square"},
-             "A matrix product state by TEBD, or a PEPS by the simple update"),
-      number(integer, "sites", "32", 2, 1e6, "The length of the chain"),
-      number(integer, "lx", "4", 2, 64, "The width of the square lattice"),
-      number(integer, "ly", "4", 2, 64, "Its height"),
-      number(real, "jz", "1", -1e6, 1e6, "The XXZ model's anisotropy: 1 is Heisenberg, 0 is XX"),
-      number(real, "g", "1", -1e6, 1e6, "The Ising model's field"),
+      choice_parameter("model", {"xxz", "ising", "custom"},
+                       "The XXZ model, the transverse-field Ising chain, or your own bond matrix"),
+      choice_parameter("lattice", {"chain", "square"},
+                       "A matrix product state by TEBD, or a PEPS by the simple update"),
+      integer_parameter("sites", "32", 2, 1e6, "The length of the chain"),
+      integer_parameter("lx", "4", 2, 64, "The width of the square lattice"),
+      integer_parameter("ly", "4", 2, 64, "Its height"),
+      real_parameter("jz", "1", -1e6, 1e6, "The XXZ model's anisotropy: 1 is Heisenberg, 0 is XX"),
+      real_parameter("g", "1", -1e6, 1e6, "The Ising model's field"),
       {.name = "bond",
        .type = file,
        .help = "Your own Hermitian bond term: .npy of shape (d^2, d^2) or (sets, d^2, d^2), with d "
                "from 2 to 4"},
-      number(integer, "sets", "1", 1, max_sets, "How many parameter sets run as one batch"),
-      number(real, "sweep_to", "", -1e6, 1e6,
-             "The last set's jz or g; the others are evenly spaced"),
-      one_of("start", {"neel", "up", "domain-wall", "plus"},
-             "The product state to start from; plus is the even superposition"),
-      one_of("evolution", {"imaginary", "real"}, "The kind of time"),
+      integer_parameter("sets", "1", 1, max_sets, "How many parameter sets run as one batch"),
+      real_parameter("sweep_to", "", -1e6, 1e6,
+                     "The last set's jz or g; the others are evenly spaced"),
+      choice_parameter("start", {"neel", "up", "domain-wall", "plus"},
+                       "The product state to start from; plus is the even superposition"),
+      choice_parameter("evolution", {"imaginary", "real"}, "The kind of time"),
       dt_parameter,
       steps_parameter,
       {.name = "schedule",
        .type = text,
        .help = "Several stages in place of dt and steps, as in 0.1:200,0.01:500"},
-      number(integer, "head_start", "0", 0, max_steps,
-             "Steps of the first dt that are made beforehand and not timed, so that the bonds have "
-             "grown"),
-      number(integer, "measure_every", "", 1, max_steps * max_stages,
-             "Steps between rows of the history. Unset: a tenth of them for a chain, all for a "
-             "square"),
-      number(integer, "chi", "", 1, 1e6,
-             "The largest bond dimension: up to 1024 / d for a chain and 8 for a square. Unset: 32 "
-             "and 3"),
-      number(real, "cutoff", "", 1e-14, 0.5,
-             "Weights below this times the largest are dropped. Unset: 1e-12 for a chain, 1e-10 "
-             "for a square"),
-      number(integer, "boundary_chi", "", 1, 256,
-             "The bond dimension for contracting a square. Unset: exact if small, else chi^2 and "
-             "at least 8")};
+      integer_parameter(
+          "head_start", "0", 0, max_steps,
+          "Steps of the first dt that are made beforehand and not timed, so that the bonds have "
+          "grown"),
+      integer_parameter(
+          "measure_every", "", 1, max_steps * max_stages,
+          "Steps between rows of the history. Unset: a tenth of them for a chain, all for a "
+          "square"),
+      integer_parameter(
+          "chi", "", 1, 1e6,
+          "The largest bond dimension: up to 1024 / d for a chain and 8 for a square. Unset: 32 "
+          "and 3"),
+      real_parameter(
+          "cutoff", "", 1e-14, 0.5,
+          "Weights below this times the largest are dropped. Unset: 1e-12 for a chain, 1e-10 "
+          "for a square"),
+      integer_parameter(
+          "boundary_chi", "", 1, 256,
+          "The bond dimension for contracting a square. Unset: exact if small, else chi^2 and "
+          "at least 8")};
 }
 
 Setup::Setup(Parameters& parameters)

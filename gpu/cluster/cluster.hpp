@@ -1,0 +1,36 @@
+// Swendsen-Wang on the GPU, bit for bit as reference/cluster/serial.hpp. Pointers are device
+// pointers, and `scratch` is 256-byte aligned. Nothing allocates.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+
+#include "reference/cluster/model.hpp"
+
+namespace reprise::gpu {
+
+enum class Labelling {
+  tiles,     // Ours: runs of sites, joined in shared memory and then across tiles.
+  komura,    // Komura 2015: four kernels and no iteration.
+  kalentev,  // One array, iterated. Synchronises.
+  hawick,    // Two arrays, iterated. Synchronises.
+};
+
+// Enough for either function.
+std::int64_t cluster_scratch_bytes(const lattice::Lattice& lattice, std::int64_t chains,
+                                   Labelling labelling);
+
+// Gives each site the least index in its cluster. `bonds` is (chains, dimensions, words): a packed
+// lattice of open bonds for each axis. `labels` is (chains, sites).
+void label_clusters(const lattice::Lattice& lattice, std::int64_t chains,
+                    const std::uint32_t* bonds, std::uint32_t* labels, Labelling labelling,
+                    void* scratch, cudaStream_t stream);
+
+// Makes sweeps `first` to `first + count - 1` of every chain. `spins` is (chains, sites), and
+// `tallies` (count, chains): each is of the configuration that its sweep started from.
+void swendsen_wang(const cluster::Ensemble& ensemble, std::uint8_t* spins, std::int64_t first,
+                   std::int64_t count, cluster::Tally* tallies, Labelling labelling, void* scratch,
+                   cudaStream_t stream);
+
+}  // namespace reprise::gpu

@@ -1,0 +1,48 @@
+// Values with standard errors, from independent runs, blocks of a chain, or the jackknife.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <span>
+#include <vector>
+
+namespace reprise::harness {
+
+// With the defaults, the value is exact. An error that cannot be estimated is NaN.
+struct Estimate {
+  double value = 0;
+  double error = 0;
+  double freedom = std::numeric_limits<double>::infinity();  // Degrees of freedom of the error.
+};
+
+// A row for each independent run or block.
+using Rows = std::vector<std::vector<double>>;
+
+std::vector<double> column_of(const Rows& rows, std::size_t column);
+std::vector<double> column_sums(const Rows& rows);
+
+Estimate mean_of(std::span<const double> independent);
+Estimate variance_of(std::span<const double> independent);
+
+// Of a sum of independent estimates, with Welch and Satterthwaite's degrees of freedom.
+Estimate weighted_sum(std::span<const Estimate> terms, std::span<const double> weights);
+
+// `statistics` maps the blocks' column sums to values, whose errors come from leaving out each
+// block in turn.
+std::vector<Estimate> jackknife(
+    const Rows& blocks,
+    const std::function<std::vector<double>(std::span<const double>)>& statistics);
+
+struct Correlation {
+  // Integrated, in samples: 1/2 for independent ones.
+  Estimate time;
+  // Blocks of this many samples have nearly independent means. 0 if the chains are too short.
+  std::int64_t block_length = 0;
+};
+
+// By doubling the blocks until they are 32 times as long as the time that they show.
+// The chains are equally long.
+Correlation correlation_of(const Rows& chains);
+
+}  // namespace reprise::harness

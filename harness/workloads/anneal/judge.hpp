@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "harness/workloads/anneal/outcome.hpp"
+
+namespace reprise::harness::annealing {
+
+// Adds the observables and the statistical checks: against the exact solution and, if there is one,
+// against the reference's run on another stream.
+void judge_statistics(const Outcome& outcome, const Outcome* other_stream,
+                      std::optional<double> margin, Verdict& verdict);
+
+}  // namespace reprise::harness::annealing

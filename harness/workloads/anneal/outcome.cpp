@@ -1,0 +1,134 @@
+#include "harness/workloads/anneal/outcome.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace reprise::harness::annealing {
+namespace {
+
+constexpr std::int64_t max_blocks = 100;
+
+}  // namespace
+
+Specs output_specs(const anneal::Settings& settings) {
+  const ArraySpec record{DType::i32,
+                         {settings.runs, settings.max_steps() + 1, settings.capacity()}};
+  return {{"table", {DType::f64, {settings.runs, settings.max_steps() + 1, table_columns}}},
+          {"levels", record},
+          {"parents", record},
+          {"spins",
+           {DType::u32, {settings.capacity(), settings.size, settings.lattice().row_words()}}}};
+}
+
+Outcome::Outcome(const anneal::Settings& settings, const Arrays& outputs)
+    : settings(settings), outputs_(outputs) {
+  const auto* rows = reinterpret_cast<const anneal::Row*>(outputs.at("table").data());
+  for (int run = 0; run < settings.runs; ++run, rows += settings.max_steps() + 1) {
+    tables.emplace_back(rows,
+                        std::find_if(rows, rows + settings.max_steps() + 1,
+                                     [](const anneal::Row& row) { return !(row.replicas >= 1); }));
+  }
+}
+
+bool Outcome::well_formed() const {
+  const auto all_below = [](std::span<const std::int32_t> values, double end) {
+    return std::ranges::all_of(values,
+                               [&](std::int32_t value) { return value >= 0 && value < end; });
+  };
+  for (int run = 0; run < settings.runs; ++run) {
+    const anneal::Table& table = tables[run];
+    if (table.size() < 2 || table.size() != tables.front().size() ||
+        table.back().beta != settings.beta)
+      return false;
+    for (std::int64_t step = 0; step <= last_step(); ++step) {
+      if (table[step].replicas > static_cast<double>(settings.capacity()) ||
+          !all_below(levels(run, step), static_cast<double>(settings.lattice().levels())) ||
+          !all_below(parents(run, step), step == 0 ? static_cast<double>(settings.replicas)
+                                                   : table[step - 1].replicas)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+std::span<const std::int32_t> Outcome::row_of(const char* name, int run, std::int64_t step) const {
+  return outputs_.at(name).values<std::int32_t>().subspan(
+      anneal::Step{run, step}.row(settings) * settings.capacity(),
+      static_cast<std::size_t>(tables[run][step].replicas));
+}
+
+std::span<const std::int32_t> Outcome::levels(int run, std::int64_t step) const {
+  return row_of("levels", run, step);
+}
+
+std::span<const std::int32_t> Outcome::parents(int run, std::int64_t step) const {
+  return row_of("parents", run, step);
+}
+
+std::span<const std::uint32_t> Outcome::spins(std::int64_t slot) const {
+  const std::int64_t words = settings.lattice().words();
+  return outputs_.at("spins").values<std::uint32_t>().subspan(slot * words, words);
+}
+
+std::vector<std::uint32_t> Outcome::histogram(int run, std::int64_t step) const {
+  std::vector<std::uint32_t> counts(settings.lattice().levels());
+  for (const std::int32_t level : levels(run, step)) ++counts[level];
+  return counts;
+}
+
+void Outcome::trace_founders(
+    int run, const std::function<void(std::int64_t, std::span<const std::int32_t>)>& visit) const {
+  std::vector<std::int32_t> founders;
+  for (std::int64_t step = 0; step <= last_step(); ++step) {
+    std::vector<std::int32_t> next(parents(run, step).begin(), parents(run, step).end());
+    if (step > 0)
+      std::ranges::transform(next, next.begin(),
+                             [&](std::int32_t parent) { return founders[parent]; });
+    founders = std::move(next);
+    visit(step, founders);
+  }
+}
+
+Estimates Outcome::estimates(int run) const {
+  const anneal::Table& table = tables[run];
+  const lattice::Lattice lattice = settings.lattice();
+  const auto sites = static_cast<double>(lattice.sites());
+  const std::int64_t last = last_step();
+
+  // A step has two columns: the replicas, and the sum of their weights for the next step. The last
+  // step has the replicas and two moments of the energy. Energies are taken from the step's mean.
+  Rows blocks(std::min(max_blocks, settings.replicas), std::vector<double>(2 * last + 3));
+  trace_founders(run, [&](std::int64_t step, std::span<const std::int32_t> founders) {
+    for (std::size_t slot = 0; const std::int32_t level : levels(run, step)) {
+      double* sums = &blocks[founders[slot++] * std::ssize(blocks) / settings.replicas][2 * step];
+      const double energy =
+          static_cast<double>(lattice.energy_of(level)) - sites * table[step].energy;
+      sums[0] += 1;
+      sums[1] +=
+          step == last ? energy : std::exp((table[step].beta - table[step + 1].beta) * energy);
+      if (step == last) sums[2] += energy * energy;
+    }
+  });
+  std::vector<Estimate> found =
+      jackknife(blocks, [&](std::span<const double> sums) -> std::vector<double> {
+        double ln_z = std::numbers::ln2;
+        for (std::int64_t step = 0; step < last; ++step) {
+          ln_z += std::log(sums[2 * step + 1] / sums[2 * step]) / sites +
+                  (table[step].beta - table[step + 1].beta) * table[step].energy;
+        }
+        const double mean = sums[2 * last + 1] / sums[2 * last];
+        const double variance = sums[2 * last + 2] / sums[2 * last] - mean * mean;
+        return {ln_z, table[last].energy + mean / sites,
+                settings.beta * settings.beta * variance / sites};
+      });
+
+  double concentration = 0;
+  for (const auto& block : blocks)
+    concentration += std::pow(block[2 * last] / table[last].replicas, 2);
+  for (Estimate& estimate : found) estimate.freedom = 1 / concentration - 1;
+  return {found[0], found[1], found[2]};
+}
+
+}  // namespace reprise::harness::annealing

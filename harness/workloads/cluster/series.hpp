@@ -1,0 +1,38 @@
+// One temperature's averages, with errors that allow for the correlation between sweeps.
+#pragma once
+
+#include <array>
+
+#include "harness/agreement/estimate.hpp"
+#include "harness/workloads/cluster/setup.hpp"
+
+namespace reprise::harness::clustering {
+
+class Series {
+ public:
+  static constexpr std::array names{"energy",       "specific_heat",       "abs_m", "m2", "m4",
+                                    "moment_ratio", "autocorrelation_time"};
+
+  Series(const Setup& setup, const Array& tallies, std::size_t temperature);
+
+  // In the order of `names`.
+  std::vector<Estimate> averages() const;
+
+  // Otherwise the errors are only rough.
+  bool has_independent_blocks() const { return independent_; }
+  // (runs, blocks): the block means of (energy - centre)^power.
+  Rows block_moments(double centre, int power) const;
+
+ private:
+  Rows block_means(const Rows& series, double centre, double power) const;
+
+  double beta_;
+  double sites_;
+  Rows energies_;  // (runs, sweeps)
+  Rows squared_orders_;
+  Estimate time_;
+  std::int64_t blocks_per_run_ = 1;
+  bool independent_ = true;
+};
+
+}  // namespace reprise::harness::clustering

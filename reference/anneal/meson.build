@@ -1,0 +1,1 @@
+reference_sources += files('analysis.cpp', 'annealing.cpp', 'lineage.cpp', 'serial.cpp')

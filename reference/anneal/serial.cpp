@@ -1,0 +1,294 @@
+#include "reference/anneal/serial.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <stdexcept>
+
+namespace reprise::reference {
+namespace {
+
+using anneal::Settings;
+using anneal::Step;
+using anneal::Stream;
+using anneal::Thresholds;
+
+// One row's sites of one colour, and their neighbours, which all have the other.
+template <class Word>
+struct RowView {
+  Word* own;
+  std::array<const Word*, 4> neighbours;
+  int y;
+  int colour;
+  int count;
+};
+
+// At every fourth row, refills `draws`: (4, count).
+template <class Word>
+void draw_four_rows(RowView<Word> row, Stream stream, std::uint32_t sweep, std::uint32_t system,
+                    std::uint32_t* draws) {
+  if (row.y % 4 != 0) return;
+#pragma GCC ivdep
+  for (int h = 0; h < row.count; ++h) {
+    const Draw draw = stream.four_rows(row.y / 4 * row.count + h, row.colour, sweep, system);
+    for (int i = 0; i < 4; ++i) draws[i * row.count + h] = draw[i];
+  }
+}
+
+class SingleSpin {
+ public:
+  using Word = std::uint8_t;
+  static constexpr int replicas = 1;
+
+  explicit SingleSpin(int count) : draws_(4 * static_cast<std::size_t>(count)) {}
+
+  void update(RowView<Word> row, Stream stream, Thresholds thresholds, std::uint32_t sweep,
+              std::uint32_t slot) {
+    draw_four_rows(row, stream, sweep, slot, draws_.data());
+    const std::uint32_t* draws = &draws_[static_cast<std::size_t>(row.y % 4) * row.count];
+    for (int h = 0; h < row.count; ++h) {
+      int unsatisfied = 0;
+      for (const Word* neighbour : row.neighbours) unsatisfied += row.own[h] ^ neighbour[h];
+      const std::uint32_t threshold = unsatisfied == 0 ? thresholds.none : thresholds.one;
+      row.own[h] ^= static_cast<Word>((unsatisfied >= 2) | (draws[h] < threshold));
+    }
+  }
+
+ private:
+  std::vector<std::uint32_t> draws_;
+};
+
+class MultiSpin {
+ public:
+  using Word = std::uint32_t;
+  static constexpr int replicas = 32;
+
+  explicit MultiSpin(int count)
+      : seeds_(4 * static_cast<std::size_t>(count)), open_(count), none_(count) {}
+
+  void update(RowView<Word> row, Stream stream, Thresholds thresholds, std::uint32_t sweep,
+              std::uint32_t word) {
+    draw_four_rows(row, stream, sweep, word, seeds_.data());
+    const auto verdict = [thresholds](Word none, int plane) {
+      const auto bit_of = [plane](std::uint32_t threshold) {
+        return 0 - (threshold >> (31 - plane) & 1);
+      };
+      return (none & bit_of(thresholds.none)) | (~none & bit_of(thresholds.one));
+    };
+    const std::array<Word*, 3> seeds{&seeds_[0], &seeds_[row.count], &seeds_[2 * row.count]};
+    Word* open = open_.data();  // Replicas whose flip no early plane decides.
+    Word* none = none_.data();  // Those with no unsatisfied bond.
+#pragma GCC ivdep
+    for (int h = 0; h < row.count; ++h) {
+      Word one_or_more = 0;
+      Word two_or_more = 0;
+      for (const Word* neighbour : row.neighbours) {
+        two_or_more |= one_or_more & (row.own[h] ^ neighbour[h]);
+        one_or_more |= row.own[h] ^ neighbour[h];
+      }
+      anneal::Sequence sequence{seeds[0][h], seeds[1][h], seeds[2][h]};
+      Word flips = 0;
+      Word decided = two_or_more;
+      for (int plane = Stream::early_planes - 1; plane >= 0; --plane) {
+        const Word bits = sequence.next();
+        flips = (bits & verdict(~one_or_more, plane)) | (~bits & flips);
+        decided |= bits;
+      }
+      row.own[h] ^= flips | two_or_more;
+      seeds[0][h] = sequence.x;
+      seeds[1][h] = sequence.y;
+      seeds[2][h] = sequence.z;
+      open[h] = ~decided;
+      none[h] = ~one_or_more;
+    }
+    for (int h = 0; h < row.count; ++h) {
+      for (int plane = Stream::early_planes; open[h] != 0 && plane < 32;) {
+        const std::uint32_t site = 2 * (row.count * row.y + h) + (row.y + row.colour) % 2;
+        for (const Word bits : stream.late_planes(site, sweep, word, plane / 4)) {
+          row.own[h] ^= open[h] & bits & verdict(none[h], plane++);
+          open[h] &= ~bits;
+        }
+      }
+    }
+  }
+
+ private:
+  std::vector<Word> seeds_;
+  std::vector<Word> open_;
+  std::vector<Word> none_;
+};
+
+// A group is the replicas that share words. Its lattice is stored by colour, row and x / 2.
+template <class Coding>
+class SerialPopulation : public anneal::Population {
+ public:
+  SerialPopulation(const Settings& settings, const anneal::Record& record)
+      : settings_(settings),
+        record_(record),
+        size_(settings.size),
+        sites_(size_ * size_),
+        capacity_(settings.capacity()),
+        spins_(capacity_ / Coding::replicas * sites_),
+        old_spins_(spins_.size()) {}
+
+  void clear() override {
+    const std::int64_t count = settings_.runs * (settings_.max_steps() + 1) * capacity_;
+    std::fill_n(record_.levels, count, anneal::vacant);
+    std::fill_n(record_.parents, count, anneal::vacant);
+  }
+
+  anneal::Census take(const Step& step) override {
+    std::int32_t* levels = record_.levels + step.row(settings_) * capacity_;
+    std::vector<std::int32_t> parents(settings_.replicas);
+    std::iota(parents.begin(), parents.end(), 0);
+    if (step.index > 0) parents = resample(settings_, step, {levels - capacity_, levels});
+    count_ = std::ssize(parents);
+    std::ranges::copy(parents, record_.parents + step.row(settings_) * capacity_);
+
+    std::swap(spins_, old_spins_);
+    anneal::Census census{std::vector<std::uint32_t>(sites_ + 1),
+                          std::vector<std::uint32_t>(sites_ / 2 + 1)};
+    for (std::int64_t first = 0; first < count_; first += Coding::replicas) {
+      const auto members = std::span(parents).subspan(
+          first, std::min<std::int64_t>(Coding::replicas, count_ - first));
+      Word* group = &spins_[first / Coding::replicas * sites_];
+      if (step.index == 0) {
+        randomise(group, step, first);
+      } else {
+        inherit(group, members);
+        sweep(group, step, static_cast<std::uint32_t>(first / Coding::replicas));
+      }
+      for (int member = 0; member < std::ssize(members); ++member) {
+        const auto [level, magnetisation] = measure(group, member);
+        levels[first + member] = level;
+        ++census.levels[level];
+        ++census.magnetisations[std::abs(magnetisation) / 2];
+      }
+    }
+    return census;
+  }
+
+  void finish() override {
+    const lattice::Lattice lattice = settings_.lattice();
+    std::fill_n(record_.spins, capacity_ * lattice.words(), 0);
+    for (std::int64_t slot = 0; slot < count_; ++slot) {
+      for (int site = 0; site < sites_; ++site) {
+        const int x = site % size_;
+        const std::uint32_t spin =
+            spins_[slot / Coding::replicas * sites_ + place_of(site)] >> slot % Coding::replicas &
+            1;
+        record_.spins[(slot * size_ + site / size_) * lattice.row_words() + x / 32] |= spin
+                                                                                       << x % 32;
+      }
+    }
+  }
+
+ private:
+  using Word = Coding::Word;
+
+  int place_of(int site) const {
+    return (site % size_ + site / size_) % 2 * (sites_ / 2) + site / 2;
+  }
+
+  void randomise(Word* group, const Step& step, std::int64_t first) const {
+    const Stream stream(settings_.seed, step.run);
+    for (int site = 0; site < sites_; ++site) {
+      const std::uint32_t bits =
+          stream.first_spins(site, static_cast<std::uint32_t>(first / 32)) >> first % 32;
+      group[place_of(site)] = static_cast<Word>(Coding::replicas == 1 ? bits & 1 : bits);
+    }
+  }
+
+  void inherit(Word* group, std::span<const std::int32_t> parents) const {
+    const int sites = sites_;
+    std::fill_n(group, sites, 0);
+    for (int member = 0; member < std::ssize(parents); ++member) {
+      const Word* source = &old_spins_[std::int64_t{parents[member] / Coding::replicas} * sites];
+      const int bit = parents[member] % Coding::replicas;
+      for (int i = 0; i < sites; ++i)
+        group[i] |= static_cast<Word>((source[i] >> bit & 1U) << member);
+    }
+  }
+
+  // `beside` is the other colour's row, turned by one place towards the neighbours that it lacks.
+  template <class Visit>
+  void for_rows(Word* group, int colour, const Visit& visit) {
+    const int count = size_ / 2;
+    const auto row_of = [&](int c, int y) { return group + (c * size_ + y) * count; };
+    for (int y = 0; y < size_; ++y) {
+      const Word* level = row_of(1 - colour, y);
+      std::rotate_copy(level, level + ((y + colour) % 2 == 1 ? 1 : count - 1), level + count,
+                       beside_.begin());
+      visit(RowView<Word>{row_of(colour, y),
+                          {level, beside_.data(), row_of(1 - colour, y == 0 ? size_ - 1 : y - 1),
+                           row_of(1 - colour, y + 1 == size_ ? 0 : y + 1)},
+                          y,
+                          colour,
+                          count});
+    }
+  }
+
+  void sweep(Word* group, const Step& step, std::uint32_t system) {
+    const Stream stream(settings_.seed, step.run);
+    for (std::int64_t done = (step.index - 1) * settings_.sweeps;
+         done < step.index * settings_.sweeps; ++done) {
+      for (const int colour : {0, 1}) {
+        for_rows(group, colour, [&](const RowView<Word>& row) {
+          coding_.update(row, stream, step.thresholds, static_cast<std::uint32_t>(done), system);
+        });
+      }
+    }
+  }
+
+  // The level is half the number of unsatisfied bonds, and each bond has one end of colour 0.
+  std::pair<int, int> measure(Word* group, int member) {
+    int unsatisfied = 0;
+    for_rows(group, 0, [&](const RowView<Word>& row) {
+      for (const Word* neighbour : row.neighbours) {
+        for (int h = 0; h < row.count; ++h)
+          unsatisfied += (row.own[h] ^ neighbour[h]) >> member & 1;
+      }
+    });
+    int down = 0;
+    for (int i = 0; i < sites_; ++i) down += group[i] >> member & 1;
+    return {unsatisfied / 2, sites_ - 2 * down};
+  }
+
+  Settings settings_;
+  anneal::Record record_;
+  int size_;
+  int sites_;
+  std::int64_t capacity_;
+  std::int64_t count_ = 0;
+  std::vector<Word> spins_;
+  std::vector<Word> old_spins_;
+  std::vector<Word> beside_ = std::vector<Word>(size_ / 2);
+  Coding coding_{size_ / 2};
+};
+
+}  // namespace
+
+std::unique_ptr<anneal::Population> make_population(const Settings& settings,
+                                                    const anneal::Record& record) {
+  if (settings.coding == anneal::Coding::multi_spin_lcg)
+    throw std::invalid_argument("this coding has no serial population");
+  if (settings.coding == anneal::Coding::single_spin)
+    return std::make_unique<SerialPopulation<SingleSpin>>(settings, record);
+  return std::make_unique<SerialPopulation<MultiSpin>>(settings, record);
+}
+
+std::vector<std::int32_t> resample(const Settings& settings, const Step& step,
+                                   std::span<const std::int32_t> levels) {
+  const Stream stream(settings.seed, step.run);
+  std::vector<std::int32_t> parents;
+  for (std::int32_t slot = 0; slot < std::ssize(levels) && levels[slot] != anneal::vacant; ++slot) {
+    const std::uint64_t expected = step.copies[levels[slot]];
+    const bool extra = stream.extra_copy(static_cast<std::uint32_t>(step.index), slot) <
+                       static_cast<std::uint32_t>(expected);
+    parents.insert(parents.end(), (expected >> 32) + (extra ? 1 : 0), slot);
+  }
+  parents.resize(std::min(std::ssize(parents), settings.capacity()));
+  return parents;
+}
+
+}  // namespace reprise::reference

@@ -1,0 +1,1 @@
+reference_sources += files('equilibrium.cpp', 'model.cpp', 'serial.cpp')

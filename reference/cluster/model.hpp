@@ -1,0 +1,78 @@
+// The spin models, and what both Swendsen-Wang programs are given.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "reference/lattice/lattice.hpp"
+#include "reference/lattice/stream.hpp"
+
+namespace reprise::cluster {
+
+using lattice::Lattice;
+
+// A spin is a byte, and a label is a site's index in 32 bits.
+inline constexpr int max_states = 256;
+inline constexpr std::int64_t max_sites = std::int64_t{1} << 31;
+
+enum class Kind { ising, potts, clock };
+
+// State s is the spin 1 - 2 s of Ising, colour s of Potts, or the angle 2 pi s / q of the clock.
+// XY is the clock with max_states angles.
+struct Model {
+  Kind kind = Kind::ising;
+  int q = 2;
+
+  // How many distances from a mirror line a spin can have.
+  constexpr int distances() const { return kind == Kind::clock ? q / 2 + 1 : 1; }
+};
+
+// Cosines and sines are integers, so that their sums are the same in any order.
+inline constexpr double fixed_point_one = 1 << 28;
+
+// One configuration's sums.
+struct Tally {
+  std::int64_t alignment = 0;  // Over bonds: 1 if equal or, for the clock, the cosine.
+  std::int64_t x = 0;  // Over sites, the cosine. For Potts, over colours, the count squared.
+  std::int64_t y = 0;  // Over sites, the sine.
+};
+
+// For one site.
+double energy_of(const Model& model, const Lattice& lattice, const Tally& tally);
+double squared_order_of(const Model& model, const Lattice& lattice, const Tally& tally);
+
+// (q, 2): each state's cosine and sine.
+std::vector<std::int32_t> direction_table(const Model& model);
+// (betas, distances, distances): a bond that may open does so if its draw is below this.
+std::vector<std::uint32_t> threshold_table(const Model& model, std::span<const double> betas);
+
+// Independent chains: `runs` at the first temperature, then at the next.
+struct Ensemble {
+  Lattice lattice;
+  Model model;
+  int temperatures = 1;
+  int runs = 1;
+  lattice::Stream stream{0};
+  const std::int32_t* directions = nullptr;
+  const std::uint32_t* thresholds = nullptr;
+
+  static constexpr const char* stream_name = "philox4x32-7/cluster/1";
+
+  constexpr std::int64_t chains() const { return std::int64_t{temperatures} * runs; }
+  constexpr const std::uint32_t* thresholds_of(std::uint32_t chain) const {
+    return thresholds + std::int64_t{chain / runs} * model.distances() * model.distances();
+  }
+
+  // Words 0 to 2 decide the site's bonds. Word 3 decides its cluster, if it is the root.
+  constexpr Draw site_draw(std::uint32_t site, std::uint32_t sweep, std::uint32_t chain) const {
+    return stream.draw(site, sweep, chain, 0);
+  }
+  // The mirror line has the angle pi r / q. Odd r are needed too, or with an even q no spin would
+  // ever change its parity.
+  constexpr int mirror(std::uint32_t sweep, std::uint32_t chain) const {
+    return static_cast<int>(lattice::choose(stream.draw(0, sweep, chain, 1)[0], model.q));
+  }
+};
+
+}  // namespace reprise::cluster

@@ -1,0 +1,150 @@
+#include "reference/muca/serial.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace reprise::reference {
+namespace {
+
+using muca::Stream;
+
+// Walkers visit the same sites, so a team of them goes in step, and the loops over it vectorise.
+constexpr int team_size = 64;
+
+struct Stencil {
+  int site;
+  std::array<int, 4> neighbours;
+};
+
+struct Team {
+  int size = 0;
+  std::array<std::uint32_t, team_size> ids{};
+  std::array<int, team_size> levels{};
+  std::vector<std::array<std::uint8_t, team_size>> spins;  // For each site.
+
+  int unsatisfied_bonds(const Stencil& stencil, int member) const {
+    int count = 0;
+    for (const int neighbour : stencil.neighbours)
+      count += spins[stencil.site][member] ^ spins[neighbour][member];
+    return count;
+  }
+
+  void update(Stencil stencil, const std::uint32_t* words, const std::uint32_t* thresholds,
+              int level_count) {
+    const int members = size;
+    std::array<std::uint8_t, team_size> unsatisfied{};
+    for (int i = 0; i < team_size; ++i)
+      unsatisfied[i] = static_cast<std::uint8_t>(unsatisfied_bonds(stencil, i));
+    std::uint8_t* own = spins[stencil.site].data();
+#pragma GCC ivdep
+    for (int i = 0; i < members; ++i) {
+      const int accepted = words[i] <= thresholds[unsatisfied[i] * level_count + levels[i]];
+      own[i] ^= static_cast<std::uint8_t>(accepted);
+      levels[i] += -accepted & (2 - unsatisfied[i]);
+    }
+  }
+};
+
+class SerialWalkers : public muca::Walkers {
+ public:
+  SerialWalkers(const muca::Settings& settings, std::uint32_t* packed,
+                const std::vector<std::int64_t>& chosen)
+      : lattice_(settings.lattice()), all_walkers_(settings.walkers), packed_(packed) {
+    const int size = settings.size;
+    for (int site = 0; site < sites_; ++site) {
+      const auto at = [&](int dx, int dy) {
+        return (site % size + dx) % size + (site / size + dy) % size * size;
+      };
+      stencils_.push_back({site, {at(1, 0), at(size - 1, 0), at(0, 1), at(0, size - 1)}});
+    }
+    for (const std::int64_t walker : chosen) {
+      if (teams_.empty() || teams_.back().size == team_size)
+        teams_.emplace_back().spins.resize(sites_);
+      teams_.back().ids[teams_.back().size++] = static_cast<std::uint32_t>(walker);
+    }
+  }
+
+  void randomise(const Stream& stream) override {
+    for (Team& team : teams_) {
+      for (int i = 0; i < team.size; ++i) {
+        for (int site = 0; site < sites_; ++site) {
+          team.spins[site][i] =
+              static_cast<std::uint8_t>(stream.first_spins(team.ids[i], site / 4)[site % 4] >> 31);
+        }
+        int ends = 0;
+        for (const Stencil& stencil : stencils_) ends += team.unsatisfied_bonds(stencil, i);
+        team.levels[i] = ends / 4;
+      }
+    }
+  }
+
+  std::vector<std::int64_t> take(const muca::Walk& walk) override {
+    std::vector<std::int64_t> histograms(walk.groups * lattice_.levels());
+    for (Team& team : teams_) {
+      std::array<std::int64_t*, team_size> histogram_of{};
+      for (int i = 0, group = 0; i < team.size; ++i) {
+        while (team.ids[i] >= muca::first_of_group(group + 1, walk.groups, all_walkers_)) ++group;
+        histogram_of[i] = &histograms[group * lattice_.levels()];
+      }
+      make_updates(team, walk, 1, walk.thermalising, [] {});
+      make_updates(team, walk, 1 + (walk.thermalising + 3) / 4, walk.measured, [&] {
+        for (int i = 0; i < team.size; ++i) ++histogram_of[i][team.levels[i]];
+      });
+      for (int i = 0; i < team.size; ++i) pack(team, i);
+    }
+    return histograms;
+  }
+
+ private:
+  template <class Measure>
+  void make_updates(Team& team, const muca::Walk& walk, std::uint64_t draw, std::int64_t count,
+                    const Measure& measure) const {
+    const Stream stream = walk.stream;
+    std::array<std::array<std::uint32_t, team_size>, 4> words{};
+    for (; count > 0; count -= 4, ++draw) {
+      for (int i = 0; i < team.size; ++i) {
+        const Draw four = stream.acceptances(stream.generator_of(team.ids[i]), draw);
+        for (int t = 0; t < 4; ++t) words[t][i] = four[t];
+      }
+      const Draw sites = stream.sites(draw);
+      for (int t = 0; t < std::min<std::int64_t>(count, 4); ++t) {
+        team.update(stencils_[Stream::site_of(sites[t], sites_)], words[t].data(),
+                    walk.thresholds.data(), sites_ + 1);
+        measure();
+      }
+    }
+  }
+
+  void pack(const Team& team, int member) const {
+    std::uint32_t* words = packed_ + team.ids[member] * lattice_.words();
+    std::fill_n(words, lattice_.words(), 0);
+    for (int y = 0; y < lattice_.ly; ++y) {
+      for (int x = 0; x < lattice_.lx; ++x) {
+        words[y * lattice_.row_words() + x / 32] |=
+            std::uint32_t{team.spins[x + lattice_.lx * y][member]} << x % 32;
+      }
+    }
+  }
+
+  lattice::Lattice lattice_;
+  int sites_ = static_cast<int>(lattice_.sites());
+  std::int64_t all_walkers_;
+  std::uint32_t* packed_;
+  std::vector<Stencil> stencils_;
+  std::vector<Team> teams_;
+};
+
+}  // namespace
+
+std::unique_ptr<muca::Walkers> make_walkers(const muca::Settings& settings, std::uint32_t* spins,
+                                            std::vector<std::int64_t> chosen) {
+  if (chosen.empty()) {
+    chosen.resize(settings.walkers);
+    std::iota(chosen.begin(), chosen.end(), 0);
+  }
+  std::ranges::sort(chosen);
+  return std::make_unique<SerialWalkers>(settings, spins, chosen);
+}
+
+}  // namespace reprise::reference

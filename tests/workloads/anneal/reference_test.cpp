@@ -1,0 +1,157 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "reference/anneal/analysis.hpp"
+#include "reference/lattice/exact.hpp"
+#include "tests/support/oracles.hpp"
+#include "tests/workloads/anneal/trial.hpp"
+
+namespace reprise::test {
+namespace {
+
+using anneal::Settings;
+
+// A population with the exact distribution of energies.
+std::vector<std::uint32_t> exact_histogram(const Settings& settings, double beta) {
+  const lattice::Lattice lattice = settings.lattice();
+  const double ln_z =
+      lattice::exact_ising(lattice, beta).ln_z * static_cast<double>(lattice.sites());
+  std::vector<std::uint32_t> counts;
+  for (const double ln_g : lattice::exact_ln_g(lattice)) {
+    const double share =
+        std::exp(ln_g - beta * static_cast<double>(lattice.energy_of(std::ssize(counts))) - ln_z);
+    counts.push_back(
+        static_cast<std::uint32_t>(std::lround(share * static_cast<double>(settings.replicas))));
+  }
+  return counts;
+}
+
+TEST(AnnealSteps, HaveTheExactOverlaps) {
+  const auto entry = oracles("anneal", "overlaps")[0];
+  const Settings settings{.size = entry["L"], .replicas = 1'000'000'000};
+  for (std::size_t i = 0; i < entry["beta"].size(); ++i) {
+    EXPECT_NEAR(
+        anneal::overlap_of(settings, exact_histogram(settings, entry["beta"][i]), entry["dbeta"]),
+        entry["overlap"][i], 1e-7);
+  }
+}
+
+TEST(AnnealSteps, AdaptToTheExactCountAndLandOnTheLastBeta) {
+  const auto entry = oracles("anneal", "overlaps")[0];
+  const anneal::Table table =
+      AnnealTrial::serial({.size = entry["L"], .replicas = 1000, .sweeps = 10, .overlap = 0.85})
+          .tables[0];
+  EXPECT_GE(table.size() - 1, entry["adaptive_steps"][1]);
+  EXPECT_LE(table.size() - 1, entry["adaptive_steps"][2].get<int>() + 2);
+  EXPECT_EQ(table.back().beta, 1);
+}
+
+TEST(AnnealSteps, NeitherOvershootNorStopShort) {
+  EXPECT_EQ(Settings{}.max_steps(), 200);
+  EXPECT_EQ((Settings{.beta = 0.3, .dbeta = 0.1}).max_steps(), 3);
+  EXPECT_EQ((Settings{.beta = 0.07, .dbeta = 0.01}).max_steps(), 7);
+  const anneal::Table table =
+      AnnealTrial::serial({.size = 4, .replicas = 50, .sweeps = 1, .beta = 0.25, .dbeta = 0.1})
+          .tables[0];
+  ASSERT_EQ(table.size(), 4);
+  EXPECT_EQ(table[3].beta, 0.25);
+  EXPECT_DOUBLE_EQ(table[0].entropy, std::log(2));
+}
+
+TEST(Resampling, PullsAPopulationBackToItsTarget) {
+  const Settings settings{.size = 4, .replicas = 1000};
+  std::vector<std::uint32_t> histogram(17);
+  histogram[8] = 500;
+  const auto parents = reference::resample(
+      settings, anneal::plan_step(settings, 0, 1, histogram, 0, 0.1), std::vector(500, 8));
+  ASSERT_EQ(parents.size(), 1000);
+  EXPECT_EQ(parents[999], 499);
+}
+
+TEST(Resampling, SaysWhenAPopulationDiesOut) {
+  EXPECT_THAT(
+      [] {
+        AnnealTrial::serial(
+            {.size = 4, .replicas = 2, .sweeps = 1, .beta = 0.5, .dbeta = 0.1, .runs = 3000});
+      },
+      testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("died out")));
+}
+
+TEST(Resampling, CopiesOfOneParentPartWays) {
+  const Settings settings{.size = 16, .replicas = 64, .sweeps = 1, .beta = 0.3, .dbeta = 0.3};
+  const AnnealTrial trial = AnnealTrial::serial(settings);
+  const auto parents = std::span(trial.parents).subspan(settings.capacity());
+  const auto twin = std::ranges::adjacent_find(parents) - parents.begin();
+  ASSERT_NE(parents[twin], anneal::vacant);
+  EXPECT_FALSE(std::ranges::equal(std::span(trial.spins).subspan(16 * twin, 16),
+                                  std::span(trial.spins).subspan(16 * twin + 16, 16)));
+}
+
+// Over all 48 words, for a bit against each later bit of its replica and against the other
+// replicas'.
+TEST(MultiSpinStream, HasNoCorrelationBetweenPlanesOrReplicas) {
+  constexpr int words = 4 * anneal::Stream::early_planes;
+  constexpr int draws = 2000;
+  std::vector<double> agreements(words * words * 32);
+  for (std::uint32_t quad = 0; quad < draws; ++quad) {
+    const Draw draw = anneal::Stream(7, 0).four_rows(quad, 0, 0, 0);
+    anneal::Sequence sequence{draw[0], draw[1], draw[2]};
+    std::array<std::uint32_t, words> planes{};
+    for (std::uint32_t& plane : planes) plane = sequence.next();
+    for (int a = 0; a < words; ++a) {
+      for (int b = a + 1; b < std::min(words, a + 5); ++b) {
+        for (int turn = 0; turn < 32; ++turn)
+          agreements[(a * words + b) * 32 + turn] +=
+              16 - std::popcount(planes[a] ^ std::rotl(planes[b], turn));
+      }
+    }
+  }
+  for (const double excess : agreements) ASSERT_LT(std::abs(excess), 5 * std::sqrt(8.0 * draws));
+}
+
+TEST(Reweighting, RecoversTheDensityOfStatesFromWrongFreeEnergies) {
+  const Settings settings{.size = 8, .replicas = 1'000'000'000};
+  const lattice::Lattice lattice = settings.lattice();
+  anneal::Table table;
+  std::vector<double> histogram(lattice.levels());
+  for (const double beta : {0.0, 0.2, 0.4, 0.6}) {
+    table.push_back({.beta = beta,
+                     .beta_f = -lattice::exact_ising(lattice, beta).ln_z + 0.01 * beta,
+                     .replicas = 1e9});
+    std::ranges::transform(histogram, exact_histogram(settings, beta), histogram.begin(),
+                           std::plus());
+  }
+  const auto error = [&](int passes) {
+    const auto ln_g = anneal::reweight_histograms(lattice, table, histogram, passes);
+    return std::abs(lattice::thermodynamics_of(lattice, ln_g, 0.33).energy -
+                    lattice::exact_ising(lattice, 0.33).energy);
+  };
+  EXPECT_GT(error(1), 1e-3);
+  EXPECT_LT(error(300), 1e-7);
+}
+
+// A plain mean over such small runs is off by several hundredths.
+TEST(WeightedAverage, RemovesTheBiasOfSmallPopulations) {
+  const Settings settings{
+      .size = 6, .replicas = 16, .sweeps = 1, .beta = 0.45, .dbeta = 0.075, .runs = 6000};
+  const auto tables = AnnealTrial::serial(settings).tables;
+  const auto exact = lattice::exact_ising(settings.lattice(), settings.beta);
+  double plain = 0;
+  for (const anneal::Table& table : tables) plain += table.back().energy / settings.runs;
+  const anneal::Row weighted = anneal::weighted_average(settings, tables).back();
+  EXPECT_GT(plain - exact.energy, 0.04);
+  EXPECT_NEAR(weighted.energy, exact.energy, 0.015);
+  EXPECT_NEAR(weighted.specific_heat, exact.specific_heat, 0.06);
+  EXPECT_NEAR(-weighted.beta_f, exact.ln_z, 0.002);
+}
+
+TEST(Families, AreCountedByTheirShares) {
+  const anneal::Families families = anneal::families_of(std::array{0, 0, 3, 5});
+  EXPECT_EQ(families.count, 3);
+  EXPECT_DOUBLE_EQ(families.mean_square_size, 1.5);
+  EXPECT_DOUBLE_EQ(families.entropic_size, std::sqrt(2));
+}
+
+}  // namespace
+}  // namespace reprise::test

@@ -1,0 +1,31 @@
+// A small annealing on the host, with its record.
+#pragma once
+
+#include <vector>
+
+#include "reference/anneal/annealing.hpp"
+#include "reference/anneal/serial.hpp"
+
+namespace reprise::test {
+
+struct AnnealTrial {
+  explicit AnnealTrial(const anneal::Settings& settings)
+      : levels(settings.runs * (settings.max_steps() + 1) * settings.capacity()),
+        parents(levels.size()),
+        spins(settings.capacity() * settings.lattice().words()) {}
+
+  static AnnealTrial serial(const anneal::Settings& settings) {
+    AnnealTrial trial(settings);
+    trial.tables = anneal::run_annealing(
+        settings, *reference::make_population(
+                      settings, {trial.levels.data(), trial.parents.data(), trial.spins.data()}));
+    return trial;
+  }
+
+  std::vector<std::int32_t> levels;
+  std::vector<std::int32_t> parents;
+  std::vector<std::uint32_t> spins;
+  std::vector<anneal::Table> tables;
+};
+
+}  // namespace reprise::test

@@ -1,0 +1,80 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "reference/cluster/equilibrium.hpp"
+#include "tests/support/oracles.hpp"
+#include "tests/workloads/cluster/trial.hpp"
+
+namespace reprise::test {
+namespace {
+
+using cluster::Kind;
+using lattice::Lattice;
+
+TEST(ClusterLabels, MatchConnectedComponents) {
+  for (const auto& entry : oracles("cluster", "labellings")) {
+    SCOPED_TRACE(entry["dims"].dump());
+    const Lattice lattice = lattice_of(entry);
+    std::vector<std::uint32_t> labels(lattice.sites());
+    reference::label_clusters(lattice, random_bonds(lattice, entry["seed"], entry["threshold"]),
+                              labels);
+    std::vector<std::int64_t> sizes(labels.size());
+    for (const std::uint32_t label : labels) ++sizes[label];
+    EXPECT_EQ(std::ssize(sizes) - std::ranges::count(sizes, 0), entry["clusters"]);
+    EXPECT_EQ(std::ranges::max(sizes), entry["largest"]);
+    EXPECT_EQ(std::inner_product(sizes.begin(), sizes.end(), sizes.begin(), std::int64_t{0}),
+              entry["sum_size_squared"]);
+    EXPECT_EQ(std::accumulate(labels.begin(), labels.end(), std::int64_t{0}),
+              entry["sum_of_labels"]);
+  }
+}
+
+TEST(SwendsenWang, TwoStatePottsIsIsingAtHalfTheCoupling) {
+  ClusterTrial ising({3, 5, 4, 3}, {}, {0.25});
+  ClusterTrial potts({3, 5, 4, 3}, {Kind::potts, 2}, {0.5});
+  EXPECT_EQ(ising.sweep(0, 30).back().alignment, potts.sweep(0, 30).back().alignment);
+  EXPECT_EQ(ising.spins, potts.spins);
+}
+
+TEST(SwendsenWang, AnEvenClockReachesOddStates) {
+  ClusterTrial trial({2, 8, 8}, {Kind::clock, 6}, {0.3});
+  trial.sweep(0, 30);
+  for (int state = 0; state < 6; ++state)
+    EXPECT_GT(std::ranges::count(trial.spins, state), 0) << state;
+}
+
+TEST(SwendsenWang, ASpinOnTheMirrorNeverBonds) {
+  const auto table = cluster::threshold_table({Kind::clock, 6}, std::array{100.0});
+  EXPECT_EQ(std::vector(table.begin(), table.begin() + 5), std::vector<std::uint32_t>(5));
+  EXPECT_EQ(table[5], 0xffffffff);
+}
+
+TEST(LocalEquilibrium, HasTheStatedVarianceAndSlopeInEveryModel) {
+  for (const cluster::Model& model : {cluster::Model{}, {Kind::potts, 4}, {Kind::clock, 7}}) {
+    for (const Lattice& lattice : {Lattice{2, 5, 2}, {3, 3, 1, 4}}) {
+      constexpr int runs = 1500;
+      ClusterTrial trial(lattice, model, {0.35}, runs);
+      trial.sweep(0, 40);
+      double squares = 0;
+      for (int run = 0; run < runs; ++run) {
+        squares += std::pow(
+            cluster::excess_energy(
+                model, lattice, 0.35,
+                std::span(trial.spins).subspan(run * lattice.sites(), lattice.sites()), 100)
+                .sum,
+            2);
+      }
+      const auto right = cluster::excess_energy(model, lattice, 0.35, trial.spins, 1 << 20);
+      EXPECT_LT(std::abs(right.sum), 4 * std::sqrt(right.variance));
+      EXPECT_NEAR(squares / right.variance, 1, 0.2);
+      const auto colder = cluster::excess_energy(model, lattice, 0.36, trial.spins, 1 << 20);
+      EXPECT_NEAR((colder.sum - right.sum) / right.variance, 0.01, 0.001);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace reprise::test
