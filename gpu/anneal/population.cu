@@ -45,18 +45,18 @@ __global__ void name_parents(const std::int32_t* ends, std::int64_t count, std::
 }
 
 template <class Coding>
-__global__ void pack(const void* groups, lattice::Lattice lattice, std::int64_t words,
-                     std::uint32_t* packed) {
+__global__ void pack(const typename Coding::Word* groups, lattice::Lattice lattice,
+                     std::int64_t words, std::uint32_t* packed) {
   const std::int64_t i = thread_index();
   if (i >= words) return;
   const int y = i % lattice.words() / lattice.row_words();
   const int first = i % lattice.row_words() * 32;
+  const std::int64_t slot = i / lattice.words();
+  const auto* group = groups + slot / Coding::replicas * lattice.sites();
+  const int bit = slot % Coding::replicas * bits_per_spin<Coding>;
   std::uint32_t word = 0;
-  for (int x = first; x < min(first + 32, lattice.lx); ++x) {
-    word |=
-        spin_of<Coding>(groups, lattice.sites(), i / lattice.words(), place_of(lattice.lx, x, y))
-        << x % 32;
-  }
+  for (int x = first; x < min(first + 32, lattice.lx); ++x)
+    word |= (group[place_of(lattice.lx, x, y)] >> bit & 1U) << x % 32;
   packed[i] = word;
 }
 
@@ -125,9 +125,8 @@ class DevicePopulation : public anneal::Population {
                   parents,
                   levels,
                   scratch_.census};
-    launch(on_chip_ ? take_step<Coding, Tuned> : take_step<Coding, false>,
-           {capacity_ / Coding::replicas, Coding::threads, on_chip_ ? group_bytes_ : 0}, stream_,
-           job);
+    launch(kernel(), {capacity_ / Coding::replicas, Coding::threads, on_chip_ ? group_bytes_ : 0},
+           stream_, job);
     return download_census();
   }
 
@@ -135,14 +134,25 @@ class DevicePopulation : public anneal::Population {
     const std::int64_t words = count_ * lattice_.words();
     check(cudaMemsetAsync(record_.spins, 0, capacity_ * lattice_.words() * sizeof(std::uint32_t),
                           stream_));
-    launch(pack<Coding>, grid_for(words), stream_, scratch_.spins[0], lattice_, words,
-           record_.spins);
+    launch(pack<Coding>, grid_for(words), stream_,
+           reinterpret_cast<Coding::Word*>(scratch_.spins[0]), lattice_, words, record_.spins);
   }
 
  private:
+  auto kernel() const {
+    if constexpr (Tuned) {
+      if (on_chip_ && settings_.size == 32) return take_step<Coding, true, 32>;
+      if (on_chip_ && settings_.size == 64) return take_step<Coding, true, 64>;
+      if (on_chip_ && settings_.size == 128) return take_step<Coding, true, 128>;
+      if (on_chip_) return take_step<Coding, true>;
+    }
+    return take_step<Coding, false>;
+  }
+
   void resample(const anneal::Step& step, const Stream& random, const std::int32_t* levels,
                 std::int32_t* parents) {
-    check(cudaMemcpyAsync(scratch_.expected, step.copies.data(),
+    std::ranges::copy(step.copies, expected_.get());
+    check(cudaMemcpyAsync(scratch_.expected, expected_.get(),
                           step.copies.size() * sizeof(std::uint64_t), cudaMemcpyHostToDevice,
                           stream_));
     launch(count_copies, grid_for(count_), stream_, random, static_cast<std::uint32_t>(step.index),
@@ -172,6 +182,7 @@ class DevicePopulation : public anneal::Population {
   std::int64_t group_bytes_ = lattice_.sites() * sizeof(typename Coding::Word);
   bool on_chip_ = Tuned && group_bytes_ <= max_shared_bytes();
   Pinned<std::uint32_t> census_ = make_pinned<std::uint32_t>(scratch_.census_size);
+  Pinned<std::uint64_t> expected_ = make_pinned<std::uint64_t>(lattice_.levels());
   std::int64_t count_ = 0;
 };
 

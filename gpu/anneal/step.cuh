@@ -9,6 +9,9 @@
 
 namespace reprise::gpu::annealing {
 
+// The paper's population makes nearly five groups of 32 for each multiprocessor of an H100.
+inline constexpr int resident_blocks = 5;
+
 struct Job {
   Rule rule;
   int size;
@@ -24,33 +27,51 @@ struct Job {
 template <class Coding>
 inline constexpr int bits_per_spin = 8 * sizeof(typename Coding::Word) / Coding::replicas;
 
-template <class Coding>
-__device__ std::uint32_t spin_of(const void* groups, int sites, std::int64_t slot, int place) {
-  const auto word =
-      static_cast<const typename Coding::Word*>(groups)[slot / Coding::replicas * sites + place];
-  return word >> slot % Coding::replicas * bits_per_spin<Coding> & 1;
-}
-
 __device__ inline int place_of(int size, int x, int y) {
   return ((x + y) % 2 * size + y) * (size / 2) + x / 2;
 }
 
 template <class Coding>
-__device__ void fill(const Job& job, const std::int32_t* parents, typename Coding::Word* spins) {
-  const int sites = job.size * job.size;
+__device__ void randomise(const Job& job, int size, typename Coding::Word* spins) {
   const std::uint32_t first = blockIdx.x * Coding::replicas;
-  for (int i = threadIdx.x; i < sites; i += Coding::threads) {
-    const std::uint32_t drawn =
-        job.sweeps == 0 ? job.rule.stream.first_spins(i, first / 32) >> first % 32 : 0;
+  for (int site = threadIdx.x; site < size * size; site += Coding::threads) {
+    const std::uint32_t drawn = job.rule.stream.first_spins(site, first / 32) >> first % 32;
     std::uint32_t word = 0;
-#pragma unroll 8
-    for (int member = 0; member < Coding::replicas; ++member) {
-      const std::uint32_t spin =
-          job.sweeps == 0 ? drawn >> member & 1
-                          : spin_of<Coding>(job.old_spins, sites, max(parents[member], 0), i);
-      word |= spin << member * bits_per_spin<Coding>;
+    for (int member = 0; member < Coding::replicas; ++member)
+      word |= (drawn >> member & 1) << member * bits_per_spin<Coding>;
+    spins[place_of(size, site % size, site / size)] = word;
+  }
+}
+
+// Parents come in order, so a group descends from only a few others, each of which is read once.
+template <class Coding>
+__device__ void inherit(const Job& job, int sites, const std::int32_t* parents,
+                        typename Coding::Word* spins) {
+  constexpr int batch = 8;
+  const auto* old_spins = static_cast<const typename Coding::Word*>(job.old_spins);
+  for (int first = threadIdx.x; first < sites; first += batch * Coding::threads) {
+    std::array<std::uint32_t, batch> words{};
+    std::array<std::uint32_t, batch> sources{};
+    std::int64_t loaded = -1;
+#pragma unroll 1
+    for (int member = 0; member < Coding::replicas && parents[member] != anneal::vacant; ++member) {
+      if (const std::int64_t group = parents[member] / Coding::replicas; group != loaded) {
+#pragma unroll
+        for (int i = 0; i < batch; ++i)
+          sources[i] = old_spins[group * sites + min(first + i * Coding::threads, sites - 1)];
+        loaded = group;
+      }
+      const int turn = (member - parents[member] % Coding::replicas) * bits_per_spin<Coding>;
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        words[i] |=
+            __funnelshift_l(sources[i], sources[i], turn) & 1U << member * bits_per_spin<Coding>;
+      }
     }
-    spins[job.sweeps == 0 ? place_of(job.size, i % job.size, i / job.size) : i] = word;
+#pragma unroll
+    for (int i = 0; i < batch; ++i) {
+      if (first + i * Coding::threads < sites) spins[first + i * Coding::threads] = words[i];
+    }
   }
 }
 
@@ -70,8 +91,9 @@ __device__ void for_quad(Word* spins, int size, int colour, int h, int y, const 
   std::uint32_t level = other[0];
 #pragma unroll
   for (int row = 0; row < 4; ++row, own += width, other += width) {
-    if (row == 2 && y + 2 == size) break;
-    const std::uint32_t above = other[row % 2 == 1 && y + row + 1 == size ? width - half : width];
+    if (row == 2 && size % 4 != 0 && y + 2 == size) break;
+    const bool is_top = (row == 3 || (row == 1 && size % 4 != 0)) && y + row + 1 == size;
+    const std::uint32_t above = other[is_top ? width - half : width];
     const std::uint32_t spin = *own;
     visit(row, (y + row) * size + 2 * h + (row % 2 ^ colour), *own,
           Bonds{spin ^ below, spin ^ level, spin ^ above, spin ^ other[beside[row % 2]]});
@@ -97,7 +119,7 @@ class Quads {
       if (y < size_) visit(first + threadIdx.x, h, y);
       h += step_h_;
       y += step_y_;
-      if (2 * h >= size_) h -= size_ / 2, y += 4;
+      if (step_h_ != 0 && 2 * h >= size_) h -= size_ / 2, y += 4;
     }
   }
 
@@ -119,14 +141,13 @@ __device__ inline int count_by_bit(std::uint32_t word) {
 
 // The level is half the number of unsatisfied bonds, and each bond has one end of colour 0.
 template <class Coding>
-__device__ void measure(const Job& job, const std::int32_t* parents,
+__device__ void measure(const Job& job, int size, const std::int32_t* parents,
                         const typename Coding::Word* spins) {
   __shared__ int unsatisfied[warp_size];
   __shared__ int down[warp_size];
   if (threadIdx.x < warp_size) unsatisfied[threadIdx.x] = down[threadIdx.x] = 0;
   __syncthreads();
 
-  const int size = job.size;
   const int width = size / 2;
   int bonds_here = 0;
   int down_here = 0;
@@ -158,25 +179,32 @@ __device__ void measure(const Job& job, const std::int32_t* parents,
   atomicAdd(job.census + sites + 1 + abs(sites / 2 - down[member * bits_per_spin<Coding>]), 1);
 }
 
-// With OnChip, the group stays in shared memory for all of its sweeps.
-template <class Coding, bool OnChip>
-__global__ void __launch_bounds__(Coding::threads, 5) take_step(const __grid_constant__ Job job) {
+// With OnChip, the group stays in shared memory for all of its sweeps. A Size that is known here
+// turns addresses into constants; 0 stands for any.
+template <class Coding, bool OnChip, int Size = 0>
+__global__ void __launch_bounds__(Coding::threads, resident_blocks)
+    take_step(const __grid_constant__ Job job) {
   using Word = Coding::Word;
-  const int sites = job.size * job.size;
+  const int size = Size > 0 ? Size : job.size;
+  const int sites = size * size;
   const std::int32_t* parents = job.parents + std::int64_t{blockIdx.x} * Coding::replicas;
   if (parents[0] == anneal::vacant) return;
   Word* home = static_cast<Word*>(job.spins) + std::int64_t{blockIdx.x} * sites;
   Word* spins = OnChip ? reinterpret_cast<Word*>(shared_memory()) : home;
-  fill<Coding>(job, parents, spins);
+  if (job.sweeps == 0) {
+    randomise<Coding>(job, size, spins);
+  } else {
+    inherit<Coding>(job, sites, parents, spins);
+  }
   __syncthreads();
 
-  const Quads quads(job.size, Coding::threads);
+  const Quads quads(size, Coding::threads);
   for (std::uint32_t sweep = job.first_sweep; sweep < job.first_sweep + job.sweeps; ++sweep) {
 #pragma unroll 1
     for (int colour = 0; colour < 2; ++colour) {
       quads.for_each([&](std::uint32_t index, int h, int y) {
         Coding coding(job.rule, {index, colour, sweep, blockIdx.x});
-        for_quad(spins, job.size, colour, h, y,
+        for_quad(spins, size, colour, h, y,
                  [&](int row, std::uint32_t site, Word& own, const Bonds& bonds) {
                    own ^= coding.flips(row, site, bonds);
                  });
@@ -188,7 +216,7 @@ __global__ void __launch_bounds__(Coding::threads, 5) take_step(const __grid_con
   if (OnChip) {
     for (int i = threadIdx.x; i < sites; i += Coding::threads) home[i] = spins[i];
   }
-  measure<Coding>(job, parents, spins);
+  measure<Coding>(job, size, parents, spins);
 }
 
 }  // namespace reprise::gpu::annealing

@@ -182,37 +182,28 @@ __device__ void take_tally(const Ensemble& ensemble, Census& census, Tally& tall
 template <class Rule>
 __global__ void __launch_bounds__(threads)
     move_clusters(Ensemble ensemble, std::uint8_t* __restrict__ all_spins, unsigned sweep,
-                  Site* all_labels, Census* censuses, Tally* tallies, unsigned share) {
+                  const Site* __restrict__ all_labels, Census* censuses, Tally* tallies,
+                  unsigned share) {
   const Block block(share);
   if (block.index == 0 && warp_index() == 0)
     take_tally(ensemble, censuses[block.chain], tallies[block.chain]);
   const Rule rule(ensemble, sweep, block.chain);
   const auto sites = static_cast<Site>(ensemble.lattice.sites());
   std::uint8_t* spins = all_spins + std::int64_t{block.chain} * sites;
-  Site* labels = all_labels + std::int64_t{block.chain} * sites;
+  const Site* labels = all_labels + std::int64_t{block.chain} * sites;
   const Site first = block.index * threads * sites_per_thread + threadIdx.x;
 
   // All of a thread's sites climb together, so that their loads overlap.
-  std::array<Site, sites_per_thread> starts{};
+  std::array<Site, sites_per_thread> roots{};
 #pragma unroll
-  for (int i = 0; i < sites_per_thread; ++i)
-    starts[i] = labels[min(first + i * threads, sites - 1)];
-  std::array<Site, sites_per_thread> roots = starts;
-  int rounds = 0;
-  for (Site climbed = 1; climbed != 0; ++rounds) {
+  for (int i = 0; i < sites_per_thread; ++i) roots[i] = labels[min(first + i * threads, sites - 1)];
+  for (Site climbed = 1; climbed != 0;) {
     climbed = 0;
 #pragma unroll
     for (Site& root : roots) {
       const Site parent = labels[root];
       climbed |= parent ^ root;
       root = parent;
-    }
-  }
-  // Shortens the way for the blocks to come.
-  if (rounds > 2) {
-#pragma unroll
-    for (int i = 0; i < sites_per_thread; ++i) {
-      if (starts[i] != roots[i]) labels[starts[i]] = roots[i];
     }
   }
 #pragma unroll

@@ -128,10 +128,12 @@ Thresholds thresholds_at(double beta) {
 
 Step plan_step(const Settings& settings, int run, std::int64_t index,
                std::span<const std::uint32_t> levels, double beta, double next_beta) {
-  Step step{run, index, thresholds_at(next_beta)};
-  for (const double expected : Reweighting(settings, levels, next_beta - beta).copies) {
-    step.copies.push_back(static_cast<std::uint64_t>(expected * 0x1p32));
-  }
+  const Reweighting reweighting(settings, levels, next_beta - beta);
+  Step step{run, index, thresholds_at(next_beta), std::vector<std::uint64_t>(levels.size()),
+            reweighting.ln_q};
+  std::ranges::transform(reweighting.copies, step.copies.begin(), [](double expected) {
+    return static_cast<std::uint64_t>(expected * 0x1p32);
+  });
   return step;
 }
 
@@ -157,9 +159,9 @@ std::vector<Table> run_annealing(const Settings& settings, Population& populatio
       const Row last = table.back();
       const double beta =
           run == 0 ? next_beta(settings, table, census.levels) : tables[0][index].beta;
-      const double ln_q = Reweighting(settings, census.levels, beta - last.beta).ln_q;
-      census = population.take(plan_step(settings, run, index, census.levels, last.beta, beta));
-      table.push_back(measure(settings, census, beta, ln_q, last.beta_f));
+      const Step step = plan_step(settings, run, index, census.levels, last.beta, beta);
+      census = population.take(step);
+      table.push_back(measure(settings, census, beta, step.ln_q, last.beta_f));
       progress((run + beta / settings.beta) / settings.runs);
     }
   }

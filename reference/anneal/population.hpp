@@ -44,6 +44,7 @@ struct Step {
   Thresholds thresholds;
   // For each level, a replica's expected number of copies times 2^32. Empty at step 0.
   std::vector<std::uint64_t> copies;
+  double ln_q = 0;  // Of the ratio of the partition functions.
 
   std::int64_t row(const Settings& settings) const {
     return run * (settings.max_steps() + 1) + index;

@@ -184,7 +184,7 @@ Workload muca_workload() {
                       {"ln_z, energy, specific_heat", "For one site, at beta"},
                       {"iterations", "Until convergence"}},
       .implementations = {{"reference", Role::reference, Processor::cpu, false,
-                           "One walker at a time"},
+                           "64 walkers in step, on one core"},
                           {.name = "tuned",
                            .summary =
                                "Lattices of bits, thresholds and histogram in shared memory"},

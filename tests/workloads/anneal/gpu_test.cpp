@@ -94,7 +94,7 @@ TEST_F(GpuAnneal, ThePapersMultiSpinCodingMatchesALineage) {
 }
 
 TEST_F(GpuAnnealLarge, MatchesAroundTheEdgesOfWordsBlocksAndSharedMemory) {
-  for (const int size : {6, 30, 32, 34, 46, 64, 66, 130, 240, 242, 514}) {
+  for (const int size : {6, 30, 32, 34, 46, 64, 66, 128, 130, 240, 242, 514}) {
     expect_every_design_matches(
         {.size = size, .replicas = 33, .sweeps = 2, .beta = 0.45, .dbeta = 0.15, .seed = 2});
   }
