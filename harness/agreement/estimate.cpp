@@ -92,7 +92,7 @@ Correlation correlation_of(const Rows& chains) {
   const double variance = variance_of(block_means(chains, 1)).value;
   for (std::int64_t length = 16; length <= std::ssize(chains.front()); length *= 2) {
     const Estimate spread = variance_of(block_means(chains, length));
-    if (spread.freedom < 1) break;
+    if (spread.freedom + 1 < least_blocks) break;
     if (variance == 0) return {{0.5, 0, spread.freedom}, length};
     const double scale = static_cast<double>(length) / (2 * variance);
     if (times_per_block * scale * spread.value <= static_cast<double>(length)) {

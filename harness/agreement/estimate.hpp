@@ -34,6 +34,9 @@ std::vector<Estimate> jackknife(
     const Rows& blocks,
     const std::function<std::vector<double>(std::span<const double>)>& statistics);
 
+// With fewer, an error bar is often several times too small.
+inline constexpr std::int64_t least_blocks = 8;
+
 struct Correlation {
   // Integrated, in samples: 1/2 for independent ones.
   Estimate time;

@@ -20,6 +20,8 @@ constexpr double weak_bias = 0.25;
 constexpr double rounding = 1e-12;
 // Past this, the distributions equal their limits.
 constexpr double many = 1e7;
+// A sharper F test would see the jackknife's own bias, and any slight lack of normality.
+constexpr double max_variance_freedom = 200;
 constexpr std::size_t max_profile_ranges = 8;
 
 double t_above(double tail, double freedom) {
@@ -49,7 +51,7 @@ Check to_check(const Subject& subject, double rate, const Outcome& outcome) {
   if (sees) check.sensitivity->detectable_bias = outcome.detectable_bias;
   if (check.passed && !check.sensitivity->conclusive()) {
     check.detail = fmt::format(
-        "{}: the margin is {:g}, but {}; run for longer", subject.name, *subject.margin,
+        "{}: the margin is {:g}, but {}; take more runs or samples", subject.name, *subject.margin,
         sees ? fmt::format("a bias under {:.2g} could go unseen", outcome.detectable_bias)
              : "there are too few independent samples");
   }
@@ -131,10 +133,11 @@ Outcome whole_profile(const std::string& name, const Rows& got, const Rows& expe
 Outcome variance_ratio(const std::string& name, const Estimate& got, const Estimate& expected,
                        double rate) {
   if (!(got.freedom >= 1 && expected.freedom >= 1 && expected.value > 0)) return {};
+  const double ours = std::min(got.freedom, max_variance_freedom);
+  const double theirs = std::min(expected.freedom, max_variance_freedom);
   const bool larger = got.value >= expected.value;
   const auto limit_of = [&](bool upwards, double tail) {
-    return upwards ? f_above(tail, got.freedom, expected.freedom)
-                   : f_above(tail, expected.freedom, got.freedom);
+    return upwards ? f_above(tail, ours, theirs) : f_above(tail, theirs, ours);
   };
   const auto detectable = [&](bool upwards) {
     return limit_of(upwards, rate / 2) * limit_of(!upwards, miss_rate);
@@ -145,7 +148,7 @@ Outcome variance_ratio(const std::string& name, const Estimate& got, const Estim
       .detectable_bias = std::max(detectable(true), detectable(false)),
       .reason = fmt::format("F, the larger variance over the smaller, at {:.3g} and {:.3g} "
                             "degrees of freedom; a bias is a factor either way",
-                            got.freedom, expected.freedom),
+                            ours, theirs),
       .finding = fmt::format("{} is {:.3g}, expected {:.3g}: {}", name, got.value, expected.value,
                              larger ? "the runs hold fewer independent samples than they claim"
                                     : "the runs are too alike, as if they shared random numbers")};

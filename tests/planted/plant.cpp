@@ -45,13 +45,14 @@ class Planted : public Problem {
 
 }  // namespace
 
-Workload plant(Workload real, const std::vector<Bug>& bugs) {
+Workload plant(Workload real, const std::vector<Bug>& bugs, const Learn& learn) {
   const Implementation tuned = real.implementations[index_of_name("implementation", "tuned",
                                                                   names_of(real.implementations))];
   for (const Bug& bug : bugs) {
     real.implementations.push_back({.name = bug.name, .processor = Processor::cpu});
   }
-  real.prepare = [prepare = real.prepare, tuned, bugs](Parameters& parameters, std::uint64_t seed) {
+  real.prepare = [=, prepare = real.prepare](Parameters& parameters, std::uint64_t seed) {
+    if (Parameters copy = parameters; learn) learn(copy, seed);
     return std::make_unique<Planted>(prepare(parameters, seed), tuned, bugs);
   };
   return real;

@@ -19,7 +19,9 @@ struct Bug {
   std::function<double(const Bindings&)> counted_run;
 };
 
-Workload plant(Workload real, const std::vector<Bug>& bugs);
+// `learn` is shown each case first, for bugs that need more than its arrays.
+using Learn = std::function<void(Parameters& parameters, std::uint64_t seed)>;
+Workload plant(Workload real, const std::vector<Bug>& bugs, const Learn& learn = nullptr);
 
 Workloads workloads_with_bugs();
 Workload squares_workload();

@@ -12,8 +12,8 @@ namespace {
 
 // A case runs the reference's stream and one other.
 constexpr double streams_per_case = 2;
-// With fewer blocks of families left, a run's own errors say little.
-constexpr double least_freedom = 7;
+// With a larger error in one run's ln Z, most runs miss the states that matter, and cannot tell.
+constexpr double max_ln_z_error = 0.3;
 // The energy of one flipped spin. At low temperature all fluctuation is such rare events.
 constexpr double excitation = 8;
 
@@ -31,6 +31,8 @@ struct Floors {
       ln_z +=
           std::expm1(sites * (exact(2 * to - from).ln_z - 2 * exact(to).ln_z + exact(from).ln_z));
     }
+    steps_are_short =
+        ln_z <= max_ln_z_error * max_ln_z_error * static_cast<double>(outcome.settings.replicas);
     ln_z = std::sqrt(std::max(ln_z, 0.0) / samples) / sites;
     const double beta = outcome.settings.beta;
     const double heat = exact(beta).specific_heat + 1e-14;  // Its rounding.
@@ -41,15 +43,17 @@ struct Floors {
   double ln_z = 0;
   double energy = 0;
   double specific_heat = 0;
+  bool steps_are_short = false;
 };
 
 // All runs together.
 struct Summary {
-  explicit Summary(const Outcome& outcome)
-      : last(anneal::weighted_average(outcome.settings, outcome.tables).back()) {
+  Summary(const Outcome& outcome, const Floors& floors)
+      : last(anneal::weighted_average(outcome.settings, outcome.tables).back()),
+        trusted(floors.steps_are_short) {
     for (int run = 0; run < outcome.settings.runs; ++run) {
       runs.push_back(outcome.estimates(run));
-      trusted &= runs.back().ln_z.freedom >= least_freedom;
+      trusted &= runs.back().ln_z.freedom + 1 >= least_blocks;
       const auto counts = outcome.histogram(run, outcome.last_step());
       histograms.emplace_back(counts.begin(), counts.end());
     }
@@ -58,6 +62,7 @@ struct Summary {
     const auto combine = [&](Estimate Estimates::* member, double value) {
       Estimate sum = weighted_sum(column(member), weights);
       sum.value = value;
+      if (!trusted) sum.error = NAN;
       return sum;
     };
     all = {combine(&Estimates::ln_z, -last.beta_f), combine(&Estimates::energy, last.energy),
@@ -77,6 +82,7 @@ struct Summary {
 
   Estimate variance_between_runs() const {
     std::vector<double> values;
+    values.reserve(runs.size());
     for (const Estimates& run : runs) values.push_back(run.ln_z.value);
     return variance_of(values);
   }
@@ -91,7 +97,7 @@ struct Summary {
   std::vector<Estimates> runs;
   Estimates all;
   Rows histograms;
-  bool trusted = true;
+  bool trusted;
 };
 
 void add_observables(const Outcome& outcome, const Summary& summary, Verdict& verdict) {
@@ -115,10 +121,9 @@ void add_observables(const Outcome& outcome, const Summary& summary, Verdict& ve
 
 void judge_statistics(const Outcome& outcome, const Outcome* other_stream,
                       std::optional<double> margin, Verdict& verdict) {
-  const Summary ours(outcome);
-  add_observables(outcome, ours, verdict);
-
   const Floors floors(outcome);
+  const Summary ours(outcome, floors);
+  add_observables(outcome, ours, verdict);
   const lattice::Thermodynamics exact =
       lattice::exact_ising(outcome.settings.lattice(), outcome.settings.beta);
   const Estimate ln_z = ours.for_test(&Estimates::ln_z, floors.ln_z);
@@ -134,7 +139,7 @@ void judge_statistics(const Outcome& outcome, const Outcome* other_stream,
                     ours.claimed_variance());
 
   if (other_stream != nullptr) {
-    const Summary theirs(*other_stream);
+    const Summary theirs(*other_stream, floors);
     tests.means({"ln_z", Against::reference}, ln_z, theirs.for_test(&Estimates::ln_z, floors.ln_z));
     tests.means({"energy", Against::reference}, energy,
                 theirs.for_test(&Estimates::energy, floors.energy));
@@ -148,7 +153,8 @@ void judge_statistics(const Outcome& outcome, const Outcome* other_stream,
   std::vector<Check> checks = tests.checks(false_alarms_per_case / streams_per_case);
   if (!ours.trusted && checks[0].passed && !margin) {
     checks[0].detail =
-        "weak check: too few families survive for error bars or tests; use more replicas";
+        "weak check: the population is not in equilibrium, so its results are biased and untested; "
+        "use more replicas or a smaller dbeta";
   }
   std::ranges::move(checks, std::back_inserter(verdict.checks));
 }

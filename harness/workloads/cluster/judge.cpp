@@ -13,7 +13,6 @@ using cluster::Kind;
 
 // With fewer sweeps, nobody expects a chain to have forgotten its ordered start.
 constexpr std::int64_t sweeps_to_equilibrium = 100;
-constexpr std::int64_t least_blocks = 8;
 // States times sites that the test of local equilibrium looks at.
 constexpr std::int64_t equilibrium_budget = 30'000'000;
 // The exact solution divides by beta^2, and is no more accurate than this.
@@ -38,9 +37,8 @@ class Oracles {
   // The margin is for the energy where that is known, and otherwise for beta.
   void add_tests() {
     const bool settled = setup_.warmup >= sweeps_to_equilibrium && series.has_independent_blocks();
-    const bool solved = settled && setup_.lattice.dimensions == 2 && setup_.model.q == 2 &&
-                        beta_ >= least_beta &&
-                        std::ssize(series.block_moments(0, 0)[0]) * setup_.runs >= least_blocks;
+    const bool solved =
+        settled && setup_.lattice.dimensions == 2 && setup_.model.q == 2 && beta_ >= least_beta;
     if (solved) test_against_kaufman();
     if (settled) test_spread_of_runs();
     const Subject local{"local equilibrium" + label_, Against::oracle,

@@ -34,8 +34,8 @@ Series::Series(const Setup& setup, const Array& tallies, std::size_t temperature
   if (energy.block_length > 0 && order.block_length > 0) {
     blocks_per_run_ = std::min(setup.sweeps / std::max(energy.block_length, order.block_length),
                                std::max(few_blocks, enough_blocks / setup.runs));
-  } else if (setup.runs == 1) {
-    blocks_per_run_ = std::min(few_blocks, setup.sweeps);
+  } else if (setup.runs < least_blocks) {
+    blocks_per_run_ = std::min((least_blocks + setup.runs - 1) / setup.runs, setup.sweeps);
     independent_ = false;
   }
 }
@@ -79,6 +79,8 @@ std::vector<Estimate> Series::averages() const {
                 mean(5),          mean(5) / (mean(4) * mean(4))};
       });
   estimates.push_back(time_);
+  // Samples that are all alike say nothing about how rare the others are.
+  for (Estimate& estimate : estimates) estimate.error = estimate.error > 0 ? estimate.error : NAN;
   return estimates;
 }
 

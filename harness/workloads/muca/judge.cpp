@@ -91,6 +91,7 @@ void judge_ln_g(const Setup& setup, const Arrays& outputs, Verdict& verdict) {
   }
   verdict.observables["ln_g_error"] = {worst};
   if (std::isinf(worst)) {
+    verdict.observables.clear();
     verdict.checks.push_back(check_bound("ln_g", Against::oracle, worst,
                                          {.reason = "every level has an estimate"},
                                          "the production run missed a level: make it longer"));

@@ -42,9 +42,10 @@ class Altered : public anneal::Population {
 }  // namespace
 
 // For cases with a fixed dbeta and the multi-spin coding.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
 Workload anneal_with_bugs(Workload real) {
   const auto settings = std::make_shared<anneal::Settings>();
-  real.prepare = [settings, prepare = real.prepare](Parameters& parameters, std::uint64_t seed) {
+  const auto learn = [settings](Parameters& parameters, std::uint64_t seed) {
     *settings = {.size = static_cast<int>(parameters.integer("size")),
                  .replicas = parameters.integer("replicas"),
                  .sweeps = parameters.integer("sweeps"),
@@ -52,7 +53,6 @@ Workload anneal_with_bugs(Workload real) {
                  .dbeta = parameters.real("dbeta"),
                  .runs = static_cast<int>(parameters.integer("runs")),
                  .seed = seed};
-    return prepare(parameters, seed);
   };
   const auto altered = [settings](const char* name, Change change) {
     return Bug{name, [=](const Bindings& bindings) {
@@ -67,17 +67,18 @@ Workload anneal_with_bugs(Workload real) {
                    rows = std::ranges::copy(table, rows).out;
                }};
   };
-  return plant(std::move(real),
-               {altered("no-bug", [](anneal::Step&) {}),
-                altered("beta-too-high",
-                        [](anneal::Step& step) {
-                          if (step.index > 0)
-                            step.thresholds = anneal::thresholds_at(
-                                -1.005 * std::log(step.thresholds.one * 0x1p-32) / 4);
-                        }),
-                altered("no-resampling",
-                        [](anneal::Step& step) { std::ranges::fill(step.copies, 1ULL << 32); }),
-                altered("shared-stream", [](anneal::Step& step) { step.run = 0; })});
+  const std::vector<Bug> bugs{
+      altered("no-bug", [](anneal::Step&) {}),
+      altered("beta-too-high",
+              [](anneal::Step& step) {
+                if (step.index > 0)
+                  step.thresholds =
+                      anneal::thresholds_at(-1.005 * std::log(step.thresholds.one * 0x1p-32) / 4);
+              }),
+      altered("no-resampling",
+              [](anneal::Step& step) { std::ranges::fill(step.copies, 1ULL << 32); }),
+      altered("shared-stream", [](anneal::Step& step) { step.run = 0; })};
+  return plant(std::move(real), bugs, learn);
 }
 
 }  // namespace reprise::harness

@@ -97,7 +97,11 @@ def test_a_large_case_is_timed_on_a_sample_and_extrapolated_by_its_flips(reprise
 
 def test_a_collapsed_population_proves_nothing(reprise):
     settings = {"size": 32, "replicas": 40, "sweeps": 1, "dbeta": 0.1}
-    assert "weak check" in anneal(reprise, **settings).out
+    result = anneal(reprise, **settings)
+    assert "not in equilibrium" in result.out
+    assert result.runs["reference"]["observables"]["ln_z"]["error"] is None
+    # Many families survive this step, but none has the states that matter.
+    assert "not in equilibrium" in anneal(reprise, size=4, beta=0.5, dbeta=0.5, sweeps=1).out
     assert anneal(reprise, **settings, margin=0.5).status == 4
 
 

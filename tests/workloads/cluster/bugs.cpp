@@ -9,10 +9,8 @@ namespace reprise::harness {
 Workload cluster_with_bugs(Workload real) {
   using clustering::Setup;
   const auto setup = std::make_shared<std::optional<Setup>>();
-  real.prepare = [setup, prepare = real.prepare](Parameters& parameters, std::uint64_t seed) {
-    Parameters copy = parameters;
-    setup->emplace(copy, seed);
-    return prepare(parameters, seed);
+  const auto learn = [setup](Parameters& parameters, std::uint64_t seed) {
+    setup->emplace(parameters, seed);
   };
   // The reference on a changed case. `after_sweep` may spoil the spins.
   const auto altered = [setup](const char* name, void (*change)(Setup&),
@@ -39,9 +37,11 @@ Workload cluster_with_bugs(Workload real) {
        altered("beta-too-high", [](Setup& changed) { changed.betas[0] *= 1.005; }),
        altered("sides-swapped",
                [](Setup& changed) { std::swap(changed.lattice.lx, changed.lattice.ly); }),
-       altered("shared-stream", nothing, [](std::span<std::uint8_t> spins, std::int64_t sites) {
-         for (std::size_t i = sites; i < spins.size(); ++i) spins[i] = spins[i - sites];
-       })});
+       altered("shared-stream", nothing,
+               [](std::span<std::uint8_t> spins, std::int64_t sites) {
+                 for (std::size_t i = sites; i < spins.size(); ++i) spins[i] = spins[i - sites];
+               })},
+      learn);
 }
 
 }  // namespace reprise::harness

@@ -49,6 +49,13 @@ def test_error_bars_match_the_scatter_of_chains(reprise):
     assert 2 < scan["autocorrelation_time"].mean() < 3
 
 
+def test_error_bars_from_few_blocks_are_called_rough(reprise):
+    assert (
+        "error bars are rough"
+        in simulate(reprise, model="xy", dims="16,16", beta=100, sweeps=10000).out
+    )
+
+
 def test_the_four_state_clock_is_two_ising_models(reprise):
     entry = next(e for e in oracles("lattice", "thermodynamics") if e["dims"] == [8, 8])
     result = simulate(reprise, model="clock", q=4, dims="8,8", beta=0.8, sweeps=50000)

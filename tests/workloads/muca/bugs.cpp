@@ -41,16 +41,16 @@ void break_balance(muca::Walk& walk) {
 
 }  // namespace
 
+// For cases that set `production`.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
 Workload muca_with_bugs(Workload real) {
   const auto settings = std::make_shared<muca::Settings>();
-  real.prepare = [settings, prepare = real.prepare](Parameters& parameters, std::uint64_t seed) {
-    auto problem = prepare(parameters, seed);
+  const auto learn = [settings](Parameters& parameters, std::uint64_t seed) {
     *settings = {.size = static_cast<int>(parameters.integer("size")),
                  .walkers = parameters.integer("walkers"),
                  .flatness = parameters.real("flatness"),
                  .production = parameters.integer("production"),
                  .seed = seed};
-    return problem;
   };
   const auto altered = [settings](const char* name, Changes changes) {
     return Bug{.name = name, .counted_run = [=](const Bindings& bindings) {
@@ -65,13 +65,13 @@ Workload muca_with_bugs(Workload real) {
                  return result.flips;
                }};
   };
-  return plant(
-      std::move(real),
-      {altered("no-bug", {}), altered("broken-balance", {.before = break_balance}),
-       altered("one-update-short",
-               {.before = [](muca::Walk& walk) { walk.thermalising -= walk.thermalising > 0; }}),
-       altered("loses-counts",
-               {.after = [](muca::Histogram& counts) { counts[8] -= counts[8] / 100; }})});
+  const std::vector<Bug> bugs{
+      altered("no-bug", {}), altered("broken-balance", {.before = break_balance}),
+      altered("one-update-short",
+              {.before = [](muca::Walk& walk) { walk.thermalising -= walk.thermalising > 0; }}),
+      altered("loses-counts",
+              {.after = [](muca::Histogram& counts) { counts[8] -= counts[8] / 100; }})};
+  return plant(std::move(real), bugs, learn);
 }
 
 }  // namespace reprise::harness

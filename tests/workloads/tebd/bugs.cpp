@@ -20,10 +20,8 @@ Bug alter(const char* name, const std::shared_ptr<std::optional<evolution::Setup
 
 Workload tebd_with_bugs(Workload real) {
   const auto setup = std::make_shared<std::optional<evolution::Setup>>();
-  real.prepare = [setup, prepare = real.prepare](Parameters& parameters, std::uint64_t seed) {
-    Parameters copy = parameters;
-    setup->emplace(copy);
-    return prepare(parameters, seed);
+  const auto learn = [setup](Parameters& parameters, std::uint64_t /*seed*/) {
+    setup->emplace(parameters);
   };
   const auto whole_steps = [](Engine& engine, const Bindings&) {
     engine.update = [update = engine.update](tebd::Layer layer) {
@@ -43,10 +41,12 @@ Workload tebd_with_bugs(Workload real) {
         value = static_cast<float>(value);
     };
   };
-  return plant(std::move(real), {alter("no-bug", setup, [](Engine&, const Bindings&) {}),
-                                 alter("no-half-steps", setup, whole_steps),
-                                 alter("skips-a-layer", setup, even_only),
-                                 alter("fp32-tensors", setup, single_precision)});
+  return plant(
+      std::move(real),
+      {alter("no-bug", setup, [](Engine&, const Bindings&) {}),
+       alter("no-half-steps", setup, whole_steps), alter("skips-a-layer", setup, even_only),
+       alter("fp32-tensors", setup, single_precision)},
+      learn);
 }
 
 }  // namespace reprise::harness
