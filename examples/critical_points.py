@@ -63,15 +63,18 @@ def run_scan(options: argparse.Namespace, model: Model, size: int) -> Scan:
 
 
 def crossing(small: Scan, large: Scan) -> tuple[float, float]:
-    """Where a parabola through the curves' difference is zero, with an error by resampling."""
+    """Where the curves' difference is zero, with an error by resampling. A large lattice's curve
+    bends too much for one fit, so a cubic goes through the four points around the crossing."""
     errors = np.hypot(small.errors, large.errors)
-    centre = small.betas.mean()
-
-    def root(difference: Curve) -> float:
-        roots = np.roots(np.polyfit(small.betas - centre, difference, 2, w=1 / errors))
-        return float(centre + min(roots.real, key=abs))
-
     difference = large.ratios - small.ratios
+    first = int(np.clip(np.count_nonzero(difference > 0) - 2, 0, TEMPERATURES - 4))
+    near = slice(first, first + 4)
+    centre = small.betas[near].mean()
+
+    def root(curve: Curve) -> float:
+        roots = np.roots(np.polyfit(small.betas[near] - centre, curve[near], 3))
+        return float(centre + min(roots[np.isreal(roots)].real, key=abs))
+
     noise = np.random.default_rng(0).normal(0, errors, (RESAMPLES, len(errors)))
     return root(difference), float(np.std([root(difference + row) for row in noise]))
 

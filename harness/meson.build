@@ -28,8 +28,24 @@ build_info = custom_target(
   build_always_stale: true,
 )
 
+starter_files = custom_target(
+  input: [
+    '../include/reprise_port.h',
+    'ports/starters/port.c.in',
+    'ports/starters/port.cu.in',
+    'ports/starters/port.f90.in',
+    'ports/starters/port.py.in',
+    'ports/starters/reprise_io.f90',
+    'ports/starters/reprise_io.h',
+  ],
+  output: 'starter_files.cpp',
+  command: [python, files('../scripts/embed.py'), '@OUTPUT@', '@INPUT@'],
+)
+
 harness_sources = files(
+  'agreement/array_check.cpp',
   'agreement/check.cpp',
+  'agreement/diagnosis.cpp',
   'agreement/estimate.cpp',
   'agreement/profile.cpp',
   'agreement/statistical.cpp',
@@ -39,10 +55,15 @@ harness_sources = files(
   'arrays/hash.cpp',
   'arrays/matrix_market.cpp',
   'arrays/npy_header.cpp',
+  'arrays/text_table.cpp',
   'cli/cli.cpp',
   'cli/describe.cpp',
   'cli/doctor.cpp',
   'cli/run.cpp',
+  'cli/screen.cpp',
+  'cli/starter.cpp',
+  'cli/validate.cpp',
+  'cli/validate_outputs.cpp',
   'measure/all_cores.cpp',
   'measure/cpu_timer.cpp',
   'measure/energy.cpp',
@@ -50,6 +71,14 @@ harness_sources = files(
   'measure/rapl.cpp',
   'measure/sampling.cpp',
   'measure/throttle.cpp',
+  'ports/command.cpp',
+  'ports/exchange.cpp',
+  'ports/library.cpp',
+  'ports/monte_carlo.cpp',
+  'ports/program.cpp',
+  'ports/spec.cpp',
+  'ports/spec_workload.cpp',
+  'ports/with_port.cpp',
   'report/conclude.cpp',
   'report/record_json.cpp',
   'report/report_file.cpp',
@@ -60,8 +89,10 @@ harness_sources = files(
   'run/messages.cpp',
   'run/prepared_case.cpp',
   'run/selection.cpp',
+  'run/shrink.cpp',
   'run/stepping.cpp',
   'run/supervisor.cpp',
+  'run/validation.cpp',
   'run/worker.cpp',
   'support/files.cpp',
   'support/host.cpp',
@@ -82,7 +113,7 @@ if have_cuda
 endif
 
 harness_dep = declare_dependency(
-  link_with: static_library('reprise_harness', harness_sources, build_info,
+  link_with: static_library('reprise_harness', harness_sources, build_info, starter_files,
                             dependencies: harness_deps),
   dependencies: harness_deps,
 )

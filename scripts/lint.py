@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 SOURCES = (".cpp", ".cu")
-HEADERS = (".hpp", ".cuh")
+HEADERS = (".h", ".hpp", ".cuh")
 
 
 def git(*arguments: str) -> list[str]:

@@ -33,11 +33,14 @@ planted_sources += configure_file(
   configuration: {'DECLARATIONS': '\n'.join(declarations), 'CALLS': ', '.join(calls)},
 )
 
-# pytest runs both: see scripts/test.
+subdir('ports')
+
+# pytest runs these: see scripts/test.
 alias_target(
   'test-programs',
   executable('unit-tests', test_sources, dependencies: [workloads_dep, gtest_dep],
              override_options: ['optimization=1'], link_language: 'cpp', build_by_default: false),
   executable('reprise-planted', planted_sources, dependencies: workloads_dep,
              link_language: 'cpp', build_by_default: false),
+  test_ports,
 )

@@ -39,7 +39,8 @@ struct Outcome {
   double limit = 0;
   double detectable_bias = INFINITY;
   std::string reason = "too few independent samples to test";
-  std::string finding;  // What a failure says.
+  std::string finding;                 // What a failure says.
+  double detectable_shift = INFINITY;  // Of a mean, in its own units.
 };
 
 Check to_check(const Subject& subject, double rate, const Outcome& outcome) {
@@ -60,19 +61,43 @@ Check to_check(const Subject& subject, double rate, const Outcome& outcome) {
 
 Outcome welch(const std::string& name, const Estimate& got, const Estimate& expected, double rate) {
   const Estimate difference = weighted_sum(std::array{got, expected}, std::array{1.0, -1.0});
-  if (std::isfinite(got.value) && !(difference.freedom >= 1 && std::isfinite(difference.error))) {
+  if (std::isfinite(difference.value) &&
+      !(difference.freedom >= 1 && std::isfinite(difference.error))) {
     return {};
   }
   const double freedom = difference.freedom >= 1 ? difference.freedom : 1;
   const double error = std::max(difference.error, rounding * std::abs(expected.value));
   const double limit = t_above(rate / 2, freedom);
+  const double shift = (limit + t_above(miss_rate, freedom)) * error;
   return {
       .statistic = difference.value == 0 ? 0 : std::abs(difference.value) / error,
       .limit = limit,
-      .detectable_bias = (limit + t_above(miss_rate, freedom)) * error / std::abs(expected.value),
+      .detectable_bias = shift / std::abs(expected.value),
       .reason = fmt::format("Welch's t at {:.3g} degrees of freedom; biases are relative", freedom),
       .finding = fmt::format("{} is {:.8g}, expected {:.8g}, with a standard error of {:.2g}", name,
-                             got.value, expected.value, error)};
+                             got.value, expected.value, error),
+      .detectable_shift = shift};
+}
+
+Outcome worst_element(const std::string& name, const Rows& got, const Rows& expected, double rate) {
+  const std::size_t count = got.front().size();
+  Outcome worst{.limit = 1};
+  double scale = 0;
+  double detectable = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Estimate ours = mean_of(column_of(got, i));
+    const Estimate theirs = mean_of(column_of(expected, i));
+    if (std::isinf(theirs.value) && ours.value == theirs.value) continue;
+    const Outcome outcome = welch(count == 1 ? name : fmt::format("element {} of {}", i, name),
+                                  ours, theirs, rate / static_cast<double>(count));
+    if (std::isfinite(theirs.value)) scale = std::max(scale, std::abs(theirs.value));
+    detectable = std::max(detectable, outcome.detectable_shift);
+    if (!std::isnan(worst.statistic) &&
+        !(outcome.statistic / outcome.limit < worst.statistic / worst.limit))
+      worst = outcome;
+  }
+  worst.detectable_bias = detectable == 0 ? 0 : detectable / scale;
+  return worst;
 }
 
 Outcome worst_range(const std::string& name, const Rows& got, const Rows& expected, double rate) {
@@ -173,6 +198,12 @@ void StatisticalTests::means(const Subject& subject, const Estimate& got,
                              const Estimate& expected) {
   tests_.emplace_back([=](double rate) {
     return to_check(subject, rate, welch(subject.name, got, expected, rate));
+  });
+}
+
+void StatisticalTests::fields(const Subject& subject, const Rows& got, const Rows& expected) {
+  tests_.emplace_back([=](double rate) {
+    return to_check(subject, rate, worst_element(subject.name, got, expected, rate));
   });
 }
 

@@ -35,6 +35,10 @@ class StatisticalTests {
   // Welch's test. Biases are relative to the expected value.
   void means(const Subject& subject, const Estimate& got, const Estimate& expected);
 
+  // The same for the worst element of an array, with a row from each run. Biases are relative to
+  // the largest expected element.
+  void fields(const Subject& subject, const Rows& got, const Rows& expected);
+
   // The F test, in both directions. A variance too small means repeated streams or a formula; one
   // too large means fewer independent samples than claimed.
   void variances(const Subject& subject, const Estimate& got, const Estimate& expected);

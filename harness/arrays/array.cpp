@@ -165,4 +165,42 @@ void poison(const Arrays& arrays) {
   }
 }
 
+Array reverse_axes(const Array& source) {
+  const Shape& lengths = source.spec().shape;
+  if (lengths.size() < 2) return source;
+  Array result({source.spec().dtype, Shape(lengths.rbegin(), lengths.rend())});
+
+  const std::int64_t width = element_bytes(source.spec().dtype);
+  const std::int64_t bytes = source.spec().bytes();
+  if (bytes == 0) return result;
+  Shape strides(lengths.size(), width);
+  for (std::size_t axis = lengths.size() - 1; axis > 0; --axis) {
+    strides[axis - 1] = strides[axis] * lengths[axis];
+  }
+  // An odometer over the source's indices, with the first turning fastest.
+  Shape index(lengths.size(), 0);
+  for (std::int64_t from = 0, to = 0; to < bytes; to += width) {
+    std::memcpy(result.data() + to, source.data() + from, width);
+    for (std::size_t axis = 0; axis < lengths.size(); ++axis) {
+      from += strides[axis];
+      if (++index[axis] < lengths[axis]) break;
+      from -= strides[axis] * std::exchange(index[axis], 0);
+    }
+  }
+  return result;
+}
+
+Array real_parts(const Array& array) {
+  Array real({DType::f64, array.spec().shape});
+  for (std::int64_t i = 0; i < array.spec().count(); ++i)
+    real.values<double>()[i] = array.at(i).real();
+  return real;
+}
+
+Array Array::copy_of(const ArrayView& view) {
+  Array copy(view.spec);
+  std::memcpy(copy.data(), view.data, view.spec.bytes());
+  return copy;
+}
+
 }  // namespace reprise::harness

@@ -61,6 +61,9 @@ class Array {
     return array;
   }
 
+  // Of host memory.
+  static Array copy_of(const ArrayView& view);
+
   const ArraySpec& spec() const { return spec_; }
   ArrayView view() const { return {spec_, storage_.get()}; }
   char* data() const { return storage_.get(); }
@@ -86,6 +89,11 @@ class Array {
   ArraySpec spec_;
   std::shared_ptr<char> storage_;
 };
+
+// The transpose. Fortran order is the C order of the transposed array.
+Array reverse_axes(const Array& source);
+// As FP64.
+Array real_parts(const Array& array);
 
 using Specs = std::map<std::string, ArraySpec>;
 using Views = std::map<std::string, ArrayView>;

@@ -21,32 +21,6 @@ void swap_bytes(const Array& array) {
   }
 }
 
-// The transpose. Fortran order is the C order of the transposed array.
-Array reverse_axes(const Array& source) {
-  const Shape& lengths = source.spec().shape;
-  if (lengths.size() < 2) return source;
-  Array result({source.spec().dtype, Shape(lengths.rbegin(), lengths.rend())});
-
-  const std::int64_t width = element_bytes(source.spec().dtype);
-  const std::int64_t bytes = source.spec().bytes();
-  if (bytes == 0) return result;
-  Shape strides(lengths.size(), width);
-  for (std::size_t axis = lengths.size() - 1; axis > 0; --axis) {
-    strides[axis - 1] = strides[axis] * lengths[axis];
-  }
-  // An odometer over the source's indices, with the first turning fastest.
-  Shape index(lengths.size(), 0);
-  for (std::int64_t from = 0, to = 0; to < bytes; to += width) {
-    std::memcpy(result.data() + to, source.data() + from, width);
-    for (std::size_t axis = 0; axis < lengths.size(); ++axis) {
-      from += strides[axis];
-      if (++index[axis] < lengths[axis]) break;
-      from -= strides[axis] * std::exchange(index[axis], 0);
-    }
-  }
-  return result;
-}
-
 // What numpy.savetxt writes would otherwise be taken for raw values, and summed.
 bool holds_digits(const Path& path) {
   std::string start(256, '\0');
@@ -78,10 +52,11 @@ void ArrayFile::inspect(std::istream& file, std::optional<DType> raw_dtype) {
     header_ = read_npy_header(file);
     offset_ = file.tellg();
     const std::int64_t present = file_bytes - offset_;
-    if (present != spec().bytes()) {
+    const std::int64_t needed = spec().bytes() * (header_.long_double ? 2 : 1);
+    if (present != needed) {
       throw InputError(fmt::format("{}: {} needs {} bytes, and {} follow the header",
-                                   present < spec().bytes() ? "it is cut off" : "it is too long",
-                                   spec().text(), spec().bytes(), present));
+                                   present < needed ? "it is cut off" : "it is too long",
+                                   spec().text(), needed, present));
     }
   } else if (same_name(extension, ".npz")) {
     throw InputError("it is an .npz archive; unzip it and give one of its .npy files");
@@ -103,14 +78,24 @@ Array ArrayFile::read() const {
   ArraySpec stored = spec();
   if (header_.storage.fortran_order) std::ranges::reverse(stored.shape);
   const Array array(stored);
-  if (!open_input(path_).seekg(offset_).read(array.data(), stored.bytes())) {
+  std::vector<long double> wide(header_.long_double ? stored.bytes() / sizeof(double) : 0);
+  char* const destination = wide.empty() ? array.data() : reinterpret_cast<char*>(wide.data());
+  if (!open_input(path_).seekg(offset_).read(destination,
+                                             stored.bytes() * (wide.empty() ? 1 : 2))) {
     throw InputError(fmt::format("cannot read '{}': it is cut off", path_.string()));
   }
+  std::ranges::transform(wide, reinterpret_cast<double*>(array.data()),
+                         [](long double number) { return static_cast<double>(number); });
   if (header_.storage.byte_order != std::endian::native) swap_bytes(array);
   return header_.storage.fortran_order ? reverse_axes(array) : array;
 }
 
 Array ArrayFile::read_finite() const {
+  if (header_.long_double) {
+    throw InputError(
+        fmt::format("'{}' holds long doubles, which FP64 would round; save floats of up to 64 bits",
+                    path_.string()));
+  }
   Array array = read();
   if (const auto position = array.first_non_finite()) {
     const std::complex<double> value = array.at(*position);

@@ -18,10 +18,10 @@ class ArrayFile {
 
   const ArraySpec& spec() const { return header_.spec; }
 
-  // In C order and this machine's byte order, however the file has it.
+  // In C order and this machine's byte order, however the file has it. Long doubles are rounded.
   Array read() const;
 
-  // As read(), but refuses NaN and infinity, naming the first.
+  // As read(), but refuses long doubles, and NaN and infinity, naming the first.
   Array read_finite() const;
 
   // As read_finite(), with integers and booleans as FP64. Refuses one that FP64 may have rounded.

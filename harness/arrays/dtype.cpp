@@ -21,6 +21,12 @@ std::int64_t element_bytes(DType dtype) {
   return with_any_type(dtype, [](auto element) { return std::int64_t{sizeof element}; });
 }
 
+double roundoff_of(DType dtype) {
+  if (is_integer(dtype)) return 0;
+  if (dtype == DType::f16 || dtype == DType::bf16) return dtype == DType::f16 ? 0x1p-11 : 0x1p-8;
+  return dtype == DType::f32 || dtype == DType::c64 ? 0x1p-24 : 0x1p-53;
+}
+
 std::string_view name_of(DType dtype) {
   return names()[static_cast<std::size_t>(dtype)];
 }

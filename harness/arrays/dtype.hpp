@@ -56,6 +56,8 @@ constexpr bool is_integer(DType dtype) {
 }
 
 std::int64_t element_bytes(DType dtype);
+// Half the distance from 1 to the next number; 0 for an integer type.
+double roundoff_of(DType dtype);
 
 // "f16", "c128" and so on.
 std::string_view name_of(DType dtype);

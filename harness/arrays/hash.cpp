@@ -10,15 +10,12 @@
 #include "harness/support/host.hpp"
 
 namespace reprise::harness {
-namespace {
 
 std::string sha256(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
-
-}  // namespace
 
 std::string hash_arrays(const Arrays& arrays) {
   constexpr std::int64_t chunk_bytes = 16 << 20;  // Chunks let all cores share a large array.

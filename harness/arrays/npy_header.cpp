@@ -53,8 +53,9 @@ class HeaderParser {
   void read_type() {
     if (take("[")) throw InputError("it holds a structured array; save one numeric field");
     const std::string_view descr = quoted();
-    const std::string_view code =
-        descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
+    std::string_view code = descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
+    header_.long_double = sizeof(long double) == 16 && (descr == "<f16" || descr == "<c32");
+    if (header_.long_double) code = code == "f16" ? "f8" : "c16";
     const auto* found = std::ranges::find(type_codes, code);
     if (found == type_codes.end()) {
       throw InputError(fmt::format(

@@ -24,6 +24,7 @@ struct Storage {
 struct NpyHeader {
   ArraySpec spec;
   Storage storage;
+  bool long_double = false;  // Each FP64 number of `spec` is stored as one.
 };
 
 // Reads what follows the magic string, and leaves `file` at the first element. Throws InputError.

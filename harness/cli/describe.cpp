@@ -50,6 +50,8 @@ int describe_command(const Workload& workload) {
   }
   print_arrays("Inputs", workload.inputs);
   print_arrays("Outputs (--save DIR)", workload.outputs);
+  print_arrays("A port's outputs (validate)",
+               workload.porting.outputs.empty() ? workload.outputs : workload.porting.outputs);
   print_arrays("Observables", workload.observables);
   std::cout << "\nCases (--suite NAME, --case NAME)\n";
   for (const std::string& suite : builtin_suites) {

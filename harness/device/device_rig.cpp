@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "gpu/support/launch.hpp"
 #include "gpu/support/resources.hpp"
 #include "harness/device/device.hpp"
 #include "harness/device/gpu_timer.hpp"
@@ -37,8 +38,6 @@ class GuardedMemory {
   bool zones_intact() const { return is_poison(buffer_.data()) && is_poison(data() + bytes_); }
 
  private:
-  static constexpr std::int64_t zone_bytes = 4096;
-
   static bool is_poison(const char* zone) {
     std::vector<unsigned char> copy(zone_bytes);
     check(cudaMemcpy(copy.data(), zone, zone_bytes, cudaMemcpyDeviceToHost));
@@ -69,6 +68,14 @@ std::int64_t free_device_bytes() {
   return static_cast<std::int64_t>(free);
 }
 
+std::size_t persisting_l2_bytes() {
+  std::size_t bytes = 0;
+  if (gpu::device_attribute(cudaDevAttrMaxPersistingL2CacheSize) > 0) {
+    check(cudaDeviceGetLimit(&bytes, cudaLimitPersistingL2CacheSize));
+  }
+  return bytes;
+}
+
 class DeviceRig : public Rig {
  public:
   DeviceRig(const Plan& plan, const Arrays& inputs, const Units& units)
@@ -96,6 +103,13 @@ class DeviceRig : public Rig {
   Runner& runner() override { return *runner_; }
   double setup_seconds() const override { return setup_seconds_; }
 
+  void overwrite_inputs(const Arrays& inputs) override {
+    host_inputs_ = inputs;
+    queue_upload();
+    wait();
+    input_fingerprints_ = fingerprint_inputs();
+  }
+
   void poison_outputs() override {
     for (const auto& [name, view] : outputs_) {
       check(cudaMemsetAsync(view.data, poison_byte, view.spec.bytes(), stream_.get()));
@@ -120,6 +134,10 @@ class DeviceRig : public Rig {
                  .call = [this] { runner_->run(); },
                  .synchronises = plan_.synchronises},
                 run);
+    if (persisting_l2_bytes() > persisting_before_) {
+      run.diagnosis.emplace_back(
+          "it set aside persisting L2, which was emptied before each sample");
+    }
   }
 
   double end_to_end_seconds(const Timing& /*resident*/) override {
@@ -200,6 +218,7 @@ class DeviceRig : public Rig {
   Arrays host_inputs_;
   gpu::Stream stream_ = gpu::make_stream();
   std::int64_t free_before_ = free_device_bytes();
+  std::size_t persisting_before_ = persisting_l2_bytes();
   std::vector<GuardedMemory> memory_;
   Views inputs_;
   Views outputs_;

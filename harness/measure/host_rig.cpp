@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 
 #include "harness/arrays/hash.hpp"
@@ -13,7 +14,15 @@ namespace {
 class HostRig : public Rig {
  public:
   HostRig(const Plan& plan, const Arrays& inputs, const Units& units)
-      : inputs_(inputs), input_hash_(hash_arrays(inputs)), outputs_(allocate(plan.outputs)) {
+      : inputs_(inputs), input_hash_(hash_arrays(inputs)) {
+    for (const auto& [name, spec] : plan.outputs) {
+      const Array& block =
+          guarded_.emplace(name, ArraySpec{DType::u8, {spec.bytes() + 2 * zone_bytes}})
+              .first->second;
+      outputs_[name] = {spec, block.data() + zone_bytes};
+      for (char* zone : {block.data(), block.data() + zone_bytes + spec.bytes()})
+        std::memset(zone, poison_byte, zone_bytes);
+    }
     const auto lend = [this](std::int64_t bytes) -> void* {
       return scratch_.emplace_back(ArraySpec{DType::u8, {bytes}}).data();
     };
@@ -21,15 +30,28 @@ class HostRig : public Rig {
       std::memcpy(to, from, bytes);
     };
     const Stopwatch setup;
-    runner_ = plan.set_up({views_of(inputs), views_of(outputs_), units, nullptr, lend, copy});
+    runner_ = plan.set_up({views_of(inputs), outputs_, units, nullptr, lend, copy});
     setup_seconds_ = setup.seconds();
   }
 
   Runner& runner() override { return *runner_; }
   double setup_seconds() const override { return setup_seconds_; }
-  void poison_outputs() override { poison(outputs_); }
+  void overwrite_inputs(const Arrays& inputs) override {
+    for (const auto& [name, array] : inputs)
+      std::ranges::copy(array.bytes(), inputs_.at(name).data());
+    input_hash_ = hash_arrays(inputs_);
+  }
+
+  void poison_outputs() override {
+    for (const auto& [name, view] : outputs_)
+      std::memset(view.data, poison_byte, view.spec.bytes());
+  }
   void wait() override {}
-  Arrays outputs() override { return clone(outputs_); }
+  Arrays outputs() override {
+    Arrays copies;
+    for (const auto& [name, view] : outputs_) copies.emplace(name, Array::copy_of(view));
+    return copies;
+  }
 
   void time(RunRecord& run) override {
     run.seconds = time_on_one_core([this] { runner().run(); }, [this] { poison_outputs(); });
@@ -49,14 +71,23 @@ class HostRig : public Rig {
   std::int64_t peak_memory_bytes() const override { return peak_resident_bytes(); }
 
   std::vector<Safeguard> inspect() override {
-    return {safeguard("inputs unchanged", hash_arrays(inputs_) == input_hash_,
-                      "it wrote to its input")};
+    const auto breached = std::ranges::find_if(guarded_, [](const auto& entry) {
+      const std::string_view bytes = entry.second.bytes();
+      const std::string zone(zone_bytes, static_cast<char>(poison_byte));
+      return !bytes.starts_with(zone) || !bytes.ends_with(zone);
+    });
+    const bool intact = breached == guarded_.end();
+    return {
+        safeguard("inputs unchanged", hash_arrays(inputs_) == input_hash_, "it wrote to its input"),
+        safeguard("no write out of bounds", intact,
+                  "it wrote outside '" + (intact ? "" : breached->first) + "'")};
   }
 
  private:
   Arrays inputs_;
   std::string input_hash_;
-  Arrays outputs_;
+  Arrays guarded_;
+  Views outputs_;
   std::vector<Array> scratch_;
   std::unique_ptr<Runner> runner_;
   double setup_seconds_ = 0;

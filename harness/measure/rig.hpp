@@ -9,6 +9,9 @@
 
 namespace reprise::harness {
 
+// Poisoned memory on either side of a buffer, where a stray write shows.
+inline constexpr std::int64_t zone_bytes = 4096;
+
 class Rig {
  public:
   virtual ~Rig() = default;
@@ -16,6 +19,8 @@ class Rig {
   virtual Runner& runner() = 0;
   virtual double setup_seconds() const = 0;
 
+  // With arrays of the same types and shapes.
+  virtual void overwrite_inputs(const Arrays& inputs) = 0;
   virtual void poison_outputs() = 0;
   // Returns once all that the runner queued is done.
   virtual void wait() = 0;

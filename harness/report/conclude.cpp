@@ -59,7 +59,9 @@ void compare(const CaseRecord& record, RunRecord& run) {
   const Timing& ours = *run.seconds;
   run.speedup.over_reference =
       speedup(ours, fastest(record, [](const RunRecord& other) {
-                return when(other.processor == Processor::cpu && other.role != Role::gpu, other);
+                return when(other.processor == Processor::cpu && other.role != Role::gpu &&
+                                other.role != Role::port,
+                            other);
               }));
   run.speedup.over_all_cores =
       speedup(ours, fastest(record, [](const RunRecord& other) {

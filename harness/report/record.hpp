@@ -111,6 +111,7 @@ struct RunRecord {
   std::map<std::string, Observable> observables;
   std::vector<Check> checks;
   std::vector<Safeguard> safeguards;
+  std::vector<std::string> diagnosis;
   std::map<std::string, std::string> unmeasured;  // Why each null field is null.
 };
 

@@ -69,7 +69,7 @@ REPRISE_JSON_FIELDS(Safeguard, name, passed, detail)
 REPRISE_JSON_FIELDS(RunRecord, impl, role, processor, from_paper, status, reason, setup_seconds,
                     end_to_end_seconds, throughput, ceiling_share, ceiling, peak_memory_bytes,
                     energy, speedup, cost_model, clock_events, observables, checks, safeguards,
-                    unmeasured, seconds, all_cores)
+                    diagnosis, unmeasured, seconds, all_cores)
 REPRISE_JSON_FIELDS(GpuInfo, name, device, compute_capability, multiprocessors, memory_bytes,
                     l2_bytes, sm_clock_hz, driver, driver_cuda_version, ceilings, peaks)
 REPRISE_JSON_FIELDS(EnergySource, source, reason, idle_watts)

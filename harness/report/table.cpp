@@ -1,5 +1,6 @@
 #include "harness/report/table.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/color.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -74,7 +75,10 @@ std::string row(const RunRecord& run, bool colour) {
 }
 
 std::string note(const std::string& text) {
-  return wrap("  " + text, 4);
+  const std::size_t end = text.find('\n');
+  if (end == std::string::npos) return wrap("  " + text, 4);
+  return note(text.substr(0, end)) + "    " +
+         boost::replace_all_copy(text.substr(end + 1), "\n", "\n    | ") + "\n";
 }
 
 std::string headline_note(const CaseRecord& record, const std::string& headline) {
@@ -104,9 +108,18 @@ std::string remarks(const CaseRecord& record) {
   };
   for (const RunRecord& run : record.runs) {
     if (run.reason) add(run, fmt::format("{}: {}", name_of(run.status), *run.reason));
+    for (const std::string& sentence : run.diagnosis) add(run, sentence);
     for (const Check& check : run.checks) {
       if (check.passed && !check.detail.empty() && check.detail != run.reason)
         add(run, check.detail);
+    }
+    if (run.seconds && run.observables.contains("wall_seconds")) {
+      add(run, "the time is the whole command's wall time, with its start-up and its files");
+    }
+    if (const auto own = run.observables.find("self_reported_seconds");
+        own != run.observables.end()) {
+      add(run, fmt::format("self-reported time {}, which nothing checks",
+                           quantity_text(own->second.value, "s")));
     }
     if (energy_pass_differs(run))
       add(run, "energy is from a warm loop, over 20% off this time a call");

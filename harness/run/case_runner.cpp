@@ -34,6 +34,7 @@ Arrays outputs_of(Rig& rig, const Plan& plan) {
 
 void record_verdict(RunRecord& run, const Verdict& verdict) {
   run.checks = verdict.checks;
+  std::ranges::copy(verdict.diagnosis, std::back_inserter(run.diagnosis));
   run.observables = verdict.observables;
   for (auto& [name, observable] : run.observables) {
     if (!std::isfinite(observable.value.value_or(0))) observable = {};
@@ -49,6 +50,8 @@ void decide(RunRecord& run) {
   if (check != run.checks.end() || safeguard != run.safeguards.end()) {
     run.status = Status::fail;
     run.reason = check != run.checks.end() ? check->detail : safeguard->detail;
+    if (check != run.checks.end() && safeguard != run.safeguards.end())
+      run.diagnosis.push_back(safeguard->detail);
     return;
   }
   for (const Check& passed : run.checks) {
@@ -74,7 +77,8 @@ class CaseRunner {
         machine_(machine),
         observer_(observer),
         record_(prepared.blank_record()),
-        known_(known_answers(prepared.workload(), prepared.task())),
+        known_(prepared.task().spec ? Arrays()
+                                    : known_answers(prepared.workload(), prepared.task())),
         coverage_(cover_all(problem_.division())) {}
 
   CaseRecord run() {
@@ -134,8 +138,10 @@ class CaseRunner {
       run = carry_out(implementation);
     } catch (const InputError&) {
       throw;
+    } catch (const PortDeclined& declined) {
+      run.reason = declined.what();
     } catch (const std::exception& error) {
-      run.status = Status::error;
+      run.status = implementation.role == Role::port ? Status::fail : Status::error;
       const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
       run.reason = out_of_memory ? "out of host memory" : error.what();
       if constexpr (built_with_cuda) {
@@ -170,14 +176,24 @@ class CaseRunner {
     announce("checking");
     check(trial, first, last);
     if (!options_.save.empty() && !trial.partial) save(implementation, last);
+    for (const auto& [name, seconds] : trial.rig->runner().timings())
+      trial.run.observables[name] = {seconds};
     if (!options_.once) measure_the_rest(trial);
 
     for (const Safeguard& found : trial.rig->inspect()) trial.run.safeguards.push_back(found);
     decide(trial.run);
+    if (trial.run.status == Status::pass) challenge(trial);
     if (!trial.partial && trial.run.status == Status::pass && !whole_work_) {
       whole_work_ = trial.rig->runner().work_done();
     }
     return trial.run;
+  }
+
+  void challenge(Trial& trial) const {
+    const auto retry = std::bind_front(run_on_new_inputs, std::ref(*trial.rig));
+    std::ranges::move(problem_.challenge(trial.implementation, retry),
+                      std::back_inserter(trial.run.checks));
+    decide(trial.run);
   }
 
   void choose_what_to_check(const Trial& reference) {
@@ -206,6 +222,7 @@ class CaseRunner {
     announce("timing");
     RunRecord& run = trial.run;
     trial.rig->time(run);
+    if (trial.plan.external) run.seconds->method = "wall clock of the whole command";
     // What the first call costs beyond a later one is loading and lazy initialisation.
     run.setup_seconds =
         trial.rig->setup_seconds() + std::max(0.0, first_seconds - run.seconds->median);
@@ -231,6 +248,10 @@ class CaseRunner {
     return verdict;
   }
 
+  bool is_judged_by_other_runs(const Implementation& implementation) const {
+    return implementation.role == Role::port && !prepared_.workload().porting.estimates.empty();
+  }
+
   void check(Trial& trial, const Arrays& first, const Arrays& last) {
     RunRecord& run = trial.run;
     if (trial.plan.repeatable && !options_.once) {
@@ -241,7 +262,7 @@ class CaseRunner {
 
     const Arrays* expected = current_ == 0 ? nullptr : &expected_;
     record_verdict(run, judge(trial, last, expected));
-    if (!same_bits(first, last)) {
+    if (!same_bits(first, last) && !is_judged_by_other_runs(trial.implementation)) {
       const Verdict early = judge(trial, first, expected);
       const auto failed = std::ranges::find(early.checks, false, &Check::passed);
       const bool passed = failed == early.checks.end();
@@ -286,7 +307,8 @@ class CaseRunner {
     RunRecord& run = trial.run;
     announce("timing end to end");
     run.end_to_end_seconds = trial.rig->end_to_end_seconds(*run.seconds);
-    if (is_serial(trial.implementation) && (current_ > 0 || others_will_run()))
+    if (is_serial(trial.implementation) && !trial.plan.external &&
+        (current_ > 0 || others_will_run()))
       time_all_cores(trial);
 
     const EnergySource& source =

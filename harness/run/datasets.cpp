@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <set>
 
+#include "harness/ports/spec.hpp"
+#include "harness/run/prepared_case.hpp"
 #include "harness/support/build_info.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/json.hpp"
@@ -15,35 +17,6 @@ namespace {
 
 constexpr std::uintmax_t max_suite_bytes = 4 << 20;
 constexpr std::size_t max_cases = 10000;
-
-using Fields = std::map<std::string, Json>;
-
-// An object's members under their proper names. A null counts as left out.
-Fields fields_of(const Json& object, const std::vector<std::string>& keys) {
-  if (!object.is_object()) {
-    throw InputError(fmt::format("expected an object in {{ }}, not {:.40}", to_text(object)));
-  }
-  Fields fields;
-  for (const auto& [key, value] : object.items()) {
-    const std::string& name = keys[index_of_name("key", key, keys)];
-    if (!value.is_null() && !fields.emplace(name, value).second) {
-      throw InputError(fmt::format("the key \"{}\" appears twice", name));
-    }
-  }
-  return fields;
-}
-
-std::string scalar_text(const std::string& key, const Json& value) {
-  if (value.is_structured()) {
-    throw InputError(fmt::format("\"{}\" must be one value, not {:.40}", key, to_text(value)));
-  }
-  return value.is_string() ? value.get<std::string>() : to_text(value);
-}
-
-std::string required_text(const Fields& fields, const std::string& key) {
-  if (!fields.contains(key)) throw InputError(fmt::format("\"{}\" is missing", key));
-  return scalar_text(key, fields.at(key));
-}
 
 std::vector<Setting> read_settings(const Json& params, const Workload& workload,
                                    const Path& folder) {
@@ -63,11 +36,27 @@ std::vector<Setting> read_settings(const Json& params, const Workload& workload,
 
 Case read_case(const Json& entry, const Fields& suite, const Workloads& workloads,
                const Path& folder) {
-  Fields fields = fields_of(
-      entry, {"workload", "case", "params", "seed", "impls", "time_limit", "description"});
-  const Workload& workload = find_workload(
-      workloads, required_text(fields.contains("workload") ? fields : suite, "workload"));
-  Case task{.workload = workload.name, .name = required_text(fields, "case")};
+  Fields fields = fields_of(entry, {"workload", "spec", "port", "precision", "case", "params",
+                                    "seed", "impls", "time_limit", "description"});
+  Case task;
+  if (fields.contains("spec")) {
+    task = spec_cases(folder / required_text(fields, "spec"), "", "").back();
+    if (fields.contains("port")) throw InputError("a spec names its own port");
+  } else {
+    task.workload =
+        find_workload(workloads,
+                      required_text(fields.contains("workload") ? fields : suite, "workload"))
+            .name;
+    if (fields.contains("port"))
+      task.port = {required_text(fields, "port"), folder.empty() ? "." : folder};
+  }
+  if (fields.contains("precision")) {
+    if (!task.port) throw InputError("\"precision\" is for a port");
+    task.port->precision = parse_precision(required_text(fields, "precision"));
+  }
+  const Workload workload = workload_of(task, workloads);
+  task.name = required_text(fields, "case");
+  task.settings.clear();
   const auto is_reserved = [](unsigned char c) { return c == '/' || c < ' '; };
   if (task.name.empty() || std::ranges::any_of(task.name, is_reserved)) {
     throw InputError("\"case\" must be a name on one line, without '/'");
@@ -77,6 +66,7 @@ Case read_case(const Json& entry, const Fields& suite, const Workloads& workload
   if (fields.contains("time_limit")) {
     task.time_limit = parse_seconds("time_limit", required_text(fields, "time_limit"));
   }
+  if (task.port && task.time_limit) task.port->time_limit = *task.time_limit;
   const std::vector<std::string> impls = names_of(workload.implementations);
   for (const Json& name : fields["impls"]) {
     task.impls.push_back(impls[index_of_name("implementation", scalar_text("impls", name), impls)]);
@@ -93,6 +83,7 @@ Path datasets_folder() {
 
 std::vector<Case> read_suite(const Path& path, const Workloads& workloads) {
   const Json json = read_json(path, max_suite_bytes);
+  if (json.contains("outputs")) return spec_cases(path, "", "");
   std::string place = path.string();
   try {
     if (json.contains("schema") && json.contains("benchmarks")) {
@@ -117,6 +108,29 @@ std::vector<Case> read_suite(const Path& path, const Workloads& workloads) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", place, error.what()));
   }
+}
+
+std::vector<Case> spec_cases(const Path& path, const std::string& reference,
+                             const std::string& port) {
+  const Spec spec = read_spec(path);
+  const auto choose = [&](const char* key, const std::string& given,
+                          const std::string& own) -> Port {
+    if (!given.empty()) return {given};
+    if (own.empty())
+      throw InputError(
+          fmt::format("{0} has no \"{1}\", and no --{1} was given", path.string(), key));
+    return {own, spec.directory.empty() ? "." : spec.directory};
+  };
+  std::vector<Case> cases;
+  for (const std::vector<Setting>& settings : spec.cases) {
+    cases.push_back({.workload = spec.name,
+                     .name = fmt::to_string(cases.size() + 1),
+                     .settings = settings,
+                     .port = choose("port", port, spec.port),
+                     .spec = path,
+                     .reference = choose("reference", reference, spec.reference)});
+  }
+  return cases;
 }
 
 std::vector<Case> read_builtin_suite(const Workload& workload, const std::string& suite) {

@@ -18,6 +18,10 @@ Path datasets_folder();
 // Throws InputError, naming the file and the case.
 std::vector<Case> read_suite(const Path& path, const Workloads& workloads);
 
+// A command that is not empty stands in for the spec's own.
+std::vector<Case> spec_cases(const Path& path, const std::string& reference,
+                             const std::string& port);
+
 std::vector<Case> read_builtin_suite(const Workload& workload, const std::string& suite);
 
 // The entry of the workload's answers.json with these parameters and seed, or an empty map.

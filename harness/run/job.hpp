@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/ports/port.hpp"
 #include "harness/report/record.hpp"
 #include "harness/workload/parameters.hpp"
 
@@ -19,6 +20,10 @@ struct Case {
   std::optional<std::uint64_t> seed;
   std::vector<std::string> impls;  // Empty: all. The reference always runs.
   std::optional<double> time_limit;
+  std::optional<Port> port;
+  // The user's own workload: a spec's file, and its reference.
+  std::optional<std::string> spec;
+  std::optional<Port> reference;
 };
 
 struct RunOptions {

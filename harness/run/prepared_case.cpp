@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "harness/ports/spec_workload.hpp"
+#include "harness/ports/with_port.hpp"
 #include "harness/support/build_info.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/host.hpp"
@@ -16,13 +18,19 @@ constexpr double host_output_copies = 4;
 
 }  // namespace
 
-PreparedCase::PreparedCase(const Workloads& workloads, Case task)
+Workload workload_of(const Case& task, const Workloads& workloads, bool load_port) {
+  Workload workload = task.spec ? spec_workload(read_spec(*task.spec), task.reference.value())
+                                : find_workload(workloads, task.workload);
+  return task.port ? with_port(std::move(workload), *task.port, load_port) : workload;
+}
+
+PreparedCase::PreparedCase(const Workloads& workloads, Case task, bool load_port)
     : task_(std::move(task)),
-      workload_(&find_workload(workloads, task_.workload)),
+      workload_(std::make_unique<Workload>(workload_of(task_, workloads, load_port))),
       parameters_(workload_->parameters, task_.settings),
       problem_(workload_->prepare(parameters_, task_.seed.value())) {
   for (const Implementation& implementation : workload_->implementations) {
-    if (implementations_.empty() || task_.impls.empty() ||
+    if (implementations_.empty() || task_.impls.empty() || implementation.role == Role::port ||
         std::ranges::count(task_.impls, implementation.name) > 0) {
       implementations_.push_back(implementation);
     }
@@ -35,6 +43,7 @@ bool PreparedCase::wants_gpu() const {
 
 std::vector<std::string> PreparedCase::input_files() const {
   std::vector<std::string> files;
+  if (task_.spec) files.push_back(*task_.spec);
   for (const Parameter& parameter : workload_->parameters) {
     if (parameter.type == ParameterType::file && parameters_.has(parameter.name)) {
       files.push_back(parameters_.text(parameter.name));
@@ -73,7 +82,8 @@ CaseRecord PreparedCase::blank_record() const {
     record.random_stream = stream;
   }
   const auto& hashes = build_info().source_hashes;
-  if (hashes.contains(workload_->name)) record.source_hash = hashes.at(workload_->name);
+  if (!task_.spec && hashes.contains(workload_->name))
+    record.source_hash = hashes.at(workload_->name);
   for (const Implementation& implementation : implementations_) {
     record.runs.push_back({.impl = implementation.name,
                            .role = implementation.role,
@@ -81,6 +91,29 @@ CaseRecord PreparedCase::blank_record() const {
                            .from_paper = implementation.from_paper});
   }
   return record;
+}
+
+// A command that starts in a suite's or a spec's folder is left to that file, or says where it
+// starts.
+std::vector<std::string> PreparedCase::port_options() const {
+  const Port& port = *task_.port;
+  std::vector<std::string> words{task_.spec ? "--spec=" + *task_.spec : workload_->name};
+  if (task_.spec && task_.reference->directory.empty())
+    words.insert(words.end(), {"--reference", task_.reference->program});
+  if (port.directory.empty()) {
+    words.insert(words.end(), {"--port", port.program});
+  } else if (!task_.spec) {
+    words.insert(words.end(),
+                 {"--port", port.is_library() ? (Path(port.directory) / port.program).string()
+                                              : shell_command({"env", "-C", port.directory}) + " " +
+                                                    port.program});
+  }
+  if (!port.precision.empty()) words.push_back("--precision=" + port.precision);
+  if (port.margin) words.push_back(fmt::format("--margin={}", *port.margin));
+  if (port.runs) words.push_back(fmt::format("--runs={}", *port.runs));
+  if (port.time_limit != Port().time_limit)
+    words.push_back(fmt::format("--time-limit={}", port.time_limit));
+  return words;
 }
 
 // In the --set form, which needs no suite file and takes the seed as it is.
@@ -92,13 +125,16 @@ std::string PreparedCase::repeat_command(const std::string& executable,
       settings.push_back({parameter.name, parameter.default_value});
     }
   }
-  std::vector<std::string> words{executable, "run", workload_->name};
+  std::vector<std::string> words{executable, task_.port ? "validate" : "run"};
+  std::ranges::copy(task_.port ? port_options() : std::vector{workload_->name},
+                    std::back_inserter(words));
   for (const auto& [key, value] : settings) {
     words.insert(words.end(), {"--set", fmt::format("{}={}", key, value)});
   }
   words.insert(words.end(), {"--seed", std::to_string(task_.seed.value())});
-  for (const std::string& name : task_.impls) words.insert(words.end(), {"--impl", name});
   if (options.device != 0) words.insert(words.end(), {"--device", std::to_string(options.device)});
+  if (task_.port) return shell_command(words);
+  for (const std::string& name : task_.impls) words.insert(words.end(), {"--impl", name});
   if (options.once) words.emplace_back("--once");
   if (task_.time_limit)
     words.insert(words.end(), {"--time-limit", fmt::to_string(*task_.time_limit)});

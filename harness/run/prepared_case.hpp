@@ -10,10 +10,14 @@
 
 namespace reprise::harness {
 
+// One of `workloads` or a spec's, with the case's port if it has one. Throws InputError.
+Workload workload_of(const Case& task, const Workloads& workloads, bool load_port = false);
+
 class PreparedCase {
  public:
   // Quick, and needs no CUDA. Throws InputError.
-  PreparedCase(const Workloads& workloads, Case task);
+  PreparedCase(const Workloads& workloads, Case task, bool load_port = false);
+  static constexpr bool in_worker = true;
 
   const Case& task() const { return task_; }
   const Workload& workload() const { return *workload_; }
@@ -33,10 +37,11 @@ class PreparedCase {
   std::string repeat_command(const std::string& executable, const RunOptions& options) const;
 
  private:
+  std::vector<std::string> port_options() const;
   void require_memory(Processor processor, double available, const std::string& owner) const;
 
   Case task_;
-  const Workload* workload_;
+  std::unique_ptr<const Workload> workload_;
   Parameters parameters_;
   std::unique_ptr<Problem> problem_;
   std::vector<Implementation> implementations_;

@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "harness/run/datasets.hpp"
+#include "harness/run/prepared_case.hpp"
 #include "harness/support/errors.hpp"
 #include "reference/support/splitmix.hpp"
 
@@ -26,12 +27,6 @@ bool contains(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-// From the case's name alone, so that it is the same in any suite, order or shard.
-std::uint64_t derive_seed(std::uint64_t seed, const Case& task) {
-  for (const unsigned char letter : full_name(task)) seed = SplitMix(seed).bits(letter);
-  return seed >> 32;
-}
-
 std::vector<std::string> chosen_workloads(const Selection& selection, const Workloads& workloads) {
   std::vector<std::string> names;
   for (const auto& name : selection.workloads) add_once(names, find_workload(workloads, name).name);
@@ -42,7 +37,9 @@ std::vector<Case> cases_of_suite(const Selection& selection, const Workloads& wo
   const std::vector<std::string> chosen = chosen_workloads(selection, workloads);
   if (const auto file = suite_file(selection)) {
     std::vector<Case> cases = read_suite(*file, workloads);
-    std::erase_if(cases, [&](const Case& task) { return !contains(chosen, task.workload); });
+    std::erase_if(cases, [&](const Case& task) {
+      return !selection.workloads.empty() && !contains(chosen, task.workload);
+    });
     if (cases.empty()) throw InputError(fmt::format("{} has no case of those workloads", *file));
     return cases;
   }
@@ -88,7 +85,7 @@ Case custom_case(const Selection& selection, const Workloads& workloads) {
   } else if (chosen.size() != 1) {
     throw InputError("--set needs exactly one workload, as in: run WORKLOAD --set KEY=VALUE");
   }
-  const Workload& workload = find_workload(workloads, task.workload);
+  const Workload workload = workload_of(task, workloads);
   const Parameters given(workload.parameters, selection.settings);
   std::erase_if(task.settings, [&](const Setting& base) { return given.given(base.key); });
   task.settings.insert(task.settings.end(), selection.settings.begin(), selection.settings.end());
@@ -105,7 +102,7 @@ void choose_impls(std::vector<Case>& cases, const std::vector<std::string>& want
                   const Workloads& workloads) {
   if (wanted.empty()) return;
   const auto offered = [&](const Case& task) {
-    return names_of(find_workload(workloads, task.workload).implementations);
+    return names_of(workload_of(task, workloads).implementations);
   };
   std::vector<std::string> known;
   for (const Case& task : cases) {
@@ -135,6 +132,11 @@ std::vector<Case> take_shard(const std::vector<Case>& cases, const std::string& 
 }
 
 }  // namespace
+
+std::uint64_t derive_seed(std::uint64_t seed, const Case& task) {
+  for (const unsigned char letter : full_name(task)) seed = SplitMix(seed).bits(letter);
+  return seed >> 32;
+}
 
 std::optional<std::string> suite_file(const Selection& selection) {
   if (!selection.suite || contains(builtin_suites, *selection.suite)) return std::nullopt;

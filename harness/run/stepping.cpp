@@ -99,4 +99,19 @@ Safeguard inspect_save_and_load(const Plan& plan, const Arrays& inputs, std::int
       "after save and load it goes on differently, so its state is incomplete");
 }
 
+Retried run_on_new_inputs(Rig& rig, const Arrays& inputs) {
+  const auto timed_run = [&] {
+    rig.poison_outputs();
+    rig.wait();
+    const Stopwatch clock;
+    rig.runner().run();
+    rig.wait();
+    return clock.seconds();
+  };
+  rig.overwrite_inputs(inputs);
+  const double first_seconds = timed_run();
+  Arrays outputs = rig.outputs();
+  return {std::move(outputs), first_seconds, timed_run()};
+}
+
 }  // namespace reprise::harness

@@ -26,4 +26,6 @@ Plan limit_steps(Plan plan, std::int64_t steps);
 // Whether a new runner, given a saved state, goes on exactly as the one that saved it.
 Safeguard inspect_save_and_load(const Plan& plan, const Arrays& inputs, std::int64_t steps);
 
+Retried run_on_new_inputs(Rig& rig, const Arrays& inputs);
+
 }  // namespace reprise::harness

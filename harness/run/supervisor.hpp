@@ -30,6 +30,8 @@ class Supervisor {
   CaseOutcome run(const PreparedCase& prepared, const Machine& machine, double time_limit,
                   const Progress& progress);
 
+  void set_once(bool once) { options_.once = once; }
+
   std::optional<int> interrupt() const { return interrupts_.received(); }
 
  private:

@@ -35,8 +35,8 @@ Update carry_out(const Job& job, const Workloads& workloads) {
     const auto observer = [](const CaseRecord& so_far, const Activity& next) {
       send({.record = so_far, .activity = next});
     };
-    return {.record =
-                run_case(PreparedCase(workloads, *job.task), job.options, job.machine, observer)};
+    return {.record = run_case(PreparedCase(workloads, *job.task, PreparedCase::in_worker),
+                               job.options, job.machine, observer)};
   } catch (const InputError& error) {
     return {.bad_input = error.what()};
   } catch (const std::bad_alloc&) {

@@ -99,4 +99,18 @@ void make_folder(const Path& path) {
   attempt("create the folder", path, [&] { fs::create_directories(path); });
 }
 
+TemporaryFolder::TemporaryFolder(const Path& parent) {
+  std::string pattern = std::filesystem::absolute(parent) / "reprise-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) {
+    throw InputError(
+        fmt::format("cannot make a folder in '{}': {}", parent.string(), std::strerror(errno)));
+  }
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code in_use;
+  std::filesystem::remove_all(path_, in_use);
+}
+
 }  // namespace reprise::harness

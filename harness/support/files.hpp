@@ -27,4 +27,18 @@ void write_atomically(const Path& path, std::initializer_list<std::string_view> 
 // Makes the folder, with its parents, unless it exists.
 void make_folder(const Path& path);
 
+// Made in `parent`, and removed with all that it then holds.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const Path& parent = std::filesystem::temp_directory_path());
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
 }  // namespace reprise::harness

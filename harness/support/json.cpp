@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
 
 namespace reprise::harness {
 
@@ -37,6 +38,32 @@ Json read_json(const Path& path, std::uintmax_t max_bytes) {
 
 std::string to_text(const Json& json, int indent) {
   return json.dump(indent, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+}
+
+Fields fields_of(const Json& object, const std::vector<std::string>& keys) {
+  if (!object.is_object()) {
+    throw InputError(fmt::format("expected an object in {{ }}, not {:.40}", to_text(object)));
+  }
+  Fields fields;
+  for (const auto& [key, value] : object.items()) {
+    const std::string& name = keys[index_of_name("key", key, keys)];
+    if (!value.is_null() && !fields.emplace(name, value).second) {
+      throw InputError(fmt::format("the key \"{}\" appears twice", name));
+    }
+  }
+  return fields;
+}
+
+std::string scalar_text(const std::string& key, const Json& value) {
+  if (value.is_structured()) {
+    throw InputError(fmt::format("\"{}\" must be one value, not {:.40}", key, to_text(value)));
+  }
+  return value.is_string() ? value.get<std::string>() : to_text(value);
+}
+
+std::string required_text(const Fields& fields, const std::string& key) {
+  if (!fields.contains(key)) throw InputError(fmt::format("\"{}\" is missing", key));
+  return scalar_text(key, fields.at(key));
 }
 
 }  // namespace reprise::harness

@@ -18,6 +18,14 @@ inline constexpr int max_json_depth = 32;
 // Allows comments and a byte-order mark. Refuses a repeated key, and nesting past max_json_depth.
 Json read_json(const Path& path, std::uintmax_t max_bytes);
 
+using Fields = std::map<std::string, Json>;
+
+// An object's members under their proper names. A null counts as left out. Like the next two, it
+// throws InputError.
+Fields fields_of(const Json& object, const std::vector<std::string>& keys);
+std::string scalar_text(const std::string& key, const Json& value);
+std::string required_text(const Fields& fields, const std::string& key);
+
 // Bytes that are not UTF-8, which a file name may hold, become U+FFFD.
 std::string to_text(const Json& json, int indent = -1);
 

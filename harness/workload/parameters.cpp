@@ -146,6 +146,11 @@ std::uint64_t parse_seed(std::string_view text) {
   throw InputError(fmt::format("seed must be an integer from 0 to 2^64 - 1, not '{}'", text));
 }
 
+std::string parse_precision(std::string_view text) {
+  const std::vector<std::string> names{"f16", "f32", "f64"};
+  return names[index_of_name("precision", text, names)];
+}
+
 double parse_seconds(std::string_view what, std::string_view text) {
   if (const auto seconds = parse_real(trim(text)); seconds > 0) return *seconds;
   throw InputError(fmt::format("{} must be a positive number of seconds, not '{}'", what, text));

@@ -48,7 +48,8 @@ Setting parse_setting(std::string_view text);
 Value parse_value(const Parameter& parameter, std::string_view text);
 std::string to_string(const Value& value);
 
-// For options that are not a workload's parameters. Both throw InputError.
+// For options that are not a workload's parameters. All throw InputError.
+std::string parse_precision(std::string_view text);
 std::uint64_t parse_seed(std::string_view text);
 double parse_seconds(std::string_view what, std::string_view text);
 

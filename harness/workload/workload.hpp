@@ -1,6 +1,7 @@
 // The interface between the harness and a workload. docs/adding-a-workload.md walks through it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -45,6 +46,8 @@ struct Plan {
   bool synchronises = false;
   // Every run gives the same bits. The harness checks the claim.
   bool repeatable = false;
+  // It starts another program, whose start-up and files are then part of its time.
+  bool external = false;
   std::optional<Prediction> prediction;
   // For a library that wants another type or layout. Not timed.
   std::function<Arrays(const Arrays& inputs)> convert_inputs;
@@ -76,6 +79,8 @@ struct Verdict {
   // Set if the run met a limit that was declared from its inputs alone, such as FP16 overflow.
   // The run then has no result and no speedup, and does not fail the case.
   std::string known_limit;
+  // For a port that failed: where its errors lie, and their likely causes.
+  std::vector<std::string> diagnosis;
 };
 
 // How the reference may do part of a problem that would take it too long.
@@ -85,6 +90,14 @@ struct Division {
   std::int64_t count = 1;
   std::string noun;  // Plural: "matrices", "sweeps".
 };
+
+// A runner that was timed is given other inputs at the same addresses, and runs twice.
+struct Retried {
+  Arrays outputs;  // Of the first of the two.
+  double first_seconds = 0;
+  double again_seconds = 0;
+};
+using Retry = std::function<Retried(const Arrays& inputs)>;
 
 // One case of a workload.
 class Problem {
@@ -109,11 +122,52 @@ class Problem {
   virtual Division division() const { return {}; }
   // The name and version of the random stream that the case draws from, if any.
   virtual std::string random_stream() const { return ""; }
+  // Further checks, after all measuring.
+  virtual std::vector<Check> challenge(const Implementation& /*implementation*/,
+                                       const Retry& /*retry*/) const {
+    return {};
+  }
+
+  // What a user's port writes. By default, all that the reference does.
+  virtual Specs port_outputs() const { return {}; }
+  // Those of them that are unique, as the reference's outputs have them.
+  virtual Arrays in_port_terms(const Arrays& /*inputs*/, const Arrays& outputs) const {
+    return outputs;
+  }
+  // Of the outputs that are no estimates. `precision` is the one that the port declares, if any.
+  virtual Verdict judge_port(const Evidence& evidence, std::optional<DType> /*precision*/) const {
+    return judge(evidence);
+  }
 };
 
 struct ArrayHelp {
   std::string name;
   std::string help;
+};
+
+enum class FileFormat { npy, raw, text };
+
+// What `validate` needs to know beyond a Problem.
+struct Porting {
+  // A Monte Carlo result, which is compared over many seeds.
+  struct Estimated {
+    std::string name;
+    double margin = 0;  // Relative to its largest element.
+    bool histogram = false;
+  };
+
+  std::vector<ArrayHelp> outputs;  // Empty if they are the workload's own.
+  std::vector<std::string> sizes;  // Integer parameters, which are lowered to shrink a failure.
+  std::vector<Estimated> estimates;
+  std::map<std::string, FileFormat> formats;  // Of the arrays that are not .npy.
+
+  const Estimated* estimate(const std::string& name) const {
+    const auto found = std::ranges::find(estimates, name, &Estimated::name);
+    return found == estimates.end() ? nullptr : &*found;
+  }
+  FileFormat format_of(const std::string& name) const {
+    return formats.contains(name) ? formats.at(name) : FileFormat::npy;
+  }
 };
 
 struct Workload {
@@ -129,6 +183,8 @@ struct Workload {
 
   // Checks the parameters and any file's header, quickly and without CUDA. Throws InputError.
   std::function<std::unique_ptr<Problem>(Parameters& parameters, std::uint64_t seed)> prepare;
+
+  Porting porting;
 };
 
 using Workloads = std::vector<Workload>;

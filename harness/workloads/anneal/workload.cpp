@@ -3,6 +3,7 @@
 #include "harness/workloads/anneal/gpu_population.hpp"
 #include "harness/workloads/anneal/judge.hpp"
 #include "harness/workloads/lattice/common.hpp"
+#include "reference/anneal/analysis.hpp"
 #include "reference/anneal/serial.hpp"
 
 namespace reprise::harness {
@@ -114,6 +115,14 @@ class Annealing : public Problem {
     return {Division::Kind::units, settings_.replicas, "lineages"};
   }
   std::string random_stream() const override { return anneal::Stream::name; }
+
+  Specs port_outputs() const override { return {{"ln_z", {DType::f64, {}}}}; }
+  Arrays in_port_terms(const Arrays& /*inputs*/, const Arrays& outputs) const override {
+    return {{"ln_z", Array::of<double>({}, {-anneal::weighted_average(
+                                                 settings_, Outcome(settings_, outputs).tables)
+                                                 .back()
+                                                 .beta_f})}};
+  }
 
   Plan plan(const Implementation& implementation) const override {
     if (implementation.role == Role::peer && settings_.coding == Coding::multi_spin) {
@@ -233,9 +242,12 @@ Workload anneal_workload() {
                           {.name = "paper",
                            .from_paper = true,
                            .summary = "Spins in global memory, and a random number for each"}},
-      .prepare = [](Parameters& parameters, std::uint64_t seed) {
-        return std::make_unique<annealing::Annealing>(parameters, seed);
-      }};
+      .prepare =
+          [](Parameters& parameters, std::uint64_t seed) {
+            return std::make_unique<annealing::Annealing>(parameters, seed);
+          },
+      .porting = {.outputs = {{"ln_z", "For one site, at the last beta"}},
+                  .estimates = {{"ln_z", 0.003}}}};
 }
 
 }  // namespace reprise::harness

@@ -65,6 +65,12 @@ class Simulation : public Problem {
   std::string random_stream() const override { return cluster::Ensemble::stream_name; }
   Verdict judge(const Evidence& evidence) const override { return judge_sweeps(setup_, evidence); }
 
+  Specs port_outputs() const override { return {{"energy", {DType::f64, {}}}}; }
+  Arrays in_port_terms(const Arrays& /*inputs*/, const Arrays& outputs) const override {
+    return {{"energy", Array::of<double>(
+                           {}, {Series(setup_, outputs.at("tallies"), 0).averages()[0].value})}};
+  }
+
   Plan plan(const Implementation& implementation) const override {
     const double updates = static_cast<double>(setup_.lattice.sites()) *
                            static_cast<double>(setup_.chains()) *
@@ -134,9 +140,14 @@ Workload cluster_workload() {
             .summary = "Komura's labelling of 2015, with no iteration"},
            {.name = "kalentev", .from_paper = true, .summary = "Label equivalence in one array"},
            {.name = "hawick", .from_paper = true, .summary = "Label equivalence in two arrays"}},
-      .prepare = [](Parameters& parameters, std::uint64_t seed) {
-        return std::make_unique<clustering::Simulation>(parameters, seed);
-      }};
+      .prepare =
+          [](Parameters& parameters, std::uint64_t seed) {
+            return std::make_unique<clustering::Simulation>(parameters, seed);
+          },
+      .porting = {
+          .outputs = {{"energy",
+                       "For one site at beta: the mean over the measured sweeps, or each sweep's"}},
+          .estimates = {{"energy", 0.02}}}};
 }
 
 }  // namespace reprise::harness

@@ -118,6 +118,13 @@ class Sampling : public Problem {
   }
   std::string random_stream() const override { return muca::Stream::name; }
 
+  Specs port_outputs() const override {
+    return {{"ln_g", {DType::f64, {settings_.lattice().levels()}}}};
+  }
+  Arrays in_port_terms(const Arrays& /*inputs*/, const Arrays& outputs) const override {
+    return {{"ln_g", outputs.at("ln_g")}};
+  }
+
   Plan plan(const Implementation& implementation) const override {
     return {.outputs = output_specs(settings_),
             .work = work(),
@@ -191,9 +198,11 @@ Workload muca_workload() {
                           {.name = "paper",
                            .from_paper = true,
                            .summary = "Lattices of bytes and the histogram in global memory"}},
-      .prepare = [](Parameters& parameters, std::uint64_t seed) {
-        return std::make_unique<multicanonical::Sampling>(parameters, seed);
-      }};
+      .prepare =
+          [](Parameters& parameters, std::uint64_t seed) {
+            return std::make_unique<multicanonical::Sampling>(parameters, seed);
+          },
+      .porting = {.outputs = {{"ln_g", "As above"}}, .estimates = {{"ln_g", 0.01}}}};
 }
 
 }  // namespace reprise::harness

@@ -17,8 +17,8 @@ namespace {
 
 using reduce::Distribution;
 
-// In the order of Distribution.
-const std::vector<std::string> distributions{"uniform", "signed", "constant", "normal"};
+// In the order of Distribution, and then one of our own.
+const std::vector<std::string> distributions{"uniform", "signed", "constant", "normal", "wide"};
 constexpr std::int64_t chunk = 1 << 20;
 
 // Calls body(index, first, end) for each chunk, on all cores.
@@ -94,7 +94,8 @@ std::vector<Parameter> input_parameters() {
            .type = ParameterType::choice,
            .default_value = "uniform",
            .choices = distributions,
-           .help = "Values on [0, 1), on [-1, 1), all 0.01, or standard normal"},
+           .help = "Values on [0, 1), on [-1, 1), all 0.01, standard normal, or wide: of either "
+                   "sign, over 2^-12 to 2^12, with every digit in use"},
           {.name = "dtype",
            .type = ParameterType::choice,
            .default_value = "f16",
@@ -108,8 +109,10 @@ std::vector<Parameter> input_parameters() {
 Input::Input(Parameters& parameters, std::uint64_t seed) : stream_(seed) {
   const DType dtype = dtype_named(parameters.text("dtype"));
   if (!parameters.has("input")) {
-    distribution_ = static_cast<Distribution>(
-        index_of_name("distribution", parameters.text("distribution"), distributions));
+    wide_ = parameters.text("distribution") == "wide";
+    if (!wide_)
+      distribution_ = static_cast<Distribution>(
+          index_of_name("distribution", parameters.text("distribution"), distributions));
     spec_ = {dtype, {parameters.integer("n")}};
     return;
   }
@@ -122,13 +125,24 @@ Input::Input(Parameters& parameters, std::uint64_t seed) : stream_(seed) {
   parameters.resolve("distribution", {});
 }
 
+double Input::draw(std::int64_t i) const {
+  if (!wide_) return reduce::draw(distribution_, stream_, i);
+  const std::uint64_t bits = stream_.bits(i);
+  return std::ldexp(static_cast<double>(bits >> 11) * 0x1p-52 - 1,
+                    static_cast<int>((bits & 0x7ff) % 25) - 12);
+}
+
 Array Input::generate() const {
   Array array(spec_);
   with_value_type(spec_.dtype, [&]<class T>(T) {
     const std::span<T> values = array.values<T>();
     for_each_chunk(spec_.count(), [&](std::int64_t, std::int64_t first, std::int64_t end) {
       for (std::int64_t i = first; i < end; ++i) {
-        values[i] = round_to<T>(reduce::draw(distribution_, stream_, i));
+        if constexpr (std::is_same_v<T, double>) {
+          values[i] = draw(i);
+        } else {
+          values[i] = round_to<T>(static_cast<float>(draw(i)));
+        }
       }
     });
   });
@@ -146,11 +160,11 @@ std::pair<Array, Facts> Input::load() const {
   }
   facts.dtype = spec_.dtype;
   if (generated() && element_bytes(spec_.dtype) == 2) {
-    const auto unrounded = [&](std::int64_t i) { return reduce::draw(distribution_, stream_, i); };
+    const auto unrounded = [&](std::int64_t i) { return draw(i); };
     facts.unrounded_sum = survey(spec_.count(), unrounded).exact_sum;
   }
-  const bool zero_mean =
-      distribution_ == Distribution::signed_uniform || distribution_ == Distribution::normal;
+  const bool zero_mean = wide_ || distribution_ == Distribution::signed_uniform ||
+                         distribution_ == Distribution::normal;
   if (!generated() || !zero_mean) facts.random_norm.reset();
   return {array, facts};
 }

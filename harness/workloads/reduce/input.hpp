@@ -32,10 +32,12 @@ class Input {
   std::pair<Array, Facts> load() const;
 
  private:
+  double draw(std::int64_t i) const;
   Array generate() const;
 
   std::optional<ArrayFile> file_;
   reduce::Distribution distribution_ = reduce::Distribution::uniform;
+  bool wide_ = false;
   SplitMix stream_;
   ArraySpec spec_;
 };

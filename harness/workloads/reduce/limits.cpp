@@ -117,6 +117,24 @@ std::string Arithmetic::overflow(const Facts& facts) const {
                  : "FP32 overflow in a partial sum, a known limit: use FP64 input";
 }
 
+Tolerance port_tolerance(const Facts& facts, std::optional<DType> declared) {
+  const DType precision = declared.value_or(facts.dtype == DType::f64 ? DType::f64 : DType::f32);
+  const auto count = static_cast<double>(facts.count);
+  const double walk = std::min(count, deviations * std::sqrt(count));
+  // No partial sum is above sum |x| or, for terms of mean zero, above a few times their norm.
+  const double partial_sums = facts.random_norm && facts.magnitudes > 0
+                                  ? std::min(1.0, 3 * *facts.random_norm / facts.magnitudes)
+                                  : 1;
+  const double result = facts.magnitudes > 0 ? std::abs(facts.exact_sum) / facts.magnitudes : 0;
+  return {
+      .relative = roundoff_of(precision) * (1 + walk * partial_sums) +
+                  2 * (roundoff_of(facts.dtype) + fp64) * result,
+      .scale = facts.magnitudes,
+      .reason = fmt::format(
+          "in units of sum|x|; 8 standard deviations of n roundings in {}, and the result's in {}",
+          name_of(precision), name_of(facts.dtype))};
+}
+
 Tolerance reference_tolerance(const Facts& facts) {
   const double second_order = std::pow(static_cast<double>(facts.count) * fp64, 2);
   const double share = facts.magnitudes > 0 ? std::abs(facts.exact_sum) / facts.magnitudes : 0;

@@ -38,6 +38,10 @@ class Arithmetic {
   Narrowest narrowest_;
 };
 
+// For any order of additions. Without a declared precision it is the input's, except that 16-bit
+// values are added in FP32.
+Tolerance port_tolerance(const Facts& facts, std::optional<DType> declared);
+
 // The compensated sum against the exact one.
 Tolerance reference_tolerance(const Facts& facts);
 

@@ -55,6 +55,25 @@ bool overflowed(const Array& sum) {
   return sum.first_non_finite() && !unwritten;
 }
 
+// Whether the sum is short by just the first value, or by the last few.
+std::vector<std::string> missing_values(const Array& values, double shortfall,
+                                        const Tolerance& limit) {
+  const std::int64_t count = values.spec().count();
+  const auto explains = [&](double lost) {
+    return std::abs(shortfall - lost) <=
+           std::min(limit.relative * limit.scale, 1e-3 * std::abs(lost));
+  };
+  double tail = 0;
+  for (std::int64_t left_out = 1; 2 * left_out <= count; ++left_out) {
+    tail += values.at(count - left_out).real();
+    if (explains(tail))
+      return {fmt::format("sum lacks only the tail: the last {} of {} values", left_out, count)};
+  }
+  if (count > 1 && explains(values.at(0).real()))
+    return {"sum lacks the first value: its indices are shifted by one"};
+  return {};
+}
+
 class Reduction : public Problem {
  public:
   Reduction(Parameters& parameters, std::uint64_t seed)
@@ -124,6 +143,19 @@ class Reduction : public Problem {
         check.detail = "weak check: the values cancel so far that the limit exceeds the sum";
       }
       verdict.checks = {check};
+    }
+    return verdict;
+  }
+
+  Verdict judge_port(const Evidence& evidence, std::optional<DType> precision) const override {
+    const Array& sum = evidence.outputs.at("sum");
+    const Tolerance limit = port_tolerance(facts_, precision);
+    Verdict verdict{.checks = {check_close("sum", Against::reference, sum,
+                                           evidence.expected->at("sum"), limit)},
+                    .observables = {{"sum", {sum.at(0).real()}}}};
+    if (!verdict.checks[0].passed) {
+      verdict.diagnosis =
+          missing_values(evidence.inputs.at("values"), facts_.exact_sum - sum.at(0).real(), limit);
     }
     return verdict;
   }
@@ -205,9 +237,11 @@ Workload reduce_workload() {
                            "The paper's measure: the relative error against the sum of the values "
                            "as they were before rounding to 16 bits"}},
           .implementations = reduction::implementations,
-          .prepare = [](Parameters& parameters, std::uint64_t seed) {
-            return std::make_unique<reduction::Reduction>(parameters, seed);
-          }};
+          .prepare =
+              [](Parameters& parameters, std::uint64_t seed) {
+                return std::make_unique<reduction::Reduction>(parameters, seed);
+              },
+          .porting = {.sizes = {"n"}}};
 }
 
 }  // namespace reprise::harness

@@ -50,6 +50,7 @@ svd::Batch<T> batch_of(const Views& inputs, const Views& outputs) {
 }
 
 Verdict judge_decomposition(const Evidence& evidence);
+Verdict judge_ported_decomposition(const Evidence& evidence, std::optional<DType> precision);
 
 // These two are defined only in a build with CUDA.
 std::unique_ptr<Runner> set_up_on_gpu(Variant variant, const svd::Options& options,

@@ -100,6 +100,20 @@ void check_values(const svd::Batch<T>& batch, const Evidence& evidence, Verdict&
   }
 }
 
+// Each matrix's conjugate transpose, given that its elements were laid out as that.
+Array adjoints(const Array& matrices) {
+  const std::int64_t rows = matrices.spec().shape[1];
+  const std::int64_t columns = matrices.spec().shape[2];
+  const Array turned({DType::c128, matrices.spec().shape});
+  for (std::int64_t i = 0; i < matrices.spec().count(); ++i) {
+    const std::int64_t within = i % (rows * columns);
+    turned.values<std::complex<double>>()[i] =
+        std::conj(matrices.at(i - within + within % columns * rows + within / columns));
+  }
+  const DType dtype = matrices.spec().dtype;
+  return (is_complex(dtype) ? turned : real_parts(turned)).converted(dtype);
+}
+
 template <class T>
 Verdict judge_batch(const Evidence& evidence) {
   const auto batch = batch_of<T>(views_of(evidence.inputs), views_of(evidence.outputs));
@@ -126,6 +140,38 @@ Verdict judge_batch(const Evidence& evidence) {
 Verdict judge_decomposition(const Evidence& evidence) {
   return with_scalar(evidence.inputs.at("a").spec().dtype,
                      [&]<class T>(T) { return judge_batch<T>(evidence); });
+}
+
+Verdict judge_ported_decomposition(const Evidence& evidence, std::optional<DType> precision) {
+  const DType dtype = evidence.inputs.at("a").spec().dtype;
+  const std::int64_t batch = evidence.outputs.at("s").spec().shape[0];
+  const auto judge = [&](Arrays outputs) {
+    outputs.emplace("sweeps", Array::of<std::int32_t>({batch}, std::vector<std::int32_t>(batch)));
+    Verdict verdict = judge_decomposition({evidence.implementation, evidence.inputs, outputs,
+                                           evidence.expected, evidence.units, evidence.known});
+    for (Check& check : verdict.checks) {
+      if (!precision || check.kind != CheckKind::tolerance ||
+          roundoff_of(*precision) <= roundoff_of(dtype))
+        continue;
+      check = check_bound(check.name, check.against, check.error.value_or(NAN),
+                          {svd::pass_mark * roundoff_of(*precision), 1, check.reason},
+                          check.detail.substr(0, check.detail.find("; error")));
+    }
+    return verdict;
+  };
+  const auto passes = [](const Verdict& verdict) {
+    return std::ranges::all_of(verdict.checks, &Check::passed);
+  };
+  Verdict verdict = judge(evidence.outputs);
+  for (const char* name : {"u", "v"}) {
+    if (passes(verdict) || !evidence.outputs.contains(name)) break;
+    Arrays turned = evidence.outputs;
+    turned.at(name) = adjoints(turned.at(name));
+    if (passes(judge(turned)))
+      verdict.diagnosis.push_back(
+          fmt::format("{0} is transposed: write {0}, and not its conjugate transpose", name));
+  }
+  return verdict;
 }
 
 }  // namespace reprise::harness::decomposition

@@ -61,6 +61,20 @@ class Decomposition : public Problem {
   std::string random_stream() const override { return input_.generated() ? SplitMix::name : ""; }
   Verdict judge(const Evidence& evidence) const override { return judge_decomposition(evidence); }
 
+  Specs port_outputs() const override {
+    Specs specs = outputs();
+    specs.erase("sweeps");
+    return specs;
+  }
+
+  Arrays in_port_terms(const Arrays& /*inputs*/, const Arrays& outputs) const override {
+    return {{"s", outputs.at("s")}};
+  }
+
+  Verdict judge_port(const Evidence& evidence, std::optional<DType> precision) const override {
+    return judge_ported_decomposition(evidence, precision);
+  }
+
   Plan plan(const Implementation& implementation) const override {
     const auto variant = static_cast<Variant>(
         index_of_name("implementation", implementation.name, names_of(implementations)));
@@ -164,9 +178,12 @@ Workload svd_workload() {
       .observables = {{"largest_value", "The largest singular value of the first matrix"},
                       {"sweeps", "The mean number of sweeps"}},
       .implementations = decomposition::implementations,
-      .prepare = [](Parameters& given, std::uint64_t seed) {
-        return std::make_unique<decomposition::Decomposition>(given, seed);
-      }};
+      .prepare =
+          [](Parameters& given, std::uint64_t seed) {
+            return std::make_unique<decomposition::Decomposition>(given, seed);
+          },
+      .porting = {.outputs = {{"u, s, v", "As above. With vectors=false, s alone"}},
+                  .sizes = {"batch", "n", "m"}}};
 }
 
 }  // namespace reprise::harness

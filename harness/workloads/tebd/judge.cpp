@@ -14,6 +14,8 @@ namespace {
 
 // Of an observable of order 1, after up to a million updates that each round near 1e-15.
 constexpr double rounding = 1e-9;
+// Of the precision that a port declares, in a short run.
+constexpr double roundings = 1000;
 // A state that loses weight w moves a bounded observable by a few w.
 constexpr double per_weight = 4;
 constexpr double weak_limit = 1e-3;
@@ -23,6 +25,13 @@ constexpr int max_oracle_sites = 1024;
 
 // In the order of tebd::Reading.
 const std::array<std::string, 4> columns{"energy", "staggered_sz", "entropy", "discarded_weight"};
+
+Array column_of(const Array& history, int column) {
+  Array result({DType::f64, {history.spec().shape[0], history.spec().shape[1]}});
+  for (std::int64_t i = 0; i < result.spec().count(); ++i)
+    result.values<double>()[i] = history.values<double>()[4 * i + column];
+  return result;
+}
 
 class Judge {
  public:
@@ -49,6 +58,17 @@ class Judge {
       // A sweep's two ends stand for the sets between them.
       consult_oracles(0);
       if (setup_.sets() > 1) consult_oracles(setup_.sets() - 1);
+    }
+    return verdict_;
+  }
+
+  // The evidence is the reference's own.
+  Verdict verdict_on_port(const Arrays& got, std::optional<DType> precision) {
+    for (const int column : {0, 1}) {
+      Tolerance tolerance = limit(evidence_.outputs, scale_of(column));
+      if (precision) tolerance.relative += roundings * roundoff_of(*precision);
+      add(check_close(columns[column], Against::reference, got.at(columns[column]),
+                      column_of(history_, column), tolerance));
     }
     return verdict_;
   }
@@ -101,13 +121,6 @@ class Judge {
     for (std::size_t i = 0; i < losses.size(); i += 2) most = std::max(most, losses[i]);
     return {rounding + most, scale,
             "rounding, plus the most weight that the reference dropped at one bond"};
-  }
-
-  static Array column_of(const Array& history, int column) {
-    Array result({DType::f64, {history.spec().shape[0], history.spec().shape[1]}});
-    for (std::int64_t i = 0; i < result.spec().count(); ++i)
-      result.values<double>()[i] = history.values<double>()[4 * i + column];
-    return result;
   }
 
   void compare_with_reference() {
@@ -240,6 +253,18 @@ Array history_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs
         square_of(setup, views, i / setup.sets()), terms, i % setup.sets(), setup.boundary_chi);
   });
   return history;
+}
+
+Arrays gauge_free_history(const Setup& setup, const Arrays& inputs, const Arrays& outputs) {
+  const Array history = history_of(setup, inputs, outputs);
+  return {{columns[0], column_of(history, 0)}, {columns[1], column_of(history, 1)}};
+}
+
+Verdict judge_ported_evolution(const Setup& setup, const Evidence& evidence,
+                               std::optional<DType> precision) {
+  const Evidence reference{evidence.implementation, evidence.inputs, *evidence.expected, nullptr,
+                           evidence.units,          evidence.known};
+  return Judge(setup, reference).verdict_on_port(evidence.outputs, precision);
 }
 
 Verdict judge_evolution(const Setup& setup, const Evidence& evidence) {

@@ -79,6 +79,11 @@ const T* gates_of(const Views& inputs, const tebd::Layer& layer) {
 // (rows, sets) readings, each of four numbers. A PEPS is contracted here.
 Array history_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs);
 
+// The columns of that which do not depend on how a program keeps its state.
+Arrays gauge_free_history(const Setup& setup, const Arrays& inputs, const Arrays& outputs);
+
 Verdict judge_evolution(const Setup& setup, const Evidence& evidence);
+Verdict judge_ported_evolution(const Setup& setup, const Evidence& evidence,
+                               std::optional<DType> precision);
 
 }  // namespace reprise::harness::evolution

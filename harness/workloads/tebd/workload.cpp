@@ -20,6 +20,17 @@ class Evolution : public Problem {
     return judge_evolution(setup_, evidence);
   }
 
+  Specs port_outputs() const override {
+    const ArraySpec column{DType::f64, {setup_.schedule.rows(), setup_.sets()}};
+    return {{"energy", column}, {"staggered_sz", column}};
+  }
+  Arrays in_port_terms(const Arrays& inputs, const Arrays& outputs) const override {
+    return gauge_free_history(setup_, inputs, outputs);
+  }
+  Verdict judge_port(const Evidence& evidence, std::optional<DType> precision) const override {
+    return judge_ported_evolution(setup_, evidence, precision);
+  }
+
   Plan plan(const Implementation& implementation) const override {
     const bool on_gpu = implementation.processor == Processor::gpu;
     // A run queues too many launches to wait behind the spin gate.
@@ -102,7 +113,10 @@ Workload tebd_workload() {
       .parameters = evolution::parameters(),
       .inputs = {{"terms", "Each set's bond terms: first, inner and last"},
                  {"gates", "Their exponentials, for half and whole steps of each stage"},
-                 {"tensors", "With weights, dims and losses: the state to start from"}},
+                 {"tensors", "The state to start from"},
+                 {"weights", "Its Schmidt values"},
+                 {"dims", "For a chain, its bond dimensions"},
+                 {"losses", "The weight that it has lost so far"}},
       .outputs = {{"history.csv",
                    "Energy, staggered_sz, entropy and discarded weight against time"},
                   {"spins.csv", "For a chain, each site's Sz and Sx against time"},
@@ -127,9 +141,16 @@ Workload tebd_workload() {
                           {.name = "fused",
                            .from_paper = true,
                            .summary = "The same on the paper's fused SVD"}},
-      .prepare = [](Parameters& parameters, std::uint64_t /*seed*/) {
-        return std::make_unique<evolution::Evolution>(parameters);
-      }};
+      .prepare =
+          [](Parameters& parameters, std::uint64_t /*seed*/) {
+            return std::make_unique<evolution::Evolution>(parameters);
+          },
+      .porting = {
+          .outputs =
+              {{"energy",
+                "(rows, sets): at the start, after every measure_every steps, and at the end"},
+               {"staggered_sz", "The same"}},
+          .sizes = {"sets", "steps", "sites"}}};
 }
 
 }  // namespace reprise::harness

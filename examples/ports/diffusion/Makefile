@@ -1,0 +1,7 @@
+FC = gfortran
+FFLAGS = -O2 -Wall
+
+all: original ported
+
+%: %.f90
+	$(FC) $(FFLAGS) -o $@ $<

@@ -1,0 +1,118 @@
+#include "harness/arrays/text_table.hpp"
+
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <set>
+
+#include "harness/support/errors.hpp"
+
+namespace reprise::harness {
+namespace {
+
+constexpr std::uintmax_t max_bytes = 1 << 30;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+// Fortran writes 1.5D+02, and drops the letter from an exponent of three digits.
+std::optional<double> number_of(std::string word) {
+  if (word.find_first_of("xX") != std::string::npos) return std::nullopt;
+  std::ranges::replace_if(word, boost::is_any_of("dD"), 'e');
+  if (word.size() > 5 && word.find_last_of("+-") == word.size() - 4 &&
+      word.find_first_of("eE") == std::string::npos && word.find('.') != std::string::npos) {
+    word.insert(word.size() - 4, "e");
+  }
+  char* end = nullptr;
+  const double value = std::strtod(word.c_str(), &end);
+  return !word.empty() && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
+}
+
+int digits_of(std::string_view word) {
+  word = word.substr(0, word.find_first_of("eEdD"));
+  word.remove_prefix(std::min(word.find_first_of("123456789"), word.size()));
+  return static_cast<int>(
+      std::ranges::count_if(word.substr(0, word.find_first_of("+-")), boost::is_digit()));
+}
+
+// Within quotes, or between semicolons or tabs, a comma can only be a decimal one.
+std::vector<std::string> words_of(std::string line) {
+  line = boost::trim_copy(line.substr(0, line.find_first_of("#!")));
+  bool quoted = false;
+  for (char& letter : line) {
+    quoted ^= letter == '"';
+    letter = letter == '"' ? ' ' : quoted && letter == ',' ? '.' : letter;
+  }
+  if (line.find_first_of(";\t") != std::string::npos && line.find('.') == std::string::npos &&
+      line.find(",\t") == std::string::npos) {
+    std::ranges::replace(line, ',', '.');
+  }
+  boost::trim_right_if(line, boost::is_any_of(",; \t"));
+  std::vector<std::string> fields;
+  boost::split(fields, line, boost::is_any_of(",;"));
+  std::vector<std::string> words;
+  for (const std::string& field : line.empty() ? std::vector<std::string>() : fields) {
+    std::vector<std::string> parts;
+    boost::split(parts, boost::trim_copy(field), boost::is_space(), boost::token_compress_on);
+    words.insert(words.end(), parts.begin(), parts.end());
+  }
+  return words;
+}
+
+}  // namespace
+
+TextTable read_text_table(const Path& path) {
+  std::string text = read_file(path, max_bytes);
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(fmt::format("'{}' is not text in UTF-8", path.string()));
+  }
+  std::vector<std::string> lines;
+  boost::split(lines, text, boost::is_any_of(text.find('\n') == std::string::npos ? "\r" : "\n"));
+
+  std::vector<double> values;
+  std::set<std::int64_t> widths;
+  int digits = 0;
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    const std::vector<std::string> words = words_of(lines[line]);
+    const auto stray =
+        std::ranges::find_if(words, [](const std::string& word) { return !number_of(word); });
+    const bool overflowed = stray != words.end() && stray->starts_with("***");
+    const bool is_heading =
+        values.empty() && stray != words.end() && !overflowed &&
+        !(number_of(words.front()) && number_of(words.back()) && stray->empty());
+    if (words.empty() || is_heading) continue;
+    if (stray != words.end()) {
+      throw InputError(
+          fmt::format("{}, line {}: {}", path.string(), line + 1,
+                      overflowed       ? "asterisks, where a number did not fit its Fortran format"
+                      : stray->empty() ? "a value is missing"
+                                       : fmt::format("'{:.40}' is not a number", *stray)));
+    }
+    widths.insert(std::ssize(words));
+    for (const std::string& word : words) {
+      values.push_back(*number_of(word));
+      digits = std::max(digits, digits_of(word));
+    }
+  }
+  if (values.empty()) throw InputError(fmt::format("'{}' holds no numbers", path.string()));
+  const std::int64_t count = std::ssize(values);
+  return {Array::of<double>(
+              widths.size() == 1 ? Shape{count / *widths.begin(), *widths.begin()} : Shape{count},
+              values),
+          digits};
+}
+
+std::string format_text_table(const Array& matrix) {
+  std::string text;
+  for (std::int64_t i = 0; i < matrix.spec().count(); ++i) {
+    text += fmt::format("{}{}", matrix.at(i).real(),
+                        (i + 1) % matrix.spec().shape[1] == 0 ? '\n' : ' ');
+  }
+  return text;
+}
+
+}  // namespace reprise::harness

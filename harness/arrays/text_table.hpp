@@ -1,0 +1,23 @@
+// Numbers in text, as Fortran, C, NumPy and spreadsheets write them.
+#pragma once
+
+#include <string>
+
+#include "harness/arrays/array.hpp"
+#include "harness/support/files.hpp"
+
+namespace reprise::harness {
+
+struct TextTable {
+  Array values;    // FP64: (rows, columns) if all rows are equally long, else one list.
+  int digits = 0;  // The most significant digits that any number has.
+};
+
+// Skips comments, empty rows, and titles and headers above the numbers. Throws InputError, with the
+// line.
+TextTable read_text_table(const Path& path);
+
+// Of a matrix, with all digits.
+std::string format_text_table(const Array& matrix);
+
+}  // namespace reprise::harness

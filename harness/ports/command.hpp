@@ -1,0 +1,21 @@
+// A port that is a program: it is given a folder of files, and adds its own.
+#pragma once
+
+#include <memory>
+
+#include "harness/ports/port.hpp"
+#include "harness/support/files.hpp"
+
+namespace reprise::harness {
+
+// Writes params.json and inputs/, and makes an empty outputs/.
+void lay_out_folder(const Path& folder, const PortCall& call, const Porting& porting,
+                    const Arrays& inputs);
+
+// Its run() throws PortFailure or PortDeclined, or InputError if the command cannot be started.
+// `least_seconds` is less than any hardware would need.
+std::unique_ptr<Runner> make_command_runner(const Port& port, const PortCall& call,
+                                            const Porting& porting, double least_seconds,
+                                            const Bindings& bindings);
+
+}  // namespace reprise::harness

@@ -1,0 +1,45 @@
+// A user's own code, and what it is asked to compute.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "harness/workload/workload.hpp"
+
+namespace reprise::harness {
+
+inline constexpr const char* port_name = "port";
+
+struct Port {
+  std::string program;    // A command line, or the path of a shared library.
+  std::string directory;  // Where a command starts. Empty: here.
+  std::string folder;     // Where its files are left. Empty: nowhere.
+  std::string precision;  // The arithmetic that it declares, as a dtype. Empty: the case's.
+  std::optional<double> margin;
+  std::optional<int> runs;  // Of a Monte Carlo port. Empty: as many as the margin needs, in reason.
+  double time_limit = 60;   // For one call of a command.
+
+  bool is_library() const;
+};
+
+struct PortCall {
+  std::string workload;
+  Values parameters;
+  std::uint64_t seed = 0;
+  Specs outputs;
+};
+
+// It crashed, hung, or wrote the wrong things.
+class PortFailure : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// It says that it does not support the case.
+class PortDeclined : public std::runtime_error {
+ public:
+  PortDeclined() : std::runtime_error("the port declined this case") {}
+};
+
+}  // namespace reprise::harness

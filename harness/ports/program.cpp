@@ -1,0 +1,105 @@
+#include "harness/ports/program.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <wordexp.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <thread>
+
+#include "harness/support/errors.hpp"
+#include "harness/support/process.hpp"
+#include "harness/support/stopwatch.hpp"
+
+namespace reprise::harness {
+namespace {
+
+constexpr off_t kept_bytes = 1500;
+constexpr auto poll_interval = std::chrono::microseconds(200);
+
+std::vector<std::string> words_of(const std::string& command, const Path& directory) {
+  if (std::error_code unreadable;
+      std::filesystem::is_regular_file(directory / command, unreadable)) {
+    return {std::filesystem::absolute(directory / command)};
+  }
+  wordexp_t found{};
+  if (wordexp(command.c_str(), &found, WRDE_NOCMD) != 0) {
+    throw InputError(fmt::format(
+        "cannot start '{}': a quote is open, or it needs a shell; put it in a script", command));
+  }
+  const std::unique_ptr<wordexp_t, void (*)(wordexp_t*)> owner(&found, wordfree);
+  if (found.we_wordc == 0) throw InputError("the command is empty");
+  return {found.we_wordv, found.we_wordv + found.we_wordc};
+}
+
+// It stays in the worker's process group, so whatever it leaves running ends with the case.
+pid_t start(std::vector<std::string> words, const Path& directory, int errors) {
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
+      &actions, posix_spawn_file_actions_destroy);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  if (!directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
+  pid_t id = 0;
+  if (const int error = posix_spawnp(&id, argv[0], &actions, nullptr, argv.data(), environ);
+      error != 0) {
+    throw InputError(
+        fmt::format("cannot start '{}': {}{}", words[0], std::strerror(error),
+                    error == ENOENT ? "" : "; name its interpreter, or make it executable"));
+  }
+  return id;
+}
+
+std::string end_of(int descriptor) {
+  const off_t size = check_errno(lseek(descriptor, 0, SEEK_END));
+  std::string text(std::min(size, kept_bytes), '\0');
+  check_errno(pread(descriptor, text.data(), text.size(), size - std::ssize(text)));
+  if (size > kept_bytes) text.erase(0, text.find('\n') + 1);
+  // The user's terminal must not take it for commands.
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, ' ');
+  return text.substr(0, text.find_last_not_of(" \n") + 1);
+}
+
+}  // namespace
+
+ProgramEnd run_program(const std::string& command, const Path& argument, const Path& directory,
+                       double time_limit) {
+  std::vector<std::string> words = words_of(command, directory);
+  words.push_back(argument);
+  const Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
+  const Stopwatch clock;
+  const pid_t id = start(words, directory, errors.get());
+
+  ProgramEnd end;
+  int status = 0;
+  while (check_errno(waitpid(id, &status, WNOHANG)) == 0) {
+    if (clock.seconds() > time_limit && end.mishap.empty()) {
+      end.mishap = fmt::format("it timed out after {:g} s (--time-limit)", time_limit);
+      kill(id, SIGKILL);
+    }
+    std::this_thread::sleep_for(poll_interval);
+  }
+  end.seconds = clock.seconds();
+  end.last_words = end_of(errors.get());
+  if (!end.mishap.empty()) return end;
+  if (WIFSIGNALED(status)) {
+    end.mishap = fmt::format("it crashed with {} ({})", signal_name(WTERMSIG(status)),
+                             strsignal(WTERMSIG(status)));
+  } else if ((end.status = WEXITSTATUS(status)) != 0) {
+    end.mishap = fmt::format("it exited with status {}", end.status);
+  }
+  return end;
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,113 @@
+#include "harness/run/validation.hpp"
+
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/run/datasets.hpp"
+#include "harness/run/selection.hpp"
+#include "harness/support/errors.hpp"
+
+namespace reprise::harness {
+namespace {
+
+// A spec has no larger cases to give, so its own are drawn again.
+constexpr int thorough_repeats = 5;
+
+std::vector<Case> cases_of_workload(const Validation& validation, const Workload& workload) {
+  if (validation.port.program.empty())
+    throw InputError("give the port to check with --port, or start one with --init");
+  std::vector<Case> cases{{.workload = workload.name}};
+  if (validation.settings.empty()) {
+    const auto has = [&](const char* suite) {
+      return std::filesystem::exists(datasets_folder() / workload.name /
+                                     fmt::format("{}.json", suite));
+    };
+    cases = read_builtin_suite(workload, has("validate") ? "validate" : "quick");
+    if (validation.thorough && has("thorough"))
+      std::ranges::move(read_builtin_suite(workload, "thorough"), std::back_inserter(cases));
+  }
+  for (Case& task : cases) task.port.emplace(validation.port.program);
+  return cases;
+}
+
+std::vector<Case> cases_of_spec(const Validation& validation) {
+  std::vector<Case> cases =
+      spec_cases(validation.spec, validation.reference, validation.port.program);
+  if (!validation.settings.empty()) return {cases.back()};
+  const std::size_t count = cases.size();
+  for (std::size_t i = count; validation.thorough && i < thorough_repeats * count; ++i) {
+    cases.push_back(cases[i % count]);
+    cases.back().name += fmt::format(".{}", i / count);
+  }
+  return cases;
+}
+
+// "f32,f64", "1..4096", "..64" or, for text, "8,8|16,16".
+bool allows(const Parameter& parameter, const std::string& list, const Value& value) {
+  std::vector<std::string> items;
+  boost::split(items, list, boost::is_any_of(parameter.type == ParameterType::text ? "|" : ",|"));
+  const bool is_number =
+      parameter.type == ParameterType::integer || parameter.type == ParameterType::real;
+  bool allowed = value.index() == 0;
+  for (const std::string& item : items) {
+    const std::size_t dots = is_number ? item.find("..") : std::string::npos;
+    const std::string least = item.substr(0, dots);
+    const std::string most = dots == std::string::npos ? item : item.substr(dots + 2);
+    const bool above = (is_number && least.empty()) || value >= parse_value(parameter, least);
+    const bool below = (is_number && most.empty()) || value <= parse_value(parameter, most);
+    allowed |= above && below;
+  }
+  return allowed;
+}
+
+}  // namespace
+
+void set(Case& task, const Setting& setting) {
+  std::erase_if(task.settings, [&](const Setting& old) { return same_name(old.key, setting.key); });
+  task.settings.push_back(setting);
+}
+
+std::vector<Case> validation_cases(const Validation& validation, std::uint64_t seed,
+                                   const Workloads& workloads) {
+  if (validation.workload.empty() && validation.spec.empty()) {
+    throw InputError(
+        "validate needs a WORKLOAD with --port, or --spec, or --expected with --got (see --help)");
+  }
+  std::vector<Case> cases =
+      validation.spec.empty()
+          ? cases_of_workload(validation, find_workload(workloads, validation.workload))
+          : cases_of_spec(validation);
+  for (Case& task : cases) {
+    Port port = validation.port;
+    port.program = task.port->program;
+    port.directory = task.port->directory;
+    task.port = port;
+    if (task.reference)
+      task.reference->time_limit = std::max(task.reference->time_limit, port.time_limit);
+    task.seed = derive_seed(seed, task);
+  }
+  if (validation.settings.empty()) return cases;
+  Case& task = cases.front();
+  const Parameters unrepeated(workload_of(task, workloads).parameters, validation.settings);
+  for (const Setting& setting : validation.settings) set(task, setting);
+  task.name = "custom";
+  task.seed = seed;
+  return cases;
+}
+
+std::string unsupported_part(const std::vector<Setting>& supports, const PreparedCase& prepared) {
+  const std::vector<Parameter>& parameters = prepared.workload().parameters;
+  std::string reason;
+  for (const auto& [key, list] : supports) {
+    const Parameter& parameter = parameters[index_of_name("parameter", key, names_of(parameters))];
+    const Value value = prepared.blank_record().params.at(parameter.name);
+    if (!allows(parameter, list, value))
+      reason = fmt::format("{}={} is not supported", parameter.name, to_string(value));
+  }
+  return reason;
+}
+
+}  // namespace reprise::harness
