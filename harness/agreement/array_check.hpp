@@ -13,6 +13,7 @@ struct Accuracy {
   double operations = 1;            // Roundings that lead to one element.
   std::optional<int> digits;        // Significant ones, if the values went through text.
   std::optional<double> tolerance;  // In place of all those.
+  bool is_table = false;  // Its columns are printed each to its own scale, and some may be counts.
 };
 
 // Errors are in units of the largest expected magnitude. NaN and infinities must match.

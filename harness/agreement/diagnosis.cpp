@@ -16,6 +16,8 @@ using Complex = std::complex<double>;
 constexpr double unexplained = 1e-3;
 constexpr double roundings = 64;
 constexpr std::int64_t max_border = 4;
+// In a shorter array, errors lie in the second half by chance.
+constexpr std::int64_t least_with_tail = 8;
 
 class Pattern {
  public:
@@ -81,6 +83,7 @@ class Pattern {
   }
 
   std::string extent() const {
+    if (count_ == 1 && !std::isfinite(error_at(0) / scale_)) return name_ + " is wrong";
     if (count_ == 1)
       return fmt::format("{} is off by {:.3g} of its value", name_, error_at(0) / scale_);
     std::vector<std::string> ranges;
@@ -165,8 +168,8 @@ class Pattern {
   }
 
   std::string located() const {
-    if (count_ < 2) return "";
-    if (2 * wrong_.front() >= count_)
+    if (count_ < least_with_tail) return "";
+    if (2 * wrong_.front() >= count_ && wrong_.back() == count_ - 1)
       return "is wrong only in the tail: a partial last block may be left out";
     std::int64_t border = 0;
     for (const std::int64_t i : wrong_) {
@@ -182,21 +185,24 @@ class Pattern {
     if (border <= max_border && has_interior && std::ranges::max(shape_) > 2)
       return fmt::format("is wrong only at the boundary, {} deep", border);
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-      if (2 * wrong_range(axis).first >= shape_[axis])
+      const auto [first, last] = wrong_range(axis);
+      if (shape_[axis] >= least_with_tail && 2 * first >= shape_[axis] && last == shape_[axis] - 1)
         return fmt::format("is wrong only in the tail of axis {}", axis);
     }
     return "";
   }
 
   std::string rounded() const {
-    const double size = largest_ / scale_;
+    double among_wrong = 0;
+    for (const std::int64_t i : wrong_)
+      among_wrong = std::max(among_wrong, std::abs(expected_.at(i)));
+    const double size = largest_ / among_wrong;
     const bool is_double = roundoff_of(precision_) == roundoff_of(DType::f64);
-    return is_double && size > 1e-11 && size < 1e-4
-               ? fmt::format(
-                     "has an FP32-sized error of {:.1e} in an FP64 port: look for a float, or a "
-                     "constant with too few digits",
-                     size)
-               : "";
+    if (!is_double || !(size > 1e-11 && size < 1e-4) || largest_ == std::trunc(largest_)) return "";
+    return fmt::format(
+        "has an FP32-sized error of {:.1e} in an FP64 port: look for a float, or for a constant or "
+        "output with too few digits",
+        size);
   }
 
   const std::string& name_;

@@ -74,8 +74,9 @@ Outcome welch(const std::string& name, const Estimate& got, const Estimate& expe
       .limit = limit,
       .detectable_bias = shift / std::abs(expected.value),
       .reason = fmt::format("Welch's t at {:.3g} degrees of freedom; biases are relative", freedom),
-      .finding = fmt::format("{} is {:.8g}, expected {:.8g}, with a standard error of {:.2g}", name,
-                             got.value, expected.value, error),
+      .finding = fmt::format(
+          "{} is {:.8g}, expected {:.8g}{}", name, got.value, expected.value,
+          std::isfinite(error) ? fmt::format(", with a standard error of {:.2g}", error) : ""),
       .detectable_shift = shift};
 }
 

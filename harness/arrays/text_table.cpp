@@ -4,8 +4,10 @@
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <optional>
 #include <set>
@@ -38,6 +40,19 @@ int digits_of(std::string_view word) {
       std::ranges::count_if(word.substr(0, word.find_first_of("+-")), boost::is_digit()));
 }
 
+// A Fortran field that a negative number fills leaves no space before it: 1.25-2.50
+void part_numbers(std::string& line) {
+  for (std::size_t i = 1; i + 1 < line.size(); ++i) {
+    if (line[i] != '-' || !boost::is_digit()(line[i - 1])) continue;
+    const std::size_t next = line.find_first_not_of("0123456789", i + 1);
+    if (next != std::string::npos && line[next] == '.') line.insert(i++, " ");
+  }
+}
+
+bool is_fraction(const std::string& word) {
+  return number_of(word) && word.find_first_of(".eEdD") != std::string::npos;
+}
+
 // Within quotes, or between semicolons or tabs, a comma can only be a decimal one.
 std::vector<std::string> words_of(std::string line) {
   line = boost::trim_copy(line.substr(0, line.find_first_of("#!")));
@@ -50,6 +65,7 @@ std::vector<std::string> words_of(std::string line) {
       line.find(",\t") == std::string::npos) {
     std::ranges::replace(line, ',', '.');
   }
+  part_numbers(line);
   boost::trim_right_if(line, boost::is_any_of(",; \t"));
   std::vector<std::string> fields;
   boost::split(fields, line, boost::is_any_of(",;"));
@@ -76,14 +92,17 @@ TextTable read_text_table(const Path& path) {
   std::vector<double> values;
   std::set<std::int64_t> widths;
   int digits = 0;
+  std::string headings;
   for (std::size_t line = 0; line < lines.size(); ++line) {
     const std::vector<std::string> words = words_of(lines[line]);
     const auto stray =
         std::ranges::find_if(words, [](const std::string& word) { return !number_of(word); });
     const bool overflowed = stray != words.end() && stray->starts_with("***");
-    const bool is_heading =
-        values.empty() && stray != words.end() && !overflowed &&
-        !(number_of(words.front()) && number_of(words.back()) && stray->empty());
+    const auto numbers = std::ranges::count_if(
+        words, [](const std::string& word) { return number_of(word).has_value(); });
+    const bool is_heading = values.empty() && !overflowed && 2 * numbers <= std::ssize(words);
+    if (is_heading && std::ranges::any_of(words, is_fraction))
+      headings += fmt::format(" {}", fmt::join(words, " "));
     if (words.empty() || is_heading) continue;
     if (stray != words.end()) {
       throw InputError(
@@ -95,15 +114,21 @@ TextTable read_text_table(const Path& path) {
     widths.insert(std::ssize(words));
     for (const std::string& word : words) {
       values.push_back(*number_of(word));
-      digits = std::max(digits, digits_of(word));
+      if (values.back() != std::trunc(values.back()) ||
+          word.find_first_of("eEdD") != std::string::npos)
+        digits = std::max(digits, digits_of(word));
     }
   }
-  if (values.empty()) throw InputError(fmt::format("'{}' holds no numbers", path.string()));
+  if (values.empty()) {
+    throw InputError(fmt::format(
+        "'{}' holds no rows of numbers; a line with as many words as numbers is a heading",
+        path.string()));
+  }
   const std::int64_t count = std::ssize(values);
   return {Array::of<double>(
               widths.size() == 1 ? Shape{count / *widths.begin(), *widths.begin()} : Shape{count},
               values),
-          digits};
+          digits, headings};
 }
 
 std::string format_text_table(const Array& matrix) {

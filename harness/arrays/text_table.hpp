@@ -9,8 +9,9 @@
 namespace reprise::harness {
 
 struct TextTable {
-  Array values;    // FP64: (rows, columns) if all rows are equally long, else one list.
-  int digits = 0;  // The most significant digits that any number has.
+  Array values;          // FP64: (rows, columns) if all rows are equally long, else one list.
+  int digits = 0;        // The most significant digits that any number has, counts apart.
+  std::string headings;  // Those that hold a number which is not whole, and so may be a result.
 };
 
 // Skips comments, empty rows, and titles and headers above the numbers. Throws InputError, with the

@@ -29,6 +29,10 @@ bool port_failed(const CaseRecord& record) {
   return port_run(record).status == Status::fail || port_run(record).status == Status::error;
 }
 
+std::string cases_text(std::size_t count) {
+  return fmt::format("{} case{}", count, count == 1 ? "" : "s");
+}
+
 std::string settings_text(const Case& task) {
   std::vector<std::string> words;
   words.reserve(task.settings.size());
@@ -67,6 +71,9 @@ class Validator {
       cases_.emplace_back(invocation.workloads, task).require_host_memory();
       unsupported_part(request.validation.supports, cases_.back());
     }
+    const Port& port = request.validation.port;
+    if ((port.runs || port.margin) && workload().porting.estimates.empty())
+      throw InputError("--runs and --margin are for Monte Carlo ports");
     require_report_file(request.output, cases_);
     if (!request.keep.empty() && fs::exists(request.keep) &&
         !(fs::is_directory(request.keep) && fs::is_empty(request.keep))) {
@@ -80,8 +87,8 @@ class Validator {
     report_.machine = supervisor_.probe(is_library());
     supervisor_.set_once(true);
     if (is_library()) screen_.print(format_machine(report_.machine));
-    screen_.print(fmt::format("{}: checking the port on {} cases, with --seed {}\n",
-                              workload().name, cases_.size(), seed_));
+    screen_.print(fmt::format("{}: checking the port on {}, with --seed {}\n", workload().name,
+                              cases_text(cases_.size()), seed_));
     check_all();
     if (failure_) {
       explain_failure();
@@ -178,8 +185,11 @@ class Validator {
                  .empty())
           return false;
         const Attempt tried = attempt(smaller, "shrinking to");
-        if (port_failed(tried.record)) failure_ = tried;
-        return port_failed(tried.record);
+        // A tiny case may crash for reasons of its own.
+        const bool alike = port_failed(tried.record) && port_run(tried.record).checks.empty() ==
+                                                            port_run(first.record).checks.empty();
+        if (alike) failure_ = tried;
+        return alike;
       } catch (const InputError&) {
         return false;  // No valid case has that size.
       }
@@ -244,7 +254,7 @@ class Validator {
     if (count[Status::pass] == 0)
       return say(ExitStatus::inconclusive,
                  "inconclusive: the port supports none of the cases; give one with --set");
-    return say(ExitStatus::held, fmt::format("the port passes {} cases", count[Status::pass]));
+    return say(ExitStatus::held, "the port passes " + cases_text(count[Status::pass]));
   }
 
   RunOptions worker_options() const {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "harness/agreement/array_check.hpp"
 #include "harness/agreement/diagnosis.hpp"
@@ -24,29 +25,26 @@ constexpr double assumed_operations = 1e4;
 // Numbers with fewer digits are more likely exact than rounded.
 constexpr int least_printed_digits = 6;
 
-// By their names without extensions.
-std::map<std::string, Path> array_files(const Path& folder) {
-  if (!fs::is_directory(folder))
-    throw InputError(fmt::format("'{}' is not a folder", folder.string()));
-  std::map<std::string, Path> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().stem();
-    if (!format_of(entry.path()) || name.starts_with('.')) continue;
-    if (const auto [other, is_new] = files.emplace(name, entry.path()); !is_new) {
-      if (format_of(other->second) != FileFormat::npy &&
-          format_of(entry.path()) != FileFormat::npy) {
-        throw InputError(fmt::format("'{}' and '{}' have one name", other->second.string(),
-                                     entry.path().string()));
-      }
-      if (format_of(entry.path()) == FileFormat::npy) other->second = entry.path();
-    }
-  }
-  return files;
+std::set<Path> files_in(const Path& folder) {
+  return {fs::directory_iterator(folder), fs::directory_iterator()};
+}
+
+// The file of that name or else, in any format, the one of that stem.
+Path find_file(const Path& folder, const Path& name) {
+  if (fs::exists(folder / name)) return folder / name;
+  std::set<Path> found = files_in(folder);
+  std::erase_if(found,
+                [&](const Path& path) { return path.stem() != name.stem() || !format_of(path); });
+  if (found.size() == 1) return *found.begin();
+  throw InputError(fmt::format("{} is missing from '{}'{}", name.stem().string(), folder.string(),
+                               found.empty() ? "" : ", where several other files have its stem"));
 }
 
 struct Expected {
+  Path path;
   Array array;
   Accuracy accuracy;
+  std::string headings;
 };
 
 Expected read_undescribed(const Path& path) {
@@ -56,31 +54,31 @@ Expected read_undescribed(const Path& path) {
   if (format_of(path) == FileFormat::npy) {
     const Array array = ArrayFile(path).read();
     const DType dtype = array.spec().dtype;
-    return {is_integer(dtype) && dtype != DType::boolean
-                ? array
-                : array.converted(is_complex(dtype) ? DType::c128 : DType::f64),
+    const bool counts = is_integer(dtype) && dtype != DType::boolean;
+    return {path,
+            counts ? array : array.converted(is_complex(dtype) ? DType::c128 : DType::f64),
             {dtype, element_bytes(dtype) == 2 ? 1 : assumed_operations}};
   }
-  const auto [values, digits] = read_text_table(path);
-  const bool whole = std::ranges::all_of(values.values<double>(),
-                                         [](double value) { return value == std::trunc(value); });
-  return {values,
-          {DType::f64, assumed_operations,
-           digits >= least_printed_digits && !whole ? std::optional(digits) : std::nullopt}};
+  const auto [values, digits, headings] = read_text_table(path);
+  return {path,
+          values,
+          {.operations = assumed_operations,
+           .digits = digits >= least_printed_digits ? std::optional(digits) : std::nullopt,
+           .is_table = true},
+          headings};
 }
 
-std::map<std::string, Expected> read_expected(const OutputsRequest& request) {
-  const std::map<std::string, Path> files = array_files(request.expected);
-  std::map<std::string, Expected> expected;
+std::vector<Expected> read_expected(const OutputsRequest& request) {
+  std::vector<Expected> expected;
   if (request.spec.empty()) {
-    for (const auto& [name, path] : files) expected.emplace(name, read_undescribed(path));
-    expected.erase("seconds");
-    if (expected.empty()) {
-      throw InputError(
-          fmt::format("'{}' holds no output in a .npy, .txt, .csv, .tsv, .dat, .bin or .raw file",
-                      request.expected));
+    for (const Path& path : files_in(request.expected)) {
+      if (format_of(path) && path.stem() != "seconds" && !path.stem().string().starts_with('.'))
+        expected.push_back(read_undescribed(path));
     }
-    return expected;
+    if (!expected.empty()) return expected;
+    throw InputError(
+        fmt::format("'{}' holds no output in a .npy, .txt, .csv, .tsv, .dat, .bin or .raw file",
+                    request.expected));
   }
   const Spec spec = read_spec(request.spec);
   for (const auto& [name, shape] :
@@ -89,62 +87,81 @@ std::map<std::string, Expected> read_expected(const OutputsRequest& request) {
     if (output.estimated())
       throw InputError(
           fmt::format("'{}' is statistical, which takes many runs of both programs", name));
-    if (!files.contains(name))
-      throw InputError(fmt::format("'{}' has no file for '{}'", request.expected, name));
-    expected.emplace(
-        name, Expected{read_array(files.at(name), shape, *format_of(files.at(name))),
-                       {output.dtype, output.operations.value_or(assumed_operations), output.digits,
-                        output.check == SpecCheck::exact ? 0.0 : output.tolerance}});
+    const Path path = find_file(request.expected, file_name(name, output.format));
+    expected.push_back({path,
+                        read_array(path, shape, *format_of(path)),
+                        {output.dtype, output.operations.value_or(assumed_operations),
+                         output.digits, output.check == SpecCheck::exact ? 0.0 : output.tolerance,
+                         format_of(path) == FileFormat::text}});
   }
   return expected;
 }
 
-void compare(const std::string& name, const Expected& expected,
-             const std::map<std::string, Path>& files, RunRecord& run) {
+// Adds the check to `run`, and returns what else there is to say.
+std::vector<std::string> compare(const Expected& expected, const Path& folder, RunRecord& run) {
+  const std::string name = expected.path.stem();
   try {
-    if (!files.contains(name)) throw InputError(fmt::format("{} is missing", name));
-    const Array got = read_array(files.at(name), expected.array.spec(), *format_of(files.at(name)));
-    run.checks.push_back(check_array(name, got, expected.array, expected.accuracy));
-    if (!run.checks.back().passed)
-      std::ranges::move(diagnose(name, got, expected.array, expected.accuracy.precision),
-                        std::back_inserter(run.diagnosis));
+    const Path path = find_file(folder, expected.path.filename());
+    const bool is_text = format_of(path) == FileFormat::text;
+    const Array got = read_array(path, expected.array.spec(), *format_of(path));
+    const Check& check =
+        run.checks.emplace_back(check_array(name, got, expected.array, expected.accuracy));
+    std::vector<std::string> remarks;
+    if (!check.passed) remarks = diagnose(name, got, expected.array, expected.accuracy.precision);
+    if (!check.passed && (is_text || expected.accuracy.is_table) &&
+        check.error.value_or(1) < 1e-3) {
+      remarks.emplace_back(
+          "if that is only the rounding of printed digits, allow for it with --tolerance");
+    }
+    if (is_text && !expected.headings.empty() &&
+        read_text_table(path).headings != expected.headings) {
+      remarks.push_back(
+          fmt::format("not compared, but different: the heading{:.200}", expected.headings));
+    }
+    return remarks;
   } catch (const InputError& error) {
     run.checks.push_back(
         {.name = name, .reason = "it is there, with the right shape", .detail = error.what()});
+    return {};
   }
 }
 
 }  // namespace
 
 int validate_outputs_command(const Invocation& invocation, const OutputsRequest& request) {
-  const std::map<std::string, Path> files = array_files(request.got);
+  for (const std::string& folder : {request.expected, request.got}) {
+    if (!fs::is_directory(folder)) throw InputError(fmt::format("'{}' is not a folder", folder));
+  }
+  std::set<Path> uncompared = files_in(request.expected);
+  if (fs::equivalent(request.expected, request.got))
+    throw InputError("--expected and --got are the same folder");
   if (!request.output.empty()) require_report_file(request.output, {});
   const Screen screen(request.output);
   RunRecord run{
       .impl = port_name, .role = Role::port, .processor = Processor::cpu, .status = Status::pass};
-  for (auto [name, expected] : read_expected(request)) {
+  for (Expected& expected : read_expected(request)) {
     if (!request.precision.empty() && !is_integer(expected.accuracy.precision)) {
       expected.accuracy.precision = dtype_named(request.precision);
       if (expected.accuracy.precision == DType::f16) expected.accuracy.operations = 1;
     }
     if (request.tolerance) expected.accuracy.tolerance = request.tolerance;
-    run.diagnosis.clear();
-    compare(name, expected, files, run);
+    const std::vector<std::string> remarks = compare(expected, request.got, run);
+    uncompared.erase(expected.path);
     const Check& check = run.checks.back();
-    screen.print(wrap(check.passed ? fmt::format("pass  {}: error {:.2g}, limit {:.2g} ({})", name,
-                                                 *check.error, check.limit, check.reason)
-                                   : "fail  " + check.detail,
+    screen.print(wrap(check.passed
+                          ? fmt::format("pass  {}: error {:.2g}, limit {:.2g} ({})", check.name,
+                                        *check.error, check.limit, check.reason)
+                          : "fail  " + check.detail,
                       6));
-    for (const std::string& sentence : run.diagnosis) screen.print(wrap("      " + sentence, 6));
+    for (const std::string& sentence : remarks)
+      screen.print(wrap("      " + run.diagnosis.emplace_back(sentence), 6));
     if (!check.passed && !run.reason) {
       run.status = Status::fail;
       run.reason = check.detail;
     }
   }
-  for (const fs::directory_entry& entry : fs::directory_iterator(request.expected)) {
-    if (std::ranges::count(run.checks, entry.path().stem().string(), &Check::name) > 0) continue;
-    screen.print(fmt::format("not compared: {}\n", entry.path().filename().string()));
-  }
+  for (const Path& path : uncompared)
+    screen.print(fmt::format("not compared: {}\n", path.filename().string()));
   CaseRecord record{
       .workload = "outputs", .name = "given", .repeat = invocation.command, .runs = {run}};
   conclude(record);

@@ -20,11 +20,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto reported_seconds = "seconds";
+// A seed then fits Fortran's default integer.
+constexpr std::uint64_t seed_mask = 0x7fffffff;
 
 // A key on each line, for programs that have no JSON parser.
 std::string params_json(const PortCall& call) {
-  std::string text =
-      fmt::format("{{\n  \"workload\": {},\n  \"seed\": {}", to_text(call.workload), call.seed);
+  std::string text = fmt::format("{{\n  \"workload\": {},\n  \"seed\": {}", to_text(call.workload),
+                                 call.seed & seed_mask);
   for (const auto& [name, value] : call.parameters) {
     std::visit(
         [&, key = name]<class T>(const T& held) {
@@ -39,7 +41,7 @@ std::string params_json(const PortCall& call) {
 }
 
 std::string params_namelist(const PortCall& call) {
-  std::string text = fmt::format("&params\n  seed = {}\n", call.seed);
+  std::string text = fmt::format("&params\n  seed = {}\n", call.seed & seed_mask);
   for (const auto& [name, value] : call.parameters) {
     const auto* word = std::get_if<std::string>(&value);
     text +=
@@ -79,7 +81,7 @@ class CommandRunner : public Runner {
       read_reported_time(end.seconds);
     } catch (const InputError& error) {
       throw PortFailure(
-          error.what() +
+          boost::replace_all_copy(std::string(error.what()), (folder_ / "").string(), "") +
           (end.last_words.empty() ? "" : "\nThe end of its standard error:\n" + end.last_words));
     }
   }

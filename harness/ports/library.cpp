@@ -8,7 +8,6 @@
 #include <filesystem>
 
 #include "harness/support/errors.hpp"
-#include "include/reprise_port.h"
 
 namespace reprise::harness {
 namespace {

@@ -5,8 +5,7 @@
 #include <string>
 
 #include "harness/ports/port.hpp"
-
-struct reprise_port;
+#include "include/reprise_port.h"
 
 namespace reprise::harness {
 

@@ -26,6 +26,8 @@ constexpr double looks = 2;
 // another way.
 constexpr double most_freedom = 40;
 
+constexpr auto variance_of_prefix = "the variance of ";
+
 class Side {
  public:
   Side(const Porting& porting, std::uint64_t seed, const RunWithSeed& run)
@@ -74,7 +76,7 @@ std::vector<Check> test(const Porting& porting, const Port& port, const Side& ou
     } else {
       tests.fields(subject, got, expected);
     }
-    tests.variances({"the variance of " + estimate.name, Against::reference}, mean_variance(got),
+    tests.variances({variance_of_prefix + estimate.name, Against::reference}, mean_variance(got),
                     mean_variance(expected));
   }
   return tests.checks(false_alarms_per_case / looks);
@@ -117,6 +119,7 @@ void compare_runs(const Porting& porting, const Port& port, std::uint64_t seed,
   const double needed = std::ceil(runs * shortfall(checks));
   const bool passed = std::ranges::all_of(checks, &Check::passed);
   for (Check& check : checks) {
+    if (!passed && check.passed) check.detail.clear();
     if (passed && !check.sensitivity->conclusive() && std::isfinite(needed)) {
       check.detail += fmt::format(
           ". About {0:.0f} runs would decide it (--runs {0:.0f}), or {1:.1f} times the samples in "
@@ -124,6 +127,13 @@ void compare_runs(const Porting& porting, const Port& port, std::uint64_t seed,
           needed, needed / runs, runs);
     }
     verdict.checks.push_back(check);
+  }
+  if (!passed && std::ranges::all_of(checks, [](const Check& check) {
+        return check.passed || check.name.starts_with(variance_of_prefix);
+      })) {
+    verdict.diagnosis.emplace_back(
+        "its means agree, and only its variance is off: check that it uses the seed, takes all the "
+        "samples, and has the reference's kind of update");
   }
   verdict.observables["runs"] = {runs};
   for (const auto& [name, rows] : ours.rows) {

@@ -96,7 +96,8 @@ ProgramEnd run_program(const std::string& command, const Path& argument, const P
   if (WIFSIGNALED(status)) {
     end.mishap = fmt::format("it crashed with {} ({})", signal_name(WTERMSIG(status)),
                              strsignal(WTERMSIG(status)));
-  } else if ((end.status = WEXITSTATUS(status)) != 0) {
+  } else if (WEXITSTATUS(status) != 0) {
+    end.status = WEXITSTATUS(status);
     end.mishap = fmt::format("it exited with status {}", end.status);
   }
   return end;

@@ -8,7 +8,7 @@
 namespace reprise::harness {
 
 struct ProgramEnd {
-  int status = -1;
+  int status = 0;
   std::string mishap;      // Empty if it exited with 0.
   std::string last_words;  // The end of its standard error.
   double seconds = 0;

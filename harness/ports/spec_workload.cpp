@@ -137,7 +137,7 @@ class OwnProblem : public Problem {
       verdict.checks.push_back(
           check_array(name, got, expected,
                       {precision.value_or(output.dtype), output.operations.value_or(largest_),
-                       output.digits, output.tolerance}));
+                       output.digits, output.tolerance, output.format == FileFormat::text}));
     }
     return verdict;
   }

@@ -114,15 +114,19 @@ class Ported : public Problem {
       const Arrays inputs = other->make_inputs();
       const Retried retried = retry(for_port(inputs));
       const Arrays expected = other->run_reference(inputs);
-      for (Check check :
-           other->real_
-               ->judge_port({implementation, inputs, retried.outputs, &expected, all_units(), {}},
-                            precision())
-               .checks) {
-        check.detail =
-            "with new contents at the same address it is wrong, as if it replayed an answer: " +
-            check.detail;
-        if (!check.passed) return {check};
+      const auto judged = [&](const Arrays& outputs) {
+        return other->real_->judge_port(
+            {implementation, inputs, outputs, &expected, all_units(), {}}, precision());
+      };
+      for (Check check : judged(retried.outputs).checks) {
+        if (check.passed) continue;
+        const bool right_afresh = all_pass(judged(other->run_once(true, inputs)));
+        check.detail.insert(
+            0,
+            right_afresh
+                ? "with new contents at the same address it is wrong, as if it replayed an answer: "
+                : "on a second input, ");
+        return {check};
       }
       always_slower = retried.first_seconds > cache_ratio * retried.again_seconds + cache_seconds;
     }

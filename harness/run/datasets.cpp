@@ -122,6 +122,7 @@ std::vector<Case> spec_cases(const Path& path, const std::string& reference,
     return {own, spec.directory.empty() ? "." : spec.directory};
   };
   std::vector<Case> cases;
+  cases.reserve(spec.cases.size());
   for (const std::vector<Setting>& settings : spec.cases) {
     cases.push_back({.workload = spec.name,
                      .name = fmt::to_string(cases.size() + 1),

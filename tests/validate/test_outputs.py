@@ -30,6 +30,7 @@ def compare(reprise, *flags):
         "x;y;z\n1,5;-250;3E-101\n4;0,125;600000\n",
         '# a comment\n"1.5"\t"-250"\t"3e-101"\n4\t0.125\t6e5  ! another\n',
         '"1,5",-250,3e-101\n4,"0,125",6e5\n',
+        "1.500-250.000 3e-101\n4.000 0.125 6e5\n",
         "1.5 4 -250 0.125\n3e-101 6e5\n",
     ],
 )
@@ -45,7 +46,8 @@ def test_a_table_is_read_as_people_write_it(reprise, folders, text):
         ("1 2 3\n4 ****** 6\n", "line 2: asterisks"),
         ("1,2,3\n4,,6\n", "line 2: a value is missing"),
         ("1 2 3\n4 five 6\n", "'five' is not a number"),
-        ("nothing\n", "holds no numbers"),
+        ("1 \u22122 3\n4 5 6\n", "line 1"),
+        ("nothing\n", "holds no rows of numbers"),
         ("1 2\n3 4\n5 6\n", "looks transposed"),
     ],
 )
@@ -72,6 +74,28 @@ def test_printed_digits_set_the_limit_of_text(reprise, folders):
     assert compare(reprise).status == 0
     np.save(folders[1] / "v.npy", values * (1 + 1e-6))
     assert_caught(compare(reprise))
+
+
+def test_a_column_of_steps_hides_no_error_beside_it(reprise, folders):
+    table = np.column_stack([np.arange(1, 7) * 10**5, np.linspace(1e-4, 7e-4, 6) / 3])
+    np.savetxt(folders[0] / "t.dat", table, ["%d", "%.6e"])
+    for change, status in (([0, 0], 0), ([0, 1e-6], 1), ([1, 0], 1)):
+        np.save(folders[1] / "t.npy", table + change)
+        assert compare(reprise, "--precision=f32").status == status
+
+
+def test_headings_that_differ_are_named(reprise, folders):
+    for folder, energy in zip(folders, (-1.25, -9.9), strict=True):
+        (folder / "t.txt").write_text(f"Total energy = {energy}\n1 2\n")
+    assert "different: the heading Total energy = -1.25" in said(compare(reprise))
+
+
+def test_files_of_one_stem_are_both_compared(reprise, folders):
+    for folder, factor in zip(folders, (1, 2), strict=True):
+        np.save(folder / "t.npy", TABLE)
+        np.savetxt(folder / "t.txt", TABLE * factor)
+    assert_caught(compare(reprise), "constant factor of 2")
+    assert reprise("validate", "--expected=old", "--got=./old").status == 2
 
 
 def test_integers_and_missing_values_must_match(reprise, folders):

@@ -15,6 +15,12 @@ FILLINGS = {
     "fortran": ("port.f90", "! Your code", "out_sum%data = sum(in_values%data)\n! Your code"),
     "python": ("port.py", 'np.zeros(params.get("shape.sum", 0))', 'inputs["values"].sum()'),
 }
+SHORTCUTS = {
+    "reduce": ["--supports=n=2"],
+    "svd": ["--supports=m=2"],
+    "tebd": ["--supports=sites=2"],
+    "muca": ["--runs=4", "--set=size=4", "--set=production=20000", "--set=walkers=16"],
+}
 
 
 def start(reprise, workload, language):
@@ -45,8 +51,7 @@ def test_a_starter_fails_until_it_is_filled_in(reprise, language):
 @pytest.mark.parametrize("workload", built_workloads())
 def test_every_workload_has_starters_whose_outputs_are_read(reprise, workload, language):
     port = build(start(reprise, workload, language))
-    first = "--supports=" + {"svd": "m=2", "reduce": "n=2", "tebd": "sites=2"}.get(workload, "")
-    result = validate(reprise, workload, port, "--runs=4", *([first] if first[-1] != "=" else []))
+    result = validate(reprise, workload, port, *SHORTCUTS.get(workload, []))
     assert result.status == 1, result.out + result.err
     failed = [case for case in result.report["cases"] if case["status"] == "fail"]
     assert failed[0]["runs"][-1]["checks"], failed[0]["reason"]

@@ -231,7 +231,7 @@ Workload reduce_workload() {
               "Arithmetic Reductions\", IEEE TPDS 32(1), 2021",
           .parameters = reduction::parameters(),
           .inputs = {{"values", "The numbers to add, of any shape"}},
-          .outputs = {{"sum", "A scalar"}},
+          .outputs = {{"sum", "An FP64 scalar"}},
           .observables = {{"sum", "The result"},
                           {"error_percent",
                            "The paper's measure: the relative error against the sum of the values "
