@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <stdexcept>
 #include <vector>
 
 #include "harness/report/record.hpp"
@@ -19,8 +20,10 @@ class Rig {
   virtual Runner& runner() = 0;
   virtual double setup_seconds() const = 0;
 
-  // With arrays of the same types and shapes.
-  virtual void overwrite_inputs(const Arrays& inputs) = 0;
+  // With arrays of the same types and shapes. Only a rig that holds a port needs it.
+  virtual void overwrite_inputs(const Arrays& /*inputs*/) {
+    throw std::logic_error("this rig cannot change its inputs");
+  }
   virtual void poison_outputs() = 0;
   // Returns once all that the runner queued is done.
   virtual void wait() = 0;
