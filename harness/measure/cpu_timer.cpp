@@ -57,4 +57,11 @@ Timing time_on_one_core(const Call& call, const Call& before_sample) {
   return timing;
 }
 
+Timing time_program(const std::function<double()>& run) {
+  Timing timing = sample_until_done(one_core_limits, run);
+  timing.cpu = timing.median;
+  timing.method = "wall clock of the whole command";
+  return timing;
+}
+
 }  // namespace reprise::harness

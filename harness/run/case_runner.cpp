@@ -221,11 +221,19 @@ class CaseRunner {
   void time(Trial& trial, double first_seconds) const {
     announce("timing");
     RunRecord& run = trial.run;
-    trial.rig->time(run);
-    if (trial.plan.external) run.seconds->method = "wall clock of the whole command";
-    // What the first call costs beyond a later one is loading and lazy initialisation.
-    run.setup_seconds =
-        trial.rig->setup_seconds() + std::max(0.0, first_seconds - run.seconds->median);
+    if (trial.plan.external) {
+      // The runner also checks and reads the program's files, which is not the program's time.
+      run.seconds = time_program([&runner = trial.rig->runner()] {
+        runner.run();
+        return runner.timings().at("wall_seconds");
+      });
+      run.unmeasured["setup_seconds"] = "a program sets up in every call";
+    } else {
+      trial.rig->time(run);
+      // What the first call costs beyond a later one is loading and lazy initialisation.
+      run.setup_seconds =
+          trial.rig->setup_seconds() + std::max(0.0, first_seconds - run.seconds->median);
+    }
     Work work = trial.plan.work;
     const std::optional<double> done = trial.rig->runner().work_done();
     if (trial.partial) {
@@ -315,6 +323,8 @@ class CaseRunner {
         run.processor == Processor::gpu ? machine_.gpu_energy : machine_.cpu_energy;
     if (!source.source) {
       run.energy.reason = source.reason;
+    } else if (trial.plan.external) {
+      run.energy.reason = "a program's energy cannot be told from that of checking its files";
     } else if (run.reason || std::ranges::count(run.checks, false, &Check::passed) > 0) {
       run.energy.reason = "only a correct result has its energy measured";
     } else {

@@ -64,7 +64,7 @@ class Runner {
   // A serial runner that is given a sample of units and counts its work may do any typical part.
   virtual std::optional<double> work_done() const { return std::nullopt; }
 
-  // For another program: what is known of its last run's time.
+  // For another program: what is known of its last run's time, `wall_seconds` at least.
   virtual std::map<std::string, double> timings() const { return {}; }
 
   // A long run that is no Stepper may call this with the share that is done.

@@ -105,6 +105,7 @@ def test_both_times_are_given_and_labelled(reprise):
     timed = port_runs(result)[-1]
     assert timed["observables"]["self_reported_seconds"]["value"] == 1e-3
     assert timed["seconds"]["median"] > 1e-3
+    assert timed["seconds"]["samples"][-1] == timed["observables"]["wall_seconds"]["value"]
     assert "wall clock" in timed["seconds"]["method"]
     assert "1.00 ms self-reported" in result.out
 
