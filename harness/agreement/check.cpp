@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -38,6 +39,10 @@ std::string describe_mismatch(const std::string& name, const Array& got, const A
 }
 
 }  // namespace
+
+bool all_passed(const std::vector<Check>& checks) {
+  return std::ranges::all_of(checks, &Check::passed);
+}
 
 Check check_exact(const std::string& name, Against against, const Array& got,
                   const Array& expected) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/arrays/array.hpp"
 
@@ -41,6 +42,8 @@ struct Tolerance {
   double scale = 1;
   std::string reason;
 };
+
+bool all_passed(const std::vector<Check>& checks);
 
 // Every bit of every element.
 Check check_exact(const std::string& name, Against against, const Array& got,

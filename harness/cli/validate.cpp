@@ -69,7 +69,7 @@ class Validator {
     for (Case& task : validation_cases(request.validation, seed_, invocation.workloads)) {
       task.impls = {port_name};
       cases_.emplace_back(invocation.workloads, task).require_host_memory();
-      unsupported_part(request.validation.supports, cases_.back());
+      unsupported_part(request.validation.supports, cases_.back());  // Refuses a bad --supports.
     }
     const Port& port = request.validation.port;
     if ((port.runs || port.margin) && workload().porting.estimates.empty())
@@ -85,7 +85,6 @@ class Validator {
   int run() {
     supervisor_.set_once(request_.options.once || !is_library());
     report_.machine = supervisor_.probe(is_library());
-    supervisor_.set_once(true);
     if (is_library()) screen_.print(format_machine(report_.machine));
     screen_.print(fmt::format("{}: checking the port on {}, with --seed {}\n", workload().name,
                               cases_text(cases_.size()), seed_));
@@ -113,19 +112,21 @@ class Validator {
   const Workload& workload() const { return cases_.front().workload(); }
   bool is_library() const { return cases_.front().task().port->is_library(); }
 
+  // A command's calls have a limit each. A library has the case's, which must be longer if the case
+  // makes many calls.
+  double case_time_limit(const Port& port, bool timed) const {
+    if (!is_library()) return INFINITY;
+    return timed || !workload().porting.estimates.empty() ? default_time_limit : port.time_limit;
+  }
+
   // Only a failure's files stay in the scratch folder.
-  Attempt attempt(Case task, const std::string& doing) {
+  Attempt attempt(Case task, const std::string& doing, bool timed = false) {
+    supervisor_.set_once(!timed);
     task.port->folder = scratch_.path() / std::to_string(++attempts_);
     const PreparedCase prepared(invocation_.workloads, task);
     const ProgressLine line(fmt::format("{} {}", doing, settings_text(task)), true);
-    // A command's calls have a limit each. A library has the case's, and its reference needs time
-    // too.
-    const bool one_call = is_library() && doing != "timing" && workload().porting.estimates.empty();
     auto [record, bad_input] =
-        supervisor_.run(prepared, report_.machine,
-                        one_call       ? task.port->time_limit
-                        : is_library() ? default_time_limit
-                                       : INFINITY,
+        supervisor_.run(prepared, report_.machine, case_time_limit(*task.port, timed),
                         [&](const std::string& activity) { line.show(activity); });
     if (bad_input) throw InputError(record.reason.value_or(""));
     if (port_run(record).reason.value_or("").starts_with("no GPU")) {
@@ -225,8 +226,7 @@ class Validator {
   void time(Case task) {
     task.name += "-timed";
     if (is_library()) task.impls.clear();
-    supervisor_.set_once(false);
-    const Attempt timed = attempt(task, "timing");
+    const Attempt timed = attempt(task, "timing", /*timed=*/true);
     report_.cases.push_back(timed.record);
     screen_.print_case(timed.record, workload());
     if (port_failed(timed.record)) keep_files(timed.task.port->folder);

@@ -108,8 +108,7 @@ void compare_runs(const Porting& porting, const Port& port, std::uint64_t seed,
   const Stopwatch clock;
   int runs = port.runs.value_or(least_runs);
   std::vector<Check> checks = test_after(runs);
-  for (const bool extend = !port.runs && std::ranges::all_of(checks, &Check::passed);
-       extend && runs < most_runs;) {
+  for (const bool extend = !port.runs && all_passed(checks); extend && runs < most_runs;) {
     const double factor = shortfall(checks);
     const bool within_reach = factor > 1 && runs * factor <= most_runs;
     if (clock.seconds() > (within_reach ? patience_seconds : sharpening_seconds)) break;
@@ -117,7 +116,7 @@ void compare_runs(const Porting& porting, const Port& port, std::uint64_t seed,
   }
 
   const double needed = std::ceil(runs * shortfall(checks));
-  const bool passed = std::ranges::all_of(checks, &Check::passed);
+  const bool passed = all_passed(checks);
   for (Check& check : checks) {
     if (!passed && check.passed) check.detail.clear();
     if (passed && !check.sensitivity->conclusive() && std::isfinite(needed)) {

@@ -44,10 +44,6 @@ DType coarsest(const Arrays& inputs, const Array& output) {
   return dtype;
 }
 
-bool all_pass(const Verdict& verdict) {
-  return std::ranges::all_of(verdict.checks, &Check::passed);
-}
-
 struct Context {
   Workload workload;
   Port port;
@@ -85,7 +81,7 @@ class Ported : public Problem {
     Verdict verdict;
     if (porting().estimates.size() < call_.outputs.size())
       verdict = real_->judge_port(seen, precision());
-    if (!all_pass(verdict)) explain(seen, verdict);
+    if (!all_passed(verdict.checks)) explain(seen, verdict);
     if (!porting().estimates.empty()) {
       const auto run = [&](bool is_port) {
         return [&, is_port](std::uint64_t seed) {
@@ -120,7 +116,7 @@ class Ported : public Problem {
       };
       for (Check check : judged(retried.outputs).checks) {
         if (check.passed) continue;
-        const bool right_afresh = all_pass(judged(other->run_once(true, inputs)));
+        const bool right_afresh = all_passed(judged(other->run_once(true, inputs)).checks);
         check.detail.insert(
             0,
             right_afresh

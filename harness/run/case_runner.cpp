@@ -325,7 +325,7 @@ class CaseRunner {
       run.energy.reason = source.reason;
     } else if (trial.plan.external) {
       run.energy.reason = "a program's energy cannot be told from that of checking its files";
-    } else if (run.reason || std::ranges::count(run.checks, false, &Check::passed) > 0) {
+    } else if (run.reason || !all_passed(run.checks)) {
       run.energy.reason = "only a correct result has its energy measured";
     } else {
       announce("measuring energy");

@@ -159,15 +159,12 @@ Verdict judge_ported_decomposition(const Evidence& evidence, std::optional<DType
     }
     return verdict;
   };
-  const auto passes = [](const Verdict& verdict) {
-    return std::ranges::all_of(verdict.checks, &Check::passed);
-  };
   Verdict verdict = judge(evidence.outputs);
   for (const char* name : {"u", "v"}) {
-    if (passes(verdict) || !evidence.outputs.contains(name)) break;
+    if (all_passed(verdict.checks) || !evidence.outputs.contains(name)) break;
     Arrays turned = evidence.outputs;
     turned.at(name) = adjoints(turned.at(name));
-    if (passes(judge(turned)))
+    if (all_passed(judge(turned).checks))
       verdict.diagnosis.push_back(
           fmt::format("{0} is transposed: write {0}, and not its conjugate transpose", name));
   }
