@@ -1,4 +1,7 @@
-"""Writes the C++ definition of starter_files(): embed.py OUTPUT FILE..."""
+"""Puts text files into the program: embed.py FOLDER NAME.cpp FILE...
+
+This defines the function NAME(), which FOLDER/NAME.hpp declares.
+"""
 
 import json
 import sys
@@ -6,13 +9,13 @@ from pathlib import Path
 
 
 def main() -> None:
-    output, *files = map(Path, sys.argv[1:])
+    folder, output, *files = map(Path, sys.argv[1:])
     entries = "".join(
         f"      {{{json.dumps(f.name)}, {json.dumps(f.read_text())}}},\n" for f in files
     )
     output.write_text(
-        '#include "harness/ports/starter_files.hpp"\n\n'
-        "const std::map<std::string, std::string>& reprise::harness::starter_files() {\n"
+        f'#include "{folder / output.stem}.hpp"\n\n'
+        f"const std::map<std::string, std::string>& reprise::harness::{output.stem}() {{\n"
         f"  static const std::map<std::string, std::string> files{{\n{entries}  }};\n"
         "  return files;\n}\n"
     )

@@ -70,6 +70,7 @@ ensure_build_tools() {
   need libfmt-dev pkg-config fmt
   need liblapacke-dev pkg-config lapacke
   need libopenblas-dev pkg-config openblas
+  need libpng-dev pkg-config libpng
   need libssl-dev pkg-config libcrypto
   need nlohmann-json3-dev pkg-config nlohmann_json
   install_missing || die "cannot install the packages named above"

@@ -42,5 +42,7 @@ alias_target(
              override_options: ['optimization=1'], link_language: 'cpp', build_by_default: false),
   executable('reprise-planted', planted_sources, dependencies: workloads_dep,
              link_language: 'cpp', build_by_default: false),
+  executable('reprise-slowed', 'gate/slowed.cpp', dependencies: workloads_dep,
+             link_language: 'cpp', build_by_default: false),
   test_ports,
 )

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <iostream>
 
-#include "harness/cli/commands.hpp"
+#include "harness/cli/options.hpp"
 #include "harness/run/messages.hpp"
 #include "harness/run/worker.hpp"
 #include "harness/support/build_info.hpp"
@@ -16,26 +16,8 @@ namespace reprise::harness {
 namespace {
 
 constexpr auto exit_statuses =
-    "Exit status: 0 all held; 1 a check failed; 2 bad usage or input; 3 the environment lacks\n"
-    "something required; 4 inconclusive.";
-
-template <class Store>
-CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& type,
-                      const std::string& help, const Store& store) {
-  return command.add_option_function<std::string>(name, store, help)->type_name(type);
-}
-
-// One value for each use of the option, so that a workload's name may follow it.
-void add_repeatable(CLI::App& command, const std::string& name, const std::string& type,
-                    const std::string& help, std::vector<std::string>& values) {
-  command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
-}
-
-CLI::Option* add_device(CLI::App& command, int& device) {
-  return command.add_option("--device", device, "The CUDA device (default 0)")
-      ->type_name("N")
-      ->check(CLI::Range(0, 1023).description(""));
-}
+    "Exit status: 0 all held; 1 a check failed, a claim did not hold or something regressed;\n"
+    "2 bad usage or input; 3 the environment lacks something required; 4 inconclusive.";
 
 void define_run(CLI::App& run, RunRequest& request, std::vector<std::string>& settings) {
   Selection& selection = request.selection;
@@ -50,6 +32,7 @@ void define_run(CLI::App& run, RunRequest& request, std::vector<std::string>& se
            [&](const std::string& text) { selection.seed = parse_seed(text); });
   add_text(run, "--shard", "I/N", "Every Nth case, from the Ith (counted from 0)",
            [&](const std::string& text) { selection.shard = text; });
+  add_repeat(run, "Run each case in N processes, for `compare` (default 1)", request.repetitions);
   add_device(run, options.device);
   run.add_flag("--require-gpu", request.require_gpu, "Exit 3 if there is no usable GPU");
   run.add_flag("--once", options.once, "Run and check once, and measure nothing");
@@ -194,6 +177,7 @@ int dispatch(int argc, char** argv, const Workloads& workloads) {
   CLI::App* validate =
       app.add_subcommand("validate", "Tell whether your own port is right, and how fast");
   ValidateOptions validate_options(*validate);
+  const Actions actions = add_result_commands(app, invocation);
 
   if (argc == 1 || same_name(argv[1], "help")) {
     (argc == 1 ? std::cerr : std::cout) << app.help();
@@ -208,6 +192,9 @@ int dispatch(int argc, char** argv, const Workloads& workloads) {
     throw InputError(fmt::format("{} (see --help)", error.what()));
   }
 
+  for (const auto& [command, action] : actions) {
+    if (command->parsed()) return action();
+  }
   if (list->parsed()) return list_command(workloads);
   if (describe->parsed()) return describe_command(find_workload(workloads, described));
   if (validate->parsed()) return validate_options.carry_out(invocation);

@@ -37,11 +37,14 @@ void ProgressLine::show(const std::string& activity) const {
   if (live_) std::cerr << fmt::format("{}{:.79}", erase, prefix_ + " " + activity);
 }
 
-Screen::Screen(std::string output)
+bool has_colour(int descriptor) {
+  return is_capable_terminal(descriptor) && std::getenv("NO_COLOR") == nullptr;
+}
+
+Screen::Screen(std::string output, bool aside)
     : output_(std::move(output)),
-      stream_(output_ == "-" ? std::cerr : std::cout),
-      colour_(is_capable_terminal(output_ == "-" ? STDERR_FILENO : STDOUT_FILENO) &&
-              std::getenv("NO_COLOR") == nullptr) {}
+      stream_(aside || output_ == "-" ? std::cerr : std::cout),
+      colour_(has_colour(&stream_ == &std::cerr ? STDERR_FILENO : STDOUT_FILENO)) {}
 
 void Screen::print(const std::string& text) const {
   stream_ << text << std::flush;
@@ -64,17 +67,24 @@ void Screen::deliver(const Report& report, const std::string& summary) const {
   }
 }
 
+void require_output_file(const std::string& output, const std::vector<Path>& inputs) {
+  require_writable(output);
+  for (const Path& input : inputs) {
+    if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
+      throw InputError(fmt::format("the report would overwrite the input '{}'", input.string()));
+    }
+  }
+}
+
 void require_report_file(const std::string& output, const std::vector<PreparedCase>& cases,
                          const std::optional<std::string>& suite) {
   if (output == "-") return;
-  require_writable(output);
-  const auto protect = [&](const std::string& input) {
-    if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
-      throw InputError(fmt::format("the report would overwrite the input '{}'", input));
-    }
-  };
-  if (suite) protect(*suite);
-  for (const PreparedCase& prepared : cases) std::ranges::for_each(prepared.input_files(), protect);
+  std::vector<Path> inputs;
+  if (suite) inputs.emplace_back(*suite);
+  for (const PreparedCase& prepared : cases) {
+    std::ranges::copy(prepared.input_files(), std::back_inserter(inputs));
+  }
+  require_output_file(output, inputs);
 }
 
 }  // namespace reprise::harness

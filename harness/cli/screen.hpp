@@ -26,10 +26,13 @@ class ProgressLine {
   bool live_;
 };
 
-// Standard output, unless the report goes there.
+// Whether this is a terminal, and NO_COLOR is not set.
+bool has_colour(int descriptor);
+
+// Standard output, unless the report goes there, or something else does and this stands `aside`.
 class Screen {
  public:
-  explicit Screen(std::string output);
+  explicit Screen(std::string output, bool aside = false);
 
   void print(const std::string& text) const;
   void print_case(const CaseRecord& record, const Workload& workload) const;
@@ -42,7 +45,8 @@ class Screen {
   bool colour_;
 };
 
-// Throws InputError unless the report can be written, and would replace no input.
+// Both throw InputError unless the file can be written, and would replace no input.
+void require_output_file(const std::string& output, const std::vector<Path>& inputs);
 void require_report_file(const std::string& output, const std::vector<PreparedCase>& cases,
                          const std::optional<std::string>& suite = std::nullopt);
 

@@ -43,16 +43,9 @@ Baseline best_peer(const CaseRecord& record) {
   });
 }
 
-// The ends pair each side's worst with the other's best, so the interval is conservative.
 std::optional<Ratio> speedup(const Timing& ours, const Baseline& baseline) {
-  if (baseline.run == nullptr || !(ours.low > 0)) return std::nullopt;
-  const Timing& theirs = *baseline.timing;
-  const bool is_itself = &ours == &theirs;
-  return Ratio{.value = theirs.median / ours.median,
-               .low = is_itself ? 1 : theirs.low / ours.high,
-               .high = is_itself ? 1 : theirs.high / ours.low,
-               .extrapolated = ours.extrapolated_by || theirs.extrapolated_by,
-               .baseline = baseline.run->impl};
+  if (baseline.run == nullptr) return std::nullopt;
+  return speedup_over(*baseline.timing, baseline.run->impl, ours);
 }
 
 void compare(const CaseRecord& record, RunRecord& run) {
@@ -116,6 +109,26 @@ void decide(CaseRecord& record) {
 }
 
 }  // namespace
+
+// The ends pair each side's worst with the other's best, so the interval is conservative.
+std::optional<Ratio> speedup_over(const Timing& theirs, const std::string& baseline,
+                                  const Timing& ours) {
+  if (!(ours.low > 0)) return std::nullopt;
+  const bool is_itself = &ours == &theirs;
+  return Ratio{.value = theirs.median / ours.median,
+               .low = is_itself ? 1 : theirs.low / ours.high,
+               .high = is_itself ? 1 : theirs.high / ours.low,
+               .extrapolated = ours.extrapolated_by || theirs.extrapolated_by,
+               .baseline = baseline};
+}
+
+const Check* tightest_check(const RunRecord& run) {
+  const auto strain = [](const Check& check) {
+    return std::pair(!check.passed, check.limit > 0 ? check.error.value_or(0) / check.limit : 0);
+  };
+  const auto found = std::ranges::max_element(run.checks, {}, strain);
+  return found == run.checks.end() ? nullptr : &*found;
+}
 
 void conclude(CaseRecord& record) {
   if (!record.reason) decide(record);

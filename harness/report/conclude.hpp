@@ -6,6 +6,13 @@
 
 namespace reprise::harness {
 
+// Empty if our time is too short to resolve.
+std::optional<Ratio> speedup_over(const Timing& theirs, const std::string& baseline,
+                                  const Timing& ours);
+
+// The check that came nearest to its limit, or went furthest past it. Null if there is none.
+const Check* tightest_check(const RunRecord& run);
+
 // Sets the case's status and reason (unless it is already an error), each run's speedups, and the
 // reasons for whatever is still null.
 void conclude(CaseRecord& record);

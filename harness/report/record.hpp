@@ -19,6 +19,10 @@ inline constexpr const char* whole_case = "the whole case";
 // Only a run, never a case, can be `known_limit`.
 enum class Status { skipped, pass, fail, inconclusive, error, known_limit };
 
+constexpr bool is_failure(Status status) {
+  return status == Status::fail || status == Status::error;
+}
+
 // Written as a string past 2^53, where readers that parse numbers as doubles would round it.
 struct Seed {
   std::uint64_t value = 0;
@@ -113,6 +117,7 @@ struct RunRecord {
   std::vector<Safeguard> safeguards;
   std::vector<std::string> diagnosis;
   std::map<std::string, std::string> unmeasured;  // Why each null field is null.
+  std::map<std::string, std::string> pictures;    // PNG files in base 64, by name.
 };
 
 struct CaseRecord {
@@ -128,6 +133,9 @@ struct CaseRecord {
   std::optional<std::string> checked;  // How much of the case the reference recomputed.
   std::string repeat;                  // A command that runs this case again.
   std::vector<RunRecord> runs;
+  int repetition = 0;  // Which of the case's process runs this is.
+
+  std::string label() const { return workload + "/" + name; }
 };
 
 struct GpuInfo {
@@ -159,12 +167,23 @@ struct Machine {
   EnergySource cpu_energy;
 };
 
+// When, where and by what a stored report was written.
+struct Origin {
+  std::string date;
+  std::string host_name;
+  std::optional<std::string> commit;
+  std::string build_type;
+  std::string compiler;
+  std::optional<std::string> toolkit;
+};
+
 struct Report {
   Machine machine;
   std::string executable;
   std::string command;
   std::optional<std::string> interrupted;  // The signal that cut the run short.
   std::vector<CaseRecord> cases;
+  Origin origin;  // Set by reading. Writing states this build and this moment.
 };
 
 }  // namespace reprise::harness

@@ -1,6 +1,9 @@
 #include "harness/report/record_json.hpp"
 
+#include <fmt/format.h>
+
 #include "harness/report/names.hpp"
+#include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
 namespace {
@@ -69,17 +72,19 @@ REPRISE_JSON_FIELDS(Safeguard, name, passed, detail)
 REPRISE_JSON_FIELDS(RunRecord, impl, role, processor, from_paper, status, reason, setup_seconds,
                     end_to_end_seconds, throughput, ceiling_share, ceiling, peak_memory_bytes,
                     energy, speedup, cost_model, clock_events, observables, checks, safeguards,
-                    diagnosis, unmeasured, seconds, all_cores)
+                    diagnosis, unmeasured, seconds, all_cores, pictures)
 REPRISE_JSON_FIELDS(GpuInfo, name, device, compute_capability, multiprocessors, memory_bytes,
                     l2_bytes, sm_clock_hz, driver, driver_cuda_version, ceilings, peaks)
 REPRISE_JSON_FIELDS(EnergySource, source, reason, idle_watts)
 REPRISE_JSON_FIELDS(Machine, gpu, no_gpu_reason, cpu, cores, gpu_energy, cpu_energy)
+REPRISE_JSON_FIELDS(Origin, date, host_name, commit, build_type, compiler, toolkit)
 
 // Written out because "case" is a keyword.
 template <class Record, class Visit>
 void for_each_field(Record& record, const Visit& visit) {
   visit("workload", record.workload);
   visit("case", record.name);
+  visit("repetition", record.repetition);
   visit("params", record.params);
   visit("seed", record.seed);
   visit("random_stream", record.random_stream);
@@ -98,6 +103,25 @@ void to_json(Json& json, const CaseRecord& record) {
 
 void from_json(const Json& json, CaseRecord& record) {
   for_each_field(record, [&](const char* key, auto& field) { field = json.value(key, field); });
+}
+
+Report report_from(const Json& json) {
+  const auto refuse = [](std::string_view cause) {
+    return InputError(fmt::format("not a {} file: {}", report_schema, cause));
+  };
+  if (!json.contains("schema")) throw refuse("it has no \"schema\"");
+  if (json["schema"] != report_schema) throw refuse("its schema is " + to_text(json["schema"]));
+  try {
+    const Json& context = json.at("context");
+    return {.machine = context.get<Machine>(),
+            .executable = context.at("executable"),
+            .command = context.at("command"),
+            .interrupted = json.at("interrupted").get<std::optional<std::string>>(),
+            .cases = json.at("cases").get<std::vector<CaseRecord>>(),
+            .origin = context.get<Origin>()};
+  } catch (const std::exception& error) {
+    throw refuse(cause_of(error));
+  }
 }
 
 }  // namespace reprise::harness

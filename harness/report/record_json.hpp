@@ -10,5 +10,9 @@ void to_json(Json& json, const CaseRecord& record);
 void from_json(const Json& json, CaseRecord& record);
 void to_json(Json& json, const Machine& machine);
 void from_json(const Json& json, Machine& machine);
+void from_json(const Json& json, Origin& origin);
+
+// Throws InputError for a damaged or foreign document, or one from a later format.
+Report report_from(const Json& json);
 
 }  // namespace reprise::harness

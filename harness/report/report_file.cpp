@@ -5,14 +5,13 @@
 
 #include <sstream>
 
+#include "harness/report/pool.hpp"
 #include "harness/report/record_json.hpp"
 #include "harness/support/build_info.hpp"
 #include "harness/support/errors.hpp"
 
 namespace reprise::harness {
 namespace {
-
-constexpr std::uintmax_t max_report_bytes = 256 << 20;
 
 // Written by the library itself, so that it has what that version's tools expect.
 Json google_benchmark_context() {
@@ -46,19 +45,21 @@ Json context(const Report& report) {
 
 // One row a run. Other tools would read a failed run as a time of zero, so those are left out.
 Json benchmark_rows(const std::vector<CaseRecord>& cases) {
+  const int repetitions = repetitions_in(cases);
+  std::map<std::string, std::size_t> families;
   Json rows = Json::array();
   for (const CaseRecord& record : cases) {
     for (const RunRecord& run : record.runs) {
       if (run.status != Status::pass || !run.seconds) continue;
-      const std::string name = fmt::format("{}/{}/{}", record.workload, record.name, run.impl);
+      const std::string name = record.label() + "/" + run.impl;
       const Timing& timing = *run.seconds;
       rows.push_back({{"name", name},
-                      {"family_index", rows.size()},
+                      {"family_index", families.emplace(name, families.size()).first->second},
                       {"per_family_instance_index", 0},
                       {"run_name", name},
                       {"run_type", "iteration"},
-                      {"repetitions", 1},
-                      {"repetition_index", 0},
+                      {"repetitions", repetitions},
+                      {"repetition_index", record.repetition},
                       {"threads", 1},
                       {"iterations", std::ssize(timing.samples) * timing.calls_per_sample},
                       {"real_time", timing.median * 1e9},
@@ -83,21 +84,11 @@ std::string format_report(const Report& report) {
 }
 
 Report read_report(const Path& path) {
-  const Json json = read_json(path, max_report_bytes);
+  const Json json = parse_output(path, read_file(path, max_report_bytes));
   try {
-    if (!json.is_object() || !json.contains("schema")) throw InputError("it has no \"schema\"");
-    if (json["schema"] != report_schema) {
-      throw InputError(fmt::format("its schema is {}", to_text(json["schema"])));
-    }
-    const Json& context = json.at("context");
-    return {.machine = context.get<Machine>(),
-            .executable = context.at("executable"),
-            .command = context.at("command"),
-            .interrupted = json.at("interrupted").get<std::optional<std::string>>(),
-            .cases = json.at("cases").get<std::vector<CaseRecord>>()};
-  } catch (const std::exception& error) {
-    throw InputError(
-        fmt::format("{}: not a {} file: {}", path.string(), report_schema, error.what()));
+    return report_from(json);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }
 }
 

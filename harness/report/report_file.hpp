@@ -8,6 +8,8 @@
 
 namespace reprise::harness {
 
+inline constexpr std::uintmax_t max_report_bytes = 256 << 20;
+
 std::string format_report(const Report& report);
 
 // Throws InputError for a damaged or foreign file, or one from a later format.

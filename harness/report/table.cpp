@@ -8,7 +8,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/report/conclude.hpp"
+#include "harness/report/figures.hpp"
 #include "harness/report/names.hpp"
+#include "harness/report/pool.hpp"
 #include "harness/support/text.hpp"
 
 namespace reprise::harness {
@@ -25,48 +28,15 @@ std::string status_text(Status status, bool colour, std::size_t width = 0) {
   std::string text = fmt::format("{:<{}}", word, width);
   if (!colour) return text;
   const auto shade = status == Status::pass ? fmt::terminal_color::green
-                     : status == Status::fail || status == Status::error
-                         ? fmt::terminal_color::red
-                         : fmt::terminal_color::yellow;
+                     : is_failure(status)   ? fmt::terminal_color::red
+                                            : fmt::terminal_color::yellow;
   return fmt::format(fmt::fg(shade), "{}", text);
-}
-
-std::string ratio_text(const std::optional<Ratio>& ratio) {
-  if (!ratio) return "-";
-  const int decimals = ratio->value >= 100 ? 0 : ratio->value >= 10 ? 1 : 2;
-  return fmt::format("{}{:.{}f}", ratio->extrapolated ? "~" : "", ratio->value, decimals);
-}
-
-std::string quantity_text(const std::optional<double>& value, std::string_view unit) {
-  return value ? format_quantity(*value, unit) : "-";
-}
-
-std::string throughput_text(const std::optional<Throughput>& throughput) {
-  if (!throughput) return "-";
-  return format_quantity(throughput->value, throughput->unit == "bytes/s" ? "B/s" : "/s");
-}
-
-std::string small_number_text(const std::optional<double>& value) {
-  return !value ? "nan" : *value == 0 ? "0" : fmt::format("{:.1e}", *value);
-}
-
-// The check that came nearest to its limit, or went furthest past it.
-const Check* tightest_check(const RunRecord& run) {
-  const auto strain = [](const Check& check) {
-    return std::pair(!check.passed, check.limit > 0 ? check.error.value_or(0) / check.limit : 0);
-  };
-  const auto found = std::ranges::max_element(run.checks, {}, strain);
-  return found == run.checks.end() ? nullptr : &*found;
 }
 
 std::string row(const RunRecord& run, bool colour) {
   const Check* check = tightest_check(run);
-  std::string time = "-";
-  if (run.seconds) {
-    time = (run.seconds->extrapolated_by ? "~" : "") + format_quantity(run.seconds->median, "s");
-  }
-  return fmt::format(row_format, run.impl, status_text(run.status, colour, status_width), time,
-                     throughput_text(run.throughput),
+  return fmt::format(row_format, run.impl, status_text(run.status, colour, status_width),
+                     time_text(run.seconds), throughput_text(run.throughput),
                      run.ceiling_share ? fmt::format("{:.1f}%", 100 * *run.ceiling_share) : "-",
                      ratio_text(run.speedup.over_reference), ratio_text(run.speedup.over_all_cores),
                      ratio_text(run.speedup.over_peer), quantity_text(run.energy.joules, "J"),
@@ -159,13 +129,10 @@ std::string format_machine(const Machine& machine) {
 }
 
 std::string format_case(const CaseRecord& record, const std::string& headline, bool colour) {
-  std::string settings;
-  for (const auto& [name, value] : record.params) {
-    if (value.index() != 0) settings += fmt::format("{}={} ", name, to_string(value));
-  }
-  std::string text = fmt::format("\n{}/{}: {}\n", record.workload, record.name,
-                                 status_text(record.status, colour));
-  text += note(fmt::format("{}seed={}", settings, record.seed.value));
+  const std::string settings = parameters_text(record.params);
+  std::string text = fmt::format("\n{}: {}\n", record.label(), status_text(record.status, colour));
+  text +=
+      note(fmt::format("{}{}seed={}", settings, settings.empty() ? "" : " ", record.seed.value));
 
   std::string rows;
   bool extrapolated = false;
@@ -183,28 +150,14 @@ std::string format_case(const CaseRecord& record, const std::string& headline, b
                  ("the reference recomputed " + *record.checked));
   }
   if (rows.empty() && record.reason) text += note(*record.reason);
-  if (record.status == Status::fail || record.status == Status::error) {
+  if (is_failure(record.status)) {
     text += "  repeat with: " + record.repeat + "\n";  // Unwrapped, so that it can be pasted.
   }
   return text;
 }
 
 std::string format_summary(const Report& report) {
-  std::map<Status, int> cases;
-  int gpu_runs_checked = 0;
-  for (const CaseRecord& record : report.cases) {
-    ++cases[record.status];
-    for (const RunRecord& run : record.runs) {
-      gpu_runs_checked += run.processor == Processor::gpu && !run.checks.empty() ? 1 : 0;
-    }
-  }
-  std::string text = fmt::format("Cases: {} passed, {} failed", cases[Status::pass],
-                                 cases[Status::fail] + cases[Status::error]);
-  for (const Status status : {Status::inconclusive, Status::skipped}) {
-    if (cases[status] > 0) text += fmt::format(", {} {}", cases[status], name_of(status));
-  }
-  text += gpu_runs_checked > 0 ? fmt::format(". GPU runs checked: {}.\n", gpu_runs_checked)
-                               : ". Note: nothing was checked on a GPU.\n";
+  std::string text = summary_text(pool_repetitions(report.cases)) + "\n";
   if (report.interrupted) {
     text += fmt::format("Interrupted by {}: the report is partial.\n", *report.interrupted);
   }

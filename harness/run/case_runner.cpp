@@ -7,6 +7,7 @@
 
 #include "harness/arrays/array_file.hpp"
 #include "harness/arrays/hash.hpp"
+#include "harness/arrays/picture.hpp"
 #include "harness/device/device.hpp"
 #include "harness/measure/cpu_timer.hpp"
 #include "harness/measure/sampling.hpp"
@@ -20,6 +21,8 @@
 
 namespace reprise::harness {
 namespace {
+
+constexpr std::size_t max_kept_picture_bytes = 8 << 20;
 
 bool same_bits(const Arrays& a, const Arrays& b) {
   return std::ranges::all_of(
@@ -175,7 +178,7 @@ class CaseRunner {
     const Arrays last = options_.once ? first : outputs_of(*trial.rig, trial.plan);
     announce("checking");
     check(trial, first, last);
-    if (!options_.save.empty() && !trial.partial) save(implementation, last);
+    if (!options_.save.empty() && !trial.partial) save(trial.run, last);
     for (const auto& [name, seconds] : trial.rig->runner().timings())
       trial.run.observables[name] = {seconds};
     if (!options_.once) measure_the_rest(trial);
@@ -303,12 +306,16 @@ class CaseRunner {
     record_verdict(trial.run, judge(trial, got, &expected));
   }
 
-  void save(const Implementation& implementation, const Arrays& outputs) const {
-    const Path folder = Path(options_.save) / implementation.name;
+  void save(RunRecord& run, const Arrays& outputs) const {
+    const Path folder = Path(options_.save) / run.impl;
     make_folder(folder);
     for (const auto& [name, array] : outputs) write_npy(folder / (name + ".npy"), array);
-    for (const auto& [name, text] : problem_.tables(inputs_, outputs))
-      write_atomically(folder / name, {text});
+    for (const auto& [name, contents] : problem_.tables(inputs_, outputs)) {
+      write_atomically(folder / name, {contents});
+      if (name.ends_with(".png") && contents.size() <= max_kept_picture_bytes) {
+        run.pictures[name] = to_base64(contents);
+      }
+    }
   }
 
   void measure_the_rest(Trial& trial) const {

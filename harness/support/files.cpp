@@ -4,13 +4,16 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <iterator>
 #include <random>
 #include <system_error>
 
 #include "harness/support/descriptor.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -70,6 +73,29 @@ std::string read_file(const Path& path, std::uintmax_t max_bytes) {
     throw InputError(fmt::format("'{}' is over the limit of {} bytes", path.string(), max_bytes));
   }
   return {std::istreambuf_iterator<char>(file), {}};
+}
+
+std::vector<Path> json_files_in(const std::vector<std::string>& places) {
+  std::vector<Path> files;
+  for (const std::string& place : places) {
+    if (std::error_code unreadable; !fs::is_directory(place, unreadable)) {
+      files.emplace_back(place);
+      continue;
+    }
+    const std::ptrdiff_t known = std::ssize(files);
+    attempt("read", place, [&] {
+      for (const fs::directory_entry& entry : fs::recursive_directory_iterator(place)) {
+        if (same_name(entry.path().extension().string(), ".json")) files.push_back(entry);
+        if (files.size() <= max_listed_files) continue;
+        throw InputError(fmt::format("'{}' holds over {} .json files", place, max_listed_files));
+      }
+    });
+    if (std::ssize(files) == known)
+      throw InputError(fmt::format("'{}' holds no .json file", place));
+    std::sort(files.begin() + known, files.end(),
+              [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  }
+  return files;
 }
 
 void require_writable(const Path& path) {

@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace reprise::harness {
 
@@ -16,6 +17,12 @@ using Path = std::filesystem::path;
 std::ifstream open_input(const Path& path);
 
 std::string read_file(const Path& path, std::uintmax_t max_bytes);
+
+inline constexpr std::size_t max_listed_files = 10000;
+
+// Each place is a file, or a folder whose .json files are listed at any depth, with numbers in
+// their names in numerical order. A folder without any is refused.
+std::vector<Path> json_files_in(const std::vector<std::string>& places);
 
 // Throws unless write_atomically(path, ...) can be expected to work. Changes nothing.
 void require_writable(const Path& path);

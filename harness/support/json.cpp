@@ -10,30 +10,82 @@
 #include "harness/support/text.hpp"
 
 namespace reprise::harness {
+namespace {
 
-Json read_json(const Path& path, std::uintmax_t max_bytes) {
-  const auto refuse = [&](std::string_view cause) {
-    return InputError(fmt::format("{}: {}", path.string(), cause));
-  };
-  const std::string text = read_file(path, max_bytes);
-  if (text.empty()) throw refuse("the file is empty");
+[[noreturn]] void refuse(const Path& path, std::string_view cause) {
+  throw InputError(fmt::format("{}: {}", path.string(), cause));
+}
 
-  std::vector<std::set<std::string>> open_objects;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > max_json_depth) throw refuse(fmt::format("nested over {} deep", max_json_depth));
-    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
-    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == Json::parse_event_t::key && !open_objects.back().insert(parsed).second) {
-      throw refuse(fmt::format("the key {} appears twice in one object", to_text(parsed)));
-    }
-    return true;
-  };
+void require_shallow(const Path& path, int depth) {
+  if (depth > max_json_depth) refuse(path, fmt::format("nested over {} deep", max_json_depth));
+}
+
+Json parse(const Path& path, const std::string& text, const Json::parser_callback_t& watch) {
+  if (text.empty()) refuse(path, "the file is empty");
   try {
     return Json::parse(text, watch, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    throw refuse(fmt::format("not JSON in UTF-8: {:.200}", message.substr(message.find("] ") + 2)));
+    refuse(path, "not JSON in UTF-8: " + cause_of(error));
   }
+}
+
+std::size_t non_finite_prefix(std::string_view text) {
+  const std::size_t sign = text.starts_with('-') ? 1 : 0;
+  for (const std::string_view word : {"NaN", "nan", "Infinity", "inf"}) {
+    if (text.substr(sign).starts_with(word)) return sign + word.size();
+  }
+  return 0;
+}
+
+}  // namespace
+
+Json read_json(const Path& path, std::uintmax_t max_bytes) {
+  std::vector<std::set<std::string>> open_objects;
+  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    require_shallow(path, depth);
+    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
+    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
+    if (event == Json::parse_event_t::key && !open_objects.back().insert(parsed).second) {
+      refuse(path, fmt::format("the key {} appears twice in one object", to_text(parsed)));
+    }
+    return true;
+  };
+  return parse(path, read_file(path, max_bytes), watch);
+}
+
+// The depth is counted here because the library's callback takes quadratic time on long lists.
+Json parse_output(const Path& path, const std::string& text) {
+  std::string strict;
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (in_string) {
+      if (c == '\\') strict += text[i++];
+      in_string = c != '"';
+    } else if (const auto length = non_finite_prefix(std::string_view(text).substr(i))) {
+      strict += "null";
+      i += length - 1;
+      continue;
+    } else {
+      in_string = c == '"';
+      depth += (c == '{' || c == '[') - (c == '}' || c == ']');
+      require_shallow(path, depth);
+    }
+    strict += text[i];
+  }
+  try {
+    return parse(path, strict, nullptr);
+  } catch (const InputError&) {
+    if (depth <= 0 || text[text.find_first_not_of(" \t\r\n")] != '{') throw;
+    refuse(path, "cut off: the file ends in the middle of its JSON");
+  }
+}
+
+std::string cause_of(const std::exception& error) {
+  std::string_view message = error.what();
+  if (message.starts_with("[json.")) message.remove_prefix(message.find("] ") + 2);
+  return fmt::format("{:.200}", message);
 }
 
 std::string to_text(const Json& json, int indent) {

@@ -18,6 +18,13 @@ inline constexpr int max_json_depth = 32;
 // Allows comments and a byte-order mark. Refuses a repeated key, and nesting past max_json_depth.
 Json read_json(const Path& path, std::uintmax_t max_bytes);
 
+// For the text of a file that a program wrote. A bare NaN or Infinity is read as null, and the last
+// of a repeated key counts. Refuses a file that is cut off, and nesting past max_json_depth.
+Json parse_output(const Path& path, const std::string& text);
+
+// An exception's message, without the JSON library's code for it.
+std::string cause_of(const std::exception& error);
+
 using Fields = std::map<std::string, Json>;
 
 // An object's members under their proper names. A null counts as left out. Like the next two, it

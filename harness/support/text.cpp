@@ -1,5 +1,6 @@
 #include "harness/support/text.hpp"
 
+#include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -74,6 +75,16 @@ std::string shell_command(const std::vector<std::string>& words) {
   std::string command;
   for (const std::string& word : words) command += (command.empty() ? "" : " ") + shell_word(word);
   return command;
+}
+
+std::string printable(const std::string& text) {
+  using boost::locale::conv::utf_to_utf;
+  std::u32string letters = utf_to_utf<char32_t>(text);
+  const auto is_control = [](char32_t c) {
+    return c < ' ' || (c >= 0x7f && c < 0xa0) || c == 0xfffe || c == 0xffff;
+  };
+  std::ranges::replace_if(letters, is_control, U' ');
+  return utf_to_utf<char>(letters);
 }
 
 std::string format_quantity(double value, std::string_view unit) {

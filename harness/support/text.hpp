@@ -27,6 +27,9 @@ std::vector<std::string> names_of(const Range& items) {
 // Words joined into one line that a POSIX shell splits back into the same words.
 std::string shell_command(const std::vector<std::string>& words);
 
+// Valid UTF-8 on one line: control characters, which a terminal would obey, become spaces.
+std::string printable(const std::string& text);
+
 // Three significant digits and an SI prefix: "685 us", "3.14 TB/s".
 std::string format_quantity(double value, std::string_view unit);
 

@@ -112,7 +112,7 @@ class Problem {
   virtual Plan plan(const Implementation& implementation) const = 0;
   virtual Verdict judge(const Evidence& evidence) const = 0;
 
-  // Text that --save writes beside the arrays, such as CSV, by file name.
+  // What --save writes beside the arrays, such as CSV, by file name. The report keeps each .png.
   virtual std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
                                                     const Arrays& /*outputs*/) const {
     return {};

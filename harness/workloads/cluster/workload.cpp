@@ -1,3 +1,4 @@
+#include "harness/arrays/picture.hpp"
 #include "harness/workloads/cluster/series.hpp"
 #include "harness/workloads/lattice/common.hpp"
 #include "reference/cluster/serial.hpp"
@@ -102,10 +103,24 @@ class Simulation : public Problem {
       }
       scan += spins::csv_line(row);
     }
-    return {{"scan.csv", scan}};
+    return {{"scan.csv", scan}, {"spins.png", picture_of(outputs.at("spins"))}};
   }
 
  private:
+  // A corner of the first chain's first layer, with a grey for each state.
+  std::string picture_of(const Array& spins) const {
+    constexpr int max_side = 1024;
+    const int width = std::min(setup_.lattice.lx, max_side);
+    const int height = std::min(setup_.lattice.ly, max_side);
+    const auto states = spins.values<std::uint8_t>();
+    std::vector<std::uint8_t> greys;
+    for (std::int64_t y = 0; y < height; ++y) {
+      for (const std::uint8_t state : states.subspan(y * setup_.lattice.lx, width)) {
+        greys.push_back(static_cast<std::uint8_t>(state * 255 / (setup_.model.q - 1)));
+      }
+    }
+    return encode_png(Array::of<std::uint8_t>({height, width}, greys));
+  }
   Setup setup_;
 };
 
@@ -125,6 +140,7 @@ Workload cluster_workload() {
                  {"directions", "Each state's cosine and sine, times 2^28"}},
       .outputs = {{"scan.csv", "The observables and their errors at each temperature"},
                   {"spins", "Each chain's last states, from 0 to q - 1"},
+                  {"spins.png", "The first chain's: its first layer, up to 1024 x 1024 sites"},
                   {"tallies", "Before each sweep, each chain's sums over bonds and over sites"}},
       .observables = {{"energy", "For one site. Like the others, it is the first temperature's"},
                       {"specific_heat", "beta^2 (<E^2> - <E>^2) / N"},

@@ -1,0 +1,34 @@
+#include "harness/arrays/picture.hpp"
+
+#include <openssl/evp.h>
+#include <png.h>
+
+#include <stdexcept>
+
+namespace reprise::harness {
+
+std::string encode_png(const Array& pixels) {
+  const Shape& shape = pixels.spec().shape;
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = static_cast<png_uint_32>(shape.at(1)),
+                  .height = static_cast<png_uint_32>(shape.at(0)),
+                  .format = shape.size() == 2 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string file(size, '\0');
+  if (png_image_write_to_memory(&image, file.data(), &size, 0, pixels.values<std::uint8_t>().data(),
+                                0, nullptr) == 0) {
+    throw std::runtime_error(std::string("cannot make a PNG file: ") + image.message);
+  }
+  file.resize(size);
+  return file;
+}
+
+std::string to_base64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                  reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
+  return text;
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,86 @@
+// `interleave`: two commands take turns on one machine, so that its drift falls on both alike.
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <iostream>
+
+#include "harness/cli/commands.hpp"
+#include "harness/support/descriptor.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/files.hpp"
+
+namespace reprise::harness {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto placeholder = "{}";
+constexpr std::array side_names{"old", "new"};
+
+// Earlier files would be read as runs of these commands.
+void make_empty_folder(const Path& folder) {
+  make_folder(folder);
+  if (!fs::is_empty(folder)) {
+    throw InputError(
+        fmt::format("'{}' is not empty: remove it, or choose another with -o", folder.string()));
+  }
+}
+
+std::string last_lines(const Path& log) {
+  constexpr std::size_t kept_bytes = 600;
+  std::string text = read_file(log, UINTMAX_MAX);
+  if (text.size() > kept_bytes) text.erase(0, text.find('\n', text.size() - kept_bytes) + 1);
+  return text.substr(0, text.find_last_not_of('\n') + 1);
+}
+
+// The path goes through the environment, so that the shell never reads it as code.
+int run_in_shell(std::string command, const Path& result, const Path& log) {
+  for (const char* form : {"\"{}\"", "'{}'", placeholder}) {
+    boost::replace_all(command, form, "\"$REPRISE_RESULT\"");
+  }
+  check_errno(setenv("REPRISE_RESULT", fs::absolute(result).c_str(), 1));
+  const std::string script =
+      fmt::format("exec </dev/null >{} 2>&1\n{}", shell_command({log}), command);
+  const int status = check_errno(std::system(script.c_str()));
+  return WIFSIGNALED(status) ? exit_by_signal + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+}  // namespace
+
+int interleave_command(const InterleaveRequest& request) {
+  for (const int side : {0, 1}) {
+    if (request.commands[side].find(placeholder) != std::string::npos) continue;
+    throw InputError(
+        fmt::format("the {} command must have {{}} where its result file goes, as in "
+                    "'build/reprise run -o {{}}'",
+                    side_names[side]));
+  }
+  const std::array folders{Path(request.folder) / side_names[0],
+                           Path(request.folder) / side_names[1]};
+  std::ranges::for_each(folders, make_empty_folder);
+
+  for (int turn = 0; turn < 2 * request.repetitions; ++turn) {
+    const int side = (turn + 1) / 2 % 2;  // Old, new, new, old: neither always goes first.
+    const Path result = folders[side] / fmt::format("{}.json", turn / 2 + 1);
+    const Path log =
+        Path(request.folder) / fmt::format("{}-{}.log", side_names[side], turn / 2 + 1);
+    std::cerr << fmt::format("[{}/{}] {}\n", turn + 1, 2 * request.repetitions, result.string());
+    const int status = run_in_shell(request.commands[side], result, log);
+    if (status == exit_by_signal + SIGINT || status == exit_by_signal + SIGTERM) return status;
+    // A failed check still writes its report, and `compare` will have something to say about it.
+    if (fs::exists(result)) continue;
+    const std::string cause =
+        fmt::format("the {} command exited with status {} and wrote no result. The end of {}:\n{}",
+                    side_names[side], status, log.string(), last_lines(log));
+    if (status == static_cast<int>(ExitStatus::environment)) throw EnvironmentError(cause);
+    throw InputError(cause);
+  }
+  std::cout << "Next: " << shell_command({"reprise", "compare", folders[0], folders[1]}) << "\n";
+  return static_cast<int>(ExitStatus::held);
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,47 @@
+// Kinds of option that several commands have.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/cli/commands.hpp"
+
+namespace reprise::harness {
+
+template <class Store>
+CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& type,
+                      const std::string& help, const Store& store) {
+  return command.add_option_function<std::string>(name, store, help)->type_name(type);
+}
+
+// One value for each use of the option, so that a workload's name may follow it.
+inline CLI::Option* add_repeatable(CLI::App& command, const std::string& name,
+                                   const std::string& type, const std::string& help,
+                                   std::vector<std::string>& values) {
+  return command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+inline CLI::Option* add_device(CLI::App& command, int& device) {
+  return command.add_option("--device", device, "The CUDA device (default 0)")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1023).description(""));
+}
+
+inline CLI::Option* add_repeat(CLI::App& command, const std::string& help, int& repetitions) {
+  return add_text(command, "--repeat", "N", help, [&](const std::string& text) {
+    repetitions = static_cast<int>(
+        std::get<std::int64_t>(parse_value(integer_parameter("--repeat", "", 1, 1000, ""), text)));
+  });
+}
+
+// What carries out each subcommand, once it is parsed.
+using Actions = std::map<const CLI::App*, std::function<int()>>;
+
+// Adds reproduce, compare, interleave, history and render.
+Actions add_result_commands(CLI::App& app, const Invocation& invocation);
+
+}  // namespace reprise::harness

@@ -1,0 +1,33 @@
+// Where a command's result goes, and in which format.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/cli/commands.hpp"
+#include "harness/render/document.hpp"
+#include "harness/support/files.hpp"
+
+namespace reprise::harness {
+
+class Outputs {
+ public:
+  using Exports = std::map<std::string, std::function<std::string()>>;
+
+  // Every command has text, markdown and html, and `exports` besides. Throws InputError for another
+  // format, and for a file that cannot be written or is one of the `inputs`.
+  Outputs(const OutputRequest& request, const std::vector<std::string>& exports,
+          const std::vector<Path>& inputs);
+
+  // Unless something else goes to standard output.
+  void also_print(const std::string& format) { formats_.emplace("-", format); }
+
+  void deliver(const render::Document& document, const Exports& exports) const;
+
+ private:
+  std::map<std::string, std::string> formats_;  // By file; "-" is standard output.
+};
+
+}  // namespace reprise::harness

@@ -1,0 +1,120 @@
+// `reproduce`: measure what the published claims need, or read it, and give the verdicts.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "harness/cli/batch.hpp"
+#include "harness/cli/outputs.hpp"
+#include "harness/render/exports.hpp"
+#include "harness/render/sections.hpp"
+#include "harness/report/conclude.hpp"
+#include "harness/report/pool.hpp"
+#include "harness/report/table.hpp"
+#include "harness/run/datasets.hpp"
+
+namespace reprise::harness {
+namespace {
+
+std::vector<Claim> claims_of(const std::vector<std::string>& names, const Workloads& workloads) {
+  if (!std::filesystem::is_directory(datasets_folder())) {
+    throw EnvironmentError(
+        fmt::format("{} is missing: set REPRISE_DATASETS to the project's datasets folder",
+                    datasets_folder().string()));
+  }
+  std::vector<Claim> claims;
+  for (const Workload& workload : workloads) {
+    const auto is_named = [&](const std::string& name) {
+      return &find_workload(workloads, name) == &workload;
+    };
+    if (!names.empty() && std::ranges::count_if(names, is_named) == 0) continue;
+    std::ranges::move(read_claims(workload), std::back_inserter(claims));
+  }
+  if (claims.empty()) throw InputError("those workloads have no published claim");
+  return claims;
+}
+
+class Hearing {
+ public:
+  Hearing(const std::vector<Claim>& claims, const Machine& machine,
+          const std::vector<CaseRecord>& cases) {
+    for (const Claim& claim : claims) verdicts_.push_back(judge_claim(claim, machine, cases));
+    document_.sections.push_back(render::claims_section(verdicts_));
+    document_.sections[0].title.clear();
+    document_.title =
+        "Published claims, " + (machine.gpu ? "on " + machine.gpu->name : "with no GPU");
+  }
+
+  std::string text() const { return to_terminal(document_, false); }
+  void deliver(const Outputs& outputs) const {
+    outputs.deliver(document_, {{"json", [&] { return render::to_json_text(verdicts_); }}});
+  }
+
+  // A failed check counts too: it is no reason to look away that it made a claim untestable.
+  int exit_status(int of_the_cases) const {
+    const bool refuted = std::ranges::any_of(verdicts_, &ClaimVerdict::refuted);
+    const bool is_mild =
+        of_the_cases == 0 || of_the_cases == static_cast<int>(ExitStatus::inconclusive);
+    return refuted && is_mild ? static_cast<int>(ExitStatus::failed) : of_the_cases;
+  }
+
+ private:
+  std::vector<ClaimVerdict> verdicts_;
+  render::Document document_;
+};
+
+int judge_stored(const ReproduceRequest& request, const Workloads& workloads,
+                 const Outputs& outputs) {
+  const Collection collection = read_collection(request.from);
+  std::vector<Claim> claims = claims_of(request.run.selection.workloads, workloads);
+  if (request.run.selection.workloads.empty()) {
+    std::erase_if(claims, [&](const Claim& claim) {
+      return std::ranges::count(collection.cases, claim.workload, &CaseRecord::workload) == 0;
+    });
+    if (claims.empty())
+      throw InputError("no workload in the report has a published claim in this build");
+  }
+  std::vector<CaseRecord> used;
+  for (const Claim& claim : claims) {
+    if (const CaseRecord* record = find_case(claim, collection.cases)) used.push_back(*record);
+  }
+  const Hearing hearing(claims, collection.machine(), collection.cases);
+  hearing.deliver(outputs);
+  return hearing.exit_status(static_cast<int>(exit_status(used)));
+}
+
+}  // namespace
+
+int reproduce_command(const Invocation& invocation, const ReproduceRequest& request) {
+  const Outputs outputs({.format = request.format}, {"json"}, {});
+  if (!request.from.empty()) return judge_stored(request, invocation.workloads, outputs);
+
+  const RunRequest& run = request.run;
+  if (run.output == "-" && request.format) {
+    throw InputError("-o - and --format both need standard output: give -o a file");
+  }
+  const std::vector<Claim> claims = claims_of(run.selection.workloads, invocation.workloads);
+  std::vector<PreparedCase> cases = prepare_cases(invocation.workloads, cases_needed(claims), run);
+  require_report_file(run.output, cases);
+  Batch batch(invocation, run, std::move(cases));
+  const Report& report = batch.report();
+  std::cerr << format_machine(report.machine);
+  // Alone, a reference would do these cases whole, for up to an hour, and decide nothing.
+  if (report.machine.gpu) {
+    batch.run([](const CaseRecord& record, const Workload& /*workload*/) {
+      if (record.status != Status::pass) std::cerr << format_case(record, "", false);
+    });
+  }
+
+  const Hearing hearing(claims, report.machine, pool_repetitions(report.cases));
+  const Screen screen(run.output, /*aside=*/request.format.has_value());
+  if (run.output == "-") {
+    screen.print(hearing.text());
+  } else {
+    hearing.deliver(outputs);
+  }
+  if (run.output == "-" || (!report.cases.empty() && batch.has_news())) screen.deliver(report, "");
+  return hearing.exit_status(batch.exit_status());
+}
+
+}  // namespace reprise::harness

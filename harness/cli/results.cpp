@@ -1,0 +1,104 @@
+// `compare`, `history` and `render`: the commands that read saved results and run nothing.
+#include <fmt/format.h>
+#include <regex.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "harness/cli/outputs.hpp"
+#include "harness/render/exports.hpp"
+#include "harness/render/sections.hpp"
+
+namespace reprise::harness {
+namespace {
+
+std::vector<Path> files_in(std::vector<std::string> places, const std::vector<std::string>& more) {
+  std::ranges::copy(more, std::back_inserter(places));
+  return json_files_in(places);
+}
+
+ResultFiles read_side(const std::vector<std::string>& places, const CompareRequest& request) {
+  ResultFiles results = read_results(places, request.clock);
+  if (!request.filter) return results;
+  regex_t pattern;
+  if (regcomp(&pattern, request.filter->c_str(), REG_EXTENDED | REG_NOSUB) != 0) {
+    throw InputError(fmt::format("--filter '{}' is not a regular expression", *request.filter));
+  }
+  const std::unique_ptr<regex_t, void (*)(regex_t*)> owner(&pattern, regfree);
+  std::size_t kept = 0;
+  for (ResultFile& file : results.files) {
+    std::erase_if(file.measurements, [&](const Measurement& run) {
+      return regexec(&pattern, run.benchmark.c_str(), 0, nullptr, 0) != 0;
+    });
+    kept += file.measurements.size();
+  }
+  if (kept == 0) {
+    throw InputError(
+        fmt::format("--filter '{}' matches nothing in {}", *request.filter, places[0]));
+  }
+  return results;
+}
+
+// Only on the claims whose cases are there.
+std::vector<ClaimVerdict> verdicts_on(const Collection& collection, const Workloads& workloads) {
+  std::vector<ClaimVerdict> verdicts;
+  for (const Workload& workload : workloads) {
+    if (std::ranges::count(collection.cases, workload.name, &CaseRecord::workload) == 0) continue;
+    for (const Claim& claim : read_claims(workload)) {
+      if (find_case(claim, collection.cases) == nullptr) continue;
+      verdicts.push_back(judge_claim(claim, collection.machine(), collection.cases));
+    }
+  }
+  return verdicts;
+}
+
+}  // namespace
+
+int compare_command(const CompareRequest& request) {
+  Outputs outputs(request.output, {"junit", "json"}, files_in(request.before, request.after));
+  const ResultFiles before = read_side(request.before, request);
+  Comparison comparison = compare(before, read_side(request.after, request), request.rules);
+  if (request.before == request.after)
+    comparison.warnings.emplace_back("both sides are the same files");
+  outputs.also_print("text");
+  outputs.deliver({"reprise compare", {render::comparison_section(comparison)}},
+                  {{"junit", [&] { return render::to_junit(comparison); }},
+                   {"json", [&] { return render::to_json_text(comparison); }}});
+  return static_cast<int>(comparison.exit_status());
+}
+
+int history_command(const HistoryRequest& request) {
+  Outputs outputs(request.output, {"json"}, json_files_in(request.places));
+  const History history =
+      trace_history(read_results(request.places, request.clock), request.margin, !request.by_name);
+  render::Section section = render::history_section(history);
+  section.title.clear();
+  outputs.also_print("text");
+  outputs.deliver({"reprise history", {section}},
+                  {{"json", [&] { return render::to_json_text(history); }}});
+  return static_cast<int>(history.exit_status());
+}
+
+int render_command(const RenderRequest& request, const Workloads& workloads) {
+  const Outputs outputs(request.output, {"junit", "csv", "github-action-benchmark", "bencher"},
+                        files_in(request.places, request.history));
+  const Collection collection = read_collection(request.places);
+  const std::vector<CaseRecord>& cases = collection.cases;
+  render::Document page{"reprise report", {render::overview_section(collection)}};
+  if (const auto verdicts = verdicts_on(collection, workloads); !verdicts.empty()) {
+    page.sections.push_back(render::claims_section(verdicts));
+  }
+  std::ranges::move(render::figure_sections(cases), std::back_inserter(page.sections));
+  if (!request.history.empty()) {
+    page.sections.push_back(render::history_section(
+        trace_history(read_results(request.history, Clock::real), HistoryRequest().margin, true)));
+  }
+  outputs.deliver(
+      page, {{"junit", [&] { return render::to_junit(cases); }},
+             {"csv", [&] { return render::to_csv(cases); }},
+             {"github-action-benchmark", [&] { return render::to_github_action_benchmark(cases); }},
+             {"bencher", [&] { return render::to_bencher(cases); }}});
+  return static_cast<int>(ExitStatus::held);
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,17 @@
+// What besides the code differs between result files.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/compare/results.hpp"
+
+namespace reprise::harness {
+
+// A parameter that only one of them has, because a release added it, is no difference.
+bool same_problem(const Measurement& a, const Measurement& b);
+
+// A sentence for each difference in hardware, build or parameters, after the files' own warnings.
+std::vector<std::string> mismatches(const ResultFiles& before, const ResultFiles& after);
+
+}  // namespace reprise::harness

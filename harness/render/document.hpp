@@ -1,0 +1,97 @@
+// What is shown, apart from how. All strings are plain text, which each writer escapes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace reprise::harness::render {
+
+enum class Tone { plain, good, bad, unsure };
+
+struct Paragraph {
+  std::string text;
+  Tone tone = Tone::plain;
+};
+using Cell = Paragraph;
+
+struct Interval {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+};
+
+struct Row {
+  std::vector<Cell> cells;  // The first names the row.
+  std::vector<std::optional<Interval>> marks;
+  std::vector<std::string> notes;
+};
+
+// A last column, in HTML alone, where each row's marks lie on one axis.
+struct Plot {
+  std::vector<std::string> legend;  // A name for each of a row's marks.
+  bool logarithmic = true;
+  std::string unit;
+  std::optional<double> rule;  // A value that is drawn as a line through all rows.
+};
+
+struct Table {
+  std::string caption;
+  std::vector<std::string> columns;
+  std::size_t text_columns = 1;  // The others hold numbers, and are set to the right.
+  std::vector<Row> rows;
+  std::optional<Plot> plot;
+  bool notes_apart = false;  // On a terminal, long notes follow the table.
+  bool folded = false;       // Only the caption shows until it is opened.
+};
+
+struct Curve {
+  struct Point {
+    double x = 0;
+    Interval y;
+    std::string label;
+  };
+  std::string name;
+  std::vector<Point> points;
+  bool dots = true;
+  bool line = true;
+};
+
+// Times, on a logarithmic axis. HTML alone draws charts and pictures.
+struct Chart {
+  std::string title;
+  std::string x_label;
+  bool logarithmic_x = true;
+  std::vector<Curve> curves;
+};
+
+struct Picture {
+  std::string caption;
+  std::string png_base64;
+};
+
+struct Gallery {
+  std::string caption;  // If it has one, it is folded.
+  std::vector<std::variant<Chart, Picture>> figures;
+};
+
+using Block = std::variant<Paragraph, Table, Gallery>;
+
+struct Section {
+  std::string title;
+  std::vector<Block> blocks;
+  bool graphic = false;  // It says nothing without its drawings.
+};
+
+struct Document {
+  std::string title;
+  std::vector<Section> sections;
+};
+
+std::string to_terminal(const Document& document, bool colour);
+std::string to_markdown(const Document& document);
+// One file that loads nothing and runs no script.
+std::string to_html(const Document& document);
+
+}  // namespace reprise::harness::render

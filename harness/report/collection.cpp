@@ -1,0 +1,48 @@
+#include "harness/report/collection.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "harness/report/pool.hpp"
+#include "harness/report/report_file.hpp"
+#include "harness/support/errors.hpp"
+
+namespace reprise::harness {
+namespace {
+
+std::string gpu_name(const Report& report) {
+  return report.machine.gpu ? report.machine.gpu->name : "no GPU";
+}
+
+}  // namespace
+
+Collection read_collection(const std::vector<std::string>& places) {
+  Collection collection{.paths = json_files_in(places)};
+  std::vector<CaseRecord> cases;
+  std::map<std::string, std::pair<std::size_t, Path>> first_seen;
+  for (const Path& path : collection.paths) {
+    const Report& report = collection.reports.emplace_back(read_report(path));
+    if (gpu_name(report) != gpu_name(collection.reports.front())) {
+      throw InputError(fmt::format("{} is from {} and {} from {}: give one machine's reports",
+                                   collection.paths.front().string(),
+                                   gpu_name(collection.reports.front()), path.string(),
+                                   gpu_name(report)));
+    }
+    for (const CaseRecord& record : report.cases) {
+      const auto& [index, file] =
+          first_seen.try_emplace(record.label(), cases.size(), path).first->second;
+      cases.push_back(record);
+      if (cases[index].params == record.params && cases[index].source_hash == record.source_hash) {
+        continue;
+      }
+      throw InputError(fmt::format(
+          "{} has other code or parameters in {} than in {}: `compare` and `history` are for that",
+          record.label(), path.string(), file.string()));
+    }
+  }
+  collection.cases = pool_repetitions(cases);
+  return collection;
+}
+
+}  // namespace reprise::harness

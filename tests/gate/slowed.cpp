@@ -1,0 +1,36 @@
+// The program `reprise-slowed` is reprise with a regression: every implementation is given 5% more
+// work than its case states. It is what the gate must catch.
+#include <cmath>
+
+#include "harness/cli/cli.hpp"
+
+namespace {
+
+using namespace reprise::harness;
+
+constexpr double growth = 1.05;
+const std::map<std::string, std::string> work_parameters{
+    {"reduce", "n"},       {"svd", "batch"},     {"tebd", "steps"},
+    {"cluster", "sweeps"}, {"anneal", "sweeps"}, {"muca", "production"}};
+
+void slow_down(Workload& workload, const std::string& parameter) {
+  workload.prepare = [parameter, prepare = workload.prepare](Parameters& parameters,
+                                                             std::uint64_t seed) {
+    const std::int64_t stated = parameters.integer(parameter);
+    parameters.resolve(parameter, std::int64_t{std::llround(growth * static_cast<double>(stated))});
+    auto problem = prepare(parameters, seed);
+    parameters.resolve(parameter, stated);
+    return problem;
+  };
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Workloads workloads = built_workloads();
+  for (Workload& workload : workloads) {
+    const auto parameter = work_parameters.find(workload.name);
+    if (parameter != work_parameters.end()) slow_down(workload, parameter->second);
+  }
+  return run_cli(argc, argv, workloads);
+}
