@@ -9,9 +9,12 @@ test_sources = files(
   'harness/conclude_test.cpp',
   'harness/energy_test.cpp',
   'harness/parameters_test.cpp',
+  'harness/pool_test.cpp',
+  'harness/ratio_test_test.cpp',
   'harness/report_test.cpp',
   'harness/sampling_test.cpp',
   'harness/statistical_test.cpp',
+  'harness/trends_test.cpp',
   'reference/lattice_test.cpp',
 )
 planted_sources = files('planted/main.cpp', 'planted/plant.cpp', 'planted/squares.cpp',

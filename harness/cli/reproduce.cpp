@@ -50,7 +50,7 @@ class Hearing {
     outputs.deliver(document_, {{"json", [&] { return render::to_json_text(verdicts_); }}});
   }
 
-  // A failed check counts too: it is no reason to look away that it made a claim untestable.
+  // A failed check counts too, though it only makes its claim untestable.
   int exit_status(int of_the_cases) const {
     const bool refuted = std::ranges::any_of(verdicts_, &ClaimVerdict::refuted);
     const bool is_mild =

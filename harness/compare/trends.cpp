@@ -130,7 +130,7 @@ class TrendFinder {
   TrendFinder(const std::vector<Point>& points, const std::vector<Piece>& pieces, double noise,
               double margin, double rate)
       : margin_(std::log1p(margin)),
-        rate_(rate / static_cast<double>(points.size())),
+        rate_(rate / std::pow(static_cast<double>(points.size()) / 2, 2)),
         freedom_(static_cast<double>(points.size())) {
     double residual = 0;
     for (const Piece& piece : pieces) {
@@ -186,7 +186,7 @@ class TrendFinder {
   }
 
   double margin_;
-  double rate_;
+  double rate_;  // For one of the ways in which a change and its neighbours could have been placed.
   double freedom_;
   double noise_ = 0;
   std::optional<Move> drift_;

@@ -112,7 +112,7 @@ Section claims_section(const std::vector<ClaimVerdict>& verdicts) {
   Table table{
       .columns = {"claim", "verdict", "published", "paper's design", "like for like", "tuned"},
       .text_columns = 2,
-      .notes_apart = true};
+      .long_notes = true};
   std::map<Ruling, int> counts;
   for (const ClaimVerdict& verdict : verdicts) {
     table.rows.push_back(row_of(verdict, verdicts));

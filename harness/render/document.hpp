@@ -42,8 +42,9 @@ struct Table {
   std::size_t text_columns = 1;  // The others hold numbers, and are set to the right.
   std::vector<Row> rows;
   std::optional<Plot> plot;
-  bool notes_apart = false;  // On a terminal, long notes follow the table.
-  bool folded = false;       // Only the caption shows until it is opened.
+  bool long_notes =
+      false;            // A terminal puts them after the table, and HTML folds all but the first.
+  bool folded = false;  // Only the caption shows until it is opened.
 };
 
 struct Curve {

@@ -16,7 +16,7 @@ namespace {
 
 using Cases = std::vector<CaseRecord>;
 
-// Past this many rows, a section's tables are folded.
+// Past this many rows, a section of several workloads is folded.
 constexpr std::size_t most_open_rows = 30;
 
 std::optional<Interval> mark_of(const std::optional<Ratio>& ratio) {
@@ -49,7 +49,7 @@ Section by_workload(const Cases& cases, const std::string& title, const std::str
   Section section{title};
   if (rows > 0) section.blocks.emplace_back(Paragraph{explanation});
   for (Table& table : tables) {
-    table.folded = rows > most_open_rows;
+    table.folded = rows > most_open_rows && tables.size() > 1;
     section.blocks.emplace_back(std::move(table));
   }
   return section;
@@ -172,6 +172,8 @@ Section sizes(const Cases& cases) {
   for (const auto& [sweep, by_size] : find_sweeps(cases)) {
     Chart chart{fmt::format("{}: {}", sweep.workload, parameters_text(sweep.fixed)),
                 fmt::to_string(fmt::join(sweep.varied, " = "))};
+    // These two come first, so that they have the same colours in every chart.
+    chart.curves = {{"reference"}, {"tuned"}};
     for (const auto& [size, record] : by_size) {
       for (const RunRecord& run : record->runs) {
         if (run.status != Status::pass || !run.seconds) continue;

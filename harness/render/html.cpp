@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <span>
 
 #include "harness/render/chart.hpp"
 #include "harness/render/document.hpp"
@@ -77,6 +78,13 @@ class PlotColumn {
   Axis axis_;
 };
 
+std::string notes_html(std::span<const std::string> notes, bool fold) {
+  std::string html;
+  for (const std::string& note : notes.subspan(fold ? 1 : 0))
+    html += "<p>" + html_text(note) + "</p>";
+  return fold ? folded(notes.front(), html, false) : html;
+}
+
 std::string block_html(const Table& table) {
   std::optional<PlotColumn> plot;
   if (table.plot) plot.emplace(table);
@@ -101,8 +109,7 @@ std::string block_html(const Table& table) {
     if (!row.notes.empty()) {
       html +=
           fmt::format(R"(<tr><td class="notes" colspan="{}">)", row.cells.size() + (plot ? 1 : 0));
-      for (const std::string& note : row.notes) html += "<p>" + html_text(note) + "</p>";
-      html += "</td></tr>";
+      html += notes_html(row.notes, table.long_notes) + "</td></tr>";
     }
     html += "</tbody>\n";
   }

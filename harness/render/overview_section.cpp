@@ -22,7 +22,7 @@ std::vector<Block> mishaps(const std::vector<CaseRecord>& cases) {
   for (const CaseRecord& record : cases) {
     const std::size_t listed = ours.rows.size();
     for (const RunRecord& run : record.runs) {
-      if (run.status == Status::skipped) ++skipped[run.reason.value_or("")];
+      if (run.status == Status::skipped) ++skipped[run.impl + ": " + run.reason.value_or("")];
       if (run.status == Status::pass || run.status == Status::skipped) continue;
       const bool decides = run.role != Role::peer && run.status != Status::known_limit;
       (decides ? ours : others)
@@ -37,7 +37,7 @@ std::vector<Block> mishaps(const std::vector<CaseRecord>& cases) {
            .notes = {record.reason.value_or("")}});
     }
   }
-  Table unrun{.caption = "Skipped runs", .columns = {"reason", "runs"}, .folded = true};
+  Table unrun{.caption = "Skipped runs", .columns = {"implementation", "runs"}, .folded = true};
   for (const auto& [reason, count] : skipped)
     unrun.rows.push_back({{{reason}, {std::to_string(count)}}});
   std::vector<Block> blocks;

@@ -42,7 +42,7 @@ std::string table_text(const Table& table, bool colour) {
     }
     text.erase(text.find_last_not_of(' ') + 1);
     text += "\n";
-    std::string& place = table.notes_apart && !row.notes.empty() ? notes : text;
+    std::string& place = table.long_notes && !row.notes.empty() ? notes : text;
     if (&place == &notes) notes += fmt::format("\n  {}\n", printable(row.cells[0].text));
     for (const std::string& note : row.notes) place += wrap("    " + printable(note), 6);
   }

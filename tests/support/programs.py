@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("REPRISE_BUILD", ROOT / "build"))
 REPRISE = BUILD / "reprise"
 PLANTED = BUILD / "tests" / "reprise-planted"
+SLOWED = BUILD / "tests" / "reprise-slowed"
 UNIT_TESTS = BUILD / "tests" / "unit-tests"
 SCHEMA = json.loads((ROOT / "docs" / "report.schema.json").read_text())
 

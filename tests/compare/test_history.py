@@ -1,0 +1,94 @@
+"""`history`: which files, in which order, and whom it blames."""
+
+import random
+
+from support.results import answer, google_file, save, slow_down, stored_case
+
+
+def record(reprise, level_at, count=16, context_at=lambda day: {}):
+    """File names run against the dates."""
+    chance = random.Random(1)
+    for day in range(count):
+        times = {"kernel": level_at(day) * chance.gauss(1, 0.004), "other": chance.gauss(50, 0.2)}
+        context = {"date": f"2026-03-{day + 1:02}T12:00:00+00:00", "commit": f"c{day}"}
+        save(reprise, f"runs/{count - day}.json", google_file(times, **context | context_at(day)))
+    return "runs"
+
+
+def changes(history):
+    return [
+        (
+            c["benchmark"],
+            c["kind"],
+            c["before"]["commit"],
+            c["after"]["commit"],
+            round(c["ratio"], 1),
+        )
+        for c in history["changes"]
+    ]
+
+
+def test_a_step_in_our_reports_names_the_commits_on_either_side(reprise):
+    for index in range(8):
+        report, runs = stored_case("reduce", "f16")
+        report["context"]["commit"] = f"{index}" * 40
+        slow_down(runs["tuned"], (1.1 if index >= 5 else 1) + index % 3 / 1000)
+        save(reprise, f"runs/{index}.json", report)
+    result = reprise("history", "runs")
+    assert result.status == 1
+    (row,) = [line.split() for line in result.out.splitlines() if "reduce/" in line]
+    assert row[:5] == ["reduce/f16/tuned", "step,", "slower", "4444444444", "5555555555"]
+
+
+def test_drift_is_found_and_dates_give_the_order(reprise):
+    folder = record(reprise, lambda day: 100 * 1.006**day)
+    status, history = answer(reprise, "history", folder)
+    assert (status, changes(history)) == (1, [("kernel", "drift", "c0", "c15", 1.1)])
+    status, history = answer(reprise, "history", folder, "--by-name")
+    assert (status, changes(history)) == (0, [("kernel", "drift", "c15", "c0", 0.9)])
+
+
+def test_time_zones_are_respected(reprise):
+    def context_at(day):
+        return {"date": f"2026-03-01T{22 - day:02}:00:00-{2 * day:02}:00"}
+
+    folder = record(reprise, lambda day: 100 if day < 3 else 200, 6, context_at)
+    assert changes(answer(reprise, "history", folder)[1]) == [("kernel", "step", "c2", "c3", 2)]
+
+
+def test_a_slowdown_that_was_mended_is_listed_and_does_not_fail(reprise):
+    status, history = answer(
+        reprise, "history", record(reprise, lambda d: 150 if 5 <= d < 10 else 100)
+    )
+    assert (status, [change[2] for change in changes(history)]) == (0, ["c4", "c9"])
+
+
+def test_new_hardware_is_not_blamed_on_a_commit(reprise):
+    folder = record(
+        reprise, lambda d: 100 if d < 8 else 200, 16, lambda d: {"num_cpus": 4 + d // 8}
+    )
+    status, history = answer(reprise, "history", folder)
+    assert (status, history["changes"]) == (0, [])
+    assert "traced apart" in history["warnings"][0]
+
+
+def test_a_step_within_one_commit_points_at_the_machine(reprise):
+    folder = record(
+        reprise, lambda day: 100 if day < 8 else 200, 16, lambda day: {"commit": "same"}
+    )
+    assert "look at the machine" in reprise("history", folder).out
+
+
+def test_a_slow_last_report_is_a_warning(reprise):
+    result = reprise("history", record(reprise, lambda day: 200 if day == 15 else 100))
+    assert result.status == 0
+    assert "in its last report, between c14 and c15" in result.out
+
+
+def test_too_few_reports_are_inconclusive_and_a_foreign_one_is_named(reprise):
+    folder = record(reprise, lambda day: 100, 3)
+    assert reprise("history", folder).status == 4
+    save(reprise, "runs/package.json", {})
+    result = reprise("history", folder)
+    assert result.status == 2
+    assert "package.json" in result.err

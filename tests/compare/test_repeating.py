@@ -1,0 +1,133 @@
+"""`run --repeat`, `interleave`, and the CI recipe that is built on them."""
+
+import json
+import os
+import shlex
+import subprocess
+import xml.etree.ElementTree as ET
+
+import pytest
+
+from support.programs import PLANTED, REPRISE, ROOT, SLOWED, Program, runs_of
+from support.results import answer, google_file, save
+
+RECIPES = ROOT / "examples" / "ci"
+SQUARES = [{"workload": "squares", "case": name, "impls": ["correct"]} for name in "ab"]
+
+
+def test_cases_take_turns_and_each_repetition_is_a_process_run(planted):
+    result = planted("run", planted.write_suite(SQUARES), "--repeat=3", "--no-energy")
+    order = [(case["case"], case["repetition"]) for case in result.report["cases"]]
+    assert order == [(name, i) for i in range(3) for name in "ab"]
+    assert result.out.count("squares/a: pass") == 1
+    assert "Cases: 2 passed" in result.out
+    rows = [row for row in result.report["benchmarks"] if row["name"] == "squares/a/correct"]
+    assert [(r["repetition_index"], r["repetitions"]) for r in rows] == [(0, 3), (1, 3), (2, 3)]
+
+    _, comparison = answer(planted, "compare", "reprise-report.json", "reprise-report.json")
+    assert {finding["old_runs"] for finding in comparison["findings"]} == {3}
+    times = json.loads(planted("render", "reprise-report.json", "--format=bencher").out)
+    assert times["squares/a/correct"]["latency"]["value"] == pytest.approx(
+        sorted(row["real_time"] for row in rows)[1]
+    )
+
+
+def test_the_builds_alternate_and_a_path_stays_text(reprise):
+    folder = "a b'$(touch hacked)"
+    commands = [
+        f"echo {name} >> order; echo noise; : > {form}"
+        for name, form in (("old", "{}"), ("new", "'{}'"))
+    ]
+    result = reprise("interleave", *commands, "--repeat=3", "-o", folder)
+    assert (reprise.folder / "order").read_text().split() == [
+        "old",
+        "new",
+        "new",
+        "old",
+        "old",
+        "new",
+    ]
+    files = sorted(path.name for path in (reprise.folder / folder / "new").iterdir())
+    assert (result.status, files) == (0, ["1.json", "2.json", "3.json"])
+    assert not (reprise.folder / "hacked").exists()
+    assert shlex.split(result.out)[-2:] == [f"{folder}/old", f"{folder}/new"]
+
+
+def test_a_failing_build_is_left_for_compare_to_judge(planted):
+    commands = [
+        f"{shlex.quote(str(PLANTED))} run squares --set n=9 --once --impl {impl} -o {{}}"
+        for impl in ("correct", "correct --impl wrong-last")
+    ]
+    assert planted("interleave", *commands, "--repeat=1", "-o", "runs").status == 0
+    result = planted("compare", "runs/old", "runs/new")
+    assert result.status == 1
+    assert "squares/custom/wrong-last (check)  fails" in result.out
+
+
+@pytest.mark.parametrize(
+    ("command", "folder", "status", "cause"),
+    [
+        ("true", "runs", 2, "must have {}"),
+        ("no-such-program {}", "runs", 2, "not found"),
+        ("echo no GPU; exit 3; {}", "runs", 3, "no GPU"),
+        (": > {}", "used", 2, "is not empty"),
+    ],
+)
+def test_interleave_stops_and_says_why(reprise, command, folder, status, cause):
+    save(reprise, "used/new/1.json", "kept")
+    result = reprise("interleave", command, ": > {}", "-o", folder)
+    assert result.status == status
+    assert cause in result.err
+    assert (reprise.folder / "used/new/1.json").read_text() == "kept"
+
+
+@pytest.mark.workload("reduce")
+def test_the_slowed_build_does_more_work_than_it_states(tmp_path):
+    case = (
+        Program(SLOWED, tmp_path, False)
+        .case("reduce", "--once", n=1000, distribution="constant")
+        .case
+    )
+    honest = (
+        Program(REPRISE, tmp_path, False)
+        .case("reduce", "--once", n=1050, distribution="constant")
+        .case
+    )
+    assert case["params"]["n"] == 1000
+    assert runs_of(case)["reference"]["observables"] == runs_of(honest)["reference"]["observables"]
+
+
+@pytest.mark.parametrize(("level", "status"), [(100, 0), (106, 1)])
+def test_the_recipe_gates_a_commit(reprise, level, status):
+    """The project's benchmark replays a recorded time, so that the test itself times nothing."""
+
+    def git(*arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+        return subprocess.check_output(
+            ["git", *identity, *arguments], cwd=reprise.folder, text=True
+        )
+
+    git("init", "-q")
+    for commit_level in (100, level):
+        for run in range(1, 6):
+            save(reprise, f"recorded/{run}.json", google_file({"kernel": commit_level + run / 10}))
+        git("add", ".")
+        git("commit", "-q", "--allow-empty", "-m", "a commit")
+    settings = {
+        "GATE_BUILD": "cp -r recorded built",
+        "GATE_RUN": 'cp "built/$(basename {})" {}',
+        "REPRISE": str(REPRISE),
+    }
+    command = [RECIPES / "gate.sh", "HEAD~1", "--strict"]
+    done = subprocess.run(command, cwd=reprise.folder, env=os.environ | settings, check=False)
+
+    output = reprise.folder / "reprise-gate"
+    assert done.returncode == status
+    assert ("**slower**" in (output / "summary.md").read_text()) == bool(status)
+    assert ET.parse(output / "junit.xml").getroot().get("failures") == str(status)
+    assert len(git("worktree", "list").splitlines()) == 1
+
+
+@pytest.mark.parametrize("name", ["github.yml", "gitlab-ci.yml"])
+def test_each_recipe_calls_that_script(name):
+    assert ' examples/ci/gate.sh "$' in (RECIPES / name).read_text()

@@ -1,0 +1,119 @@
+"""The HTML page, in a real browser."""
+
+import shutil
+
+import pytest
+
+from support.programs import missing_tool
+from support.results import H100, google_file, save, stored_case
+
+WIDE, NARROW = 1280, 360
+
+
+@pytest.fixture(scope="module")
+def browser():
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        missing_tool("Playwright")
+    chromium = shutil.which("chromium") or missing_tool("Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def show(browser, reprise):
+    """Opens what a command wrote, with all folds open. It may load nothing and say nothing."""
+    page = browser.new_page()
+    events = []
+    page.on(
+        "request", lambda request: request.is_navigation_request() or events.append(request.url)
+    )
+    page.on("console", lambda message: events.append(message.text))
+
+    def open_page(*arguments, width=WIDE):
+        reprise(*arguments, "-o", "page.html")
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto((reprise.folder / "page.html").as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        return page
+
+    yield open_page
+    page.close()
+    assert [event for event in events if "data:" not in event and "INVALID_URL" not in event] == []
+
+
+def section(page, title):
+    return page.locator("section", has=page.get_by_role("heading", name=title, exact=True))
+
+
+@pytest.mark.workload("reduce")
+@pytest.mark.parametrize("width", [WIDE, 900, NARROW])
+def test_the_recorded_reports_fit_the_screen(show, width):
+    page = show("render", H100, width=width)
+    assert page.locator("h2").all_inner_texts() == [
+        "Claims",
+        "Speedup",
+        "Time against size",
+        "Share of the ceiling",
+        "Energy",
+        "Error against its limit",
+    ]
+    page.get_by_role("link", name="Energy").click()
+    assert 0 <= section(page, "Energy").bounding_box()["y"] + 1 < 100
+    assert section(page, "Claims").get_by_text("does not hold here").first.is_visible()
+    # Each label of a chart lies inside it, and is large enough to read.
+    assert page.evaluate("""[...document.querySelectorAll('svg text')].every(text => {
+        const box = text.getBoundingClientRect();
+        const frame = text.closest('svg').getBoundingClientRect();
+        return box.left >= frame.left && box.right <= frame.right && box.height >= 10;
+    })""")
+
+
+def test_marks_lie_where_their_values_do(reprise, show):
+    report, runs = stored_case("reduce", "f16")
+    runs["tuned"]["speedup"]["over_reference"] |= {"value": 100, "low": 10, "high": 1000}
+    speedups = section(show("render", save(reprise, "in.json", report)), "Speedup")
+
+    def middle(locator):
+        box = locator.bounding_box()
+        return box["x"] + box["width"] / 2
+
+    row = speedups.locator("tr", has_text="f16/tuned")
+    one, ten, hundred = (middle(speedups.get_by_text(t, exact=True)) for t in ("1x", "10x", "100x"))
+    assert "100x (10-1000)" in row.inner_text()
+    assert middle(row.locator("u")) == pytest.approx(one, abs=2)
+    assert middle(row.locator("i.c0")) == pytest.approx(hundred, abs=2)
+    assert row.locator("b.c0").bounding_box()["x"] == pytest.approx(ten, abs=2)
+
+
+@pytest.mark.parametrize("width", [WIDE, NARROW])
+def test_a_name_stays_text(show, hostile_report, width):
+    page = show("render", hostile_report, "--history", hostile_report, width=width)
+    assert page.locator("script, [onerror]").count() == 0
+    assert page.locator("img").count() == 2
+    assert "</td><script>alert(1)</script>" in section(page, "Speedup").inner_text()
+    assert "</td><script>alert(1)</script>" in section(page, "Time against size").inner_text()
+
+
+@pytest.mark.workload("cluster")
+def test_a_saved_picture_is_rebuilt_from_the_report_alone(reprise, show):
+    reprise.case("cluster", "--once", "--save=saved", impls=["reference"], dims="24,16", sweeps=20)
+    shutil.rmtree(reprise.folder / "saved")
+    picture = show("render", "reprise-report.json").get_by_alt_text("spins.png")
+    assert picture.evaluate("image => [image.naturalWidth, image.naturalHeight]") == [24, 16]
+
+
+def test_history_draws_each_report_and_names_the_step(reprise, show):
+    for day in range(12):
+        times = {"kernel": (100 if day < 7 else 130) + day % 3 / 5}
+        save(reprise, f"runs/{day}.json", google_file(times, commit=f"c{day}"))
+    history = section(show("render", H100 / "muca.json", "--history=runs", width=NARROW), "History")
+    assert history.locator("tr", has_text="step, slower").locator("td").all_inner_texts()[2:4] == [
+        "c6",
+        "c7",
+    ]
+    heights = [float(dot.get_attribute("cy")) for dot in history.locator("circle").all()]
+    assert len(heights) == 12
+    assert max(heights[7:]) < min(heights[:7])
