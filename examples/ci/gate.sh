@@ -15,7 +15,7 @@ set -euo pipefail
 
 base=${1:?usage: gate.sh BASE [OPTION...]}
 build=${GATE_BUILD:-scripts/run list}
-run=${GATE_RUN:-'build/reprise run --suite quick --require-gpu -o {}'}
+run=${GATE_RUN:-'build/reprise run --suite quick --no-baselines --min-time 0.1 --require-gpu -o {}'}
 output=${GATE_OUTPUT:-reprise-gate}
 reprise=${REPRISE:-build/reprise}
 

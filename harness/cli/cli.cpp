@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <iostream>
+#include <sstream>
 
 #include "harness/cli/options.hpp"
 #include "harness/run/messages.hpp"
@@ -37,6 +38,14 @@ void define_run(CLI::App& run, RunRequest& request, std::vector<std::string>& se
   run.add_flag("--require-gpu", request.require_gpu, "Exit 3 if there is no usable GPU");
   run.add_flag("--once", options.once, "Run and check once, and measure nothing");
   run.add_flag_callback("--no-energy", [&] { options.energy = false; }, "Skip the energy pass");
+  run.add_flag_callback(
+      "--no-baselines", [&] { options.baselines = false; },
+      "Check against the serial code, but do not time it");
+  add_text(run, "--min-time", "SECONDS",
+           fmt::format("Of GPU time to sample for each run (default {})", options.min_gpu_seconds),
+           [&](const std::string& text) {
+             options.min_gpu_seconds = parse_seconds("--min-time", text);
+           });
   add_text(
       run, "--time-limit", "SECONDS", fmt::format("For each case (default {})", default_time_limit),
       [&](const std::string& text) { request.time_limit = parse_seconds("--time-limit", text); });
@@ -208,7 +217,8 @@ int dispatch(int argc, char** argv, const Workloads& workloads) {
 }
 
 int complain(const std::exception& error, ExitStatus status) {
-  std::cerr << "reprise: " << error.what() << "\n";
+  std::istringstream message(fmt::format("reprise: {}", error.what()));
+  for (std::string line; std::getline(message, line);) std::cerr << printable(line) << "\n";
   return static_cast<int>(status);
 }
 

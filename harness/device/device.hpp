@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "harness/measure/rig.hpp"
+#include "harness/measure/sampling.hpp"
 
 namespace reprise::harness {
 
@@ -15,7 +16,8 @@ GpuInfo describe_device();
 EnergySource probe_device_energy();
 ByResource measure_ceilings();
 
-std::unique_ptr<Rig> make_device_rig(const Plan& plan, const Arrays& inputs, const Units& units);
+std::unique_ptr<Rig> make_device_rig(const Plan& plan, const Arrays& inputs, const Units& units,
+                                     const SamplingLimits& limits = {});
 
 // After an illegal access, every later CUDA call in the process fails.
 bool device_is_usable();

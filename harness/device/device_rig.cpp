@@ -78,8 +78,9 @@ std::size_t persisting_l2_bytes() {
 
 class DeviceRig : public Rig {
  public:
-  DeviceRig(const Plan& plan, const Arrays& inputs, const Units& units)
-      : plan_(plan), host_inputs_(inputs) {
+  DeviceRig(const Plan& plan, const Arrays& inputs, const Units& units,
+            const SamplingLimits& limits)
+      : plan_(plan), limits_(limits), host_inputs_(inputs) {
     for (const auto& [name, array] : inputs) inputs_[name] = allocate_view(name, array.spec());
     for (const auto& [name, spec] : plan.outputs) outputs_[name] = allocate_view(name, spec);
     queue_upload();
@@ -132,7 +133,8 @@ class DeviceRig : public Rig {
     time_on_gpu({.stream = stream_.get(),
                  .before_sample = [this] { poison_outputs(); },
                  .call = [this] { runner_->run(); },
-                 .synchronises = plan_.synchronises},
+                 .synchronises = plan_.synchronises,
+                 .limits = limits_},
                 run);
     if (persisting_l2_bytes() > persisting_before_) {
       run.diagnosis.emplace_back(
@@ -215,6 +217,7 @@ class DeviceRig : public Rig {
   }
 
   const Plan& plan_;
+  SamplingLimits limits_;
   Arrays host_inputs_;
   gpu::Stream stream_ = gpu::make_stream();
   std::int64_t free_before_ = free_device_bytes();
@@ -229,8 +232,9 @@ class DeviceRig : public Rig {
 
 }  // namespace
 
-std::unique_ptr<Rig> make_device_rig(const Plan& plan, const Arrays& inputs, const Units& units) {
-  return std::make_unique<DeviceRig>(plan, inputs, units);
+std::unique_ptr<Rig> make_device_rig(const Plan& plan, const Arrays& inputs, const Units& units,
+                                     const SamplingLimits& limits) {
+  return std::make_unique<DeviceRig>(plan, inputs, units, limits);
 }
 
 }  // namespace reprise::harness

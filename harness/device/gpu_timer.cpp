@@ -98,7 +98,7 @@ void time_on_gpu(const TimedWork& work, RunRecord& run) {
   Sampler sampler(work);
   for (const Stopwatch warm_up; warm_up.seconds() < warm_up_seconds;) sampler.take();
 
-  ThrottleFilter samples(gpu::device_attribute(cudaDevAttrClockRate) * 1e3);
+  ThrottleFilter samples(gpu::device_attribute(cudaDevAttrClockRate) * 1e3, work.limits);
   std::vector<double> host_seconds;
   std::vector<double> late_seconds;
   std::uint64_t clock_events = 0;

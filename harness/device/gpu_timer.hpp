@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#include "harness/measure/sampling.hpp"
 #include "harness/report/record.hpp"
 
 namespace reprise::harness {
@@ -14,6 +15,7 @@ struct TimedWork {
   std::function<void()> before_sample;  // Not timed.
   std::function<void()> call;           // Has run once already, so its kernels are loaded.
   bool synchronises = false;
+  SamplingLimits limits;
 };
 
 // Sets the run's `seconds` and `clock_events`, and the safeguard that no work escaped the clock.

@@ -43,6 +43,13 @@ std::size_t samples_outside_interval(std::size_t count) {
 
 }  // namespace
 
+SamplingLimits limits_for(double min_seconds) {
+  SamplingLimits limits;
+  limits.wall_seconds *= std::max(1.0, min_seconds / limits.min_seconds);
+  limits.min_seconds = min_seconds;
+  return limits;
+}
+
 void Samples::add(double seconds) {
   seconds_.push_back(seconds);
   noise_history_.push_back(relative_deviation(seconds_));

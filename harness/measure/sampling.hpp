@@ -21,6 +21,9 @@ struct SamplingLimits {
   double wall_seconds = 15;
 };
 
+// The default limits with another `min_seconds`. A longer one stretches the wall time in step.
+SamplingLimits limits_for(double min_seconds);
+
 class Samples {
  public:
   explicit Samples(SamplingLimits limits = {}) : limits_(limits) {}

@@ -24,7 +24,7 @@ double ThrottleFilter::add(double seconds, std::optional<double> clock_hz) {
 
 bool ThrottleFilter::done(double wall_seconds) {
   stopped_ = kept_.reason_to_stop(wall_seconds);
-  if (!stopped_ && dropped_clocks_.size() >= 2 && wall_seconds >= SamplingLimits().wall_seconds) {
+  if (!stopped_ && dropped_clocks_.size() >= 2 && wall_seconds >= wall_seconds_) {
     stopped_ = "throttled";
   }
   return stopped_.has_value();

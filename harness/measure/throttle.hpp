@@ -11,7 +11,8 @@ namespace reprise::harness {
 
 class ThrottleFilter {
  public:
-  explicit ThrottleFilter(double default_clock_hz) : default_clock_hz_(default_clock_hz) {}
+  explicit ThrottleFilter(double default_clock_hz, SamplingLimits limits = {})
+      : default_clock_hz_(default_clock_hz), wall_seconds_(limits.wall_seconds), kept_(limits) {}
 
   // Returns how many seconds to let the card rest before the next sample.
   double add(double seconds, std::optional<double> clock_hz);
@@ -23,6 +24,7 @@ class ThrottleFilter {
 
  private:
   double default_clock_hz_;
+  double wall_seconds_;
   Samples kept_;
   Samples dropped_;
   std::vector<double> kept_clocks_;

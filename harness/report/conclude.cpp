@@ -87,7 +87,7 @@ void explain_nulls(RunRecord& run) {
           run.processor == Processor::cpu ? "ceilings are measured for the GPU only"
                                           : "no measured ceiling bounds this work");
   explain(run.speedup.over_reference.has_value(), "speedup.over_reference",
-          ratio_reason("no serial run passed"));
+          ratio_reason("no serial run passed and was timed"));
   explain(run.speedup.over_all_cores.has_value(), "speedup.over_all_cores",
           ratio_reason("no serial run was timed on all cores"));
   explain(run.speedup.over_peer.has_value(), "speedup.over_peer",

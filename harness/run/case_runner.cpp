@@ -130,6 +130,10 @@ class CaseRunner {
     return std::ranges::any_of(others, [&](const auto& other) { return obstacle(other).empty(); });
   }
 
+  bool is_measured(const Implementation& implementation) const {
+    return !options_.once && (options_.baselines || !is_serial(implementation));
+  }
+
   void attempt() {
     const Implementation& implementation = prepared_.implementations()[current_];
     RunRecord& run = record_.runs[current_];
@@ -174,14 +178,15 @@ class CaseRunner {
     trial.run.peak_memory_bytes = trial.rig->peak_memory_bytes();
     const Arrays first = outputs_of(*trial.rig, trial.plan);
 
-    if (!options_.once) time(trial, first_seconds);
-    const Arrays last = options_.once ? first : outputs_of(*trial.rig, trial.plan);
+    const bool measured = is_measured(implementation);
+    if (measured) time(trial, first_seconds);
+    const Arrays last = measured ? outputs_of(*trial.rig, trial.plan) : first;
     announce("checking");
     check(trial, first, last);
     if (!options_.save.empty() && !trial.partial) save(trial.run, last);
     for (const auto& [name, seconds] : trial.rig->runner().timings())
       trial.run.observables[name] = {seconds};
-    if (!options_.once) measure_the_rest(trial);
+    if (measured) measure_the_rest(trial);
 
     for (const Safeguard& found : trial.rig->inspect()) trial.run.safeguards.push_back(found);
     decide(trial.run);
@@ -217,7 +222,8 @@ class CaseRunner {
       trial.rig = make_host_rig(trial.plan, trial.inputs, trial.units);
     } else if constexpr (built_with_cuda) {
       select_device(options_.device);
-      trial.rig = make_device_rig(trial.plan, trial.inputs, trial.units);
+      trial.rig = make_device_rig(trial.plan, trial.inputs, trial.units,
+                                  limits_for(options_.min_gpu_seconds));
     }
   }
 
@@ -265,7 +271,7 @@ class CaseRunner {
 
   void check(Trial& trial, const Arrays& first, const Arrays& last) {
     RunRecord& run = trial.run;
-    if (trial.plan.repeatable && !options_.once) {
+    if (trial.plan.repeatable && is_measured(trial.implementation)) {
       run.safeguards.push_back(safeguard("same bits in every run", same_bits(first, last),
                                          "its first and last runs gave different results"));
     }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/measure/sampling.hpp"
 #include "harness/ports/port.hpp"
 #include "harness/report/record.hpp"
 #include "harness/workload/parameters.hpp"
@@ -33,6 +34,8 @@ struct RunOptions {
   std::string save;  // A folder, or empty.
   // If the whole case would take the reference longer than this, it does a part.
   double reference_seconds = 10;
+  bool baselines = true;  // Otherwise serial code is run and checked, but not measured.
+  double min_gpu_seconds = SamplingLimits().min_seconds;
 };
 
 struct Job {

@@ -7,7 +7,8 @@ namespace reprise::harness {
 REPRISE_JSON_FIELDS(Setting, key, value)
 REPRISE_JSON_FIELDS(Port, program, directory, folder, precision, margin, runs, time_limit)
 REPRISE_JSON_FIELDS(Case, workload, name, settings, seed, impls, time_limit, port, spec, reference)
-REPRISE_JSON_FIELDS(RunOptions, device, once, energy, save, reference_seconds)
+REPRISE_JSON_FIELDS(RunOptions, device, once, energy, save, reference_seconds, baselines,
+                    min_gpu_seconds)
 REPRISE_JSON_FIELDS(Job, task, options, machine)
 REPRISE_JSON_FIELDS(Activity, run, text)
 REPRISE_JSON_FIELDS(Update, record, activity, machine, bad_input, error, final)

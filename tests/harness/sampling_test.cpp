@@ -78,6 +78,14 @@ TEST(Throttling, SaysSoIfTheClockNeverComesUp) {
   EXPECT_EQ(filter.summary().median, 9);
 }
 
+TEST(StoppingRule, SamplesForAShorterOrALongerTimeIfAsked) {
+  for (const auto& [min_seconds, count] : {std::pair(0.25, 16), {2.0, 128}}) {
+    ThrottleFilter filter(2e9, limits_for(min_seconds));
+    for (double wall = 0; !filter.done(wall); wall += 0.25) filter.add(1.0 / 64, 2e9);
+    EXPECT_EQ(filter.summary().samples.size(), count);
+  }
+}
+
 TEST(UnitSample, IsSeededDistinctAndHoldsBothEnds) {
   const auto chosen = [](std::uint64_t seed) {
     const Units units = sample_units(1000, 20, seed);
