@@ -34,9 +34,10 @@ const RunRecord* find_run(const CaseRecord& record, const Claim::Text& impl) {
 const RunRecord& passed_run(const CaseRecord& record, const std::string& impl) {
   const RunRecord* run = find_run(record, impl);
   if (run == nullptr) throw Unmeasured(fmt::format("{} was not run in {}", impl, record.label()));
-  if (run->status == Status::pass) return *run;
-  throw Unmeasured(fmt::format("{} did not pass ({}): {}", impl, name_of(run->status),
-                               run->reason.value_or("")));
+  if (run->status == Status::pass && all_passed(run->checks)) return *run;
+  const Status status = run->status == Status::pass ? Status::fail : run->status;
+  throw Unmeasured(fmt::format("{} did not pass ({}): {}", impl, name_of(status),
+                               run->reason.value_or("a check failed")));
 }
 
 Ratio exactly(double value, bool extrapolated = false) {
@@ -183,9 +184,10 @@ ClaimVerdict judge_claim(const Claim& claim, const Machine& machine,
   }
   if (!verdict.reason.empty()) return verdict;
 
-  const bool holds = claim.quantity == Quantity::error_percent
-                         ? verdict.measured->low <= *claim.figure
-                         : verdict.measured->high >= *claim.figure;
+  const bool is_bound = claim.quantity == Quantity::error_percent;
+  const bool holds =
+      is_bound ? verdict.measured->low <= *claim.figure : verdict.measured->high >= *claim.figure;
+  verdict.marginal = holds && !is_bound && verdict.measured->value < *claim.figure;
   if (machine.gpu && is_same_gpu_model(claim.hardware.value_or(""), machine.gpu->name)) {
     verdict.ruling = holds ? Ruling::reproduced : Ruling::not_reproduced;
   } else {

@@ -73,6 +73,7 @@ struct HistoryRequest {
   std::vector<std::string> places;
   double margin = GateRules().margin;
   bool by_name = false;
+  std::optional<std::string> filter;
   Clock clock = Clock::real;
   OutputRequest output;
 };

@@ -37,14 +37,20 @@ std::string last_lines(const Path& log) {
   return text.substr(0, text.find_last_not_of('\n') + 1);
 }
 
-// The path goes through the environment, so that the shell never reads it as code.
-int run_in_shell(std::string command, const Path& result, const Path& log) {
+// A plain path means the same inside any quotes. Another goes through the environment, so that the
+// shell never reads it as code.
+std::string with_path(std::string command, const std::string& path) {
+  if (shell_command({path}) == path) return boost::replace_all_copy(command, placeholder, path);
   for (const char* form : {"\"{}\"", "'{}'", placeholder}) {
     boost::replace_all(command, form, "\"$REPRISE_RESULT\"");
   }
-  check_errno(setenv("REPRISE_RESULT", fs::absolute(result).c_str(), 1));
-  const std::string script =
-      fmt::format("exec </dev/null >{} 2>&1\n{}", shell_command({log}), command);
+  check_errno(setenv("REPRISE_RESULT", path.c_str(), 1));
+  return command;
+}
+
+int run_in_shell(const std::string& command, const Path& result, const Path& log) {
+  const std::string script = fmt::format("exec </dev/null >{} 2>&1\n{}", shell_command({log}),
+                                         with_path(command, fs::absolute(result)));
   const int status = check_errno(std::system(script.c_str()));
   return WIFSIGNALED(status) ? exit_by_signal + WTERMSIG(status) : WEXITSTATUS(status);
 }
@@ -72,10 +78,15 @@ int interleave_command(const InterleaveRequest& request) {
     const int status = run_in_shell(request.commands[side], result, log);
     if (status == exit_by_signal + SIGINT || status == exit_by_signal + SIGTERM) return status;
     // A failed check still writes its report, and `compare` will have something to say about it.
-    if (fs::exists(result)) continue;
-    const std::string cause =
-        fmt::format("the {} command exited with status {} and wrote no result. The end of {}:\n{}",
-                    side_names[side], status, log.string(), last_lines(log));
+    if (status < exit_by_signal && fs::exists(result) && !fs::is_empty(result)) {
+      if (status != 0)
+        std::cerr << fmt::format("warning: it exited with status {}: see {}\n", status,
+                                 log.string());
+      continue;
+    }
+    const std::string cause = fmt::format(
+        "the {} command exited with status {} and wrote no whole result. The end of {}:\n{}",
+        side_names[side], status, log.string(), last_lines(log));
     if (status == static_cast<int>(ExitStatus::environment)) throw EnvironmentError(cause);
     throw InputError(cause);
   }

@@ -35,6 +35,11 @@ void add_output(CLI::App& command, const std::string& formats, OutputRequest& ou
                  output.files);
 }
 
+void add_filter(CLI::App& command, std::optional<std::string>& filter) {
+  add_text(command, "--filter", "REGEX", "Only the benchmarks whose names match",
+           [&](const std::string& text) { filter = text; });
+}
+
 void add_clock(CLI::App& command, Clock& clock) {
   command.add_flag_callback(
       "--cpu-time", [&] { clock = Clock::cpu; },
@@ -83,8 +88,7 @@ Action define_compare(CLI::App& command) {
   command.add_option("--old", request->before, "Instead of OLD: several files")->type_name("FILE");
   command.add_option("--new", request->after, "Instead of NEW: several files")->type_name("FILE");
   command.add_flag("--strict", rules.strict, "Exit 4 if anything is inconclusive");
-  add_text(command, "--filter", "REGEX", "Only the benchmarks whose names match",
-           [request](const std::string& text) { request->filter = text; });
+  add_filter(command, request->filter);
   add_margin(command, "--margin", "A smaller change of time is the same", rules.margin);
   add_margin(command, "--wide-margin", "The margin with one process run a side", rules.wide_margin);
   add_margin(command, "--energy-margin", "For energy", rules.energy_margin);
@@ -132,6 +136,7 @@ Action define_history(CLI::App& command) {
       ->type_name("");
   add_margin(command, "--margin", "A smaller change is left out", request->margin);
   command.add_flag("--by-name", request->by_name, "Order the files by name, and not by date");
+  add_filter(command, request->filter);
   add_clock(command, request->clock);
   add_output(command, "or json", request->output);
   return [request] { return history_command(*request); };

@@ -17,7 +17,8 @@ std::vector<Path> files_in(std::vector<std::string> places, const std::vector<st
   return json_files_in(places);
 }
 
-ResultFiles read_side(const std::vector<std::string>& places, const CompareRequest& request) {
+template <class Request>
+ResultFiles read_filtered(const std::vector<std::string>& places, const Request& request) {
   ResultFiles results = read_results(places, request.clock);
   if (!request.filter) return results;
   regex_t pattern;
@@ -56,8 +57,8 @@ std::vector<ClaimVerdict> verdicts_on(const Collection& collection, const Worklo
 
 int compare_command(const CompareRequest& request) {
   Outputs outputs(request.output, {"junit", "json"}, files_in(request.before, request.after));
-  const ResultFiles before = read_side(request.before, request);
-  Comparison comparison = compare(before, read_side(request.after, request), request.rules);
+  const ResultFiles before = read_filtered(request.before, request);
+  Comparison comparison = compare(before, read_filtered(request.after, request), request.rules);
   if (request.before == request.after)
     comparison.warnings.emplace_back("both sides are the same files");
   outputs.also_print("text");
@@ -70,7 +71,7 @@ int compare_command(const CompareRequest& request) {
 int history_command(const HistoryRequest& request) {
   Outputs outputs(request.output, {"json"}, json_files_in(request.places));
   const History history =
-      trace_history(read_results(request.places, request.clock), request.margin, !request.by_name);
+      trace_history(read_filtered(request.places, request), request.margin, !request.by_name);
   render::Section section = render::history_section(history);
   section.title.clear();
   outputs.also_print("text");

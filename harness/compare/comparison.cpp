@@ -87,7 +87,7 @@ class Gate {
                       failing[0]->reason));
     } else if (passed.after.empty()) {
       if (passed.before.empty()) return;
-      add(all, Aspect::check, Change::inconclusive, "now skipped: " + all.after[0]->reason);
+      add(all, Aspect::check, Change::inconclusive, "no longer checked: " + all.after[0]->reason);
     } else if (failed_before) {
       add(all, Aspect::check, Change::better, "");
     } else if (!passed.before.empty()) {
@@ -124,13 +124,23 @@ class Gate {
   }
 
   void examine_figures(const Benchmark& benchmark) {
-    if (!examine_noisy(benchmark, Aspect::time, &Measurement::seconds)) {
+    const bool timed = examine_noisy(benchmark, Aspect::time, &Measurement::seconds);
+    const auto unsure = std::ranges::find_if(benchmark.after, &Measurement::unsure);
+    if (unsure != benchmark.after.end() &&
+        std::ranges::none_of(benchmark.before, &Measurement::unsure)) {
+      add(benchmark, Aspect::check, Change::inconclusive, (*unsure)->reason);
+    } else if (!timed) {
       add(benchmark, Aspect::check, Change::same, "it passes, and has no time on either side");
     }
     examine_noisy(benchmark, Aspect::energy, &Measurement::joules);
     examine_memory(benchmark);
     if (!same_problem(*benchmark.before[0], *benchmark.after[0])) return;
     for (const auto& [check, error] : benchmark.after[0]->errors) examine_error(benchmark, check);
+    for (const std::string& check : benchmark.before[0]->checks) {
+      if (benchmark.after[0]->checks.contains(check)) continue;
+      comparison_.warnings.push_back(
+          fmt::format("{}: the check '{}' is no longer made", benchmark.name, check));
+    }
   }
 
   bool examine_noisy(const Benchmark& benchmark, Aspect aspect, Figure figure) {
@@ -232,7 +242,8 @@ Comparison compare(const ResultFiles& before, const ResultFiles& after, const Ga
       return names.empty() ? "none" : fmt::format("{}, such as '{}'", names.size(), names[0]);
     };
     throw InputError(fmt::format(
-        "no benchmark ran on both sides, so nothing can be compared. Vanished: {}. New: {}",
+        "no benchmark ran on both sides, so nothing can be compared; a skipped one did not run. "
+        "Vanished: {}. New: {}",
         sample(comparison.vanished), sample(comparison.added)));
   }
   return comparison;

@@ -17,6 +17,7 @@ namespace {
 
 // The standard error of a median, over that of a mean.
 const double median_inefficiency = std::sqrt(std::numbers::pi / 2);
+constexpr double page_bytes = 4096;
 
 struct Rows {
   Measurement measurement;
@@ -66,7 +67,10 @@ void add_row(Rows& rows, const Json& row, const std::string& aggregate, Clock cl
     if (std::isnan(seconds))
       throw InputError(measurement.benchmark + " has no number for its time");
     rows.repetitions.push_back(seconds);
-    if (row.contains("max_bytes_used")) measurement.bytes = row["max_bytes_used"].get<double>();
+    if (!row.contains("max_bytes_used")) return;
+    // One byte stands for none, which has no ratio.
+    measurement.bytes = std::max(1.0, row["max_bytes_used"].get<double>());
+    measurement.bytes_step = page_bytes;
   } else {
     rows.aggregates[aggregate] = seconds_of(row, clock);
     rows.repetitions_stated = row.value("repetitions", 0.0);
@@ -122,13 +126,21 @@ ResultFile from_google_benchmark(const Json& json, Clock clock) {
   for (const Json& row : json["benchmarks"]) names.insert(row.at("name").get<std::string>());
 
   std::vector<Rows> benchmarks;
-  std::map<std::string, std::size_t> positions;
+  std::map<std::tuple<std::string, int, int>, std::size_t> positions;
+  std::map<std::string, int> namesakes;
   for (const Json& row : json["benchmarks"]) {
     if (row.contains("big_o") || row.contains("rms")) continue;  // Fits, which have no time.
     const auto [benchmark, aggregate] = name_of_row(row, names);
-    const auto [position, is_new] = positions.emplace(benchmark, benchmarks.size());
-    if (is_new)
-      benchmarks.push_back({{.benchmark = benchmark, .hardware = file.setup["processor"]}});
+    // Two benchmarks can be registered under one name.
+    const std::tuple instance{benchmark, row.value("family_index", 0),
+                              row.value("per_family_instance_index", 0)};
+    const auto [position, is_new] = positions.emplace(instance, benchmarks.size());
+    if (is_new) {
+      const int count = ++namesakes[benchmark];
+      benchmarks.push_back(
+          {{.benchmark = count == 1 ? benchmark : fmt::format("{} #{}", benchmark, count),
+            .hardware = file.setup["processor"]}});
+    }
     add_row(benchmarks[position->second], row, aggregate, clock);
   }
   std::ranges::transform(benchmarks, std::back_inserter(file.measurements), summarise);

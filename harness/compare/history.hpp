@@ -28,7 +28,7 @@ struct Series {
   std::vector<std::size_t> revisions;
   std::vector<double> seconds;
   Trends trends;
-  bool still_slower = false;  // Its trends leave it beyond the margin of its best level.
+  bool still_slower = false;  // It is still run, and beyond the margin of its best level.
 };
 
 struct History {

@@ -39,6 +39,13 @@ bool same_problem(const Measurement& a, const Measurement& b) {
   });
 }
 
+std::vector<std::string> setup_changes(const ResultFile& before, const ResultFile& after) {
+  Seen setup;
+  note(setup, 0, before.setup);
+  note(setup, 1, after.setup);
+  return differences(setup);
+}
+
 std::vector<std::string> mismatches(const ResultFiles& before, const ResultFiles& after) {
   std::vector<std::string> warnings;
   Seen setup;

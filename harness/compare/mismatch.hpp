@@ -11,6 +11,9 @@ namespace reprise::harness {
 // A parameter that only one of them has, because a release added it, is no difference.
 bool same_problem(const Measurement& a, const Measurement& b);
 
+// Such as "host was a and is b".
+std::vector<std::string> setup_changes(const ResultFile& before, const ResultFile& after);
+
 // A sentence for each difference in hardware, build or parameters, after the files' own warnings.
 std::vector<std::string> mismatches(const ResultFiles& before, const ResultFiles& after);
 

@@ -21,6 +21,7 @@ void set_state(Measurement& measurement, const CaseRecord& record, const RunReco
   } else if (run.status == Status::skipped || run.status == Status::known_limit) {
     measurement.state = Measurement::State::skipped;
   }
+  measurement.unsure = run.status == Status::inconclusive;
   measurement.reason = (unexplained ? record.reason : run.reason).value_or("a check failed");
 }
 
@@ -50,6 +51,7 @@ Measurement measurement_of(const Machine& machine, const CaseRecord& record, con
         std::log(run.seconds->high / run.seconds->low) / errors_across_interval;
   }
   for (const Check& check : run.checks) {
+    measurement.checks.insert(check.name);
     if (check.kind == CheckKind::tolerance && check.error) {
       measurement.errors[check.name] = {*check.error, check.limit};
     }

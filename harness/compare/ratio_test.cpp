@@ -8,6 +8,10 @@
 namespace reprise::harness {
 namespace {
 
+// Five runs all fall to one side of five like them once in 126 times.
+constexpr double enough_runs = 5;
+constexpr double share_of_wide_margin_with_many_runs = 0.25;
+
 double square(double x) {
   return x * x;
 }
@@ -67,6 +71,7 @@ RatioTest test_ratio(const Side& before, const Side& after) {
                  .after = std::exp(b.mean),
                  .ratio = std::exp(shift),
                  .single_runs = a.count == 1 && b.count == 1,
+                 .many_runs = std::min(a.count, b.count) >= enough_runs,
                  .gap = gap_between(before, after)};
   if (test.single_runs && !(before.relative_error && after.relative_error)) return test;
 
@@ -101,8 +106,9 @@ Change judge_ratio(const RatioTest& test, const Margins& margins) {
 
   const bool significant =
       test.p && *test.p < false_alarms_per_comparison && beyond(test.ratio, margin);
-  // Two or three runs a side give a t test little power. They must not pass what one run fails.
-  const bool far_apart = beyond(test.gap, std::max(margins.usual, margins.wide)) &&
+  // A t test has little power with two or three runs a side, and one wild run can blind it.
+  const double clear = margins.wide * (test.many_runs ? share_of_wide_margin_with_many_runs : 1);
+  const bool far_apart = beyond(test.gap, std::max(margins.usual, clear)) &&
                          (!test.single_runs || low > 1 || high < 1);
   if (significant || far_apart) return test.ratio > 1 ? Change::worse : Change::better;
   return beyond(low, margin) || beyond(high, margin) ? Change::inconclusive : Change::same;

@@ -33,6 +33,7 @@ struct RatioTest {
   std::optional<double> high;
   std::optional<double> p;
   bool single_runs = false;  // So the noise between processes is unknown.
+  bool many_runs = false;    // So noise alone would seldom put one side wholly past the other.
   // The two sides' nearest values, after over before; 1 if their ranges overlap.
   double gap = 1;
 };

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,8 @@ struct Measurement {
 
   std::string benchmark;
   State state = State::passed;
-  std::string reason;    // Why it failed or was skipped.
+  std::string reason;    // Why it failed, was skipped or is unsure.
+  bool unsure = false;   // It passed, but its checks were too weak to tell.
   bool is_peer = false;  // Someone else's code, which need not pass unless it did before.
   std::optional<double> seconds;
   std::optional<double> relative_error;  // The time's standard error, from this process alone.
@@ -32,6 +34,7 @@ struct Measurement {
   std::optional<double> bytes;
   double bytes_step = 0;                       // Memory is handed out in pieces this large.
   std::map<std::string, BoundedError> errors;  // By check.
+  std::set<std::string> checks;
   std::string hardware;
   std::string problem;  // Shared by the implementations of one case.
   Facts parameters;

@@ -12,8 +12,10 @@ namespace reprise::harness {
 namespace {
 
 constexpr std::size_t min_level_points = 2;
-constexpr std::size_t min_slope_points = 5;
+constexpr std::size_t min_slope_points = min_trend_points;
 constexpr double spike_deviations = 4;
+// Two spikes also make one of the point between them. More in a row are a noisier level.
+constexpr std::size_t most_spikes_in_a_row = 3;
 // So that changes well inside the margin are not fitted, even in a series with no noise.
 constexpr double least_noise_in_margins = 0.1;
 
@@ -74,13 +76,21 @@ std::vector<Point> without_spikes(const std::vector<Point>& points, double noise
     return points[near].y + 2 * (points[near].y - points[far].y);
   };
   std::vector<Point> kept;
+  std::vector<Point> spikes;
+  const auto end_spikes = [&] {
+    if (spikes.size() > most_spikes_in_a_row) std::ranges::copy(spikes, std::back_inserter(kept));
+    spikes.clear();
+  };
   for (std::size_t i = 0; i <= end; ++i) {
     const double left = i > 0 ? points[i - 1].y : continued(1, 2);
     const double right = i < end ? points[i + 1].y : continued(end - 1, end - 2);
     const auto [least, most] = std::minmax(left, right);
     const double outside = std::abs(points[i].y - std::clamp(points[i].y, least, most));
-    if (outside <= spike_deviations * noise) kept.push_back(points[i]);
+    const bool is_spike = outside > spike_deviations * noise;
+    if (!is_spike) end_spikes();
+    (is_spike ? spikes : kept).push_back(points[i]);
   }
+  end_spikes();
   return kept;
 }
 

@@ -31,10 +31,11 @@ std::string brief_text(const Claim& claim, std::optional<Ratio> figure) {
   return measured_text(claim, figure);
 }
 
-std::string published_text(const Claim& claim) {
+// A verdict can turn on the fourth digit.
+std::string published_text(const Claim& claim, int digits = 4) {
   if (!claim.figure) return "unknown";
   if (claim.quantity == Quantity::throughput) return format_quantity(*claim.figure, "/s");
-  return fmt::format("{:g}{}", std::stod(rounded(*claim.figure)), claim.is_ratio() ? "x" : "%");
+  return fmt::format("{:.{}g}{}", *claim.figure, digits, claim.is_ratio() ? "x" : "%");
 }
 
 std::string what_is_measured(const ClaimVerdict& verdict) {
@@ -73,9 +74,13 @@ std::vector<std::string> notes_on(const ClaimVerdict& verdict, const ClaimVerdic
   const Claim& claim = verdict.claim;
   std::vector<std::string> notes{fmt::format("{} [{}].", claim.statement, claim.source)};
   if (!verdict.reason.empty()) notes.push_back(fmt::format("Not testable: {}.", verdict.reason));
+  if (verdict.marginal) {
+    notes.emplace_back(
+        "Marginal: our value is under the published one, and only its interval reaches it.");
+  }
   if (alike != nullptr) {
     notes.push_back(fmt::format("Like for like it is {} in the source and {} here: see {}.",
-                                published_text(alike->claim),
+                                published_text(alike->claim, 3),
                                 measured_text(alike->claim, alike->measured), alike->claim.name));
   }
   if (!verdict.measured && !verdict.tuned) return notes;
@@ -88,22 +93,30 @@ std::vector<std::string> notes_on(const ClaimVerdict& verdict, const ClaimVerdic
   return notes;
 }
 
+// The fairer claim's figure; or, for a claim over one core, the same design's over all cores.
+std::string like_for_like_text(const ClaimVerdict& verdict, const ClaimVerdict* alike) {
+  if (alike != nullptr) return brief_text(alike->claim, alike->measured);
+  const auto& all_cores = verdict.fairer.over_all_cores;
+  return all_cores ? ratio_text(all_cores) + "x all cores" : "";
+}
+
 Row row_of(const ClaimVerdict& verdict, const std::vector<ClaimVerdict>& all) {
   const Claim& claim = verdict.claim;
-  const auto alike = std::ranges::find_if(all, [&](const ClaimVerdict& other) {
+  const auto found = std::ranges::find_if(all, [&](const ClaimVerdict& other) {
     return other.claim.workload == claim.workload && other.claim.name == claim.like_for_like;
   });
-  const bool has_alike = alike != all.end();
+  const ClaimVerdict* alike = found == all.end() ? nullptr : &*found;
   return {.cells = {{claim.workload + "/" + claim.name},
-                    {std::string(name_of(verdict.ruling)), verdict.held()      ? Tone::good
-                                                           : verdict.refuted() ? Tone::bad
-                                                                               : Tone::unsure},
+                    {fmt::format("{}{}", name_of(verdict.ruling),
+                                 verdict.marginal ? " (marginal)" : ""),
+                     verdict.held()      ? Tone::good
+                     : verdict.refuted() ? Tone::bad
+                                         : Tone::unsure},
                     {published_text(claim)},
                     {measured_text(claim, verdict.measured)},
-                    {has_alike ? brief_text(alike->claim, alike->measured) : ""},
+                    {like_for_like_text(verdict, alike)},
                     {brief_text(claim, verdict.tuned)}},
-          .notes = notes_on(verdict, has_alike ? &*alike : nullptr,
-                            &verdict == all.data() ? nullptr : &verdict - 1)};
+          .notes = notes_on(verdict, alike, &verdict == all.data() ? nullptr : &verdict - 1)};
 }
 
 }  // namespace

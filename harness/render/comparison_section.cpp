@@ -58,11 +58,13 @@ std::string headline(const Comparison& comparison) {
     parts.push_back(fmt::format("{} worse in energy, memory, error or a check", others_worse));
   }
   if (parts.empty()) parts.emplace_back("no time was compared");
-  const ExitStatus status = comparison.exit_status();
+  if (!comparison.vanished.empty()) {
+    parts.push_back(fmt::format("{} vanished", comparison.vanished.size()));
+  }
   return fmt::format("{}: {}.",
-                     status == ExitStatus::failed ? "Regression"
-                     : status == ExitStatus::held ? "No regression found"
-                                                  : "Inconclusive",
+                     comparison.count(Change::worse) > 0          ? "Regression"
+                     : comparison.count(Change::inconclusive) > 0 ? "Inconclusive"
+                                                                  : "No regression found",
                      fmt::join(parts, ", "));
 }
 
@@ -119,7 +121,7 @@ Section comparison_section(const Comparison& comparison) {
     const bool shown = finding.aspect == Aspect::time || finding.aspect == Aspect::check;
     if (finding.change == Change::same && shown) unchanged.rows.push_back(row_of(finding));
   }
-  unchanged.caption = fmt::format("Within the margin: {}", unchanged.rows.size());
+  unchanged.caption = fmt::format("Unchanged: {}", unchanged.rows.size());
   unchanged.folded = unchanged.rows.size() > most_open_rows;
   Table changed = blank;
   for (const Change change : {Change::worse, Change::better, Change::inconclusive}) {

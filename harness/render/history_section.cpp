@@ -75,20 +75,11 @@ Section history_section(const History& history) {
   Table table{.columns = {"benchmark", "change", "before", "after", "ratio"}, .text_columns = 4};
   Gallery changed;
   Gallery steady;
-  std::vector<std::string> warnings = history.warnings;
   for (const Series& series : history.series) {
     for (const Trend& trend : series.trends.found)
       table.rows.push_back(row_of(history, series, trend));
     (series.trends.found.empty() ? steady : changed)
         .figures.emplace_back(chart_of(history, series));
-    if (const auto ratio = series.trends.last_stands_out) {
-      const std::size_t last = series.seconds.size() - 1;
-      warnings.push_back(fmt::format(
-          "{} took {}x its usual time in its last report, between {} and {}; the next will tell a "
-          "step from a spike",
-          series.benchmark, rounded(*ratio), revision_at(history, series, last - 1).label(),
-          revision_at(history, series, last).label()));
-    }
   }
   if (!changed.figures.empty() || steady.figures.size() > 12) {
     steady.caption = fmt::format("Steady: {}", steady.figures.size());
@@ -98,7 +89,7 @@ Section history_section(const History& history) {
   Section section{
       "History",
       {Paragraph{headline(history, table.rows.size()), failed ? Tone::bad : Tone::plain}}};
-  for (const std::string& warning : warnings) {
+  for (const std::string& warning : history.warnings) {
     section.blocks.emplace_back(Paragraph{"Warning: " + warning + ".", Tone::unsure});
   }
   if (!table.rows.empty()) section.blocks.emplace_back(table);

@@ -128,6 +128,7 @@ std::string to_json_text(const std::vector<ClaimVerdict>& verdicts) {
                       {"published", claim.figure},
                       {"hardware", claim.hardware},
                       {"verdict", name_of(verdict.ruling)},
+                      {"marginal", verdict.marginal},
                       {"reason", verdict.reason.empty() ? Json() : Json(verdict.reason)},
                       {"variant", claim.variant},
                       {"baseline", claim.measured_against()},

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
+#include "harness/arrays/hash.hpp"
 #include "harness/report/pool.hpp"
 #include "harness/report/report_file.hpp"
 #include "harness/support/errors.hpp"
@@ -18,10 +20,14 @@ std::string gpu_name(const Report& report) {
 }  // namespace
 
 Collection read_collection(const std::vector<std::string>& places) {
-  Collection collection{.paths = json_files_in(places)};
+  Collection collection;
   std::vector<CaseRecord> cases;
-  std::map<std::string, std::pair<std::size_t, Path>> first_seen;
-  for (const Path& path : collection.paths) {
+  std::set<std::string> digests;
+  std::map<std::string, std::pair<std::size_t, std::size_t>> first_seen;  // A case and its report.
+  for (const Path& path : json_files_in(places)) {
+    // A copy would pass for another process run.
+    if (!digests.insert(sha256(read_file(path, max_report_bytes))).second) continue;
+    collection.paths.push_back(path);
     const Report& report = collection.reports.emplace_back(read_report(path));
     if (gpu_name(report) != gpu_name(collection.reports.front())) {
       throw InputError(fmt::format("{} is from {} and {} from {}: give one machine's reports",
@@ -30,15 +36,18 @@ Collection read_collection(const std::vector<std::string>& places) {
                                    gpu_name(report)));
     }
     for (const CaseRecord& record : report.cases) {
-      const auto& [index, file] =
-          first_seen.try_emplace(record.label(), cases.size(), path).first->second;
+      const auto [index, file] =
+          first_seen.try_emplace(record.label(), cases.size(), collection.reports.size() - 1)
+              .first->second;
       cases.push_back(record);
-      if (cases[index].params == record.params && cases[index].source_hash == record.source_hash) {
+      if (cases[index].params == record.params && cases[index].source_hash == record.source_hash &&
+          collection.reports[file].machine.cpu == report.machine.cpu) {
         continue;
       }
-      throw InputError(fmt::format(
-          "{} has other code or parameters in {} than in {}: `compare` and `history` are for that",
-          record.label(), path.string(), file.string()));
+      throw InputError(
+          fmt::format("{} has other code or parameters, or another CPU, in {} than in {}: "
+                      "`compare` and `history` are for that",
+                      record.label(), path.string(), collection.paths[file].string()));
     }
   }
   collection.cases = pool_repetitions(cases);

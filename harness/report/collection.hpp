@@ -18,7 +18,7 @@ struct Collection {
 };
 
 // Each place is a report or a folder of them. Throws InputError unless all are from one kind of
-// GPU, and cases of one name have the same code and parameters.
+// GPU, and cases of one name have the same code, parameters and CPU. A copy of a file counts once.
 Collection read_collection(const std::vector<std::string>& places);
 
 }  // namespace reprise::harness

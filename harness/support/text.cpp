@@ -81,7 +81,8 @@ std::string printable(const std::string& text) {
   using boost::locale::conv::utf_to_utf;
   std::u32string letters = utf_to_utf<char32_t>(text);
   const auto is_control = [](char32_t c) {
-    return c < ' ' || (c >= 0x7f && c < 0xa0) || c == 0xfffe || c == 0xffff;
+    const bool reorders_text = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    return c < ' ' || (c >= 0x7f && c < 0xa0) || c == 0xfffe || c == 0xffff || reorders_text;
   };
   std::ranges::replace_if(letters, is_control, U' ');
   return utf_to_utf<char>(letters);

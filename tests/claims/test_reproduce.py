@@ -90,10 +90,31 @@ def test_only_the_papers_own_gpu_reproduces(reprise, gpu, same_model):
 
 def test_a_claim_holds_when_the_interval_reaches_it(reprise):
     report, _ = stored_case("reduce", "paper-normal")
-    high = judged(reprise, report)[1]["over-warp-shuffle"]["measured"]["high"]
-    for figure, status in ((high, 0), (high * 1.0001, 1)):
+    measured = judged(reprise, report)[1]["over-warp-shuffle"]["measured"]
+    value, high = measured["value"], measured["high"]
+    for figure, expected in ((value, (0, False)), (high, (0, True)), (high * 1.0001, (1, False))):
         with_claims(reprise, [own_claim(figure=figure)])
-        assert judged(reprise, report)[0] == status
+        status, claims = judged(reprise, report)
+        assert (status, claims["over-warp-shuffle"]["marginal"]) == expected
+
+
+@pytest.mark.workload("cluster")
+def test_a_ratio_over_one_core_has_that_over_all_cores_beside_it(reprise):
+    result = reprise("reproduce", "cluster", "--from", H100)
+    row = next(line for line in result.out.splitlines() if "cluster/potts-over-one-core " in line)
+    assert "x all cores" in row
+
+
+def test_a_copy_counts_once_and_another_cpu_is_not_pooled(reprise):
+    report, _ = stored_case("reduce", "paper-normal")
+    alone = judged(reprise, report)[1]
+    copies = ["--from", "in.json", "--from", save(reprise, "copy.json", report)]
+    assert answer(reprise, "reproduce", *copies)[1]["claims"] == list(alone.values())
+    report["context"]["cpu"] = "another"
+    save(reprise, "copy.json", report)
+    result = reprise("reproduce", *copies)
+    assert result.status == 2
+    assert "another CPU" in result.err
 
 
 @pytest.mark.parametrize(
@@ -104,6 +125,7 @@ def test_a_claim_holds_when_the_interval_reaches_it(reprise):
             lambda case: runs_of(case)["warp-shuffle"].update(status="skipped"),
             "warp-shuffle did not",
         ),
+        (lambda case: runs_of(case)["single-pass"]["checks"][0].update(passed=False), "a check"),
         (lambda case: runs_of(case)["single-pass"].update(seconds=None), "was not measured"),
         (lambda case: case["runs"].remove(runs_of(case)["warp-shuffle"]), "was not run"),
         (lambda case: case["params"].update(n=10), "no case was run with"),

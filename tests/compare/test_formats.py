@@ -152,3 +152,17 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(reprise, content, cau
     assert (result.status, result.out) == (2, "")
     assert "bad.json" in result.err
     assert cause in result.err
+
+
+def test_two_benchmarks_of_one_name_stay_apart(reprise):
+    file = google_file({"a": [1, 1, 9, 9]})
+    for index, row in enumerate(file["benchmarks"]):
+        row["family_index"] = index // 2
+    assert times(reprise, file) == pytest.approx({"a": 1e-9, "a #2": 9e-9})
+
+
+def test_a_name_in_an_error_cannot_steer_the_terminal(reprise):
+    name = save(reprise, "bad.json", google_file({"a\x1b[2J\u202eb": -1}))
+    result = reprise("compare", name, name)
+    assert result.status == 2
+    assert "a [2J b has the impossible figure" in result.err

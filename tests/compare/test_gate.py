@@ -41,7 +41,8 @@ def test_each_verdict_and_its_exit_status(reprise):
     assert (status, first["old_runs"], first["margin"]) == (1, 5, 0.02)
 
     assert reprise("compare", old, new, "--strict").status == 1
-    assert reprise("compare", old, new, "--filter=^[bcd]").status == 0
+    unsure = reprise("compare", old, new, "--filter=^[bcd]")
+    assert (unsure.status, unsure.out.split(":")[0]) == (0, "Inconclusive")
     assert reprise("compare", old, new, "--filter=^[bcd]", "--strict").status == 4
     for margin in ("6%", "0.06"):
         assert reprise("compare", old, new, "--margin", margin).status == 0
@@ -120,6 +121,25 @@ def test_a_lost_gpu_is_inconclusive(reprise):
     assert (status, verdicts(comparison, "check")) == (4, {TUNED: "inconclusive"})
 
 
+def test_a_check_that_became_too_weak_or_was_removed_is_pointed_out(reprise):
+    def weaken(_, runs):
+        runs["tuned"].update(status="inconclusive", reason="too noisy to tell")
+
+    status, comparison = after_change(reprise, weaken, "--strict")
+    assert (status, verdicts(comparison, "check")) == (4, {TUNED: "inconclusive"})
+    _, comparison = after_change(reprise, lambda _, runs: runs["tuned"].update(checks=[]))
+    assert comparison["warnings"] == [f"{TUNED}: the check 'sum' is no longer made"]
+
+
+@pytest.mark.parametrize(("old", "new", "status"), [(0, 1e9, 1), (16, 24, 0), (1e6, 2e6, 1)])
+def test_google_benchmarks_memory_must_grow_by_a_page(reprise, old, new, status):
+    for name, used in (("old.json", old), ("new.json", new)):
+        file = google_file({"a": 1})
+        file["benchmarks"][0]["max_bytes_used"] = used
+        save(reprise, name, file)
+    assert reprise("compare", "old.json", "new.json").status == status
+
+
 def test_it_warns_of_other_hardware_parameters_and_limits(reprise):
     def change(report, _):
         report["context"]["gpu"]["name"] = "NVIDIA A100"
@@ -140,6 +160,7 @@ def test_it_lists_vanished_and_new_benchmarks_and_needs_one_in_common(reprise):
     new = save(reprise, "new.json", google_file({"kept": 1, "fresh": 1}))
     status, comparison = answer(reprise, "compare", old, new)
     assert (status, comparison["vanished"], comparison["new"]) == (0, ["gone"], ["fresh"])
+    assert "1 same, 1 vanished." in reprise("compare", old, new).out
 
     result = reprise("compare", old, save(reprise, "other.json", google_file({"fresh": 1})))
     assert result.status == 2

@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from support.results import answer, google_file, save, slow_down, stored_case
 
 
@@ -61,6 +63,45 @@ def test_a_slowdown_that_was_mended_is_listed_and_does_not_fail(reprise):
         reprise, "history", record(reprise, lambda d: 150 if 5 <= d < 10 else 100)
     )
     assert (status, [change[2] for change in changes(history)]) == (0, ["c4", "c9"])
+
+
+@pytest.mark.parametrize(("nights", "status"), [(2, 0), (6, 1)])
+def test_a_faster_level_must_last_to_be_expected_again(reprise, nights, status):
+    folder = record(reprise, lambda day: 80 if 5 <= day < 5 + nights else 100)
+    assert reprise("history", folder).status == status
+
+
+def test_a_benchmark_that_was_removed_or_filtered_out_no_longer_fails(reprise):
+    folder = record(reprise, lambda day: 100 if day < 8 else 200)
+    assert reprise("history", folder).status == 1
+    assert reprise("history", folder, "--filter=other").status == 0
+    for day in range(1, 5):
+        date = f"2026-04-0{day}T12:00:00+00:00"
+        save(reprise, f"runs/later{day}.json", google_file({"other": 50}, date=date))
+    status, history = answer(reprise, "history", folder)
+    assert (status, history["warnings"]) == (0, ["kernel has no time after c15"])
+
+
+def test_a_failure_and_an_interruption_are_pointed_out(reprise):
+    for index in range(6):
+        report, runs = stored_case("reduce", "f16")
+        report["context"]["commit"] = f"c{index}"
+        if index >= 4:
+            runs["tuned"].update(status="fail", reason="the sum is wrong")
+        if index == 2:
+            report |= {"complete": False, "interrupted": "SIGTERM"}
+        save(reprise, f"runs/{index}.json", report)
+    assert answer(reprise, "history", "runs")[1]["warnings"] == [
+        "the run of c2 was interrupted by SIGTERM",
+        "reduce/f16/tuned has failed since c4: the sum is wrong",
+    ]
+
+
+def test_a_step_that_comes_with_another_host_says_so(reprise):
+    folder = record(
+        reprise, lambda d: 100 if d < 8 else 200, 16, lambda d: {"host_name": f"h{d // 8}"}
+    )
+    assert "host was h0 and is h1" in answer(reprise, "history", folder)[1]["warnings"][0]
 
 
 def test_new_hardware_is_not_blamed_on_a_commit(reprise):

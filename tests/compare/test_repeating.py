@@ -35,7 +35,7 @@ def test_cases_take_turns_and_each_repetition_is_a_process_run(planted):
 def test_the_builds_alternate_and_a_path_stays_text(reprise):
     folder = "a b'$(touch hacked)"
     commands = [
-        f"echo {name} >> order; echo noise; : > {form}"
+        f"echo {name} >> order; echo noise; echo result > {form}"
         for name, form in (("old", "{}"), ("new", "'{}'"))
     ]
     result = reprise("interleave", *commands, "--repeat=3", "-o", folder)
@@ -51,6 +51,23 @@ def test_the_builds_alternate_and_a_path_stays_text(reprise):
     assert (result.status, files) == (0, ["1.json", "2.json", "3.json"])
     assert not (reprise.folder / "hacked").exists()
     assert shlex.split(result.out)[-2:] == [f"{folder}/old", f"{folder}/new"]
+
+
+def test_the_placeholder_can_stand_inside_a_longer_quoted_word(reprise):
+    command = "sh -c 'echo result > {}'"
+    assert reprise("interleave", command, command, "--repeat=1", "-o", "runs").status == 0
+    assert (reprise.folder / "runs/new/1.json").read_text() == "result\n"
+
+
+def test_without_baselines_the_reference_still_judges(planted):
+    arguments = ["--impl=correct", "--impl=wrong-last", "--no-baselines", "--no-energy"]
+    result = planted.case("squares", *arguments, n=9)
+    runs = runs_of(result.case)
+    assert (runs["correct"]["status"], runs["wrong-last"]["status"]) == ("pass", "fail")
+    assert runs["reference"]["seconds"] is None
+    assert runs["correct"]["seconds"]["median"] > 0
+    assert runs["correct"]["speedup"]["over_reference"] is None
+    assert "--no-baselines" in result.case["repeat"]
 
 
 def test_a_failing_build_is_left_for_compare_to_judge(planted):
@@ -70,6 +87,8 @@ def test_a_failing_build_is_left_for_compare_to_judge(planted):
         ("true", "runs", 2, "must have {}"),
         ("no-such-program {}", "runs", 2, "not found"),
         ("echo no GPU; exit 3; {}", "runs", 3, "no GPU"),
+        (": > {}", "runs", 2, "no whole result"),
+        ("echo half > {}; kill -SEGV $$", "runs", 2, "status 139"),
         (": > {}", "used", 2, "is not empty"),
     ],
 )

@@ -51,6 +51,12 @@ TEST(RatioTest, TwoNoisyRunsASideStillCatchADoubling) {
   EXPECT_EQ(judged({{1, 1.15}}, {{2, 2.3}}), Change::worse);
 }
 
+TEST(RatioTest, OneWildRunDoesNotHideAClearSlowdown) {
+  const Side before{{100, 101, 99, 100, 100.5}};
+  EXPECT_EQ(judged(before, {{130, 131, 129, 130, 200}}), Change::worse);
+  EXPECT_EQ(judged(before, {{102, 103, 102, 103, 200}}), Change::inconclusive);
+}
+
 TEST(RatioTest, OneRunBorrowsTheOtherSidesNoise) {
   EXPECT_EQ(judged({{1, 1.002, 0.998, 1.001, 0.999}}, {{1.1}}), Change::worse);
   EXPECT_EQ(judged({{1, 1.1, 0.9, 1.05, 0.95}}, {{1.1}}), Change::inconclusive);

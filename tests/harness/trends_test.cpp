@@ -67,6 +67,24 @@ TEST(Trends, OneSlowRunIsNoStepAndALastOneIsPointedOut) {
   }
 }
 
+TEST(Trends, TwoSlowRunsWithOneBetweenAreNoStep) {
+  const auto level = [](int i) { return i == 8 || i == 10 ? 1.5 : 1.0; };
+  EXPECT_THAT(trends_in(20, 0.005, level).found, testing::IsEmpty());
+}
+
+TEST(Trends, FindsAStepToANoisierLevel) {
+  for (const int count : {24, 30}) {
+    const auto level = [](int i) { return i < 20 ? 1.0 : i % 2 == 0 ? 2.2 : 2.0; };
+    const auto found = trends_in(count, 0.002, level).found;
+    EXPECT_THAT(found, testing::ElementsAre(testing::Field(&Trend::to, 20))) << count;
+  }
+}
+
+TEST(Trends, FindsDriftInFourPoints) {
+  EXPECT_THAT(trends_in(4, 0.002, [](int i) { return std::pow(2, i); }).found,
+              testing::ElementsAre(IsTrend(Kind::drift, 0, 3, 8)));
+}
+
 TEST(Trends, NoiseAloneKeepsToTheStatedRate) {
   for (const int count : {4, 6, 10, 20, 60}) {
     int alarms = 0;
