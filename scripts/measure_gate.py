@@ -60,6 +60,7 @@ def unpack(archive: Path, side: str, folder: Path) -> list[Run]:
                 f"{case['workload']}/{case['case']}/{run['impl']}": run["seconds"]["samples"]
                 for case in cases
                 for run in case["runs"]
+                if run["seconds"]
             }
             runs.append(Run(path, samples))
     return runs
