@@ -19,7 +19,7 @@ Trends trends_in(int count, double noise, const std::function<double(int)>& leve
   return find_trends(seconds, 0.02, 0.01);
 }
 
-MATCHER_P4(IsTrend, kind, from, to, ratio, "") {
+MATCHER_P4(is_trend, kind, from, to, ratio, "") {
   *result_listener << arg.kind_name() << " " << arg.from << " " << arg.to << " " << arg.ratio;
   return arg.kind == kind && std::cmp_equal(arg.from, from) && std::cmp_equal(arg.to, to) &&
          std::abs(arg.ratio / ratio - 1) < 0.02;
@@ -29,34 +29,34 @@ TEST(Trends, FindsAStepAndItsRepair) {
   const auto level = [](int i) { return i >= 10 && i < 22 ? 1.2 : 1.0; };
   for (const double noise : {0.0, 0.01}) {
     EXPECT_THAT(trends_in(30, noise, level).found,
-                testing::ElementsAre(IsTrend(Kind::step, 9, 10, 1.2),
-                                     IsTrend(Kind::step, 21, 22, 1 / 1.2)));
+                testing::ElementsAre(is_trend(Kind::step, 9, 10, 1.2),
+                                     is_trend(Kind::step, 21, 22, 1 / 1.2)));
   }
 }
 
 TEST(Trends, FindsAStepInFourPoints) {
   EXPECT_THAT(trends_in(4, 0.002, [](int i) { return i < 2 ? 1.0 : 2.0; }).found,
-              testing::ElementsAre(IsTrend(Kind::step, 1, 2, 2)));
+              testing::ElementsAre(is_trend(Kind::step, 1, 2, 2)));
 }
 
 TEST(Trends, FindsDriftThatNoTwoNeighboursShow) {
   for (const double noise : {0.0, 0.005}) {
     EXPECT_THAT(trends_in(40, noise, [](int i) { return std::pow(1.003, i); }).found,
-                testing::ElementsAre(IsTrend(Kind::drift, 0, 39, 1.124)));
+                testing::ElementsAre(is_trend(Kind::drift, 0, 39, 1.124)));
   }
 }
 
 TEST(Trends, SmallStepsAddUpToDrift) {
   const auto found = trends_in(100, 0.0005, [](int i) { return std::pow(1.015, i / 20); }).found;
-  EXPECT_THAT(found, testing::ElementsAre(IsTrend(Kind::drift, 19, 80, 1.061)));
+  EXPECT_THAT(found, testing::ElementsAre(is_trend(Kind::drift, 19, 80, 1.061)));
 }
 
 TEST(Trends, TellsAStepFromTheDriftAroundIt) {
   const auto level = [](int i) { return std::pow(1.004, i) * (i < 25 ? 1 : 1.3); };
   EXPECT_THAT(
       trends_in(50, 0.003, level).found,
-      testing::ElementsAre(IsTrend(Kind::drift, 0, 24, 1.1), IsTrend(Kind::step, 24, 25, 1.305),
-                           IsTrend(Kind::drift, 25, 49, 1.1)));
+      testing::ElementsAre(is_trend(Kind::drift, 0, 24, 1.1), is_trend(Kind::step, 24, 25, 1.305),
+                           is_trend(Kind::drift, 25, 49, 1.1)));
 }
 
 TEST(Trends, OneSlowRunIsNoStepAndALastOneIsPointedOut) {
@@ -82,7 +82,7 @@ TEST(Trends, FindsAStepToANoisierLevel) {
 
 TEST(Trends, FindsDriftInFourPoints) {
   EXPECT_THAT(trends_in(4, 0.002, [](int i) { return std::pow(2, i); }).found,
-              testing::ElementsAre(IsTrend(Kind::drift, 0, 3, 8)));
+              testing::ElementsAre(is_trend(Kind::drift, 0, 3, 8)));
 }
 
 TEST(Trends, NoiseAloneKeepsToTheStatedRate) {
