@@ -17,7 +17,7 @@ project(
 )
 
 # Each name is a folder in reference/, gpu/, harness/workloads/, tests/workloads/ and datasets/.
-all_workloads = ['reduce', 'svd', 'tebd', 'cluster', 'anneal', 'muca']
+all_workloads = ['reduce', 'svd', 'tebd', 'trg', 'cluster', 'anneal', 'muca']
 
 workloads = get_option('workloads').length() > 0 ? get_option('workloads') : all_workloads
 foreach name : workloads
@@ -25,7 +25,7 @@ foreach name : workloads
     error('unknown workload "@0@"; choose from @1@'.format(name, ', '.join(all_workloads)))
   endif
 endforeach
-if 'tebd' in workloads and 'svd' not in workloads
+if ('tebd' in workloads or 'trg' in workloads) and 'svd' not in workloads
   workloads += 'svd'
 endif
 

@@ -40,14 +40,15 @@ toolkit = import('fs').parent(import('fs').parent(find_program('nvcc').full_path
 toolkit_path_dep = declare_dependency(link_args: '-Wl,-rpath,' + toolkit / 'lib64')
 
 gpu_sources = []
+gpu_deps = []
 foreach name : workloads
   subdir(name.underscorify())
 endforeach
 
-gpu_lib = library('reprise_gpu', gpu_sources, include_directories: root)
+gpu_lib = library('reprise_gpu', gpu_sources, include_directories: root, dependencies: gpu_deps)
 gpu_dep = declare_dependency(
   link_with: gpu_lib,
   include_directories: root,
-  dependencies: cudart_dep,
+  dependencies: [cudart_dep, gpu_deps],
   compile_args: '-DREPRISE_CUDA',
 )

@@ -45,7 +45,7 @@ class Drawing {
       : chart_(chart),
         x_axis_(gather([](const Curve::Point& p) { return std::pair(p.x, p.x); }),
                 chart.logarithmic_x),
-        y_axis_(gather([](const Curve::Point& p) { return std::pair(p.y.low, p.y.high); }), true) {}
+        y_axis_(gather([](const Curve::Point& p) { return std::pair(p.y.low, p.y.high); }), chart.times) {}
 
   std::string svg() const {
     std::string text = fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}">)", width,
@@ -80,10 +80,10 @@ class Drawing {
     std::string text = label((left + right) / 2, height - 4, "middle", chart_.x_label);
     for (const double tick : y_axis_.ticks()) {
       text += fmt::format(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", left, y(tick), right);
-      text += label(left - 6, y(tick) + 4, "end", tick_text(tick, "s"));
+      text += label(left - 6, y(tick) + 4, "end", tick_text(tick, chart_.times ? "s" : ""));
     }
     for (const double tick : x_axis_.ticks()) {
-      if (tick != std::round(tick)) continue;
+      if (chart_.times && tick != std::round(tick)) continue;
       text += fmt::format(R"(<path class="grid" d="M{:.1f} {}V{}"/>)", x(tick), top, bottom);
       text += label(x(tick), bottom + 15, "middle", tick_text(tick, ""));
     }
@@ -122,7 +122,8 @@ Axis::Axis(std::vector<double> values, bool logarithmic) : logarithmic_(logarith
   std::erase_if(values, [](double value) { return !(std::abs(value) < 1e300); });
   if (values.empty()) return;
   const auto [least, most] = std::ranges::minmax(values);
-  const double room = std::max(0.05 * (most - least), 0.005);
+  const bool has_spread = !logarithmic && most - least > 1e-4 * std::abs(most);
+  const double room = std::max(0.05 * (most - least), has_spread ? 0 : 0.005);
   low_ = least - room;
   high_ = most + room;
 }
@@ -157,13 +158,34 @@ std::string tick_text(double value, const std::string& unit) {
     const std::string text = format_quantity(value, unit);
     return fmt::format("{:g}{}", std::stod(text), text.substr(text.find(' ')));
   }
-  if (value == 0 || (value >= 1e-3 && value < 1e5)) return fmt::format("{:g}{}", value, unit);
+  if (value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e5)) return fmt::format("{:g}{}", value, unit);
   const double exponent = std::floor(std::log10(std::abs(value)) + 1e-9);
   return fmt::format("{:.3g}e{}{}", value / std::pow(10, exponent), exponent, unit);
 }
 
 std::string chart_svg(const Chart& chart) {
   return Drawing(chart).svg();
+}
+
+std::string charts_file(const std::vector<Chart>& charts) {
+  constexpr double title_height = 26;
+  constexpr double row_height = title_height + height;
+  std::string text = fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}"><style>{}</style>)"
+      R"(<rect width="100%" height="100%" fill="#fff"/>)",
+      2 * width, std::ceil(static_cast<double>(charts.size()) / 2) * row_height,
+      "text{font:12px sans-serif;fill:#1c2128}.grid{stroke:#d8dee4}circle{fill:#0072b2}"
+      "polyline{stroke:#0072b2;stroke-width:1.4;fill:none}");
+  for (int i = 0; i < std::ssize(charts); ++i) {
+    const int row = i / 2;
+    const double x = i % 2 * width;
+    const double y = row * row_height + title_height;
+    text += fmt::format(R"(<text x="{}" y="{}">{}</text>)", x + left, y - 4,
+                        html_text(charts[i].title));
+    text += fmt::format(R"(<svg x="{}" y="{}" width="{}" height="{}">{}</svg>)", x, y, width, height,
+                        chart_svg(charts[i]));
+  }
+  return text + "</svg>\n";
 }
 
 }  // namespace reprise::harness::render

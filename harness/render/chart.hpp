@@ -33,6 +33,10 @@ class Axis {
 
 std::string tick_text(double value, const std::string& unit);
 
+// An element of a page, which styles it.
 std::string chart_svg(const Chart& chart);
+
+// A file of its own, with the charts two abreast under their titles.
+std::string charts_file(const std::vector<Chart>& charts);
 
 }  // namespace reprise::harness::render

@@ -59,12 +59,14 @@ struct Curve {
   bool line = true;
 };
 
-// Times, on a logarithmic axis. HTML alone draws charts and pictures.
+// HTML alone draws charts and pictures.
 struct Chart {
   std::string title;
   std::string x_label;
   bool logarithmic_x = true;
   std::vector<Curve> curves;
+  // Seconds on a logarithmic axis, against whole numbers. Otherwise any numbers, on a linear one.
+  bool times = true;
 };
 
 struct Picture {

@@ -113,11 +113,15 @@ class CaseRunner {
   }
 
   std::string obstacle(const Implementation& implementation) const {
-    std::string unsupported = problem_.plan(implementation).unsupported;
-    if (!unsupported.empty()) return unsupported;
+    const Plan plan = problem_.plan(implementation);
+    if (!plan.unsupported.empty()) return plan.unsupported;
     if (implementation.processor == Processor::gpu) {
       if (!machine_.gpu) return "no GPU: " + machine_.no_gpu_reason.value_or("");
       if (device_lost_) return "an earlier error left the GPU unusable for this case";
+      const double needed =
+          total_bytes(problem_.input_specs()) + total_bytes(plan.outputs) + plan.working_bytes;
+      if (needed > static_cast<double>(machine_.gpu->memory_bytes))
+        return fmt::format("it needs {}, which is more than the GPU has", format_quantity(needed, "B"));
     }
     const Status reference = record_.runs.front().status;
     const bool has_judge =

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "harness/ports/spec_workload.hpp"
 #include "harness/ports/with_port.hpp"
@@ -52,17 +53,47 @@ std::vector<std::string> PreparedCase::input_files() const {
   return files;
 }
 
+// On the GPU, of the least demanding implementation: the others are skipped if they do not fit.
+double PreparedCase::bytes_needed(const Problem& problem, Processor processor) const {
+  const Plan reference = problem.plan(implementations_.front());
+  const double inputs = total_bytes(problem.input_specs());
+  const double outputs = total_bytes(reference.outputs);
+  if (processor == Processor::cpu)
+    return inputs + std::max(host_output_copies * outputs, 2 * outputs + reference.working_bytes);
+
+  std::optional<double> working;
+  for (const Implementation& implementation : implementations_) {
+    if (implementation.processor != Processor::gpu) continue;
+    const Plan plan = problem.plan(implementation);
+    if (plan.unsupported.empty())
+      working = std::min(plan.working_bytes, working.value_or(plan.working_bytes));
+  }
+  return inputs + outputs + working.value_or(0);
+}
+
+std::string PreparedCase::largest_that_fits(Processor processor, double available) const {
+  const std::string& name = workload_->capacity_parameter;
+  if (name.empty()) return "";
+  const auto fits = [&](std::int64_t value) {
+    Parameters lowered(workload_->parameters, task_.settings);
+    lowered.resolve(name, value);
+    return bytes_needed(*workload_->prepare(lowered, task_.seed.value()), processor) <= available;
+  };
+  const auto values = std::views::iota(std::int64_t{1}, parameters_.integer(name));
+  const auto largest = std::ranges::partition_point(values, fits) - values.begin();
+  if (largest == 0) return "";
+  return fmt::format("; the largest {} that fits is {}", name, static_cast<std::int64_t>(largest));
+}
+
 void PreparedCase::require_memory(Processor processor, double available,
                                   const std::string& owner) const {
-  const double copies = processor == Processor::cpu ? host_output_copies : 1;
-  const double needed = total_bytes(problem_->input_specs()) +
-                        copies * total_bytes(problem_->plan(implementations_.front()).outputs);
+  const double needed = bytes_needed(*problem_, processor);
   if (needed <= available) return;
   std::string settings;
   for (const auto& [key, value] : task_.settings) settings += fmt::format("{}={} ", key, value);
-  throw InputError(fmt::format("{}needs {} of memory, and {} has {}", settings,
-                               format_quantity(needed, "B"), owner,
-                               format_quantity(available, "B")));
+  throw InputError(fmt::format("{}needs {} of memory, and {} has {}{}", settings,
+                               format_quantity(needed, "B"), owner, format_quantity(available, "B"),
+                               largest_that_fits(processor, available)));
 }
 
 void PreparedCase::require_host_memory() const {

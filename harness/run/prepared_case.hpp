@@ -38,6 +38,8 @@ class PreparedCase {
 
  private:
   std::vector<std::string> port_options() const;
+  double bytes_needed(const Problem& problem, Processor processor) const;
+  std::string largest_that_fits(Processor processor, double available) const;
   void require_memory(Processor processor, double available, const std::string& owner) const;
 
   Case task_;

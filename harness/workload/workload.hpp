@@ -54,6 +54,8 @@ struct Plan {
   std::function<void(Arrays& outputs)> convert_outputs;
   // Plans and handles are made here: its time is reported apart.
   std::function<std::unique_ptr<Runner>(const Bindings&)> set_up;
+  // An estimate of the memory that it needs beside its inputs and outputs, where that is large.
+  double working_bytes = 0;
 };
 
 struct Observable {
@@ -89,6 +91,8 @@ struct Division {
   Kind kind = Kind::whole;
   std::int64_t count = 1;
   std::string noun;  // Plural: "matrices", "sweeps".
+  // For the report, if a part is checked in some other way than by the reference's sample.
+  std::string partial_check;
 };
 
 // A runner that was timed is given other inputs at the same addresses, and runs twice.
@@ -185,6 +189,8 @@ struct Workload {
   std::function<std::unique_ptr<Problem>(Parameters& parameters, std::uint64_t seed)> prepare;
 
   Porting porting;
+  // An integer parameter. A case that cannot fit in memory is told the largest value that would.
+  std::string capacity_parameter;
 };
 
 using Workloads = std::vector<Workload>;

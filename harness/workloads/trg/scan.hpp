@@ -1,0 +1,24 @@
+// The physics at each point of a case, from an implementation's outputs.
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "harness/workloads/trg/setup.hpp"
+
+namespace reprise::harness::coarsening {
+
+// The discarded weights of a run, each times its move's weight in ln Z/V, and the temperature.
+double truncation_error(const Setup& setup, const Arrays& outputs, std::int64_t run);
+
+// By name, in the order of a table's columns.
+std::vector<std::pair<std::string, double>> observables_at(const Setup& setup,
+                                                           const Arrays& outputs,
+                                                           std::int64_t point);
+
+// scan.csv, and for several points, scan.svg.
+std::map<std::string, std::string> scan_files(const Setup& setup, const Arrays& outputs);
+
+}  // namespace reprise::harness::coarsening

@@ -1,0 +1,1 @@
+reference_sources += files('exact.cpp', 'models.cpp', 'probes.cpp', 'serial.cpp')

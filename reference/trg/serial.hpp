@@ -1,0 +1,47 @@
+// HOTRG on one core, for float and double. The eigenproblem is solved in FP64 for both.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "reference/trg/network.hpp"
+
+namespace reprise::reference {
+
+// Throws std::runtime_error if the network has no free energy. Members of `last` may be null.
+template <class T>
+trg::Outcome hotrg(const trg::Schedule& schedule, const trg::Network<T>& network,
+                   const trg::LastMove<T>& last = {}, const trg::Progress& progress = nullptr);
+
+// The network's tensors, written out.
+template <class T>
+std::vector<T> site_tensors(const trg::Shape& shape, const trg::Network<T>& network);
+
+// Fills in `orders` and `ratios` from the 2 x 2 torus of the tensors, and returns its Z.
+template <class T>
+double close_torus(const trg::Shape& shape, const T* tensors, int impurities,
+                   trg::Outcome& outcome);
+
+// The contraction of one move, in parts:
+// new[u, d, i, j] = sum U[a, b, i] upper[a, c, u, m] lower[b, e, m, d] U[c, e, j].
+template <class T>
+class Contraction {
+ public:
+  // Copies the three arrays, each in the order that its product wants.
+  Contraction(const trg::Shape& shape, std::int64_t kept, const T* upper, const T* lower,
+              const T* isometry);
+  ~Contraction();
+
+  // How many values of u make a part: enough for a matrix product at full speed.
+  static std::int64_t part_height(const trg::Shape& shape);
+
+  // Writes `result` for one i, and for one part's values of u from `first_u` on.
+  void compute_part(std::int64_t i, std::int64_t first_u, T* result);
+
+ private:
+  struct Matrices;
+  std::unique_ptr<Matrices> matrices_;
+};
+
+}  // namespace reprise::reference
