@@ -124,7 +124,8 @@ class Hotrg<T>::Engine {
       outcome.log_z += std::log(norm) / sites;
       sites *= 4;
     }
-    outcome.log_z += std::log(torus) / sites;
+    const bool any_sign = schedule.iterations >= trg::signless_iterations;
+    outcome.log_z += std::log(any_sign ? std::abs(torus) : torus) / sites;
     if (!std::isfinite(outcome.log_z)) throw std::runtime_error(trg::no_partition_function);
     return outcome;
   }

@@ -7,6 +7,7 @@
 
 #include "gpu/support/warp.cuh"
 #include "gpu/svd/svd.hpp"
+#include "gpu/trg/cholesky.cuh"
 #include "reference/support/splitmix.hpp"
 
 namespace reprise::gpu::renormalization {
@@ -16,14 +17,11 @@ using std::int64_t;
 
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
 constexpr int threads = 256;
-constexpr int cholesky_threads = 1024;
 
 // A product gains the ratio of the last value kept to the first one outside the subspace. With
 // twice the vectors, that is 10 to 1000 for the spin models, so one round is usually enough.
 constexpr int first_round_products = 8;
 constexpr int max_products = 400;
-// Columns this close to orthogonal come out of a Cholesky QR orthonormal to rounding.
-constexpr double small_overlap = 0.5;
 constexpr int max_polishing_passes = 8;
 
 // Among several sectors, one rarely keeps over half of the vectors, and may keep them all.
@@ -35,61 +33,6 @@ __global__ void start_kernel(Sector sector, int64_t width, double shift, double*
   const int64_t at = blockIdx.x * int64_t{threads} + threadIdx.x;
   if (at < sector.size * width) vectors[at] = SplitMix(sector.size).signed_uniform(at);
   if (at < sector.size) sector.matrix[at * (sector.size + 1)] += shift;
-}
-
-// Turns each sector's Gram matrix W^T W = R^T R into R^-1, so that W R^-1 is orthonormal.
-// Scaling to a unit diagonal removes the spread of the eigenvalues. If the columns still overlap, a
-// shift keeps the pivots positive, and the result is only better conditioned than W.
-__global__ void __launch_bounds__(cholesky_threads)
-    inverse_cholesky_kernel(const double* grams, double* inverses, const std::int32_t* widths,
-                            int leading, bool on_chip, double* overlaps) {
-  constexpr int warps = cholesky_threads / warp_size;
-  __shared__ double shift;
-  const int width = widths[2 * blockIdx.x];
-  const double* gram = grams + blockIdx.x * leading * leading;
-  double* inverse = inverses + blockIdx.x * leading * leading;
-  double* scales = reinterpret_cast<double*>(shared_memory());
-  double* pivots = scales + leading;
-  double* matrix = on_chip ? pivots + leading : inverse;
-  const auto for_each_entry = [&](const auto& action) {
-    for (int i = warp_index(); i < width; i += warps) {
-      for (int k = lane_index(); k < width; k += warp_size) action(i, k, i * leading + k);
-    }
-  };
-
-  for (int i = threadIdx.x; i < width; i += cholesky_threads)
-    scales[i] = rsqrt(gram[i * (leading + 1)]);
-  __syncthreads();
-  double squares = 0;
-  for_each_entry([&](int i, int k, int at) {
-    const double cosine = gram[at] * scales[i] * scales[k];
-    matrix[at] = k < i ? 0 : cosine;
-    if (k != i) squares += cosine * cosine;
-  });
-  squares = block_sum(squares);
-  if (threadIdx.x == 0) {
-    overlaps[blockIdx.x] = sqrt(squares);
-    shift = sqrt(squares) < small_overlap ? 0 : 32 * width * epsilon;
-  }
-  __syncthreads();
-
-  // Gaussian elimination of [G | 1]. The part of 1 that has changed takes the place of G's zeros.
-  for (int j = 0; j < width; ++j) {
-    const double* pivot_row = matrix + j * leading;
-    const double pivot = pivot_row[j] + shift;
-    if (threadIdx.x == 0) pivots[j] = pivot;
-    const double reciprocal = 1 / pivot;
-    for (int i = j + 1 + warp_index(); i < width; i += warps) {
-      const double factor = pivot_row[i] * reciprocal;
-      for (int k = lane_index(); k < width; k += warp_size) {
-        if (k <= j || k >= i) matrix[i * leading + k] -= factor * (k == j ? 1 : pivot_row[k]);
-      }
-    }
-    __syncthreads();
-  }
-  for_each_entry([&](int i, int k, int at) {
-    inverse[at] = k > i ? 0 : (k == i ? 1 : matrix[at]) * scales[k] * rsqrt(pivots[i]);
-  });
 }
 
 // One block for each vector.
@@ -162,12 +105,9 @@ class SubspaceSolver::Iteration {
 
   void cholesky_qr() {
     project(vectors_);
-    const int64_t lists = 2 * leading_ * sizeof(double);
-    const int64_t all = lists + leading_ * leading_ * sizeof(double);
-    const bool on_chip = all + 256 <= max_shared_bytes();
-    launch(inverse_cholesky_kernel, {std::ssize(parts_), cholesky_threads, on_chip ? all : lists},
-           blas_.stream(), memory_.squares_[0], memory_.squares_[1], memory_.widths_, leading_,
-           on_chip, memory_.overlaps_);
+    invert_cholesky_factors({memory_.squares_[0], memory_.squares_[1], memory_.widths_, leading_,
+                             memory_.overlaps_},
+                            std::ssize(parts_), blas_.stream());
     rotate(vectors_);
   }
 
@@ -292,7 +232,7 @@ SubspaceSolver::SubspaceSolver(const trg::Schedule& schedule, int sectors, Arena
   for (int move = 0; move < schedule.moves(); ++move) {
     const trg::Shape shape = schedule.after(move);
     const int64_t width = width_for(shape.pairs(), schedule.kept(shape), sectors);
-    if (width > svd::max_short_side) continue;
+    if (width > max_cholesky_width) continue;
     panel = std::max(panel, shape.pairs() * width);
     widest = std::max(widest, width);
     for (int batch = 1; batch <= sectors; ++batch) {
@@ -317,7 +257,7 @@ std::optional<std::vector<Eigenpairs>> SubspaceSolver::solve(const Blas& blas,
   int64_t size = 0;
   for (const Sector& sector : sectors) size += sector.size;
   const int64_t widest = width_for(size, kept, sectors_);
-  if (widest > svd::max_short_side) return std::nullopt;
+  if (widest > max_cholesky_width) return std::nullopt;
 
   // Away from a critical point Q has a low rank. The shift keeps Q V at full rank all the same.
   Iteration iteration(*this, blas, sectors, kept, static_cast<int>(widest), 4 * epsilon * trace);

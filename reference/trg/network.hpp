@@ -75,6 +75,10 @@ struct Outcome {
 // Is told the number of moves made, which need not be whole.
 using Progress = std::function<void(double moves)>;
 
+// On a large lattice, a cut between equal eigenvalues can give Z any sign. From here on, the pi / V
+// that a minus sign adds to ln Z / V is under 1e-9, and |Z| is used.
+inline constexpr int signless_iterations = 15;
+
 inline constexpr const char* no_partition_function =
     "the network does not contract to a positive, finite number, so it has no free energy";
 

@@ -3,9 +3,8 @@
 #include <lapacke.h>
 
 #include <cmath>
-#include <span>
+#include <ranges>
 #include <stdexcept>
-#include <string>
 
 #include "reference/support/dense.hpp"
 
@@ -66,11 +65,12 @@ struct Truncation {
   double discarded;
 };
 
-// LAPACK reads one triangle, which makes Q exactly symmetric, and finds only the vectors asked for.
+// LAPACK reads one triangle, which makes Q exactly symmetric, and sorts its values upwards.
 Truncation leading_eigenvectors(Matrix<double> q, int64_t kept) {
   const double trace = q.trace();
   if (!(trace > 0 && std::isfinite(trace))) throw std::runtime_error(trg::no_partition_function);
   const auto n = static_cast<int>(q.rows());
+  const Vector<double> diagonal = q.diagonal();
   Vector<double> values(n);
   Matrix<double> vectors(n, kept);
   std::vector<int> support(2 * q.rows());
@@ -79,8 +79,14 @@ Truncation leading_eigenvectors(Matrix<double> q, int64_t kept) {
   const int info = LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, q.data(), n, 0, 0,
                                   n - static_cast<int>(kept) + 1, n, 0, &found, values.data(),
                                   vectors.data(), n, support.data());
-  if (info != 0 || found != kept)
-    throw std::runtime_error("LAPACK's syevr returned " + std::to_string(info));
+  // It finds only the vectors asked for, but can repeat one where many values are equal.
+  if (info != 0 || found != kept || !(vectors.transpose() * vectors).isIdentity(1e-13)) {
+    q.diagonal() = diagonal;
+    if (LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'U', n, q.data(), n, values.data()) != 0)
+      throw std::runtime_error("LAPACK's syevd did not converge");
+    values = values.tail(kept).eval();
+    vectors = q.rightCols(kept);
+  }
   const Vector<double> descending = values.head(kept).reverse();
   return {vectors.rowwise().reverse(),
           {descending.begin(), descending.end()},
@@ -222,6 +228,13 @@ double close_torus(const Shape& shape, const T* tensors, int impurities, trg::Ou
   return z;
 }
 
+double log_partition(std::span<const double> norms, double torus) {
+  const bool any_sign = std::ssize(norms) > trg::signless_iterations;
+  double log_z = std::log(any_sign ? std::abs(torus) : torus);
+  for (const double norm : std::views::reverse(norms)) log_z = log_z / 4 + std::log(norm);
+  return log_z;
+}
+
 template <class T>
 trg::Outcome hotrg(const trg::Schedule& schedule, const trg::Network<T>& network,
                    const trg::LastMove<T>& last, const trg::Progress& progress) {
@@ -250,10 +263,8 @@ trg::Outcome hotrg(const trg::Schedule& schedule, const trg::Network<T>& network
   }
   keep(tensors, last.after);
 
-  // ln Z / V = sum of ln(c_i) / 4^i, with the closing torus as the last factor.
-  outcome.log_z = std::log(close_torus(schedule.last(), tensors.data(), network.impurities, outcome));
-  for (int i = schedule.iterations; i >= 0; --i)
-    outcome.log_z = outcome.log_z / 4 + std::log(outcome.norms[i]);
+  outcome.log_z = log_partition(
+      outcome.norms, close_torus(schedule.last(), tensors.data(), network.impurities, outcome));
   if (!std::isfinite(outcome.log_z)) throw std::runtime_error(trg::no_partition_function);
   return outcome;
 }

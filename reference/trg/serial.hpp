@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "reference/trg/network.hpp"
@@ -22,6 +23,9 @@ std::vector<T> site_tensors(const trg::Shape& shape, const trg::Network<T>& netw
 template <class T>
 double close_torus(const trg::Shape& shape, const T* tensors, int impurities,
                    trg::Outcome& outcome);
+
+// ln Z / V = the sum of ln(norms[i]) / 4^i, with the closing torus as the last factor.
+double log_partition(std::span<const double> norms, double torus);
 
 // The contraction of one move, in parts:
 // new[u, d, i, j] = sum U[a, b, i] upper[a, c, u, m] lower[b, e, m, d] U[c, e, j].

@@ -19,6 +19,7 @@ SHORTCUTS = {
     "reduce": ["--supports=n=2"],
     "svd": ["--supports=m=2"],
     "tebd": ["--supports=sites=2"],
+    "trg": ["--supports=bond=2"],
     "muca": ["--runs=4", "--set=size=4", "--set=production=20000", "--set=walkers=16"],
 }
 

@@ -126,9 +126,9 @@ void check_closing(const Setup& setup, const Evidence& evidence, std::vector<Che
   const auto row = [&](const char* name) { return evidence.outputs.at(name).values<double>(); };
   const Array tensors = in_fp64(evidence.outputs.at("tensors"));
   trg::Outcome outcome;
-  double log_z = std::log(
+  double log_z = reference::log_partition(
+      row("norms").first(setup.schedule.iterations + 1),
       reference::close_torus(shape, tensors.values<double>().data(), setup.impurities, outcome));
-  for (int i = setup.schedule.iterations; i >= 0; --i) log_z = log_z / 4 + std::log(row("norms")[i]);
   if (!setup.custom()) log_z += evidence.inputs.at("log_scale").values<double>()[0];
 
   const auto add = [&](const char* name, double got, double expected, double scale) {

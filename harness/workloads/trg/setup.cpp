@@ -232,7 +232,8 @@ Specs Setup::input_specs() const {
   const std::int64_t leg = schedule.first.horizontal;
   return {{"bond_weights", {DType::f64, {run_count(), leg}}},
           {"site_weights", {DType::f64, {run_count(), tensors(), trg::site_weight_count(leg)}}},
-          {"log_scale", {DType::f64, {run_count()}}}};
+          {"log_scale", {DType::f64, {run_count()}}},
+          {"temperature", {DType::f64, {run_count()}}}};
 }
 
 Specs Setup::output_specs() const {
@@ -256,7 +257,9 @@ Arrays Setup::make_inputs() const {
   auto bond = inputs.at("bond_weights").values<double>().begin();
   auto site = inputs.at("site_weights").values<double>().begin();
   auto log_scale = inputs.at("log_scale").values<double>().begin();
+  auto temperature = inputs.at("temperature").values<double>().begin();
   for (const trg::Model& run : runs) {
+    *temperature++ = run.temperature;
     const trg::Weights weights = run.weights(schedule.bond);
     bond = std::ranges::copy(weights.bond, bond).out;
     site = std::copy_n(weights.site.begin(),

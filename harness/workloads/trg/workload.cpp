@@ -81,6 +81,7 @@ Workload trg_workload() {
                   "(runs, n): a in T[l, r, u, d] = sqrt(a_l a_r a_u a_d) F[l + u - r - d + 2n - 2]"},
                  {"site_weights", "(runs, tensors, 4n - 3): F of T, and then of each impurity"},
                  {"log_scale", "(runs): what was taken out of T. Add it to ln Z/V"},
+                 {"temperature", "(runs)"},
                  {"tensors", "For a custom model, in place of those: T, and then any impurity"}},
       .outputs = {{"scan.csv, scan.svg", "The observables at each point, as a table and a plot"},
                   {"free_energy", "Of each run: the points, and then their neighbours"},

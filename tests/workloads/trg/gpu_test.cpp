@@ -100,8 +100,9 @@ TEST_F(GpuTrgLarge, AgreesFarFromACriticalPoint) {
 
 TEST_F(GpuTrgLarge, SolvesFlatSpectraAndWideSubspaces) {
   expect_agreement(Start({{12, 12}, 3, 1}, -0.9));
-  expect_agreement(Start({{1, 20}, 100, 1}, 0));  // Too wide for shared memory.
-  expect_agreement(Start({{1, 33}, 600, 1}, 0));  // Too wide for the small SVD.
+  // One for each size of the Cholesky kernel, and one beyond them.
+  for (const int bond : {33, 64, 65, 129, 256, 257})
+    run_on_gpu(Start({{2, 24}, bond, 1}, 0)).expect_a_correct_last_move();
 }
 
 TEST_F(GpuTrgLarge, MakesCorrectMovesAroundTileEdges) {
