@@ -24,6 +24,14 @@ template <class T>
 constexpr double residual_tolerance =
     256 * std::numeric_limits<double>::epsilon() + 2 * std::numeric_limits<T>::epsilon();
 
+// cuBLAS is slower on columns that are not aligned to 16 bytes, as at any odd D. A few zeros on the
+// legs u and m align all three matrices of the D^7 product. On short legs they cost more than that.
+int64_t padded(int64_t size, int element_bytes) {
+  constexpr int64_t least_size_per_zero = 16;
+  const int64_t aligned = ceil_div(size * element_bytes, 16) * 16 / element_bytes;
+  return (aligned - size) * least_size_per_zero <= size ? aligned : size;
+}
+
 // Of Q[a, b, a', b']. The rows of its sectors are also those of U.
 MatrixLayout q_layout(const Legs& legs) {
   const Leg& leg = legs.leg[left];
@@ -59,6 +67,7 @@ struct Contraction {
   const Blas& blas;
   const Leg& horizontal;
   const Leg& vertical;
+  const Leg& padded_vertical;
   MatrixLayout upper;
   MatrixLayout lower;
   IsometryLayout isometry;
@@ -89,7 +98,7 @@ struct Contraction {
     for (int sector = 0; sector < sectors(); ++sector)
       each = std::max(each, 1.0 * upper.rows(sector) * lower.rows(wrap(q_i + sector)));
     const double result_each =
-        std::pow(std::ranges::max(vertical), 2) * std::ranges::max(isometry.columns);
+        std::pow(std::ranges::max(padded_vertical), 2) * std::ranges::max(isometry.columns);
     return std::min(space.capacities.slices / each, space.capacities.result / result_each);
   }
 
@@ -100,7 +109,7 @@ struct Contraction {
     const int64_t pairs = isometry.q.rows(slices.charge);
     for (int q_m = 0; q_m < sectors(); ++q_m) {
       const int q_a = wrap(q_m - sector);
-      const int64_t height = rows * vertical[q_m];
+      const int64_t height = rows * padded_vertical[q_m];
       blas.multiply<T>(
           {height, horizontal[wrap(bridge - q_m)], horizontal[q_a], slices.count},
           {space.upper + upper.start(sector) + rows * upper.first_column(sector, q_m), height},
@@ -116,7 +125,7 @@ struct Contraction {
     const int q_c = wrap(q_u - sector);
     const int q_d = wrap(bridge - q_e);
     const int q_j = wrap(q_c + q_e);
-    const int64_t u = vertical[q_u];
+    const int64_t u = padded_vertical[q_u];
     const int64_t c = horizontal[q_c];
     const int64_t e = horizontal[q_e];
     const int64_t d = vertical[q_d];
@@ -135,7 +144,7 @@ struct Contraction {
                      {space.result, u * d * i, u});
 
     const Place place = next_layout.place(Charges{q_u, q_d, slices.charge, q_j});
-    copy_block<T, T>({u, d, i, j}, {space.result, {1, u, u * d, u * d * i}},
+    copy_block<T, T>({vertical[q_u], d, i, j}, {space.result, {1, u, u * d, u * d * i}},
                      {next + place.offset + slices.first * place.strides[2], place.strides},
                      Write::add, blas.stream());
   }
@@ -147,7 +156,8 @@ Capacities::Capacities(const HotrgPlan& plan, int element_bytes) {
   const trg::Schedule& schedule = plan.schedule;
   const auto squared = [](double value) { return value * value; };
   for (int move = 0; move <= schedule.moves(); ++move) {
-    const trg::Shape shape = schedule.after(move);
+    trg::Shape shape = schedule.after(move);
+    if (plan.sectors == 1) shape.vertical = padded(shape.vertical, element_bytes);
     const double count = squared(shape.side());
     matrix = std::max(matrix, squared(shape.pairs()));  // The closing torus needs as much.
     tensor = std::max({tensor, count, matrix});
@@ -278,17 +288,30 @@ Truncation Mover<T>::truncate(const T* tensor, const Legs& legs, int64_t kept) {
 template <class T>
 void Mover<T>::contract(const T* tensors, int count, const Legs& legs, const Leg& new_leg,
                         T* next) const {
+  const Leg& horizontal = legs.leg[left];
+  const Leg& vertical = legs.leg[up];
+  const Leg longer = legs.sectors() == 1 ? Leg{padded(vertical[0], sizeof(T))} : vertical;
+  const Legs upper_legs = site_legs(horizontal, longer);
+  const Legs lower_legs{{horizontal, horizontal, longer, vertical}, legs.signs};
   const Contraction<T> contraction{.space = space_,
                                    .blas = blas_,
-                                   .horizontal = legs.leg[left],
-                                   .vertical = legs.leg[up],
-                                   .upper = {legs, {up, right, down, left}},
-                                   .lower = {legs, {up, left, right, down}},
+                                   .horizontal = horizontal,
+                                   .vertical = vertical,
+.padded_vertical = longer,
+                                   .upper = {upper_legs, {up, right, down, left}},
+                                   .lower = {lower_legs, {up, left, right, down}},
                                    .isometry = {q_layout(legs), new_leg},
-                                   .next_layout = {site_legs(legs.leg[up], new_leg)}};
+                                   .next_layout = {site_legs(vertical, new_leg)}};
   const int64_t old_size = shape_of(legs).count();
   const int64_t new_size = shape_of(contraction.next_layout.legs).count();
-  check(cudaMemsetAsync(next, 0, count * new_size * sizeof(T), blas_.stream()));
+  const auto clear = [&](T* array, int64_t size) {
+    check(cudaMemsetAsync(array, 0, size * sizeof(T), blas_.stream()));
+  };
+  clear(next, count * new_size);
+  if (longer != vertical) {
+    clear(space_.upper, contraction.upper.start(legs.sectors()));
+    clear(space_.lower, contraction.lower.start(legs.sectors()));
+  }
   regroup(tensors, DenseLayout{legs}, space_.lower, contraction.lower, blas_.stream());
   for (int which = 0; which < count; ++which) {
     regroup(tensors + which * old_size, DenseLayout{legs}, space_.upper, contraction.upper,

@@ -22,14 +22,14 @@ template <class From, class To>
 void copy_block(const Extents& extents, Strided<const From> from, Strided<To> to, Write write,
                 cudaStream_t stream);
 
-// Copies all blocks of a tensor from one layout to another.
+// Copies all blocks of a tensor to another layout, whose legs may be longer.
 template <class From, class To, class FromLayout>
 void regroup(const From* from, const FromLayout& from_layout, To* to, const MatrixLayout& to_layout,
              cudaStream_t stream) {
   for (const Charges& block : to_layout.legs.blocks()) {
     const Place source = from_layout.place(block);
     const Place target = to_layout.place(block);
-    copy_block<From, To>(to_layout.legs.extents(block), {from + source.offset, source.strides},
+    copy_block<From, To>(from_layout.legs.extents(block), {from + source.offset, source.strides},
                          {to + target.offset, target.strides}, Write::replace, stream);
   }
 }

@@ -20,7 +20,7 @@ constexpr int threads = 256;
 
 // A product gains the ratio of the last value kept to the first one outside the subspace. With
 // twice the vectors, that is 10 to 1000 for the spin models, so one round is usually enough.
-constexpr int first_round_products = 8;
+constexpr int first_round_products = 10;
 constexpr int max_products = 400;
 constexpr int max_polishing_passes = 8;
 

@@ -56,19 +56,27 @@ void expect_agreement(const Start& start, gpu::HotrgDesign design = tuned, int s
 using GpuTrg = GpuTest;
 using GpuTrgLarge = GpuTest;
 
-TEST_F(GpuTrg, AgreesAtSmallBondDimensions) {
+// These few launches reach every kernel, for compute-sanitizer.
+TEST_F(GpuTrg, AgreesInShortRuns) {
+  expect_agreement(Start(gxy(0.1, 0.05), 5, 1));
+  expect_agreement<float>(Start({{2, 3}, 3, 1}, 0), tuned, 1, 3e-5);
+  expect_agreement(Start(ising(2.3), 4, 1), tuned, 2);
+}
+
+TEST_F(GpuTrgLarge, AgreesAtSmallBondDimensions) {
   for (const int bond : {1, 2, 7}) expect_agreement(Start(ising(2.4, 0.1), bond, 3));
   expect_agreement(Start(gxy(0.1, 0.05), 4, 2));
   expect_agreement(Start(gxy(0.1, 0.05), 33, 0));
+  expect_agreement(Start({{2, 17}, 3, 1}, 0));  // With a padded leg.
   expect_agreement<float>(Start(ising(2.4, 0.1), 5, 3), tuned, 1, 3e-5);
 }
 
-TEST_F(GpuTrg, TakesAnyShapeOfTensor) {
+TEST_F(GpuTrgLarge, TakesAnyShapeOfTensor) {
   for (const trg::Shape shape : {trg::Shape{1, 1}, {1, 5}, {7, 2}})
     expect_agreement(Start({shape, 5, 2}, 0));
 }
 
-TEST_F(GpuTrg, GivesTheSameInBlocks) {
+TEST_F(GpuTrgLarge, GivesTheSameInBlocks) {
   expect_agreement(Start(ising(2.3), 1, 2), tuned, 2);
   expect_agreement(Start(ising(2.3), 7, 3), tuned, 2);
   expect_agreement(Start(potts(3, 1), 9, 2), tuned, 3);
@@ -108,6 +116,8 @@ TEST_F(GpuTrgLarge, SolvesFlatSpectraAndWideSubspaces) {
 TEST_F(GpuTrgLarge, MakesCorrectMovesAroundTileEdges) {
   for (const int bond : {31, 32, 33, 47})
     run_on_gpu(Start(ising(2.269, 1e-3), bond, 5)).expect_a_correct_last_move();
+  for (const int bond : {19, 34})
+    run_on_gpu<float>(Start(ising(2.269, 1e-3), bond, 5)).expect_a_correct_last_move<float>();
 }
 
 // A cut between equal eigenvalues lets two correct runs differ, so only the moves are checked.
