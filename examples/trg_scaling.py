@@ -1,7 +1,7 @@
 """Time against the bond dimension, with fitted exponents, and the time to reach a given error.
 
-    scripts/run run trg --suite paper -o report.json
-    python3 examples/trg_scaling.py report.json [--plot scaling.png]
+scripts/run run trg --suite paper -o report.json
+python3 examples/trg_scaling.py report.json [--plot scaling.png]
 """
 
 import argparse

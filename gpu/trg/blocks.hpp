@@ -39,7 +39,8 @@ struct Legs {
     for (int a = 0; a < sectors(); ++a) {
       for (int b = 0; b < sectors(); ++b) {
         for (int c = 0; c < sectors(); ++c)
-          found.push_back({a, b, c, wrap(-signs[3] * (signs[0] * a + signs[1] * b + signs[2] * c))});
+          found.push_back(
+              {a, b, c, wrap(-signs[3] * (signs[0] * a + signs[1] * b + signs[2] * c))});
       }
     }
     return found;

@@ -1,8 +1,7 @@
-#include "gpu/trg/hotrg.hpp"
-
 #include <cmath>
 #include <stdexcept>
 
+#include "gpu/trg/hotrg.hpp"
 #include "gpu/trg/move.cuh"
 #include "gpu/trg/strided.hpp"
 
@@ -106,7 +105,8 @@ class Hotrg<T>::Engine {
     Legs legs = site_legs(first_leg(schedule.first.horizontal, plan_.sectors),
                           first_leg(schedule.first.vertical, plan_.sectors));
     for (int move = 0; move < schedule.moves(); ++move) {
-      const Truncation truncation = mover_.truncate(home(move), legs, schedule.kept(shape_of(legs)));
+      const Truncation truncation =
+          mover_.truncate(home(move), legs, schedule.kept(shape_of(legs)));
       if (progress) progress(move);
       mover_.contract(home(move), count, legs, truncation.leg, home(move + 1));
       outcome.discarded.push_back(truncation.discarded);
@@ -175,10 +175,12 @@ class Hotrg<T>::Engine {
     // A stride of n + 1 walks the diagonal of a pair of legs.
     const int64_t across = (h + 1) * face;
     const double trace = sum({1, h, 1, v}, {tensors, {0, across, 0, v + 1}}, {});
-    outcome.ratios = {trace * trace / sum({h, h, v, v}, {tensors, {h * face, face, v + 1, 0}},
-                                          {tensors, {face, h * face, 0, v + 1}}),
-                      trace * trace / sum({h, h, v, v}, {tensors, {across, 0, v, 1}},
-                                          {tensors, {0, across, 1, v}})};
+    outcome.ratios = {
+        trace * trace /
+            sum({h, h, v, v}, {tensors, {h * face, face, v + 1, 0}},
+                {tensors, {face, h * face, 0, v + 1}}),
+        trace * trace /
+            sum({h, h, v, v}, {tensors, {across, 0, v, 1}}, {tensors, {0, across, 1, v}})};
     return torus;
   }
 

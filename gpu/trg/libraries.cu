@@ -1,5 +1,3 @@
-#include "gpu/trg/libraries.hpp"
-
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 
@@ -10,6 +8,7 @@
 #include <tuple>
 
 #include "gpu/support/launch.hpp"
+#include "gpu/trg/libraries.hpp"
 
 namespace reprise::gpu::renormalization {
 namespace {
@@ -58,7 +57,7 @@ void Blas::multiply(Product size, Operand<const T> a, Operand<const T> b, Operan
   const cublasOperation_t form_a = a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
   const cublasOperation_t form_b = b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
   b.leading = std::max<int64_t>(b.leading, 1);  // Demanded even of an empty matrix.
-  if (size.batch == 1) {  // Only this form splits a long sum among blocks.
+  if (size.batch == 1) {                        // Only this form splits a long sum among blocks.
     return check(routine_for<T>(cublasSgemm_64, cublasDgemm_64)(
         handle_.get(), form_a, form_b, size.rows, size.columns, size.depth, &one, a.data, a.leading,
         b.data, b.leading, &zero, c.data, c.leading));
@@ -73,15 +72,18 @@ void Blas::outer_square(int64_t size, const T* a, T* c) const {
   if (size == 0) return;
   const T one = 1;
   const T zero = 0;
-  check(routine_for<T>(cublasSsyrk_64, cublasDsyrk_64)(
-      handle_.get(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, size, size, &one, a, size, &zero, c, size));
+  check(routine_for<T>(cublasSsyrk_64, cublasDsyrk_64)(handle_.get(), CUBLAS_FILL_MODE_LOWER,
+                                                       CUBLAS_OP_N, size, size, &one, a, size,
+                                                       &zero, c, size));
 }
 
 template <class T>
 double Blas::largest_magnitude(const T* values, int64_t count) const {
   int64_t from_one = 0;
-  check(routine_for<T>(cublasIsamax_64, cublasIdamax_64)(handle_.get(), count, values, 1, &from_one));
-  return std::abs(download(values + std::clamp<int64_t>(from_one - 1, 0, count - 1), 1, stream_)[0]);
+  check(
+      routine_for<T>(cublasIsamax_64, cublasIdamax_64)(handle_.get(), count, values, 1, &from_one));
+  return std::abs(
+      download(values + std::clamp<int64_t>(from_one - 1, 0, count - 1), 1, stream_)[0]);
 }
 
 template <class T>
@@ -129,7 +131,8 @@ Eigenpairs DenseSolver::by_svd(double* matrix, int64_t size) {
   double* values = v + size * size;
   call(cusolverDnDgesvdj, values, u, v, work, work_count, info_.data());
   // V is a product of rotations, so it is orthonormal at any rank.
-  check(cudaMemcpyAsync(matrix, v, size * size * sizeof(double), cudaMemcpyDeviceToDevice, stream_));
+  check(
+      cudaMemcpyAsync(matrix, v, size * size * sizeof(double), cudaMemcpyDeviceToDevice, stream_));
   return {values_if_converged(values, size), matrix, size};
 }
 
@@ -149,10 +152,10 @@ std::vector<double> DenseSolver::values_if_converged(const double* values, int64
   return download(values, size, stream_);
 }
 
-#define REPRISE_INSTANTIATE(T)                                                                  \
+#define REPRISE_INSTANTIATE(T)                                                                 \
   template void Blas::multiply(Product, Operand<const T>, Operand<const T>, Operand<T>) const; \
-  template void Blas::outer_square(int64_t, const T*, T*) const;                                \
-  template double Blas::largest_magnitude(const T*, int64_t) const;                             \
+  template void Blas::outer_square(int64_t, const T*, T*) const;                               \
+  template double Blas::largest_magnitude(const T*, int64_t) const;                            \
   template void Blas::scale(T*, int64_t, double) const;
 REPRISE_INSTANTIATE(float)
 REPRISE_INSTANTIATE(double)

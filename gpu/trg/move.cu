@@ -1,12 +1,11 @@
 // Indices: the upper site is T[a, c, u, m], the lower one T[b, e, m, d], and q_a is a's charge.
 // A dense tensor has one sector, and then every loop over charges runs once.
-#include "gpu/trg/move.cuh"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
 
+#include "gpu/trg/move.cuh"
 #include "gpu/trg/strided.hpp"
 
 namespace reprise::gpu::renormalization {
@@ -86,7 +85,8 @@ struct Contraction {
         for (int sector = 0; sector < sectors(); ++sector) {
           enter(slices, sector);
           for (int q_u = 0; q_u < sectors(); ++q_u) {
-            for (int q_e = 0; q_e < sectors(); ++q_e) cross_and_leave(slices, sector, q_u, q_e, next);
+            for (int q_e = 0; q_e < sectors(); ++q_e)
+              cross_and_leave(slices, sector, q_u, q_e, next);
           }
         }
       }
@@ -165,9 +165,10 @@ Capacities::Capacities(const HotrgPlan& plan, int element_bytes) {
     if (move == schedule.moves()) break;
 
     const double kept = schedule.kept(shape);
-    const double batch = plan.design == HotrgDesign::tuned
-                             ? std::clamp(std::floor(batch_bytes / element_bytes / count), 1.0, kept)
-                             : kept;
+    const double batch =
+        plan.design == HotrgDesign::tuned
+            ? std::clamp(std::floor(batch_bytes / element_bytes / count), 1.0, kept)
+            : kept;
     slices = std::max(slices, batch * count);
     result = std::max(result, batch * squared(shape.vertical) * kept);
     isometry = std::max(isometry, shape.pairs() * kept);
@@ -260,9 +261,9 @@ Truncation Mover<T>::truncate(const T* tensor, const Legs& legs, int64_t kept) {
   const std::vector<Sector> sectors = environment(tensor, legs);
   double trace = 0;
   for (const Sector& sector : sectors) {
-    trace += sum_of_products<double>({1, 1, 1, sector.size},
-                                     {sector.matrix, {0, 0, 0, sector.size + 1}}, {},
-                                     space_.partials, blas_.stream());
+    trace +=
+        sum_of_products<double>({1, 1, 1, sector.size}, {sector.matrix, {0, 0, 0, sector.size + 1}},
+                                {}, space_.partials, blas_.stream());
   }
   if (!(trace > 0 && std::isfinite(trace))) throw std::runtime_error(trg::no_partition_function);
 
@@ -297,7 +298,7 @@ void Mover<T>::contract(const T* tensors, int count, const Legs& legs, const Leg
                                    .blas = blas_,
                                    .horizontal = horizontal,
                                    .vertical = vertical,
-.padded_vertical = longer,
+                                   .padded_vertical = longer,
                                    .upper = {upper_legs, {up, right, down, left}},
                                    .lower = {lower_legs, {up, left, right, down}},
                                    .isometry = {q_layout(legs), new_leg},

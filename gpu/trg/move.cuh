@@ -16,8 +16,8 @@ namespace reprise::gpu::renormalization {
 struct Capacities {
   Capacities(const HotrgPlan& plan, int element_bytes);
 
-  double tensor = 0;    // Two of these hold the two sites, regrouped.
-  double slices = 0;    // Two of these hold X and Y.
+  double tensor = 0;  // Two of these hold the two sites, regrouped.
+  double slices = 0;  // Two of these hold X and Y.
   double result = 0;
   double isometry = 0;
   double matrix = 0;  // Of Q.

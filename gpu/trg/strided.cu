@@ -1,11 +1,10 @@
-#include "gpu/trg/strided.hpp"
-
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
 
 #include "gpu/support/kernel.cuh"
 #include "gpu/support/warp.cuh"
+#include "gpu/trg/strided.hpp"
 
 namespace reprise::gpu::renormalization {
 namespace {

@@ -1,5 +1,3 @@
-#include "gpu/trg/subspace.cuh"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -8,6 +6,7 @@
 #include "gpu/support/warp.cuh"
 #include "gpu/svd/svd.hpp"
 #include "gpu/trg/cholesky.cuh"
+#include "gpu/trg/subspace.cuh"
 #include "reference/support/splitmix.hpp"
 
 namespace reprise::gpu::renormalization {
@@ -105,9 +104,9 @@ class SubspaceSolver::Iteration {
 
   void cholesky_qr() {
     project(vectors_);
-    invert_cholesky_factors({memory_.squares_[0], memory_.squares_[1], memory_.widths_, leading_,
-                             memory_.overlaps_},
-                            std::ssize(parts_), blas_.stream());
+    invert_cholesky_factors(
+        {memory_.squares_[0], memory_.squares_[1], memory_.widths_, leading_, memory_.overlaps_},
+        std::ssize(parts_), blas_.stream());
     rotate(vectors_);
   }
 
@@ -127,13 +126,14 @@ class SubspaceSolver::Iteration {
     apply_matrix();
     project(products_);
     const svd::Shape shape{std::ssize(parts_), leading_, leading_};
-    batched_svd<double>({.shape = shape,
-                         .a = svd::column_major<const double>(memory_.squares_[0], leading_, leading_),
-                         .sizes = memory_.widths_,
-                         .s = memory_.values_,
-                         .v = svd::column_major(memory_.squares_[1], leading_, leading_),
-                         .sweeps = memory_.sweeps_},
-                        {}, memory_.svd_scratch_, blas_.stream());
+    batched_svd<double>(
+        {.shape = shape,
+         .a = svd::column_major<const double>(memory_.squares_[0], leading_, leading_),
+         .sizes = memory_.widths_,
+         .s = memory_.values_,
+         .v = svd::column_major(memory_.squares_[1], leading_, leading_),
+         .sweeps = memory_.sweeps_},
+        {}, memory_.svd_scratch_, blas_.stream());
     rotate(vectors_);
     rotate(products_);
     for (const Part& part : parts_) {
@@ -190,17 +190,17 @@ class SubspaceSolver::Iteration {
   void apply_matrix() const {
     for (const Part& part : parts_) {
       blas_.multiply<double>({part.size, part.width, part.size}, {part.matrix, part.size},
-                             {vectors_ + part.panel, part.size}, {products_ + part.panel, part.size});
+                             {vectors_ + part.panel, part.size},
+                             {products_ + part.panel, part.size});
     }
   }
 
   // V^T times the panel, into the first small matrix.
   void project(const double* panel) const {
     for (const Part& part : parts_) {
-      blas_.multiply<double>({part.width, part.width, part.size},
-                             {vectors_ + part.panel, part.size, 0, true},
-                             {panel + part.panel, part.size},
-                             {memory_.squares_[0] + part.list * leading_, leading_});
+      blas_.multiply<double>(
+          {part.width, part.width, part.size}, {vectors_ + part.panel, part.size, 0, true},
+          {panel + part.panel, part.size}, {memory_.squares_[0] + part.list * leading_, leading_});
     }
   }
 

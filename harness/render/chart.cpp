@@ -45,7 +45,8 @@ class Drawing {
       : chart_(chart),
         x_axis_(gather([](const Curve::Point& p) { return std::pair(p.x, p.x); }),
                 chart.logarithmic_x),
-        y_axis_(gather([](const Curve::Point& p) { return std::pair(p.y.low, p.y.high); }), chart.times) {}
+        y_axis_(gather([](const Curve::Point& p) { return std::pair(p.y.low, p.y.high); }),
+                chart.times) {}
 
   std::string svg() const {
     std::string text = fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}">)", width,
@@ -158,7 +159,8 @@ std::string tick_text(double value, const std::string& unit) {
     const std::string text = format_quantity(value, unit);
     return fmt::format("{:g}{}", std::stod(text), text.substr(text.find(' ')));
   }
-  if (value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e5)) return fmt::format("{:g}{}", value, unit);
+  if (value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e5))
+    return fmt::format("{:g}{}", value, unit);
   const double exponent = std::floor(std::log10(std::abs(value)) + 1e-9);
   return fmt::format("{:.3g}e{}{}", value / std::pow(10, exponent), exponent, unit);
 }
@@ -182,8 +184,8 @@ std::string charts_file(const std::vector<Chart>& charts) {
     const double y = row * row_height + title_height;
     text += fmt::format(R"(<text x="{}" y="{}">{}</text>)", x + left, y - 4,
                         html_text(charts[i].title));
-    text += fmt::format(R"(<svg x="{}" y="{}" width="{}" height="{}">{}</svg>)", x, y, width, height,
-                        chart_svg(charts[i]));
+    text += fmt::format(R"(<svg x="{}" y="{}" width="{}" height="{}">{}</svg>)", x, y, width,
+                        height, chart_svg(charts[i]));
   }
   return text + "</svg>\n";
 }

@@ -121,7 +121,8 @@ class CaseRunner {
       const double needed =
           total_bytes(problem_.input_specs()) + total_bytes(plan.outputs) + plan.working_bytes;
       if (needed > static_cast<double>(machine_.gpu->memory_bytes))
-        return fmt::format("it needs {}, which is more than the GPU has", format_quantity(needed, "B"));
+        return fmt::format("it needs {}, which is more than the GPU has",
+                           format_quantity(needed, "B"));
     }
     const Status reference = record_.runs.front().status;
     const bool has_judge =

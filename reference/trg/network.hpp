@@ -63,7 +63,7 @@ struct LastMove {
 };
 
 struct Outcome {
-  double log_z = 0;  // For one site.
+  double log_z = 0;            // For one site.
   std::vector<double> orders;  // The mean of each impurity's observable.
   // X = (tr T)^2 / tr(T T), for a horizontal and a vertical ring. It counts the ordered states.
   std::array<double, 2> ratios{};

@@ -104,7 +104,8 @@ double contraction_error(const Move& move, const double* result, double result_s
   Dense lower(h * h, v);
   for (int64_t a = 0; a < h; ++a) {
     for (int64_t c = 0; c < h; ++c) {
-      upper.row(a * h + c) = over_u.transpose() * face(move.upper, move.shape, a, c).topRows(height);
+      upper.row(a * h + c) =
+          over_u.transpose() * face(move.upper, move.shape, a, c).topRows(height);
       lower.row(a * h + c) = face(move.lower, move.shape, a, c) * over_d;
     }
   }
@@ -120,15 +121,17 @@ double contraction_error(const Move& move, const double* result, double result_s
   const Column expected = isometry.transpose() * leaving.reshaped<Eigen::RowMajor>();
 
   // Rounding scales with the terms, which may cancel. This is their size for an average sign.
-  const auto norm = [&](const double* tensor) { return View(tensor, 1, move.shape.count()).norm(); };
-  const double bound = norm(move.upper) * norm(move.lower) /
-                       std::sqrt(static_cast<double>(height * v * depth));
+  const auto norm = [&](const double* tensor) {
+    return View(tensor, 1, move.shape.count()).norm();
+  };
+  const double bound =
+      norm(move.upper) * norm(move.lower) / std::sqrt(static_cast<double>(height * v * depth));
   const double error = largest(got - expected);
   return error == 0 ? 0 : error / bound;
 }
 
-IsometryErrors isometry_errors(const Move& move, std::span<const double> spectrum,
-                               double discarded, uint64_t seed) {
+IsometryErrors isometry_errors(const Move& move, std::span<const double> spectrum, double discarded,
+                               uint64_t seed) {
   const int64_t h = move.shape.horizontal;
   const View isometry(move.isometry, h * h, move.kept);
   const Eigen::Map<const Column> values(spectrum.data(), move.kept);

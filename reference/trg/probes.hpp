@@ -35,8 +35,8 @@ struct IsometryErrors {
 inline constexpr double missed_noise_gain = 1000;
 
 // Of the eigenproblem of `move.lower`.
-IsometryErrors isometry_errors(const Move& move, std::span<const double> spectrum,
-                               double discarded, std::uint64_t seed);
+IsometryErrors isometry_errors(const Move& move, std::span<const double> spectrum, double discarded,
+                               std::uint64_t seed);
 
 // The same network, with a random orthogonal change of basis on its bonds. A result that moves with
 // it is decided by rounding: a cut between equal eigenvalues, say.

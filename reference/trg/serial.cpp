@@ -269,11 +269,11 @@ trg::Outcome hotrg(const trg::Schedule& schedule, const trg::Network<T>& network
   return outcome;
 }
 
-#define REPRISE_INSTANTIATE(T)                                              \
-  template trg::Outcome hotrg(const trg::Schedule&, const trg::Network<T>&, \
+#define REPRISE_INSTANTIATE(T)                                                \
+  template trg::Outcome hotrg(const trg::Schedule&, const trg::Network<T>&,   \
                               const trg::LastMove<T>&, const trg::Progress&); \
   template std::vector<T> site_tensors(const Shape&, const trg::Network<T>&); \
-  template double close_torus(const Shape&, const T*, int, trg::Outcome&);  \
+  template double close_torus(const Shape&, const T*, int, trg::Outcome&);    \
   template class Contraction<T>;
 REPRISE_INSTANTIATE(float)
 REPRISE_INSTANTIATE(double)

@@ -110,7 +110,8 @@ void check_last_move(const Setup& setup, const Arrays& outputs, std::vector<Chec
   const auto add = [&](const char* name, double error, double factor, const char* fault) {
     checks.push_back(check_bound(
         name, Against::oracle, error,
-        {factor * limit, 1, "the backward error of an eigensolver on a matrix of size D^2"}, fault));
+        {factor * limit, 1, "the backward error of an eigensolver on a matrix of size D^2"},
+        fault));
   };
   add("orthonormal isometry", errors.orthonormality, 1, "the columns of U are not orthonormal");
   add("eigenvectors", errors.residual, 1, "the columns of U are not eigenvectors of Q");
@@ -148,13 +149,15 @@ void check_closing(const Setup& setup, const Evidence& evidence, std::vector<Che
   }
 }
 
-// For a reference with no move and no oracle: the torus closed by rows equals that closed by columns.
+// For a reference with no move and no oracle: the torus closed by rows equals that closed by
+// columns.
 Check check_transposed_torus(const Setup& setup, const Evidence& evidence) {
   const auto [h, v] = setup.schedule.first;
   const Array tensors = in_fp64(evidence.outputs.at("tensors"));
   const Array plain = Array::copy_of({{DType::f64, {h, h, v, v}}, tensors.data()});
   trg::Outcome unused;
-  const double by_columns = reference::close_torus({h, v}, plain.values<double>().data(), 0, unused);
+  const double by_columns =
+      reference::close_torus({h, v}, plain.values<double>().data(), 0, unused);
   const double by_rows =
       reference::close_torus({v, h}, reverse_axes(plain).values<double>().data(), 0, unused);
   return check_result(setup, 0, "transposed torus", Against::oracle, by_rows, by_columns,
@@ -197,7 +200,8 @@ void check_known_answers(const Setup& setup, const Evidence& evidence, const Ver
 
 Judge::Results Judge::results_of(const Arrays& outputs, std::int64_t run) const {
   Results results{outputs.at("free_energy").at(run).real()};
-  if (outputs.contains("magnetization")) results.push_back(outputs.at("magnetization").at(run).real());
+  if (outputs.contains("magnetization"))
+    results.push_back(outputs.at("magnetization").at(run).real());
   for (int order = 0; order < setup_.impurities && outputs.contains("orders"); ++order)
     results.push_back(outputs.at("orders").values<double>()[run * setup_.impurities + order]);
   return results;
@@ -211,7 +215,8 @@ const Judge::Results& Judge::gauge_spread(const Evidence& evidence, std::int64_t
   Arrays inputs;
   for (const auto& [name, array] : evidence.inputs) inputs.emplace(name, in_fp64(array));
   const trg::Shape& shape = setup_.schedule.first;
-  const auto tensors = reference::site_tensors(shape, setup_.network<double>(views_of(inputs), run));
+  const auto tensors =
+      reference::site_tensors(shape, setup_.network<double>(views_of(inputs), run));
   const double log_scale = setup_.custom() ? 0 : inputs.at("log_scale").values<double>()[run];
 
   Results spread(usual.size());
@@ -251,8 +256,9 @@ std::vector<Check> Judge::compare(const Evidence& evidence, DType dtype) const {
       Check check = check_result(setup_, run, result_names[i], Against::reference, got[i],
                                  expected[i], tolerance);
       if (check.passed && check.limit > weak_limit) {
-        check.detail = fmt::format(
-            "weak check: rounding decides {}; change bond or dtype, or raise the field", check.name);
+        check.detail =
+            fmt::format("weak check: rounding decides {}; change bond or dtype, or raise the field",
+                        check.name);
       }
       keep_worst(checks, check);
     }
@@ -293,7 +299,8 @@ Arrays Judge::port_results(const Arrays& outputs) const {
   Arrays results{{"free_energy", outputs.at("free_energy")}};
   if (setup_.impurities == 0) return results;
   std::vector<double> means(setup_.run_count());
-  for (std::int64_t run = 0; run < setup_.run_count(); ++run) means[run] = results_of(outputs, run)[1];
+  for (std::int64_t run = 0; run < setup_.run_count(); ++run)
+    means[run] = results_of(outputs, run)[1];
   results.emplace("magnetization", Array::of<double>({setup_.run_count()}, means));
   return results;
 }

@@ -124,7 +124,8 @@ std::unique_ptr<Runner> make_scan_runner(const Setup& setup, const Bindings& bin
                                          Renormalise<T> renormalise) {
   return std::make_unique<ScanRunner<T>>(setup, bindings, std::move(renormalise));
 }
-template std::unique_ptr<Runner> make_scan_runner(const Setup&, const Bindings&, Renormalise<float>);
+template std::unique_ptr<Runner> make_scan_runner(const Setup&, const Bindings&,
+                                                  Renormalise<float>);
 template std::unique_ptr<Runner> make_scan_runner(const Setup&, const Bindings&,
                                                   Renormalise<double>);
 

@@ -29,7 +29,9 @@ void require_model(const Parameters& parameters, const char* name, const char* m
 
 trg::Model read_model(Parameters& parameters) {
   const std::string& name = parameters.text("model");
-  trg::Model model{.kind = name == "potts" ? Kind::potts : name == "gxy" ? Kind::gxy : Kind::ising,
+  trg::Model model{.kind = name == "potts" ? Kind::potts
+                           : name == "gxy" ? Kind::gxy
+                                           : Kind::ising,
                    .field = parameters.real("field"),
                    .nematic_field = parameters.real("nematic_field")};
   require_model(parameters, "delta", "gxy");
@@ -77,7 +79,7 @@ std::vector<trg::Model> read_scan(const Parameters& parameters, const trg::Model
 }
 
 Neighbours add_neighbours(std::vector<trg::Model>& runs, std::size_t point,
-                          double trg::Model::*varied, double step) {
+                          double trg::Model::* varied, double step) {
   for (const double sign : {-1, 1}) {
     trg::Model neighbour = runs[point];
     neighbour.*varied += sign * step;
@@ -100,7 +102,8 @@ void add_derivatives(const Parameters& parameters, Setup& setup) {
       setup.points[i].in_temperature =
           add_neighbours(setup.runs, i, &trg::Model::temperature, step * centre.temperature);
     }
-    // In an ordered phase the magnetization jumps at zero field, so the step stays well clear of it.
+    // In an ordered phase the magnetization jumps at zero field, so the step stays well clear of
+    // it.
     if (wanted != "temperature") {
       setup.points[i].in_field =
           add_neighbours(setup.runs, i, &trg::Model::field,

@@ -77,12 +77,13 @@ Workload trg_workload() {
           "Jha and Samlodia, \"GPU-acceleration of tensor renormalization with PyTorch using "
           "CUDA\", Comput. Phys. Commun. 294, 108941, 2024",
       .parameters = coarsening::parameters(),
-      .inputs = {{"bond_weights",
-                  "(runs, n): a in T[l, r, u, d] = sqrt(a_l a_r a_u a_d) F[l + u - r - d + 2n - 2]"},
-                 {"site_weights", "(runs, tensors, 4n - 3): F of T, and then of each impurity"},
-                 {"log_scale", "(runs): what was taken out of T. Add it to ln Z/V"},
-                 {"temperature", "(runs)"},
-                 {"tensors", "For a custom model, in place of those: T, and then any impurity"}},
+      .inputs =
+          {{"bond_weights",
+            "(runs, n): a in T[l, r, u, d] = sqrt(a_l a_r a_u a_d) F[l + u - r - d + 2n - 2]"},
+           {"site_weights", "(runs, tensors, 4n - 3): F of T, and then of each impurity"},
+           {"log_scale", "(runs): what was taken out of T. Add it to ln Z/V"},
+           {"temperature", "(runs)"},
+           {"tensors", "For a custom model, in place of those: T, and then any impurity"}},
       .outputs = {{"scan.csv, scan.svg", "The observables at each point, as a table and a plot"},
                   {"free_energy", "Of each run: the points, and then their neighbours"},
                   {"orders", "The mean of each impurity, as computed"},
@@ -90,7 +91,8 @@ Workload trg_workload() {
                   {"norms", "max |T| at the start and after each iteration"},
                   {"discarded", "The share of the weight that each move dropped"},
                   {"tensors", "The first point's final tensor and impurities"},
-                  {"previous, isometry, spectrum", "Those before its last move, U, and U's weights"}},
+                  {"previous, isometry, spectrum",
+                   "Those before its last move, U, and U's weights"}},
       .observables = {{"free_energy", "For one site. Like the others, it is the first point's"},
                       {"magnetization", "At zero field, the value that the symmetry fixes"},
                       {"nematic_order", "For gxy, the mean of cos 2t"},
@@ -114,7 +116,8 @@ Workload trg_workload() {
             return std::make_unique<coarsening::Coarsening>(parameters, seed);
           },
       .porting = {.outputs = {{"free_energy", "(runs): -temperature (ln Z/V + log_scale)"},
-                              {"magnetization", "(runs): the first impurity's mean, if it has one"}},
+                              {"magnetization",
+                               "(runs): the first impurity's mean, if it has one"}},
                   .sizes = {"iterations", "bond"}},
       .capacity_parameter = "bond"};
 }

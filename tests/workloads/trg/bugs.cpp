@@ -27,7 +27,8 @@ trg::Outcome correct(const trg::Schedule& schedule, const Network& network, cons
 }
 
 // As PyTorch's default type does to a tensor built from Python floats.
-trg::Outcome from_fp32(const trg::Schedule& schedule, const Network& network, const LastMove& last) {
+trg::Outcome from_fp32(const trg::Schedule& schedule, const Network& network,
+                       const LastMove& last) {
   std::vector<double> tensors = reference::site_tensors(schedule.first, network);
   for (double& value : tensors) value = static_cast<float>(value);
   return correct(schedule, {network.impurities, tensors.data()}, last);
@@ -42,13 +43,14 @@ trg::Outcome no_torus(const trg::Schedule& schedule, const Network& network, con
 }
 
 trg::Outcome wrong_entry(const trg::Schedule& schedule, const Network& network,
-                        const LastMove& last) {
+                         const LastMove& last) {
   trg::Outcome outcome = correct(schedule, network, last);
   last.after[schedule.last().count() - 1] += 1e-9;
   return outcome;
 }
 
-trg::Outcome ascending(const trg::Schedule& schedule, const Network& network, const LastMove& last) {
+trg::Outcome ascending(const trg::Schedule& schedule, const Network& network,
+                       const LastMove& last) {
   trg::Outcome outcome = correct(schedule, network, last);
   std::ranges::reverse(outcome.spectrum);
   return outcome;
@@ -58,13 +60,12 @@ trg::Outcome ascending(const trg::Schedule& schedule, const Network& network, co
 
 Workload trg_with_bugs(Workload real) {
   const Case setup = std::make_shared<std::optional<coarsening::Setup>>();
-  return plant(std::move(real),
-               {bug("no-bug", setup, correct), bug("fp32-start", setup, from_fp32),
-                bug("no-torus", setup, no_torus), bug("wrong-entry", setup, wrong_entry),
-                bug("ascending", setup, ascending)},
-               [setup](Parameters& parameters, std::uint64_t seed) {
-                 setup->emplace(parameters, seed);
-               });
+  return plant(
+      std::move(real),
+      {bug("no-bug", setup, correct), bug("fp32-start", setup, from_fp32),
+       bug("no-torus", setup, no_torus), bug("wrong-entry", setup, wrong_entry),
+       bug("ascending", setup, ascending)},
+      [setup](Parameters& parameters, std::uint64_t seed) { setup->emplace(parameters, seed); });
 }
 
 }  // namespace reprise::harness

@@ -33,8 +33,9 @@ Ending run_on_gpu(const Start& start, gpu::HotrgDesign design = tuned, int secto
   EXPECT_LT(scratch.size(), gpu::hotrg_memory_bytes<T>(plan));
 
   const gpu::Stream stream = gpu::make_stream();
-  ending.outcome = gpu::Hotrg<T>(plan, scratch.data(), stream.get())
-                       .run(start.network<T>(place), {before.data(), isometry.data(), after.data()});
+  ending.outcome =
+      gpu::Hotrg<T>(plan, scratch.data(), stream.get())
+          .run(start.network<T>(place), {before.data(), isometry.data(), after.data()});
   std::ranges::copy(before.download(), ending.before.begin());
   std::ranges::copy(isometry.download(), ending.isometry.begin());
   std::ranges::copy(after.download(), ending.after.begin());
@@ -101,7 +102,8 @@ TEST_F(GpuTrgLarge, AgreesInEveryDesign) {
 // There Q has a rank far below the bond dimension.
 TEST_F(GpuTrgLarge, AgreesFarFromACriticalPoint) {
   for (const double temperature : {0.05, 1.0, 50.0, 1e6}) {
-    for (const int sectors : {1, 2}) expect_agreement(Start(ising(temperature), 12, 8), tuned, sectors);
+    for (const int sectors : {1, 2})
+      expect_agreement(Start(ising(temperature), 12, 8), tuned, sectors);
     expect_agreement<float>(Start(ising(temperature), 12, 8), tuned, 1, 3e-5);
   }
 }

@@ -56,7 +56,8 @@ TEST(TrgReference, SplitsTallSlicesIntoParts) {
   const double* values = tall.tensors.data();
   std::vector<double> result(trg::Shape{29, 1}.count(), NAN);
   reference::Contraction<double> contraction(shape, 1, values, values + shape.count(), values);
-  for (const std::int64_t u : {std::int64_t{0}, height}) contraction.compute_part(0, u, result.data());
+  for (const std::int64_t u : {std::int64_t{0}, height})
+    contraction.compute_part(0, u, result.data());
   const trg::Move move{shape, 1, values, values + shape.count(), values};
   EXPECT_LT(trg::contraction_error(move, result.data(), 1, 29, 1, 1), 1e-10);
 }

@@ -69,9 +69,13 @@ def torus_means(side, weight_of_bond, weight_of_site, observables):
 @pytest.mark.parametrize("field", [0.3, -0.2])
 def test_small_tori_in_a_field_are_exact(reprise, field):
     spin = np.array([1.0, -1.0])
-    log_z, (mean,) = torus_means(4, np.exp(np.outer(spin, spin) / 3), np.exp(field * spin / 3), [spin])
+    log_z, (mean,) = torus_means(
+        4, np.exp(np.outer(spin, spin) / 3), np.exp(field * spin / 3), [spin]
+    )
     found = solve(reprise, temperature=3, field=field, bond=4, iterations=1)
-    assert (found["free_energy"], found["magnetization"]) == pytest.approx((-3 * log_z, mean), 1e-12)
+    assert (found["free_energy"], found["magnetization"]) == pytest.approx(
+        (-3 * log_z, mean), 1e-12
+    )
 
     first = np.eye(4)[0]
     log_z, (mean,) = torus_means(4, np.exp(np.eye(4)), np.exp(field * first), [first])
@@ -124,7 +128,9 @@ def test_the_ratio_counts_the_ordered_states(reprise):
         ({"temperature": 0.7, "model": "potts"}, 3),
     ]:
         found = solve(reprise, bond=12, iterations=6, **settings)
-        assert [found["ratio_horizontal"], found["ratio_vertical"]] == pytest.approx([states] * 2, 1e-3)
+        assert [found["ratio_horizontal"], found["ratio_vertical"]] == pytest.approx(
+            [states] * 2, 1e-3
+        )
 
 
 def test_order_needs_a_field_and_is_never_rounding_noise(reprise):
@@ -202,7 +208,9 @@ def test_a_tensor_with_no_symmetry_keeps_its_legs_apart(reprise, iterations):
     def row(first):
         chain = first
         for _ in range(side - 1):
-            chain = np.einsum("abuv,bcwx->acuwvx", chain, t).reshape(3, 3, *[2 * chain.shape[2]] * 2)
+            chain = np.einsum("abuv,bcwx->acuwvx", chain, t).reshape(
+                3, 3, *[2 * chain.shape[2]] * 2
+            )
         return np.trace(chain)
 
     rest = np.linalg.matrix_power(row(t), side - 1)

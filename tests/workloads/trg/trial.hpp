@@ -63,7 +63,8 @@ struct Ending {
   }
   double contraction_error(int upper = 0) const {
     const double* result = &after[upper * trg::Shape{shape.vertical, kept}.count()];
-    return trg::contraction_error(move(upper), result, outcome.norms.back(), shape.vertical, kept, 1);
+    return trg::contraction_error(move(upper), result, outcome.norms.back(), shape.vertical, kept,
+                                  1);
   }
   trg::IsometryErrors isometry_errors() const {
     return trg::isometry_errors(move(), outcome.spectrum, outcome.discarded.back(), 1);
