@@ -52,9 +52,10 @@ def read_report(path: Path) -> tuple[dict[str, list[Point]], dict[int, float]]:
     return {name: sorted(series) for name, series in points.items()}, errors
 
 
-def exponent(series: list[Point], low: int, high: int) -> str:
+def exponent(series: list[Point], small: bool) -> str:
     """An extrapolated time follows D^7 by construction, so it is left out."""
-    used = [point for point in series if low <= point.bond <= high and not point.extrapolated]
+    measured = [point for point in series if not point.extrapolated]
+    used = [point for point in measured if 12 <= point.bond <= 24] if small else measured[-3:]
     if len(used) < 3:
         return "-"
     bonds = [point.bond for point in used]
@@ -112,10 +113,11 @@ def main() -> None:
     print_table(
         ["Fitted exponent", *points],
         [
-            [name, *(exponent(series, low, high) for series in points.values())]
-            for name, low, high in [("Small D", 12, 24), ("Large D", 32, 10000)]
+            [name, *(exponent(series, small) for series in points.values())]
+            for name, small in [("Small D", True), ("Largest D", False)]
         ],
     )
+    print("The operation count is D^7 for all: a lower exponent means idle hardware at small D.")
     if arguments.plot:
         plot(points, errors, arguments.plot)
 

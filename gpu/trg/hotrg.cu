@@ -155,8 +155,11 @@ class Hotrg<T>::Engine {
     const trg::Shape shape = plan_.schedule.last();
     const auto [h, v] = shape;
     const int64_t face = v * v;
-    const auto sum = [&](const Extents& extents, Strided<const T> a, Strided<const T> b) {
-      return sum_of_products(extents, a, b, space().partials, blas_.stream());
+    const auto sum = [&](const Extents& extents, Strided<const T> a, Strided<const T> b,
+                         std::vector<double>* kept = nullptr) {
+      const auto terms = sums_of_products(extents, a, b, space().partials, blas_.stream());
+      if (kept != nullptr) kept->insert(kept->end(), terms.begin(), terms.end());
+      return std::accumulate(terms.begin(), terms.end(), 0.0);
     };
     // The lower site, with u and d exchanged.
     copy_block<T, T>({h, h, v, v}, {tensors, {h * face, face, v, 1}},
@@ -168,9 +171,10 @@ class Hotrg<T>::Engine {
     };
     const Strided<const T> plain = ring(0, space().x);
     const Strided<const T> facing{plain.data, {h * h, h * h * h, 1, h}};
-    const double torus = sum({h, h, h, h}, plain, facing);
+    const double torus = sum({h, h, h, h}, plain, facing, &outcome.torus);
     for (int which = 1; which < count; ++which)
-      outcome.orders.push_back(sum({h, h, h, h}, ring(which, space().y), facing) / torus);
+      outcome.orders.push_back(sum({h, h, h, h}, ring(which, space().y), facing, &outcome.torus) /
+                               torus);
 
     // A stride of n + 1 walks the diagonal of a pair of legs.
     const int64_t across = (h + 1) * face;
@@ -198,7 +202,7 @@ double hotrg_memory_bytes(const HotrgPlan& plan) {
   const double spares = spare_count(plan, 0) + spare_count(plan, 1);
   const bool dense = plan.design != HotrgDesign::tuned;
   return (capacities.total() + spares) * sizeof(T) + context_and_panels +
-         (dense ? dense_solver_matrices * capacities.matrix * sizeof(double) : 0);
+         (dense ? dense_solver_matrices * std::pow(capacities.pairs, 2) * sizeof(double) : 0);
 }
 
 template <class T>

@@ -159,8 +159,8 @@ Capacities::Capacities(const HotrgPlan& plan, int element_bytes) {
     trg::Shape shape = schedule.after(move);
     if (plan.sectors == 1) shape.vertical = padded(shape.vertical, element_bytes);
     const double count = squared(shape.side());
-    matrix = std::max(matrix, squared(shape.pairs()));  // The closing torus needs as much.
-    tensor = std::max({tensor, count, matrix});
+    pairs = std::max<double>(pairs, shape.pairs());
+    tensor = std::max({tensor, count, squared(pairs)});  // Q, or a ring of the closing torus.
     slices = std::max(slices, tensor);
     if (move == schedule.moves()) break;
 
@@ -185,7 +185,7 @@ Workspace<T>::Workspace(const HotrgPlan& plan, Arena& arena)
       y(x == nullptr ? nullptr : x + static_cast<int64_t>(capacities.slices)),
       result(arena.take<T>(capacities.result)),
       isometry(arena.take<T>(capacities.isometry)),
-      partials(arena.take<double>(partial_sums)),
+      partials(arena.take<double>(capacities.pairs)),
       subspace(plan.schedule, plan.sectors, arena) {}
 
 template <class T>
@@ -261,9 +261,9 @@ Truncation Mover<T>::truncate(const T* tensor, const Legs& legs, int64_t kept) {
   const std::vector<Sector> sectors = environment(tensor, legs);
   double trace = 0;
   for (const Sector& sector : sectors) {
-    trace +=
-        sum_of_products<double>({1, 1, 1, sector.size}, {sector.matrix, {0, 0, 0, sector.size + 1}},
-                                {}, space_.partials, blas_.stream());
+    trace += sums_of_products<double>({1, 1, 1, sector.size},
+                                      {sector.matrix, {0, 0, 0, sector.size + 1}}, {},
+                                      space_.partials, blas_.stream())[0];
   }
   if (!(trace > 0 && std::isfinite(trace))) throw std::runtime_error(trg::no_partition_function);
 

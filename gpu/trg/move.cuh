@@ -20,7 +20,7 @@ struct Capacities {
   double slices = 0;  // Two of these hold X and Y.
   double result = 0;
   double isometry = 0;
-  double matrix = 0;  // Of Q.
+  double pairs = 0;  // Q's side.
 
   double total() const { return 2 * tensor + 2 * slices + result + isometry; }
 };

@@ -4,6 +4,7 @@
 
 #include "gpu/support/kernel.cuh"
 #include "gpu/support/warp.cuh"
+#include "gpu/trg/libraries.hpp"
 #include "gpu/trg/strided.hpp"
 
 namespace reprise::gpu::renormalization {
@@ -72,21 +73,20 @@ __global__ void __launch_bounds__(threads) mirror_kernel(T* matrix, int64_t size
   }
 }
 
-// Blocks share out the first two axes, and threads the last two.
+// One block for each sum.
 template <class T>
 __global__ void __launch_bounds__(threads)
     products_kernel(Extents extents, Strided<const T> a, Strided<const T> b, double* partials) {
   const auto second = static_cast<unsigned>(extents[1]);
   const auto fourth = static_cast<unsigned>(extents[3]);
   double sum = 0;
-  for (unsigned outer = blockIdx.x; outer < extents[0] * extents[1]; outer += gridDim.x) {
-    for (unsigned inner = threadIdx.x; inner < extents[2] * extents[3]; inner += threads) {
-      const auto element = [&](const Strided<const T>& array) -> double {
-        return array.data[outer / second * array.strides[0] + outer % second * array.strides[1] +
-                          inner / fourth * array.strides[2] + inner % fourth * array.strides[3]];
-      };
-      sum += b.data == nullptr ? element(a) : element(a) * element(b);
-    }
+  for (unsigned inner = threadIdx.x; inner < extents[2] * extents[3]; inner += threads) {
+    const auto element = [&](const Strided<const T>& array) -> double {
+      return array
+          .data[blockIdx.x / second * array.strides[0] + blockIdx.x % second * array.strides[1] +
+                inner / fourth * array.strides[2] + inner % fourth * array.strides[3]];
+    };
+    sum += b.data == nullptr ? element(a) : element(a) * element(b);
   }
   sum = block_sum(sum);
   if (threadIdx.x == 0) partials[blockIdx.x] = sum;
@@ -123,14 +123,11 @@ void mirror(T* matrix, int64_t size, cudaStream_t stream) {
 }
 
 template <class T>
-double sum_of_products(const Extents& extents, Strided<const T> a, Strided<const T> b,
-                       double* partials, cudaStream_t stream) {
-  std::vector<double> sums(std::min<int64_t>(partial_sums, extents[0] * extents[1]));
-  launch(products_kernel<T>, {std::ssize(sums), threads}, stream, extents, a, b, partials);
-  check(cudaMemcpyAsync(sums.data(), partials, sums.size() * sizeof(double), cudaMemcpyDeviceToHost,
-                        stream));
-  check(cudaStreamSynchronize(stream));
-  return std::accumulate(sums.begin(), sums.end(), 0.0);
+std::vector<double> sums_of_products(const Extents& extents, Strided<const T> a, Strided<const T> b,
+                                     double* partials, cudaStream_t stream) {
+  const int64_t count = extents[0] * extents[1];
+  launch(products_kernel<T>, {count, threads}, stream, extents, a, b, partials);
+  return download(partials, count, stream);
 }
 
 #define REPRISE_INSTANTIATE_COPY(From, To) \
@@ -140,10 +137,10 @@ REPRISE_INSTANTIATE_COPY(float, double)
 REPRISE_INSTANTIATE_COPY(double, float)
 REPRISE_INSTANTIATE_COPY(double, double)
 
-#define REPRISE_INSTANTIATE(T)                                                                 \
-  template void mirror(T*, int64_t, cudaStream_t);                                             \
-  template double sum_of_products(const Extents&, Strided<const T>, Strided<const T>, double*, \
-                                  cudaStream_t);
+#define REPRISE_INSTANTIATE(T)                                                    \
+  template void mirror(T*, int64_t, cudaStream_t);                                \
+  template std::vector<double> sums_of_products(const Extents&, Strided<const T>, \
+                                                Strided<const T>, double*, cudaStream_t);
 REPRISE_INSTANTIATE(float)
 REPRISE_INSTANTIATE(double)
 

@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstdint>
+#include <vector>
 
 #include "gpu/trg/blocks.hpp"
 
@@ -38,11 +39,10 @@ void regroup(const From* from, const FromLayout& from_layout, To* to, const Matr
 template <class T>
 void mirror(T* matrix, std::int64_t size, cudaStream_t stream);
 
-inline constexpr int partial_sums = 1024;
-
-// In FP64 and in a fixed order. A null `b` counts as ones. It waits for the stream.
+// Sums a b over the last two axes, in FP64 and in a fixed order. A null `b` counts as ones. The
+// sums pass through `partials`, so it waits for the stream.
 template <class T>
-double sum_of_products(const Extents& extents, Strided<const T> a, Strided<const T> b,
-                       double* partials, cudaStream_t stream);
+std::vector<double> sums_of_products(const Extents& extents, Strided<const T> a, Strided<const T> b,
+                                     double* partials, cudaStream_t stream);
 
 }  // namespace reprise::gpu::renormalization

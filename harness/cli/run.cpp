@@ -1,6 +1,8 @@
 // `run`: refuse what can be refused, run the cases, and write the report.
 #include <fmt/format.h>
 
+#include <iostream>
+
 #include "harness/cli/batch.hpp"
 #include "harness/report/table.hpp"
 #include "harness/support/errors.hpp"
@@ -29,6 +31,8 @@ int run_command(const Invocation& invocation, const RunRequest& request) {
 
   const Screen screen(request.output);
   screen.print(format_machine(batch.report().machine));
+  if (!request.options.baselines && !request.options.once && !batch.report().machine.gpu)
+    std::cerr << "warning: nothing runs on a GPU, so --no-baselines leaves nothing to time\n";
   batch.run(std::bind_front(&Screen::print_case, &screen));
   if (batch.has_news()) screen.deliver(batch.report(), format_summary(batch.report()));
   return batch.exit_status();

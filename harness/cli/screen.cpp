@@ -52,7 +52,7 @@ void Screen::print(const std::string& text) const {
 
 void Screen::print_case(const CaseRecord& record, const Workload& workload) const {
   print(format_case(record, workload.observables.empty() ? "" : workload.observables.front().name,
-                    colour_));
+                    colour_, workload.also_shown));
 }
 
 void Screen::deliver(const Report& report, const std::string& summary) const {

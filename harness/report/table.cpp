@@ -128,7 +128,8 @@ std::string format_machine(const Machine& machine) {
               5);
 }
 
-std::string format_case(const CaseRecord& record, const std::string& headline, bool colour) {
+std::string format_case(const CaseRecord& record, const std::string& headline, bool colour,
+                        const std::vector<std::string>& also_shown) {
   const std::string settings = parameters_text(record.params);
   std::string text = fmt::format("\n{}: {}\n", record.label(), status_text(record.status, colour));
   text +=
@@ -144,7 +145,9 @@ std::string format_case(const CaseRecord& record, const std::string& headline, b
     text += fmt::format(row_format, "impl", "status", "time", "rate", "ceiling", "x serial",
                         "x cores", "x peer", "energy", "error", "limit");
   }
-  text += rows + headline_note(record, headline) + remarks(record);
+  text += rows + headline_note(record, headline);
+  for (const std::string& name : also_shown) text += headline_note(record, name);
+  text += remarks(record);
   if (record.checked && *record.checked != whole_case) {
     text += note((extrapolated ? "~ extrapolated: " : "") +
                  ("the reference recomputed " + *record.checked));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "harness/report/record.hpp"
 
@@ -9,8 +10,9 @@ namespace reprise::harness {
 
 std::string format_machine(const Machine& machine);
 
-// `headline` names the observable whose values are shown.
-std::string format_case(const CaseRecord& record, const std::string& headline, bool colour);
+// `headline` names the observable whose values are shown, and `also_shown` any others.
+std::string format_case(const CaseRecord& record, const std::string& headline, bool colour,
+                        const std::vector<std::string>& also_shown = {});
 
 std::string format_summary(const Report& report);
 

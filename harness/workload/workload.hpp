@@ -191,6 +191,7 @@ struct Workload {
   Porting porting;
   // An integer parameter. A case that cannot fit in memory is told the largest value that would.
   std::string capacity_parameter;
+  std::vector<std::string> also_shown;  // Observables for the table, after the first.
 };
 
 using Workloads = std::vector<Workload>;

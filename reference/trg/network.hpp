@@ -70,6 +70,8 @@ struct Outcome {
   std::vector<double> norms;      // max |T| at the start and after each iteration.
   std::vector<double> discarded;  // For each move, the share of Q's trace that it dropped.
   std::vector<double> spectrum;   // Of the last move: the eigenvalue of each column of U.
+  // For each tensor, the closing torus with the first site's l and r left open. Its sum is Z.
+  std::vector<double> torus;
 };
 
 // Is told the number of moves made, which need not be whole.

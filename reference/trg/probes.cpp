@@ -161,6 +161,29 @@ IsometryErrors isometry_errors(const Move& move, std::span<const double> spectru
           .discarded = std::abs(1 - values.sum() / trace - discarded)};
 }
 
+double torus_term(const Shape& shape, const double* first, const double* plain, int64_t a,
+                  int64_t c) {
+  // A site with the one below it, whose l and r are open.
+  const auto ring = [&](const View& upper) -> Dense {
+    const Column closed =
+        View(plain, shape.pairs(), upper.size()) * upper.reshaped<Eigen::ColMajor>().eval();
+    return View(closed.data(), shape.horizontal, shape.horizontal);
+  };
+  return (ring(face(first, shape, a, c)) * ring(face(plain, shape, c, a))).trace();
+}
+
+std::array<double, 2> ring_ratios(const Shape& shape, const double* tensor) {
+  const auto [h, v] = shape;
+  Dense horizontal(h, h);
+  Dense vertical = Dense::Zero(v, v);
+  for (int64_t a = 0; a < h; ++a) {
+    vertical += face(tensor, shape, a, a);
+    for (int64_t c = 0; c < h; ++c) horizontal(a, c) = face(tensor, shape, a, c).trace();
+  }
+  const double square = std::pow(vertical.trace(), 2);
+  return {square / (horizontal * horizontal).trace(), square / (vertical * vertical).trace()};
+}
+
 std::vector<double> in_random_gauge(const Shape& shape, std::vector<double> tensors,
                                     uint64_t seed) {
   Draws draws(seed);

@@ -2,6 +2,7 @@
 // it in a random basis, so every entry takes part. They share no code with the move itself.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -37,6 +38,13 @@ inline constexpr double missed_noise_gain = 1000;
 // Of the eigenproblem of `move.lower`.
 IsometryErrors isometry_errors(const Move& move, std::span<const double> spectrum, double discarded,
                                std::uint64_t seed);
+
+// One entry of an outcome's `torus`: the first site is `first`, with l = a and r = c.
+double torus_term(const Shape& shape, const double* first, const double* plain, std::int64_t a,
+                  std::int64_t c);
+
+// An outcome's `ratios`.
+std::array<double, 2> ring_ratios(const Shape& shape, const double* tensor);
 
 // The same network, with a random orthogonal change of basis on its bonds. A result that moves with
 // it is decided by rounding: a cut between equal eigenvalues, say.

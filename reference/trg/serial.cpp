@@ -121,6 +121,40 @@ std::vector<T> contract(const std::vector<T>& tensors, const Shape& shape,
   return result;
 }
 
+// Returns Z of the 2 x 2 torus, and fills in what else the outcome takes from it.
+template <class T>
+double close_torus(const Shape& shape, const T* tensors, int impurities, trg::Outcome& outcome) {
+  const auto [h, v] = shape;
+  const auto as_matrix = [&](int which) {
+    return Eigen::Map<const RowMajorMatrix<T>>(tensors + which * shape.count(), shape.pairs(),
+                                               shape.vertical * shape.vertical);
+  };
+  // A ring of two sites, one above the other, is G[a, c, b, e]. Two rings make the torus.
+  const RowMajorMatrix<T> lower = regroup(tensors, sizes_of(shape), {down, up, left, right});
+  RowMajorMatrix<T> ring = as_matrix(0) * lower;
+  const RowMajorMatrix<T> facing = regroup(ring.data(), {h, h, h, h}, {1, 0, 3, 2});
+  const auto torus = [&] {
+    const Vector<double> terms =
+        ring.template cast<double>().cwiseProduct(facing.template cast<double>()).rowwise().sum();
+    outcome.torus.insert(outcome.torus.end(), terms.begin(), terms.end());
+    return terms.sum();
+  };
+  const double z = torus();
+  for (int which = 1; which <= impurities; ++which) {
+    ring.noalias() = as_matrix(which) * lower;
+    outcome.orders.push_back(torus() / z);
+  }
+
+  const auto ratio = [](const Vector<T>& traced, int64_t n) {
+    const Matrix<double> transfer = traced.reshaped(n, n).template cast<double>();
+    return std::pow(transfer.trace(), 2) / transfer.cwiseProduct(transfer.transpose()).sum();
+  };
+  const auto identity = [](int64_t n) -> Vector<T> { return Matrix<T>::Identity(n, n).reshaped(); };
+  outcome.ratios = {ratio(as_matrix(0) * identity(v), h),
+                    ratio(as_matrix(0).transpose() * identity(h), v)};
+  return z;
+}
+
 }  // namespace
 
 template <class T>
@@ -197,37 +231,6 @@ std::vector<T> site_tensors(const Shape& shape, const trg::Network<T>& network) 
   return tensors;
 }
 
-template <class T>
-double close_torus(const Shape& shape, const T* tensors, int impurities, trg::Outcome& outcome) {
-  const auto [h, v] = shape;
-  const auto as_matrix = [&](int which) {
-    return Eigen::Map<const RowMajorMatrix<T>>(tensors + which * shape.count(), shape.pairs(),
-                                               shape.vertical * shape.vertical);
-  };
-  // A ring of two sites, one above the other, is G[a, c, b, e]. Two rings make the torus.
-  const RowMajorMatrix<T> lower = regroup(tensors, sizes_of(shape), {down, up, left, right});
-  RowMajorMatrix<T> ring = as_matrix(0) * lower;
-  const RowMajorMatrix<T> facing = regroup(ring.data(), {h, h, h, h}, {1, 0, 3, 2});
-  const auto torus = [&] {
-    return ring.template cast<double>().cwiseProduct(facing.template cast<double>()).sum();
-  };
-  const double z = torus();
-  outcome.orders.clear();
-  for (int which = 1; which <= impurities; ++which) {
-    ring.noalias() = as_matrix(which) * lower;
-    outcome.orders.push_back(torus() / z);
-  }
-
-  const auto ratio = [](const Vector<T>& traced, int64_t n) {
-    const Matrix<double> transfer = traced.reshaped(n, n).template cast<double>();
-    return std::pow(transfer.trace(), 2) / transfer.cwiseProduct(transfer.transpose()).sum();
-  };
-  const auto identity = [](int64_t n) -> Vector<T> { return Matrix<T>::Identity(n, n).reshaped(); };
-  outcome.ratios = {ratio(as_matrix(0) * identity(v), h),
-                    ratio(as_matrix(0).transpose() * identity(h), v)};
-  return z;
-}
-
 double log_partition(std::span<const double> norms, double torus) {
   const bool any_sign = std::ssize(norms) > trg::signless_iterations;
   double log_z = std::log(any_sign ? std::abs(torus) : torus);
@@ -273,7 +276,6 @@ trg::Outcome hotrg(const trg::Schedule& schedule, const trg::Network<T>& network
   template trg::Outcome hotrg(const trg::Schedule&, const trg::Network<T>&,   \
                               const trg::LastMove<T>&, const trg::Progress&); \
   template std::vector<T> site_tensors(const Shape&, const trg::Network<T>&); \
-  template double close_torus(const Shape&, const T*, int, trg::Outcome&);    \
   template class Contraction<T>;
 REPRISE_INSTANTIATE(float)
 REPRISE_INSTANTIATE(double)

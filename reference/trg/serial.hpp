@@ -19,11 +19,6 @@ trg::Outcome hotrg(const trg::Schedule& schedule, const trg::Network<T>& network
 template <class T>
 std::vector<T> site_tensors(const trg::Shape& shape, const trg::Network<T>& network);
 
-// Fills in `orders` and `ratios` from the 2 x 2 torus of the tensors, and returns its Z.
-template <class T>
-double close_torus(const trg::Shape& shape, const T* tensors, int impurities,
-                   trg::Outcome& outcome);
-
 // ln Z / V = the sum of ln(norms[i]) / 4^i, with the closing torus as the last factor.
 double log_partition(std::span<const double> norms, double torus);
 

@@ -4,9 +4,11 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "harness/workloads/trg/runners.hpp"
 #include "harness/workloads/trg/scan.hpp"
+#include "reference/support/splitmix.hpp"
 #include "reference/trg/exact.hpp"
 #include "reference/trg/probes.hpp"
 #include "reference/trg/serial.hpp"
@@ -19,8 +21,7 @@ const std::array<std::string, 3> result_names{"free_energy", "magnetization", "n
 constexpr double spread_factor = 100;
 constexpr int gauges = 2;
 constexpr double weak_limit = 1e-3;
-// The most operations that the host spends on a run's closing torus: a few seconds' worth.
-constexpr double closing_budget = 1.5e11;
+constexpr int sampled_terms = 4;
 // truncation_error is of first order, and the second matters at bond dimensions of 1 or 2.
 constexpr double truncation_factor = 2;
 
@@ -120,48 +121,49 @@ void check_last_move(const Setup& setup, const Arrays& outputs, std::vector<Chec
       "Q has a larger eigenvalue than one that was kept");
 }
 
-// From the run's own final tensors and norms.
+// Recomputes a sample of the torus's terms from the final tensors, and the results from all terms.
 void check_closing(const Setup& setup, const Evidence& evidence, std::vector<Check>& checks) {
   const trg::Shape shape = setup.schedule.last();
-  if (2.0 * setup.tensors() * std::pow(shape.pairs() * shape.vertical, 2) > closing_budget) return;
   const auto row = [&](const char* name) { return evidence.outputs.at(name).values<double>(); };
-  const Array tensors = in_fp64(evidence.outputs.at("tensors"));
-  trg::Outcome outcome;
-  double log_z = reference::log_partition(
-      row("norms").first(setup.schedule.iterations + 1),
-      reference::close_torus(shape, tensors.values<double>().data(), setup.impurities, outcome));
-  if (!setup.custom()) log_z += evidence.inputs.at("log_scale").values<double>()[0];
-
   const auto add = [&](const char* name, double got, double expected, double scale) {
-    keep_worst(checks, check_result(setup, 0, name, Against::reference, got, expected,
+    keep_worst(checks, check_result(setup, 0, name, Against::oracle, got, expected,
                                     {rounding_limit(setup.dtype), scale, "rounding alone"}));
   };
+  const Array tensors = in_fp64(evidence.outputs.at("tensors"));
+  const double* plain = tensors.values<double>().data();
+
+  double z = 0;
+  double size = 0;
+  for (int which = 0; which < setup.tensors(); ++which) {
+    const auto terms = row("torus").subspan(which * shape.pairs(), shape.pairs());
+    const auto largest = std::ranges::max_element(terms, {}, [](double x) { return std::abs(x); });
+    size = std::max(size, std::abs(*largest));
+    for (int draw = 0; draw < sampled_terms; ++draw) {
+      const auto at =
+          draw == 0 ? largest - terms.begin()
+                    : static_cast<std::int64_t>(SplitMix(setup.seed).bits(draw) % terms.size());
+      add("closing torus", terms[at],
+          trg::torus_term(shape, plain + which * shape.count(), plain, at / shape.horizontal,
+                          at % shape.horizontal),
+          size);
+    }
+    const double sum = std::accumulate(terms.begin(), terms.end(), 0.0);
+    if (which == 0) z = sum;
+    if (which > 0)
+      add("closing orders", row("orders")[which - 1], sum / z, scale_of(setup, 0, 1, sum / z));
+  }
+
+  double log_z = reference::log_partition(row("norms").first(setup.schedule.iterations + 1), z);
+  if (!setup.custom()) log_z += evidence.inputs.at("log_scale").values<double>()[0];
   const double f = -setup.runs[0].temperature * log_z;
   add("closing free energy", row("free_energy")[0], f, scale_of(setup, 0, 0, f));
-  for (int order = 0; order < setup.impurities; ++order) {
-    const double mean = outcome.orders[order];
-    add("closing orders", row("orders")[order], mean, scale_of(setup, 0, 1, mean));
-  }
-  for (int ring = 0; ring < 2; ++ring) {
-    const double ratio = outcome.ratios[ring];
-    if (std::isfinite(ratio))  // A user's tensor may give 0 / 0.
-      add("closing ratios", row("ratios")[ring], ratio, std::max(1.0, ratio * ratio));
-  }
-}
 
-// For a reference with no move and no oracle: the torus closed by rows equals that closed by
-// columns.
-Check check_transposed_torus(const Setup& setup, const Evidence& evidence) {
-  const auto [h, v] = setup.schedule.first;
-  const Array tensors = in_fp64(evidence.outputs.at("tensors"));
-  const Array plain = Array::copy_of({{DType::f64, {h, h, v, v}}, tensors.data()});
-  trg::Outcome unused;
-  const double by_columns =
-      reference::close_torus({h, v}, plain.values<double>().data(), 0, unused);
-  const double by_rows =
-      reference::close_torus({v, h}, reverse_axes(plain).values<double>().data(), 0, unused);
-  return check_result(setup, 0, "transposed torus", Against::oracle, by_rows, by_columns,
-                      {rounding_limit(DType::f64), by_columns, "rounding alone"});
+  const auto ratios = trg::ring_ratios(shape, plain);
+  for (int ring = 0; ring < 2; ++ring) {
+    if (std::isfinite(ratios[ring]))  // A user's tensor may give 0 / 0.
+      add("closing ratios", row("ratios")[ring], ratios[ring],
+          std::max(1.0, std::pow(ratios[ring], 2)));
+  }
 }
 
 void check_exact_solutions(const Setup& setup, const Arrays& outputs, std::vector<Check>& checks) {
@@ -183,6 +185,14 @@ void check_exact_solutions(const Setup& setup, const Arrays& outputs, std::vecto
 
 void check_known_answers(const Setup& setup, const Evidence& evidence, const Verdict& verdict,
                          std::vector<Check>& checks) {
+  if (evidence.known.contains("largest_error")) {
+    const double error = verdict.observables.at("free_energy_error").value.value();
+    checks.push_back(
+        check_bound("error of the free energy", Against::oracle, std::abs(error),
+                    {evidence.known.at("largest_error").values<double>()[0], 1,
+                     "the known error at a smaller bond dimension"},
+                    "the free energy is further from the exact one than it should be"));
+  }
   for (const std::string& name : result_names) {
     if (!evidence.known.contains(name)) continue;
     const auto known = [&](const std::string& key) {
@@ -285,8 +295,7 @@ Verdict Judge::judge(const Evidence& evidence) const {
   check_known_answers(setup_, evidence, verdict, checks);
   check_exact_solutions(setup_, evidence.outputs, checks);
   if (setup_.schedule.moves() > 0) check_last_move(setup_, evidence.outputs, checks);
-  if (!is_reference) check_closing(setup_, evidence, checks);
-  if (checks.empty()) checks.push_back(check_transposed_torus(setup_, evidence));
+  check_closing(setup_, evidence, checks);
   return verdict;
 }
 

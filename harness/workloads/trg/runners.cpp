@@ -75,7 +75,9 @@ class ScanRunner : public Runner {
     write_row("ratios", run, outcome.ratios);
     write_row("norms", run, outcome.norms);
     write_row("discarded", run, outcome.discarded);
-    if (run == 0) write_row("spectrum", 0, outcome.spectrum);
+    if (run > 0) return;
+    write_row("spectrum", 0, outcome.spectrum);
+    write_row("torus", 0, outcome.torus);
   }
 
   const Setup& setup_;

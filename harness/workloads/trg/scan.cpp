@@ -9,6 +9,9 @@
 namespace reprise::harness::coarsening {
 namespace {
 
+// Past this, the magnetization jumps or saturates within the step, and has no slope to speak of.
+constexpr double largest_linear_rise = 0.05;
+
 std::optional<double> order_of(const Setup& setup, const Arrays& outputs, std::int64_t run,
                                int order) {
   if (const auto known = setup.order_by_symmetry(run, order)) return known;
@@ -49,11 +52,14 @@ std::vector<std::pair<std::string, double>> observables_at(const Setup& setup,
   if (const auto& near = setup.points[point].in_field) {
     const double rise = order_of(setup, outputs, near->above, 0).value() -
                         order_of(setup, outputs, near->below, 0).value();
-    found.emplace_back("susceptibility", rise / (2 * near->step));
+    const bool jumps = model.field == 0 && rise > largest_linear_rise;
+    found.emplace_back("susceptibility", jumps ? NAN : rise / (2 * near->step));
   }
   found.emplace_back("ratio_horizontal", ratios[2 * point]);
   found.emplace_back("ratio_vertical", ratios[2 * point + 1]);
-  found.emplace_back("truncation_error", truncation_error(setup, outputs, point));
+  // It is an estimate only in a basis that looks the same from left and right.
+  if (!setup.custom())
+    found.emplace_back("truncation_error", truncation_error(setup, outputs, point));
   return found;
 }
 
@@ -72,7 +78,9 @@ std::map<std::string, std::string> scan_files(const Setup& setup, const Arrays& 
     auto chart = charts.begin();
     for (const auto& [name, value] : observables_at(setup, outputs, point)) {
       table += fmt::format(",{}", value);
-      (chart++)->curves[0].points.push_back(
+      auto& plotted = (chart++)->curves[0].points;
+      if (!std::isfinite(value)) continue;
+      plotted.push_back(
           {x, {value, value, value}, fmt::format("{} {:.8g}: {:.12g}", scanned, x, value)});
     }
   }

@@ -19,8 +19,8 @@ constexpr int max_bond = 10000;
 constexpr double max_field_over_temperature = 100;
 
 const std::vector<std::string> model_parameters{
-    "q",        "delta",  "field",   "nematic_field", "temperature_to",
-    "field_to", "points", "spacing", "derivatives",   "step"};
+    "q",      "delta",   "field",       "nematic_field",    "temperature_to", "field_to",
+    "points", "spacing", "derivatives", "temperature_step", "field_step"};
 
 void require_model(const Parameters& parameters, const char* name, const char* model) {
   if (parameters.given(name) && parameters.text("model") != model)
@@ -95,15 +95,15 @@ void add_derivatives(const Parameters& parameters, Setup& setup) {
     throw InputError("derivatives need dtype=f64: differences of FP32 results are noise");
   if (wanted != "temperature" && !parameters.boolean("impurities"))
     throw InputError("the susceptibility is a difference of magnetizations: set impurities=true");
-  const double step = parameters.real("step");
+  const double share = parameters.real("temperature_step");
+  const double step = parameters.real("field_step");
   for (std::size_t i = 0; i < setup.points.size(); ++i) {
     const trg::Model centre = setup.runs[i];
     if (wanted != "field") {
       setup.points[i].in_temperature =
-          add_neighbours(setup.runs, i, &trg::Model::temperature, step * centre.temperature);
+          add_neighbours(setup.runs, i, &trg::Model::temperature, share * centre.temperature);
     }
-    // In an ordered phase the magnetization jumps at zero field, so the step stays well clear of
-    // it.
+    // In an ordered phase the magnetization jumps at zero field, which the step must not cross.
     if (wanted != "temperature") {
       setup.points[i].in_field =
           add_neighbours(setup.runs, i, &trg::Model::field,
@@ -141,8 +141,10 @@ Array load_tensors(const Setup& setup) {
     const Array tensor = setup.files[which].read_as_floating_point().converted(setup.dtype);
     if (tensor.first_non_finite()) throw InputError("the tensor overflows FP32: set dtype=f64");
     setup.with_scalar([&]<class T>(T) {
-      if (which == 0 && std::ranges::count(tensor.values<T>(), 0) == tensor.spec().count())
-        throw InputError(fmt::format("the tensor is all zeros in {}", name_of(setup.dtype)));
+      if (which == 0 &&
+          std::ranges::none_of(tensor.values<T>(), [](T x) { return std::isnormal(x); }))
+        throw InputError(
+            fmt::format("the tensor is all zeros, or too small for {}", name_of(setup.dtype)));
     });
     std::ranges::copy(tensor.bytes(), tensors.data() + which * tensor.spec().bytes());
   }
@@ -186,8 +188,10 @@ std::vector<Parameter> parameters() {
       choice_parameter("spacing", {"linear", "log"}, "Of a scan's points"),
       choice_parameter("derivatives", {"none", "temperature", "field", "both"},
                        "Two more runs a point for energy and specific heat, or for susceptibility"),
-      real_parameter("step", "0.002", 1e-9, 0.1,
-                     "Of the differences: a share of the temperature, or a field"),
+      real_parameter("temperature_step", "0.005", 1e-5, 0.1,
+                     "Of the differences, as a share of the temperature"),
+      real_parameter("field_step", "1e-6", 1e-10, 0.1,
+                     "Of the differences. In a field, at most a twentieth of it"),
       file("tensor", "Your own T[left, right, up, down], as .npy"),
       file("impurity", "An impurity tensor for it. Its mean is reported as the magnetization")};
 }
@@ -240,10 +244,12 @@ Specs Setup::input_specs() const {
 }
 
 Specs Setup::output_specs() const {
-  Specs specs{{"free_energy", {DType::f64, {run_count()}}},
-              {"ratios", {DType::f64, {run_count(), 2}}},
-              {"norms", {DType::f64, {run_count(), schedule.iterations + 1}}},
-              {"tensors", tensor_spec(*this, schedule.last())}};
+  Specs specs{
+      {"free_energy", {DType::f64, {run_count()}}},
+      {"ratios", {DType::f64, {run_count(), 2}}},
+      {"norms", {DType::f64, {run_count(), schedule.iterations + 1}}},
+      {"tensors", tensor_spec(*this, schedule.last())},
+      {"torus", {DType::f64, {tensors(), schedule.last().horizontal, schedule.last().horizontal}}}};
   if (impurities > 0) specs["orders"] = {DType::f64, {run_count(), impurities}};
   if (schedule.moves() == 0) return specs;
   const trg::Shape before = last_move();

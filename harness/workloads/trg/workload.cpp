@@ -91,14 +91,16 @@ Workload trg_workload() {
                   {"norms", "max |T| at the start and after each iteration"},
                   {"discarded", "The share of the weight that each move dropped"},
                   {"tensors", "The first point's final tensor and impurities"},
+                  {"torus", "Their 2 x 2 torus, with one site's l and r left open"},
                   {"previous, isometry, spectrum",
-                   "Those before its last move, U, and U's weights"}},
+                   "The tensors before the last move, U, and U's weights"}},
       .observables = {{"free_energy", "For one site. Like the others, it is the first point's"},
                       {"magnetization", "At zero field, the value that the symmetry fixes"},
                       {"nematic_order", "For gxy, the mean of cos 2t"},
                       {"energy, specific_heat, susceptibility", "With `derivatives`"},
                       {"ratio_horizontal, ratio_vertical", "X, which counts the ordered states"},
-                      {"truncation_error", "An estimate of the free energy's, from `discarded`"},
+                      {"truncation_error",
+                       "For a built-in model, a generous estimate of the free energy's"},
                       {"free_energy_error", "Above the exact value, where there is one"}},
       .implementations =
           {{"reference", Role::reference, Processor::cpu, false,
@@ -119,7 +121,9 @@ Workload trg_workload() {
                               {"magnetization",
                                "(runs): the first impurity's mean, if it has one"}},
                   .sizes = {"iterations", "bond"}},
-      .capacity_parameter = "bond"};
+      .capacity_parameter = "bond",
+      .also_shown = {"magnetization", "nematic_order", "energy", "specific_heat",
+                     "susceptibility"}};
 }
 
 }  // namespace reprise::harness

@@ -42,6 +42,14 @@ trg::Outcome no_torus(const trg::Schedule& schedule, const Network& network, con
   return outcome;
 }
 
+// The same factor in every term leaves the orders as they were.
+trg::Outcome wrong_ring(const trg::Schedule& schedule, const Network& network,
+                        const LastMove& last) {
+  trg::Outcome outcome = correct(schedule, network, last);
+  for (double& term : outcome.torus) term *= 1.001;
+  return outcome;
+}
+
 trg::Outcome wrong_entry(const trg::Schedule& schedule, const Network& network,
                          const LastMove& last) {
   trg::Outcome outcome = correct(schedule, network, last);
@@ -63,8 +71,8 @@ Workload trg_with_bugs(Workload real) {
   return plant(
       std::move(real),
       {bug("no-bug", setup, correct), bug("fp32-start", setup, from_fp32),
-       bug("no-torus", setup, no_torus), bug("wrong-entry", setup, wrong_entry),
-       bug("ascending", setup, ascending)},
+       bug("no-torus", setup, no_torus), bug("wrong-ring", setup, wrong_ring),
+       bug("wrong-entry", setup, wrong_entry), bug("ascending", setup, ascending)},
       [setup](Parameters& parameters, std::uint64_t seed) { setup->emplace(parameters, seed); });
 }
 

@@ -14,6 +14,7 @@ from support.programs import ROOT, failed_checks, read_table
 pytestmark = pytest.mark.workload("trg")
 
 ANSWERS = json.loads((ROOT / "datasets/trg/answers.json").read_text())["answers"]
+ANSWERS = [answer for answer in ANSWERS if "free_energy" in answer["values"]]
 CRITICAL = 2.269185314213022
 # The reference is given no time, so it does only a part.
 SAMPLED = "--reference-limit=1e-6"
@@ -119,6 +120,26 @@ def test_the_susceptibility_follows_the_high_temperature_series(reprise):
     series = np.polyval([1972, 740, 276, 100, 36, 12, 4, 1], np.tanh(0.1)) / 10
     found = solve(reprise, temperature=10, bond=8, iterations=8, derivatives="field")
     assert found["susceptibility"] == pytest.approx(series, rel=2e-4)
+
+
+def test_the_susceptibility_peaks_and_is_withheld_where_the_order_jumps(reprise):
+    scan = {"temperature": 2.1, "temperature_to": 2.3, "points": 2}
+    assert (
+        solve(reprise, "--save=out", bond=8, derivatives="field", **scan)["susceptibility"] is None
+    )
+    ordered, near = read_table(reprise.folder / "out/reference/scan.csv")["susceptibility"]
+    assert np.isnan(ordered)
+    assert near == pytest.approx(0.96258 * (1 - CRITICAL / 2.3) ** -1.75 / 2.3, rel=0.02)
+
+
+def test_the_table_shows_what_was_asked_for(reprise):
+    out = reprise.case("trg", "--once", bond=4, field=0.1, derivatives="temperature").out
+    assert re.findall(r"(\w+) = ", out) == [
+        "free_energy",
+        "magnetization",
+        "energy",
+        "specific_heat",
+    ]
 
 
 def test_the_ratio_counts_the_ordered_states(reprise):
@@ -294,6 +315,7 @@ def test_only_iterations_at_full_size_count_as_work(reprise):
         ("no-bug", None, None),
         ("fp32-start", "free_energy", "known free_energy"),
         ("no-torus", "free_energy", "closing free energy"),
+        ("wrong-ring", "closing torus", "closing torus"),
         ("wrong-entry", "last contraction", "last contraction"),
         ("ascending", "eigenvectors", "eigenvectors"),
     ],
