@@ -17,7 +17,7 @@ project(
 )
 
 # Each name is a folder in reference/, gpu/, harness/workloads/, tests/workloads/ and datasets/.
-all_workloads = ['reduce', 'svd', 'tebd', 'trg', 'cluster', 'anneal', 'muca']
+all_workloads = ['reduce', 'svd', 'tebd', 'trg', 'cluster', 'anneal', 'muca', 'rng']
 
 workloads = get_option('workloads').length() > 0 ? get_option('workloads') : all_workloads
 foreach name : workloads
@@ -51,6 +51,8 @@ reprise = executable(
   dependencies: workloads_dep,
   link_language: 'cpp',
 )
+
+alias_target('programs', reprise, extra_programs)
 
 subdir('tests')
 

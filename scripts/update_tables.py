@@ -53,7 +53,7 @@ def results_table(program: Path, cases: list[str]) -> list[str]:
         cells = [
             f"[{case}](docs/workloads/{row['workload']}.md#results)",
             quantity(row["seconds"], "s"),
-            f"{quantity(row['throughput'], '')} {row['throughput_unit']}",
+            f"{quantity(row['throughput'], '').strip()} {row['throughput_unit']}",
             ratio(row, "over_reference"),
             ratio(row, "over_all_cores"),
             f"{ratio(row, 'over_peer')} `{peer}`" if peer else "-",

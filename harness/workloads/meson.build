@@ -1,5 +1,6 @@
 adapter_sources = []
 adapter_deps = [harness_dep]
+extra_programs = []
 declarations = []
 calls = []
 foreach name : workloads

@@ -20,6 +20,7 @@ SHORTCUTS = {
     "svd": ["--supports=m=2"],
     "tebd": ["--supports=sites=2"],
     "trg": ["--supports=bond=2"],
+    "rng": ["--supports=n=1"],
     "muca": ["--runs=4", "--set=size=4", "--set=production=20000", "--set=walkers=16"],
 }
 

@@ -1,0 +1,367 @@
+// Generators for one thread of your own kernel. Build one on the host from a state, pass it by
+// value, and give each thread its own part of the sequence:
+//
+//   __global__ void simulate(gpu::random::Lfsr113 generator, std::uint64_t each) {
+//     generator.discard((blockIdx.x * blockDim.x + threadIdx.x) * each);
+//     const float x = gpu::random::output_as<float>(generator());
+//   }
+//
+// They need no library, and run on the host too.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+
+#include "gpu/rng/instructions.cuh"
+#include "gpu/rng/modular.cuh"
+#include "reference/rng/generators.hpp"
+
+namespace reprise::gpu::random {
+
+using rng::Generator;
+
+// As a float, the top 128 words round up to 1.
+template <class T>
+REPRISE_ANYWHERE T output_as(std::uint32_t word) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(word) * T(0x1p-32);
+  } else {
+    return word;
+  }
+}
+
+template <std::uint32_t Least = 0, std::uint32_t Greatest = 0xffffffff>
+struct OutputRange {
+  using result_type = std::uint32_t;
+  REPRISE_ANYWHERE static constexpr result_type min() { return Least; }
+  REPRISE_ANYWHERE static constexpr result_type max() { return Greatest; }
+};
+
+inline const std::uint64_t* words_of(const rng::State& state, Generator generator,
+                                     std::size_t count) {
+  if (state.generator == generator && state.words.size() == count) return state.words.data();
+  throw std::invalid_argument("the state is not one of this generator");
+}
+
+// One lane of a torus generator. It holds x / 2^scale modulo the prime, so GQ58 needs only 32 bits.
+template <Generator Which>
+struct TorusLane {
+  static constexpr int bits = rng::torus_map(Which).bits;
+  static constexpr int digit_bits = rng::torus_map(Which).digit_bits;
+  static constexpr std::uint32_t c = rng::torus_map(Which).c;
+  static constexpr std::uint32_t k = rng::torus_map(Which).k;
+  static constexpr std::uint32_t q = rng::torus_map(Which).q;
+  using Leap = Jump<Field<bits, c>, 2>;
+  using Word = typename Leap::Word;
+  static constexpr Word p = Field<bits, c>::prime;
+
+  REPRISE_ANYWHERE static Leap leap(std::uint64_t steps) { return Leap({{p - q, k}}, steps); }
+
+  REPRISE_ANYWHERE void apply(const Leap& jump) {
+    const auto moved = jump({{residue(previous), residue(current)}});
+    previous = stored(moved.at[0]);
+    current = stored(moved.at[1]);
+  }
+
+  // GM31 holds y - 1 with y from 1 to p, as its digit counts zero as p. GM61 holds two limbs, the
+  // lower of 30 bits and a sign, so that no carry passes between them.
+  REPRISE_ANYWHERE static Word stored(Word y) {
+    if constexpr (Which == Generator::gm61) {
+      return y >> 30 << 32 | y % (1 << 30);
+    } else {
+      return Which == Generator::gm31 ? trim(y + p - 1) : y;
+    }
+  }
+
+  // Steps, and returns a word with the lane's digit at its top.
+  REPRISE_ANYWHERE std::uint32_t next(int lane) {
+    const Word y = step();
+    previous = current;
+    current = y;
+    return fraction(y) << (digit_bits - width(lane));
+  }
+
+  // How many bits of the output a lane gives, and where they go.
+  REPRISE_ANYWHERE static constexpr int width(int lane) {
+    return digit_bits == 3 && lane < 4 ? 2 : digit_bits;
+  }
+  REPRISE_ANYWHERE static constexpr int shift(int lane) {
+    if (digit_bits == 1) return lane;
+    return lane % 4 * 8 + (digit_bits == 4 ? lane / 4 * 4 : 6 - lane / 4 * 3);
+  }
+  // The lane of the digit that has this many below it.
+  REPRISE_ANYWHERE static constexpr int lane_at(int place) {
+    if (digit_bits == 1) return place;
+    return digit_bits == 4 ? place / 2 + place % 2 * 4 : place / 3 + (2 - place % 3) * 4;
+  }
+
+  Word previous;
+  Word current;
+
+ private:
+  REPRISE_ANYWHERE static std::int32_t low_limb(Word y) { return static_cast<std::int32_t>(y); }
+  REPRISE_ANYWHERE static std::int32_t high_limb(std::uint64_t y) {
+    return static_cast<std::int32_t>(y >> 32);
+  }
+
+  REPRISE_ANYWHERE static Word residue(Word y) {
+    if constexpr (Which == Generator::gm61) {
+      return trim((y >> 32 << 30) + low_limb(y) + p);
+    } else {
+      return Which == Generator::gm31 ? trim(y + 1) : y;
+    }
+  }
+
+  REPRISE_ANYWHERE static Word trim(Word y) { return subtract_if_above(y, p); }
+
+  REPRISE_ANYWHERE static std::int64_t combine(std::int32_t newer, std::int32_t older,
+                                               std::int64_t added) {
+    return wide_multiply_add(newer, k, wide_multiply_add(older, -std::int32_t{q}, added));
+  }
+
+  REPRISE_ANYWHERE Word step() const {
+    using std::uint32_t;
+    if constexpr (Which == Generator::gm61) {
+      // Taking 25 p off the sum keeps it negative, so a multiple of p folds to zero and not to p.
+      // The low limb borrows 2^37 from the high one, so that its carry has no sign.
+      constexpr std::int64_t high_bias = -(std::int64_t{25} << 31) - 128;
+      const std::int64_t low =
+          combine(low_limb(current), low_limb(previous), (std::int64_t{1} << 37) + 25);
+      const uint32_t carried = uint32_t(high_bias) + uint32_t(low >> 30);
+      const std::int64_t high =
+          combine(high_limb(current), high_limb(previous), (high_bias >> 32 << 32) | carried);
+      return Word{uint32_t(high) & 0x7fffffff} << 32 |
+             uint32_t((uint32_t(low) & 0x3fffffff) + uint32_t(high >> 31));
+    } else if constexpr (Which == Generator::gm31) {
+      const std::int64_t sum =
+          combine(low_limb(current), low_limb(previous), std::int64_t{q} * (p - 1) + k - 1);
+      return trim(uint32_t(sum) - uint32_t(sum >> 31) * p);
+    } else {
+      // With the power of two that k and q share taken out, the sum fits a word.
+      constexpr uint32_t common = (k | q) & (~(k | q) + 1);
+      const Word sum = k / common * current + q / common * (p - previous);
+      const auto quotient = static_cast<uint32_t>(sum / ((Word{1} << bits) / common));
+      return trim(sum * common - quotient * p);
+    }
+  }
+
+  // y / p in 32 bits, of which the digit's are exact.
+  REPRISE_ANYWHERE static std::uint32_t fraction(Word y) {
+    using std::uint32_t;
+    if constexpr (Which == Generator::gm61) {
+      return (uint32_t(high_limb(y)) + (low_limb(y) >> 30)) * 2;
+    } else if constexpr (Which == Generator::gm55) {
+      // Just below a boundary, the digit is one more than y's top bits.
+      const auto top = uint32_t(y >> (bits - digit_bits));
+      return uint32_t((y + ((c * top + c) >> digit_bits)) >> (bits - 32));
+    } else if constexpr (digit_bits > 1) {
+      return 8 * y + (3 * y >> 26);  // 1 / p is (2^29 + 3) / 2^58, less a part in 2^54.
+    } else {
+      return (y + (Which == Generator::gm31 || Which == Generator::gq58x1 ? 1 : 0)) << (32 - bits);
+    }
+  }
+};
+
+template <Generator Which>
+class Torus : public OutputRange<> {
+ public:
+  using Lane = TorusLane<Which>;
+  static constexpr int lane_count = rng::torus_map(Which).lanes;
+
+  explicit Torus(const rng::State& state) {
+    const std::uint64_t* words = words_of(state, Which, 2 * lane_count);
+    for (Lane& lane : lanes_) {
+      for (auto* value : {&lane.previous, &lane.current})
+        *value =
+            Lane::stored(static_cast<typename Lane::Word>(*words++ >> rng::torus_map(Which).scale));
+    }
+  }
+
+  REPRISE_ANYWHERE std::uint32_t operator()() {
+    std::uint32_t output = 0;
+    REPRISE_UNROLL
+    for (int place = lane_count - 1; place >= 0; --place) {
+      const int i = Lane::lane_at(place);
+      output = shift_in(output, lanes_[i].next(i), Lane::width(i));
+    }
+    return output;
+  }
+
+  REPRISE_ANYWHERE void discard(std::uint64_t outputs) {
+    const auto leap = Lane::leap(outputs);
+    REPRISE_UNROLL
+    for (int i = 0; i < lane_count; ++i) lanes_[i].apply(leap);
+  }
+
+  REPRISE_ANYWHERE const Lane& lane(int i) const { return lanes_[i]; }
+
+ private:
+  Lane lanes_[lane_count];
+};
+
+class Mrg32k3a : public OutputRange<1, rng::mrg::m1> {
+ public:
+  using First = Field<32, 0U - rng::mrg::m1>;
+  using Second = Field<32, 0U - rng::mrg::m2>;
+
+  // A jump that is worked out once, and made many times.
+  struct Leap {
+    REPRISE_ANYWHERE explicit Leap(std::uint64_t outputs)
+        : x({{rng::mrg::m1 - rng::mrg::a13, rng::mrg::a12, 0}}, outputs),
+          y({{rng::mrg::m2 - rng::mrg::a23, 0, rng::mrg::a21}}, outputs) {}
+
+    Jump<First, 3> x;
+    Jump<Second, 3> y;
+  };
+
+  explicit Mrg32k3a(const rng::State& state) {
+    const std::uint64_t* words = words_of(state, Generator::mrg32k3a, 6);
+    for (int i = 0; i < 3; ++i) {
+      x_.at[i] = static_cast<std::uint32_t>(words[i]);
+      y_.at[i] = static_cast<std::uint32_t>(words[3 + i]);
+    }
+  }
+
+  REPRISE_ANYWHERE std::uint32_t operator()() {
+    using namespace rng::mrg;
+    using std::uint64_t;
+    const std::uint32_t x =
+        First::trim(First::fold(uint64_t{a12} * x_.at[1] + uint64_t{a13} * (m1 - x_.at[0])));
+    const std::uint32_t y = Second::trim(
+        Second::fold(Second::fold(uint64_t{a21} * y_.at[2] + uint64_t{a23} * (m2 - y_.at[0]))));
+    x_ = {{x_.at[1], x_.at[2], x}};
+    y_ = {{y_.at[1], y_.at[2], y}};
+    return x > y ? x - y : x - y + m1;
+  }
+
+  REPRISE_ANYWHERE void discard(const Leap& leap) {
+    x_ = leap.x(x_);
+    y_ = leap.y(y_);
+  }
+  REPRISE_ANYWHERE void discard(std::uint64_t outputs) { discard(Leap(outputs)); }
+
+ private:
+  Jump<First, 3>::Vector x_;
+  Jump<Second, 3>::Vector y_;
+};
+
+// One of LFSR113's four words. Its top k bits are a window on a sequence of bits.
+template <int Index>
+struct TauswortheWord {
+  static constexpr int k = rng::lfsr113_words[Index].k;
+  static constexpr int q = rng::lfsr113_words[Index].q;
+  static constexpr int s = rng::lfsr113_words[Index].s;
+
+  template <int Bits = s>
+  REPRISE_ANYWHERE static std::uint32_t step(std::uint32_t z) {
+    return ((z << Bits) & (0xffffffffU << (32 - k + Bits))) ^ (((z << q) ^ z) >> (k - Bits));
+  }
+
+  // The window n bits on is the XOR of those j bits on, over the terms of z^n mod z^k + z^q + 1.
+  REPRISE_ANYWHERE static std::uint32_t jump(std::uint32_t z, std::uint64_t outputs) {
+    constexpr std::uint32_t period = (1U << k) - 1;
+    const auto bits = static_cast<std::uint32_t>(outputs % period * s % period);
+    std::uint64_t power = 1;
+    for (int bit = k - 1; bit >= 0; --bit) {
+      power = spread(power) << (bits >> bit) % 2;
+      REPRISE_UNROLL
+      for (int pass = 0; pass < 2; ++pass)
+        power = (power & period) ^ (power >> k) ^ (power >> k << q);
+    }
+    std::uint32_t moved = 0;
+    for (int j = 0; j < k; ++j, z = step<1>(z)) moved ^= (power >> j) % 2 == 1 ? z : 0;
+    return moved;
+  }
+
+ private:
+  // Bit j goes to bit 2j, which squares a polynomial over GF(2).
+  REPRISE_ANYWHERE static std::uint64_t spread(std::uint64_t x) {
+    x = (x | x << 16) & 0x0000ffff0000ffff;
+    x = (x | x << 8) & 0x00ff00ff00ff00ff;
+    x = (x | x << 4) & 0x0f0f0f0f0f0f0f0f;
+    x = (x | x << 2) & 0x3333333333333333;
+    return (x | x << 1) & 0x5555555555555555;
+  }
+};
+
+class Lfsr113 : public OutputRange<> {
+ public:
+  explicit Lfsr113(const rng::State& state) {
+    const std::uint64_t* words = words_of(state, Generator::lfsr113, 4);
+    for (std::uint32_t& z : z_) z = static_cast<std::uint32_t>(*words++);
+  }
+
+  REPRISE_ANYWHERE std::uint32_t operator()() {
+    return next<0>() ^ next<1>() ^ next<2>() ^ next<3>();
+  }
+
+  REPRISE_ANYWHERE void discard(std::uint64_t outputs) {
+    z_[0] = TauswortheWord<0>::jump(z_[0], outputs);
+    z_[1] = TauswortheWord<1>::jump(z_[1], outputs);
+    z_[2] = TauswortheWord<2>::jump(z_[2], outputs);
+    z_[3] = TauswortheWord<3>::jump(z_[3], outputs);
+  }
+
+  // Steps one word alone.
+  template <int Index>
+  REPRISE_ANYWHERE std::uint32_t next() {
+    return z_[Index] = TauswortheWord<Index>::step(z_[Index]);
+  }
+
+ private:
+  std::uint32_t z_[4];
+};
+
+// Its 2.5 kB live in local memory, and it cannot jump: build each thread's from its own stream.
+class Mt19937 : public OutputRange<> {
+ public:
+  explicit Mt19937(const rng::State& state) {
+    const std::uint64_t* words = words_of(state, Generator::mt19937, size);
+    for (std::uint32_t& word : ring_) word = static_cast<std::uint32_t>(*words++);
+  }
+
+  REPRISE_ANYWHERE std::uint32_t operator()() {
+    const std::uint32_t word = ring_[at_];
+    const int after = (at_ + 1) % size;
+    ring_[at_] = twist(word, ring_[after], ring_[(at_ + rng::twister::middle) % size]);
+    at_ = after;
+    return temper(word);
+  }
+
+  // w(n + 624), from w(n), w(n + 1) and w(n + 397).
+  REPRISE_ANYWHERE static std::uint32_t twist(std::uint32_t first, std::uint32_t second,
+                                              std::uint32_t middle) {
+    const std::uint32_t joined = second ^ ((first ^ second) & 0x80000000);
+    return middle ^ (joined >> 1) ^ (second % 2 * rng::twister::matrix);
+  }
+
+  REPRISE_ANYWHERE static std::uint32_t temper(std::uint32_t word) {
+    word ^= word >> 11;
+    word ^= (word << 7) & rng::twister::temper_b;
+    word ^= (word << 15) & rng::twister::temper_c;
+    return word ^ (word >> 18);
+  }
+
+ private:
+  static constexpr int size = rng::twister::words;
+
+  std::uint32_t ring_[size];
+  int at_ = 0;
+};
+
+using Gm19 = Torus<Generator::gm19>;
+using Gm29 = Torus<Generator::gm29>;
+using Gm31 = Torus<Generator::gm31>;
+using Gm55 = Torus<Generator::gm55>;
+using Gm61 = Torus<Generator::gm61>;
+using Gq58x1 = Torus<Generator::gq58x1>;
+using Gq58x3 = Torus<Generator::gq58x3>;
+using Gq58x4 = Torus<Generator::gq58x4>;
+
+template <Generator Which>
+using DeviceGenerator = std::conditional_t<
+    Which == Generator::mt19937, Mt19937,
+    std::conditional_t<Which == Generator::mrg32k3a, Mrg32k3a,
+                       std::conditional_t<Which == Generator::lfsr113, Lfsr113, Torus<Which>>>>;
+
+}  // namespace reprise::gpu::random

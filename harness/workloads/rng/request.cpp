@@ -1,0 +1,76 @@
+#include "harness/workloads/rng/request.hpp"
+
+#include <boost/algorithm/string/trim.hpp>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+#include "reference/rng/serial.hpp"
+
+namespace reprise::harness::generation {
+namespace {
+
+constexpr unsigned max_bits = 512;
+constexpr std::size_t max_typed_length = 1000;
+
+// The papers write GQ58.1.
+rng::Generator parse_generator(std::string_view text) {
+  std::string name(text);
+  std::ranges::replace(name, '.', 'x');
+  return static_cast<rng::Generator>(index_of_name("generator", name, generator_names));
+}
+
+}  // namespace
+
+rng::Offset parse_count(std::string_view what, std::string_view text) {
+  std::string typed = boost::trim_copy(std::string(text));
+  std::erase(typed, '_');
+  // Leading zeros are left out, as Boost would take them to mean octal.
+  static const std::regex form(R"(\+?0*(\d+)(?:(\^|\*\*|[eE]\+?)(\d{1,3}))?)");
+  if (std::smatch parts; typed.size() <= max_typed_length && std::regex_match(typed, parts, form)) {
+    rng::Offset number(parts.str(1));
+    if (parts[2].matched) {
+      const auto exponent = static_cast<unsigned>(std::stoi(parts[3]));
+      const bool is_power = parts[2] == "^" || parts[2] == "**";
+      number = is_power ? pow(number, exponent) : number * pow(rng::Offset(10), exponent);
+    }
+    if (number <= rng::Offset(1) << max_bits) return number;
+  }
+  throw InputError(fmt::format(
+      "{} must be a whole number from 0 to 2^{}, such as 12345, 2^100 or 1e19 (in JSON, put a long "
+      "one in quotes), not '{:.200}'",
+      what, max_bits, text));
+}
+
+Request::Request(std::string_view generator, std::string_view kind,
+                 const std::optional<std::string>& stream, std::string_view offset)
+    : generator_(parse_generator(generator)), offset_(parse_count("offset", offset)) {
+  const std::size_t named = index_of_name("stream_kind", kind, kind_names);
+  if (!stream && named > 0) throw InputError("stream_kind needs a stream");
+  if (!stream) return;
+  try {
+    const auto length = static_cast<rng::StreamKind>(std::max<std::size_t>(named, 1) - 1);
+    stride_ = rng::streams_of(generator_, length).stride;
+    stream_start_ = rng::stream_offset(generator_, length, parse_count("stream", *stream));
+  } catch (const std::invalid_argument& error) {
+    throw InputError(error.what());
+  }
+}
+
+rng::State Request::state() const {
+  return rng::jump(rng::default_state(generator_), stream_start_ + offset_);
+}
+
+std::string Request::overlap(const rng::Offset& count) const {
+  if (stride_ && offset_ + count > *stride_)
+    return fmt::format("the stream overlaps the next, which starts {} outputs on", stride_->str());
+  const auto spacing = rng::lane_spacing(generator_);
+  if (!spacing || stream_start_ + offset_ + count <= *spacing) return "";
+  return fmt::format("past output {}, each lane overlaps the earlier digits of another",
+                     spacing->str());
+}
+
+}  // namespace reprise::harness::generation

@@ -1,0 +1,38 @@
+// Which part of which sequence a user asks for, as typed. Everything here throws InputError.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reference/rng/streams.hpp"
+
+namespace reprise::harness::generation {
+
+inline const std::vector<std::string> generator_names(rng::generator_names.begin(),
+                                                      rng::generator_names.end());
+inline const std::vector<std::string> kind_names{"default", "short", "medium", "long"};
+
+// A whole number up to 2^512, in decimal or as a power: 2^100, 1e19.
+rng::Offset parse_count(std::string_view what, std::string_view text);
+
+class Request {
+ public:
+  // With no stream, the offset counts from the default state.
+  Request(std::string_view generator, std::string_view kind,
+          const std::optional<std::string>& stream, std::string_view offset);
+
+  rng::Generator generator() const { return generator_; }
+  rng::State state() const;
+  // Why this many outputs are not independent of those of other streams, or nothing.
+  std::string overlap(const rng::Offset& count) const;
+
+ private:
+  rng::Generator generator_;
+  rng::Offset offset_;
+  rng::Offset stream_start_ = 0;
+  std::optional<rng::Offset> stride_;
+};
+
+}  // namespace reprise::harness::generation

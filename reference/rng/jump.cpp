@@ -1,0 +1,187 @@
+#include "reference/rng/jump.hpp"
+
+#include <span>
+
+#include "reference/rng/polynomial.hpp"
+#include "reference/rng/serial.hpp"
+
+namespace reprise::rng {
+namespace {
+
+using std::uint64_t;
+__extension__ using Wide = unsigned __int128;
+
+std::vector<bool> bits_from_top(const Offset& number) {
+  std::vector<bool> bits;
+  for (auto bit = number == 0 ? 0 : msb(number) + 1; bit > 0; --bit)
+    bits.push_back(bit_test(number, bit - 1));
+  return bits;
+}
+
+// A linear map, as the images of the unit vectors. `apply(map, vector)` evaluates it.
+template <class Map, class Apply>
+Map power_of(const Map& step, Map identity, const Offset& exponent, const Apply& apply) {
+  Map power = identity;
+  for (const bool odd : bits_from_top(exponent)) {
+    const Map half = power;
+    for (auto& column : power) {
+      column = apply(half, column);
+      if (odd) column = apply(step, column);
+    }
+  }
+  return power;
+}
+
+// Each run of `Order` words is a state of x(n) = sum of factors[j] x(n - Order + j).
+template <std::size_t Order>
+void jump_recurrence(std::span<uint64_t> words, const std::array<uint64_t, Order>& factors,
+                     uint64_t modulus, const Offset& outputs) {
+  using Vector = std::array<uint64_t, Order>;
+  using Matrix = std::array<Vector, Order>;
+  const auto apply = [modulus](const Matrix& matrix, const Vector& vector) {
+    Vector image{};
+    for (std::size_t i = 0; i < Order; ++i) {
+      Wide sum = 0;
+      for (std::size_t j = 0; j < Order; ++j) sum += Wide{matrix[j][i]} * vector[j];
+      image[i] = static_cast<uint64_t>(sum % modulus);
+    }
+    return image;
+  };
+  Matrix step{};
+  Matrix identity{};
+  for (std::size_t j = 0; j < Order; ++j) {
+    identity[j][j] = 1;
+    step[j][Order - 1] = factors[j];
+    if (j > 0) step[j][j - 1] = 1;
+  }
+  const Matrix power = power_of(step, identity, outputs, apply);
+  for (auto first = words.begin(); first != words.end(); first += Order) {
+    Vector state{};
+    std::copy_n(first, Order, state.begin());
+    std::ranges::copy(apply(power, state), first);
+  }
+}
+
+void jump_torus(const TorusMap& map, std::span<uint64_t> words, const Offset& outputs) {
+  jump_recurrence<2>(words, {map.modulus() - map.q, map.k}, map.modulus(), outputs);
+}
+
+uint64_t jump_tausworthe(const Tausworthe& word, uint64_t z, const Offset& outputs) {
+  using Matrix = std::array<std::uint32_t, 32>;
+  const auto apply = [](const Matrix& matrix, std::uint32_t vector) {
+    std::uint32_t image = 0;
+    for (int j = 0; j < 32; ++j) image ^= (vector >> j) % 2 * matrix[j];
+    return image;
+  };
+  Matrix step{};
+  Matrix identity{};
+  for (int j = 0; j < 32; ++j) {
+    identity[j] = 1U << j;
+    step[j] = definition::tausworthe_step(word, identity[j]);
+  }
+  return apply(power_of(step, identity, outputs, apply), static_cast<std::uint32_t>(z));
+}
+
+void extend_twister(std::vector<std::uint32_t>& sequence, int count) {
+  for (int n = 0; n < count; ++n)
+    sequence.push_back(
+        definition::twist(sequence[n], sequence[n + 1], sequence[n + twister::middle]));
+}
+
+void jump_twister(std::vector<uint64_t>& words, const Offset& outputs) {
+  const std::vector<std::uint32_t> terms = twister::power_of_z(bits_from_top(outputs));
+  std::vector<std::uint32_t> sequence(words.begin(), words.end());
+  extend_twister(sequence, twister::degree);
+  std::array<std::uint32_t, twister::words> window{};
+  for (int j = 0; j < twister::degree; ++j) {
+    if ((terms[j / 32] >> j % 32) % 2 == 0) continue;
+    for (int i = 0; i < twister::words; ++i) window[i] ^= sequence[j + i];
+  }
+  words.assign(window.begin(), window.end());
+}
+
+// The seeding by array of 2002, with its authors' own example as the key.
+std::vector<uint64_t> default_twister() {
+  constexpr std::array<std::uint32_t, 4> key{0x123, 0x234, 0x345, 0x456};
+  std::vector<std::uint32_t> w(twister::words, 19650218);
+  const auto folded = [&](std::uint32_t i) { return w[i - 1] ^ (w[i - 1] >> 30); };
+  for (std::uint32_t i = 1; i < w.size(); ++i) w[i] = 1812433253 * folded(i) + i;
+  std::uint32_t i = 1;
+  for (std::uint32_t round = 0; round < 2 * w.size() - 1; ++round) {
+    w[i] = round < w.size() ? (w[i] ^ (1664525 * folded(i))) + key[round % 4] + round % 4
+                            : (w[i] ^ (1566083941 * folded(i))) - i;
+    if (++i < w.size()) continue;
+    w[0] = w.back();
+    i = 1;
+  }
+  w[0] = 0x80000000;
+  extend_twister(w, twister::words);
+  return {w.begin() + twister::words, w.end()};
+}
+
+struct Orbit {
+  uint64_t previous;
+  uint64_t current;
+  uint64_t spacing_high;  // In units of 2^64.
+  uint64_t spacing_low;
+};
+
+const Orbit& orbit_of(Generator generator) {
+  static constexpr std::array<Orbit, 8> orbits{
+      {{514932, 127293, 0, 8382841959},
+       {514932, 127293, 0, 9007198285571818},
+       {554937932, 1253942293, 0, 144115183781032008},
+       {100152853817629549, 132388305121829306, 7730941120, 2741045636569588180},
+       {463729159099860932, 2069432424142811205, 9007199254740991, 7371121435597082533},
+       {100152853817629549, 132388305121829306, 0, 9003035591327124},
+       {100142853817629549, 133388305121829306, 0, 24014539279611495},
+       {100152853817629549, 132388305121829306, 0, 35048736516210783}}};
+  return orbits.at(static_cast<int>(generator) - static_cast<int>(Generator::gm19));
+}
+
+}  // namespace
+
+std::optional<Offset> lane_spacing(Generator generator) {
+  if (!is_torus(generator)) return std::nullopt;
+  return (Offset(orbit_of(generator).spacing_high) << 64) + orbit_of(generator).spacing_low;
+}
+
+State default_state(Generator generator) {
+  if (generator == Generator::mt19937) return {generator, default_twister()};
+  if (generator == Generator::mrg32k3a) return {generator, std::vector<uint64_t>(6, 123)};
+  if (generator == Generator::lfsr113) return {generator, std::vector<uint64_t>(4, 12345)};
+  const TorusMap map = torus_map(generator);
+  const Orbit& orbit = orbit_of(generator);
+  std::array lane{orbit.previous % map.modulus(), orbit.current % map.modulus()};
+  State state{generator};
+  for (int i = 0; i < map.lanes; ++i) {
+    jump_torus(map, lane, *lane_spacing(generator));
+    state.words.insert(state.words.end(), lane.begin(), lane.end());
+  }
+  return state;
+}
+
+State jump(const State& state, const Offset& outputs) {
+  if (outputs < 0) throw std::invalid_argument("a jump cannot be negative");
+  // The engine refuses a state of the wrong size.
+  State moved =
+      with_generator(state.generator, [&](auto which) { return Engine<which()>(state).state(); });
+  const std::span words(moved.words);
+  if (state.generator == Generator::mt19937) {
+    jump_twister(moved.words, outputs);
+  } else if (state.generator == Generator::mrg32k3a) {
+    jump_recurrence<3>(words.first(3), {mrg::m1 - mrg::a13, mrg::a12, 0}, mrg::m1, outputs);
+    jump_recurrence<3>(words.last(3), {mrg::m2 - mrg::a23, 0, mrg::a21}, mrg::m2, outputs);
+  } else if (state.generator == Generator::lfsr113) {
+    for (int i = 0; i < 4; ++i) words[i] = jump_tausworthe(lfsr113_words[i], words[i], outputs);
+  } else {
+    jump_torus(torus_map(state.generator), words, outputs);
+  }
+  return moved;
+}
+
+State skip(const State& state, uint64_t outputs) {
+  return jump(state, outputs);
+}
+
+}  // namespace reprise::rng
