@@ -16,7 +16,7 @@ using std::int64_t;
 
 constexpr int threads = 128;
 // More threads make more jumps, and scatter the stores over more places.
-constexpr int max_blocks_per_sm = 4;
+constexpr int max_blocks_per_sm = 6;
 // What a thread makes between stores.
 constexpr int run_length = 64;
 // A jump costs about as much as this many outputs.

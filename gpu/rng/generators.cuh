@@ -14,11 +14,10 @@
 
 #include "gpu/rng/instructions.cuh"
 #include "gpu/rng/modular.cuh"
+#include "gpu/rng/residues.cuh"
 #include "reference/rng/generators.hpp"
 
 namespace reprise::gpu::random {
-
-using rng::Generator;
 
 // As a float, the top 128 words round up to 1.
 template <class T>
@@ -43,42 +42,31 @@ inline const std::uint64_t* words_of(const rng::State& state, Generator generato
   throw std::invalid_argument("the state is not one of this generator");
 }
 
-// One lane of a torus generator. It holds x / 2^scale modulo the prime, so GQ58 needs only 32 bits.
+// One lane of a torus generator.
 template <Generator Which>
 struct TorusLane {
-  static constexpr int bits = rng::torus_map(Which).bits;
-  static constexpr int digit_bits = rng::torus_map(Which).digit_bits;
-  static constexpr std::uint32_t c = rng::torus_map(Which).c;
-  static constexpr std::uint32_t k = rng::torus_map(Which).k;
-  static constexpr std::uint32_t q = rng::torus_map(Which).q;
-  using Leap = Jump<Field<bits, c>, 2>;
-  using Word = typename Leap::Word;
-  static constexpr Word p = Field<bits, c>::prime;
+  using Map = TorusConstants<Which>;
+  using Residue = std::conditional_t<(Map::bits < 32), WordResidue<Which>, LimbResidue<Which>>;
+  using Leap = Jump<Field<Map::bits, Map::c>, 2>;
+  static constexpr int digit_bits = Map::digit_bits;
 
-  REPRISE_ANYWHERE static Leap leap(std::uint64_t steps) { return Leap({{p - q, k}}, steps); }
-
-  REPRISE_ANYWHERE void apply(const Leap& jump) {
-    const auto moved = jump({{residue(previous), residue(current)}});
-    previous = stored(moved.at[0]);
-    current = stored(moved.at[1]);
+  REPRISE_ANYWHERE static Leap leap(std::uint64_t steps) {
+    return Leap({{Residue::p - Map::q, Map::k}}, steps);
   }
 
-  // GM31 holds y - 1 with y from 1 to p, as its digit counts zero as p. GM61 holds two limbs, the
-  // lower of 30 bits and a sign, so that no carry passes between them.
-  REPRISE_ANYWHERE static Word stored(Word y) {
-    if constexpr (Which == Generator::gm61) {
-      return y >> 30 << 32 | y % (1 << 30);
-    } else {
-      return Which == Generator::gm31 ? trim(y + p - 1) : y;
-    }
+  REPRISE_ANYWHERE void apply(const Leap& jump) {
+    const auto moved = jump({{previous.get(), current.get()}});
+    previous.set(moved.at[0]);
+    current.set(moved.at[1]);
   }
 
   // Steps, and returns a word with the lane's digit at its top.
   REPRISE_ANYWHERE std::uint32_t next(int lane) {
-    const Word y = step();
+    Residue made = previous;
+    made.step(current);
     previous = current;
-    current = y;
-    return fraction(y) << (digit_bits - width(lane));
+    current = made;
+    return made.fraction() << (digit_bits - width(lane));
   }
 
   // How many bits of the output a lane gives, and where they go.
@@ -95,71 +83,8 @@ struct TorusLane {
     return digit_bits == 4 ? place / 2 + place % 2 * 4 : place / 3 + (2 - place % 3) * 4;
   }
 
-  Word previous;
-  Word current;
-
- private:
-  REPRISE_ANYWHERE static std::int32_t low_limb(Word y) { return static_cast<std::int32_t>(y); }
-  REPRISE_ANYWHERE static std::int32_t high_limb(std::uint64_t y) {
-    return static_cast<std::int32_t>(y >> 32);
-  }
-
-  REPRISE_ANYWHERE static Word residue(Word y) {
-    if constexpr (Which == Generator::gm61) {
-      return trim((y >> 32 << 30) + low_limb(y) + p);
-    } else {
-      return Which == Generator::gm31 ? trim(y + 1) : y;
-    }
-  }
-
-  REPRISE_ANYWHERE static Word trim(Word y) { return subtract_if_above(y, p); }
-
-  REPRISE_ANYWHERE static std::int64_t combine(std::int32_t newer, std::int32_t older,
-                                               std::int64_t added) {
-    return wide_multiply_add(newer, k, wide_multiply_add(older, -std::int32_t{q}, added));
-  }
-
-  REPRISE_ANYWHERE Word step() const {
-    using std::uint32_t;
-    if constexpr (Which == Generator::gm61) {
-      // Taking 25 p off the sum keeps it negative, so a multiple of p folds to zero and not to p.
-      // The low limb borrows 2^37 from the high one, so that its carry has no sign.
-      constexpr std::int64_t high_bias = -(std::int64_t{25} << 31) - 128;
-      const std::int64_t low =
-          combine(low_limb(current), low_limb(previous), (std::int64_t{1} << 37) + 25);
-      const uint32_t carried = uint32_t(high_bias) + uint32_t(low >> 30);
-      const std::int64_t high =
-          combine(high_limb(current), high_limb(previous), (high_bias >> 32 << 32) | carried);
-      return Word{uint32_t(high) & 0x7fffffff} << 32 |
-             uint32_t((uint32_t(low) & 0x3fffffff) + uint32_t(high >> 31));
-    } else if constexpr (Which == Generator::gm31) {
-      const std::int64_t sum =
-          combine(low_limb(current), low_limb(previous), std::int64_t{q} * (p - 1) + k - 1);
-      return trim(uint32_t(sum) - uint32_t(sum >> 31) * p);
-    } else {
-      // With the power of two that k and q share taken out, the sum fits a word.
-      constexpr uint32_t common = (k | q) & (~(k | q) + 1);
-      const Word sum = k / common * current + q / common * (p - previous);
-      const auto quotient = static_cast<uint32_t>(sum / ((Word{1} << bits) / common));
-      return trim(sum * common - quotient * p);
-    }
-  }
-
-  // y / p in 32 bits, of which the digit's are exact.
-  REPRISE_ANYWHERE static std::uint32_t fraction(Word y) {
-    using std::uint32_t;
-    if constexpr (Which == Generator::gm61) {
-      return (uint32_t(high_limb(y)) + (low_limb(y) >> 30)) * 2;
-    } else if constexpr (Which == Generator::gm55) {
-      // Just below a boundary, the digit is one more than y's top bits.
-      const auto top = uint32_t(y >> (bits - digit_bits));
-      return uint32_t((y + ((c * top + c) >> digit_bits)) >> (bits - 32));
-    } else if constexpr (digit_bits > 1) {
-      return 8 * y + (3 * y >> 26);  // 1 / p is (2^29 + 3) / 2^58, less a part in 2^54.
-    } else {
-      return (y + (Which == Generator::gm31 || Which == Generator::gq58x1 ? 1 : 0)) << (32 - bits);
-    }
-  }
+  Residue previous;
+  Residue current;
 };
 
 template <Generator Which>
@@ -172,8 +97,8 @@ class Torus : public OutputRange<> {
     const std::uint64_t* words = words_of(state, Which, 2 * lane_count);
     for (Lane& lane : lanes_) {
       for (auto* value : {&lane.previous, &lane.current})
-        *value =
-            Lane::stored(static_cast<typename Lane::Word>(*words++ >> rng::torus_map(Which).scale));
+        value->set(
+            static_cast<typename Lane::Residue::Word>(*words++ >> rng::torus_map(Which).scale));
     }
   }
 

@@ -26,15 +26,6 @@ REPRISE_ANYWHERE Word subtract_if_above(Word y, Word p) {
 #endif
 }
 
-REPRISE_ANYWHERE std::int64_t wide_multiply_add(std::int32_t a, std::int32_t b, std::int64_t c) {
-#ifdef __CUDA_ARCH__
-  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(c) : "r"(a), "r"(b));
-  return c;
-#else
-  return std::int64_t{a} * b + c;
-#endif
-}
-
 // Appends the top `count` bits of `from` to `word`.
 REPRISE_ANYWHERE std::uint32_t shift_in(std::uint32_t word, std::uint32_t from, int count) {
 #ifdef __CUDA_ARCH__

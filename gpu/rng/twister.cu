@@ -21,7 +21,7 @@ constexpr int ring_size = 1024;
 constexpr int steps_per_round = 32;
 constexpr int round_length = step * steps_per_round;
 // Each step waits for a barrier, which other blocks hide.
-constexpr int blocks_per_sm = 6;
+constexpr int blocks_per_sm = 4;
 // A shorter section would not repay its jump.
 constexpr int64_t least_rounds = 8;
 

@@ -64,7 +64,7 @@ inline std::vector<rng::State> edge_states(Generator generator) {
   std::vector<rng::State> states;
   for (int digit = 0; digit < 1 << map.digit_bits; ++digit) {
     const auto boundary = static_cast<std::uint64_t>(rng::Offset(p) * digit >> map.digit_bits);
-    for (const int away : {-100, -2, -1, 0, 1, 2, 20}) {
+    for (const int away : {-9000, -100, -2, -1, 0, 1, 2, 20, 9000}) {
       const std::uint64_t y = boundary + p + away;
       rng::State state = start;
       for (int lane = 0; lane < map.lanes; ++lane) state.words[2 * lane + 1] = y % p << map.scale;
