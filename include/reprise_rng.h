@@ -18,7 +18,8 @@ enum { REPRISE_RNG_UINT32, REPRISE_RNG_FLOAT, REPRISE_RNG_DOUBLE };
 reprise_rng* reprise_rng_create(const char* name, const char* stream_kind, const char* stream);
 void reprise_rng_destroy(reprise_rng* generator);
 
-/* Why this thread's last call failed, or a warning that a new stream overlaps another. Else empty.
+/* Why this thread's last call failed, or a warning that a new stream, a jump or a fill overlaps
+ * another stream. Else empty.
  */
 const char* reprise_rng_message(void);
 

@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
     reprise_rng_destroy(generator);
     return 2;
   }
+  if (*reprise_rng_message()) fprintf(stderr, "warning: %s\n", reprise_rng_message());
   int inside = 0;
   for (int i = 0; i < 2 * points; i += 2) inside += xy[i] * xy[i] + xy[i + 1] * xy[i + 1] < 1;
   printf("pi %.5f next %" PRIu32 "\n", 4.0 * inside / points, reprise_rng_next(generator));

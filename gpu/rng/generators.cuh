@@ -10,7 +10,6 @@
 #pragma once
 
 #include <cstdint>
-#include <stdexcept>
 
 #include "gpu/rng/instructions.cuh"
 #include "gpu/rng/modular.cuh"
@@ -35,12 +34,6 @@ struct OutputRange {
   REPRISE_ANYWHERE static constexpr result_type min() { return Least; }
   REPRISE_ANYWHERE static constexpr result_type max() { return Greatest; }
 };
-
-inline const std::uint64_t* words_of(const rng::State& state, Generator generator,
-                                     std::size_t count) {
-  if (state.generator == generator && state.words.size() == count) return state.words.data();
-  throw std::invalid_argument("the state is not one of this generator");
-}
 
 // One lane of a torus generator.
 template <Generator Which>
@@ -94,7 +87,7 @@ class Torus : public OutputRange<> {
   static constexpr int lane_count = rng::torus_map(Which).lanes;
 
   explicit Torus(const rng::State& state) {
-    const std::uint64_t* words = words_of(state, Which, 2 * lane_count);
+    const std::uint64_t* words = words_of(state, Which).data();
     for (Lane& lane : lanes_) {
       for (auto* value : {&lane.previous, &lane.current})
         value->set(
@@ -140,7 +133,7 @@ class Mrg32k3a : public OutputRange<1, rng::mrg::m1> {
   };
 
   explicit Mrg32k3a(const rng::State& state) {
-    const std::uint64_t* words = words_of(state, Generator::mrg32k3a, 6);
+    const std::uint64_t* words = words_of(state, Generator::mrg32k3a).data();
     for (int i = 0; i < 3; ++i) {
       x_.at[i] = static_cast<std::uint32_t>(words[i]);
       y_.at[i] = static_cast<std::uint32_t>(words[3 + i]);
@@ -212,7 +205,7 @@ struct TauswortheWord {
 class Lfsr113 : public OutputRange<> {
  public:
   explicit Lfsr113(const rng::State& state) {
-    const std::uint64_t* words = words_of(state, Generator::lfsr113, 4);
+    const std::uint64_t* words = words_of(state, Generator::lfsr113).data();
     for (std::uint32_t& z : z_) z = static_cast<std::uint32_t>(*words++);
   }
 
@@ -241,7 +234,7 @@ class Lfsr113 : public OutputRange<> {
 class Mt19937 : public OutputRange<> {
  public:
   explicit Mt19937(const rng::State& state) {
-    const std::uint64_t* words = words_of(state, Generator::mt19937, size);
+    const std::uint64_t* words = words_of(state, Generator::mt19937).data();
     for (std::uint32_t& word : ring_) word = static_cast<std::uint32_t>(*words++);
   }
 

@@ -122,7 +122,7 @@ void prepare_twister(const rng::State& state, int64_t count, void* scratch, cuda
   };
   const Sections sections(count);
   auto* windows = static_cast<uint32_t*>(scratch);
-  const std::uint64_t* first = words_of(state, Generator::mt19937, words);
+  const std::uint64_t* first = words_of(state, Generator::mt19937).data();
   upload(windows, {first, first + words});
   for (int level = 0; level < sections.levels; ++level) {
     const int64_t known = int64_t{1} << level;

@@ -1,8 +1,11 @@
 // The eleven generators of PRAND: their constants, and a state that every implementation can read.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
+#include <stdexcept>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -108,6 +111,38 @@ inline constexpr std::uint32_t matrix = 0x9908b0df;
 inline constexpr std::uint32_t temper_b = 0x9d2c5680;
 inline constexpr std::uint32_t temper_c = 0xefc60000;
 }  // namespace twister
+
+// Whether the words are in range, and no recurrence is stuck at zero.
+inline bool is_valid(const State& state) {
+  const std::span words(state.words);
+  const auto is_live = [](auto part, std::uint64_t limit) {
+    return std::ranges::max(part) > 0 && std::ranges::max(part) < limit;
+  };
+  constexpr std::uint64_t word_limit = std::uint64_t{1} << 32;
+  if (state.generator == Generator::mt19937)
+    return words.size() == twister::words && is_live(words, word_limit);
+  if (state.generator == Generator::mrg32k3a)
+    return words.size() == 6 && is_live(words.first(3), mrg::m1) && is_live(words.last(3), mrg::m2);
+  if (state.generator == Generator::lfsr113) {
+    return std::ranges::equal(words, lfsr113_words, [](std::uint64_t z, const Tausworthe& word) {
+      return z < word_limit && z >> (32 - word.k) != 0;
+    });
+  }
+  const TorusMap map = torus_map(state.generator);
+  bool valid = std::ssize(words) == 2 * map.lanes;
+  for (int lane = 0; valid && lane < map.lanes; ++lane) {
+    const auto pair = words.subspan(2 * lane, 2);
+    valid =
+        is_live(pair, map.modulus()) && (pair[0] | pair[1]) % (std::uint64_t{1} << map.scale) == 0;
+  }
+  return valid;
+}
+
+// Throws std::invalid_argument unless they are a valid state of this generator.
+inline const std::vector<std::uint64_t>& words_of(const State& state, Generator generator) {
+  if (state.generator == generator && is_valid(state)) return state.words;
+  throw std::invalid_argument("the state is not a valid one of this generator");
+}
 
 template <Generator Which>
 using Named = std::integral_constant<Generator, Which>;

@@ -89,8 +89,13 @@ void extend_twister(std::vector<std::uint32_t>& sequence, int count) {
 }
 
 void jump_twister(std::vector<uint64_t>& words, const Offset& outputs) {
-  const std::vector<std::uint32_t> terms = twister::power_of_z(bits_from_top(outputs));
   std::vector<std::uint32_t> sequence(words.begin(), words.end());
+  // A polynomial costs as much as a few hundred thousand steps.
+  if (outputs < 1 << 18) {
+    extend_twister(sequence, static_cast<int>(outputs));
+    return words.assign(sequence.end() - twister::words, sequence.end());
+  }
+  const std::vector<std::uint32_t> terms = twister::power_of_z(bits_from_top(outputs));
   extend_twister(sequence, twister::degree);
   std::array<std::uint32_t, twister::words> window{};
   for (int j = 0; j < twister::degree; ++j) {
@@ -163,9 +168,7 @@ State default_state(Generator generator) {
 
 State jump(const State& state, const Offset& outputs) {
   if (outputs < 0) throw std::invalid_argument("a jump cannot be negative");
-  // The engine refuses a state of the wrong size.
-  State moved =
-      with_generator(state.generator, [&](auto which) { return Engine<which()>(state).state(); });
+  State moved{state.generator, words_of(state, state.generator)};
   const std::span words(moved.words);
   if (state.generator == Generator::mt19937) {
     jump_twister(moved.words, outputs);

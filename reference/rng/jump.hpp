@@ -1,7 +1,13 @@
 // Jump-ahead, in a time that grows with the offset's digits.
 #pragma once
 
+// GCC warns falsely about its copies once they are inlined.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#endif
 #include <boost/multiprecision/cpp_int.hpp>
+#pragma GCC diagnostic pop
 
 #include <optional>
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <stdexcept>
 
 #include "reference/rng/generators.hpp"
 
@@ -138,12 +137,10 @@ class Engine {
  public:
   using result_type = std::uint32_t;
 
-  // Throws std::invalid_argument for another generator's state.
+  // Throws std::invalid_argument for a state that is invalid, or another generator's.
   explicit Engine(const State& state = default_state(Which)) {
-    if (state.generator != Which || state.words.size() != recurrence_.words.size())
-      throw std::invalid_argument("the state is not one of this generator");
     using Word = typename decltype(recurrence_.words)::value_type;
-    std::ranges::transform(state.words, recurrence_.words.begin(),
+    std::ranges::transform(words_of(state, Which), recurrence_.words.begin(),
                            [](std::uint64_t word) { return static_cast<Word>(word); });
   }
 

@@ -7,7 +7,8 @@
 
 #include "reference/rng/serial.hpp"
 
-#ifdef __x86_64__
+// Clang cannot clone a template.
+#if defined(__x86_64__) && !defined(__clang__)
 #define REPRISE_CLONED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define REPRISE_CLONED
@@ -158,7 +159,7 @@ State fill_side_by_side(State state, std::span<T> values) {
 template <class T>
 State simd_fill(const State& state, std::span<T> values) {
   return with_generator(state.generator, [&]<Generator Which>(Named<Which>) {
-    State moved = Engine<Which>(state).state();  // The engine refuses a state of the wrong size.
+    State moved{Which, words_of(state, Which)};
     if constexpr (is_torus(Which)) {
       fill_torus<Which>(moved.words.data(), values.data(), values.size());
     } else if constexpr (Which == Generator::mt19937) {

@@ -1,4 +1,5 @@
-// An array fill on one core's vector units. AVX-512, AVX2 or the baseline is chosen at run time.
+// An array fill on one core's vector units. Built by GCC for x86-64, it chooses AVX-512, AVX2 or
+// the baseline at run time.
 #pragma once
 
 #include <span>

@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::array<std::uint32_t, 4> mrg_stride{1029448176, 1712288060, 2074794764, 1914833239};
 
+// This many strides are about 2^64.
+constexpr int gm61_streams_per_carry = 892447987;
+
 std::string name_of(Generator generator) {
   return std::string(generator_names.at(static_cast<int>(generator)));
 }
@@ -59,7 +62,7 @@ Offset quirk(Generator generator, StreamKind kind, std::uint64_t number) {
     return flipped(0) * (Offset(1) << 32) + flipped(2) * (Offset(1) << 96);
   }
   if (generator == Generator::gm61 && kind == StreamKind::short_streams)
-    return -((Offset(number / 892447987) * 4193950067 >> 64) << 64);
+    return -((Offset(number / gm61_streams_per_carry) * 4193950067 >> 64) << 64);
   return 0;
 }
 
@@ -84,6 +87,21 @@ Offset stream_offset(Generator generator, StreamKind kind, const Offset& number)
 
 State stream_state(Generator generator, StreamKind kind, const Offset& number) {
   return jump(default_state(generator), stream_offset(generator, kind, number));
+}
+
+// MRG32k3a's streams lie under three strides from their places. GM61's fall back by 2^64.
+Offset stream_room(Generator generator, StreamKind kind, const Offset& number) {
+  const Streams streams = streams_of(generator, kind);
+  const Offset start = stream_offset(generator, kind, number);
+  Offset room = streams.stride;
+  for (const int carry : {-gm61_streams_per_carry, 0, gm61_streams_per_carry}) {
+    for (Offset other = number + carry - 6; other <= number + carry + 6; ++other) {
+      if (other < 0 || other >= streams.count || other == number) continue;
+      const Offset distance = stream_offset(generator, kind, other) - start;
+      if (distance >= 0 && distance < room) room = distance;
+    }
+  }
+  return room;
 }
 
 }  // namespace reprise::rng

@@ -13,10 +13,12 @@ struct Streams {
   Offset count;
 };
 
-// These three throw std::invalid_argument for a kind that the generator lacks, and the last two for
+// These throw std::invalid_argument for a kind that the generator lacks, or
 // a number past the count.
 Streams streams_of(Generator generator, StreamKind kind);
 Offset stream_offset(Generator generator, StreamKind kind, const Offset& number);
 State stream_state(Generator generator, StreamKind kind, const Offset& number);
+// The outputs before another stream starts: a stride, or less where PRAND's offsets are uneven.
+Offset stream_room(Generator generator, StreamKind kind, const Offset& number);
 
 }  // namespace reprise::rng

@@ -2,9 +2,12 @@
 
 #include "harness/support/errors.hpp"
 #include "harness/workloads/rng/request.hpp"
-#include "include/reprise_rng.h"
 #include "reference/rng/serial.hpp"
 #include "reference/rng/simd.hpp"
+
+#pragma GCC visibility push(default)
+#include "include/reprise_rng.h"
+#pragma GCC visibility pop
 
 #ifdef REPRISE_CUDA
 #include "gpu/rng/fill.hpp"
@@ -16,7 +19,9 @@ using namespace reprise::harness;
 
 // NOLINTNEXTLINE(readability-identifier-naming): C's name
 struct reprise_rng {
-  explicit reprise_rng(const rng::State& start) { restart(start); }
+  explicit reprise_rng(generation::Request wanted) : request(std::move(wanted)) {
+    restart(request.state());
+  }
 
   void restart(const rng::State& start) {
     rng::with_generator(start.generator, [&]<rng::Generator Which>(rng::Named<Which>) {
@@ -26,6 +31,13 @@ struct reprise_rng {
     });
   }
 
+  std::string overlap_within(int64_t count) const {
+    return request.overlap(jumped + drawn + count);
+  }
+
+  generation::Request request;
+  rng::Offset jumped = 0;
+  std::uint64_t drawn = 0;
   std::function<std::uint32_t()> next;
   std::function<rng::State()> state;
 };
@@ -68,6 +80,7 @@ int fill(const reprise_rng* generator, void* values, int64_t count, int type, bo
   return guarded([&] {
     if (count < 0) throw InputError("the count is negative");
     const rng::State state = present(generator, "the generator")->state();
+    message = generator->overlap_within(count);
     const auto fill_as = [&]<class T>(T) {
       if (count == 0) return;
       const std::span<T> array(static_cast<T*>(present(values, "the array")), count);
@@ -90,7 +103,7 @@ reprise_rng* reprise_rng_create(const char* name, const char* stream_kind, const
         present(name, "the name"), given(stream_kind) ? stream_kind : "default",
         given(stream) ? std::optional<std::string>(stream) : std::nullopt, "0");
     message = request.overlap(1);
-    created = std::make_unique<reprise_rng>(request.state());
+    created = std::make_unique<reprise_rng>(request);
   });
   return created.release();
 }
@@ -104,11 +117,12 @@ const char* reprise_rng_message(void) {
 }
 
 uint32_t reprise_rng_next(reprise_rng* generator) {
+  ++generator->drawn;
   return generator->next();
 }
 
 double reprise_rng_uniform(reprise_rng* generator) {
-  return rng::output_as<double>(generator->next());
+  return rng::output_as<double>(reprise_rng_next(generator));
 }
 
 int reprise_rng_jump(reprise_rng* generator, const char* offset) {
@@ -116,10 +130,13 @@ int reprise_rng_jump(reprise_rng* generator, const char* offset) {
     const rng::Offset outputs = generation::parse_count("offset", present(offset, "the offset"));
     const rng::State state = present(generator, "the generator")->state();
     generator->restart(rng::jump(state, outputs));
+    generator->jumped += outputs;
+    message = generator->overlap_within(0);
   });
 }
 
 int reprise_rng_skip(reprise_rng* generator, int64_t count) {
+  if (count < 0) return guarded([] { throw InputError("the count is negative"); });
   return reprise_rng_jump(generator, std::to_string(count).c_str());
 }
 

@@ -8,5 +8,6 @@ extra_programs += [
   executable('reprise-rng', 'words.cpp', 'request.cpp', dependencies: harness_dep,
              link_language: 'cpp'),
   shared_library('reprise_rng', 'c_binding.cpp', 'request.cpp', dependencies: harness_dep,
-                 link_language: 'cpp', link_args: '-Wl,--exclude-libs,ALL'),
+                 link_language: 'cpp', soversion: '0', gnu_symbol_visibility: 'inlineshidden',
+                 link_args: '-Wl,--exclude-libs,ALL'),
 ]

@@ -28,8 +28,9 @@ rng::Generator parse_generator(std::string_view text) {
 rng::Offset parse_count(std::string_view what, std::string_view text) {
   std::string typed = boost::trim_copy(std::string(text));
   std::erase(typed, '_');
-  // Leading zeros are left out, as Boost would take them to mean octal.
-  static const std::regex form(R"(\+?0*(\d+)(?:(\^|\*\*|[eE]\+?)(\d{1,3}))?)");
+  // Leading zeros are left out, as Boost would take them to mean octal. 1e+20 is refused: it is
+  // what JSON makes of any number near it.
+  static const std::regex form(R"(\+?0*(\d+)(?:(\^|\*\*|[eE])(\d{1,3}))?)");
   if (std::smatch parts; typed.size() <= max_typed_length && std::regex_match(typed, parts, form)) {
     rng::Offset number(parts.str(1));
     if (parts[2].matched) {
@@ -53,8 +54,9 @@ Request::Request(std::string_view generator, std::string_view kind,
   if (!stream) return;
   try {
     const auto length = static_cast<rng::StreamKind>(std::max<std::size_t>(named, 1) - 1);
-    stride_ = rng::streams_of(generator_, length).stride;
-    stream_start_ = rng::stream_offset(generator_, length, parse_count("stream", *stream));
+    const rng::Offset number = parse_count("stream", *stream);
+    stream_start_ = rng::stream_offset(generator_, length, number);
+    room_ = rng::stream_room(generator_, length, number);
   } catch (const std::invalid_argument& error) {
     throw InputError(error.what());
   }
@@ -65,8 +67,8 @@ rng::State Request::state() const {
 }
 
 std::string Request::overlap(const rng::Offset& count) const {
-  if (stride_ && offset_ + count > *stride_)
-    return fmt::format("the stream overlaps the next, which starts {} outputs on", stride_->str());
+  if (room_ && offset_ + count > *room_)
+    return fmt::format("the stream overlaps the next, which starts {} outputs on", room_->str());
   const auto spacing = rng::lane_spacing(generator_);
   if (!spacing || stream_start_ + offset_ + count <= *spacing) return "";
   return fmt::format("past output {}, each lane overlaps the earlier digits of another",

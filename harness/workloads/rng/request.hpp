@@ -32,7 +32,7 @@ class Request {
   rng::Generator generator_;
   rng::Offset offset_;
   rng::Offset stream_start_ = 0;
-  std::optional<rng::Offset> stride_;
+  std::optional<rng::Offset> room_;
 };
 
 }  // namespace reprise::harness::generation

@@ -135,7 +135,11 @@ TEST(Rng, AFloatRoundsUpToOneForTheTop128Words) {
   EXPECT_LT(rng::output_as<double>(0xffffffff), 1.0);
 }
 
-TEST(Rng, RefusesAnotherGeneratorsState) {
+TEST(Rng, RefusesAnInvalidState) {
+  EXPECT_THROW(rng::Lfsr113({Generator::lfsr113, {1, 2, 3, 4}}), std::invalid_argument);
+  rng::State odd = rng::default_state(Generator::gq58x4);
+  ++odd.words[3];
+  EXPECT_THROW(simd_words(odd, 1), std::invalid_argument);
   const rng::State state = rng::default_state(Generator::gm19);
   EXPECT_THROW(rng::Gm29{state}, std::invalid_argument);
   EXPECT_THROW(gpu::random::Gm29{state}, std::invalid_argument);

@@ -1,3 +1,4 @@
+import ctypes
 import signal
 import subprocess
 
@@ -91,12 +92,23 @@ def test_bad_input_is_refused_by_name(reprise, settings, message):
         ({"generator": "gm55", "stream_kind": "long", "stream": 967000000}, "each lane overlaps"),
         ({"generator": "gm19", "stream": 3, "offset": 6927037}, None),
         ({"generator": "gm19", "stream": 3, "offset": 6927038}, "overlaps the next"),
+        ({"generator": "mrg32k3a", "stream": 0, "offset": "7e37"}, None),
+        ({"generator": "mrg32k3a", "stream": 0, "offset": "8e37"}, "overlaps the next"),
+        ({"generator": "gm61", "stream": 3925358993791834316, "offset": 4193950057}, None),
+        ({"generator": "gm61", "stream": 3925358993791834316, "offset": 4193950058}, "overlaps"),
     ],
 )
 def test_streams_that_overlap_get_a_warning(reprise, settings, warning):
     result = reprise.case("rng", "--once", n=10, **settings)
     assert result.status == 0
     assert warning in said(result) if warning else "overlap" not in said(result)
+
+
+def test_an_offset_that_json_would_round_is_refused(reprise):
+    case = {"workload": "rng", "case": "a", "params": {"offset": 10**20 + 1}}
+    result = reprise("run", reprise.write_suite([case]))
+    assert result.status == 2
+    assert "in quotes" in result.err
 
 
 def test_streams_are_interleaved_word_by_word():
@@ -146,6 +158,24 @@ def test_the_examples_of_the_bindings_build_and_run(tmp_path, compiler, sources)
     assert b"below 1000" in refused.stderr
 
 
+def test_the_c_binding_warns_when_it_reaches_the_next_stream():
+    if "sanitize" in BUILD.name:
+        pytest.skip("Python cannot load a sanitized library")
+    library = ctypes.CDLL(FOLDER / "libreprise_rng.so")
+    library.reprise_rng_create.restype = ctypes.c_void_p
+    library.reprise_rng_message.restype = ctypes.c_char_p
+    generator = ctypes.c_void_p(library.reprise_rng_create(b"gm19", None, b"0"))
+    assert library.reprise_rng_jump(generator, b"6927045") == 0
+    library.reprise_rng_next(generator)
+    words = (ctypes.c_uint32 * 2)()
+    for count in (1, 2):
+        assert library.reprise_rng_fill(generator, words, ctypes.c_int64(count), 0) == 0
+        assert (b"overlaps" in library.reprise_rng_message()) == (count == 2)
+    assert words[1] == pipe("gm19", "--stream", 1, "-n", 1)[0][0]
+    assert library.reprise_rng_skip(generator, ctypes.c_int64(-1)) != 0
+    library.reprise_rng_destroy(generator)
+
+
 @pytest.mark.parametrize("flags", [[], ["--reference-limit=1e-6"]], ids=["whole", "sampled"])
 @pytest.mark.parametrize("bug", ["no-bug", "skips-one-more", "rounds-up", "rounds-down"])
 def test_planted_bugs_are_caught(planted, bug, flags):
@@ -174,7 +204,8 @@ def test_the_c_binding_fills_device_memory(tmp_path):
         int main() {
           uint32_t *words, last;
           reprise_rng* generator = reprise_rng_create("mt19937", nullptr, nullptr);
-          if (cudaMalloc(&words, 4000000) || reprise_rng_fill_device(generator, words, 1000000, 0) ||
+          if (cudaMalloc(&words, 4000000) ||
+              reprise_rng_fill_device(generator, words, 1000000, REPRISE_RNG_UINT32) ||
               cudaMemcpy(&last, words + 999999, 4, cudaMemcpyDefault)) return 1;
           std::printf("%u", last);
         }"""
