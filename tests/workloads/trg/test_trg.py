@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from support.ports import assert_passes, script
-from support.programs import ROOT, failed_checks, read_table
+from support.programs import BUILD, ROOT, failed_checks, read_table
 
 pytestmark = pytest.mark.workload("trg")
 
@@ -42,6 +42,12 @@ def name_of(answer):
 
 @pytest.mark.parametrize("answer", [a for a in ANSWERS if a["params"]["bond"] != 24], ids=name_of)
 def test_the_reference_gives_the_known_answers(reprise, answer):
+    if (
+        "sanitize" in BUILD.name
+        and answer["params"]["bond"] > 12
+        and "iterations" not in answer["params"]
+    ):
+        pytest.skip("too slow without vectorisation")
     assert_known(solve(reprise, **answer["params"]), answer["values"])
 
 
