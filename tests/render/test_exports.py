@@ -120,7 +120,7 @@ def test_reports_that_do_not_belong_together_are_refused(reprise):
 
 
 def test_the_tables_in_the_docs_are_those_of_the_recorded_reports():
-    if set(built_workloads()) != {path.stem for path in H100.iterdir()}:
+    if not set(built_workloads()) >= {path.stem for path in H100.iterdir()}:
         pytest.skip("this build leaves out a workload")
     script = ROOT / "scripts" / "update_tables.py"
     subprocess.run([sys.executable, script, "--check", "--program", REPRISE], check=True)
