@@ -38,7 +38,7 @@ def test_kernels_are_clean_under_compute_sanitizer(tool):
     if not shutil.which("compute-sanitizer"):
         missing_tool("compute-sanitizer")
     options = [f"--tool={tool}", "--error-exitcode=1"]
-    if tool == "racecheck":  # A race lies within one kernel, and the libraries' own take minutes.
+    if tool == "racecheck":  # A race lies within one kernel, so the libraries' are left out.
         options += ["--kernel-name", "kns=reprise"]
     output = run("compute-sanitizer", *options, UNIT_TESTS, "--gtest_filter=Gpu*-*Large.*")
     assert "[       OK ]" in output

@@ -44,6 +44,10 @@ bool all_passed(const std::vector<Check>& checks) {
   return std::ranges::all_of(checks, &Check::passed);
 }
 
+std::pair<bool, double> strain(const Check& check) {
+  return {!check.passed, check.limit > 0 ? check.error.value_or(0) / check.limit : 0};
+}
+
 Check check_exact(const std::string& name, Against against, const Array& got,
                   const Array& expected) {
   Check check{.name = name, .against = against, .kind = CheckKind::exact, .reason = "every bit"};

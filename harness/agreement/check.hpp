@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "harness/arrays/array.hpp"
@@ -44,6 +45,8 @@ struct Tolerance {
 };
 
 bool all_passed(const std::vector<Check>& checks);
+// Orders checks by how near they are to their limits, with the failed ones last.
+std::pair<bool, double> strain(const Check& check);
 
 // Every bit of every element.
 Check check_exact(const std::string& name, Against against, const Array& got,

@@ -123,9 +123,6 @@ std::optional<Ratio> speedup_over(const Timing& theirs, const std::string& basel
 }
 
 const Check* tightest_check(const RunRecord& run) {
-  const auto strain = [](const Check& check) {
-    return std::pair(!check.passed, check.limit > 0 ? check.error.value_or(0) / check.limit : 0);
-  };
   const auto found = std::ranges::max_element(run.checks, {}, strain);
   return found == run.checks.end() ? nullptr : &*found;
 }

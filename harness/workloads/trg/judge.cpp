@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "harness/workloads/trg/runners.hpp"
@@ -26,8 +25,7 @@ constexpr int sampled_terms = 4;
 constexpr double truncation_factor = 2;
 
 double epsilon_of(DType dtype) {
-  return dtype == DType::f64 ? std::numeric_limits<double>::epsilon()
-                             : std::numeric_limits<float>::epsilon();
+  return 2 * roundoff_of(dtype);
 }
 
 // What rounding alone may do to a well-conditioned result.
@@ -42,9 +40,6 @@ double scale_of(const Setup& setup, std::int64_t run, std::size_t result, double
 
 // Keeps, under each name, the check that is nearest to its limit.
 void keep_worst(std::vector<Check>& checks, const Check& check) {
-  const auto strain = [](const Check& of) {
-    return std::pair(!of.passed, of.error.value_or(0) / of.limit);
-  };
   const auto known = std::ranges::find(checks, check.name, &Check::name);
   if (known == checks.end()) {
     checks.push_back(check);

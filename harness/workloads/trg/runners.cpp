@@ -166,7 +166,7 @@ Plan serial_plan(const Setup& setup) {
     const trg::Shape shape = setup.schedule.after(made);
     largest = std::max(largest, std::pow(std::max(shape.side(), shape.pairs()), 2));
   }
-  const double bytes = largest * static_cast<double>(ArraySpec{setup.dtype}.bytes());
+  const double bytes = largest * static_cast<double>(element_bytes(setup.dtype));
   return {.outputs = setup.output_specs(),
           .work = count_work(setup),
           .set_up =
