@@ -199,7 +199,7 @@ Workload rng_workload() {
       .implementations =
           {{"reference", Role::reference, Processor::cpu, false,
             "The definition, a word at a time"},
-           {"simd", Role::peer, Processor::cpu, false, "On one core's vector units"},
+           {"simd", Role::reference, Processor::cpu, false, "On one core's vector units"},
            {.name = "tuned", .summary = "A generator for each thread, or a block for mt19937"},
            {.name = "paper", .from_paper = true, .summary = "PRAND's layout of the fill"},
            {.name = "curand", .role = Role::peer, .summary = "cuRAND, in its own order"}},
