@@ -10,9 +10,6 @@ from support.results import FIXTURE, H100, answer, save, slow_down, stored_case
 
 pytestmark = pytest.mark.workload("reduce")
 
-# These have no report in results/h100 yet. One that gains a report must leave this set.
-UNMEASURED = {"rng"}
-
 
 def by_name(verdicts):
     return {f"{claim['workload']}/{claim['name']}": claim for claim in verdicts["claims"]}
@@ -38,7 +35,7 @@ def own_claim(**fields):
 
 def test_the_h100_reports_test_every_claim_that_can_be_tested(reprise):
     claims = by_name(answer(reprise, "reproduce", "--from", H100)[1])
-    assert {name.split("/")[0] for name in claims} == set(built_workloads()) - UNMEASURED
+    assert {name.split("/")[0] for name in claims} == set(built_workloads())
     for claim in claims.values():
         assert claim["tuned"] is not None
         if claim["verdict"] == "not testable":
