@@ -1,8 +1,12 @@
 fmt_dep = dependency('fmt', version: '>=9', include_type: 'system')
+tiff_dep = dependency('libtiff-4', version: '>=4.5', required: get_option('tiff'),
+                      include_type: 'system')
 harness_deps = [
   reference_dep,
   gpu_dep,
   fmt_dep,
+  tiff_dep,
+  dependency('zlib', include_type: 'system'),
   dependency('benchmark', version: '>=1.7', include_type: 'system'),
   dependency('nlohmann_json', version: '>=3.11', include_type: 'system'),
   dependency('CLI11', version: '>=2.1', include_type: 'system'),
@@ -88,6 +92,10 @@ harness_sources = files(
   'compare/ratio_test.cpp',
   'compare/results.cpp',
   'compare/trends.cpp',
+  'images/flat.cpp',
+  'images/image_file.cpp',
+  'images/meta_image.cpp',
+  tiff_dep.found() ? 'images/tiff.cpp' : 'images/no_tiff.cpp',
   'measure/all_cores.cpp',
   'measure/cpu_timer.cpp',
   'measure/energy.cpp',
@@ -138,6 +146,7 @@ harness_sources = files(
   'support/json.cpp',
   'support/process.cpp',
   'support/text.cpp',
+  'workload/lists.cpp',
   'workload/parameters.cpp',
 )
 if have_cuda

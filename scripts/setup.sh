@@ -73,17 +73,21 @@ ensure_build_tools() {
   need libpng-dev pkg-config libpng
   need libssl-dev pkg-config libcrypto
   need nlohmann-json3-dev pkg-config nlohmann_json
+  need zlib1g-dev pkg-config zlib
   install_missing || die "cannot install the packages named above"
+  need libtiff-dev pkg-config libtiff-4
+  install_missing || say "going on without TIFF files"
   has_meson || install_python 'meson>=1.12,<2' || die "cannot install Meson 1.12 or newer"
 }
 
-# configure FOLDER [OPTION...]: Meson looks for the toolkit, the GPU and GoogleTest only when it
+# configure FOLDER [OPTION...]: Meson looks for the toolkit, the GPU and optional libraries only when it
 # configures, so it is asked again when one of them, or an option, has changed.
 configure() {
   local folder=$1 options state
   read -ra options <<<"${REPRISE_MESON_OPTIONS:-}"
   options+=("${@:2}")
   state="$(command -v nvcc meson; pkg-config --modversion gmock 2>/dev/null; \
+    pkg-config --modversion libtiff-4 2>/dev/null; \
     nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null; echo "${options[*]}")"
   [[ -f $folder/build.ninja && $(cat "$folder/.configured" 2>/dev/null) == "$state" ]] && return
   say "configuring ${folder#"$root"/}"

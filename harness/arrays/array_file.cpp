@@ -12,15 +12,6 @@
 namespace reprise::harness {
 namespace {
 
-void swap_bytes(const Array& array) {
-  const DType dtype = array.spec().dtype;
-  const std::int64_t width = element_bytes(dtype) / (is_complex(dtype) ? 2 : 1);
-  const char* const end = array.data() + array.spec().bytes();
-  for (char* number = array.data(); number < end; number += width) {
-    std::reverse(number, number + width);
-  }
-}
-
 // What numpy.savetxt writes would otherwise be taken for raw values, and summed.
 bool holds_digits(const Path& path) {
   std::string start(256, '\0');
@@ -31,6 +22,15 @@ bool holds_digits(const Path& path) {
 }
 
 }  // namespace
+
+void swap_bytes(const Array& array) {
+  const DType dtype = array.spec().dtype;
+  const std::int64_t width = element_bytes(dtype) / (is_complex(dtype) ? 2 : 1);
+  const char* const end = array.data() + array.spec().bytes();
+  for (char* number = array.data(); number < end; number += width) {
+    std::reverse(number, number + width);
+  }
+}
 
 ArrayFile::ArrayFile(Path path, std::optional<DType> raw_dtype) : path_(std::move(path)) {
   std::ifstream file = open_input(path_);

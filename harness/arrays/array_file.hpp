@@ -35,6 +35,9 @@ class ArrayFile {
   std::int64_t offset_ = 0;
 };
 
+// From one byte order to the other.
+void swap_bytes(const Array& array);
+
 // BF16, which NumPy lacks, is written as FP32.
 void write_npy(const Path& path, const Array& array, Storage storage = {});
 

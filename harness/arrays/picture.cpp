@@ -3,6 +3,8 @@
 #include <openssl/evp.h>
 #include <png.h>
 
+#include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 namespace reprise::harness {
@@ -21,6 +23,25 @@ std::string encode_png(const Array& pixels) {
   }
   file.resize(size);
   return file;
+}
+
+std::string paint_png(std::int64_t rows, std::int64_t columns, double cell_aspect,
+                      const std::function<Rgb(std::int64_t, std::int64_t)>& colour) {
+  constexpr double least_side = 256;
+  constexpr double most_side = 1024;
+  const auto across = static_cast<double>(columns);
+  const double down = static_cast<double>(rows) * cell_aspect;
+  const double longer = std::max(across, down);
+  const double zoom = std::min(std::ceil(least_side / longer), most_side / longer);
+  const std::int64_t width = std::max(1L, std::lround(across * zoom));
+  const std::int64_t height = std::max(1L, std::lround(down * zoom));
+  const Array pixels({DType::u8, {height, width, 3}});
+  auto next = pixels.values<std::uint8_t>().begin();
+  for (std::int64_t y = 0; y < height; ++y) {
+    for (std::int64_t x = 0; x < width; ++x)
+      next = std::ranges::copy(colour(y * rows / height, x * columns / width), next).out;
+  }
+  return encode_png(pixels);
 }
 
 std::string to_base64(std::string_view bytes) {

@@ -1,11 +1,8 @@
 #include "harness/workloads/cluster/setup.hpp"
 
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/trim.hpp>
-
 #include <algorithm>
-#include <regex>
 
+#include "harness/workload/lists.hpp"
 #include "harness/workloads/lattice/common.hpp"
 
 namespace reprise::harness::clustering {
@@ -17,28 +14,10 @@ using lattice::Lattice;
 constexpr double max_beta = 100;
 constexpr double max_sweeps = 1e9;
 constexpr std::int64_t least_warmup = 200;
-constexpr std::size_t max_dims_length = 100;
 
 Lattice read_lattice(const std::string& dims) {
-  const Parameter side = integer_parameter("each side", "", 1, 1 << 24, "");
-  try {
-    if (dims.size() > max_dims_length) throw InputError("it is too long");
-    static const std::regex separator(R"(\s*[,;xX]\s*|\s+)");
-    const std::string list = boost::trim_copy_if(dims, boost::is_any_of(" \t\r\n()[]"));
-    const std::vector<std::string> words(
-        std::sregex_token_iterator(list.begin(), list.end(), separator, -1), {});
-    if (words.size() != 2 && words.size() != 3) throw InputError("it needs two or three sides");
-    std::array<int, 3> sides{1, 1, 1};
-    std::ranges::transform(words, sides.begin(), [&](const std::string& word) {
-      return static_cast<int>(std::get<std::int64_t>(parse_value(side, word)));
-    });
-    if (1.0 * sides[0] * sides[1] * sides[2] > cluster::max_sites)
-      throw InputError("that is over 2^31 sites");
-    return {static_cast<int>(words.size()), sides[0], sides[1], sides[2]};
-  } catch (const InputError& error) {
-    throw InputError(
-        fmt::format("dims must be like 64,64 or 16,16,16, not '{:.100}': {}", dims, error.what()));
-  }
+  const std::vector<int> sides = parse_sides(dims, cluster::max_sites);
+  return {static_cast<int>(sides.size()), sides[0], sides[1], sides.size() == 3 ? sides[2] : 1};
 }
 
 cluster::Model read_model(Parameters& parameters) {

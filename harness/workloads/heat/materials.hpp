@@ -1,0 +1,24 @@
+// The phases' properties, from lists or from a table.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "harness/workload/parameters.hpp"
+
+namespace reprise::harness::heating {
+
+struct Phase {
+  // Linear between the temperatures given, and constant beyond them.
+  double conductivity_at(double temperature) const;
+
+  std::map<double, double> conductivities;  // By temperature.
+  std::optional<double> capacity;
+  std::optional<double> label;  // Its value in the volume, if the table says.
+};
+
+// Throws InputError.
+std::vector<Phase> read_phases(Parameters& parameters);
+
+}  // namespace reprise::harness::heating

@@ -1,0 +1,116 @@
+#include "reference/lattice_gas/measure.hpp"
+
+#include <bit>
+#include <complex>
+
+namespace reprise::gas {
+namespace {
+
+using std::numbers::pi;
+
+// Shares of the radius, beyond which the interface has no effect.
+constexpr double inner_share = 0.7;
+constexpr double outer_share = 1.3;
+constexpr double outer_margin = 2;
+
+const std::array<Vector, 128> momenta = [] {
+  std::array<Vector, 128> table;
+  for (unsigned mask = 0; mask < table.size(); ++mask) table[mask] = momentum_of(mask);
+  return table;
+}();
+
+double true_x(int x, int y) {
+  return x + y % 2 * 0.5;
+}
+
+// Of the red particles, in sites and rows. Angles make it indifferent to the wrapping.
+std::array<double, 2> red_centre(const State& state) {
+  std::complex<double> along_x;
+  std::complex<double> along_y;
+  for (int y = 0; y < state.height; ++y) {
+    for (int x = 0; x < state.width; ++x) {
+      const double reds = std::popcount(state.red(x, y));
+      if (reds == 0) continue;
+      along_x += std::polar(reds, 2 * pi * true_x(x, y) / state.width);
+      along_y += std::polar(reds, 2 * pi * y / state.height);
+    }
+  }
+  return {std::arg(along_x) * state.width / (2 * pi), std::arg(along_y) * state.height / (2 * pi)};
+}
+
+}  // namespace
+
+Totals totals_of(const State& state, const Window& window) {
+  Totals totals;
+  for (int y = window.top; y < window.bottom; ++y) {
+    for (int x = window.left; x < window.right; ++x) {
+      const unsigned red = state.red(x, y) % 128;
+      const unsigned blue = state.blue(x, y) % 128;
+      totals.reds += std::popcount(red);
+      totals.blues += std::popcount(blue);
+      totals.momentum_x += momenta[red | blue].x;
+      totals.momentum_y += momenta[red | blue].y;
+      totals.excess += std::abs(std::popcount(red) - std::popcount(blue));
+      totals.mixed_sites += red != 0 && blue != 0 ? 1 : 0;
+    }
+  }
+  return totals;
+}
+
+Totals totals_of(const State& state) {
+  return totals_of(state, {0, 0, state.width, state.height});
+}
+
+std::optional<double> surface_tension(const State& state) {
+  const auto [centre_x, centre_y] = red_centre(state);
+  double red_sites = 0;
+  for (int y = 0; y < state.height; ++y) {
+    for (int x = 0; x < state.width; ++x) {
+      const double reds = std::popcount(state.red(x, y));
+      if (reds > 0) red_sites += reds / (reds + std::popcount(state.blue(x, y)));
+    }
+  }
+  const double radius = std::sqrt(red_sites * row_spacing / pi);
+
+  std::array<double, 2> moving{};
+  std::array<double, 2> sites{};
+  for (int y = 0; y < state.height; ++y) {
+    for (int x = 0; x < state.width; ++x) {
+      const double distance = std::hypot(std::remainder(true_x(x, y) - centre_x, state.width),
+                                         std::remainder(y - centre_y, state.height) * row_spacing);
+      const bool is_outside = distance > outer_share * radius + outer_margin;
+      if (!is_outside && distance >= inner_share * radius) continue;
+      moving[is_outside ? 1 : 0] += std::popcount((state.red(x, y) | state.blue(x, y)) % 64);
+      ++sites[is_outside ? 1 : 0];
+    }
+  }
+  if (sites[0] == 0 || sites[1] == 0) return std::nullopt;
+  return radius * (moving[0] / sites[0] - moving[1] / sites[1]) / std::numbers::sqrt3;
+}
+
+double wave_amplitude(const State& state) {
+  std::vector<int> columns(2 * state.width);
+  for (int y = 0; y < state.height; ++y) {
+    for (int x = 0; x < state.width; ++x)
+      columns[2 * x + y % 2] += momenta[(state.red(x, y) | state.blue(x, y)) % 128].y;
+  }
+  double sum = 0;
+  for (int half = 0; half < 2 * state.width; ++half)
+    sum += columns[half] * row_spacing * std::sin(pi * half / state.width);
+  return 2 * sum / static_cast<double>(totals_of(state).particles());
+}
+
+double channel_curvature(const State& state) {
+  const double breadth = (state.height - 2) * row_spacing;
+  double product = 0;
+  double square = 0;
+  for (int row = 1; row < state.height - 1; ++row) {
+    const double y = (row - 0.5) * row_spacing;
+    const Totals totals = totals_of(state, {0, row, state.width, row + 1});
+    product += y * (breadth - y) * static_cast<double>(totals.momentum_x) / (2 * state.width);
+    square += std::pow(y * (breadth - y), 2);
+  }
+  return product / square;
+}
+
+}  // namespace reprise::gas

@@ -1,0 +1,1 @@
+reference_sources += files('measure.cpp', 'model.cpp', 'serial.cpp')

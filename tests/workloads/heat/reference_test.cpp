@@ -1,0 +1,97 @@
+#include <gtest/gtest.h>
+
+#include "reference/heat/finite_volume.hpp"
+#include "tests/support/oracles.hpp"
+#include "tests/workloads/heat/trial.hpp"
+
+namespace reprise::test {
+namespace {
+
+using heat::Box;
+using heat::Conduction;
+using heat::Edge;
+using Labels = std::vector<std::uint8_t>;
+
+constexpr std::array all_walls{Edge::walls, Edge::walls, Edge::walls};
+
+void expect_lattice_values(const harness::Json& entry, const std::vector<double>& field) {
+  for (std::size_t i = 0; i < entry.at("at").size(); ++i)
+    EXPECT_NEAR(field[entry.at("at")[i]], entry.at("lattice")[i], 1e-7);
+}
+
+TEST(HeatScheme, GivesTheSlab) {
+  for (const auto& entry : oracles("heat", "slab")) {
+    Conduction slab{{3, {50, 1, 1}, all_walls}, {{1, 1}}};
+    slab.faces[0] = slab.faces[1] = {heat::Face::Kind::fixed, 1};
+    std::vector<double> field(50);
+    heat::conduct(slab, Labels(50), slab.least_rate(), entry.at("steps"), field);
+    expect_lattice_values(entry, field);
+  }
+}
+
+TEST(HeatScheme, GivesTwoBodiesInContact) {
+  const Conduction bodies{{3, {400, 1, 1}, all_walls}, {{4, 2}, {1, 1}}};
+  Labels labels(400);
+  std::vector<double> field(400);
+  std::fill_n(labels.rbegin(), 200, 1);
+  std::fill_n(field.begin(), 200, 1);
+  heat::conduct(bodies, labels, bodies.least_rate(), 3000, field);
+  expect_lattice_values(oracles("heat", "contact")[0], field);
+}
+
+TEST(HeatScheme, TakesAMirrorAsTheDoubledBox) {
+  const HeatTrial half({3, {5, 4, 3}, {Edge::mirror, Edge::mirror, Edge::mirror}}, 4, 1);
+  Conduction mirrored = half.conduction;
+  for (heat::Material& material : mirrored.materials) material.capacity = material.capacity > 0 ? 1 : 0;
+  Conduction doubled = mirrored;
+  doubled.box = {3, {10, 8, 6}};
+  Labels labels;
+  for (int i = 0; i < 480; ++i)
+    labels.push_back(half.labels[reference::voxel_of(mirrored.box, {i % 10, i / 10 % 8, i / 80})]);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto ours = heat::effective_conductivity(mirrored, half.labels, axis, 4, 1000).value();
+    const auto theirs = heat::effective_conductivity(doubled, labels, axis, 4, 1000).value();
+    EXPECT_NEAR(ours.conductivity, theirs.conductivity, 1e-5);
+    EXPECT_NEAR(ours.by_walk, theirs.by_walk, 1e-5);
+    EXPECT_GT(ours.by_walk, 1.01 * ours.conductivity);
+  }
+  EXPECT_FALSE(heat::effective_conductivity(mirrored, half.labels, 0, 20, 3));
+}
+
+TEST(HeatRules, KeepDetailedBalance) {
+  const HeatTrial trial({3, {2, 2, 2}, all_walls}, 7, 1);
+  const heat::Rules rules = trial.rules();
+  for (int i = 0; i < 7; ++i) {
+    for (int j = 0; j < 7; ++j) {
+      EXPECT_NEAR(trial.conduction.materials[i].capacity * rules.thresholds[7 * i + j],
+                  trial.conduction.materials[j].capacity * rules.thresholds[7 * j + i], 4);
+    }
+  }
+}
+
+TEST(HeatRules, TakeTheRateFromBondsAndNotFromPhases) {
+  const Conduction light_beside_metal{{}, {{1, 1}, {1000, 1000}}};
+  EXPECT_NEAR(light_beside_metal.least_rate(), 2000.0 / 1001, 1e-12);
+  EXPECT_THROW(heat::Rules(light_beside_metal, 1, {}, 0), std::invalid_argument);
+}
+
+TEST(HeatWalk, GoesOnFromAnyStep) {
+  HeatTrial whole({3, {5, 3, 4}, {Edge::walls, Edge::mirror, Edge::periodic}}, 3, 200);
+  HeatTrial parts = whole;
+  whole.walk(0, 101);
+  for (const auto& [first, count] : {std::pair{0, 1}, {1, 2}, {3, 47}, {50, 51}}) parts.walk(first, count);
+  EXPECT_EQ(whole.positions, parts.positions);
+  EXPECT_EQ(whole.carried, parts.carried);
+}
+
+TEST(HeatWalk, StartsInProportionToCapacity) {
+  const Labels labels{0, 1, 2, 1, 0};
+  std::vector<heat::Position> walkers(800);
+  reference::scatter({2, {5, 1, 1}}, labels, std::array{1.0, 3.0, 0.0}, 1, walkers);
+  std::array<int, 5> counts{};
+  for (const heat::Position& walker : walkers) ++counts[walker[0]];
+  for (int x = 0; x < 5; ++x) EXPECT_NEAR(counts[x], (std::array{100, 300, 0, 300, 100}[x]), 1);
+}
+
+}  // namespace
+}  // namespace reprise::test

@@ -1,0 +1,111 @@
+#include <gtest/gtest.h>
+
+#include <map>
+#include <ranges>
+#include <set>
+
+#include "reference/lattice_gas/measure.hpp"
+#include "tests/support/oracles.hpp"
+#include "tests/workloads/lattice_gas/trial.hpp"
+
+namespace reprise::test {
+namespace {
+
+using Outcomes = std::map<std::vector<int>, double>;
+
+// The share of evenly spaced words that gives each.
+Outcomes outcomes_of(const gas::Model& model, unsigned red, unsigned blue, gas::Vector field) {
+  constexpr std::uint32_t words = 1 << 14;
+  Outcomes shares;
+  for (std::uint32_t i = 0; i < words; ++i) {
+    const gas::Candidate after = reference::collide(model, red, blue, field, i << 18);
+    shares[{after.red, after.blue}] += 1.0 / words;
+  }
+  return shares;
+}
+
+TEST(GasCollisions, FormTheKnownClasses) {
+  const gas::Collisions collisions(gas::Rule::classes);
+  std::map<int, int> sizes;
+  std::set<int> of_one_colour;
+  for (int state = 0; const auto [first, count] : collisions.lists) {
+    if (count > 0) sizes[first] = count;
+    if (state++ < 128) of_one_colour.insert(first);
+  }
+  const harness::Json known = oracles("lattice-gas", "classes")[0];
+  EXPECT_EQ(collisions.candidates.size(), known.at("states"));
+  EXPECT_EQ(sizes.size(), known.at("classes"));
+  EXPECT_EQ(of_one_colour.size(), known.at("one_colour_classes"));
+  EXPECT_EQ(std::ranges::max(sizes | std::views::values), known.at("largest_class"));
+}
+
+TEST(GasCollisions, ChooseEvenlyAmongTheKnownBest) {
+  const gas::Model model({2, 2});
+  for (const auto& entry : oracles("lattice-gas", "collisions")) {
+    Outcomes found = outcomes_of(model, entry.at("red"), entry.at("blue"), {entry.at("field")[0], entry.at("field")[1]});
+    EXPECT_EQ(found.size(), entry.at("best").size());
+    for (const std::vector<int> best : entry.at("best"))
+      EXPECT_NEAR(found[best], 1.0 / static_cast<double>(entry.at("best").size()), 1e-3);
+    EXPECT_EQ(outcomes_of(model, entry.at("red"), entry.at("blue"), {}).size(), entry.at("size"));
+  }
+}
+
+// A head-on pair has q = 2 c, and this field is (1, 0), so opposite outcomes differ by 4 in q.F.
+TEST(GasCollisions, HaveBoltzmannWeightsAtATemperature) {
+  Outcomes found = outcomes_of(gas::Model({.width = 2, .height = 2, .temperature = 3}), 1, 8, {2, 0});
+  EXPECT_NEAR((found[{1, 8}] / found[{8, 1}]), std::exp(4.0 / 3), 0.01);
+}
+
+TEST(GasCollisions, OfFhp1TurnPairsAndTriplesAlone) {
+  const gas::Model model({2, 2, gas::Rule::fhp1});
+  EXPECT_EQ(outcomes_of(model, 9, 0, {}), (Outcomes{{{18, 0}, 0.5}, {{36, 0}, 0.5}}));
+  EXPECT_EQ(outcomes_of(model, 21, 0, {}), (Outcomes{{{42, 0}, 1}}));
+  EXPECT_EQ(outcomes_of(model, 11, 0, {}), (Outcomes{{{11, 0}, 1}}));
+}
+
+TEST(GasStep, MovesALoneParticleInAStraightLine) {
+  for (int channel = 0; channel < gas::channels; ++channel) {
+    for (const int y : {8, 9}) {
+      GasTrial trial({19, 20});
+      std::ranges::fill(trial.state, 0);
+      trial.state[y * 19 + 9] = static_cast<std::uint8_t>(1 << channel);
+      trial.advance(0, 5);
+      const auto site = std::ranges::find(trial.state, 1 << channel) - trial.state.begin();
+      const double distance = channel < 6 ? 5 : 0;
+      const double angle = channel * std::numbers::pi / 3;
+      const auto row = static_cast<int>(site / 19);
+      EXPECT_NEAR(static_cast<double>(site % 19) + row % 2 * 0.5, 9 + y % 2 * 0.5 + distance * std::cos(angle), 1e-9);
+      EXPECT_NEAR((row - y) * gas::row_spacing, distance * std::sin(angle), 1e-9);
+    }
+  }
+}
+
+TEST(GasStep, ConservesColoursAndMomentum) {
+  for (const int width : {1, 2, 7, 33}) {
+    for (const double temperature : {0.0, 5.0}) {
+      GasTrial trial({width, 6, gas::Rule::classes, {3, -1, 2, 1, 1, 1, 1, 1}, 0, 0.1, temperature});
+      const gas::State state{width, 6, trial.state.data()};
+      const gas::Totals before = gas::totals_of(state);
+      const std::int64_t pushes = trial.advance(0, 30);
+      const gas::Totals after = gas::totals_of(state);
+      EXPECT_GT(pushes, 0);
+      EXPECT_EQ(std::tuple(after.reds, after.blues, after.momentum_x, after.momentum_y),
+                std::tuple(before.reds, before.blues, before.momentum_x + 4 * pushes, before.momentum_y));
+    }
+  }
+}
+
+TEST(GasStep, SeesNothingThroughASolid) {
+  const auto make = [](int beyond) {
+    GasTrial trial({16, 16, gas::Rule::classes, {1, 1, 1}, 3}, 1e-9);
+    std::fill_n(trial.solid.begin(), 16, 1);
+    std::fill_n(trial.solid.begin() + 8 * 16, 16, 1);
+    for (int site = 9 * 16; site < 256; ++site) std::swap(trial.state[site], trial.state[256 * beyond + site]);
+    trial.advance(0, 1);
+    return std::vector(trial.state.begin() + 16, trial.state.begin() + 8 * 16);
+  };
+  EXPECT_EQ(make(0), make(1));
+}
+
+}  // namespace
+}  // namespace reprise::test
