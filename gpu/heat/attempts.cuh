@@ -19,7 +19,7 @@ struct alignas(8) Jump {
 struct Leg {
   heat::Box box;
   lattice::Stream stream;
-  int labels;  // This is also the label of the outside.
+  int labels;         // This is also the label of the outside.
   const Jump* jumps;  // [labels + 1][labels + 1]. None leads outside.
   const heat::WallRule* walls;
   const std::uint8_t* volume;
@@ -61,8 +61,8 @@ __device__ const Jump* jumps_of(const Leg& leg) {
 
 // Calls attempt(direction, chance) for the steps from `first` to `end`.
 template <class Attempt>
-__device__ void for_each_attempt(const Leg& leg, int dimensions, std::uint32_t walker, std::uint32_t first,
-                                 std::uint32_t end, const Attempt& attempt) {
+__device__ void for_each_attempt(const Leg& leg, int dimensions, std::uint32_t walker,
+                                 std::uint32_t first, std::uint32_t end, const Attempt& attempt) {
   const std::uint32_t directions = 2 * dimensions;
   const auto split = [&](std::uint32_t word) {
     const std::uint64_t product = std::uint64_t{word} * directions;

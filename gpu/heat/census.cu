@@ -48,7 +48,8 @@ __global__ void label_kernel(heat::Box box, heat::Cells cells, heat::Levels leve
   const int64_t level = counts[cell] > 0
                             ? (sums[cell] / counts[cell] - levels.lowest) / levels.width
                             : levels.count / 2;
-  labels[voxel] = phases[voxel] * levels.count + max(int64_t{0}, min(level, int64_t{levels.count - 1}));
+  labels[voxel] =
+      phases[voxel] * levels.count + max(int64_t{0}, min(level, int64_t{levels.count - 1}));
 }
 
 }  // namespace

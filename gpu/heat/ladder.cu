@@ -24,9 +24,10 @@ struct ByteVolume {
 struct BrickVolume {
   __device__ int label(const Leg& leg, const Position& at) {
     const Bricks& bricks = leg.bricks;
-    const int64_t index = bricks.spread<int64_t>(0, at[0] + Bricks::halo) |
-                          bricks.spread<int64_t>(1, at[1] + Bricks::halo) |
-                          bricks.spread<int64_t>(2, bricks.dimensions == 3 ? at[2] + Bricks::halo : 0);
+    const int64_t index =
+        bricks.spread<int64_t>(0, at[0] + Bricks::halo) |
+        bricks.spread<int64_t>(1, at[1] + Bricks::halo) |
+        bricks.spread<int64_t>(2, bricks.dimensions == 3 ? at[2] + Bricks::halo : 0);
     if (bricks.word_of(index) != held) word = __ldg(bricks.words + bricks.word_of(index));
     held = bricks.word_of(index);
     return bricks.label_in(word, static_cast<uint32_t>(index));
@@ -114,9 +115,10 @@ __global__ void __launch_bounds__(threads) ladder_kernel(const __grid_constant__
     walker.at[axis] = wrapped(walker.position[axis], leg.box.period(axis));
   walker.label = volume.label(leg, walker.at);
 
-  for_each_attempt(leg, leg.box.dimensions, id, leg.first, leg.end, [&](int direction, uint32_t chance) {
-    Mover::attempt(direction, leg, jumps, volume, walker, chance);
-  });
+  for_each_attempt(leg, leg.box.dimensions, id, leg.first, leg.end,
+                   [&](int direction, uint32_t chance) {
+                     Mover::attempt(direction, leg, jumps, volume, walker, chance);
+                   });
   leg.walkers.positions[id] = walker.position;
   if (carries) leg.walkers.carried[id] = walker.carried;
 }

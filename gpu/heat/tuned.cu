@@ -77,8 +77,8 @@ __global__ void __launch_bounds__(threads)
 #pragma unroll
     for (int axis = 0; axis < Dimensions; ++axis) {
       const int period = leg.box.period(axis);
-      const int reached = bricks.gather(axis, index & masks[axis]) - Bricks::halo +
-                          (axis == last ? anchor : 0);
+      const int reached =
+          bricks.gather(axis, index & masks[axis]) - Bricks::halo + (axis == last ? anchor : 0);
       position[axis] += reached - at[axis];
       at[axis] = reached;
       if (reached < 0 || reached >= period) at[axis] = wrapped(reached, period);

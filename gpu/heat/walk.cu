@@ -1,6 +1,5 @@
-#include "gpu/heat/walk.hpp"
-
 #include "gpu/heat/attempts.cuh"
+#include "gpu/heat/walk.hpp"
 
 namespace reprise::gpu {
 namespace {
@@ -40,12 +39,13 @@ int64_t HeatWalk::device_bytes(const heat::Box& box, int labels, HeatKernel kern
 }
 
 HeatWalk::HeatWalk(const heat::Rules& rules, HeatKernel kernel)
-    : memory_(std::make_unique<Memory>(
-          Memory{kernel,
-                 {.box = rules.box, .stream = rules.stream, .labels = rules.labels,
-                  .bricks = Bricks(rules.box, rules.labels)},
-                 DeviceBuffer<Jump>(jumps_of(rules)),
-                 DeviceBuffer<heat::WallRule>(rules.walls)})) {
+    : memory_(std::make_unique<Memory>(Memory{kernel,
+                                              {.box = rules.box,
+                                               .stream = rules.stream,
+                                               .labels = rules.labels,
+                                               .bricks = Bricks(rules.box, rules.labels)},
+                                              DeviceBuffer<Jump>(jumps_of(rules)),
+                                              DeviceBuffer<heat::WallRule>(rules.walls)})) {
   if (kernel == HeatKernel::tuned && !fits_tuned(rules.box))
     throw std::invalid_argument("the box's layers are too large for the tuned kernel");
   walking::Leg& leg = memory_->leg;
@@ -68,7 +68,8 @@ void HeatWalk::set_labels(const std::uint8_t* labels, cudaStream_t stream) {
 
 void HeatWalk::advance(const Walkers& walkers, int64_t first, int64_t count,
                        cudaStream_t stream) const {
-  if (first < 0 || count < 0 || first + count > heat::max_steps || walkers.count > heat::max_walkers)
+  if (first < 0 || count < 0 || first + count > heat::max_steps ||
+      walkers.count > heat::max_walkers)
     throw std::invalid_argument("too many steps or walkers");
   walking::Leg leg = memory_->leg;
   if (leg.volume == nullptr) throw std::logic_error("call set_labels first");

@@ -1,5 +1,4 @@
 #include "gpu/lattice_gas/gas.hpp"
-
 #include "gpu/lattice_gas/step.cuh"
 #include "gpu/support/resources.hpp"
 

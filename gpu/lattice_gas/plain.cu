@@ -31,7 +31,9 @@ __global__ void collide_kernel(const __grid_constant__ Step step, uint32_t time,
                                const uint8_t* __restrict__ from, uint8_t* to) {
   const Place place(step);
   if (place.site >= step.sites()) return;
-  const auto is_solid = [&](int64_t site) { return step.solid != nullptr && step.solid[site] != 0; };
+  const auto is_solid = [&](int64_t site) {
+    return step.solid != nullptr && step.solid[site] != 0;
+  };
   uint32_t site = from[place.site] + 256 * from[step.sites() + place.site];
   if (is_solid(place.site)) {
     site = bounced(site);

@@ -14,7 +14,8 @@ using Sites = std::vector<std::uint16_t>;
 // Fields up to this size meet every sector.
 constexpr int reach = 16;
 
-std::span<const Candidate> class_of(const gas::Collisions& collisions, unsigned red, unsigned blue) {
+std::span<const Candidate> class_of(const gas::Collisions& collisions, unsigned red,
+                                    unsigned blue) {
   const auto [first, count] = collisions.lists[red + 128 * blue];
   return std::span(collisions.candidates).subspan(first, count);
 }
@@ -46,7 +47,8 @@ Shortcuts::Shortcuts(const gas::Collisions& collisions) {
   std::map<Sites, std::size_t> starts;
   const auto entry_for = [&](const Sites& sites) -> std::uint32_t {
     if (sites.size() == 1) return 1 << 16 | sites[0];
-    if (starts.emplace(sites, tied.size()).second) tied.insert(tied.end(), sites.begin(), sites.end());
+    if (starts.emplace(sites, tied.size()).second)
+      tied.insert(tied.end(), sites.begin(), sites.end());
     return sites.size() << 16 | starts[sites];
   };
 

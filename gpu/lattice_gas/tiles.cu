@@ -53,8 +53,11 @@ template <bool Aligned>
 struct Quad {
   __device__ uint32_t load(const Step& step, const uint8_t* plane) const {
     const uint8_t* row = plane + int64_t{y} * step.width;
-    const auto byte = [&](int i) -> uint32_t { return __ldg(row + wrapped(x + i, step.width)) << 8 * i; };
-    return Aligned ? __ldg(reinterpret_cast<const uint32_t*>(row + x)) : byte(0) | byte(1) | byte(2) | byte(3);
+    const auto byte = [&](int i) -> uint32_t {
+      return __ldg(row + wrapped(x + i, step.width)) << 8 * i;
+    };
+    return Aligned ? __ldg(reinterpret_cast<const uint32_t*>(row + x))
+                   : byte(0) | byte(1) | byte(2) | byte(3);
   }
 
   __device__ void store(const Step& step, uint8_t* plane, uint32_t bytes) const {
@@ -68,9 +71,12 @@ struct Quad {
   }
 
   __device__ Draw draw(const Step& step, uint32_t time, uint32_t purpose) const {
-    const auto word = [&](int i) { return word_at(step, wrapped(x + i, step.width), y, time, purpose); };
+    const auto word = [&](int i) {
+      return word_at(step, wrapped(x + i, step.width), y, time, purpose);
+    };
     const bool is_whole = Aligned || (x % 4 == 0 && x + 4 <= step.width);
-    return is_whole ? step.stream.draw(x >> 2, y, time, purpose) : Draw{word(0), word(1), word(2), word(3)};
+    return is_whole ? step.stream.draw(x >> 2, y, time, purpose)
+                    : Draw{word(0), word(1), word(2), word(3)};
   }
 
   int x;
@@ -148,8 +154,9 @@ class TileStep {
   __device__ static int parity(int row) { return ~row & 1; }
 
   __device__ bool is_inner(int i) const {
-    return lane_index() > 0 && lane_index() < warp_size - 1 && left_ + 4 * lane_index() < step_.width &&
-           row(i) > 0 && row(i) < rows - 1 && top_ + row(i) < step_.height;
+    return lane_index() > 0 && lane_index() < warp_size - 1 &&
+           left_ + 4 * lane_index() < step_.width && row(i) > 0 && row(i) < rows - 1 &&
+           top_ + row(i) < step_.height;
   }
 
   __device__ void set_colours(int row, int column, uint32_t colours) {
@@ -158,9 +165,11 @@ class TileStep {
 
   __device__ void colour_the_halo(const uint8_t* from) {
     const auto colour = [&](int row, int column) {
-      const Quad<Aligned> at{wrapped(left_ + column, step_.width), wrapped(top_ + row, step_.height)};
-      set_colours(row, column, colours_of(step_, at.load(step_, from),
-                                          at.load(step_, from + step_.sites()), at.solids(step_)));
+      const Quad<Aligned> at{wrapped(left_ + column, step_.width),
+                             wrapped(top_ + row, step_.height)};
+      set_colours(row, column,
+                  colours_of(step_, at.load(step_, from), at.load(step_, from + step_.sites()),
+                             at.solids(step_)));
     };
     const int across = halo_.pitch() / 4;
     for (int i = threadIdx.x; i < 2 * halo_.above * across; i += threads) {
@@ -221,7 +230,8 @@ class TileStep {
       });
     }
     const auto across = [&](int channel) -> int {
-      return stored(gas::velocity(channel), 1) % solid_bit - stored(gas::velocity(channel), -1) % solid_bit;
+      return stored(gas::velocity(channel), 1) % solid_bit -
+             stored(gas::velocity(channel), -1) % solid_bit;
     };
     const int weight = __ldg(step_.weights);
     return {weight * (2 * across(0) + across(1) - across(2)), weight * (across(1) + across(2))};
@@ -239,7 +249,8 @@ class TileStep {
     if (Cold) {
       const int family = tile_.one_colour.rows[*red | *blue].family;
       after = __ldg(step_.best + best_index(family, __popc(*red), field));
-      if (after >> 16 > 1) after = __ldg(step_.tied + after % 0x10000 + __umulhi(word, after >> 16));
+      if (after >> 16 > 1)
+        after = __ldg(step_.tied + after % 0x10000 + __umulhi(word, after >> 16));
     } else {
       after = search(step_, *red + 256 * *blue, field, word);
     }
@@ -259,7 +270,8 @@ class TileStep {
       turns &= can_turn(masks.x | masks.y);
       if (turns == 0) continue;
       turns &= ~quad(i).solids(step_);
-      masks = {masks.x ^ (masks.x >> 3 & turns) * 0b1001, masks.y ^ (masks.y >> 3 & turns) * 0b1001};
+      masks = {masks.x ^ (masks.x >> 3 & turns) * 0b1001,
+               masks.y ^ (masks.y >> 3 & turns) * 0b1001};
       // Sites past the last column are copies, which another tile counts.
       if (is_inner(i)) pushes += __popc(turns << 8 * max(0, x_ + 4 - step_.width));
     }

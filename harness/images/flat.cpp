@@ -37,7 +37,8 @@ class Png {
  private:
   void require(int succeeded) const {
     if (succeeded == 0)
-      throw InputError(std::string("it is cut off, damaged or no PNG file (") + image_.message + ")");
+      throw InputError(std::string("it is cut off, damaged or no PNG file (") + image_.message +
+                       ")");
   }
 
   png_image image_{.version = PNG_IMAGE_VERSION};
@@ -66,7 +67,8 @@ Array read_text_pixels(std::istream& file, const Shape& shape, bool is_bitmap, i
     if (value < 0 || value > white) throw InputError("a pixel is missing, or is neither 0 nor 1");
     pixel = static_cast<std::uint16_t>(value);
   }
-  if (skip_comments(file).peek() != EOF) throw InputError("it has more pixels than its header says");
+  if (skip_comments(file).peek() != EOF)
+    throw InputError("it has more pixels than its header says");
   return pixels;
 }
 
@@ -75,7 +77,8 @@ Array unpack_bitmap(const Array& rows, const Shape& shape) {
   const int64_t pitch = rows.spec().shape[1];
   for (int64_t y = 0; y < shape[0]; ++y) {
     for (int64_t x = 0; x < shape[1]; ++x)
-      pixels.data()[y * shape[1] + x] = (rows.data()[y * pitch + x / 8] >> (7 - x % 8) & 1) == 0 ? 1 : 0;
+      pixels.data()[y * shape[1] + x] =
+          (rows.data()[y * pitch + x / 8] >> (7 - x % 8) & 1) == 0 ? 1 : 0;
   }
   return pixels;
 }
@@ -99,9 +102,11 @@ ImageFile open_netpbm(const Path& path) {
   if (std::isspace(file.get()) == 0) throw InputError("no pixels follow its header");
   const int64_t offset = file.tellg();
 
-  if (kind == 5) return open_raw(path, {white > 255 ? DType::u16 : DType::u8, shape}, offset, std::endian::big);
+  if (kind == 5)
+    return open_raw(path, {white > 255 ? DType::u16 : DType::u8, shape}, offset, std::endian::big);
   if (kind == 4) {
-    const ImageFile rows = open_raw(path, {DType::u8, {shape[0], (width + 7) / 8}}, offset, std::endian::big);
+    const ImageFile rows =
+        open_raw(path, {DType::u8, {shape[0], (width + 7) / 8}}, offset, std::endian::big);
     return {{DType::u8, shape}, [=] { return unpack_bitmap(rows.read(), shape); }};
   }
   return {{DType::u16, shape}, [=] {

@@ -15,7 +15,7 @@ auto naming(const Path& path, const Action& action) {
   try {
     return action();
   } catch (const InputError& error) {
-    if (std::string_view(error.what()).find(path.string()) != std::string_view::npos) throw;
+    if (std::string(error.what()).find("'" + path.string() + "'") != std::string::npos) throw;
     throw InputError(fmt::format("cannot read '{}': {}", path.string(), error.what()));
   }
 }
@@ -32,8 +32,7 @@ ImageFile open_by_extension(const Path& path, const std::function<ArraySpec()>& 
     return {file.spec(), [file] { return file.read(); }};
   }
   if (raw) return open_raw(path, raw(), 0, std::endian::little);
-  throw InputError(
-      "it is not named .tif, .npy, .mhd, .mha, .png, .pgm or .pbm");
+  throw InputError("it is not named .tif, .npy, .mhd, .mha, .png, .pgm or .pbm");
 }
 
 ArraySpec as_image(ArraySpec spec) {

@@ -75,7 +75,8 @@ ArraySpec spec_of(const Header& header) {
   }
   if (header.integer("ElementNumberOfChannels", 1) != 1)
     throw InputError("it has several channels; save one");
-  if (!header.flag("BinaryData", true)) throw InputError("its voxels are text; save them as binary");
+  if (!header.flag("BinaryData", true))
+    throw InputError("its voxels are text; save them as binary");
   return {types[index_of_name("ElementType", header.text("ElementType"), names)],
           {sides.rbegin(), sides.rend()}};
 }
@@ -90,7 +91,8 @@ void require_cubes(const Header& header) {
 
 Array inflated(const Path& path, std::int64_t offset, const ArraySpec& spec, std::endian order) {
   const std::string file = read_file(path, offset + compressBound(spec.bytes()));
-  const std::string_view packed = std::string_view(file).substr(std::min<std::size_t>(offset, file.size()));
+  const std::string_view packed =
+      std::string_view(file).substr(std::min<std::size_t>(offset, file.size()));
   Array values(spec);
   uLongf length = spec.bytes();
   const int status = uncompress(reinterpret_cast<Bytef*>(values.data()), &length,

@@ -123,8 +123,8 @@ void require_all_pages(const std::string& description, int64_t pages) {
   if (!description.starts_with("ImageJ")) return;
   if (std::regex_search(description, channels))
     throw InputError("its pages are of several channels; save one");
-  if (std::smatch found; std::regex_search(description, found, images) &&
-                         std::stoll(found[1]) != pages) {
+  if (std::smatch found;
+      std::regex_search(description, found, images) && std::stoll(found[1]) != pages) {
     throw InputError(fmt::format("it describes {} images, and has {} pages; export it as raw data",
                                  found.str(1), pages));
   }

@@ -324,7 +324,8 @@ class CaseRunner {
     for (const auto& [name, contents] : problem_.tables(inputs_, outputs)) {
       make_folder((folder / name).parent_path());
       write_atomically(folder / name, {contents});
-      if (name.ends_with(".png") && !Path(name).has_parent_path() && contents.size() <= max_kept_picture_bytes) {
+      if (name.ends_with(".png") && !Path(name).has_parent_path() &&
+          contents.size() <= max_kept_picture_bytes) {
         run.pictures[name] = to_base64(contents);
       }
     }

@@ -29,8 +29,8 @@ std::vector<double> parse_reals(const std::string& name, const std::string& text
     throw InputError(fmt::format("{} is longer than {} characters", name, max_list_length));
   // Where something else separates the numbers, a bare comma is a decimal one, and is refused.
   static const std::regex other_separator(R"(;|[\d.]\s+[-+.\d]|\d,\d+,\s)");
-  const char* separator = std::regex_search(text, other_separator) ? R"(\s*;\s*|\s*,\s+|\s+)"
-                                                                   : R"(\s*,\s*)";
+  const char* separator =
+      std::regex_search(text, other_separator) ? R"(\s*;\s*|\s*,\s+|\s+)" : R"(\s*,\s*)";
   const Parameter each = real_parameter(name.c_str(), "", min, max, "");
   std::vector<double> numbers;
   for (const std::string& word : split(text, separator))

@@ -56,8 +56,10 @@ class Network {
     flow = outwards.cwiseProduct(field);
     for (int axis = 0; axis < box_.dimensions; ++axis) {
       for_each_run(axis, [&](int64_t first, int64_t next, int64_t length) {
-        const auto upwards = bonds[axis].segment(first, length).cwiseProduct(
-            field.segment(first, length) - field.segment(next, length));
+        const auto upwards =
+            bonds[axis]
+                .segment(first, length)
+                .cwiseProduct(field.segment(first, length) - field.segment(next, length));
         flow.segment(first, length) += upwards;
         flow.segment(next, length) -= upwards;
       });

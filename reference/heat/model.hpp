@@ -34,7 +34,9 @@ struct Box {
   constexpr std::int64_t stride(int axis) const {
     return axis == 0 ? 1 : std::int64_t{sides[0]} * (axis == 1 ? 1 : sides[1]);
   }
-  constexpr int period(int axis) const { return sides[axis] * (edges[axis] == Edge::mirror ? 2 : 1); }
+  constexpr int period(int axis) const {
+    return sides[axis] * (edges[axis] == Edge::mirror ? 2 : 1);
+  }
   constexpr bool has_walls() const {
     return edges[0] == Edge::walls || edges[1] == Edge::walls || edges[2] == Edge::walls;
   }

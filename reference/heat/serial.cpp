@@ -48,7 +48,8 @@ void scatter(const Box& box, std::span<const std::uint8_t> phases,
   std::array<uint64_t, 256> weights{};
   for (std::size_t phase = 0; phase < capacities.size(); ++phase) {
     if (capacities[phase] > 0)
-      weights[phase] = std::llround(std::ceil(capacities[phase] / std::ranges::max(capacities) * 0x1p28));
+      weights[phase] =
+          std::llround(std::ceil(capacities[phase] / std::ranges::max(capacities) * 0x1p28));
   }
   uint64_t total = 0;
   for (const std::uint8_t phase : phases) total += weights[phase];
@@ -108,7 +109,8 @@ void walk(const heat::Rules& rules, const std::uint8_t* labels, int64_t walker, 
     const int64_t time = step / 4;
     const int64_t end = std::min(first + count, 4 * (time + std::ssize(draws)));
     for (uint32_t i = 0; i < static_cast<uint32_t>((end + 3) / 4 - time); ++i)
-      draws[i] = rules.stream.draw(static_cast<uint32_t>(walker), static_cast<uint32_t>(time) + i, 0, 0);
+      draws[i] =
+          rules.stream.draw(static_cast<uint32_t>(walker), static_cast<uint32_t>(time) + i, 0, 0);
     for (uint64_t i = step % 4; step < end; ++i, ++step) attempt(draws[i / 4][i % 4]);
   }
 }

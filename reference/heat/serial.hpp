@@ -10,7 +10,8 @@ namespace reprise::reference {
 // The voxel that an unwrapped position lies in.
 heat::Position fold(const heat::Box& box, heat::Position position);
 std::int64_t voxel_of(const heat::Box& box, const heat::Position& position);
-std::int64_t cell_of(const heat::Box& box, const heat::Cells& cells, const heat::Position& position);
+std::int64_t cell_of(const heat::Box& box, const heat::Cells& cells,
+                     const heat::Position& position);
 
 // Spreads the walkers in proportion to heat capacity, one in each equal share of it, in the voxels'
 // order. Throws std::invalid_argument if no voxel has any.

@@ -28,7 +28,8 @@ std::vector<unsigned> fhp1_outputs(unsigned mask) {
 Vector momentum_of(unsigned mask) {
   Vector sum;
   for (int channel = 0; channel < channels; ++channel) {
-    if ((mask >> channel & 1) != 0) sum = {sum.x + velocity(channel).x, sum.y + velocity(channel).y};
+    if ((mask >> channel & 1) != 0)
+      sum = {sum.x + velocity(channel).x, sum.y + velocity(channel).y};
   }
   return sum;
 }
@@ -75,7 +76,8 @@ Model::Model(const Options& options)
   }
   while (temperature > 0 && odds.back() > 0) {
     const double deficit = static_cast<double>(odds.size()) / 4;
-    odds.push_back(static_cast<std::uint32_t>(std::round(best_odds * std::exp(-deficit / temperature))));
+    odds.push_back(
+        static_cast<std::uint32_t>(std::round(best_odds * std::exp(-deficit / temperature))));
   }
 }
 

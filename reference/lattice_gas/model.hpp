@@ -1,5 +1,5 @@
-// A two-colour gas on the triangular lattice. Site (x, y) lies at (x + (y mod 2) / 2, y sqrt(3) / 2).
-// A state is two planes of bytes, red and then blue, in which bit i is channel i.
+// A two-colour gas on the triangular lattice. Site (x, y) lies at (x + (y mod 2) / 2, y sqrt(3) /
+// 2). A state is two planes of bytes, red and then blue, in which bit i is channel i.
 #pragma once
 
 #include <array>

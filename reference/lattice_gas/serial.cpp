@@ -71,7 +71,8 @@ void LatticeGas::find_colours(const uint8_t* state) {
   const int64_t sites = model_.sites();
   std::int8_t* colours = colours_.data();
   for (int64_t site = 0; site < sites; ++site)
-    colours[site] = static_cast<std::int8_t>(std::popcount(state[site]) - std::popcount(state[sites + site]));
+    colours[site] =
+        static_cast<std::int8_t>(std::popcount(state[site]) - std::popcount(state[sites + site]));
   for (int64_t site = 0; solid_ != nullptr && site < sites; ++site) {
     if (is_solid(site)) colours[site] = static_cast<std::int8_t>(model_.wetting);
   }
@@ -126,11 +127,13 @@ void LatticeGas::stream_plane(const uint8_t* from, uint8_t* to) const {
   for (int y = 0; y < model_.height; ++y, to += width) {
     std::fill_n(to, width, 0);
     for (int channel = 0; channel < gas::channels; ++channel) {
-      const uint8_t* row = from + int64_t{wrap(y - gas::velocity(channel).y, model_.height)} * width;
+      const uint8_t* row =
+          from + int64_t{wrap(y - gas::velocity(channel).y, model_.height)} * width;
       const int shift = column_after(0, y, channel, -1);
       const auto bit = static_cast<uint8_t>(1 << channel);
       for (int x = 1; x < width - 1; ++x) to[x] |= row[x + shift] & bit;
-      for (const int x : {0, width - 1}) to[x] |= static_cast<uint8_t>(row[wrap(x + shift, width)] & bit);
+      for (const int x : {0, width - 1})
+        to[x] |= static_cast<uint8_t>(row[wrap(x + shift, width)] & bit);
     }
   }
 }
@@ -138,7 +141,8 @@ void LatticeGas::stream_plane(const uint8_t* from, uint8_t* to) const {
 int64_t LatticeGas::step(uint8_t* state, int64_t time) {
   find_colours(state);
   int64_t pushes = 0;
-  for (int y = 0; y < model_.height; ++y) pushes += collide_row(state, y, static_cast<uint32_t>(time));
+  for (int y = 0; y < model_.height; ++y)
+    pushes += collide_row(state, y, static_cast<uint32_t>(time));
   for (const int64_t plane : {int64_t{0}, model_.sites()})
     stream_plane(collided_.data() + plane, state + plane);
   return pushes;

@@ -21,6 +21,8 @@ SHORTCUTS = {
     "tebd": ["--supports=sites=2"],
     "trg": ["--supports=bond=2"],
     "rng": ["--supports=n=1"],
+    "heat": ["--runs=4"],
+    "lattice-gas": ["--runs=4"],
     "muca": ["--runs=4", "--set=size=4", "--set=production=20000", "--set=walkers=16"],
 }
 

@@ -43,7 +43,8 @@ class Moves {
       const auto second = moves(hearing_.walkers[i], b);
       for (int lag = 0; lag < 3; ++lag) {
         double sum = 0;
-        for (int w = lag; w < windows; ++w) sum += first[w] * second[w - lag] + second[w] * first[w - lag];
+        for (int w = lag; w < windows; ++w)
+          sum += first[w] * second[w - lag] + second[w] * first[w - lag];
         by_walker[i] += weights[lag] * sum / static_cast<double>(2 * (windows - lag));
       }
     }
@@ -78,7 +79,8 @@ Means means_of(const Hearing& hearing) {
   Means means;
   double resistivity = 0;
   for (std::size_t i = 0; const auto& [k, capacity] : hearing.setup.conduction.materials) {
-    const double share = static_cast<double>(voxels[i++]) / static_cast<double>(hearing.phases().size());
+    const double share =
+        static_cast<double>(voxels[i++]) / static_cast<double>(hearing.phases().size());
     means.conducting += share * capacity;
     means.arithmetic += share * k;
     if (share > 0) resistivity += k > 0 ? share / k : INFINITY;
@@ -88,7 +90,8 @@ Means means_of(const Hearing& hearing) {
 }
 
 struct Texture {
-  double longest_chord = 0;  // The mean length of a run of one phase, for the coarsest that conducts.
+  double longest_chord =
+      0;  // The mean length of a run of one phase, for the coarsest that conducts.
   bool has_seam = false;
 };
 
@@ -126,17 +129,24 @@ std::optional<heat::Effective> solve(const Hearing& hearing, int axis) {
   const Setup& setup = hearing.setup;
   const int64_t voxels = setup.box().voxels();
   const bool is_asked_for = setup.finite_volume == "always";
-  if (!is_asked_for && (setup.finite_volume == "never" || voxels > usual_voxels)) return std::nullopt;
-  return heat::effective_conductivity(setup.conduction, hearing.phases(), axis, setup.frame_steps,
+  if (!is_asked_for && (setup.finite_volume == "never" || voxels > usual_voxels))
+    return std::nullopt;
+  return heat::effective_conductivity(
+      setup.conduction, hearing.phases(), axis, setup.frame_steps,
       is_asked_for ? most_iterations : std::min(most_iterations, usual_work / voxels));
 }
 
 // A sample that has missed the long tail also shows too small an error.
 void test(Hearing& hearing, const std::string& name, Estimate found, double expected) {
-  const Subject subject{name, Against::oracle, hearing.walkers.size() == hearing.setup.walkers ? hearing.setup.margin : std::nullopt};
+  const Subject subject{
+      name, Against::oracle,
+      hearing.walkers.size() == hearing.setup.walkers ? hearing.setup.margin : std::nullopt};
   if (hearing.walkers.size() < least_walkers) return hearing.tests.too_short(subject);
-  found.error = std::max(found.error, expected * std::sqrt(gaussian_variance / static_cast<double>(hearing.walkers.size())));
-  hearing.tests.means(subject, found, {expected, solver_accuracy * expected + 1e-12 * hearing.setup.rate});
+  found.error = std::max(
+      found.error,
+      expected * std::sqrt(gaussian_variance / static_cast<double>(hearing.walkers.size())));
+  hearing.tests.means(subject, found,
+                      {expected, solver_accuracy * expected + 1e-12 * hearing.setup.rate});
 }
 
 }  // namespace
@@ -149,7 +159,8 @@ void Judge::judge_conductivity(Hearing& hearing) {
     effective_.push_back(solve(hearing, axis));
   const Moves moves(hearing);
   const Means means = means_of(hearing);
-  const double to_k = means.conducting * dimensions * setup_.rate / static_cast<double>(setup_.frame_steps);
+  const double to_k =
+      means.conducting * dimensions * setup_.rate / static_cast<double>(setup_.frame_steps);
   auto& observables = hearing.verdict.observables;
 
   std::vector<std::string> too_high;
@@ -175,20 +186,25 @@ void Judge::judge_conductivity(Hearing& hearing) {
     }
     if (setup_.finite_volume == "always")
       hearing.warnings.push_back("the finite-volume solution did not converge for " + name);
-    test(hearing, name + " within Wiener's bounds", k, std::max(means.harmonic, std::min(k.value, means.arithmetic)));
+    test(hearing, name + " within Wiener's bounds", k,
+         std::max(means.harmonic, std::min(k.value, means.arithmetic)));
     const Estimate change = moves.products(axis, axis, {0, 0, 2 * to_k});
     const double reach = std::sqrt(moves.products(axis, axis, {1, 0, 0}).value);
     if (-change.value > std::max(significant * change.error, negligible_bias * k.value)) {
       too_high.push_back(name + " is still falling");
     } else if (reach < texture.longest_chord) {
-      too_high.push_back(fmt::format("a window moves {:.2g} voxels along {} through features of {:.2g}",
-                                     reach, axis_names[axis], texture.longest_chord));
+      too_high.push_back(
+          fmt::format("a window moves {:.2g} voxels along {} through features of {:.2g}", reach,
+                      axis_names[axis], texture.longest_chord));
     }
   }
   if (!too_high.empty())
-    hearing.warnings.push_back(fmt::format("the walk is too short to be diffusive ({}); raise steps", fmt::join(too_high, "; ")));
+    hearing.warnings.push_back(fmt::format(
+        "the walk is too short to be diffusive ({}); raise steps", fmt::join(too_high, "; ")));
   if (has_seam && setup_.volume.is_scan() && setup_.box().edges[0] == heat::Edge::periodic)
-    hearing.warnings.emplace_back("opposite faces of the volume do not match, so wrapping cuts its paths; consider boundary=mirror");
+    hearing.warnings.emplace_back(
+        "opposite faces of the volume do not match, so wrapping cuts its paths; consider "
+        "boundary=mirror");
 }
 
 Array mean_squares(const Setup& setup, const Arrays& inputs, const Arrays& outputs) {
@@ -199,7 +215,8 @@ Array mean_squares(const Setup& setup, const Arrays& inputs, const Arrays& outpu
   for (int64_t i = 0; i < windows * setup.walkers; ++i) {
     for (int axis = 0; axis < dimensions; ++axis) {
       means[i / setup.walkers * dimensions + axis] +=
-          std::pow(1.0 * path[i][axis] - start[i % setup.walkers][axis], 2) / static_cast<double>(setup.walkers);
+          std::pow(1.0 * path[i][axis] - start[i % setup.walkers][axis], 2) /
+          static_cast<double>(setup.walkers);
     }
   }
   return Array::of<double>({windows, dimensions}, means);

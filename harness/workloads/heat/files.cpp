@@ -30,13 +30,15 @@ class Frames {
   std::string slice(int64_t frame, int normal) const {
     const int across = normal == 0 ? 1 : 0;
     const int down = normal == 2 ? 1 : 2;
-    const float* middle = outputs_.at("temperature").values<float>().data() + frame * grid_.voxels() +
-                          grid_.sides[normal] / 2 * grid_.stride(normal);
+    const float* middle = outputs_.at("temperature").values<float>().data() +
+                          frame * grid_.voxels() + grid_.sides[normal] / 2 * grid_.stride(normal);
     return paint_png(grid_.sides[down], grid_.sides[across], 1, [&](int64_t row, int64_t column) {
       const float value = middle[row * grid_.stride(down) + column * grid_.stride(across)];
       if (std::isnan(value)) return no_walkers;
       const double level = range_.span() > 0 ? 3 * (value - range_.low) / range_.span() : 0;
-      const auto channel = [&](int i) { return static_cast<std::uint8_t>(255 * std::clamp(level - i, 0.0, 1.0)); };
+      const auto channel = [&](int i) {
+        return static_cast<std::uint8_t>(255 * std::clamp(level - i, 0.0, 1.0));
+      };
       return Rgb{channel(0), channel(1), channel(2)};
     });
   }
@@ -47,10 +49,13 @@ class Frames {
     std::array<std::vector<double>, 3> edges;
     for (int axis = 0; axis < 3; ++axis) {
       for (int64_t i = 0; i <= (axis < box.dimensions ? grid_.sides[axis] : 0); ++i)
-        edges[axis].push_back(static_cast<double>(std::min<int64_t>(i * setup_.bin, box.sides[axis])) * setup_.conduction.voxel);
+        edges[axis].push_back(
+            static_cast<double>(std::min<int64_t>(i * setup_.bin, box.sides[axis])) *
+            setup_.conduction.voxel);
     }
     std::string file = fmt::format(
-        "# vtk DataFile Version 3.0\nTemperature at {:.9g} s\nBINARY\nDATASET RECTILINEAR_GRID\nDIMENSIONS {} {} {}\n",
+        "# vtk DataFile Version 3.0\nTemperature at {:.9g} s\nBINARY\nDATASET "
+        "RECTILINEAR_GRID\nDIMENSIONS {} {} {}\n",
         time(frame), edges[0].size(), edges[1].size(), edges[2].size());
     for (int axis = 0; axis < 3; ++axis) {
       file += fmt::format("{}_COORDINATES {} double\n", "XYZ"[axis], edges[axis].size());
@@ -61,14 +66,18 @@ class Frames {
       const ArraySpec spec{all.spec().dtype, {grid_.voxels()}};
       return big_endian(Array::copy_of({spec, all.data() + frame * spec.bytes()}));
     };
-    file += fmt::format("CELL_DATA {}\nSCALARS temperature float\nLOOKUP_TABLE default\n", grid_.voxels()) + cells("temperature");
-    return file + fmt::format("FIELD others 1\nwalkers 1 {} unsigned_int\n", grid_.voxels()) + cells("counts");
+    file += fmt::format("CELL_DATA {}\nSCALARS temperature float\nLOOKUP_TABLE default\n",
+                        grid_.voxels()) +
+            cells("temperature");
+    return file + fmt::format("FIELD others 1\nwalkers 1 {} unsigned_int\n", grid_.voxels()) +
+           cells("counts");
   }
 
   // The mean temperature of all cells, and of those along each face.
   std::string history() const {
     const int faces = 2 * setup_.box().dimensions;
-    std::string table = fmt::format("time,mean,{}\n", fmt::join(std::span(face_names).first(faces), ","));
+    std::string table =
+        fmt::format("time,mean,{}\n", fmt::join(std::span(face_names).first(faces), ","));
     for (int64_t frame = 0; frame < setup_.frames; ++frame) {
       std::vector<double> row{time(frame), mean_temperature(setup_, outputs_, frame)};
       for (int face = 0; face < faces; ++face) {
@@ -83,7 +92,9 @@ class Frames {
   }
 
  private:
-  double time(int64_t frame) const { return static_cast<double>((frame + 1) * setup_.frame_steps) * setup_.time_step(); }
+  double time(int64_t frame) const {
+    return static_cast<double>((frame + 1) * setup_.frame_steps) * setup_.time_step();
+  }
 
   const Setup& setup_;
   const Arrays& outputs_;
@@ -96,7 +107,8 @@ std::string displacement_table(const Setup& setup, const Array& means) {
   std::string table = dimensions == 2 ? "step,x2,y2\n" : "step,x2,y2,z2\n";
   for (int64_t window = 0; window < windows; ++window) {
     std::vector<double> row{static_cast<double>((window + 1) * setup.frame_steps)};
-    std::ranges::copy(means.values<double>().subspan(window * dimensions, dimensions), std::back_inserter(row));
+    std::ranges::copy(means.values<double>().subspan(window * dimensions, dimensions),
+                      std::back_inserter(row));
     table += spins::csv_line(row);
   }
   return table;
@@ -104,10 +116,13 @@ std::string displacement_table(const Setup& setup, const Array& means) {
 
 }  // namespace
 
-std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs) {
-  if (!setup.is_transient) return {{"displacement.csv", displacement_table(setup, mean_squares(setup, inputs, outputs))}};
+std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs,
+                                            const Arrays& outputs) {
+  if (!setup.is_transient)
+    return {{"displacement.csv", displacement_table(setup, mean_squares(setup, inputs, outputs))}};
   const Frames frames(setup, outputs);
-  std::map<std::string, std::string> files{{"history.csv", frames.history()}, {"temperature.vtk", frames.vtk(setup.frames - 1)}};
+  std::map<std::string, std::string> files{{"history.csv", frames.history()},
+                                           {"temperature.vtk", frames.vtk(setup.frames - 1)}};
   for (int normal = setup.box().dimensions == 2 ? 2 : 0; normal < 3; ++normal)
     files[fmt::format("slice_{}.png", axis_names[normal])] = frames.slice(setup.frames - 1, normal);
   for (int64_t frame = 0; setup.frames > 1 && frame < setup.frames; ++frame) {

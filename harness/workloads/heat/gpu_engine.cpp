@@ -7,7 +7,8 @@ namespace {
 using std::int64_t;
 
 gpu::HeatKernel kernel_named(const std::string& name) {
-  return static_cast<gpu::HeatKernel>(index_of_name("implementation", name, {"naive", "memory", "branching", "tuned"}));
+  return static_cast<gpu::HeatKernel>(
+      index_of_name("implementation", name, {"naive", "memory", "branching", "tuned"}));
 }
 
 class GpuEngine : public Engine {
@@ -16,16 +17,19 @@ class GpuEngine : public Engine {
       : setup_(setup),
         stream_(bindings.stream),
         phases_(bindings.inputs.at("phases").values<std::uint8_t>().data()),
-        walkers_{static_cast<heat::Position*>(bindings.outputs.at("positions").data), nullptr, setup.walkers},
+        walkers_{static_cast<heat::Position*>(bindings.outputs.at("positions").data), nullptr,
+                 setup.walkers},
         walk_(setup.rules(), kernel_named(name)) {
     if (!setup.is_transient) return;
     walkers_.carried = bindings.outputs.at("carried").values<int64_t>().data();
     census_.emplace(setup.box(), setup.cells());
-    if (setup.is_coupled()) labels_ = static_cast<std::uint8_t*>(bindings.scratch(setup.box().voxels()));
+    if (setup.is_coupled())
+      labels_ = static_cast<std::uint8_t*>(bindings.scratch(setup.box().voxels()));
   }
 
   void copy_rows(void* to, const void* from, int64_t bytes) override {
-    gpu::check(cudaMemcpyAsync(to, from, bytes * walkers_.count, cudaMemcpyDeviceToDevice, stream_));
+    gpu::check(
+        cudaMemcpyAsync(to, from, bytes * walkers_.count, cudaMemcpyDeviceToDevice, stream_));
   }
 
   void label() override {
@@ -35,7 +39,9 @@ class GpuEngine : public Engine {
     walk_.set_labels(labels_, stream_);
   }
 
-  void walk(int64_t first, int64_t count) override { walk_.advance(walkers_, first, count, stream_); }
+  void walk(int64_t first, int64_t count) override {
+    walk_.advance(walkers_, first, count, stream_);
+  }
 
   void measure(float* temperatures, std::uint32_t* counts) override {
     census_->take(walkers_, stream_);
@@ -54,7 +60,8 @@ class GpuEngine : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> gpu_engine(const Setup& setup, const std::string& name, const Bindings& bindings) {
+std::unique_ptr<Engine> gpu_engine(const Setup& setup, const std::string& name,
+                                   const Bindings& bindings) {
   return std::make_unique<GpuEngine>(setup, name, bindings);
 }
 

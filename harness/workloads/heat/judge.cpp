@@ -30,9 +30,12 @@ Array rows_of(const Array& array, const Units& sample, int64_t walkers) {
 
 void compare_sample(Hearing& hearing) {
   const Evidence& evidence = hearing.evidence;
-  const auto rows = [&](const Array& array) { return rows_of(array, evidence.units, hearing.setup.walkers); };
+  const auto rows = [&](const Array& array) {
+    return rows_of(array, evidence.units, hearing.setup.walkers);
+  };
   for (const char* name : {"positions", hearing.setup.is_transient ? "carried" : "path"}) {
-    hearing.verdict.checks.push_back(check_exact(name, Against::reference, rows(evidence.outputs.at(name)),
+    hearing.verdict.checks.push_back(check_exact(name, Against::reference,
+                                                 rows(evidence.outputs.at(name)),
                                                  rows(evidence.expected->at(name))));
   }
 }
@@ -45,7 +48,8 @@ void check_spread(Hearing& hearing) {
   for (const std::uint8_t phase : phases) ++voxels[phase];
   std::vector<double> capacities = hearing.setup.capacities();
   double total = 0;
-  for (std::size_t i = 0; i < capacities.size(); ++i) total += capacities[i] *= static_cast<double>(voxels[i]);
+  for (std::size_t i = 0; i < capacities.size(); ++i)
+    total += capacities[i] *= static_cast<double>(voxels[i]);
   const auto largest = std::ranges::max_element(capacities);
 
   double strays = 0;
@@ -68,7 +72,8 @@ void check_spread(Hearing& hearing) {
   const double expected = share * static_cast<double>(hearing.walkers.size());
   if (share < 1) {
     hearing.tests.score({"walkers in the largest phase"},
-                        {in_largest - expected, expected * (1 - share), 1, expected, "a relative error in its capacity"});
+                        {in_largest - expected, expected * (1 - share), 1, expected,
+                         "a relative error in its capacity"});
   }
 }
 

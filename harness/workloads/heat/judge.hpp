@@ -9,7 +9,9 @@ namespace reprise::harness::heating {
 
 // The walkers that a run moved, and where its findings go.
 struct Hearing {
-  std::span<const std::uint8_t> phases() const { return evidence.inputs.at("phases").values<const std::uint8_t>(); }
+  std::span<const std::uint8_t> phases() const {
+    return evidence.inputs.at("phases").values<const std::uint8_t>();
+  }
 
   const Setup& setup;
   const Evidence& evidence;
@@ -47,6 +49,7 @@ double mean_temperature(const Setup& setup, const Arrays& outputs, std::int64_t 
                         const std::function<bool(std::int64_t cell)>& keep = nullptr);
 
 // What --save writes beside the arrays.
-std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs);
+std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs,
+                                            const Arrays& outputs);
 
 }  // namespace reprise::harness::heating

@@ -49,7 +49,8 @@ std::string column_of(const std::string& heading) {
       {"temperature", {"temperature", "t"}}};
   const auto plain = [](const std::string& text) {
     static const std::regex others("-1|[^a-z0-9]");
-    return std::regex_replace(boost::replace_all_copy(boost::to_lower_copy(text), "³", "3"), others, "");
+    return std::regex_replace(boost::replace_all_copy(boost::to_lower_copy(text), "³", "3"), others,
+                              "");
   };
   const std::size_t bracket = std::min(heading.find_first_of("(["), heading.size());
   const std::string unit = plain(heading.substr(bracket));
@@ -107,8 +108,10 @@ class Table {
     // "1,200" could also be a thousands separator, and is left to be refused.
     static const std::regex decimal_comma(R"((-?0|-?\d+(?!,\d{3}$)),(\d+([eE][-+]?\d+)?))");
     const std::string& cell = row.at(name);
-    const std::string text = std::regex_match(cell, decimal_comma) ? boost::replace_first_copy(cell, ",", ".") : cell;
-    return std::get<double>(parse_value(real_parameter(name, "", least, largest_property, ""), text));
+    const std::string text =
+        std::regex_match(cell, decimal_comma) ? boost::replace_first_copy(cell, ",", ".") : cell;
+    return std::get<double>(
+        parse_value(real_parameter(name, "", least, largest_property, ""), text));
   }
 
   std::optional<double> capacity_in(const Row& row) const {
@@ -132,7 +135,8 @@ class Table {
     auto phase = label ? std::ranges::find(phases, label, &Phase::label) : phases.end();
     if (phase == phases.end()) {
       phase = phases.insert(phase, {.capacity = capacity, .label = label});
-    } else if (!temperature || phase->conductivities.contains(*temperature) || constant_.contains(*label)) {
+    } else if (!temperature || phase->conductivities.contains(*temperature) ||
+               constant_.contains(*label)) {
       throw InputError(fmt::format("label {} is repeated without a new temperature", *label));
     } else if (capacity && capacity != phase->capacity) {
       throw InputError("a phase's heat capacity cannot depend on temperature");
@@ -164,7 +168,8 @@ std::vector<Phase> read_table(const Path& path) {
     }
   }
   if (table.phases.empty())
-    throw InputError(fmt::format("'{}' has no rows under a header that names conductivity or k", path.string()));
+    throw InputError(
+        fmt::format("'{}' has no rows under a header that names conductivity or k", path.string()));
   std::ranges::stable_sort(table.phases, {}, &Phase::label);
   return table.phases;
 }
@@ -175,7 +180,8 @@ std::vector<Phase> read_lists(Parameters& parameters) {
     parameters.resolve("conductivity", parameters.text("sample") == "uniform" ? "1" : "1,10");
   }
   std::vector<Phase> phases;
-  for (const double k : parse_reals("conductivity", parameters.text("conductivity"), 0, largest_property))
+  for (const double k :
+       parse_reals("conductivity", parameters.text("conductivity"), 0, largest_property))
     phases.push_back({{{0, k}}});
   if (!parameters.has("capacity")) return phases;
   const auto capacities = parse_reals("capacity", parameters.text("capacity"), 0, largest_property);
@@ -200,10 +206,11 @@ double Phase::conductivity_at(double temperature) const {
 
 std::vector<Phase> read_phases(Parameters& parameters) {
   parameters.require_exclusive("materials", {"conductivity", "capacity"});
-  std::vector<Phase> phases =
-      parameters.has("materials") ? read_table(parameters.text("materials")) : read_lists(parameters);
+  std::vector<Phase> phases = parameters.has("materials") ? read_table(parameters.text("materials"))
+                                                          : read_lists(parameters);
   if (phases.size() > heat::max_labels)
-    throw InputError(fmt::format("{} phases are given, and the limit is {}", phases.size(), heat::max_labels));
+    throw InputError(
+        fmt::format("{} phases are given, and the limit is {}", phases.size(), heat::max_labels));
   return phases;
 }
 

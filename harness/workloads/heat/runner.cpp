@@ -17,12 +17,14 @@ class SerialEngine : public Engine {
         sample_(setup.is_coupled() ? Units(setup.walkers) : bindings.units),
         phases_(bindings.inputs.at("phases").values<std::uint8_t>().data()),
         positions_(static_cast<Position*>(bindings.outputs.at("positions").data)),
-        carried_(setup.is_transient ? bindings.outputs.at("carried").values<int64_t>().data() : nullptr),
+        carried_(setup.is_transient ? bindings.outputs.at("carried").values<int64_t>().data()
+                                    : nullptr),
         labels_(setup.is_coupled() ? setup.box().voxels() : 0) {}
 
   void copy_rows(void* to, const void* from, int64_t bytes) override {
     for (int64_t i = 0; i < sample_.size(); ++i)
-      std::memcpy(static_cast<char*>(to) + sample_[i] * bytes, static_cast<const char*>(from) + sample_[i] * bytes, bytes);
+      std::memcpy(static_cast<char*>(to) + sample_[i] * bytes,
+                  static_cast<const char*>(from) + sample_[i] * bytes, bytes);
   }
 
   void label() override {
@@ -45,7 +47,8 @@ class SerialEngine : public Engine {
  private:
   reference::Census census() const {
     reference::Census taken(setup_.box(), setup_.cells());
-    for (int64_t i = 0; i < sample_.size(); ++i) taken.add(positions_[sample_[i]], carried_[sample_[i]]);
+    for (int64_t i = 0; i < sample_.size(); ++i)
+      taken.add(positions_[sample_[i]], carried_[sample_[i]]);
     return taken;
   }
 
@@ -70,7 +73,8 @@ class Walk : public Stepper {
   void initialise() override {
     engine_->copy_rows(output("positions"), bindings_.inputs.at("start").data, sizeof(Position));
     if (setup_.is_transient)
-      engine_->copy_rows(output("carried"), bindings_.inputs.at("start_carried").data, sizeof(int64_t));
+      engine_->copy_rows(output("carried"), bindings_.inputs.at("start_carried").data,
+                         sizeof(int64_t));
     done_ = 0;
     is_labelled_ = false;
   }
@@ -118,7 +122,8 @@ class Walk : public Stepper {
   void record(int64_t frame) {
     const int64_t first = frame * (setup_.is_transient ? setup_.cells().count() : setup_.walkers);
     if (setup_.is_transient)
-      return engine_->measure(output<float>("temperature") + first, output<std::uint32_t>("counts") + first);
+      return engine_->measure(output<float>("temperature") + first,
+                              output<std::uint32_t>("counts") + first);
     engine_->copy_rows(output<Position>("path") + first, output("positions"), sizeof(Position));
   }
 
@@ -135,7 +140,8 @@ std::unique_ptr<Engine> serial_engine(const Setup& setup, const Bindings& bindin
   return std::make_unique<SerialEngine>(setup, bindings);
 }
 
-std::unique_ptr<Runner> make_walk(const Setup& setup, const Bindings& bindings, std::unique_ptr<Engine> engine) {
+std::unique_ptr<Runner> make_walk(const Setup& setup, const Bindings& bindings,
+                                  std::unique_ptr<Engine> engine) {
   return std::make_unique<Walk>(setup, bindings, std::move(engine));
 }
 

@@ -21,10 +21,12 @@ class Engine {
 std::unique_ptr<Engine> serial_engine(const Setup& setup, const Bindings& bindings);
 
 // These are defined only in a build with CUDA.
-std::unique_ptr<Engine> gpu_engine(const Setup& setup, const std::string& name, const Bindings& bindings);
+std::unique_ptr<Engine> gpu_engine(const Setup& setup, const std::string& name,
+                                   const Bindings& bindings);
 void add_gpu_needs(const Setup& setup, const std::string& name, Plan& plan);
 
 // One of its steps is `refresh` attempts by each walker.
-std::unique_ptr<Runner> make_walk(const Setup& setup, const Bindings& bindings, std::unique_ptr<Engine> engine);
+std::unique_ptr<Runner> make_walk(const Setup& setup, const Bindings& bindings,
+                                  std::unique_ptr<Engine> engine);
 
 }  // namespace reprise::harness::heating

@@ -27,7 +27,8 @@ constexpr double walkers_per_cell = 64;
 constexpr double longest_crossing = 100;
 
 Parameters& with_sample(Parameters& parameters) {
-  if (!parameters.has("volume") && !parameters.has("sample")) parameters.resolve("sample", "composite");
+  if (!parameters.has("volume") && !parameters.has("sample"))
+    parameters.resolve("sample", "composite");
   return parameters;
 }
 
@@ -48,17 +49,23 @@ std::optional<Face> parse_face(const std::string& name, const std::string& text)
   const std::size_t kind = index_of_name(name, words.substr(0, end), kinds);
   std::ranges::replace_if(words, boost::is_any_of(":="), ' ');
   words = boost::trim_left_copy_if(words.substr(end), boost::is_any_of(" ,"));
-  const std::vector<double> numbers =
-      words.empty() ? std::vector<double>() : parse_reals(name, words, -largest_value, largest_value);
-  if (numbers.size() != std::array<std::size_t, 5>{0, 1, 1, 2, 0}[kind] || (kind == 3 && numbers[0] < 0)) {
-    throw InputError(fmt::format(
-        "{} must be insulated, periodic, fixed:T, flux:Q or convective:H:T with H from 0, not '{:.100}'", name, text));
+  const std::vector<double> numbers = words.empty()
+                                          ? std::vector<double>()
+                                          : parse_reals(name, words, -largest_value, largest_value);
+  if (numbers.size() != std::array<std::size_t, 5>{0, 1, 1, 2, 0}[kind] ||
+      (kind == 3 && numbers[0] < 0)) {
+    throw InputError(
+        fmt::format("{} must be insulated, periodic, fixed:T, flux:Q or convective:H:T with H from "
+                    "0, not '{:.100}'",
+                    name, text));
   }
   switch (kind) {
     case 0: return Face{};
     case 1: return Face{.kind = Face::Kind::fixed, .temperature = numbers[0]};
     case 2: return Face{.kind = Face::Kind::flux, .flux = numbers[0]};
-    case 3: return Face{.kind = Face::Kind::convective, .temperature = numbers[1], .transfer = numbers[0]};
+    case 3:
+      return Face{
+          .kind = Face::Kind::convective, .temperature = numbers[1], .transfer = numbers[0]};
     default: return std::nullopt;
   }
 }
@@ -84,7 +91,8 @@ Setup::Setup(Parameters& parameters, std::uint64_t case_seed)
       seed(case_seed),
       phases(read_phases(with_sample(parameters))),
       volume(parameters, phases, seed),
-      conduction{.box = volume.box(), .voxel = parameters.has("voxel") ? parameters.real("voxel") : 1},
+      conduction{.box = volume.box(),
+                 .voxel = parameters.has("voxel") ? parameters.real("voxel") : 1},
       walkers(integer_or(parameters, "walkers", is_transient ? 1 << 18 : 4096)),
       finite_volume(parameters.text("finite_volume")) {
   if (parameters.has("margin")) margin = parameters.real("margin");
@@ -100,9 +108,11 @@ Setup::Setup(Parameters& parameters, std::uint64_t case_seed)
 
 void Setup::read_faces(Parameters& parameters) {
   const auto is_set = [&](const char* name) { return parameters.has(name); };
-  if (!parameters.has("boundary")) parameters.resolve("boundary", is_transient ? "mirror" : "periodic");
+  if (!parameters.has("boundary"))
+    parameters.resolve("boundary", is_transient ? "mirror" : "periodic");
   const bool wraps = parameters.text("boundary") == "periodic";
-  if (is_transient && std::ranges::none_of(face_names, is_set) && !is_set("initial") && !is_set("initial_field"))
+  if (is_transient && std::ranges::none_of(face_names, is_set) && !is_set("initial") &&
+      !is_set("initial_field"))
     parameters.resolve("x_low", "fixed:1");
 
   for (int axis = 0; axis < 3; ++axis) {
@@ -111,7 +121,8 @@ void Setup::read_faces(Parameters& parameters) {
     for (const int direction : {2 * axis, 2 * axis + 1}) {
       const char* name = face_names[direction];
       if (!is_set(name)) continue;
-      if (!is_transient) throw InputError(fmt::format("{} needs mode=transient; set boundary", name));
+      if (!is_transient)
+        throw InputError(fmt::format("{} needs mode=transient; set boundary", name));
       if (axis == box().dimensions) throw InputError(fmt::format("{} needs a 3D volume", name));
       const std::optional<Face> face = parse_face(name, parameters.text(name));
       ++(face ? walls : periodic);
@@ -120,7 +131,8 @@ void Setup::read_faces(Parameters& parameters) {
         temperatures.include(face->temperature);
     }
     if (walls > 0 && periodic > 0)
-      throw InputError(fmt::format("{} and {} must both be periodic, or neither", face_names[2 * axis], face_names[2 * axis + 1]));
+      throw InputError(fmt::format("{} and {} must both be periodic, or neither",
+                                   face_names[2 * axis], face_names[2 * axis + 1]));
     if (axis < box().dimensions && (walls > 0 || (periodic == 0 && !wraps)))
       conduction.box.edges[axis] = is_transient ? Edge::walls : Edge::mirror;
   }
@@ -133,8 +145,10 @@ void Setup::read_start(Parameters& parameters) {
     const ImageFile file = open_image(name);
     const ArraySpec needed{file.spec.dtype, shape_of(box().dimensions, box().sides)};
     if (file.spec.shape != needed.shape &&
-        (needed.shape[0] != 1 || file.spec.shape != Shape(needed.shape.begin() + 1, needed.shape.end())))
-      throw InputError(fmt::format("'{}' holds {}, and the volume needs {}", name, file.spec.text(), needed.text()));
+        (needed.shape[0] != 1 ||
+         file.spec.shape != Shape(needed.shape.begin() + 1, needed.shape.end())))
+      throw InputError(fmt::format("'{}' holds {}, and the volume needs {}", name, file.spec.text(),
+                                   needed.text()));
     initial_field_ = file.read().converted(DType::f64);
     for (const double value : initial_field_->values<double>()) temperatures.include(value);
     if (std::max(-temperatures.low, temperatures.high) > largest_value)
@@ -145,7 +159,8 @@ void Setup::read_start(Parameters& parameters) {
                          -largest_value, largest_value);
   if (initial_.size() == 1) initial_.resize(phases.size(), initial_[0]);
   if (initial_.size() != phases.size())
-    throw InputError(fmt::format("initial has {} values, for {} phases", initial_.size(), phases.size()));
+    throw InputError(
+        fmt::format("initial has {} values, for {} phases", initial_.size(), phases.size()));
   for (const double value : initial_) temperatures.include(value);
 }
 
@@ -165,22 +180,27 @@ Range Setup::make_materials(const Parameters& parameters) {
   if (varies && is_transient) {
     levels.count = std::min(most_levels, heat::max_labels / static_cast<int>(phases.size()));
     if (levels.count < least_levels)
-      throw InputError(fmt::format("k can depend on temperature with up to {} phases", heat::max_labels / least_levels));
+      throw InputError(fmt::format("k can depend on temperature with up to {} phases",
+                                   heat::max_labels / least_levels));
     if (std::ranges::count(conduction.faces, Face::Kind::flux, &Face::kind) == 0) {
       tabulated = {std::clamp(tabulated.low, temperatures.low, temperatures.high),
                    std::clamp(tabulated.high, temperatures.low, temperatures.high)};
     }
   }
 
-  const bool has_capacities = std::ranges::any_of(phases, [](const Phase& phase) { return phase.capacity.has_value(); });
+  const bool has_capacities =
+      std::ranges::any_of(phases, [](const Phase& phase) { return phase.capacity.has_value(); });
   for (std::size_t i = 0; i < phases.size(); ++i) {
     const double capacity = is_transient ? phases[i].capacity.value_or(has_capacities ? 0 : 1) : 1;
     for (int level = 0; level < levels.count; ++level) {
-      const double at = is_coupled() ? tabulated.low + tabulated.span() * (level + 0.5) / levels.count
-                        : varies     ? initial_[i] : 0;
+      const double at = is_coupled()
+                            ? tabulated.low + tabulated.span() * (level + 0.5) / levels.count
+                        : varies ? initial_[i]
+                                 : 0;
       const double k = phases[i].conductivity_at(at);
       if (k > 0 && capacity == 0)
-        throw InputError(fmt::format("phase {} conducts, so it needs a capacity above 0", phases[i].label.value_or(i)));
+        throw InputError(fmt::format("phase {} conducts, so it needs a capacity above 0",
+                                     phases[i].label.value_or(i)));
       conduction.materials.push_back({k, k > 0 ? capacity : 0});
     }
   }
@@ -198,10 +218,12 @@ void Setup::plan_conductivity(Parameters& parameters) {
     if (material.conductivity > 0) contrast = std::max(contrast, rate / material.conductivity);
   }
   const int period = std::max({box().period(0), box().period(1), box().period(2), 8});
-  double usual = windows * std::pow(std::min<double>(period, longest_crossing), 2) * box().dimensions * contrast / 4;
+  double usual = windows * std::pow(std::min<double>(period, longest_crossing), 2) *
+                 box().dimensions * contrast / 4;
   // Pores bend the paths, which the contrast does not show.
   if (std::ranges::count(conduction.materials, 0.0, &heat::Material::conductivity) > 0) usual *= 10;
-  const double wanted = parameters.has("steps") ? static_cast<double>(parameters.integer("steps")) : usual;
+  const double wanted =
+      parameters.has("steps") ? static_cast<double>(parameters.integer("steps")) : usual;
   frame_steps = std::min(divide_up(wanted, windows), heat::max_steps / windows);
 }
 
@@ -213,19 +235,24 @@ void Setup::plan_transient(Parameters& parameters, const Range& tabulated) {
   frames = integer_or(parameters, "frames", 4);
   const int longest = std::ranges::max(box().sides);
   const auto is_too_fine = [&](int edge) {
-    return static_cast<double>(heat::Cells(box(), edge).count()) * walkers_per_cell > static_cast<double>(walkers);
+    return static_cast<double>(heat::Cells(box(), edge).count()) * walkers_per_cell >
+           static_cast<double>(walkers);
   };
-  bin = static_cast<int>(integer_or(parameters, "bin", *std::ranges::partition_point(std::views::iota(1, longest), is_too_fine)));
+  bin = static_cast<int>(integer_or(
+      parameters, "bin", *std::ranges::partition_point(std::views::iota(1, longest), is_too_fine)));
 
-  const double wanted = parameters.has("time") ? parameters.real("time") / time_step() * (1 - 1e-12)
-                                               : static_cast<double>(integer_or(parameters, "steps", 2000));
+  const double wanted = parameters.has("time")
+                            ? parameters.real("time") / time_step() * (1 - 1e-12)
+                            : static_cast<double>(integer_or(parameters, "steps", 2000));
   if (!(wanted <= heat::max_steps)) {
-    throw InputError(fmt::format("time needs {:.3g} steps of {:.3g} s, and the limit is {}; check voxel and capacity",
-                                 wanted, time_step(), heat::max_steps));
+    throw InputError(fmt::format(
+        "time needs {:.3g} steps of {:.3g} s, and the limit is {}; check voxel and capacity",
+        wanted, time_step(), heat::max_steps));
   }
   frame_steps = divide_up(wanted, frames);
   if (is_coupled()) {
-    refresh = std::min(frame_steps, parameters.has("refresh") ? parameters.integer("refresh") : int64_t{8} * bin * bin);
+    refresh = std::min(frame_steps, parameters.has("refresh") ? parameters.integer("refresh")
+                                                              : int64_t{8} * bin * bin);
     frame_steps = divide_up(static_cast<double>(frame_steps), refresh) * refresh;
     parameters.resolve("refresh", refresh);
   }
@@ -233,27 +260,33 @@ void Setup::plan_transient(Parameters& parameters, const Range& tabulated) {
     throw InputError(fmt::format("whole frames need over {} steps", heat::max_steps));
   const auto count = static_cast<double>(steps());
   if (parameters.has("time")) rate *= std::max(1.0, count * time_step() / parameters.real("time"));
-  parameters.resolve("time", parameters.has("time") ? parameters.real("time") : count * time_step());
+  parameters.resolve("time",
+                     parameters.has("time") ? parameters.real("time") : count * time_step());
 
   for (const Face& face : conduction.faces) {
     for (const double capacity : capacities()) {
-      if (capacity > 0) largest_gain = std::max(largest_gain, std::abs(face.flux) * conduction.voxel / (rate * capacity));
+      if (capacity > 0)
+        largest_gain =
+            std::max(largest_gain, std::abs(face.flux) * conduction.voxel / (rate * capacity));
     }
   }
   // The sum over all walkers fits 62 bits, even if each gained at every step.
   Range reach = temperatures;
-  if (is_coupled()) reach = {std::min(reach.low, tabulated.low), std::max(reach.high, tabulated.high)};
+  if (is_coupled())
+    reach = {std::min(reach.low, tabulated.low), std::max(reach.high, tabulated.high)};
   const double largest_sum = (reach.span() + count * largest_gain) * static_cast<double>(walkers);
   scale = {temperatures.low, std::ldexp(1, std::ilogb(std::max(largest_sum, 1e-30)) - 60)};
   if (is_coupled()) {
     levels.lowest = scale.carried(tabulated.low);
-    levels.width = std::max<int64_t>(1, (scale.carried(tabulated.high) - levels.lowest) / levels.count);
+    levels.width =
+        std::max<int64_t>(1, (scale.carried(tabulated.high) - levels.lowest) / levels.count);
   }
 }
 
 std::vector<double> Setup::capacities() const {
   std::vector<double> by_phase(phases.size());
-  for (std::size_t i = 0; i < phases.size(); ++i) by_phase[i] = conduction.materials[i * levels.count].capacity;
+  for (std::size_t i = 0; i < phases.size(); ++i)
+    by_phase[i] = conduction.materials[i * levels.count].capacity;
   return by_phase;
 }
 
@@ -276,7 +309,9 @@ Specs Setup::output_specs() const {
   }
   Shape field = shape_of(box().dimensions, cells().sides);
   field.insert(field.begin(), frames);
-  specs.insert({{"carried", {DType::i64, {walkers}}}, {"temperature", {DType::f32, field}}, {"counts", {DType::u32, field}}});
+  specs.insert({{"carried", {DType::i64, {walkers}}},
+                {"temperature", {DType::f32, field}},
+                {"counts", {DType::u32, field}}});
   return specs;
 }
 
@@ -291,10 +326,11 @@ Arrays Setup::make_inputs() const {
     throw InputError("every voxel has a conductivity of 0");
   }
   if (!is_transient) return inputs;
-  std::ranges::transform(start, inputs.at("start_carried").values<int64_t>().begin(), [&](const heat::Position& position) {
-    const int64_t voxel = reference::voxel_of(box(), position);
-    return scale.carried(initial_temperature(voxel, labels[voxel]));
-  });
+  std::ranges::transform(start, inputs.at("start_carried").values<int64_t>().begin(),
+                         [&](const heat::Position& position) {
+                           const int64_t voxel = reference::voxel_of(box(), position);
+                           return scale.carried(initial_temperature(voxel, labels[voxel]));
+                         });
   return inputs;
 }
 

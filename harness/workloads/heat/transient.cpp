@@ -20,13 +20,16 @@ constexpr std::size_t least_walkers = 64;
 constexpr double unseen_events = 3;
 
 // As the walk labels its voxels, with each cell's mean in place of its walkers'.
-std::vector<std::uint8_t> labels_for(const Setup& setup, std::span<const std::uint8_t> phases, const std::vector<double>& field) {
+std::vector<std::uint8_t> labels_for(const Setup& setup, std::span<const std::uint8_t> phases,
+                                     const std::vector<double>& field) {
   const heat::Box& box = setup.box();
   const std::vector<double> capacities = setup.capacities();
   std::vector<int64_t> cells;
   std::vector<std::array<double, 2>> heat_and_capacity(setup.cells().count());
   for (int64_t voxel = 0; voxel < box.voxels(); ++voxel) {
-    const auto along = [&](int axis) { return static_cast<int>(voxel / box.stride(axis) % box.sides[axis]); };
+    const auto along = [&](int axis) {
+      return static_cast<int>(voxel / box.stride(axis) % box.sides[axis]);
+    };
     cells.push_back(reference::cell_of(box, setup.cells(), {along(0), along(1), along(2)}));
     heat_and_capacity[cells.back()][0] += capacities[phases[voxel]] * field[voxel];
     heat_and_capacity[cells.back()][1] += capacities[phases[voxel]];
@@ -36,7 +39,8 @@ std::vector<std::uint8_t> labels_for(const Setup& setup, std::span<const std::ui
   for (int64_t voxel = 0; voxel < box.voxels(); ++voxel) {
     const auto [heat, capacity] = heat_and_capacity[cells[voxel]];
     const int64_t carried = capacity > 0 ? setup.scale.carried(heat / capacity) : 0;
-    labels[voxel] = static_cast<std::uint8_t>(phases[voxel] * levels.count +
+    labels[voxel] = static_cast<std::uint8_t>(
+        phases[voxel] * levels.count +
         std::clamp<int64_t>((carried - levels.lowest) / levels.width, 0, levels.count - 1));
   }
   return labels;
@@ -46,9 +50,11 @@ std::vector<double> solve(const Setup& setup, std::span<const std::uint8_t> phas
   std::vector<double> field(phases.size());
   for (std::size_t voxel = 0; voxel < field.size(); ++voxel)
     field[voxel] = setup.initial_temperature(static_cast<int64_t>(voxel), phases[voxel]);
-  if (!setup.is_coupled()) heat::conduct(setup.conduction, phases, setup.rate, setup.steps(), field);
+  if (!setup.is_coupled())
+    heat::conduct(setup.conduction, phases, setup.rate, setup.steps(), field);
   for (int64_t step = 0; setup.is_coupled() && step < setup.steps(); step += setup.refresh)
-    heat::conduct(setup.conduction, labels_for(setup, phases, field), setup.rate, setup.refresh, field);
+    heat::conduct(setup.conduction, labels_for(setup, phases, field), setup.rate, setup.refresh,
+                  field);
   return field;
 }
 
@@ -63,7 +69,9 @@ class Walkers {
   int64_t size() const { return sample_.size(); }
   const heat::Position& position(int64_t i) const { return positions_[sample_[i]]; }
   int64_t carried(int64_t i) const { return carried_[sample_[i]]; }
-  double temperature(int64_t i) const { return scale_.origin + scale_.unit * static_cast<double>(carried(i)); }
+  double temperature(int64_t i) const {
+    return scale_.origin + scale_.unit * static_cast<double>(carried(i));
+  }
 
  private:
   const Units& sample_;
@@ -77,19 +85,25 @@ void check_last_frame(Hearing& hearing, const Walkers& walkers) {
   reference::Census census(setup.box(), setup.cells());
   for (int64_t i = 0; i < walkers.size(); ++i) census.add(walkers.position(i), walkers.carried(i));
   const Shape shape = shape_of(setup.box().dimensions, setup.cells().sides);
-  const Arrays expected = allocate({{"temperature", {DType::f32, shape}}, {"counts", {DType::u32, shape}}});
-  census.write(setup.scale, expected.at("temperature").values<float>().data(), expected.at("counts").values<std::uint32_t>().data());
+  const Arrays expected =
+      allocate({{"temperature", {DType::f32, shape}}, {"counts", {DType::u32, shape}}});
+  census.write(setup.scale, expected.at("temperature").values<float>().data(),
+               expected.at("counts").values<std::uint32_t>().data());
   for (const auto& [name, array] : expected) {
-    char* last = hearing.evidence.outputs.at(name).data() + (setup.frames - 1) * array.spec().bytes();
-    hearing.verdict.checks.push_back(check_exact("last " + name, Against::reference, Array::copy_of({array.spec(), last}), array));
+    char* last =
+        hearing.evidence.outputs.at(name).data() + (setup.frames - 1) * array.spec().bytes();
+    hearing.verdict.checks.push_back(check_exact("last " + name, Against::reference,
+                                                 Array::copy_of({array.spec(), last}), array));
   }
 }
 
 void check_energy(Hearing& hearing, const Walkers& walkers) {
   const auto start = hearing.evidence.inputs.at("start_carried").values<int64_t>();
   int64_t changed = 0;
-  for (int64_t i = 0; i < walkers.size(); ++i) changed += walkers.carried(i) != start[hearing.walkers[i]] ? 1 : 0;
-  hearing.verdict.checks.push_back(spins::check_exact_values<int64_t>("walkers whose heat changed", Against::oracle, {changed}, {0}));
+  for (int64_t i = 0; i < walkers.size(); ++i)
+    changed += walkers.carried(i) != start[hearing.walkers[i]] ? 1 : 0;
+  hearing.verdict.checks.push_back(spins::check_exact_values<int64_t>(
+      "walkers whose heat changed", Against::oracle, {changed}, {0}));
 }
 
 // With k that depends on temperature, the noise of a cell's mean and the rounding to levels bias
@@ -97,11 +111,14 @@ void check_energy(Hearing& hearing, const Walkers& walkers) {
 double coupling_error(const Setup& setup) {
   double spread = 0;
   for (std::size_t phase = 0; setup.is_coupled() && phase < setup.phases.size(); ++phase) {
-    const auto levels = std::span(setup.conduction.materials).subspan(phase * setup.levels.count, setup.levels.count);
+    const auto levels = std::span(setup.conduction.materials)
+                            .subspan(phase * setup.levels.count, setup.levels.count);
     const auto [least, most] = std::ranges::minmax(levels, {}, &heat::Material::conductivity);
-    if (least.conductivity > 0) spread = std::max(spread, std::log(most.conductivity / least.conductivity));
+    if (least.conductivity > 0)
+      spread = std::max(spread, std::log(most.conductivity / least.conductivity));
   }
-  const double per_cell = static_cast<double>(setup.walkers) / static_cast<double>(setup.cells().count());
+  const double per_cell =
+      static_cast<double>(setup.walkers) / static_cast<double>(setup.cells().count());
   return spread * (1 / per_cell + 1.0 / setup.levels.count) / 8;
 }
 
@@ -112,7 +129,8 @@ void test_slabs(Hearing& hearing, const Walkers& walkers, const std::vector<doub
   const heat::Box& box = setup.box();
   Range range = setup.temperatures;
   for (const double value : field) range.include(value);
-  const double span = std::max({range.span(), setup.largest_gain, 1e-9 * std::abs(range.low), 1e-30});
+  const double span =
+      std::max({range.span(), setup.largest_gain, 1e-9 * std::abs(range.low), 1e-30});
   for (int axis = 0; axis < box.dimensions; ++axis) {
     std::array<std::vector<double>, slabs> differences;
     for (int64_t i = 0; i < walkers.size(); ++i) {
@@ -123,9 +141,13 @@ void test_slabs(Hearing& hearing, const Walkers& walkers, const std::vector<doub
     for (int slab = 0; slab < slabs; ++slab) {
       if (differences[slab].size() < least_walkers) continue;
       Estimate mean = mean_of(differences[slab]);
-      mean = {1 + mean.value, mean.error + unseen_events / static_cast<double>(differences[slab].size()), mean.freedom};
-      hearing.tests.means({fmt::format("1 + the temperature's error over its span, in quarter {} along {}", slab + 1, axis_names[axis])},
-                          mean, {1, coupling_error(setup)});
+      mean = {1 + mean.value,
+              mean.error + unseen_events / static_cast<double>(differences[slab].size()),
+              mean.freedom};
+      hearing.tests.means(
+          {fmt::format("1 + the temperature's error over its span, in quarter {} along {}",
+                       slab + 1, axis_names[axis])},
+          mean, {1, coupling_error(setup)});
     }
   }
 }
@@ -136,15 +158,18 @@ void Judge::judge_transient(Hearing& hearing) {
   const Walkers walkers(hearing);
   check_last_frame(hearing, walkers);
   const auto& faces = setup_.conduction.faces;
-  if (std::ranges::count(faces, Face::Kind::insulated, &Face::kind) == std::ssize(faces)) check_energy(hearing, walkers);
+  if (std::ranges::count(faces, Face::Kind::insulated, &Face::kind) == std::ssize(faces))
+    check_energy(hearing, walkers);
 
   std::vector<double> temperatures(walkers.size());
   for (int64_t i = 0; i < walkers.size(); ++i) temperatures[i] = walkers.temperature(i);
   const Estimate mean = mean_of(temperatures);
   hearing.verdict.observables["mean_temperature"] = {mean.value, mean.error};
 
-  const double work = static_cast<double>(setup_.box().voxels()) * static_cast<double>(setup_.steps());
-  if (setup_.finite_volume == "never" || (setup_.finite_volume == "auto" && work > usual_work)) return;
+  const double work =
+      static_cast<double>(setup_.box().voxels()) * static_cast<double>(setup_.steps());
+  if (setup_.finite_volume == "never" || (setup_.finite_volume == "auto" && work > usual_work))
+    return;
   const std::span<const std::uint8_t> phases = hearing.phases();
   if (last_field_.empty()) last_field_ = solve(setup_, phases);
   test_slabs(hearing, walkers, last_field_);
@@ -158,7 +183,8 @@ void Judge::judge_transient(Hearing& hearing) {
   hearing.verdict.observables["mean_temperature_finite_volume"] = {heat / capacity};
 }
 
-double mean_temperature(const Setup& setup, const Arrays& outputs, int64_t frame, const std::function<bool(int64_t)>& keep) {
+double mean_temperature(const Setup& setup, const Arrays& outputs, int64_t frame,
+                        const std::function<bool(int64_t)>& keep) {
   const int64_t cells = setup.cells().count();
   const auto temperatures = outputs.at("temperature").values<float>().subspan(frame * cells);
   const auto counts = outputs.at("counts").values<std::uint32_t>().subspan(frame * cells);

@@ -48,9 +48,11 @@ void add_ball(const heat::Box& box, const std::array<double, 3>& centre, double 
   std::array<std::vector<std::pair<int64_t, double>>, 3> offsets_and_squares;
   for (int axis = 0; axis < 3; ++axis) {
     const int side = box.sides[axis];
-    for (auto at = std::lround(centre[axis] - radius - 1); static_cast<double>(at) <= centre[axis] + radius; ++at) {
-      offsets_and_squares[axis].emplace_back((at % side + side) % side * box.stride(axis),
-                                             std::pow(static_cast<double>(at) + 0.5 - centre[axis], 2));
+    for (auto at = std::lround(centre[axis] - radius - 1);
+         static_cast<double>(at) <= centre[axis] + radius; ++at) {
+      offsets_and_squares[axis].emplace_back(
+          (at % side + side) % side * box.stride(axis),
+          std::pow(static_cast<double>(at) + 0.5 - centre[axis], 2));
     }
     if (axis == box.dimensions) offsets_and_squares[axis] = {{0, 0}};
   }
@@ -101,8 +103,10 @@ void Volume::open(Parameters& parameters) {
   const ArraySpec& spec = file_->spec;
   box_ = box_of({spec.shape.rbegin(), spec.shape.rend()});
   const std::string sides = fmt::to_string(fmt::join(spec.shape.rbegin(), spec.shape.rend(), ","));
-  if (parameters.has("dims") && box_of(parse_sides(parameters.text("dims"), max_pixels)).sides != box_.sides)
-    throw InputError(fmt::format("'{}' has the dims {}, not {}", name_, sides, parameters.text("dims")));
+  if (parameters.has("dims") &&
+      box_of(parse_sides(parameters.text("dims"), max_pixels)).sides != box_.sides)
+    throw InputError(
+        fmt::format("'{}' has the dims {}, not {}", name_, sides, parameters.text("dims")));
   parameters.resolve("dims", sides);
 
   if (!parameters.has("threshold")) return;
@@ -126,7 +130,8 @@ Array Volume::by_threshold(const Array& values) const {
   double least = INFINITY;
   double most = -INFINITY;
   for_each_value(values, [&](int64_t i, double value) {
-    phases[i] = static_cast<uint8_t>(std::ranges::upper_bound(thresholds_, value) - thresholds_.begin());
+    phases[i] =
+        static_cast<uint8_t>(std::ranges::upper_bound(thresholds_, value) - thresholds_.begin());
     least = std::min(least, value);
     most = std::max(most, value);
   });
@@ -147,16 +152,19 @@ Array Volume::by_label(const Array& values) const {
   std::vector<double> labels(phases_.size());
   std::iota(labels.begin(), labels.end(), 0);
   if (phases_[0].label) {
-    std::ranges::transform(phases_, labels.begin(), [](const Phase& phase) { return *phase.label; });
+    std::ranges::transform(phases_, labels.begin(),
+                           [](const Phase& phase) { return *phase.label; });
   } else if (present.size() == labels.size()) {
     labels.assign(present.begin(), present.end());
   }
   if (!std::ranges::includes(labels, present)) {
     constexpr std::size_t listed = 12;
-    const std::string found = present.size() <= listed ? fmt::format("the values {}", fmt::join(present, ", "))
-                                                       : fmt::format("over {} values", listed);
-    throw InputError(fmt::format("'{}' has {}, and conductivity is given for {}. For grey values, set threshold",
-                                 name_, found, fmt::join(labels, ", ")));
+    const std::string found = present.size() <= listed
+                                  ? fmt::format("the values {}", fmt::join(present, ", "))
+                                  : fmt::format("over {} values", listed);
+    throw InputError(
+        fmt::format("'{}' has {}, and conductivity is given for {}. For grey values, set threshold",
+                    name_, found, fmt::join(labels, ", ")));
   }
   Array result({DType::u8, values.spec().shape});
   const std::span<uint8_t> phases = result.values<uint8_t>();
@@ -177,10 +185,12 @@ Array Volume::sample() const {
              std::pow(fraction_ * balls, 1.0 / box_.dimensions), phases.data());
   } else if (name_ == "composite") {
     const SplitMix stream(~seed_);
-    const double count = -std::log1p(-fraction_) * balls / std::pow(composite_radius, box_.dimensions);
+    const double count =
+        -std::log1p(-fraction_) * balls / std::pow(composite_radius, box_.dimensions);
     for (int64_t i = 0; i < std::llround(count); ++i) {
       std::array<double, 3> centre{};
-      for (int axis = 0; axis < 3; ++axis) centre[axis] = double{stream.uniform(3 * i + axis)} * box_.sides[axis];
+      for (int axis = 0; axis < 3; ++axis)
+        centre[axis] = double{stream.uniform(3 * i + axis)} * box_.sides[axis];
       add_ball(box_, centre, composite_radius, phases.data());
     }
   } else if (name_ == "laminate") {
@@ -188,7 +198,12 @@ Array Volume::sample() const {
       phases[i] = static_cast<double>(i % width) + 0.5 > (1 - fraction_) * width ? 1 : 0;
   } else if (name_ == "checkerboard") {
     for (int64_t i = 0; i < box_.voxels(); ++i)
-      phases[i] = (i % width * 2 / width + i / width % height * 2 / height + i / width / height * 2 / depth) % 2 == 0 ? 0 : 1;
+      phases[i] = (i % width * 2 / width + i / width % height * 2 / height +
+                   i / width / height * 2 / depth) %
+                              2 ==
+                          0
+                      ? 0
+                      : 1;
   }
   return result;
 }

@@ -21,22 +21,29 @@ class Simulation : public Problem {
   Verdict judge(const Evidence& evidence) const override { return judge_(evidence); }
 
   Division division() const override {
-    if (setup_.is_coupled()) return {Division::Kind::steps, setup_.steps() / setup_.refresh, "updates of k"};
+    if (setup_.is_coupled())
+      return {Division::Kind::steps, setup_.steps() / setup_.refresh, "updates of k"};
     return {Division::Kind::units, setup_.walkers, "walkers"};
   }
 
   Plan plan(const Implementation& implementation) const override {
-    const double attempts = static_cast<double>(setup_.walkers) * static_cast<double>(setup_.steps());
+    const double attempts =
+        static_cast<double>(setup_.walkers) * static_cast<double>(setup_.steps());
     const auto voxels = static_cast<double>(setup_.box().voxels());
     const bool on_gpu = implementation.processor == Processor::gpu;
-    Plan plan{.outputs = setup_.output_specs(),
-              .work = {attempts, "attempts/s", {{resource::integer, multiplies_per_attempt * attempts}}},
-              .synchronises = on_gpu && setup_.is_transient,
-              .repeatable = true,
-              .set_up = [this](const Bindings& bindings) { return make_walk(setup_, bindings, serial_engine(setup_, bindings)); },
-              .working_bytes = (setup_.is_transient ? census_bytes * static_cast<double>(setup_.cells().count()) : 0) +
-                               (setup_.is_coupled() ? voxels : 0) +
-                               (!on_gpu && setup_.finite_volume == "always" ? solver_bytes * voxels : 0)};
+    Plan plan{
+        .outputs = setup_.output_specs(),
+        .work = {attempts, "attempts/s", {{resource::integer, multiplies_per_attempt * attempts}}},
+        .synchronises = on_gpu && setup_.is_transient,
+        .repeatable = true,
+        .set_up =
+            [this](const Bindings& bindings) {
+              return make_walk(setup_, bindings, serial_engine(setup_, bindings));
+            },
+        .working_bytes =
+            (setup_.is_transient ? census_bytes * static_cast<double>(setup_.cells().count()) : 0) +
+            (setup_.is_coupled() ? voxels : 0) +
+            (!on_gpu && setup_.finite_volume == "always" ? solver_bytes * voxels : 0)};
     if constexpr (built_with_cuda) {
       if (!on_gpu) return plan;
       add_gpu_needs(setup_, implementation.name, plan);
@@ -47,17 +54,21 @@ class Simulation : public Problem {
     return plan;
   }
 
-  std::map<std::string, std::string> tables(const Arrays& inputs, const Arrays& outputs) const override {
+  std::map<std::string, std::string> tables(const Arrays& inputs,
+                                            const Arrays& outputs) const override {
     return files_of(setup_, inputs, outputs);
   }
 
   Specs port_outputs() const override {
-    return {{"series", {DType::f64, setup_.is_transient ? Shape{setup_.frames} : Shape{windows, setup_.box().dimensions}}}};
+    return {{"series",
+             {DType::f64, setup_.is_transient ? Shape{setup_.frames}
+                                              : Shape{windows, setup_.box().dimensions}}}};
   }
   Arrays in_port_terms(const Arrays& inputs, const Arrays& outputs) const override {
     if (!setup_.is_transient) return {{"series", mean_squares(setup_, inputs, outputs)}};
     std::vector<double> means(setup_.frames);
-    for (std::int64_t frame = 0; frame < setup_.frames; ++frame) means[frame] = mean_temperature(setup_, outputs, frame);
+    for (std::int64_t frame = 0; frame < setup_.frames; ++frame)
+      means[frame] = mean_temperature(setup_, outputs, frame);
     return {{"series", Array::of<double>({setup_.frames}, means)}};
   }
 
@@ -73,7 +84,9 @@ Workload heat_workload() {
   return {
       .name = "heat",
       .summary = "Lattice Monte Carlo heat conduction, and the effective conductivity of a scan",
-      .paper = "Wang et al., \"A massively parallel lattice Monte Carlo algorithm in CUDA for thermal conduction simulations\", SC11 poster",
+      .paper =
+          "Wang et al., \"A massively parallel lattice Monte Carlo algorithm in CUDA for thermal "
+          "conduction simulations\", SC11 poster",
       .parameters = heating::parameters(),
       .inputs = {{"phases", "Each voxel's phase, as (z, y, x)"},
                  {"start", "Each walker's x, y and z, spread in proportion to heat capacity"},
@@ -89,15 +102,25 @@ Workload heat_workload() {
       .observables = {{"k_x", "The effective conductivity along x, in the phases' unit"},
                       {"k_y, k_z, k_xy, k_xz, k_yz", "The rest of the tensor"},
                       {"mean_temperature", "At the end of a transient, weighted by heat capacity"},
-                      {"k_x_finite_volume", "And so on: the same without noise, where that was solved"}},
-      .implementations = {{"reference", Role::reference, Processor::cpu, false, "One walker after another"},
-                          {.name = "tuned", .summary = "A walker is one index into packed bricks, with a halo"},
-                          {.name = "naive", .from_paper = true, .summary = "A byte a voxel, and a branch a direction"},
-                          {.name = "memory", .summary = "naive, with packed bricks and a shared table"},
-                          {.name = "branching", .summary = "memory, with arithmetic in place of branches"}},
-      .prepare = [](Parameters& parameters, std::uint64_t seed) { return std::make_unique<heating::Simulation>(parameters, seed); },
-      .porting = {.outputs = {{"series", "After each eighth of the steps, the mean square displacement along each axis in voxels^2. In a transient, each frame's mean temperature"}},
-                  .estimates = {{"series", 0.05}}},
+                      {"k_x_finite_volume",
+                       "And so on: the same without noise, where that was solved"}},
+      .implementations =
+          {{"reference", Role::reference, Processor::cpu, false, "One walker after another"},
+           {.name = "tuned", .summary = "A walker is one index into packed bricks, with a halo"},
+           {.name = "naive",
+            .from_paper = true,
+            .summary = "A byte a voxel, and a branch a direction"},
+           {.name = "memory", .summary = "naive, with packed bricks and a shared table"},
+           {.name = "branching", .summary = "memory, with arithmetic in place of branches"}},
+      .prepare =
+          [](Parameters& parameters, std::uint64_t seed) {
+            return std::make_unique<heating::Simulation>(parameters, seed);
+          },
+      .porting =
+          {.outputs = {{"series",
+                        "After each eighth of the steps, the mean square displacement along each "
+                        "axis in voxels^2. In a transient, each frame's mean temperature"}},
+           .estimates = {{"series", 0.05}}},
       .capacity_parameter = "walkers",
       .also_shown = {"k_y", "k_z", "mean_temperature"}};
 }

@@ -28,13 +28,17 @@ struct Fields {
     for (int64_t cell = 0; cell < colour.spec().count(); ++cell) {
       const auto left = static_cast<int>(cell % columns * setup.bin);
       const auto top = static_cast<int>(cell / columns % rows * setup.bin);
-      const gas::Window window{left, top, std::min(left + setup.bin, setup.options.width), std::min(top + setup.bin, setup.options.height)};
-      const gas::Totals totals = gas::totals_of(setup.state_in(frames, cell / columns / rows), window);
+      const gas::Window window{left, top, std::min(left + setup.bin, setup.options.width),
+                               std::min(top + setup.bin, setup.options.height)};
+      const gas::Totals totals =
+          gas::totals_of(setup.state_in(frames, cell / columns / rows), window);
       const auto per_particle = [&](int64_t sum, double unit) {
-        return static_cast<float>(static_cast<double>(sum) * unit / static_cast<double>(std::max<int64_t>(1, totals.particles())));
+        return static_cast<float>(static_cast<double>(sum) * unit /
+                                  static_cast<double>(std::max<int64_t>(1, totals.particles())));
       };
       colour.values<float>()[cell] = per_particle(totals.reds - totals.blues, 1);
-      density.values<float>()[cell] = static_cast<float>(static_cast<double>(totals.particles()) / (window.right - left) / (window.bottom - top));
+      density.values<float>()[cell] = static_cast<float>(
+          static_cast<double>(totals.particles()) / (window.right - left) / (window.bottom - top));
       velocity.values<float>()[2 * cell] = per_particle(totals.momentum_x, 0.5);
       velocity.values<float>()[2 * cell + 1] = per_particle(totals.momentum_y, gas::row_spacing);
     }
@@ -43,7 +47,8 @@ struct Fields {
   // `shade` gives a cell's brightness from 0 to 1.
   std::string picture(int64_t frame, const std::function<double(int64_t cell)>& shade) const {
     return paint_png(rows, columns, gas::row_spacing, [&](int64_t row, int64_t column) {
-      const auto grey = static_cast<std::uint8_t>(255 * std::min(1.0, shade((frame * rows + row) * columns + column)));
+      const auto grey = static_cast<std::uint8_t>(
+          255 * std::min(1.0, shade((frame * rows + row) * columns + column)));
       return Rgb{grey, grey, grey};
     });
   }
@@ -62,7 +67,8 @@ std::string colour_picture(const gas::State& state, const std::uint8_t* solid) {
     const int blues = std::popcount(state.blue(static_cast<int>(x), static_cast<int>(y)));
     Rgb blend = empty_white;
     for (int i = 0; i < 3 && reds + blues > 0; ++i)
-      blend[i] = static_cast<std::uint8_t>((reds * pure_red[i] + blues * pure_blue[i]) / (reds + blues));
+      blend[i] =
+          static_cast<std::uint8_t>((reds * pure_red[i] + blues * pure_blue[i]) / (reds + blues));
     return blend;
   });
 }
@@ -72,8 +78,11 @@ std::string history_of(const Setup& setup, const Array& frames) {
   for (int64_t frame = 0; frame < setup.frames; ++frame) {
     const gas::Totals totals = gas::totals_of(setup.state_in(frames, frame));
     const auto particles = static_cast<double>(std::max<int64_t>(1, totals.particles()));
-    table += spins::csv_line(std::array{static_cast<double>(setup.step_of(frame)), separation_of(totals), static_cast<double>(totals.mixed_sites),
-        static_cast<double>(totals.momentum_x) / 2 / particles, static_cast<double>(totals.momentum_y) * gas::row_spacing / particles});
+    table += spins::csv_line(
+        std::array{static_cast<double>(setup.step_of(frame)), separation_of(totals),
+                   static_cast<double>(totals.mixed_sites),
+                   static_cast<double>(totals.momentum_x) / 2 / particles,
+                   static_cast<double>(totals.momentum_y) * gas::row_spacing / particles});
   }
   return table;
 }
@@ -84,18 +93,23 @@ std::string npy_of(const Array& array) {
 
 }  // namespace
 
-std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs) {
+std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs,
+                                            const Arrays& outputs) {
   const Array& frames = outputs.at("frames");
   const Fields fields(setup, frames);
-  std::map<std::string, std::string> files{{"history.csv", history_of(setup, frames)}, {"colour.npy", npy_of(fields.colour)},
-      {"density.npy", npy_of(fields.density)}, {"velocity.npy", npy_of(fields.velocity)}};
+  std::map<std::string, std::string> files{{"history.csv", history_of(setup, frames)},
+                                           {"colour.npy", npy_of(fields.colour)},
+                                           {"density.npy", npy_of(fields.density)},
+                                           {"velocity.npy", npy_of(fields.velocity)}};
 
-  const std::uint8_t* solid = setup.has_solids() ? inputs.at("solid").values<std::uint8_t>().data() : nullptr;
+  const std::uint8_t* solid =
+      setup.has_solids() ? inputs.at("solid").values<std::uint8_t>().data() : nullptr;
   const auto densities = fields.density.values<float>();
   const auto velocities = fields.velocity.values<float>();
   const auto paint = [&](int64_t frame, const std::string& folder, const std::string& ending) {
     files[folder + "colour" + ending] = colour_picture(setup.state_in(frames, frame), solid);
-    files[folder + "density" + ending] = fields.picture(frame, [&](int64_t cell) { return densities[cell] / gas::channels; });
+    files[folder + "density" + ending] =
+        fields.picture(frame, [&](int64_t cell) { return densities[cell] / gas::channels; });
     files[folder + "speed" + ending] = fields.picture(frame, [&](int64_t cell) {
       return std::hypot(velocities[2 * cell], velocities[2 * cell + 1]) / bright_speed;
     });

@@ -10,19 +10,21 @@ using std::int64_t;
 
 // A turned particle gains 2, which is 4 in the lattice's units.
 constexpr int64_t push_momentum = 4;
-// The Boltzmann viscosities are 3 to 5% low, and the other values come from one other program.
+// The known values are simulations too, with other amplitudes and lengths of run.
 constexpr double known_tolerance = 0.1;
 constexpr double separation_tolerance = 0.02;
 
 // Frames are correlated, so the error comes from eight blocks of them.
 Observable mean_over_frames(const std::vector<double>& values) {
   const int64_t count = std::ssize(values);
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(count);
+  const double mean =
+      std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(count);
   if (count < least_blocks) return {mean};
   std::vector<double> blocks(least_blocks);
   for (int64_t block = 0; block < least_blocks; ++block) {
     const int64_t first = block * count / least_blocks;
-    blocks[block] = mean_of(std::span(values).subspan(first, (block + 1) * count / least_blocks - first)).value;
+    blocks[block] =
+        mean_of(std::span(values).subspan(first, (block + 1) * count / least_blocks - first)).value;
   }
   return {mean, mean_of(blocks).error};
 }
@@ -45,25 +47,32 @@ class Measurements {
       expected.insert(expected.end(), {first.reds, first.blues});
       if (setup_.has_solids()) continue;
       found.insert(found.end(), {totals.momentum_x, totals.momentum_y});
-      expected.insert(expected.end(), {first.momentum_x + push_momentum * pushed, first.momentum_y});
+      expected.insert(expected.end(),
+                      {first.momentum_x + push_momentum * pushed, first.momentum_y});
     }
     verdict.checks.push_back(spins::check_exact_values(
-        setup_.has_solids() ? "reds and blues" : "reds, blues and momentum", Against::oracle, found, expected));
+        setup_.has_solids() ? "reds and blues" : "reds, blues and momentum", Against::oracle, found,
+        expected));
   }
 
   void observe(std::map<std::string, Observable>& observables) const {
     observables["separation"] = {separation_of(totals_.back())};
-    observables["mixed_share"] = {static_cast<double>(totals_.back().mixed_sites) / static_cast<double>(setup_.options.sites())};
+    observables["mixed_share"] = {static_cast<double>(totals_.back().mixed_sites) /
+                                  static_cast<double>(setup_.options.sites())};
     const bool is_forced = setup_.options.force > 0;
     if (is_forced) {
       observables["flow"] = over_frames([&](int64_t i) {
-        return static_cast<double>(totals_[i].momentum_x) / 2 / static_cast<double>(totals_[i].particles());
+        return static_cast<double>(totals_[i].momentum_x) / 2 /
+               static_cast<double>(totals_[i].particles());
       });
     }
     if (setup_.start == "drop" && !setup_.has_solids())
-      observables["surface_tension"] = over_frames([&](int64_t i) { return gas::surface_tension(frame(i)).value_or(NAN); });
-    if (setup_.start == "wave" && !setup_.has_solids() && !is_forced) observables["viscosity"] = {wave_viscosity()};
-    if (setup_.start == "single" && setup_.is_channel && !setup_.mask && is_forced) observables["viscosity"] = channel_viscosity();
+      observables["surface_tension"] =
+          over_frames([&](int64_t i) { return gas::surface_tension(frame(i)).value_or(NAN); });
+    if (setup_.start == "wave" && !setup_.has_solids() && !is_forced)
+      observables["viscosity"] = {wave_viscosity()};
+    if (setup_.start == "single" && setup_.is_channel && !setup_.mask && is_forced)
+      observables["viscosity"] = channel_viscosity();
   }
 
  private:
@@ -89,9 +98,11 @@ class Measurements {
     const double pushes = std::accumulate(pushes_.begin() + 1, pushes_.end(), 0.0);
     const double gradient = 2 * pushes / static_cast<double>(setup_.steps - setup_.warmup) /
                             (1.0 * setup_.options.width * (setup_.options.height - 2));
-    const auto [curvature, error] = over_frames([&](int64_t i) { return gas::channel_curvature(frame(i)); });
+    const auto [curvature, error] =
+        over_frames([&](int64_t i) { return gas::channel_curvature(frame(i)); });
     const double viscosity = gradient / (2 * *curvature);
-    return {viscosity, error ? std::optional(std::abs(viscosity * *error / *curvature)) : std::nullopt};
+    return {viscosity,
+            error ? std::optional(std::abs(viscosity * *error / *curvature)) : std::nullopt};
   }
 
   const Setup& setup_;
@@ -104,7 +115,8 @@ class Measurements {
 }  // namespace
 
 double separation_of(const gas::Totals& totals) {
-  return static_cast<double>(totals.excess) / static_cast<double>(std::max<int64_t>(1, totals.particles()));
+  return static_cast<double>(totals.excess) /
+         static_cast<double>(std::max<int64_t>(1, totals.particles()));
 }
 
 Verdict judge_frames(const Setup& setup, const Evidence& evidence) {
@@ -115,16 +127,21 @@ Verdict judge_frames(const Setup& setup, const Evidence& evidence) {
   measurements.observe(verdict.observables);
   for (const auto& [name, observable] : verdict.observables) {
     if (!std::isfinite(*observable.value) && verdict.checks.back().passed) {
-      verdict.checks.back().detail = name == "surface_tension"
-          ? "warning: no surface_tension, as the drop has no inside or no outside"
-          : "warning: no " + name + ", as the signal is lost in noise";
+      verdict.checks.back().detail =
+          name == "surface_tension"
+              ? "warning: no surface_tension, as the drop has no inside or no outside"
+              : "warning: no " + name + ", as the signal is lost in noise";
     }
   }
   for (const auto& [name, known] : evidence.known) {
     const double expected = known.at(0).real();
-    verdict.checks.push_back(check_close(name, Against::oracle, Array::of<double>({}, {*verdict.observables.at(name).value}), expected,
-        name == "separation" ? Tolerance{separation_tolerance, expected, "several times the scatter of runs"}
-                             : Tolerance{known_tolerance, expected, "the known value's own bias, and the run's noise"}));
+    verdict.checks.push_back(check_close(
+        name, Against::oracle, Array::of<double>({}, {*verdict.observables.at(name).value}),
+        expected,
+        name == "separation"
+            ? Tolerance{separation_tolerance, expected, "several times the scatter of runs"}
+            : Tolerance{known_tolerance, expected,
+                        "the known value's own bias, and the run's noise"}));
   }
   return verdict;
 }

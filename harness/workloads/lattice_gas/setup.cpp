@@ -22,7 +22,8 @@ std::optional<Stencil> open_stencil(Parameters& parameters, const char* name) {
   if (!parameters.has("slice")) parameters.resolve("slice", shape[0] / 2);
   stencil.page = parameters.integer("slice");
   if (stencil.page >= shape[0])
-    throw InputError(fmt::format("slice must be below {}, the pages of '{}'", shape[0], stencil.name));
+    throw InputError(
+        fmt::format("slice must be below {}, the pages of '{}'", shape[0], stencil.name));
   return stencil;
 }
 
@@ -34,24 +35,29 @@ Shape page_of(const Stencil& stencil) {
 std::vector<int> sides_for(const Stencil& stencil, double scale) {
   const Shape page = page_of(stencil);
   const double width = std::max(1.0, std::round(static_cast<double>(page[1]) * scale));
-  const double height = 2 * std::max(1.0, std::round(static_cast<double>(page[0]) * scale / gas::row_spacing / 2));
+  const double height =
+      2 * std::max(1.0, std::round(static_cast<double>(page[0]) * scale / gas::row_spacing / 2));
   if (width * height > max_sites || std::max(width, height) > max_side)
-    throw InputError(fmt::format("at this scale, '{}' makes over 2^34 sites, or 2^24 along a side", stencil.name));
+    throw InputError(fmt::format("at this scale, '{}' makes over 2^34 sites, or 2^24 along a side",
+                                 stencil.name));
   return {static_cast<int>(width), static_cast<int>(height)};
 }
 
 std::vector<int> read_weights(Parameters& parameters) {
   if (!parameters.has("weights")) return std::vector<int>(parameters.integer("range"), 1);
   std::vector<int> weights;
-  for (const double weight : parse_reals("weights", parameters.text("weights"), -gas::max_weight, gas::max_weight)) {
+  for (const double weight :
+       parse_reals("weights", parameters.text("weights"), -gas::max_weight, gas::max_weight)) {
     if (weight != std::trunc(weight))
-      throw InputError(fmt::format("weights must be whole numbers, not {}; scale them all", weight));
+      throw InputError(
+          fmt::format("weights must be whole numbers, not {}; scale them all", weight));
     weights.push_back(static_cast<int>(weight));
   }
   if (weights.size() > gas::max_range)
     throw InputError(fmt::format("weights has over {} values", gas::max_range));
   if (parameters.given("range") && parameters.integer("range") != std::ssize(weights))
-    throw InputError(fmt::format("weights has {} values, and range is {}", weights.size(), parameters.integer("range")));
+    throw InputError(fmt::format("weights has {} values, and range is {}", weights.size(),
+                                 parameters.integer("range")));
   parameters.resolve("range", std::ssize(weights));
   return weights;
 }
@@ -59,33 +65,49 @@ std::vector<int> read_weights(Parameters& parameters) {
 }  // namespace
 
 std::vector<Parameter> parameters() {
-  Parameter start = choice_parameter("start", {"mixture", "separated", "drop", "slug", "single", "wave"},
+  Parameter start = choice_parameter(
+      "start", {"mixture", "separated", "drop", "slug", "single", "wave"},
       "Unset: mixture, or single for fhp1. separated repeats a 256 x 256 mixture after 1000 steps");
   start.default_value.clear();
   return {
-      {.name = "dims", .help = "Columns and rows. The rows must be even. Unset: 128,128, or an image's"},
+      {.name = "dims",
+       .help = "Columns and rows. The rows must be even. Unset: 128,128, or an image's"},
       choice_parameter("rule", {"immiscible", "fhp1"}, "fhp1 has one colour and six channels"),
       real_parameter("density", "0.7", 0.001, 0.999, "Particles for each channel"),
       start,
-      real_parameter("fraction", "0.5", 0, 1, "The red share of a mixture, or of the width for a slug"),
+      real_parameter("fraction", "0.5", 0, 1,
+                     "The red share of a mixture, or of the width for a slug"),
       real_parameter("radius", "", 1, max_side, "Of the red drop. Unset: a seventh of the width"),
-      real_parameter("speed", "0.1", 0.001, 0.3, "The amplitude of the wave, whose y velocity is a sine of x"),
-      {.name = "colours", .type = ParameterType::file, .help = "An image to start from: red where it is bright"},
-      {.name = "mask", .type = ParameterType::file, .help = "An image of the solid: .png, .pgm, .pbm, .tif, .npy or .mhd"},
-      real_parameter("threshold", "", -1e30, 1e30, "The mask is bright from this value up. Unset: its middle"),
+      real_parameter("speed", "0.1", 0.001, 0.3,
+                     "The amplitude of the wave, whose y velocity is a sine of x"),
+      {.name = "colours",
+       .type = ParameterType::file,
+       .help = "An image to start from: red where it is bright"},
+      {.name = "mask",
+       .type = ParameterType::file,
+       .help = "An image of the solid: .png, .pgm, .pbm, .tif, .npy or .mhd"},
+      real_parameter("threshold", "", -1e30, 1e30,
+                     "The mask is bright from this value up. Unset: its middle"),
       choice_parameter("solid", {"bright", "dark"}, "Which of the mask's pixels are solid"),
-      integer_parameter("slice", "", 0, max_side, "The page of a 3D scan, from 0. Unset: the middle one"),
+      integer_parameter("slice", "", 0, max_side,
+                        "The page of a 3D scan, from 0. Unset: the middle one"),
       real_parameter("scale", "1", 0.001, 1000, "Lattice spacings for each pixel"),
       choice_parameter("walls", {"none", "channel"}, "channel makes the first and last rows solid"),
-      integer_parameter("wetting", "0", -gas::channels, gas::channels, "The solid's colour: 7 draws red to it most"),
+      integer_parameter("wetting", "0", -gas::channels, gas::channels,
+                        "The solid's colour: 7 draws red to it most"),
       integer_parameter("range", "1", 1, gas::max_range, "Of the colour field, in sites"),
       {.name = "weights", .help = "Of each distance in the field: whole numbers. Unset: all 1"},
-      real_parameter("temperature", "0", 0, gas::max_temperature, "Above 0, an outcome has the weight exp(q.F / temperature)"),
-      real_parameter("force", "0", 0, 1, "The chance, at each site and step, that a particle turns from -x to +x"),
+      real_parameter("temperature", "0", 0, gas::max_temperature,
+                     "Above 0, an outcome has the weight exp(q.F / temperature)"),
+      real_parameter("force", "0", 0, 1,
+                     "The chance, at each site and step, that a particle turns from -x to +x"),
       integer_parameter("steps", "500", 1, 0x1p32, "In all"),
       integer_parameter("warmup", "0", 0, 0x1p32, "Steps before the frames begin"),
-      integer_parameter("frames", "1", 1, 100000, "States kept, evenly spaced. Observables are averaged over them"),
-      integer_parameter("bin", "", 1, max_side, "Sites along a cell of the saved fields. Unset: for 256 cells across, or 4")};
+      integer_parameter("frames", "1", 1, 100000,
+                        "States kept, evenly spaced. Observables are averaged over them"),
+      integer_parameter(
+          "bin", "", 1, max_side,
+          "Sites along a cell of the saved fields. Unset: for 256 cells across, or 4")};
 }
 
 Setup::Setup(Parameters& parameters, std::uint64_t seed)
@@ -113,25 +135,32 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed)
   if (parameters.has("threshold")) mask->threshold = parameters.real("threshold");
   if (mask && colours && page_of(*mask) != page_of(*colours))
     throw InputError(fmt::format("'{}' and '{}' differ in size", mask->name, colours->name));
-  const std::vector<int> sides = mask || colours ? sides_for(mask ? *mask : *colours, parameters.real("scale"))
-      : parse_sides(parameters.has("dims") ? parameters.text("dims") : "128,128", max_sites);
+  const std::vector<int> sides =
+      mask || colours
+          ? sides_for(mask ? *mask : *colours, parameters.real("scale"))
+          : parse_sides(parameters.has("dims") ? parameters.text("dims") : "128,128", max_sites);
   if (sides.size() != 2 || sides[1] % 2 != 0)
-    throw InputError(fmt::format("dims must be columns and an even number of rows, not {}", parameters.text("dims")));
+    throw InputError(fmt::format("dims must be columns and an even number of rows, not {}",
+                                 parameters.text("dims")));
   options.width = sides[0];
   options.height = sides[1];
   parameters.resolve("dims", fmt::format("{},{}", sides[0], sides[1]));
 
   const bool is_fhp1 = options.rule == gas::Rule::fhp1;
-  if (!colours && !parameters.has("start")) parameters.resolve("start", is_fhp1 ? "single" : "mixture");
+  if (!colours && !parameters.has("start"))
+    parameters.resolve("start", is_fhp1 ? "single" : "mixture");
   start = colours ? "image" : parameters.text("start");
   if (is_fhp1 && start != "single" && start != "wave")
     throw InputError("rule=fhp1 has one colour, so start must be single or wave");
   if (parameters.has("radius") && start != "drop") throw InputError("radius needs start=drop");
   radius = parameters.has("radius") ? parameters.real("radius") : options.width / 7.0;
   if (frames > steps - warmup)
-    throw InputError(fmt::format("steps must be at least warmup + frames, which is {}", warmup + frames));
-  bin = static_cast<int>(parameters.has("bin") ? parameters.integer("bin")
-      : std::max(4L, std::lround(std::max(sides[0], sides[1]) / cells_across)));
+    throw InputError(
+        fmt::format("steps must be at least warmup + frames, which is {}", warmup + frames));
+  bin = static_cast<int>(
+      parameters.has("bin")
+          ? parameters.integer("bin")
+          : std::max(4L, std::lround(std::max(sides[0], sides[1]) / cells_across)));
 }
 
 Specs Setup::input_specs() const {
@@ -141,7 +170,8 @@ Specs Setup::input_specs() const {
 }
 
 Specs Setup::output_specs() const {
-  return {{"frames", {DType::u8, {frames, 2, options.height, options.width}}}, {"pushes", {DType::i64, {frames + 1}}}};
+  return {{"frames", {DType::u8, {frames, 2, options.height, options.width}}},
+          {"pushes", {DType::i64, {frames + 1}}}};
 }
 
 }  // namespace reprise::harness::flowing

@@ -23,9 +23,12 @@ struct Setup {
 
   bool has_solids() const { return mask || is_channel; }
   // The step after which a frame is taken. Frame -1 is the end of the warm-up.
-  std::int64_t step_of(std::int64_t frame) const { return warmup + (steps - warmup) * (frame + 1) / frames; }
+  std::int64_t step_of(std::int64_t frame) const {
+    return warmup + (steps - warmup) * (frame + 1) / frames;
+  }
   gas::State state_in(const Array& array, std::int64_t frame = 0) const {
-    return {options.width, options.height, array.values<std::uint8_t>().data() + 2 * frame * options.sites()};
+    return {options.width, options.height,
+            array.values<std::uint8_t>().data() + 2 * frame * options.sites()};
   }
 
   Specs input_specs() const;
@@ -49,15 +52,18 @@ struct Setup {
 };
 
 // Advances `state` by some steps, and adds the particles that the force turned to *pushes.
-using Steps = std::function<void(std::uint8_t* state, std::int64_t first, std::int64_t count, std::int64_t* pushes)>;
+using Steps = std::function<void(std::uint8_t* state, std::int64_t first, std::int64_t count,
+                                 std::int64_t* pushes)>;
 
 // Defined only in a build with CUDA.
-Steps gpu_steps(const gas::Model& model, const std::uint8_t* solid, const std::string& implementation, const Bindings& bindings);
+Steps gpu_steps(const gas::Model& model, const std::uint8_t* solid,
+                const std::string& implementation, const Bindings& bindings);
 
 // Of the sum of |reds - blues| over the particles.
 double separation_of(const gas::Totals& totals);
 Verdict judge_frames(const Setup& setup, const Evidence& evidence);
 // What --save writes beside the arrays.
-std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs);
+std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs,
+                                            const Arrays& outputs);
 
 }  // namespace reprise::harness::flowing

@@ -26,7 +26,8 @@ std::vector<uint8_t> bright_sites(const Stencil& stencil, const gas::Options& op
   const int64_t rows = image.spec().shape.rbegin()[1];
   const int64_t columns = image.spec().shape.back();
   std::vector<double> page(rows * columns);
-  for (int64_t i = 0; i < rows * columns; ++i) page[i] = image.at(stencil.page * rows * columns + i).real();
+  for (int64_t i = 0; i < rows * columns; ++i)
+    page[i] = image.at(stencil.page * rows * columns + i).real();
   const auto [least, most] = std::ranges::minmax(page);
   const double threshold = stencil.threshold.value_or(least < most ? (least + most) / 2 : 0.5);
 
@@ -34,7 +35,8 @@ std::vector<uint8_t> bright_sites(const Stencil& stencil, const gas::Options& op
   for (int64_t y = 0; y < options.height; ++y) {
     const double* row = &page[(2 * y + 1) * rows / (2 * options.height) * columns];
     for (int64_t x = 0; x < options.width; ++x)
-      bright.push_back(row[(4 * x + 1 + y % 2 * 2) * columns / (4 * options.width)] >= threshold ? 1 : 0);
+      bright.push_back(
+          row[(4 * x + 1 + y % 2 * 2) * columns / (4 * options.width)] >= threshold ? 1 : 0);
   }
   return bright;
 }
@@ -42,8 +44,9 @@ std::vector<uint8_t> bright_sites(const Stencil& stencil, const gas::Options& op
 void mark_solids(const Setup& setup, std::span<uint8_t> solid) {
   std::ranges::fill(solid, 0);
   if (setup.mask) {
-    std::ranges::transform(bright_sites(*setup.mask, setup.options), solid.begin(),
-                           [&](uint8_t bright) -> uint8_t { return (bright == 1) == setup.solid_is_bright ? 1 : 0; });
+    std::ranges::transform(
+        bright_sites(*setup.mask, setup.options), solid.begin(),
+        [&](uint8_t bright) -> uint8_t { return (bright == 1) == setup.solid_is_bright ? 1 : 0; });
   }
   if (setup.is_channel) {
     std::ranges::fill(solid.first(setup.options.width), 1);
@@ -55,7 +58,8 @@ void mark_solids(const Setup& setup, std::span<uint8_t> solid) {
 
 // Each channel is filled with the chance d (1 + c.u / sound speed^2), and then coloured.
 void fill(const Setup& setup, const gas::Options& lattice, uint8_t* state) {
-  const std::vector<uint8_t> bright = setup.colours ? bright_sites(*setup.colours, lattice) : std::vector<uint8_t>();
+  const std::vector<uint8_t> bright =
+      setup.colours ? bright_sites(*setup.colours, lattice) : std::vector<uint8_t>();
   const bool is_mixed = setup.start == "mixture" || setup.start == "separated";
   const bool is_drop = setup.start == "drop";
   const bool is_slug = setup.start == "slug";
@@ -64,7 +68,10 @@ void fill(const Setup& setup, const gas::Options& lattice, uint8_t* state) {
     if (setup.colours) return bright[int64_t{y} * lattice.width + x];
     if (is_slug) return x < setup.fraction * lattice.width ? 1 : 0;
     const double across = true_x(x, y) - lattice.width / 2.0;
-    return !is_drop || std::hypot(across, (y - lattice.height / 2.0) * gas::row_spacing) < setup.radius ? 1 : 0;
+    return !is_drop ||
+                   std::hypot(across, (y - lattice.height / 2.0) * gas::row_spacing) < setup.radius
+               ? 1
+               : 0;
   };
   const int channels = lattice.rule == gas::Rule::fhp1 ? 6 : gas::channels;
   const double swing = setup.start == "wave" ? setup.speed * channels / 3 * gas::row_spacing : 0;
@@ -73,7 +80,8 @@ void fill(const Setup& setup, const gas::Options& lattice, uint8_t* state) {
   for (int y = 0; y < lattice.height; ++y) {
     for (int x = 0; x < lattice.width; ++x) {
       const int64_t site = int64_t{y} * lattice.width + x;
-      const double drift = swing == 0 ? 0 : swing * std::sin(2 * std::numbers::pi * true_x(x, y) / lattice.width);
+      const double drift =
+          swing == 0 ? 0 : swing * std::sin(2 * std::numbers::pi * true_x(x, y) / lattice.width);
       const double share = red_share(x, y);
       unsigned occupied = 0;
       unsigned red = 0;
@@ -103,7 +111,8 @@ void repeat_separated_patch(const Setup& setup, uint8_t* state) {
 
   const int height = setup.options.height;
   for (int y = 0; y < 2 * height; ++y) {
-    const uint8_t* row = &aged[(y / height * patch.height + y % height % patch.height) * patch.width];
+    const uint8_t* row =
+        &aged[(y / height * patch.height + y % height % patch.height) * patch.width];
     for (int x = 0; x < setup.options.width; x += patch.width)
       state = std::copy_n(row, std::min(patch.width, setup.options.width - x), state);
   }

@@ -12,7 +12,10 @@ using std::uint8_t;
 class Gas : public Stepper {
  public:
   Gas(const Setup& setup, Bindings bindings, Steps advance)
-      : Stepper(setup.steps), setup_(setup), bindings_(std::move(bindings)), advance_(std::move(advance)) {}
+      : Stepper(setup.steps),
+        setup_(setup),
+        bindings_(std::move(bindings)),
+        advance_(std::move(advance)) {}
 
   void initialise() override {
     const std::vector<int64_t> zeros(setup_.frames + 1);
@@ -41,7 +44,8 @@ class Gas : public Stepper {
     Specs specs = setup_.output_specs();
     specs.at("frames").shape[0] = frame_ + 1;
     Arrays saved = allocate(specs);
-    for (const auto& [name, array] : saved) bindings_.copy(array.data(), bindings_.outputs.at(name).data, array.spec().bytes());
+    for (const auto& [name, array] : saved)
+      bindings_.copy(array.data(), bindings_.outputs.at(name).data, array.spec().bytes());
     saved.emplace("step", Array::of<int64_t>({}, {done_}));
     return saved;
   }
@@ -49,7 +53,8 @@ class Gas : public Stepper {
   void load(const Arrays& saved) override {
     done_ = saved.at("step").values<int64_t>()[0];
     frame_ = saved.at("frames").spec().shape[0] - 1;
-    for (const auto& [name, view] : bindings_.outputs) bindings_.copy(view.data, saved.at(name).data(), saved.at(name).spec().bytes());
+    for (const auto& [name, view] : bindings_.outputs)
+      bindings_.copy(view.data, saved.at(name).data(), saved.at(name).spec().bytes());
   }
 
  private:
@@ -83,13 +88,16 @@ class Simulation : public Problem {
             .work = {updates, "sites/s", {{resource::integer, Philox::multiplies / 4.0 * updates}}},
             .synchronises = on_gpu,
             .repeatable = true,
-            .set_up = [this, implementation](const Bindings& bindings) {
-              return std::make_unique<Gas>(setup_, bindings, steps_for(implementation, bindings));
-            },
+            .set_up =
+                [this, implementation](const Bindings& bindings) {
+                  return std::make_unique<Gas>(setup_, bindings,
+                                               steps_for(implementation, bindings));
+                },
             .working_bytes = (on_gpu ? 2 : 3) * sites};
   }
 
-  std::map<std::string, std::string> tables(const Arrays& inputs, const Arrays& outputs) const override {
+  std::map<std::string, std::string> tables(const Arrays& inputs,
+                                            const Arrays& outputs) const override {
     return files_of(setup_, inputs, outputs);
   }
 
@@ -97,17 +105,21 @@ class Simulation : public Problem {
   Arrays in_port_terms(const Arrays& /*inputs*/, const Arrays& outputs) const override {
     std::vector<double> separations(setup_.frames);
     for (int64_t frame = 0; frame < setup_.frames; ++frame)
-      separations[frame] = separation_of(gas::totals_of(setup_.state_in(outputs.at("frames"), frame)));
+      separations[frame] =
+          separation_of(gas::totals_of(setup_.state_in(outputs.at("frames"), frame)));
     return {{"separation", Array::of<double>({setup_.frames}, separations)}};
   }
 
  private:
   Steps steps_for(const Implementation& implementation, const Bindings& bindings) const {
-    const uint8_t* solid = setup_.has_solids() ? bindings.inputs.at("solid").values<uint8_t>().data() : nullptr;
+    const uint8_t* solid =
+        setup_.has_solids() ? bindings.inputs.at("solid").values<uint8_t>().data() : nullptr;
     if constexpr (built_with_cuda) {
-      if (implementation.processor == Processor::gpu) return gpu_steps(model_, solid, implementation.name, bindings);
+      if (implementation.processor == Processor::gpu)
+        return gpu_steps(model_, solid, implementation.name, bindings);
     }
-    return [gas = std::make_shared<reference::LatticeGas>(model_, solid)](uint8_t* state, int64_t first, int64_t count, int64_t* pushes) {
+    return [gas = std::make_shared<reference::LatticeGas>(model_, solid)](
+               uint8_t* state, int64_t first, int64_t count, int64_t* pushes) {
       for (int64_t step = first; step < first + count; ++step) *pushes += gas->step(state, step);
     };
   }
@@ -123,25 +135,39 @@ Workload lattice_gas_workload() {
   return {
       .name = "lattice-gas",
       .summary = "Two immiscible fluids as a lattice gas, with walls, wetting and a force",
-      .paper = "\"Long-range interactions in a lattice gas automaton model for immiscible fluids\", of which we know only the title",
+      .paper =
+          "\"Long-range interactions in a lattice gas automaton model for immiscible fluids\", of "
+          "which we know only the title",
       .parameters = flowing::parameters(),
-      .inputs = {{"start", "A plane of red bytes and one of blue. Bit i moves at 60 i degrees; bit 6 rests"},
+      .inputs = {{"start",
+                  "A plane of red bytes and one of blue. Bit i moves at 60 i degrees; bit 6 rests"},
                  {"solid", "1 on a solid site. Only with a mask or walls"}},
       .outputs = {{"frames", "The states, as start is. The last is the final one"},
-                  {"pushes", "The particles that the force turned in the warm-up, and before each frame"},
+                  {"pushes",
+                   "The particles that the force turned in the warm-up, and before each frame"},
                   {"colour.npy, density.npy, velocity.npy", "Each frame's means over cells"},
-                  {"colour.png, density.png, speed.png", "The last frame. frames/ has up to 200 of each"},
+                  {"colour.png, density.png, speed.png",
+                   "The last frame. frames/ has up to 200 of each"},
                   {"history.csv", "Each frame's separation, interface and mean velocity"}},
       .observables = {{"separation", "The sum of |reds - blues| over the particles, at the end"},
                       {"mixed_share", "Of the sites, those with both colours"},
                       {"surface_tension", "Of a drop, by Laplace's law"},
                       {"viscosity", "Of a wave, or of one fluid forced along a channel"},
                       {"flow", "With a force, the particles' mean x velocity"}},
-      .implementations = {{"reference", Role::reference, Processor::cpu, false, "A search of each mixed site's class"},
-                          {.name = "tuned", .summary = "One kernel a step, four sites a word, with mixed sites queued"},
-                          {.name = "plain", .summary = "A thread a site, in one kernel to collide and one to stream"}},
-      .prepare = [](Parameters& parameters, std::uint64_t seed) { return std::make_unique<flowing::Simulation>(parameters, seed); },
-      .porting = {.outputs = {{"separation", "In each frame, the sum of |reds - blues| over the particles"}},
+      .implementations = {{"reference", Role::reference, Processor::cpu, false,
+                           "A search of each mixed site's class"},
+                          {.name = "tuned",
+                           .summary =
+                               "One kernel a step, four sites a word, with mixed sites queued"},
+                          {.name = "plain",
+                           .summary =
+                               "A thread a site, in one kernel to collide and one to stream"}},
+      .prepare =
+          [](Parameters& parameters, std::uint64_t seed) {
+            return std::make_unique<flowing::Simulation>(parameters, seed);
+          },
+      .porting = {.outputs = {{"separation",
+                               "In each frame, the sum of |reds - blues| over the particles"}},
                   .estimates = {{"separation", 0.02}}},
       .also_shown = {"surface_tension", "viscosity", "flow"}};
 }

@@ -8,18 +8,22 @@ namespace reprise::harness {
 Workload heat_with_bugs(Workload real) {
   using heating::Setup;
   const auto setup = std::make_shared<std::optional<Setup>>();
-  const auto learn = [setup](Parameters& parameters, std::uint64_t seed) { setup->emplace(parameters, seed); };
+  const auto learn = [setup](Parameters& parameters, std::uint64_t seed) {
+    setup->emplace(parameters, seed);
+  };
   // The reference on a changed case.
   const auto altered = [setup](const char* name, void (*change)(Setup&)) {
-    return Bug{name, [=](const Bindings& bindings) {
-                 Setup changed = **setup;
-                 change(changed);
-                 heating::make_walk(changed, bindings, heating::serial_engine(changed, bindings))->run();
-               }};
+    return Bug{
+        name, [=](const Bindings& bindings) {
+          Setup changed = **setup;
+          change(changed);
+          heating::make_walk(changed, bindings, heating::serial_engine(changed, bindings))->run();
+        }};
   };
   return plant(
       std::move(real),
-      {altered("no-bug", [](Setup&) {}), altered("other-seed", [](Setup& changed) { ++changed.seed; }),
+      {altered("no-bug", [](Setup&) {}),
+       altered("other-seed", [](Setup& changed) { ++changed.seed; }),
        altered("slow-clock", [](Setup& changed) { changed.rate *= 1.25; }),
        altered("diffusivity-alone",
                [](Setup& changed) {
@@ -27,7 +31,8 @@ Workload heat_with_bugs(Workload real) {
                    conductivity /= std::exchange(capacity, 1);
                  changed.rate = std::max(changed.rate, changed.conduction.least_rate());
                }),
-       altered("wraps", [](Setup& changed) { changed.conduction.box.edges[0] = heat::Edge::periodic; })},
+       altered("wraps",
+               [](Setup& changed) { changed.conduction.box.edges[0] = heat::Edge::periodic; })},
       learn);
 }
 

@@ -30,15 +30,17 @@ void expect_agreement(const HeatTrial& trial, std::int64_t first, std::int64_t c
   expected.walk(first, count);
   const DeviceBuffer<std::uint8_t> labels(trial.labels);
   const Box& box = trial.conduction.box;
-  for (const HeatKernel kernel : {HeatKernel::naive, HeatKernel::memory, HeatKernel::branching, HeatKernel::tuned}) {
+  for (const HeatKernel kernel :
+       {HeatKernel::naive, HeatKernel::memory, HeatKernel::branching, HeatKernel::tuned}) {
     const OnDevice device(trial);
     gpu::HeatWalk walk(trial.rules(), kernel);
     walk.set_labels(labels.data(), nullptr);
     walk.advance(device.walkers(), first, count / 3 | 1, nullptr);
     walk.advance(device.walkers(), first + (count / 3 | 1), count - (count / 3 | 1), nullptr);
-    EXPECT_TRUE(device.positions.download() == expected.positions && device.carried.download() == expected.carried)
-        << box.sides[0] << " x " << box.sides[1] << " x " << box.sides[2] << ", " << trial.conduction.materials.size()
-        << " labels, kernel " << static_cast<int>(kernel);
+    EXPECT_TRUE(device.positions.download() == expected.positions &&
+                device.carried.download() == expected.carried)
+        << box.sides[0] << " x " << box.sides[1] << " x " << box.sides[2] << ", "
+        << trial.conduction.materials.size() << " labels, kernel " << static_cast<int>(kernel);
   }
 }
 
@@ -71,7 +73,8 @@ TEST_F(GpuHeat, TakesACensus) {
   census.take(device.walkers(), nullptr);
   census.write(trial.scale, got_temperatures.data(), got_counts.data(), nullptr);
   census.label(levels, phases.data(), got_labels.data(), nullptr);
-  EXPECT_EQ(std::memcmp(got_temperatures.download().data(), temperatures.data(), 4 * cells.count()), 0);
+  EXPECT_EQ(std::memcmp(got_temperatures.download().data(), temperatures.data(), 4 * cells.count()),
+            0);
   EXPECT_EQ(got_counts.download(), counts);
   EXPECT_EQ(got_labels.download(), labels);
 }
@@ -86,7 +89,8 @@ TEST_F(GpuHeatLarge, WalksEverySizeEdgeAndPacking) {
   }
   for (const int labels : {1, 2, 3, 4, 5, 15, 16, 17, 255}) {
     for (const heat::Edge edge : {periodic, walls})
-      expect_agreement({{3, {13, 17, 11}, {edge, edge, edge}}, labels, 1000}, heat::max_steps - 203, 203);
+      expect_agreement({{3, {13, 17, 11}, {edge, edge, edge}}, labels, 1000}, heat::max_steps - 203,
+                       203);
   }
 }
 
@@ -94,9 +98,11 @@ TEST_F(GpuHeatLarge, WalksOverTwoBillionVoxels) {
   HeatTrial trial({3, {1301, 1301, 13}, {mirror, mirror, mirror}}, 2, 2000);
   const std::vector<std::uint8_t> layers = trial.labels;
   trial.labels.reserve(100 * layers.size());
-  for (int copy = 1; copy < 100; ++copy) trial.labels.insert(trial.labels.end(), layers.begin(), layers.end());
+  for (int copy = 1; copy < 100; ++copy)
+    trial.labels.insert(trial.labels.end(), layers.begin(), layers.end());
   trial.conduction.box.sides[2] *= 100;
-  for (int i = 0; heat::Position & position : trial.positions) position[2] += 1287 + 13 * (i++ % 101);
+  for (int i = 0; heat::Position & position : trial.positions)
+    position[2] += 1287 + 13 * (i++ % 101);
   expect_agreement(trial, 0, 500);
 }
 

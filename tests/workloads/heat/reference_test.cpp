@@ -42,7 +42,8 @@ TEST(HeatScheme, GivesTwoBodiesInContact) {
 TEST(HeatScheme, TakesAMirrorAsTheDoubledBox) {
   const HeatTrial half({3, {5, 4, 3}, {Edge::mirror, Edge::mirror, Edge::mirror}}, 4, 1);
   Conduction mirrored = half.conduction;
-  for (heat::Material& material : mirrored.materials) material.capacity = material.capacity > 0 ? 1 : 0;
+  for (heat::Material& material : mirrored.materials)
+    material.capacity = material.capacity > 0 ? 1 : 0;
   Conduction doubled = mirrored;
   doubled.box = {3, {10, 8, 6}};
   Labels labels;
@@ -79,7 +80,8 @@ TEST(HeatWalk, GoesOnFromAnyStep) {
   HeatTrial whole({3, {5, 3, 4}, {Edge::walls, Edge::mirror, Edge::periodic}}, 3, 200);
   HeatTrial parts = whole;
   whole.walk(0, 101);
-  for (const auto& [first, count] : {std::pair{0, 1}, {1, 2}, {3, 47}, {50, 51}}) parts.walk(first, count);
+  for (const auto& [first, count] : {std::pair{0, 1}, {1, 2}, {3, 47}, {50, 51}})
+    parts.walk(first, count);
   EXPECT_EQ(whole.positions, parts.positions);
   EXPECT_EQ(whole.carried, parts.carried);
 }

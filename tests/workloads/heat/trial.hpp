@@ -19,10 +19,13 @@ struct HeatTrial {
       capacities.push_back(conduction.materials.back().capacity);
     }
     for (int direction = 0; direction < 6; ++direction) {
-      const std::array<heat::Face, 4> faces{{{Kind::fixed, 2}, {Kind::flux, 0, -0.3}, {Kind::convective, 5, 0, 1.5}, {}}};
-      if (box.edges[direction / 2] == heat::Edge::walls) conduction.faces[direction] = faces[direction % 4];
+      const std::array<heat::Face, 4> faces{
+          {{Kind::fixed, 2}, {Kind::flux, 0, -0.3}, {Kind::convective, 5, 0, 1.5}, {}}};
+      if (box.edges[direction / 2] == heat::Edge::walls)
+        conduction.faces[direction] = faces[direction % 4];
     }
-    for (std::size_t i = 1; i < labels.size(); ++i) labels[i] = static_cast<std::uint8_t>(stream.bits(i) % label_count);
+    for (std::size_t i = 1; i < labels.size(); ++i)
+      labels[i] = static_cast<std::uint8_t>(stream.bits(i) % label_count);
     reference::scatter(box, labels, capacities, 7, positions);
     for (std::int64_t i = 0; i < walkers; ++i) carried[i] = scale.carried(stream.uniform(i));
   }

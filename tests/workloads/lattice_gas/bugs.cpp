@@ -7,7 +7,9 @@ namespace reprise::harness {
 Workload lattice_gas_with_bugs(Workload real) {
   using flowing::Setup;
   const auto setup = std::make_shared<std::optional<Setup>>();
-  const auto learn = [setup](Parameters& parameters, std::uint64_t seed) { setup->emplace(parameters, seed); };
+  const auto learn = [setup](Parameters& parameters, std::uint64_t seed) {
+    setup->emplace(parameters, seed);
+  };
   // The reference on a changed model, for a case with one frame and no solid.
   const auto altered = [setup](const char* name, void (*change)(gas::Model&)) {
     return Bug{name, [=](const Bindings& bindings) {
@@ -15,23 +17,27 @@ Workload lattice_gas_with_bugs(Workload real) {
                  change(model);
                  const auto state = bindings.outputs.at("frames").values<std::uint8_t>();
                  const auto pushes = bindings.outputs.at("pushes").values<std::int64_t>();
-                 std::ranges::copy(bindings.inputs.at("start").values<std::uint8_t>(), state.begin());
+                 std::ranges::copy(bindings.inputs.at("start").values<std::uint8_t>(),
+                                   state.begin());
                  std::ranges::fill(pushes, 0);
                  reference::LatticeGas gas(model, nullptr);
-                 for (std::int64_t step = 0; step < (*setup)->steps; ++step) pushes[1] += gas.step(state.data(), step);
+                 for (std::int64_t step = 0; step < (*setup)->steps; ++step)
+                   pushes[1] += gas.step(state.data(), step);
                }};
   };
-  return plant(
-      std::move(real),
-      {altered("no-bug", [](gas::Model&) {}),
-       altered("no-factor-3", [](gas::Model& model) {
-         for (gas::Candidate& candidate : model.collisions.candidates) candidate.flux_x = static_cast<std::int8_t>(3 * candidate.flux_x);
-       }),
-       altered("field-reversed", [](gas::Model& model) { model.weights[0] = -1; }),
-       altered("loses-a-particle", [](gas::Model& model) {
-         model.collisions.candidates[model.collisions.lists[127].first].red = 63;
-       })},
-      learn);
+  return plant(std::move(real),
+               {altered("no-bug", [](gas::Model&) {}),
+                altered("no-factor-3",
+                        [](gas::Model& model) {
+                          for (gas::Candidate& candidate : model.collisions.candidates)
+                            candidate.flux_x = static_cast<std::int8_t>(3 * candidate.flux_x);
+                        }),
+                altered("field-reversed", [](gas::Model& model) { model.weights[0] = -1; }),
+                altered("loses-a-particle",
+                        [](gas::Model& model) {
+                          model.collisions.candidates[model.collisions.lists[127].first].red = 63;
+                        })},
+               learn);
 }
 
 }  // namespace reprise::harness

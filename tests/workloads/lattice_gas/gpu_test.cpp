@@ -28,8 +28,9 @@ void expect_agreement(const GasTrial& trial, std::int64_t steps) {
     gpu::LatticeGas(trial.model, trial.solid.empty() ? nullptr : solid.data(), kernel)
         .advance(state.data(), spare.data(), 3, steps, counted.data(), nullptr);
     EXPECT_TRUE(state.download() == expected.state && counted.download()[0] == pushes)
-        << trial.model.width << " x " << trial.model.height << ", range " << trial.model.weights.size()
-        << ", temperature " << trial.model.temperature << ", kernel " << static_cast<int>(kernel);
+        << trial.model.width << " x " << trial.model.height << ", range "
+        << trial.model.weights.size() << ", temperature " << trial.model.temperature << ", kernel "
+        << static_cast<int>(kernel);
   }
 }
 
@@ -44,16 +45,19 @@ TEST(GasShortcuts, AgreeWithTheSearch) {
     const unsigned red = bits & 127;
     const unsigned blue = bits >> 7 & 127 & ~red;
     const int reach = i % 2 == 0 ? 10 : 200;
-    const gas::Vector field{static_cast<int>(bits >> 14 & 511) % (2 * reach) - reach, static_cast<int>(bits >> 23 & 511) % (2 * reach) - reach};
+    const gas::Vector field{static_cast<int>(bits >> 14 & 511) % (2 * reach) - reach,
+                            static_cast<int>(bits >> 23 & 511) % (2 * reach) - reach};
     const gas::Candidate expected = reference::collide(model, red, blue, field, word);
     const OneColour::Row& row = shortcuts.one_colour.rows[red | blue];
     if (red == 0 || blue == 0) {
-      ASSERT_EQ(row.outputs[lattice::choose(word, OneColour::choices)], expected.red | expected.blue);
+      ASSERT_EQ(row.outputs[lattice::choose(word, OneColour::choices)],
+                expected.red | expected.blue);
       continue;
     }
     const std::uint32_t entry = shortcuts.best[best_index(row.family, std::popcount(red), field)];
     const std::uint32_t low = entry % 0x10000;
-    ASSERT_EQ(entry >> 16 == 1 ? low : shortcuts.tied[low + lattice::choose(word, entry >> 16)], expected.red + 256U * expected.blue);
+    ASSERT_EQ(entry >> 16 == 1 ? low : shortcuts.tied[low + lattice::choose(word, entry >> 16)],
+              expected.red + 256U * expected.blue);
   }
 }
 
@@ -74,11 +78,13 @@ TEST_F(GpuGasLarge, StepsEverySizeAroundATile) {
 
 TEST_F(GpuGasLarge, StepsEveryModel) {
   for (const int width : {131, 132}) {
-    for (const int range : {1, 2, 3, 4, 7, 8, gpu::max_tiled_gas_range, gpu::max_tiled_gas_range + 1, gas::max_range}) {
+    for (const int range : {1, 2, 3, 4, 7, 8, gpu::max_tiled_gas_range,
+                            gpu::max_tiled_gas_range + 1, gas::max_range}) {
       std::vector<int> weights(range, -2);
       weights.back() = gas::max_weight;
       for (const double temperature : {0.0, 3000.0})
-        expect_agreement(GasTrial({width, 34, Rule::classes, weights, -7, 1, temperature, ~0UL}, 0.01), 2);
+        expect_agreement(
+            GasTrial({width, 34, Rule::classes, weights, -7, 1, temperature, ~0UL}, 0.01), 2);
     }
     expect_agreement(GasTrial({width, 34, Rule::classes, {-3}, 7}, 0.3), 9);
     expect_agreement(GasTrial({width, 34, Rule::classes, {1}, 0, 0, 2}), 9);
@@ -93,7 +99,8 @@ TEST_F(GpuGasLarge, StepsOverTwoBillionSites) {
   constexpr int narrow = 64;
   GasTrial trial({narrow, height});
   for (std::size_t i = 0; i < trial.state.size(); ++i) {
-    if (i % narrow < 8 || i % narrow >= narrow - 8 || i / narrow % height < height - 100) trial.state[i] = 0;
+    if (i % narrow < 8 || i % narrow >= narrow - 8 || i / narrow % height < height - 100)
+      trial.state[i] = 0;
   }
   GasTrial expected = trial;
   expected.advance(0, 4);
@@ -104,9 +111,12 @@ TEST_F(GpuGasLarge, StepsOverTwoBillionSites) {
   for (const GasKernel kernel : {GasKernel::tiles, GasKernel::plain}) {
     std::vector<std::uint8_t> got(trial.state.size());
     gpu::check(cudaMemset(state.data(), 0, state.size()));
-    gpu::check(cudaMemcpy2D(state.data(), width, trial.state.data(), narrow, narrow, 2 * height, cudaMemcpyHostToDevice));
-    gpu::LatticeGas(model, nullptr, kernel).advance(state.data(), spare.data(), 0, 4, pushes.data(), nullptr);
-    gpu::check(cudaMemcpy2D(got.data(), narrow, state.data(), width, narrow, 2 * height, cudaMemcpyDeviceToHost));
+    gpu::check(cudaMemcpy2D(state.data(), width, trial.state.data(), narrow, narrow, 2 * height,
+                            cudaMemcpyHostToDevice));
+    gpu::LatticeGas(model, nullptr, kernel)
+        .advance(state.data(), spare.data(), 0, 4, pushes.data(), nullptr);
+    gpu::check(cudaMemcpy2D(got.data(), narrow, state.data(), width, narrow, 2 * height,
+                            cudaMemcpyDeviceToHost));
     EXPECT_TRUE(got == expected.state);
   }
 }

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <map>
 #include <ranges>
 #include <set>
@@ -42,7 +43,8 @@ TEST(GasCollisions, FormTheKnownClasses) {
 TEST(GasCollisions, ChooseEvenlyAmongTheKnownBest) {
   const gas::Model model({2, 2});
   for (const auto& entry : oracles("lattice-gas", "collisions")) {
-    Outcomes found = outcomes_of(model, entry.at("red"), entry.at("blue"), {entry.at("field")[0], entry.at("field")[1]});
+    Outcomes found = outcomes_of(model, entry.at("red"), entry.at("blue"),
+                                 {entry.at("field")[0], entry.at("field")[1]});
     EXPECT_EQ(found.size(), entry.at("best").size());
     for (const std::vector<int> best : entry.at("best"))
       EXPECT_NEAR(found[best], 1.0 / static_cast<double>(entry.at("best").size()), 1e-3);
@@ -52,7 +54,8 @@ TEST(GasCollisions, ChooseEvenlyAmongTheKnownBest) {
 
 // A head-on pair has q = 2 c, and this field is (1, 0), so opposite outcomes differ by 4 in q.F.
 TEST(GasCollisions, HaveBoltzmannWeightsAtATemperature) {
-  Outcomes found = outcomes_of(gas::Model({.width = 2, .height = 2, .temperature = 3}), 1, 8, {2, 0});
+  Outcomes found =
+      outcomes_of(gas::Model({.width = 2, .height = 2, .temperature = 3}), 1, 8, {2, 0});
   EXPECT_NEAR((found[{1, 8}] / found[{8, 1}]), std::exp(4.0 / 3), 0.01);
 }
 
@@ -61,6 +64,34 @@ TEST(GasCollisions, OfFhp1TurnPairsAndTriplesAlone) {
   EXPECT_EQ(outcomes_of(model, 9, 0, {}), (Outcomes{{{18, 0}, 0.5}, {{36, 0}, 0.5}}));
   EXPECT_EQ(outcomes_of(model, 21, 0, {}), (Outcomes{{{42, 0}, 1}}));
   EXPECT_EQ(outcomes_of(model, 11, 0, {}), (Outcomes{{{11, 0}, 1}}));
+}
+
+// With independent channels, a collision removes a fixed share of the shear stress, and the
+// viscosity is 1 / (4 share) - 1/8.
+TEST(GasCollisions, GiveBoltzmannsViscosity) {
+  const auto stress = [](unsigned mask) {
+    int sum = 0;
+    for (int i = 0; i < 6; ++i)
+      sum += (mask >> i & 1) == 0 ? 0 : gas::velocity(i).x * gas::velocity(i).y;
+    return sum;
+  };
+  for (const auto& entry : oracles("lattice-gas", "boltzmann")) {
+    const bool is_fhp1 = entry.at("rule") == "fhp1";
+    const gas::Model model({2, 2, is_fhp1 ? gas::Rule::fhp1 : gas::Rule::classes});
+    const int channels = is_fhp1 ? 6 : gas::channels;
+    const double density = entry.at("density");
+    double before = 0;
+    double kept = 0;
+    for (unsigned mask = 0; mask < 1U << channels; ++mask) {
+      const int particles = std::popcount(mask);
+      const double weight =
+          stress(mask) * std::pow(density, particles) * std::pow(1 - density, channels - particles);
+      before += weight * stress(mask);
+      for (const auto& [after, share] : outcomes_of(model, mask, 0, {}))
+        kept += weight * share * stress(after[0]);
+    }
+    EXPECT_NEAR(before / (4 * (before - kept)) - 0.125, entry.at("viscosity"), 1e-4);
+  }
 }
 
 TEST(GasStep, MovesALoneParticleInAStraightLine) {
@@ -74,7 +105,8 @@ TEST(GasStep, MovesALoneParticleInAStraightLine) {
       const double distance = channel < 6 ? 5 : 0;
       const double angle = channel * std::numbers::pi / 3;
       const auto row = static_cast<int>(site / 19);
-      EXPECT_NEAR(static_cast<double>(site % 19) + row % 2 * 0.5, 9 + y % 2 * 0.5 + distance * std::cos(angle), 1e-9);
+      EXPECT_NEAR(static_cast<double>(site % 19) + row % 2 * 0.5,
+                  9 + y % 2 * 0.5 + distance * std::cos(angle), 1e-9);
       EXPECT_NEAR((row - y) * gas::row_spacing, distance * std::sin(angle), 1e-9);
     }
   }
@@ -83,14 +115,16 @@ TEST(GasStep, MovesALoneParticleInAStraightLine) {
 TEST(GasStep, ConservesColoursAndMomentum) {
   for (const int width : {1, 2, 7, 33}) {
     for (const double temperature : {0.0, 5.0}) {
-      GasTrial trial({width, 6, gas::Rule::classes, {3, -1, 2, 1, 1, 1, 1, 1}, 0, 0.1, temperature});
+      GasTrial trial(
+          {width, 6, gas::Rule::classes, {3, -1, 2, 1, 1, 1, 1, 1}, 0, 0.1, temperature});
       const gas::State state{width, 6, trial.state.data()};
       const gas::Totals before = gas::totals_of(state);
       const std::int64_t pushes = trial.advance(0, 30);
       const gas::Totals after = gas::totals_of(state);
       EXPECT_GT(pushes, 0);
-      EXPECT_EQ(std::tuple(after.reds, after.blues, after.momentum_x, after.momentum_y),
-                std::tuple(before.reds, before.blues, before.momentum_x + 4 * pushes, before.momentum_y));
+      EXPECT_EQ(
+          std::tuple(after.reds, after.blues, after.momentum_x, after.momentum_y),
+          std::tuple(before.reds, before.blues, before.momentum_x + 4 * pushes, before.momentum_y));
     }
   }
 }
@@ -100,7 +134,8 @@ TEST(GasStep, SeesNothingThroughASolid) {
     GasTrial trial({16, 16, gas::Rule::classes, {1, 1, 1}, 3}, 1e-9);
     std::fill_n(trial.solid.begin(), 16, 1);
     std::fill_n(trial.solid.begin() + 8 * 16, 16, 1);
-    for (int site = 9 * 16; site < 256; ++site) std::swap(trial.state[site], trial.state[256 * beyond + site]);
+    for (int site = 9 * 16; site < 256; ++site)
+      std::swap(trial.state[site], trial.state[256 * beyond + site]);
     trial.advance(0, 1);
     return std::vector(trial.state.begin() + 16, trial.state.begin() + 8 * 16);
   };

@@ -7,7 +7,8 @@
 namespace reprise::test {
 
 struct GasTrial {
-  // A third of the sites are red, a third blue and a third mixed. Solid sites start with particles too.
+  // A third of the sites are red, a third blue and a third mixed. Solid sites start with particles
+  // too.
   explicit GasTrial(const gas::Options& options, double solid_share = 0)
       : model(options), state(2 * options.sites()), solid(solid_share > 0 ? options.sites() : 0) {
     const SplitMix stream(options.sites());
@@ -15,7 +16,8 @@ struct GasTrial {
       const std::uint64_t bits = stream.bits(site);
       const bool is_fhp1 = options.rule == gas::Rule::fhp1;
       const std::uint64_t occupied = is_fhp1 ? bits & 63 : (bits | (bits >> 8 & bits >> 16)) & 127;
-      const std::uint64_t reds = is_fhp1 ? 127 : std::array<std::uint64_t, 3>{0, 127, bits >> 24}[(bits >> 32) % 3];
+      const std::uint64_t reds =
+          is_fhp1 ? 127 : std::array<std::uint64_t, 3>{0, 127, bits >> 24}[(bits >> 32) % 3];
       state[site] = static_cast<std::uint8_t>(occupied & reds);
       state[options.sites() + site] = static_cast<std::uint8_t>(occupied & ~reds);
       if (!solid.empty()) solid[site] = stream.uniform(site) < solid_share ? 1 : 0;
@@ -26,7 +28,8 @@ struct GasTrial {
   std::int64_t advance(std::int64_t first, std::int64_t count) {
     reference::LatticeGas gas(model, solid.empty() ? nullptr : solid.data());
     std::int64_t pushes = 0;
-    for (std::int64_t step = first; step < first + count; ++step) pushes += gas.step(state.data(), step);
+    for (std::int64_t step = first; step < first + count; ++step)
+      pushes += gas.step(state.data(), step);
     return pushes;
   }
 

@@ -1,0 +1,202 @@
+"""Volumes and tables as people save them."""
+
+import zlib
+
+import numpy as np
+import pytest
+
+from support.ports import said
+from support.programs import missing_tool
+
+pytestmark = pytest.mark.workload("heat")
+# Every side differs, so a mixed-up axis changes the input.
+GREY = np.random.default_rng(1).integers(0, 200, (3, 19, 21), dtype="u1")
+SOLID = GREY >= 90
+QUICK = {"steps": 8, "walkers": 500, "finite_volume": "never"}
+CLEAN_TABLE = "label,conductivity,capacity\n0,0.6,4000\n1,12,1500\n"
+
+
+def load(program, **settings):
+    return program.case("heat", "--once", impls=["reference"], **QUICK | settings)
+
+
+def fingerprint(program, **settings):
+    result = load(program, **settings)
+    assert result.status == 0, result.err
+    return (
+        result.case["input_hash"],
+        result.case["params"]["time"],
+        result.runs["reference"]["observables"],
+    )
+
+
+def assert_is_the_volume(program, name, solid=SOLID, **settings):
+    np.save(program.folder / "clean.npy", solid.astype("u1"))
+    expected = fingerprint(program, volume="clean.npy", conductivity="1,5")
+    assert fingerprint(program, volume=name, conductivity="1,5", **settings) == expected
+
+
+def assert_refused(program, words, **settings):
+    result = load(program, **settings)
+    assert result.status == 2
+    assert words in said(result)
+
+
+def module(name):
+    try:
+        return __import__(name, fromlist=["_"])
+    except ImportError:
+        missing_tool(name)
+
+
+def write_tiff(path, values, **options):
+    module("tifffile").imwrite(path, values, **{"photometric": "minisblack"} | options)
+
+
+def meta_header(data_file, **fields):
+    usual = {"ObjectType": "Image", "NDims": 3, "DimSize": "21 19 3", "ElementType": "MET_UCHAR"}
+    lines = usual | fields | {"ElementDataFile": data_file}
+    return "".join(f"{key} = {value}\r\n" for key, value in lines.items()).encode()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "options"),
+    [
+        ("u1", {}),
+        ("u2", {"byteorder": ">", "rowsperstrip": 4}),
+        ("i2", {"compression": "zlib", "bigtiff": True}),
+        ("f4", {"tile": (16, 16)}),
+    ],
+)
+def test_a_tiff_stack_is_read(reprise, dtype, options):
+    write_tiff(reprise.folder / "v.TIF", GREY.astype(dtype), **options)
+    assert_is_the_volume(reprise, "v.TIF", threshold=90)
+
+
+def test_a_tiff_of_bits_is_read(reprise):
+    write_tiff(reprise.folder / "v.tiff", SOLID)
+    assert_is_the_volume(reprise, "v.tiff")
+
+
+def test_bad_tiffs_are_refused(reprise):
+    path = reprise.folder / "v.tif"
+    settings = {"volume": "v.tif", "conductivity": "1,5", "threshold": 90}
+    write_tiff(path, GREY)
+    whole = path.read_bytes()
+    for length in [5, 600, len(whole) - 200]:
+        path.write_bytes(whole[:length])
+        assert_refused(reprise, "'v.tif': it is cut off", **settings)
+    write_tiff(path, GREY.transpose(1, 2, 0), photometric="rgb")
+    assert_refused(reprise, "3 colour channels", **settings)
+    write_tiff(path, GREY[0])
+    write_tiff(path, GREY[1, :5], append=True)
+    assert_refused(reprise, "page 2 is", **settings)
+    write_tiff(path, GREY[0], description="ImageJ=1.54\nimages=900\n", metadata=None)
+    assert_refused(reprise, "describes 900 images", **settings)
+
+
+@pytest.mark.parametrize(
+    "values", [SOLID, SOLID * np.uint8(255), SOLID + 1, np.asfortranarray(SOLID * 1.0)]
+)
+def test_labels_take_the_conductivities_in_order(reprise, values):
+    np.save(reprise.folder / "v.npy", values)
+    assert_is_the_volume(reprise, "v.npy")
+
+
+def test_raw_and_metaimage_files_are_read(reprise):
+    folder = reprise.folder
+    GREY.astype("<u2").tofile(folder / "v.raw")
+    assert_is_the_volume(reprise, "v.raw", dims="21x19x3", dtype="u16", threshold=90)
+    (folder / "v.mhd").write_bytes(
+        meta_header("v.raw", ElementType="MET_USHORT", ElementSpacing="2 2 2")
+    )
+    assert_is_the_volume(reprise, "v.mhd", threshold=90)
+    header = meta_header(
+        "LOCAL", ElementType="MET_SHORT", CompressedData=True, BinaryDataByteOrderMSB=True
+    )
+    (folder / "v.mha").write_bytes(header + zlib.compress(GREY.astype(">i2").tobytes()))
+    assert_is_the_volume(reprise, "v.mha", threshold=90)
+    (folder / "v.mha").write_bytes(meta_header("LOCAL") + GREY.tobytes())
+    assert_is_the_volume(reprise, "v.mha", threshold=90)
+
+
+@pytest.mark.parametrize("name", ["v.png", "v.pgm", "v.pbm"])
+def test_a_picture_is_a_flat_volume(reprise, name):
+    image = module("PIL.Image").fromarray(SOLID[0])
+    image.convert("1" if name == "v.pbm" else "L").save(reprise.folder / name)
+    assert_is_the_volume(reprise, name, SOLID[0])
+
+
+def test_bad_volumes_are_refused(reprise):
+    folder = reprise.folder
+    two = {"conductivity": "1,5"}
+    np.save(folder / "v.npy", GREY)
+    assert_refused(reprise, "set threshold", volume="v.npy", **two)
+    assert_refused(reprise, "values from 0 to 199", volume="v.npy", threshold=300, **two)
+    assert_refused(reprise, "threshold makes 3 phases", volume="v.npy", threshold="5,9", **two)
+    assert_refused(reprise, "has the dims 21,19,3", volume="v.npy", dims="3,19,21", **two)
+    assert_refused(reprise, "needs conductivity or materials", volume="v.npy")
+    np.save(folder / "v.npy", np.where(SOLID, np.nan, 1))
+    assert_refused(reprise, "is not finite", volume="v.npy", **two)
+    np.save(folder / "v.npy", GREY.ravel())
+    assert_refused(reprise, "two or three axes", volume="v.npy", **two)
+    GREY.tofile(folder / "v.raw")
+    assert_refused(reprise, "set dims", volume="v.raw", **two)
+    assert_refused(
+        reprise, "needs 1596 bytes, and 'v.raw' has 1197", volume="v.raw", dims="21,19,4", **two
+    )
+    for words, header in [
+        ("cubic voxels", meta_header("v.raw", ElementSpacing="1 1 2.5")),
+        ("no ElementDataFile", b"NDims = 3\n"),
+        ("gone.raw", meta_header("gone.raw")),
+        ("compressed voxels", meta_header("v.raw", CompressedData="True")),
+        ("is empty", b""),
+    ]:
+        (folder / "v.mhd").write_bytes(header)
+        assert_refused(reprise, words, volume="v.mhd", **two)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        CLEAN_TABLE,
+        "\ufeffMy foam\r\n\r\nLabel;Name;K [W/(m K)];Heat capacity\r\n;;;\r\n1;fibre;12;1500\r\n0;water;0,6;4000\r\n",
+        'name,k,rho (kg/m³),cp\n"water, still",0.6,1000,4\ncarbon,12,1500,1\n',
+        "# phase table\nphase  k    capacity\n0      0.6  4e3\n1      12   1500\n",
+    ],
+)
+def test_a_table_equals_the_lists(reprise, table):
+    (reprise.folder / "m.csv").write_text(table, encoding="utf-8", newline="")
+    expected = fingerprint(reprise, conductivity="0.6, 12", capacity="[4000 1500]")
+    assert fingerprint(reprise, materials="m.csv") == expected
+
+
+def test_a_table_names_the_volumes_labels(reprise):
+    (reprise.folder / "m.csv").write_text("label,k\n7,5\n3,1\n")
+    np.save(reprise.folder / "v.npy", np.where(SOLID, 7, 3))
+    expected = fingerprint(reprise, volume="v.npy", conductivity="1,5")
+    assert fingerprint(reprise, volume="v.npy", materials="m.csv") == expected
+    np.save(reprise.folder / "v.npy", np.where(SOLID, 7, 4))
+    assert_refused(
+        reprise,
+        "values 4, 7, and conductivity is given for 3, 7",
+        volume="v.npy",
+        materials="m.csv",
+    )
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ("0,1\n1,2\n", "header that names conductivity"),
+        (CLEAN_TABLE + "1,3,4\n", "line 4: label 1 is repeated"),
+        (CLEAN_TABLE.replace("12", "twelve"), "line 3: parameter 'conductivity'"),
+        (CLEAN_TABLE.replace("0.6", "0,6"), "line 2: it has more cells"),
+        ("k;capacity\n1;1,200\n2;3\n", "thousands separator"),
+        ("k,capacity (MJ/m3K)\n1,1\n2,3\n", "must be in SI units"),
+        ("k,density,heat capacity\n1,1,1\n2,3,4\n", "specific_heat"),
+    ],
+)
+def test_a_bad_table_names_its_line(reprise, table, words):
+    (reprise.folder / "m.csv").write_text(table)
+    assert_refused(reprise, words, materials="m.csv")
