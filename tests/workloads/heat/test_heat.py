@@ -36,7 +36,7 @@ def profile(program, impl="reference"):
 
 def assert_conductivities(result, impl, expected):
     found = observed(result, impl)
-    for axis, k in zip("xyz", expected):
+    for axis, k in zip("xyz", expected, strict=False):
         walk = found[f"k_{axis}"]
         assert found[f"k_{axis}_finite_volume"]["value"] == pytest.approx(k, rel=2e-5)
         assert abs(walk["value"] - k) < 5 * walk["error"]
@@ -141,7 +141,7 @@ def test_a_slab_heats_as_the_series_says(reprise, impl, more):
     temperatures, counts = profile(reprise, impl)
     history = read_table(reprise.folder / f"out/{impl}/history.csv")
     assert history["time"][-1] == pytest.approx(physics["time"])
-    for frame, entry in zip([0, 3], oracles("heat", "slab")):
+    for frame, entry in zip([0, 3], oracles("heat", "slab"), strict=True):
         errors = 0.5 / np.sqrt(counts[frame, entry["at"]])
         assert np.all(np.abs(temperatures[frame, entry["at"]] - entry["exact"]) < 5 * errors)
         assert history["mean"][frame] == pytest.approx(

@@ -160,7 +160,8 @@ def test_bad_volumes_are_refused(reprise):
     "table",
     [
         CLEAN_TABLE,
-        "\ufeffMy foam\r\n\r\nLabel;Name;K [W/(m K)];Heat capacity\r\n;;;\r\n1;fibre;12;1500\r\n0;water;0,6;4000\r\n",
+        "\ufeffMy foam\r\n\r\nLabel;Name;K [W/(m K)];Heat capacity\r\n"
+        ";;;\r\n1;fibre;12;1500\r\n0;water;0,6;4000\r\n",
         'name,k,rho (kg/m³),cp\n"water, still",0.6,1000,4\ncarbon,12,1500,1\n',
         "# phase table\nphase  k    capacity\n0      0.6  4e3\n1      12   1500\n",
     ],
