@@ -10,4 +10,4 @@ set -euo pipefail
 exec "${REPRISE:-$(dirname "$0")/../scripts/run}" run lattice-gas --once --save porous-flow \
   --set mask="$1" --set threshold="$2" --set scale=3 \
   --set start=slug --set fraction=0.3 --set density=0.5 --set wetting=-7 \
-  --set force=0.002 --set steps=6000 --set frames=20 "${@:3}"
+  --set force=0.00015 --set steps=12000 --set frames=20 "${@:3}"

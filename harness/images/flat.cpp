@@ -13,9 +13,31 @@ namespace {
 
 using std::int64_t;
 
+constexpr std::uintmax_t max_png_bytes = std::uintmax_t{1} << 31;
+
+// libpng would correct the pixels for a display, by these chunks. Measured values must stay as they
+// are.
+std::string without_colour_space(std::string png) {
+  constexpr std::size_t signature = 8;
+  constexpr std::size_t frame = 12;  // A chunk's length, type and checksum.
+  for (std::size_t at = signature;
+       at + frame <= png.size() && png.compare(at + 4, 4, "IDAT") != 0;) {
+    const std::size_t length = frame + png_get_uint_32(reinterpret_cast<png_const_bytep>(&png[at]));
+    const std::string type = png.substr(at + 4, 4);
+    if (type == "gAMA" || type == "sRGB" || type == "iCCP") {
+      png.erase(at, length);
+    } else {
+      at += length;
+    }
+  }
+  return png;
+}
+
 class Png {
  public:
-  explicit Png(const Path& path) { require(png_image_begin_read_from_file(&image_, path.c_str())); }
+  explicit Png(const Path& path) : bytes_(without_colour_space(read_file(path, max_png_bytes))) {
+    require(png_image_begin_read_from_memory(&image_, bytes_.data(), bytes_.size()));
+  }
   Png(const Png&) = delete;
   Png& operator=(const Png&) = delete;
   ~Png() { png_image_free(&image_); }
@@ -24,6 +46,8 @@ class Png {
     const bool is_wide = (image_.format & PNG_FORMAT_FLAG_LINEAR) != 0;
     return {is_wide ? DType::u16 : DType::u8, {image_.height, image_.width}};
   }
+
+  bool has_colours() const { return (image_.format & PNG_FORMAT_FLAG_COLOR) != 0; }
 
   // What is transparent becomes black.
   Array read() {
@@ -41,6 +65,7 @@ class Png {
                        ")");
   }
 
+  std::string bytes_;
   png_image image_{.version = PNG_IMAGE_VERSION};
 };
 
@@ -86,7 +111,8 @@ Array unpack_bitmap(const Array& rows, const Shape& shape) {
 }  // namespace
 
 ImageFile open_png(const Path& path) {
-  return {Png(path).spec(), [path] { return Png(path).read(); }};
+  const Png png(path);
+  return {png.spec(), [path] { return Png(path).read(); }, png.has_colours()};
 }
 
 ImageFile open_netpbm(const Path& path) {

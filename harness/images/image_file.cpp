@@ -29,6 +29,14 @@ ImageFile open_by_extension(const Path& path, const std::function<ArraySpec()>& 
   if (extension == ".pgm" || extension == ".pbm" || extension == ".pnm") return open_netpbm(path);
   if (extension == ".npy") {
     const ArrayFile file(path);
+    constexpr std::int64_t least_picture_side = 17;
+    if (const Shape& shape = file.spec().shape;
+        shape.size() == 3 && (shape[2] == 3 || shape[2] == 4) &&
+        std::min(shape[0], shape[1]) >= least_picture_side) {
+      throw InputError(fmt::format(
+          "{} looks like a colour picture; save it in grey, or put a volume's thin axis first",
+          file.spec().text()));
+    }
     return {file.spec(), [file] { return file.read(); }};
   }
   if (raw) return open_raw(path, raw(), 0, std::endian::little);
@@ -75,7 +83,7 @@ ImageFile open_image(const Path& path, const std::function<ArraySpec()>& raw) {
         throw InputError(fmt::format("pixel {} is not finite", spec.index_text(*position)));
       return values;
     };
-    return ImageFile{spec, [path, read] { return naming(path, read); }};
+    return ImageFile{spec, [path, read] { return naming(path, read); }, file.has_colours};
   });
 }
 

@@ -14,6 +14,7 @@ inline constexpr double max_pixels = 0x1p35;
 struct ImageFile {
   ArraySpec spec;  // (pages, rows, columns), or (rows, columns) for one page.
   std::function<Array()> read;
+  bool has_colours = false;  // Its values are then brightnesses, and no labels.
 };
 
 // Reads the header alone. The extension decides: .tif, .npy, .mhd, .mha, .png, .pgm or .pbm.

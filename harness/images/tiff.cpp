@@ -43,6 +43,9 @@ class Tiff {
     return text == nullptr ? "" : text;
   }
 
+  // Pixels for each unit of length, or 0.
+  double resolution() const { return tag<float>(TIFFTAG_XRESOLUTION); }
+
   // A strip is a tile as wide as the page.
   void read_page(char* pixels) const {
     TIFF* const file = file_.get();
@@ -130,12 +133,24 @@ void require_all_pages(const std::string& description, int64_t pages) {
   }
 }
 
+void require_cubic(const std::string& description, double resolution) {
+  static const std::regex spacing(R"(\nspacing=([\d.eE+-]{1,30}))");
+  std::smatch found;
+  if (!description.starts_with("ImageJ") || !std::regex_search(description, found, spacing)) return;
+  const double ratio = std::strtod(found.str(1).c_str(), nullptr) * resolution;
+  if (ratio > 0 && std::abs(ratio - 1) > 0.01) {
+    throw InputError(
+        fmt::format("its pages are {:.3g} pixels apart; resample it to cubic voxels", ratio));
+  }
+}
+
 }  // namespace
 
 ImageFile open_tiff(const Path& path) {
   Tiff tiff(path);
   const ArraySpec page = tiff.page_spec();
   const std::string description = tiff.description();
+  const double resolution = tiff.resolution();
   int64_t pages = 1;
   for (; tiff.next_page(); ++pages) {
     if (tiff.page_spec() != page) {
@@ -144,6 +159,7 @@ ImageFile open_tiff(const Path& path) {
     }
   }
   require_all_pages(description, pages);
+  if (pages > 1) require_cubic(description, resolution);
   const ArraySpec spec{page.dtype, {pages, page.shape[0], page.shape[1]}};
   return {spec, [=] {
             Array values(spec);

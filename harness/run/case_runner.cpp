@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "harness/arrays/array_file.hpp"
 #include "harness/arrays/hash.hpp"
@@ -61,6 +62,27 @@ void decide(RunRecord& run) {
     if (run.reason || !passed.sensitivity || passed.sensitivity->conclusive()) continue;
     run.status = Status::inconclusive;
     run.reason = passed.detail;
+  }
+}
+
+// A shorter series in a subfolder, such as frames/slice_0002.png, replaces all of an earlier one.
+void remove_rest_of_series(const Path& folder, const std::map<std::string, std::string>& files) {
+  const auto series_of = [](const Path& path) {
+    std::string name = path.filename();
+    std::ranges::replace_if(name, [](char letter) { return letter >= '0' && letter <= '9'; }, '0');
+    return name;
+  };
+  std::map<Path, std::set<std::string>> series;
+  for (const auto& [name, contents] : files) {
+    if (const Path path = name; path.has_parent_path())
+      series[path.parent_path()].insert(series_of(path));
+  }
+  for (const auto& [subfolder, names] : series) {
+    std::error_code absent;
+    for (const Path& path : std::filesystem::directory_iterator(folder / subfolder, absent)) {
+      if (names.contains(series_of(path)) && !files.contains(subfolder / path.filename()))
+        std::filesystem::remove(path);
+    }
   }
 }
 
@@ -321,7 +343,9 @@ class CaseRunner {
     const Path folder = Path(options_.save) / run.impl;
     make_folder(folder);
     for (const auto& [name, array] : outputs) write_npy(folder / (name + ".npy"), array);
-    for (const auto& [name, contents] : problem_.tables(inputs_, outputs)) {
+    const auto tables = problem_.tables(inputs_, outputs);
+    remove_rest_of_series(folder, tables);
+    for (const auto& [name, contents] : tables) {
       make_folder((folder / name).parent_path());
       write_atomically(folder / name, {contents});
       if (name.ends_with(".png") && !Path(name).has_parent_path() &&

@@ -19,10 +19,6 @@ const std::array<Vector, 128> momenta = [] {
   return table;
 }();
 
-double true_x(int x, int y) {
-  return x + y % 2 * 0.5;
-}
-
 // Of the red particles, in sites and rows. Angles make it indifferent to the wrapping.
 std::array<double, 2> red_centre(const State& state) {
   std::complex<double> along_x;

@@ -8,6 +8,11 @@
 
 namespace reprise::gas {
 
+// Odd rows are shifted.
+constexpr double true_x(int x, int y) {
+  return x + y % 2 * 0.5;
+}
+
 struct State {
   int width;
   int height;

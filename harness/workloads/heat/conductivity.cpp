@@ -14,8 +14,8 @@ using heat::Position;
 using std::int64_t;
 
 // Of the finite-volume solution, when it is not asked for: a few seconds for each axis.
-constexpr int64_t usual_voxels = 1 << 21;
-constexpr int64_t usual_work = 1'500'000'000;
+constexpr int64_t usual_voxels = 1 << 19;
+constexpr int64_t usual_work = 400'000'000;
 constexpr int64_t most_iterations = 6000;
 constexpr double solver_accuracy = 1e-5;
 
@@ -192,6 +192,9 @@ void Judge::judge_conductivity(Hearing& hearing) {
     const double reach = std::sqrt(moves.products(axis, axis, {1, 0, 0}).value);
     if (-change.value > std::max(significant * change.error, negligible_bias * k.value)) {
       too_high.push_back(name + " is still falling");
+    } else if (reach < texture.longest_chord && k.value < significant * k.error &&
+               means.conducting < 1) {
+      hearing.warnings.push_back(name + " is zero within its error: no path may cross the pores");
     } else if (reach < texture.longest_chord) {
       too_high.push_back(
           fmt::format("a window moves {:.2g} voxels along {} through features of {:.2g}", reach,

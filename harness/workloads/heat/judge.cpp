@@ -77,6 +77,24 @@ void check_spread(Hearing& hearing) {
   }
 }
 
+// It shows a user how the file and the materials were read.
+std::string phases_text(const Hearing& hearing) {
+  constexpr std::size_t listed = 8;
+  const Setup& setup = hearing.setup;
+  std::array<double, 256> voxels{};
+  for (const std::uint8_t phase : hearing.phases()) ++voxels[phase];
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < std::min(listed, setup.phases.size()); ++i) {
+    const auto& [k, capacity] = setup.conduction.materials[i * setup.levels.count];
+    parts.push_back(fmt::format("{:.3g}% has k {}{:g}{}",
+                                100 * voxels[i] / static_cast<double>(setup.box().voxels()),
+                                setup.is_coupled() ? "from " : "", k,
+                                setup.is_transient ? fmt::format(" and C {:g}", capacity) : ""));
+  }
+  return fmt::format("of the volume, {}{}", fmt::join(parts, "; "),
+                     setup.phases.size() > listed ? "; ..." : "");
+}
+
 }  // namespace
 
 Verdict Judge::operator()(const Evidence& evidence) {
@@ -89,10 +107,14 @@ Verdict Judge::operator()(const Evidence& evidence) {
   setup_.is_transient ? judge_transient(hearing) : judge_conductivity(hearing);
 
   Verdict& verdict = hearing.verdict;
+  std::ranges::move(hearing.tests.checks(), std::back_inserter(verdict.checks));
   const auto passed = std::ranges::find(verdict.checks, true, &Check::passed);
   if (!hearing.warnings.empty() && passed != verdict.checks.end())
     passed->detail = fmt::format("warning: {}", fmt::join(hearing.warnings, ". Also, "));
-  std::ranges::move(hearing.tests.checks(), std::back_inserter(verdict.checks));
+  const auto silent = std::ranges::find_if(
+      verdict.checks, [](const Check& check) { return check.passed && check.detail.empty(); });
+  if (setup_.volume.is_scan() && silent != verdict.checks.end())
+    silent->detail = phases_text(hearing);
   return verdict;
 }
 

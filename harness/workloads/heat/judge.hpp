@@ -39,6 +39,7 @@ class Judge {
   const Setup& setup_;
   std::vector<std::optional<heat::Effective>> effective_;  // By axis.
   std::vector<double> last_field_;                         // By voxel.
+  std::vector<double> finest_field_;  // The same with a k for each voxel, in place of each cell.
 };
 
 // After each window, the mean square displacement along each axis in voxels^2.

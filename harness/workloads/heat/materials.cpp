@@ -55,7 +55,11 @@ std::string column_of(const std::string& heading) {
   const std::size_t bracket = std::min(heading.find_first_of("(["), heading.size());
   const std::string unit = plain(heading.substr(bracket));
   for (const Column& column : columns) {
-    if (std::ranges::count(column.spellings, plain(heading.substr(0, bracket))) == 0) continue;
+    const auto is_named = [&,
+                           name = plain(heading.substr(0, bracket))](const std::string& spelling) {
+      return name == spelling || name == spelling + column.unit;
+    };
+    if (std::ranges::none_of(column.spellings, is_named)) continue;
     if (!unit.empty() && !column.unit.empty() && unit != column.unit)
       throw InputError(fmt::format("'{}' must be in SI units", heading));
     return column.name;
@@ -65,6 +69,8 @@ std::string column_of(const std::string& heading) {
 
 class Table {
  public:
+  explicit Table(bool needs_capacity) : needs_capacity_(needs_capacity) {}
+
   void add(const std::string& line) {
     if (line.size() > max_line_length)
       throw InputError(fmt::format("it is longer than {} characters", max_line_length));
@@ -76,6 +82,9 @@ class Table {
       if (cells[i].empty()) continue;
       if (i >= columns_.size()) throw InputError("it has more cells than the header");
       row[columns_[i]] = cells[i];
+      static const std::regex numeric(R"([-+]?[\d.,]+([eE][-+]?\d+)?)");
+      if (columns_[i].empty() && std::regex_match(cells[i], numeric))
+        unknown_numbers_ = headings_[i];
     }
     if (separator_ == ' ' && cells.size() < columns_.size())
       throw InputError("it has fewer cells than the header");
@@ -97,6 +106,7 @@ class Table {
         if (!column.empty() && std::ranges::count(columns, column) > 1)
           throw InputError("two columns give the " + column);
       }
+      headings_ = cells_of(line, separator);
       columns_ = columns;
       separator_ = separator;
       return;
@@ -115,11 +125,13 @@ class Table {
   }
 
   std::optional<double> capacity_in(const Row& row) const {
+    if (!needs_capacity_) return std::nullopt;
     const auto density = number(row, "density");
     const auto specific_heat = number(row, "specific_heat");
     if (!specific_heat && density && row.contains("capacity"))
       throw InputError("with a density, name the heat capacity per kilogram specific_heat");
-    if (specific_heat && (!density || row.contains("capacity")))
+    const bool is_pore = number(row, "conductivity") == 0;
+    if (specific_heat ? !density || row.contains("capacity") : density && !is_pore)
       throw InputError("give either capacity, or density and specific_heat");
     return specific_heat ? *density * *specific_heat : number(row, "capacity");
   }
@@ -132,6 +144,13 @@ class Table {
     if (!conductivity) throw InputError("it has no conductivity");
     if (!label && (temperature || std::ranges::count(columns_, "label") > 0))
       throw InputError("it has no label");
+    // Such a column may well be the one that is missing.
+    if (unknown_numbers_ &&
+        (!label || (needs_capacity_ && !capacity && phases.empty() && conductivity > 0))) {
+      throw InputError(fmt::format("the column '{}' is not known; name it {}, or remove it",
+                                   *unknown_numbers_,
+                                   label ? "capacity, density or specific_heat" : "label"));
+    }
     auto phase = label ? std::ranges::find(phases, label, &Phase::label) : phases.end();
     if (phase == phases.end()) {
       phase = phases.insert(phase, {.capacity = capacity, .label = label});
@@ -145,12 +164,15 @@ class Table {
     phase->conductivities[temperature.value_or(0)] = *conductivity;
   }
 
+  bool needs_capacity_;
+  Cells headings_;
+  std::optional<std::string> unknown_numbers_;
   Cells columns_;
   char separator_ = ',';
   std::set<double> constant_;
 };
 
-std::vector<Phase> read_table(const Path& path) {
+std::vector<Phase> read_table(const Path& path, bool needs_capacity) {
   std::string text = read_file(path, max_table_bytes);
   if (text.find('\0') != std::string::npos)
     throw InputError(fmt::format("'{}' is not UTF-8 text; save it as CSV", path.string()));
@@ -158,7 +180,7 @@ std::vector<Phase> read_table(const Path& path) {
   boost::replace_all(text, "\r\n", "\n");
   std::ranges::replace(text, '\r', '\n');
   std::istringstream lines(text);
-  Table table;
+  Table table(needs_capacity);
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
     try {
@@ -206,8 +228,10 @@ double Phase::conductivity_at(double temperature) const {
 
 std::vector<Phase> read_phases(Parameters& parameters) {
   parameters.require_exclusive("materials", {"conductivity", "capacity"});
-  std::vector<Phase> phases = parameters.has("materials") ? read_table(parameters.text("materials"))
-                                                          : read_lists(parameters);
+  std::vector<Phase> phases =
+      parameters.has("materials")
+          ? read_table(parameters.text("materials"), parameters.text("mode") == "transient")
+          : read_lists(parameters);
   if (phases.size() > heat::max_labels)
     throw InputError(
         fmt::format("{} phases are given, and the limit is {}", phases.size(), heat::max_labels));

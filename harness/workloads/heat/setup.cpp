@@ -250,6 +250,8 @@ void Setup::plan_transient(Parameters& parameters, const Range& tabulated) {
         wanted, time_step(), heat::max_steps));
   }
   frame_steps = divide_up(wanted, frames);
+  if (parameters.has("refresh") && !is_coupled())
+    throw InputError("refresh needs a k that depends on temperature");
   if (is_coupled()) {
     refresh = std::min(frame_steps, parameters.has("refresh") ? parameters.integer("refresh")
                                                               : int64_t{8} * bin * bin);

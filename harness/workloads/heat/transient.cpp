@@ -19,18 +19,24 @@ constexpr std::size_t least_walkers = 64;
 // A wall that no walker has met yet may have been due this many.
 constexpr double unseen_events = 3;
 
+// A logarithm of k's ratio between neighbouring layers of cells, past which one k a cell is crude.
+constexpr double coarse_step = 0.3;
+constexpr double few_walkers_per_cell = 32;
+constexpr int64_t finest_refresh = 8;
+
 // As the walk labels its voxels, with each cell's mean in place of its walkers'.
-std::vector<std::uint8_t> labels_for(const Setup& setup, std::span<const std::uint8_t> phases,
+std::vector<std::uint8_t> labels_for(const Setup& setup, const heat::Cells& grid,
+                                     std::span<const std::uint8_t> phases,
                                      const std::vector<double>& field) {
   const heat::Box& box = setup.box();
   const std::vector<double> capacities = setup.capacities();
   std::vector<int64_t> cells;
-  std::vector<std::array<double, 2>> heat_and_capacity(setup.cells().count());
+  std::vector<std::array<double, 2>> heat_and_capacity(grid.count());
   for (int64_t voxel = 0; voxel < box.voxels(); ++voxel) {
     const auto along = [&](int axis) {
       return static_cast<int>(voxel / box.stride(axis) % box.sides[axis]);
     };
-    cells.push_back(reference::cell_of(box, setup.cells(), {along(0), along(1), along(2)}));
+    cells.push_back(reference::cell_of(box, grid, {along(0), along(1), along(2)}));
     heat_and_capacity[cells.back()][0] += capacities[phases[voxel]] * field[voxel];
     heat_and_capacity[cells.back()][1] += capacities[phases[voxel]];
   }
@@ -46,15 +52,16 @@ std::vector<std::uint8_t> labels_for(const Setup& setup, std::span<const std::ui
   return labels;
 }
 
-std::vector<double> solve(const Setup& setup, std::span<const std::uint8_t> phases) {
+std::vector<double> solve(const Setup& setup, std::span<const std::uint8_t> phases, int bin,
+                          int64_t refresh) {
   std::vector<double> field(phases.size());
   for (std::size_t voxel = 0; voxel < field.size(); ++voxel)
     field[voxel] = setup.initial_temperature(static_cast<int64_t>(voxel), phases[voxel]);
   if (!setup.is_coupled())
     heat::conduct(setup.conduction, phases, setup.rate, setup.steps(), field);
-  for (int64_t step = 0; setup.is_coupled() && step < setup.steps(); step += setup.refresh)
-    heat::conduct(setup.conduction, labels_for(setup, phases, field), setup.rate, setup.refresh,
-                  field);
+  for (int64_t step = 0; setup.is_coupled() && step < setup.steps(); step += refresh)
+    heat::conduct(setup.conduction, labels_for(setup, {setup.box(), bin}, phases, field),
+                  setup.rate, std::min(refresh, setup.steps() - step), field);
   return field;
 }
 
@@ -152,11 +159,85 @@ void test_slabs(Hearing& hearing, const Walkers& walkers, const std::vector<doub
   }
 }
 
+// The last frame's temperature in each layer of cells, between those of any fixed faces.
+std::vector<double> layers_along(const Hearing& hearing, int axis) {
+  const Setup& setup = hearing.setup;
+  const heat::Box grid{.sides = setup.cells().sides};
+  const Arrays& outputs = hearing.evidence.outputs;
+  const auto temperatures = outputs.at("temperature").values<float>().last(grid.voxels());
+  const auto counts = outputs.at("counts").values<std::uint32_t>().last(grid.voxels());
+  std::vector<double> layers(grid.sides[axis]);
+  std::vector<double> walkers(layers.size());
+  for (int64_t cell = 0; cell < grid.voxels(); ++cell) {
+    const int64_t layer = cell / grid.stride(axis) % grid.sides[axis];
+    if (counts[cell] > 0) layers[layer] += double{temperatures[cell]} * counts[cell];
+    walkers[layer] += counts[cell];
+  }
+  std::ranges::transform(layers, walkers, layers.begin(), std::divides());
+  std::erase_if(layers, [](double value) { return std::isnan(value); });
+  for (const int upper : {0, 1}) {
+    const Face& face = setup.conduction.faces[2 * axis + upper];
+    if (face.kind == Face::Kind::fixed)
+      layers.insert(upper == 1 ? layers.end() : layers.begin(), face.temperature);
+  }
+  return layers;
+}
+
+void warn_of_cells(Hearing& hearing) {
+  const Setup& setup = hearing.setup;
+  if (static_cast<double>(setup.walkers) <
+      few_walkers_per_cell * static_cast<double>(setup.cells().count()))
+    hearing.warnings.emplace_back(
+        "a cell has too few walkers to give k its temperature; raise walkers");
+  double step = 0;
+  for (int axis = 0; setup.bin > 1 && axis < setup.box().dimensions; ++axis) {
+    const std::vector<double> layers = layers_along(hearing, axis);
+    for (std::size_t i = 1; i < layers.size(); ++i) {
+      for (const Phase& phase : setup.phases) {
+        const double k = phase.conductivity_at(layers[i]);
+        if (k > 0)
+          step = std::max(step, std::abs(std::log(phase.conductivity_at(layers[i - 1]) / k)));
+      }
+    }
+  }
+  if (step > coarse_step) {
+    hearing.warnings.push_back(
+        fmt::format("k changes {:.2g}-fold from one cell to the next, which biases the result; "
+                    "lower bin and raise walkers",
+                    std::exp(step)));
+  }
+}
+
+void warn_of_pores(Hearing& hearing) {
+  const heat::Box& box = hearing.setup.box();
+  const std::vector<double> capacities = hearing.setup.capacities();
+  const std::span<const std::uint8_t> phases = hearing.phases();
+  for (int face = 0; face < 2 * box.dimensions; ++face) {
+    const Face::Kind kind = hearing.setup.conduction.faces[face].kind;
+    const int side = box.sides[face / 2];
+    const int64_t stride = box.stride(face / 2);
+    const int64_t area = box.voxels() / side;
+    int64_t pores = 0;
+    for (int64_t i = 0; kind != Face::Kind::insulated && i < area; ++i)
+      pores +=
+          capacities[phases[(i / stride * side + face % 2 * (side - 1)) * stride + i % stride]] == 0
+              ? 1
+              : 0;
+    if (pores == area || (pores > 0 && kind == Face::Kind::flux)) {
+      hearing.warnings.push_back(fmt::format(
+          "{:.3g}% of {} is pores, which take no heat",
+          100 * static_cast<double>(pores) / static_cast<double>(area), face_names[face]));
+    }
+  }
+}
+
 }  // namespace
 
 void Judge::judge_transient(Hearing& hearing) {
   const Walkers walkers(hearing);
   check_last_frame(hearing, walkers);
+  warn_of_pores(hearing);
+  if (setup_.is_coupled()) warn_of_cells(hearing);
   const auto& faces = setup_.conduction.faces;
   if (std::ranges::count(faces, Face::Kind::insulated, &Face::kind) == std::ssize(faces))
     check_energy(hearing, walkers);
@@ -168,16 +249,21 @@ void Judge::judge_transient(Hearing& hearing) {
 
   const double work =
       static_cast<double>(setup_.box().voxels()) * static_cast<double>(setup_.steps());
-  if (setup_.finite_volume == "never" || (setup_.finite_volume == "auto" && work > usual_work))
-    return;
+  const double allowed = setup_.is_coupled() ? usual_work / 4 : usual_work;
+  if (setup_.finite_volume == "never" || (setup_.finite_volume == "auto" && work > allowed)) return;
   const std::span<const std::uint8_t> phases = hearing.phases();
-  if (last_field_.empty()) last_field_ = solve(setup_, phases);
+  if (last_field_.empty()) {
+    last_field_ = solve(setup_, phases, setup_.bin, setup_.refresh);
+    const bool is_coarse =
+        setup_.is_coupled() && (setup_.bin > 1 || setup_.refresh > finest_refresh);
+    finest_field_ = is_coarse ? solve(setup_, phases, 1, finest_refresh) : last_field_;
+  }
   test_slabs(hearing, walkers, last_field_);
   const std::vector<double> capacities = setup_.capacities();
   double heat = 0;
   double capacity = 0;
   for (std::size_t voxel = 0; voxel < phases.size(); ++voxel) {
-    heat += capacities[phases[voxel]] * last_field_[voxel];
+    heat += capacities[phases[voxel]] * finest_field_[voxel];
     capacity += capacities[phases[voxel]];
   }
   hearing.verdict.observables["mean_temperature_finite_volume"] = {heat / capacity};

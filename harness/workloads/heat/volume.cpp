@@ -109,6 +109,11 @@ void Volume::open(Parameters& parameters) {
         fmt::format("'{}' has the dims {}, not {}", name_, sides, parameters.text("dims")));
   parameters.resolve("dims", sides);
 
+  if (!parameters.has("threshold") && file_->has_colours) {
+    throw InputError(fmt::format(
+        "'{}' has colours, which are read as brightness; set threshold, or save the labels in grey",
+        name_));
+  }
   if (!parameters.has("threshold")) return;
   thresholds_ = parse_reals("threshold", parameters.text("threshold"), -INFINITY, INFINITY);
   if (std::ranges::adjacent_find(thresholds_, std::greater_equal()) != thresholds_.end())

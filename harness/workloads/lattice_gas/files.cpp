@@ -17,9 +17,26 @@ constexpr Rgb pure_blue{49, 104, 190};
 constexpr double bright_speed = 0.2;
 constexpr int64_t most_pictures = 200;
 
-// Means over cells of bin x bin sites, for every frame. A cell with no particle has zeros.
+// A particle on a solid site is turning back, and is no part of the flow.
+gas::Totals fluid_in(const gas::State& state, const std::uint8_t* solid, const gas::Window& window,
+                     int64_t& sites) {
+  gas::Totals sum;
+  for (int y = window.top; y < window.bottom; ++y) {
+    for (int x = window.left; x < window.right; ++x) {
+      if (solid != nullptr && solid[int64_t{y} * state.width + x] != 0) continue;
+      const gas::Totals site = gas::totals_of(state, {x, y, x + 1, y + 1});
+      sum = {sum.reds + site.reds, sum.blues + site.blues, sum.momentum_x + site.momentum_x,
+             sum.momentum_y + site.momentum_y};
+      ++sites;
+    }
+  }
+  return sum;
+}
+
+// Means over the fluid in cells of bin x bin sites, for every frame. A cell with no particle has
+// zeros.
 struct Fields {
-  Fields(const Setup& setup, const Array& frames)
+  Fields(const Setup& setup, const Array& frames, const std::uint8_t* solid)
       : rows((setup.options.height + setup.bin - 1) / setup.bin),
         columns((setup.options.width + setup.bin - 1) / setup.bin),
         colour({DType::f32, {setup.frames, rows, columns}}),
@@ -30,15 +47,17 @@ struct Fields {
       const auto top = static_cast<int>(cell / columns % rows * setup.bin);
       const gas::Window window{left, top, std::min(left + setup.bin, setup.options.width),
                                std::min(top + setup.bin, setup.options.height)};
+      int64_t sites = 0;
       const gas::Totals totals =
-          gas::totals_of(setup.state_in(frames, cell / columns / rows), window);
+          fluid_in(setup.state_in(frames, cell / columns / rows), solid, window, sites);
       const auto per_particle = [&](int64_t sum, double unit) {
         return static_cast<float>(static_cast<double>(sum) * unit /
                                   static_cast<double>(std::max<int64_t>(1, totals.particles())));
       };
       colour.values<float>()[cell] = per_particle(totals.reds - totals.blues, 1);
-      density.values<float>()[cell] = static_cast<float>(
-          static_cast<double>(totals.particles()) / (window.right - left) / (window.bottom - top));
+      density.values<float>()[cell] =
+          static_cast<float>(static_cast<double>(totals.particles()) /
+                             static_cast<double>(std::max<int64_t>(1, sites)));
       velocity.values<float>()[2 * cell] = per_particle(totals.momentum_x, 0.5);
       velocity.values<float>()[2 * cell + 1] = per_particle(totals.momentum_y, gas::row_spacing);
     }
@@ -96,14 +115,14 @@ std::string npy_of(const Array& array) {
 std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs,
                                             const Arrays& outputs) {
   const Array& frames = outputs.at("frames");
-  const Fields fields(setup, frames);
+  const std::uint8_t* solid =
+      setup.has_solids() ? inputs.at("solid").values<std::uint8_t>().data() : nullptr;
+  const Fields fields(setup, frames, solid);
   std::map<std::string, std::string> files{{"history.csv", history_of(setup, frames)},
                                            {"colour.npy", npy_of(fields.colour)},
                                            {"density.npy", npy_of(fields.density)},
                                            {"velocity.npy", npy_of(fields.velocity)}};
 
-  const std::uint8_t* solid =
-      setup.has_solids() ? inputs.at("solid").values<std::uint8_t>().data() : nullptr;
   const auto densities = fields.density.values<float>();
   const auto velocities = fields.velocity.values<float>();
   const auto paint = [&](int64_t frame, const std::string& folder, const std::string& ending) {

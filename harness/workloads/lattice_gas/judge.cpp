@@ -13,6 +13,11 @@ constexpr int64_t push_momentum = 4;
 // The known values are simulations too, with other amplitudes and lengths of run.
 constexpr double known_tolerance = 0.1;
 constexpr double separation_tolerance = 0.02;
+constexpr double noisy_share = 0.1;
+constexpr double highest_speed = 0.15;
+// The force turns fewer particles where the flow is fast, which bends the channel's parabola.
+constexpr double highest_channel_speed = 0.04;
+constexpr double least_viscosity = 0.2;
 
 // Frames are correlated, so the error comes from eight blocks of them.
 Observable mean_over_frames(const std::vector<double>& values) {
@@ -70,7 +75,7 @@ class Measurements {
       observables["surface_tension"] =
           over_frames([&](int64_t i) { return gas::surface_tension(frame(i)).value_or(NAN); });
     if (setup_.start == "wave" && !setup_.has_solids() && !is_forced)
-      observables["viscosity"] = {wave_viscosity()};
+      observables["viscosity"] = wave_viscosity();
     if (setup_.start == "single" && setup_.is_channel && !setup_.mask && is_forced)
       observables["viscosity"] = channel_viscosity();
   }
@@ -86,12 +91,18 @@ class Measurements {
 
   // The amplitude decays as exp(-viscosity k^2 t). Its noise is a random walk, so the ends of the
   // run say as much as a fit would.
-  double wave_viscosity() const {
+  Observable wave_viscosity() const {
     const bool from_start = setup_.frames == 1;
     const double before = gas::wave_amplitude(from_start ? start_ : frame(0));
     const auto elapsed = static_cast<double>(setup_.steps - (from_start ? 0 : setup_.step_of(0)));
-    return std::log(before / gas::wave_amplitude(frame(setup_.frames - 1))) /
-           (elapsed * std::pow(2 * std::numbers::pi / setup_.options.width, 2));
+    const double after = gas::wave_amplitude(frame(setup_.frames - 1));
+    const double decay = elapsed * std::pow(2 * std::numbers::pi / setup_.options.width, 2);
+    // The variance of the amplitude at rest, with each channel filled independently.
+    const double noise = 6 * setup_.density * (1 - setup_.density) *
+                         static_cast<double>(setup_.options.sites()) /
+                         std::pow(totals_.back().particles(), 2);
+    return {std::log(before / after) / decay,
+            std::sqrt(noise * std::abs(1 / (after * after) - 1 / (before * before))) / decay};
   }
 
   Observable channel_viscosity() const {
@@ -112,6 +123,30 @@ class Measurements {
   std::vector<gas::Totals> totals_;
 };
 
+std::vector<std::string> doubts(const Setup& setup,
+                                const std::map<std::string, Observable>& observables) {
+  std::vector<std::string> found;
+  for (const std::string name : {"surface_tension", "viscosity"}) {
+    if (!observables.contains(name)) continue;
+    const auto& [value, error] = observables.at(name);
+    if (name == "surface_tension" && !std::isfinite(*value)) {
+      found.emplace_back("no surface_tension, as the drop has no inside or no outside");
+    } else if (!(error < noisy_share * *value) || !error) {
+      found.push_back(name + " may be lost in noise; take more sites or frames");
+    }
+  }
+  const double flow = observables.contains("flow") ? *observables.at("flow").value : 0;
+  const bool is_viscometer = setup.is_channel && observables.contains("viscosity");
+  if (flow > (is_viscometer ? highest_channel_speed : highest_speed))
+    found.push_back(fmt::format("a flow of {:.2g} is too fast to be trusted; lower force", flow));
+  // Three decay times of the slowest mode.
+  const double settled =
+      3 * std::pow(setup.options.height * gas::row_spacing / std::numbers::pi, 2) / least_viscosity;
+  if (is_viscometer && static_cast<double>(setup.warmup) < settled)
+    found.push_back(fmt::format("the flow needs a warmup of about {:.0f} steps", settled));
+  return found;
+}
+
 }  // namespace
 
 double separation_of(const gas::Totals& totals) {
@@ -125,14 +160,9 @@ Verdict judge_frames(const Setup& setup, const Evidence& evidence) {
   const Measurements measurements(setup, evidence);
   measurements.check_conservation(verdict);
   measurements.observe(verdict.observables);
-  for (const auto& [name, observable] : verdict.observables) {
-    if (!std::isfinite(*observable.value) && verdict.checks.back().passed) {
-      verdict.checks.back().detail =
-          name == "surface_tension"
-              ? "warning: no surface_tension, as the drop has no inside or no outside"
-              : "warning: no " + name + ", as the signal is lost in noise";
-    }
-  }
+  if (const auto found = doubts(setup, verdict.observables);
+      !found.empty() && verdict.checks.back().passed)
+    verdict.checks.back().detail = fmt::format("warning: {}", fmt::join(found, ". Also, "));
   for (const auto& [name, known] : evidence.known) {
     const double expected = known.at(0).real();
     verdict.checks.push_back(check_close(

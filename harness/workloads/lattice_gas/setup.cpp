@@ -153,6 +153,17 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed)
   if (is_fhp1 && start != "single" && start != "wave")
     throw InputError("rule=fhp1 has one colour, so start must be single or wave");
   if (parameters.has("radius") && start != "drop") throw InputError("radius needs start=drop");
+  const std::array<std::tuple<const char*, bool, const char*>, 7> needs{
+      {{"scale", mask || colours, "an image"},
+       {"slice", mask || colours, "an image"},
+       {"wetting", has_solids(), "a mask or walls"},
+       {"speed", start == "wave", "start=wave"},
+       {"range", !is_fhp1, "two colours"},
+       {"weights", !is_fhp1, "two colours"},
+       {"temperature", !is_fhp1, "two colours"}}};
+  for (const auto& [name, is_met, need] : needs) {
+    if (parameters.given(name) && !is_met) throw InputError(fmt::format("{} needs {}", name, need));
+  }
   radius = parameters.has("radius") ? parameters.real("radius") : options.width / 7.0;
   if (frames > steps - warmup)
     throw InputError(

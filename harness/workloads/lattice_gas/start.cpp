@@ -10,15 +10,12 @@
 namespace reprise::harness::flowing {
 namespace {
 
+using gas::true_x;
 using std::int64_t;
 using std::uint8_t;
 
 constexpr int patch_side = 256;
 constexpr int patch_steps = 1000;
-
-double true_x(int x, int y) {
-  return x + y % 2 * 0.5;
-}
 
 // For each site, whether the pixel under it is bright.
 std::vector<uint8_t> bright_sites(const Stencil& stencil, const gas::Options& options) {
@@ -48,6 +45,10 @@ void mark_solids(const Setup& setup, std::span<uint8_t> solid) {
         bright_sites(*setup.mask, setup.options), solid.begin(),
         [&](uint8_t bright) -> uint8_t { return (bright == 1) == setup.solid_is_bright ? 1 : 0; });
   }
+  if (setup.mask && std::ranges::find(solid, 1) == solid.end())
+    throw InputError(fmt::format(
+        "nothing in '{}' is solid; check threshold and solid. What is transparent counts as dark",
+        setup.mask->name));
   if (setup.is_channel) {
     std::ranges::fill(solid.first(setup.options.width), 1);
     std::ranges::fill(solid.last(setup.options.width), 1);

@@ -73,8 +73,8 @@ TEST_F(GpuHeat, TakesACensus) {
   census.take(device.walkers(), nullptr);
   census.write(trial.scale, got_temperatures.data(), got_counts.data(), nullptr);
   census.label(levels, phases.data(), got_labels.data(), nullptr);
-  EXPECT_EQ(std::memcmp(got_temperatures.download().data(), temperatures.data(), 4 * cells.count()),
-            0);
+  EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span<const float>(got_temperatures.download())),
+                                 std::as_bytes(std::span(temperatures))));
   EXPECT_EQ(got_counts.download(), counts);
   EXPECT_EQ(got_labels.download(), labels);
 }

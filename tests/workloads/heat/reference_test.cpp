@@ -7,7 +7,6 @@
 namespace reprise::test {
 namespace {
 
-using heat::Box;
 using heat::Conduction;
 using heat::Edge;
 using Labels = std::vector<std::uint8_t>;

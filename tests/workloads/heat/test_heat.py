@@ -313,3 +313,37 @@ def test_bad_input_names_its_cause(reprise, settings, words):
     result = reprise.case("heat", "--once", **settings)
     assert result.status == 2
     assert words in said(result)
+
+
+def test_cells_too_coarse_for_k_are_warned_of_and_spared_the_finite_volume_value(reprise):
+    (reprise.folder / "k.csv").write_text("label,temperature,k\n0,0,1\n0,1,10\n")
+    settings = {"sample": "uniform", "dims": "32,2", "materials": "k.csv", "time": 10}
+    fine, coarse = (simulate(reprise, walkers=8192, bin=size, **settings) for size in [1, 16])
+    assert "warning" not in said(fine)
+    assert "lower bin" in said(coarse)
+    exact = observed(fine)["mean_temperature_finite_volume"]["value"]
+    assert observed(coarse)["mean_temperature_finite_volume"]["value"] == pytest.approx(exact, 0.01)
+    assert observed(coarse)["mean_temperature"]["value"] < 0.8 * exact
+    assert "too few walkers" in said(simulate(reprise, walkers=512, bin=1, **settings))
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"y_low": "flux:1"}, "50% of y_low is pores"),
+        ({"x_low": "fixed:1"}, "100% of x_low is pores"),
+        ({"mode": "conductivity", "finite_volume": "never"}, "k_x is zero within its error"),
+    ],
+)
+def test_pores_that_block_heat_are_named(reprise, settings, words):
+    layers = {"sample": "laminate", "fraction": 0.5, "dims": "8,8", "conductivity": "0,1"}
+    assert words in said(simulate(reprise, walkers=1000, steps=800, **layers, **settings))
+
+
+def test_a_shorter_series_replaces_a_longer_one(reprise):
+    simulate(reprise, dims="4,4", frames=4, steps=4, walkers=100)
+    frames = reprise.folder / "out/reference/frames"
+    (frames / "mine_0003.png").touch()
+    simulate(reprise, dims="4,4", frames=2, steps=4, walkers=100)
+    left = sorted(path.name for path in frames.glob("*.png"))
+    assert left == ["mine_0003.png", "slice_z_0000.png", "slice_z_0001.png"]

@@ -93,6 +93,8 @@ def test_bad_tiffs_are_refused(reprise):
     assert_refused(reprise, "page 2 is", **settings)
     write_tiff(path, GREY[0], description="ImageJ=1.54\nimages=900\n", metadata=None)
     assert_refused(reprise, "describes 900 images", **settings)
+    write_tiff(path, GREY, imagej=True, resolution=(2, 2), metadata={"spacing": 2.5, "axes": "ZYX"})
+    assert_refused(reprise, "5 pixels apart", **settings)
 
 
 @pytest.mark.parametrize(
@@ -125,6 +127,29 @@ def test_a_picture_is_a_flat_volume(reprise, name):
     image = module("PIL.Image").fromarray(SOLID[0])
     image.convert("1" if name == "v.pbm" else "L").save(reprise.folder / name)
     assert_is_the_volume(reprise, name, SOLID[0])
+
+
+def test_a_pngs_gamma_leaves_its_values_alone(reprise):
+    chunks = module("PIL.PngImagePlugin").PngInfo()
+    chunks.add(b"gAMA", (45455).to_bytes(4, "big"))
+    image = module("PIL.Image").fromarray(GREY[0].astype("u2") * 256)
+    image.save(reprise.folder / "v.png", pnginfo=chunks)
+    assert_is_the_volume(reprise, "v.png", SOLID[0], threshold=90 * 256)
+
+
+def test_colours_are_no_labels(reprise):
+    image = module("PIL.Image").fromarray(SOLID[0]).convert("RGB")
+    image.save(reprise.folder / "v.png")
+    assert_refused(reprise, "has colours", volume="v.png", conductivity="1,5")
+    assert_is_the_volume(reprise, "v.png", SOLID[0], threshold=128)
+    np.save(reprise.folder / "v.npy", np.asarray(image))
+    assert_refused(reprise, "looks like a colour picture", volume="v.npy", conductivity="1,5")
+
+
+def test_the_table_shows_how_the_phases_were_read(reprise):
+    np.save(reprise.folder / "v.npy", np.array([[0, 9, 9, 9]]))
+    result = load(reprise, volume="v.npy", conductivity="2,5", capacity="3,4")
+    assert "25% has k 2 and C 3; 75% has k 5 and C 4" in said(result)
 
 
 def test_bad_volumes_are_refused(reprise):
@@ -163,6 +188,7 @@ def test_bad_volumes_are_refused(reprise):
         "\ufeffMy foam\r\n\r\nLabel;Name;K [W/(m K)];Heat capacity\r\n"
         ";;;\r\n1;fibre;12;1500\r\n0;water;0,6;4000\r\n",
         'name,k,rho (kg/m³),cp\n"water, still",0.6,1000,4\ncarbon,12,1500,1\n',
+        "label,k_W_mK,density_kg_m3,cp_J_kgK,emissivity\n0,0.6,1000,4,0.9\n1,12,1500,1,0.8\n",
         "# phase table\nphase  k    capacity\n0      0.6  4e3\n1      12   1500\n",
     ],
 )
@@ -196,6 +222,9 @@ def test_a_table_names_the_volumes_labels(reprise):
         ("k;capacity\n1;1,200\n2;3\n", "thousands separator"),
         ("k,capacity (MJ/m3K)\n1,1\n2,3\n", "must be in SI units"),
         ("k,density,heat capacity\n1,1,1\n2,3,4\n", "specific_heat"),
+        ("grey,k\n255,1\n0,2\n", "column 'grey' is not known; name it label"),
+        ("label,k,C_v\n0,1,4\n1,2,5\n", "column 'C_v' is not known"),
+        ("label,k,density\n0,1,4\n1,2,5\n", "density and specific_heat"),
     ],
 )
 def test_a_bad_table_names_its_line(reprise, table, words):

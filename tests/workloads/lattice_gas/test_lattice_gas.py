@@ -37,6 +37,7 @@ def test_the_physics_has_its_known_values(reprise, case, impl):
     flags = ["--suite=paper", f"--case={case}", f"--impl={impl}", "--once", "--reference-limit=0.2"]
     result = reprise("run", "lattice-gas", *flags)
     assert result.status == 0, result.out
+    assert "warning" not in result.out
     assert "tolerance" in [check["kind"] for check in result.runs[impl]["checks"]]
 
 
@@ -130,6 +131,24 @@ def test_the_example_pushes_a_fluid_through_a_scan(tmp_path):
     assert (ahead[0] > 0.5).mean() < 0.02 < 0.1 < (ahead[-1] > 0.5).mean()
 
 
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"start": "drop"}, "surface_tension may be lost in noise"),
+        ({"start": "wave", "steps": 2000}, "viscosity may be lost in noise"),
+        ({"force": 0.5}, "too fast"),
+        ({"start": "single", "walls": "channel", "force": 0.001}, "needs a warmup"),
+    ],
+)
+def test_a_doubtful_measurement_is_warned_of(reprise, settings, words):
+    assert words in said(simulate(reprise, dims="32,32", **settings))
+
+
+def test_a_still_gas_has_no_flow_at_its_walls(reprise):
+    simulate(reprise, dims="256,8", walls="channel", start="single", steps=200, frames=100, bin=1)
+    assert np.abs(saved(reprise, "velocity").mean(axis=(0, 2))).max() < 0.03
+
+
 def test_planted_bugs_are_caught(planted):
     bugs = ["no-factor-3", "field-reversed", "loses-a-particle"]
     runs = planted.case("lattice-gas", "--once", impls=["no-bug", *bugs], steps=500).runs
@@ -151,6 +170,9 @@ def test_planted_bugs_are_caught(planted):
         ({"radius": 5}, "start=drop"),
         ({"steps": 10, "warmup": 10}, "at least warmup + frames"),
         ({"density": "nan"}, "'density'"),
+        ({"wetting": 3}, "needs a mask or walls"),
+        ({"rule": "fhp1", "range": 3}, "needs two colours"),
+        ({"mask": "stack.npy", "threshold": 900}, "nothing in 'stack.npy' is solid"),
         ({"threshold": 3}, "needs a mask"),
         ({"mask": "cut.pgm"}, "needs 16 bytes"),
         ({"mask": "cut.png"}, "no PNG file"),
