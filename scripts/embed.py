@@ -15,7 +15,8 @@ def main() -> None:
     )
     output.write_text(
         f'#include "{folder / output.stem}.hpp"\n\n'
-        f"const std::map<std::string, std::string>& reprise::harness::{output.stem}() {{\n"
+        "const std::map<std::string, std::string>& "
+        f"reprise::{folder.parts[0]}::{output.stem}() {{\n"
         f"  static const std::map<std::string, std::string> files{{\n{entries}  }};\n"
         "  return files;\n}\n"
     )

@@ -20,13 +20,12 @@ constexpr std::size_t max_cases = 10000;
 
 std::vector<Setting> read_settings(const Json& params, const Workload& workload,
                                    const Path& folder) {
-  const std::vector<std::string> names = names_of(workload.parameters);
   if (!params.is_object()) throw InputError("\"params\" must be an object, such as {\"n\": 100}");
   std::vector<Setting> settings;
   for (const auto& [key, value] : params.items()) {
-    const Parameter& parameter = workload.parameters[index_of_name("parameter", key, names)];
+    std::string text = value.is_null() ? "" : scalar_text(key, value);
+    const Parameter parameter = find_parameter(workload.parameters, {key, text});
     if (value.is_null()) continue;
-    std::string text = scalar_text(key, value);
     const Value parsed = parse_value(parameter, text);
     if (parameter.type == ParameterType::file) text = folder / to_string(parsed);
     settings.push_back({parameter.name, text});

@@ -45,10 +45,8 @@ bool PreparedCase::wants_gpu() const {
 std::vector<std::string> PreparedCase::input_files() const {
   std::vector<std::string> files;
   if (task_.spec) files.push_back(*task_.spec);
-  for (const Parameter& parameter : workload_->parameters) {
-    if (parameter.type == ParameterType::file && parameters_.has(parameter.name)) {
-      files.push_back(parameters_.text(parameter.name));
-    }
+  for (const auto& [name, value] : parameters_.values()) {
+    if (parameters_.is_file(name)) files.push_back(to_string(value));
   }
   return files;
 }

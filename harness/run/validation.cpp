@@ -91,8 +91,9 @@ std::vector<Case> validation_cases(const Validation& validation, std::uint64_t s
   }
   if (validation.settings.empty()) return cases;
   Case& task = cases.front();
-  const Parameters unrepeated(workload_of(task, workloads).parameters, validation.settings);
-  for (const Setting& setting : validation.settings) set(task, setting);
+  const Parameters given(workload_of(task, workloads).parameters, validation.settings);
+  std::erase_if(task.settings, [&](const Setting& base) { return given.given(base.key); });
+  std::ranges::copy(validation.settings, std::back_inserter(task.settings));
   task.name = "custom";
   task.seed = seed;
   return cases;
@@ -102,8 +103,8 @@ std::string unsupported_part(const std::vector<Setting>& supports, const Prepare
   const std::vector<Parameter>& parameters = prepared.workload().parameters;
   std::string reason;
   for (const auto& [key, list] : supports) {
-    const Parameter& parameter = parameters[index_of_name("parameter", key, names_of(parameters))];
-    const Value value = prepared.blank_record().params.at(parameter.name);
+    const Parameter parameter = find_parameter(parameters, {key, list});
+    const Value value = prepared.blank_record().params[parameter.name];
     if (!allows(parameter, list, value))
       reason = fmt::format("{}={} is not supported", parameter.name, to_string(value));
   }

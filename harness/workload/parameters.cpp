@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <optional>
+#include <regex>
 
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -103,6 +104,23 @@ Parameter choice_parameter(const char* name, std::vector<std::string> choices, c
           .help = help};
 }
 
+Parameter find_parameter(const std::vector<Parameter>& declared, const Setting& setting) {
+  static const std::regex free_name(R"([A-Za-z_]\w{0,63})");
+  static const std::regex extension(R"(\.[A-Za-z]{3})");
+  const std::vector<std::string> names = names_of(declared);
+  const bool is_open = std::ranges::count(names, any_name) > 0;
+  const bool is_free = is_open && std::ranges::count(names, setting.key) == 0 &&
+                       std::regex_match(setting.key, free_name);
+  Parameter parameter = is_free ? Parameter{.name = setting.key}
+                                : declared[index_of_name("parameter", setting.key, names)];
+  const std::string& text = setting.value;
+  if (is_open && parameter.type == ParameterType::text && text.size() > 4 &&
+      std::regex_match(text.end() - 4, text.end(), extension)) {
+    parameter.type = ParameterType::file;
+  }
+  return parameter;
+}
+
 Setting parse_setting(std::string_view text) {
   const std::size_t split = text.find('=');
   if (split == std::string_view::npos) {
@@ -174,13 +192,15 @@ Parameters::Parameters(const std::vector<Parameter>& declared,
     const std::string& text = parameter.default_value;
     values_[parameter.name] = text.empty() ? Value() : parse_value(parameter, text);
   }
-  const std::vector<std::string> names = names_of(declared);
+  values_.erase(any_name);
   for (const auto& [key, text] : settings) {
-    const Parameter& parameter = declared[index_of_name("parameter", key, names)];
+    const Parameter parameter = find_parameter(declared, {key, text});
     if (const auto [earlier, is_new] = given_.emplace(parameter.name, text); !is_new) {
       throw InputError(fmt::format("parameter '{}' is set twice, to '{}' and '{}'", parameter.name,
                                    earlier->second, text));
     }
+    if (!values_.contains(parameter.name)) free_.insert(parameter.name);
+    if (parameter.type == ParameterType::file) files_.insert(parameter.name);
     values_[parameter.name] = parse_value(parameter, text);
   }
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -35,11 +36,19 @@ Parameter real_parameter(const char* name, const char* default_value, double min
 // The first choice is the default.
 Parameter choice_parameter(const char* name, std::vector<std::string> choices, const char* help);
 
+// A workload that declares this takes any other name too, as text: the names in its formulas.
+// Letter case then matters, as `D` and `d` may both be in use.
+inline constexpr const char* any_name = "NAME";
+
 // KEY=VALUE, as typed.
 struct Setting {
   std::string key;
   std::string value;
 };
+
+// The one that is set. Beside `any_name`, text that ends like `.npy` or `.csv` makes it a file.
+// Throws InputError, with a suggestion, if there is none.
+Parameter find_parameter(const std::vector<Parameter>& declared, const Setting& setting);
 
 using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
 using Values = std::map<std::string, Value>;
@@ -71,6 +80,13 @@ class Parameters {
   // Records for the report what a workload worked out itself, such as the size of a file.
   void resolve(const std::string& name, Value value) { values_.at(name) = std::move(value); }
 
+  // Those set by way of `any_name`.
+  const std::set<std::string>& free_names() const { return free_; }
+  // Gives a free name a value, unless it has one.
+  void suggest(const std::string& name, const std::string& text) { values_.emplace(name, text); }
+  // Whether it was set to the name of a file.
+  bool is_file(const std::string& name) const { return files_.contains(name); }
+
   // Throws InputError if `name` was given together with one of `others`.
   void require_exclusive(const std::string& name, const std::vector<std::string>& others) const;
 
@@ -84,6 +100,8 @@ class Parameters {
 
   Values values_;
   std::map<std::string, std::string> given_;
+  std::set<std::string> free_;
+  std::set<std::string> files_;
 };
 
 }  // namespace reprise::harness
