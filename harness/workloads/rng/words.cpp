@@ -1,11 +1,8 @@
 // The program `reprise-rng` writes raw words to standard output, for a test battery.
-#include <CLI/CLI.hpp>
-
 #include <cstdio>
 #include <iostream>
 
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/cli/small_program.hpp"
 #include "harness/workloads/rng/request.hpp"
 #include "reference/rng/simd.hpp"
 
@@ -82,21 +79,5 @@ int main(int argc, char** argv) {
   app.add_option("--interleave", options.interleaved, "Take a word from this many streams in turn")
       ->check(CLI::Range(1, max_interleaved));
   app.add_option("-n", options.count, "Words to write (default: until the reader stops)");
-  const auto complain = [](const std::exception& error, ExitStatus status) {
-    std::cerr << "reprise-rng: " << printable(error.what()) << "\n";
-    return static_cast<int>(status);
-  };
-  try {
-    app.parse(argc, argv);
-    write_words(options);
-    return 0;
-  } catch (const CLI::Success& answered) {
-    return app.exit(answered);
-  } catch (const CLI::ParseError& error) {
-    return complain(error, ExitStatus::bad_input);
-  } catch (const InputError& error) {
-    return complain(error, ExitStatus::bad_input);
-  } catch (const std::exception& error) {
-    return complain(error, ExitStatus::environment);
-  }
+  return run_small_program(app, "reprise-rng", argc, argv, [&] { write_words(options); });
 }

@@ -1,0 +1,90 @@
+#include "reference/jit/map.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "reference/jit/arithmetic.hpp"
+#include "reference/jit/evaluator.hpp"
+
+namespace reprise::reference {
+namespace {
+
+using namespace jit;
+using std::int64_t;
+
+// Calls use(values, count, part, position) for each block and result. T is the results' type.
+template <class Real, class T, class Use>
+void for_each_block(const Program& program, const Data& data, const Use& use) {
+  Evaluator<Real> evaluator(program);
+  evaluator.bind(data.scalars);
+  const auto [depth, height, width] = data.sides;
+  for (int64_t row = 0; row < depth * height; ++row) {
+    for (int64_t x = 0; x < width; x += block_size) {
+      const auto count = static_cast<int>(std::min<int64_t>(block_size, width - x));
+      evaluator.run(data, {row / height, row % height, x}, count);
+      for (int part = 0; part < std::ssize(program.results); ++part)
+        use(evaluator.template result<T>(part), count, part, row * width + x);
+    }
+  }
+}
+
+template <class Real, class T, class Stored>
+void store(const Program& program, const Data& data, Stored* result) {
+  const int64_t parts = std::ssize(program.results);
+  for_each_block<Real, T>(program, data, [=](const T* values, int count, int part, int64_t at) {
+    Stored* out = result + at * parts + part;
+    for (int i = 0; i < count; ++i) out[i * parts] = static_cast<Stored>(values[i]);
+    if constexpr (sizeof(Stored) < sizeof(T) && std::is_integral_v<T>) {
+      T lost = 0;
+      for (int i = 0; i < count; ++i) lost |= values[i] ^ static_cast<Stored>(values[i]);
+      if (lost != 0) throw std::overflow_error("a result does not fit 32 bits");
+    }
+  });
+}
+
+// Each place in a block has a total of its own, so the loop is vectorised.
+template <class Real, class T, class Total>
+void reduce(const Program& program, const Data& data, Total* result) {
+  const Op op = program.reduction == Reduction::min   ? Op::min
+                : program.reduction == Reduction::max ? Op::max
+                                                      : Op::add;
+  const Total start = op == Op::min   ? std::numeric_limits<Total>::max()
+                      : op == Op::max ? std::numeric_limits<Total>::lowest()
+                                      : 0;
+  std::vector totals(program.results.size(), std::vector<Total>(block_size, start));
+  const auto gather = [&](auto combine) {
+    for_each_block<Real, T>(program, data, [&](const T* values, int count, int part, int64_t) {
+      Total* total = totals[part].data();
+      for (int i = 0; i < count; ++i) total[i] = combine(total[i], static_cast<Total>(values[i]));
+    });
+  };
+  if (op == Op::add) gather([](Wrapping<Total> a, Wrapping<Total> b) { return a + b; });
+  if (op == Op::min) gather([](Total a, Total b) { return least(a, b); });
+  if (op == Op::max) gather([](Total a, Total b) { return greatest(a, b); });
+  for (const std::vector<Total>& places : totals) {
+    *result = start;
+    for (const Total total : places) *result = apply(op, *result, total);
+    if (program.reduction == Reduction::mean) *result /= static_cast<Total>(data.count());
+    ++result;
+  }
+}
+
+template <class Real>
+void map_as(const Program& program, const Data& data, void* result) {
+  with_element<Real>(program.result, [&]<class Stored>(Stored*) {
+    using T = std::conditional_t<std::is_integral_v<Stored> && (sizeof(Stored) > 1), int64_t, Real>;
+    if (program.reduction == Reduction::none)
+      return store<Real, T>(program, data, static_cast<Stored*>(result));
+    if (program.has_integer_total())
+      return reduce<Real, T>(program, data, static_cast<int64_t*>(result));
+    reduce<Real, T>(program, data, static_cast<double*>(result));
+  });
+}
+
+}  // namespace
+
+void map(const Program& program, const Data& data, void* result) {
+  (program.precision == Precision::f32 ? map_as<float> : map_as<double>)(program, data, result);
+}
+
+}  // namespace reprise::reference
