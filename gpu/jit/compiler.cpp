@@ -5,6 +5,7 @@
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "gpu/support/launch.hpp"
@@ -79,6 +80,11 @@ std::string compiler_identity(int architecture) {
   int minor = 0;
   require(nvrtcVersion(&major, &minor));
   return fmt::format("NVRTC {}.{} {}", major, minor, fmt::join(options_for(architecture), " "));
+}
+
+dim3 grid_of(std::int64_t blocks) {
+  if (!std::in_range<int>(blocks)) throw std::invalid_argument("too many blocks");
+  return static_cast<unsigned>(blocks);
 }
 
 void Kernel::operator()(dim3 blocks, dim3 threads, const void* arguments,

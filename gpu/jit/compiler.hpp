@@ -20,6 +20,9 @@ std::string compile_ptx(const std::string& source, int architecture);
 // Beside the source, all that decides the machine code.
 std::string compiler_identity(int architecture);
 
+// Throws std::invalid_argument if a grid cannot be so wide.
+dim3 grid_of(std::int64_t blocks);
+
 // A kernel whose one parameter is a struct. It is valid while its module lasts.
 struct Kernel {
   cudaKernel_t handle = nullptr;

@@ -1,0 +1,149 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/workloads/spin/setup.hpp"
+#include "reference/spin/serial.hpp"
+
+namespace reprise::harness::precessing {
+namespace {
+
+using spin::Complex;
+using std::int64_t;
+
+// Roundoffs: of a step's two exponentials and products, and of each radian that the spin turns.
+constexpr double step_roundings = 16;
+constexpr double radian_roundings = 32;
+// The Lie-Trotter product is wrong by less than |A|^3 / 2^48.
+constexpr double trotter_error = 0x1p-48;
+constexpr double noticed_step_error = 1e-4;
+// Past this, a run at half the step would cost more than a user expects of a check.
+constexpr int64_t max_studied_steps = 1 << 24;
+constexpr int64_t studied_members = 3;
+// A port's own method may be this many times less accurate than the case's.
+constexpr double port_allowance = 10;
+
+// The judged members' parts of an output.
+Array judged(const Array& array, const Units& units, int64_t members) {
+  if (units.size() == members) return array;
+  ArraySpec spec = array.spec();
+  spec.shape[0] = units.size();
+  Array part(spec);
+  const int64_t bytes = spec.bytes() / units.size();
+  for (int64_t i = 0; i < units.size(); ++i)
+    std::copy_n(array.data() + units[i] * bytes, bytes, part.data() + i * bytes);
+  return part;
+}
+
+Check check_lengths(const Array& final_state, int levels, const Tolerance& tolerance) {
+  std::vector<double> lengths(final_state.spec().count() / levels);
+  for (int64_t i = 0; i < final_state.spec().count(); ++i) lengths[i / levels] += norm(final_state.at(i));
+  for (double& length : lengths) length = std::sqrt(length);
+  const Shape shape{std::ssize(lengths)};
+  return check_close("the state's length", Against::oracle, Array::of(shape, lengths),
+                     Array::of(shape, std::vector(lengths.size(), 1.0)), tolerance);
+}
+
+}  // namespace
+
+void Judge::study(const Evidence& evidence) {
+  if (std::exchange(is_studied_, true)) return;
+  const spin::Model& model = setup_.model;
+  const spin::Inputs inputs = inputs_of(views_of(evidence.inputs));
+  const Units& units = evidence.units;
+  for (int64_t i = 0; i < units.size(); ++i) {
+    const auto [action, cubes, fault] = reference::survey_field(model, inputs, units[i]);
+    if (fault) {
+      throw InputError(fmt::format("{} is not finite, or too large, at t = {:g}",
+                                   coefficient_names[fault->coefficient], fault->time));
+    }
+    action_ = std::max(action_, action);
+    cubes_ = std::max(cubes_, cubes);
+  }
+  if (model.steps() > max_studied_steps && !setup_.tolerance) return;
+
+  spin::Model finer = model;
+  finer.step /= 2;
+  finer.interval_steps *= 2;
+  const Array& coarse = (evidence.expected != nullptr ? *evidence.expected : evidence.outputs).at("final_state");
+  const Array states(coarse.spec());
+  const double order_factor = model.method == spin::Method::cf4 ? 16.0 / 15 : 4.0 / 3;
+  step_error_ = 0;
+  const int64_t count = std::min(units.size(), studied_members);
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t member = units[i * (units.size() - 1) / std::max<int64_t>(1, count - 1)];
+    reference::evolve_spin(finer, inputs, member, {states.values<Complex>().data()});
+    for (int64_t k = member * model.levels; k < (member + 1) * model.levels; ++k)
+      step_error_ = std::max(*step_error_, order_factor * std::abs(states.at(k) - coarse.at(k)));
+  }
+}
+
+double Judge::rounding_limit(double roundoff) const {
+  return roundoff * (step_roundings * static_cast<double>(setup_.model.steps() + 4) +
+                     radian_roundings * action_);
+}
+
+void Judge::observe(const Array& final_state, Verdict& verdict) const {
+  if (step_error_) verdict.observables["step_error"] = {step_error_};
+  if (!setup_.sweep.empty()) return;
+  const Array state = final_state.converted(DType::c128);
+  const auto [x, y, z] = projections_of(state.values<Complex>());
+  verdict.observables.insert({{"jx", {x}}, {"jy", {y}}, {"jz", {z}}});
+}
+
+Verdict Judge::ours(const Evidence& evidence) {
+  study(evidence);
+  const bool splits = setup_.model_for(evidence.implementation).uses_lie_trotter;
+  const Tolerance tolerance{
+      rounding_limit(roundoff_of(DType::f64)) + (splits ? trotter_error * cubes_ : 0), 1,
+      fmt::format("{:g} roundoffs a step and {:g} a radian{}", step_roundings, radian_roundings,
+                  splits ? ", and the Lie-Trotter product's error" : "")};
+  const auto part = [&](const Array& array) { return judged(array, evidence.units, setup_.sweep.members()); };
+  const Array& final_state = evidence.outputs.at("final_state");
+
+  Verdict verdict;
+  if (evidence.expected != nullptr) {
+    for (const auto& [name, array] : evidence.outputs) {
+      verdict.checks.push_back(
+          check_close(name, Against::reference, part(array), part(evidence.expected->at(name)), tolerance));
+    }
+  }
+  const bool has_all = evidence.implementation.processor == Processor::gpu;
+  verdict.checks.push_back(check_lengths(has_all ? final_state : part(final_state), setup_.model.levels,
+                                         {2 * tolerance.relative, 1, "twice " + tolerance.reason}));
+  if (verdict.checks.back().passed && step_error_ > noticed_step_error && !setup_.tolerance) {
+    verdict.checks.back().detail = fmt::format(
+        "warning: halving step moves the final state by {:.1g}; lower step", *step_error_);
+  }
+  if (setup_.tolerance) {
+    verdict.checks.push_back(check_bound("step_error", Against::oracle, *step_error_,
+                                         {*setup_.tolerance, 1, "as asked"}, "step is too long"));
+  }
+  if (evidence.known.contains("final_state")) {
+    const Array& parts = evidence.known.at("final_state");
+    verdict.checks.push_back(check_close(
+        "the known state", Against::oracle, final_state, Array::copy_of({final_state.spec(), parts.data()}),
+        {evidence.known.at("limit").at(0).real(), 1, "this step's own error, from answers.json"}));
+  }
+  observe(final_state, verdict);
+  return verdict;
+}
+
+Verdict Judge::port(const Evidence& evidence, double roundoff) {
+  study(evidence);
+  // In a short type, a bound that is linear in the steps would pass anything.
+  const double steps = static_cast<double>(setup_.model.steps());
+  const double rounding = std::max(rounding_limit(roundoff_of(DType::f64)),
+                                   roundoff * (step_roundings * std::sqrt(steps) + action_));
+  const Tolerance tolerance{
+      setup_.tolerance.value_or(rounding + port_allowance * step_error_.value_or(0)), 1,
+      setup_.tolerance ? "as asked" : "rounding, and ten times the reference's step_error"};
+  const Array& final_state = evidence.outputs.at("final_state");
+  Verdict verdict{{check_close("final_state", Against::reference, final_state,
+                               evidence.expected->at("final_state"), tolerance)}};
+  observe(final_state, verdict);
+  verdict.observables.erase("step_error");
+  return verdict;
+}
+
+}  // namespace reprise::harness::precessing

@@ -1,0 +1,4 @@
+adapter_sources += files('files.cpp', 'judge.cpp', 'setup.cpp', 'waveforms.cpp', 'workload.cpp')
+if have_cuda
+  adapter_sources += files('gpu_runner.cpp')
+endif

@@ -1,0 +1,1 @@
+reference_sources += files('serial.cpp', 'waveform.cpp')
