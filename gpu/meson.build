@@ -40,10 +40,18 @@ toolkit = import('fs').parent(import('fs').parent(find_program('nvcc').full_path
 toolkit_path_dep = declare_dependency(link_args: '-Wl,-rpath,' + toolkit / 'lib64')
 
 gpu_sources = []
+gpu_texts = []  # Compiled at run time.
 gpu_deps = []
 foreach name : workloads
   subdir(name.underscorify())
 endforeach
+if gpu_texts.length() > 0
+  gpu_sources += custom_target(
+    input: gpu_texts,
+    output: 'device_texts.cpp',
+    command: [python, files('../scripts/embed.py'), 'gpu/jit', '@OUTPUT@', '@INPUT@'],
+  )
+endif
 
 gpu_lib = library('reprise_gpu', gpu_sources, include_directories: root, dependencies: gpu_deps)
 gpu_dep = declare_dependency(

@@ -33,4 +33,9 @@ NpyHeader read_npy_header(std::istream& file);
 // Everything before the first element.
 std::string format_npy_header(const NpyHeader& header);
 
+// A whole file.
+inline std::string npy_of(const Array& array) {
+  return format_npy_header({array.spec()}).append(array.bytes());
+}
+
 }  // namespace reprise::harness

@@ -50,6 +50,12 @@ struct Bindings {
   std::function<void(void* to, const void* from, std::int64_t bytes)> copy;
 };
 
+// Null if the case has no such array.
+template <class T>
+T* data_of(const Views& views, const std::string& name) {
+  return views.contains(name) ? static_cast<T*>(views.at(name).data) : nullptr;
+}
+
 using Progress = std::function<void(double)>;
 
 class Runner {
@@ -106,6 +112,17 @@ std::unique_ptr<Runner> make_runner(Call call) {
     Call call;
   };
   return std::make_unique<CallRunner>(std::move(call));
+}
+
+// `call` reports its progress.
+inline std::unique_ptr<Runner> make_reporting_runner(std::function<void(const Progress&)> call) {
+  struct Reporting : Runner {
+    void run() override { call(progress); }
+    std::function<void(const Progress&)> call;
+  };
+  auto runner = std::make_unique<Reporting>();
+  runner->call = std::move(call);
+  return runner;
 }
 
 // `call` reports its progress, and returns the work that it did.

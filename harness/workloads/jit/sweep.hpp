@@ -11,12 +11,6 @@
 
 namespace reprise::harness::formulas {
 
-// Null if the case has no such array.
-template <class T>
-T* data_of(const Views& views, const std::string& name) {
-  return views.contains(name) ? static_cast<T*>(views.at(name).data) : nullptr;
-}
-
 class Sweep {
  public:
   static constexpr std::int64_t max_members = 1 << 22;

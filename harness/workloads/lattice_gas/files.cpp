@@ -106,10 +106,6 @@ std::string history_of(const Setup& setup, const Array& frames) {
   return table;
 }
 
-std::string npy_of(const Array& array) {
-  return format_npy_header({array.spec()}).append(array.bytes());
-}
-
 }  // namespace
 
 std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs,

@@ -9,7 +9,6 @@
 namespace reprise::harness::precessing {
 namespace {
 
-using formulas::data_of;
 using formulas::text_parameter;
 using spin::Complex;
 using std::int64_t;

@@ -10,29 +10,18 @@ using std::int64_t;
 // The least that a step costs: one product of two quaternions.
 constexpr double step_flops = 28;
 
-class SerialRunner : public Runner {
- public:
-  SerialRunner(spin::Model model, Bindings bindings)
-      : model_(std::move(model)), bindings_(std::move(bindings)) {}
-
-  void run() override {
-    const Units& units = bindings_.units;
-    const int64_t reporting = std::max<int64_t>(1, (1 << 20) / model_.steps());
-    const spin::Inputs inputs = inputs_of(bindings_.inputs);
-    const spin::Outputs outputs = outputs_of(bindings_.outputs);
-    for (int64_t i = 0; i < units.size(); ++i) {
-      const auto report = [&](double done) {
-        progress((static_cast<double>(i) + done) / static_cast<double>(units.size()));
-      };
-      reference::evolve_spin(model_, inputs, units[i], outputs, report);
-      if ((i + 1) % reporting == 0) report(1);
-    }
+void run_serially(const spin::Model& model, const Bindings& bindings, const Progress& progress) {
+  const Units& units = bindings.units;
+  const spin::Inputs inputs = inputs_of(bindings.inputs);
+  const spin::Outputs outputs = outputs_of(bindings.outputs);
+  for (int64_t i = 0; i < units.size(); ++i) {
+    const auto report = [&](double done) {
+      progress((static_cast<double>(i) + done) / static_cast<double>(units.size()));
+    };
+    reference::evolve_spin(model, inputs, units[i], outputs, report);
+    report(1);
   }
-
- private:
-  spin::Model model_;
-  Bindings bindings_;
-};
+}
 
 class Evolution : public Problem {
  public:
@@ -50,7 +39,7 @@ class Evolution : public Problem {
               .synchronises = implementation.from_paper,
               .repeatable = true,
               .set_up = [this, implementation](const Bindings& bindings) {
-                return std::make_unique<SerialRunner>(setup_.model_for(implementation), bindings);
+                return make_reporting_runner(std::bind_front(run_serially, setup_.model_for(implementation), bindings));
               }};
     if constexpr (built_with_cuda) {
       if (implementation.processor == Processor::gpu) {

@@ -1,0 +1,184 @@
+// A thread for each path, which stays in registers for a whole launch. This is compiled at run time,
+// after the constants that paths.cpp writes, and the user's drift() and noise().
+
+constexpr double two_pi = 6.283185307179586;
+// After this many steps the first variable is wrapped, and the drive is worked out afresh.
+constexpr int stretch = 64;
+
+// cos(omega t + phase), step by step.
+class Drive {
+ public:
+  __device__ Drive(double omega_dt, double phase)
+      : turns_per_step_(omega_dt / two_pi),
+        first_turns_(phase / two_pi),
+        angle_step_(two_pi * (turns_per_step_ - rint(turns_per_step_))),
+        chord_(2 * sin(angle_step_ / 2)) {}
+
+  // Whole turns are dropped in FP64, or a long run would lose the phase.
+  __device__ void restart(Integer step) {
+    const double turns = step * turns_per_step_ + first_turns_;
+    angle_ = two_pi * (turns - rint(turns));
+    now = fast_cos(angle_);
+    sine_ = fast_sin(angle_ - angle_step_ / 2);
+  }
+
+  // Two multiply-adds turn it: the sine lies half a step behind, as in the leapfrog method.
+  __device__ Real next() {
+    if (is_paper) return now = fast_cos(angle_ += angle_step_);
+    sine_ += chord_ * now;
+    return now -= chord_ * sine_;
+  }
+
+  Real now;
+
+ private:
+  double turns_per_step_;
+  double first_turns_;
+  Real angle_step_;
+  Real chord_;
+  Real angle_;
+  Real sine_;
+};
+
+class Path {
+ public:
+  __device__ Path(const PathArguments& in, Integer path)
+      : in_(in),
+        path_(path),
+        dt_(in.dt),
+        root_dt_(sqrt(in.dt)),
+        drive_(in.constants[path / in.paths * constants] * in.dt, is_driven ? in.phases[path] : 0) {
+#pragma unroll
+    for (int i = 0; i < constants; ++i)
+      scalars_[variables + 2 + i] = in.constants[path / in.paths * constants + i];
+    if (is_periodic) turns_ = rint(in.state[path] / in.period);
+#pragma unroll
+    for (int k = 0; k < variables; ++k) y_[k] = in.state[k * in.count + path] - offset(k);
+    if (uses_xorshift) generator_ = in.first_step < 4 ? max(1U, philox(0, 0, 1).x) : in.generators[path];
+  }
+
+  __device__ void store() const {
+#pragma unroll
+    for (int k = 0; k < variables; ++k) in_.state[k * in_.count + path_] = y_[k] + offset(k);
+    if (uses_xorshift) in_.generators[path_] = generator_;
+  }
+
+  __device__ void start_stretch(Integer step) {
+    if (is_periodic) {
+      const double turns = rint(y_[0] * Real(1 / in_.period));
+      y_[0] -= turns * in_.period;
+      turns_ += turns;
+    }
+    if (is_driven) drive_.restart(step);
+    origin_ = step * in_.dt;
+    taken_ = 0;
+  }
+
+  // One call of the generator serves a group of four steps, of which it takes `from` up to `to`.
+  __device__ __forceinline__ void take_group(unsigned group, int from, int to) {
+    const unsigned unused = generator_;
+    Real normals[variables][4];
+#pragma unroll
+    for (int k = 0; k < variables; ++k) {
+      if (!is_noisy(k)) continue;
+      const uint4 words = uses_xorshift ? uint4{xorshift(), xorshift(), xorshift(), xorshift()}
+                                        : philox(group, k, 0);
+      normal_pair(words.x, words.y, normals[k]);
+      normal_pair(words.z, words.w, normals[k] + 2);
+    }
+    if (to < 4) generator_ = unused;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      if (i >= from && i < to) step(normals, i);
+    }
+  }
+
+ private:
+  __device__ double offset(int variable) const { return variable == 0 ? turns_ * in_.period : 0; }
+
+  // The path comes first, so the compiler takes the first round's products out of the loop.
+  __device__ __forceinline__ uint4 philox(unsigned group, unsigned variable, unsigned purpose) const {
+    uint4 c{static_cast<unsigned>(path_), group, variable, purpose};
+#pragma unroll
+    for (int round = 0; round < 7; ++round) {
+      const unsigned long long first = 0xD2511F53ULL * c.x;
+      const unsigned long long second = 0xCD9E8D57ULL * c.z;
+      c = {static_cast<unsigned>(second >> 32) ^ c.y ^ in_.keys[round][0], static_cast<unsigned>(second),
+           static_cast<unsigned>(first >> 32) ^ c.w ^ in_.keys[round][1], static_cast<unsigned>(first)};
+    }
+    return c;
+  }
+
+  __device__ unsigned xorshift() {
+    generator_ ^= generator_ >> 13;
+    generator_ ^= generator_ << 17;
+    return generator_ ^= generator_ >> 5;
+  }
+
+  __device__ __forceinline__ const Real* at(Real steps_on, Real drive) {
+#pragma unroll
+    for (int k = 0; k < variables; ++k) scalars_[k] = y_[k];
+    scalars_[variables] = origin_ + (taken_ + steps_on) * dt_;
+    scalars_[variables + 1] = drive;
+    return scalars_;
+  }
+
+  __device__ __forceinline__ void step(const Real (&normals)[variables][4], int which) {
+    constexpr bool corrects = method == Method::srk2;
+    const Real drive = drive_.now;
+    const Real next_drive = is_driven ? drive_.next() : 0;
+    Real b[2 * variables];
+    Real slopes[variables];
+    noise(corrects ? at(0.5, (drive + next_drive) / 2) : at(0, drive), b);
+    drift(at(0, drive), slopes);
+#pragma unroll
+    for (int k = 0; k < variables; ++k) {
+      y_[k] += dt_ * slopes[k];
+      if (!is_noisy(k)) continue;
+      const Real z = normals[k][which];
+      y_[k] += b[k] * root_dt_ * z;
+      if (method == Method::milstein) y_[k] += b[k] * b[variables + k] * (dt_ / 2) * (z * z - 1);
+    }
+    if (corrects) {
+      Real later[variables];
+      drift(at(1, next_drive), later);
+#pragma unroll
+      for (int k = 0; k < variables; ++k) y_[k] += dt_ / 2 * (later[k] - slopes[k]);
+    }
+    ++taken_;
+  }
+
+  const PathArguments& in_;
+  Integer path_;
+  Real dt_;
+  Real root_dt_;
+  Drive drive_;
+  Real y_[variables];
+  Real scalars_[variables + 2 + constants];
+  double turns_ = 0;
+  Real origin_;  // The time at the stretch's start, since which `taken_` steps have passed.
+  Real taken_;
+  unsigned generator_ = 0;
+};
+
+extern "C" __global__ void __launch_bounds__(threads) advance(const __grid_constant__ PathArguments in) {
+  const Integer number = Integer{blockIdx.x} * threads + threadIdx.x;
+  if (number >= in.count) return;
+  Path path(in, number);
+  for (Integer step = in.first_step; step < in.last_step;) {
+    path.start_stretch(step);
+    const unsigned first = step >> 2;
+    const int from = step & 3;
+    const int left = min(in.last_step - step, Integer{stretch});
+    if (from != 0 || left < 4) {
+      const int to = min(4, from + left);
+      path.take_group(first, from, to);
+      step += to - from;
+    } else {
+#pragma unroll 2
+      for (int group = 0; group < left / 4; ++group) path.take_group(first + group, 0, 4);
+      step += left & ~3;
+    }
+  }
+  path.store();
+}

@@ -1,0 +1,40 @@
+// The models whose paths are independent: all but Kuramoto's.
+#pragma once
+
+#include "harness/workloads/sde/setup.hpp"
+
+namespace reprise::harness::diffusing {
+
+struct Paths : Setup {
+  Paths(Parameters& parameters, std::uint64_t seed);
+
+  Specs output_specs() const;
+
+  sde::System system;
+  std::vector<std::string> variables;
+};
+
+inline sde::Inputs inputs_of(const Views& inputs) {
+  return {data_of<double>(inputs, "start"), data_of<double>(inputs, "constants")};
+}
+
+inline sde::Outputs outputs_of(const Views& outputs) {
+  const auto data = [&](const char* name) { return data_of<double>(outputs, name); };
+  return {data("early"), data("settled"), data("final"), data("moments")};
+}
+
+// Of the first variable, after the warm-up.
+struct Transport {
+  Estimate drift;
+  Estimate diffusion;
+};
+
+// Over these paths, which are counted among all members'.
+Transport transport_of(const Paths& setup, const Arrays& outputs, std::span<const std::int64_t> paths);
+std::vector<std::int64_t> paths_of(const Units& units, std::int64_t first = 0);
+Verdict judge_paths(const Paths& setup, const Evidence& evidence);
+
+std::unique_ptr<Runner> set_up_gpu(const Paths& setup, const Implementation& implementation,
+                                   const Bindings& bindings);
+
+}  // namespace reprise::harness::diffusing

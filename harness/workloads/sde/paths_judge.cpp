@@ -1,0 +1,171 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/sde/paths.hpp"
+
+namespace reprise::harness::diffusing {
+namespace {
+
+using std::int64_t;
+using Numbers = std::vector<double>;
+
+// After eight steps, in units of a variable's size. In FP32 the fast logarithm sets it: near 1 it is
+// wrong by 2^-22, and the normal number by the root of that.
+constexpr double single_limit = 0x1p-11;
+constexpr double double_limit = 0x1p-40;
+// A user's formula may jump, and a path that lies on the jump may take either side.
+constexpr double formula_outliers = 0.01;
+
+Numbers pick(const Paths& setup, const Array& array, int variable, std::span<const int64_t> paths) {
+  const double* row = array.values<double>().data() + variable * setup.ensemble.count();
+  Numbers picked(paths.size());
+  std::ranges::transform(paths, picked.begin(), [=](int64_t path) { return row[path]; });
+  return picked;
+}
+
+double root_mean_square(const Numbers& values) {
+  double sum = 0;
+  for (const double value : values) sum += value * value;
+  return std::sqrt(sum / static_cast<double>(values.size()));
+}
+
+double limit_of(const Paths& setup) {
+  return setup.is_single() ? single_limit : double_limit;
+}
+
+Check check_early(const Paths& setup, const Evidence& evidence, std::span<const int64_t> paths) {
+  std::vector<std::pair<double, int64_t>> errors(paths.size());
+  for (int k = 0; k < setup.system.variables; ++k) {
+    const Numbers got = pick(setup, evidence.outputs.at("early"), k, paths);
+    const Numbers expected = pick(setup, evidence.expected->at("early"), k, paths);
+    const double size = std::max(root_mean_square(expected), root_mean_square(pick(setup, evidence.inputs.at("start"), k, paths)));
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      const double error = got[i] == expected[i] ? 0 : std::abs(got[i] - expected[i]) / std::max(size, std::abs(expected[i]));
+      errors[i] = {std::isnan(error) ? INFINITY : std::max(errors[i].first, error), paths[i]};
+    }
+  }
+  const double share = setup.model == "formula" ? formula_outliers : 0;
+  const auto worst = errors.begin() + static_cast<int64_t>(share * static_cast<double>(errors.size()));
+  std::ranges::nth_element(errors, worst, std::greater());
+  return check_bound("early", Against::reference, worst->first,
+                     {limit_of(setup), 1,
+                      fmt::format("{} after {} steps, in units of each variable's size",
+                                  share > 0 ? "99 paths in 100" : "every path", setup.ensemble.early_steps())},
+                     fmt::format("path {} has left the reference's", worst->second));
+}
+
+// The last frame, against the final states themselves.
+Check check_moments(const Paths& setup, const Arrays& outputs, std::span<const int64_t> paths) {
+  const sde::Ensemble& ensemble = setup.ensemble;
+  double worst = 0;
+  while (!paths.empty()) {
+    const int64_t member = paths[0] / ensemble.paths;
+    const auto own = paths.first(std::ranges::lower_bound(paths, (member + 1) * ensemble.paths) - paths.begin());
+    for (int k = 0; k < setup.system.variables; ++k) {
+      const Numbers values = pick(setup, outputs.at("final"), k, own);
+      const double* moments =
+          &outputs.at("moments").values<double>()[(((member + 1) * (ensemble.frames + 1) - 1) * setup.system.variables + k) * 2];
+      const double size = std::max(root_mean_square(values), 1e-150);
+      const double error = std::abs(mean_of(values).value - moments[0]) / size +
+                           std::abs((moments[1] + moments[0] * moments[0]) / size / size - (size > 1e-150 ? 1 : 0));
+      if (!(error <= worst) && !std::isnan(worst)) worst = error;
+    }
+    paths = paths.subspan(own.size());
+  }
+  return check_bound("moments", Against::oracle, worst,
+                     {roundoff_of(DType::f64) * 8 * static_cast<double>(ensemble.paths + 8), 1,
+                      "those of the final states, but for the roundings of two sums"},
+                     "the last frame's moments are not those of the final states");
+}
+
+// Both sides take the same paths with the same noise. Where those stay together the tests are only
+// more lenient; where chaos parts them, they are independent.
+void compare_ensembles(StatisticalTests& tests, const Paths& setup, const Evidence& evidence,
+                       std::span<const int64_t> paths) {
+  const sde::Ensemble& ensemble = setup.ensemble;
+  for (int k = 0; k < setup.system.variables; ++k) {
+    const Numbers expected = pick(setup, evidence.expected->at("final"), k, paths);
+    const Numbers got = pick(setup, evidence.outputs.at("final"), k, paths);
+    const double rounding = limit_of(setup) * root_mean_square(expected);
+    // About its own member's centre, so that a scan's trend is not taken for scatter.
+    const auto estimate = [&](Numbers values, bool of_spread) {
+      const auto moments = evidence.expected->at("moments").values<double>();
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] -= moments[(((paths[i] / ensemble.paths + 1) * (ensemble.frames + 1) - 1) * setup.system.variables + k) * 2];
+        if (of_spread) values[i] = std::abs(values[i]);
+      }
+      Estimate mean = mean_of(values);
+      mean.error = std::hypot(mean.error, rounding);
+      if (!of_spread) mean.value += mean_of(expected).value;
+      return mean;
+    };
+    const bool has_scatter = estimate(expected, true).value > rounding;
+    for (const bool of_spread : {false, true}) {
+      const Subject subject{fmt::format("{} of {}", of_spread ? "spread" : "mean", setup.variables[k]),
+                            Against::reference, k == 0 && !of_spread ? setup.margin : std::nullopt};
+      if (has_scatter) {
+        tests.means(subject, estimate(got, of_spread), estimate(expected, of_spread));
+      } else {
+        tests.too_short(subject);
+      }
+    }
+  }
+}
+
+void require_finite(const Paths& setup, const Arrays& outputs, std::span<const int64_t> paths) {
+  for (int k = 0; k < setup.system.variables; ++k) {
+    if (std::isfinite(root_mean_square(pick(setup, outputs.at("final"), k, paths)))) continue;
+    throw InputError(fmt::format(
+        "{} is not finite on some paths: they blow up, or leave a function's domain. Try a lower dt",
+        setup.variables[k]));
+  }
+}
+
+}  // namespace
+
+std::vector<int64_t> paths_of(const Units& units, int64_t first) {
+  std::vector<int64_t> paths(units.size());
+  for (int64_t i = 0; i < units.size(); ++i) paths[i] = first + units[i];
+  return paths;
+}
+
+Transport transport_of(const Paths& setup, const Arrays& outputs, std::span<const int64_t> paths) {
+  Numbers moves = pick(setup, outputs.at("final"), 0, paths);
+  std::ranges::transform(moves, pick(setup, outputs.at("settled"), 0, paths), moves.begin(), std::minus());
+  const auto per = [](Estimate estimate, double time) {
+    return Estimate{estimate.value / time, estimate.error / time, estimate.freedom};
+  };
+  return {per(mean_of(moves), setup.measured_time()), per(variance_of(moves), 2 * setup.measured_time())};
+}
+
+Verdict judge_paths(const Paths& setup, const Evidence& evidence) {
+  const std::vector<int64_t> compared = paths_of(evidence.units);
+  const std::vector<int64_t> done =
+      evidence.expected == nullptr ? compared : paths_of(Units(setup.ensemble.count()));
+  Verdict verdict;
+  StatisticalTests tests;
+  if (evidence.expected == nullptr) {
+    require_finite(setup, evidence.outputs, done);
+  } else {
+    verdict.checks.push_back(check_early(setup, evidence, compared));
+    compare_ensembles(tests, setup, evidence, compared);
+  }
+  verdict.checks.push_back(check_moments(setup, evidence.outputs, done));
+
+  if (setup.scan.empty()) {
+    const auto [drift, diffusion] = transport_of(setup, evidence.outputs, done);
+    test_known(tests, setup, evidence.known, "drift", drift);
+    verdict.observables = {{"drift", spins::observed(drift)}, {"diffusion", spins::observed(diffusion)}};
+    for (int k = 0; k < setup.system.variables; ++k) {
+      const Numbers values = pick(setup, evidence.outputs.at("final"), k, done);
+      verdict.observables["mean_" + setup.variables[k]] = spins::observed(mean_of(values));
+      verdict.observables["variance_" + setup.variables[k]] = spins::observed(variance_of(values));
+    }
+  }
+  std::ranges::move(tests.checks(), std::back_inserter(verdict.checks));
+  return verdict;
+}
+
+}  // namespace reprise::harness::diffusing

@@ -1,0 +1,60 @@
+// What the models of sde share: their parameters, and the plan of a run.
+#pragma once
+
+#include "harness/agreement/statistical.hpp"
+#include "harness/workload/workload.hpp"
+#include "harness/workloads/jit/sweep.hpp"
+#include "reference/sde/model.hpp"
+
+namespace reprise::harness::diffusing {
+
+inline const std::vector<std::string> variable_names{"x", "v", "y", "z"};
+
+std::vector<Parameter> parameters();
+
+// Everything here throws InputError.
+struct Setup {
+  Setup(Parameters& parameters, std::uint64_t seed);
+
+  // Of a parameter that is a formula in `u`, a uniform number; or `usual` if it is unset. It may also
+  // be a .npy file with a value for each path.
+  void add_draw(Parameters& parameters, const std::string& name, const std::string& usual);
+  // After all formulas are read: `dynamic` are the names that the equations use, in their order.
+  void fix_constants(Parameters& parameters, const std::vector<std::string>& dynamic);
+  // (draws, members, paths). Every member has the same uniform numbers.
+  Array make_draws() const;
+
+  bool is_single() const { return dtype == DType::f32; }
+  double measured_time() const { return static_cast<double>(ensemble.steps - ensemble.warmup) * dt; }
+
+  std::string model;
+  formulas::Sweep scan;
+  formulas::Names names;
+  sde::Ensemble ensemble;
+  DType dtype;
+  double dt = 0;
+  std::uint64_t seed;
+  std::optional<double> margin;
+  Array constants{{}};  // (members, dynamic names)
+  // The parameters that this model has read. Any other that was given is refused.
+  std::set<std::string> understood;
+
+ private:
+  struct Draw {
+    std::string name;
+    std::optional<jit::Formula> formula;
+    std::optional<Array> values;
+  };
+  std::vector<Draw> draws_;
+  jit::Program draw_program_;
+  Array all_constants_{{}};
+};
+
+// Against an entry of answers.json, whose `bias` is that of the case's dt and length.
+void test_known(StatisticalTests& tests, const Setup& setup, const Arrays& known,
+                const std::string& name, const Estimate& got);
+
+std::unique_ptr<Problem> prepare_paths(Parameters& parameters, std::uint64_t seed);
+std::unique_ptr<Problem> prepare_kuramoto(Parameters& parameters, std::uint64_t seed);
+
+}  // namespace reprise::harness::diffusing
