@@ -1,6 +1,10 @@
+import os
+
 import pytest
 
-from support.programs import PLANTED, REPRISE, Program, built_workloads, has_gpu
+from support.programs import BUILD, PLANTED, REPRISE, Program, built_workloads, has_gpu
+
+os.environ["REPRISE_CACHE"] = str(BUILD.resolve() / "kernel-cache")
 
 
 def pytest_runtest_setup(item):

@@ -96,12 +96,14 @@ void run_by_hand(jit::Example example, const jit::Data& data, void* result, void
   const int64_t quads = data.sides[2] / 4;
   const Grid grid{ceil_div(quads, threads), threads};
   switch (example) {
-    case jit::Example::map: return launch(map_quads<Fused>, grid, stream, Fused{}, a, b, quads, out);
+    case jit::Example::map:
+      return launch(map_quads<Fused>, grid, stream, Fused{}, a, b, quads, out);
     case jit::Example::nn:
       return launch(map_quads<Distance>, grid, stream, Distance{scalar(0), scalar(1)}, a, b, quads,
                     out);
     case jit::Example::reduction: {
-      const auto blocks = static_cast<int>(std::min<int64_t>(grid.blocks, Map::max_reducing_blocks));
+      const auto blocks =
+          static_cast<int>(std::min<int64_t>(grid.blocks, Map::max_reducing_blocks));
       auto* partial = static_cast<double*>(scratch);
       launch(sum_quads, {blocks, threads}, stream, SumOfQuad{a, b}, quads, partial);
       return launch(sum_blocks, {1, 1024}, stream, partial, blocks, static_cast<double*>(result));

@@ -82,7 +82,8 @@ std::string formula_of(const Program& program) {
   }
   std::string body = statements(program, Math::usual, "    ");
   for (std::size_t part = 0; part < program.results.size(); ++part)
-    body += fmt::format("    results.values[lane * parts + {}] = v{};\n", part, program.results[part]);
+    body +=
+        fmt::format("    results.values[lane * parts + {}] = v{};\n", part, program.results[part]);
   return fmt::format(
       "\ntemplate <int Width>\n"
       "__device__ __forceinline__ Pack<Result, Width * parts> formula(const Arguments& in, Site "
@@ -140,7 +141,8 @@ void Map::operator()(const jit::Data& data, void* result, void* scratch,
   };
   // The layout of Arguments, in map.cuh. Each of its lists has a spare place.
   std::vector<int64_t> words{sides_[0], sides_[1], sides_[2], aligned(result), aligned(scratch)};
-  for (std::size_t i = 0; i <= arrays_; ++i) words.push_back(i < arrays_ ? aligned(data.arrays[i]) : 0);
+  for (std::size_t i = 0; i <= arrays_; ++i)
+    words.push_back(i < arrays_ ? aligned(data.arrays[i]) : 0);
   for (std::size_t i = 0; i <= scalars_; ++i)
     words.push_back(i < scalars_ ? std::bit_cast<int64_t>(data.scalars[i]) : 0);
   map_(blocks_, threads_, words.data(), stream);

@@ -21,15 +21,22 @@ const char* name_of(Type type) {
 
 // The rest are calls by the operation's own name.
 const char* pattern_of(const Instruction& step, Math math) {
-  static const std::map<Op, const char*> usual{
-      {Op::convert, "v{}"},           {Op::select, "v{} ? v{} : v{}"},
-      {Op::negate, "-v{}"},           {Op::add, "v{} + v{}"},
-      {Op::subtract, "v{} - v{}"},    {Op::multiply, "v{} * v{}"},
-      {Op::divide, "v{} / v{}"},      {Op::mod, "remainder_of(v{}, v{})"},
-      {Op::min, "least(v{}, v{})"},   {Op::max, "greatest(v{}, v{})"},
-      {Op::less, "v{} < v{}"},        {Op::less_equal, "v{} <= v{}"},
-      {Op::equal, "v{} == v{}"},      {Op::logical_not, "!v{}"},
-      {Op::logical_and, "v{} && v{}"}, {Op::logical_or, "v{} || v{}"}};
+  static const std::map<Op, const char*> usual{{Op::convert, "v{}"},
+                                               {Op::select, "v{} ? v{} : v{}"},
+                                               {Op::negate, "-v{}"},
+                                               {Op::add, "v{} + v{}"},
+                                               {Op::subtract, "v{} - v{}"},
+                                               {Op::multiply, "v{} * v{}"},
+                                               {Op::divide, "v{} / v{}"},
+                                               {Op::mod, "remainder_of(v{}, v{})"},
+                                               {Op::min, "least(v{}, v{})"},
+                                               {Op::max, "greatest(v{}, v{})"},
+                                               {Op::less, "v{} < v{}"},
+                                               {Op::less_equal, "v{} <= v{}"},
+                                               {Op::equal, "v{} == v{}"},
+                                               {Op::logical_not, "!v{}"},
+                                               {Op::logical_and, "v{} && v{}"},
+                                               {Op::logical_or, "v{} || v{}"}};
   if (math == Math::unfused && step.op == Op::multiply && step.type == Type::real)
     return "rounded_product(v{}, v{})";
   if (math == Math::fast && step.op == Op::sin) return "fast_sin(v{})";
@@ -58,7 +65,8 @@ std::string expression_of(const jit::Program& program, const Instruction& step, 
 }  // namespace
 
 std::string preamble(jit::Precision precision) {
-  return fmt::format("using Real = {};\n{}\n", precision == jit::Precision::f32 ? "float" : "double",
+  return fmt::format("using Real = {};\n{}\n",
+                     precision == jit::Precision::f32 ? "float" : "double",
                      device_texts().at("arithmetic.cuh"));
 }
 

@@ -1,5 +1,5 @@
-// A program as CUDA source. It is written from the instructions, which hold numbers and no names, so
-// nothing that a user typed can reach the compiler.
+// A program as CUDA source. It is written from the instructions, which hold numbers and no names,
+// so nothing that a user typed can reach the compiler.
 #pragma once
 
 #include <string>

@@ -102,7 +102,8 @@ __device__ Direction<double> run_tile(const Job<Real>& job, int64_t member, int 
   for (int64_t quad = tile * job.tile_quads + threadIdx.x; quad < past; quad += threads) {
     Quad<Real> x = job.load(row, quad);
     if constexpr (Kind != Stage::measure) {
-      const Quad<Real> own = job.arrays.frequencies == nullptr ? Quad<Real>{} : job.load(job.arrays.frequencies, quad);
+      const Quad<Real> own =
+          job.arrays.frequencies == nullptr ? Quad<Real>{} : job.load(job.arrays.frequencies, quad);
       const Draw words = job.philox({unsigned(quad), unsigned(step), unsigned(member), 2});
       Real normals[4];
       normal_pair(words[0], words[1], normals);
@@ -139,7 +140,8 @@ __device__ void run_stage(const Job<Real>& job, int64_t step, int& slot) {
         follows_predictor ? Direction<double>{__ldcg(recorded), __ldcg(recorded + 1)} : latest;
     if (tile == 0 && threadIdx.x < 2) {
       job.sums_of(member, slot + 2)[threadIdx.x] = 0;
-      if (!follows_predictor) recorded[threadIdx.x] = threadIdx.x == 0 ? latest.cosine : latest.sine;
+      if (!follows_predictor)
+        recorded[threadIdx.x] = threadIdx.x == 0 ? latest.cosine : latest.sine;
     }
     const Direction<double> own = run_tile<Kind>(job, member, tile, step, before, latest);
     for (int part = 0; part < 2; ++part) {
@@ -178,12 +180,14 @@ __global__ void count_tiles(int64_t oscillators, const Real* phases, int bins, i
   const int64_t first = blockIdx.x % tiles * histogram_tile;
   for (int bin = threadIdx.x; bin < bins; bin += threads) own[bin] = 0;
   __syncthreads();
-  for (int64_t i = first + threadIdx.x; i < min(oscillators, first + histogram_tile); i += threads) {
+  for (int64_t i = first + threadIdx.x; i < min(oscillators, first + histogram_tile);
+       i += threads) {
     const int bin = (phases[member * oscillators + i] + pi) * (bins / (2 * pi));
     atomicAdd(&own[max(0, min(bin, bins - 1))], 1);
   }
   __syncthreads();
-  for (int bin = threadIdx.x; bin < bins; bin += threads) atomicAdd(&counts[member * stride + bin], own[bin]);
+  for (int bin = threadIdx.x; bin < bins; bin += threads)
+    atomicAdd(&counts[member * stride + bin], own[bin]);
 }
 
 }  // namespace
@@ -199,29 +203,42 @@ void advance_kuramoto(const sde::Kuramoto& model, const sde::Oscillators<Real>& 
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, take_steps<Real>, threads, 0));
   resident *= device_attribute(cudaDevAttrMultiProcessorCount);
   const int64_t quads = ceil_div(model.oscillators, 4);
-  const int64_t tile_quads = ceil_div(quads, std::max<int64_t>(1, resident / model.members) * threads) * threads;
-  Job<Real> job{model, arrays, sde::philox_for(model.seed), static_cast<int>(ceil_div(quads, tile_quads)),
-                tile_quads, std::bit_ceil<std::uint64_t>(model.oscillators) * 0x1p-61,
+  const int64_t tile_quads =
+      ceil_div(quads, std::max<int64_t>(1, resident / model.members) * threads) * threads;
+  Job<Real> job{model,
+                arrays,
+                sde::philox_for(model.seed),
+                static_cast<int>(ceil_div(quads, tile_quads)),
+                tile_quads,
+                std::bit_ceil<std::uint64_t>(model.oscillators) * 0x1p-61,
                 static_cast<long long*>(scratch)};
   int64_t last = first + count;
   void* arguments[] = {&job, &first, &last};
   check(cudaMemsetAsync(scratch, 0, kuramoto_scratch_bytes(model), stream));
-  check(cudaLaunchCooperativeKernel(take_steps<Real>, std::min<int64_t>(resident, model.members * job.tiles),
-                                    threads, arguments, 0, stream));
+  check(cudaLaunchCooperativeKernel(take_steps<Real>,
+                                    std::min<int64_t>(resident, model.members * job.tiles), threads,
+                                    arguments, 0, stream));
 }
 
 template <class Real>
 void count_phases(const sde::Kuramoto& model, const Real* phases, int bins, int64_t stride,
                   int64_t* counts, cudaStream_t stream) {
-  check(cudaMemset2DAsync(counts, stride * sizeof(int64_t), 0, bins * sizeof(int64_t), model.members, stream));
+  check(cudaMemset2DAsync(counts, stride * sizeof(int64_t), 0, bins * sizeof(int64_t),
+                          model.members, stream));
   launch(count_tiles<Real>,
-         {model.members * ceil_div(model.oscillators, histogram_tile), threads, bins * int64_t{sizeof(unsigned)}},
-         stream, model.oscillators, phases, bins, stride, reinterpret_cast<unsigned long long*>(counts));
+         {model.members * ceil_div(model.oscillators, histogram_tile), threads,
+          bins * int64_t{sizeof(unsigned)}},
+         stream, model.oscillators, phases, bins, stride,
+         reinterpret_cast<unsigned long long*>(counts));
 }
 
-template void advance_kuramoto(const sde::Kuramoto&, const sde::Oscillators<float>&, int64_t, int64_t, void*, cudaStream_t);
-template void advance_kuramoto(const sde::Kuramoto&, const sde::Oscillators<double>&, int64_t, int64_t, void*, cudaStream_t);
-template void count_phases(const sde::Kuramoto&, const float*, int, int64_t, int64_t*, cudaStream_t);
-template void count_phases(const sde::Kuramoto&, const double*, int, int64_t, int64_t*, cudaStream_t);
+template void advance_kuramoto(const sde::Kuramoto&, const sde::Oscillators<float>&, int64_t,
+                               int64_t, void*, cudaStream_t);
+template void advance_kuramoto(const sde::Kuramoto&, const sde::Oscillators<double>&, int64_t,
+                               int64_t, void*, cudaStream_t);
+template void count_phases(const sde::Kuramoto&, const float*, int, int64_t, int64_t*,
+                           cudaStream_t);
+template void count_phases(const sde::Kuramoto&, const double*, int, int64_t, int64_t*,
+                           cudaStream_t);
 
 }  // namespace reprise::gpu

@@ -28,8 +28,9 @@ __global__ void sum_pieces(const double* state, int64_t paths, int64_t pieces, d
 }
 
 // A warp for each row.
-__global__ void finish_rows(sde::Ensemble ensemble, int variables, int64_t frame, const double* state,
-                            int64_t pieces, const double2* partial, double2* moments) {
+__global__ void finish_rows(sde::Ensemble ensemble, int variables, int64_t frame,
+                            const double* state, int64_t pieces, const double2* partial,
+                            double2* moments) {
   const int64_t row = blockIdx.x;
   double2 sums{};
   for (int64_t i = threadIdx.x; i < pieces; i += warp_size)
@@ -37,14 +38,15 @@ __global__ void finish_rows(sde::Ensemble ensemble, int variables, int64_t frame
   const double mean = warp_sum(sums.x) / ensemble.paths;
   const double square = warp_sum(sums.y) / ensemble.paths;
   if (threadIdx.x != 0) return;
-  moments[(row % ensemble.members * (ensemble.frames + 1) + frame) * variables + row / ensemble.members] = {
-      state[row * ensemble.paths] + mean, square - mean * mean};
+  moments[(row % ensemble.members * (ensemble.frames + 1) + frame) * variables +
+          row / ensemble.members] = {state[row * ensemble.paths] + mean, square - mean * mean};
 }
 
 }  // namespace
 
 int64_t moments_scratch_bytes(const sde::Ensemble& ensemble, int variables) {
-  return variables * ensemble.members * ceil_div(ensemble.paths, block_paths) * int64_t{sizeof(double2)};
+  return variables * ensemble.members * ceil_div(ensemble.paths, block_paths) *
+         int64_t{sizeof(double2)};
 }
 
 void take_moments(const sde::Ensemble& ensemble, int variables, int64_t frame, const double* state,

@@ -35,7 +35,8 @@ std::string path_source(const sde::System& system, PathDesign design) {
       "constexpr auto method = Method({});\n"
       "constexpr int threads = {}, variables = {}, constants = {};\n"
       "constexpr bool is_paper = {}, is_driven = {}, is_periodic = {}, uses_xorshift = {};\n"
-      "__device__ constexpr bool is_noisy(int variable) {{ return {} >> variable & 1; }}\n\n{}{}{}{}{}",
+      "__device__ constexpr bool is_noisy(int variable) {{ return {} >> variable & 1; "
+      "}}\n\n{}{}{}{}{}",
       preamble(system.drift.precision), static_cast<int>(system.method), threads_of(design),
       system.variables, system.constants(), design == PathDesign::paper, system.is_driven(),
       system.period > 0, system.generator == sde::Generator::xorshift, noisy,
@@ -44,7 +45,8 @@ std::string path_source(const sde::System& system, PathDesign design) {
       device_texts().at("sde_paths.cuh"));
 }
 
-PathSolver::PathSolver(KernelCache& cache, sde::System system, sde::Ensemble ensemble, PathDesign design)
+PathSolver::PathSolver(KernelCache& cache, sde::System system, sde::Ensemble ensemble,
+                       PathDesign design)
     : system_(std::move(system)),
       ensemble_(ensemble),
       design_(design),
@@ -53,15 +55,19 @@ PathSolver::PathSolver(KernelCache& cache, sde::System system, sde::Ensemble ens
 
 int64_t PathSolver::scratch_bytes(const sde::System& system, const sde::Ensemble& ensemble) {
   return moments_scratch_bytes(ensemble, system.variables) +
-         (system.generator == sde::Generator::xorshift ? ensemble.count() * int64_t{sizeof(unsigned)} : 0);
+         (system.generator == sde::Generator::xorshift
+              ? ensemble.count() * int64_t{sizeof(unsigned)}
+              : 0);
 }
 
 void PathSolver::operator()(const sde::Inputs& inputs, const sde::Outputs& outputs, void* scratch,
-                            cudaStream_t stream, const std::function<void(double)>& progress) const {
+                            cudaStream_t stream,
+                            const std::function<void(double)>& progress) const {
   const int variables = system_.variables;
   const int64_t count = ensemble_.count();
   const auto copy = [&](double* to, const double* from, int rows) {
-    check(cudaMemcpyAsync(to, from, rows * count * sizeof(double), cudaMemcpyDeviceToDevice, stream));
+    check(
+        cudaMemcpyAsync(to, from, rows * count * sizeof(double), cudaMemcpyDeviceToDevice, stream));
   };
   PathArguments in{.count = count,
                    .paths = ensemble_.paths,

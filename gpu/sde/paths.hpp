@@ -22,8 +22,8 @@ class PathSolver {
 
   static std::int64_t scratch_bytes(const sde::System& system, const sde::Ensemble& ensemble);
 
-  // The arrays are on the device. With `progress`, it waits for the stream now and then, and reports
-  // the share that is done.
+  // The arrays are on the device. With `progress`, it waits for the stream now and then, and
+  // reports the share that is done.
   void operator()(const sde::Inputs& inputs, const sde::Outputs& outputs, void* scratch,
                   cudaStream_t stream, const std::function<void(double)>& progress = nullptr) const;
 

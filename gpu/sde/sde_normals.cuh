@@ -1,5 +1,5 @@
-// Box and Muller's method, as reference/sde/noise.hpp defines it. This is compiled both ahead of time
-// and at run time.
+// Box and Muller's method, as reference/sde/noise.hpp defines it. This is compiled both ahead of
+// time and at run time.
 
 // Four calls of the special-function unit. Its logarithm of a number near 1 may have either sign.
 __device__ inline void normal_pair(unsigned first, unsigned second, float* normals) {

@@ -1,5 +1,5 @@
-// A thread for each path, which stays in registers for a whole launch. This is compiled at run time,
-// after the constants that paths.cpp writes, and the user's drift() and noise().
+// A thread for each path, which stays in registers for a whole launch. This is compiled at run
+// time, after the constants that paths.cpp writes, and the user's drift() and noise().
 
 constexpr double two_pi = 6.283185307179586;
 // After this many steps the first variable is wrapped, and the drive is worked out afresh.
@@ -54,7 +54,8 @@ class Path {
     if (is_periodic) turns_ = rint(in.state[path] / in.period);
 #pragma unroll
     for (int k = 0; k < variables; ++k) y_[k] = in.state[k * in.count + path] - offset(k);
-    if (uses_xorshift) generator_ = in.first_step < 4 ? max(1U, philox(0, 0, 1).x) : in.generators[path];
+    if (uses_xorshift)
+      generator_ = in.first_step < 4 ? max(1U, philox(0, 0, 1).x) : in.generators[path];
   }
 
   __device__ void store() const {
@@ -97,14 +98,17 @@ class Path {
   __device__ double offset(int variable) const { return variable == 0 ? turns_ * in_.period : 0; }
 
   // The path comes first, so the compiler takes the first round's products out of the loop.
-  __device__ __forceinline__ uint4 philox(unsigned group, unsigned variable, unsigned purpose) const {
+  __device__ __forceinline__ uint4 philox(unsigned group, unsigned variable,
+                                          unsigned purpose) const {
     uint4 c{static_cast<unsigned>(path_), group, variable, purpose};
 #pragma unroll
     for (int round = 0; round < 7; ++round) {
       const unsigned long long first = 0xD2511F53ULL * c.x;
       const unsigned long long second = 0xCD9E8D57ULL * c.z;
-      c = {static_cast<unsigned>(second >> 32) ^ c.y ^ in_.keys[round][0], static_cast<unsigned>(second),
-           static_cast<unsigned>(first >> 32) ^ c.w ^ in_.keys[round][1], static_cast<unsigned>(first)};
+      c = {static_cast<unsigned>(second >> 32) ^ c.y ^ in_.keys[round][0],
+           static_cast<unsigned>(second),
+           static_cast<unsigned>(first >> 32) ^ c.w ^ in_.keys[round][1],
+           static_cast<unsigned>(first)};
     }
     return c;
   }
@@ -161,7 +165,8 @@ class Path {
   unsigned generator_ = 0;
 };
 
-extern "C" __global__ void __launch_bounds__(threads) advance(const __grid_constant__ PathArguments in) {
+extern "C" __global__ void __launch_bounds__(threads)
+    advance(const __grid_constant__ PathArguments in) {
   const Integer number = Integer{blockIdx.x} * threads + threadIdx.x;
   if (number >= in.count) return;
   Path path(in, number);

@@ -33,7 +33,8 @@ int64_t group_bytes(const Model& model) {
 int64_t parts_of(const Model& model, int64_t members) {
   int64_t parts = 1;
   while (parts < 32 && 2 * parts * least_part_steps <= model.interval_steps &&
-         (members * model.intervals * parts < wanted_threads || model.intervals * parts < spin_threads))
+         (members * model.intervals * parts < wanted_threads ||
+          model.intervals * parts < spin_threads))
     parts *= 2;
   return parts;
 }
@@ -53,9 +54,9 @@ std::string spin_source(const Model& model, SpinDesign design) {
       "constexpr int levels = {}, terms = {}, waveforms = {}, constants = {};\n\n{}{}{}{}",
       preamble(jit::Precision::f64), design == SpinDesign::paper, model.uses_lie_trotter,
       static_cast<int>(model.method), model.is_rotating, model.levels, model.terms(),
-      model.waveform_ends.size(), model.constants(), function_source("field", model.field, Math::unfused),
-      device_texts().at("spin_arguments.cuh"), device_texts().at("spin_groups.cuh"),
-      device_texts().at("spin_kernels.cuh"));
+      model.waveform_ends.size(), model.constants(),
+      function_source("field", model.field, Math::unfused), device_texts().at("spin_arguments.cuh"),
+      device_texts().at("spin_groups.cuh"), device_texts().at("spin_kernels.cuh"));
 }
 
 SpinSolver::SpinSolver(KernelCache& cache, Model model, int64_t members, SpinDesign design)
@@ -77,7 +78,8 @@ SpinSolver::SpinSolver(KernelCache& cache, Model model, int64_t members, SpinDes
 int64_t SpinSolver::scratch_bytes(const Model& model, int64_t members, SpinDesign design,
                                   bool keeps_states) {
   if (design == SpinDesign::paper) return members * model.intervals * matrix_bytes(model);
-  return members * (blocks_of(model, members) + (keeps_states ? model.intervals : 0)) * group_bytes(model);
+  return members * (blocks_of(model, members) + (keeps_states ? model.intervals : 0)) *
+         group_bytes(model);
 }
 
 void SpinSolver::operator()(const spin::Inputs& inputs, const spin::Outputs& outputs, void* scratch,
@@ -97,7 +99,8 @@ void SpinSolver::operator()(const spin::Inputs& inputs, const spin::Outputs& out
   std::ranges::copy(model_.waveform_ends, in.waveform_ends);
   if (design_ == SpinDesign::paper) {
     if (in.propagators == nullptr) in.propagators = scratch;
-    kernels_[0](grid_of(ceil_div(members_ * model_.intervals, paper_threads)), paper_threads, &in, stream);
+    kernels_[0](grid_of(ceil_div(members_ * model_.intervals, paper_threads)), paper_threads, &in,
+                stream);
     return chain_on_host(inputs, outputs, in.propagators, stream);
   }
 
@@ -108,7 +111,8 @@ void SpinSolver::operator()(const spin::Inputs& inputs, const spin::Outputs& out
   kernels_[0](grid_of(members_ * in.blocks), spin_threads, &in, stream);
   kernels_[1](grid_of(members_), spin_threads, &in, stream);
   if (outputs.states == nullptr) return;
-  kernels_[2](grid_of(ceil_div(members_ * (model_.intervals + 1), spin_threads)), spin_threads, &in, stream);
+  kernels_[2](grid_of(ceil_div(members_ * (model_.intervals + 1), spin_threads)), spin_threads, &in,
+              stream);
 }
 
 void SpinSolver::chain_on_host(const spin::Inputs& inputs, const spin::Outputs& outputs,
@@ -133,7 +137,8 @@ void SpinSolver::chain_on_host(const spin::Inputs& inputs, const spin::Outputs& 
       }
     }
     copy(outputs.final_state + member * levels, states + rows, levels);
-    if (outputs.states != nullptr) copy(outputs.states + member * (rows + levels), states, rows + levels);
+    if (outputs.states != nullptr)
+      copy(outputs.states + member * (rows + levels), states, rows + levels);
   }
 }
 

@@ -78,7 +78,9 @@ struct Rotor {
     const Complex one[3][3] = {{a * a, -root * (a * conj(b)), conj(b * b)},
                                {root * (a * b), {norm(a) - norm(b), 0}, -root * conj(a * b)},
                                {b * b, root * (conj(a) * b), conj(a * a)}};
-    return Matrix::of([&](int row, int column) { return levels == 2 ? half[row % 2][column % 2] : one[row][column]; });
+    return Matrix::of([&](int row, int column) {
+      return levels == 2 ? half[row % 2][column % 2] : one[row][column];
+    });
   }
 };
 
@@ -105,8 +107,8 @@ __device__ inline Rotor rotation(const Field& a) {
 __device__ __forceinline__ Matrix hermitian(const Field& a) {
   constexpr double scale = levels == 2 ? 0.5 : 0.7071067811865476;
   const double third = a.q * (1.0 / 3);
-  const double diagonal[] = {levels == 2 ? a.z / 2 : a.z + third, levels == 2 ? -a.z / 2 : -2 * third,
-                             third - a.z};
+  const double diagonal[] = {levels == 2 ? a.z / 2 : a.z + third,
+                             levels == 2 ? -a.z / 2 : -2 * third, third - a.z};
   const Complex below[] = {scale * (a.j + a.v), a.u, scale * (a.j + -1 * a.v)};
   return Matrix::of([&](int row, int column) {
     if (row == column) return Complex{diagonal[row], 0};

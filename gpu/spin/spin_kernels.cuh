@@ -24,7 +24,8 @@ class Sampler {
  public:
   __device__ Sampler(const SpinArguments& in, Integer member) : in_(in) {
 #pragma unroll
-    for (int i = 0; i < constants; ++i) scalars_[1 + waveforms + i] = in.constants[member * constants + i];
+    for (int i = 0; i < constants; ++i)
+      scalars_[1 + waveforms + i] = in.constants[member * constants + i];
 #pragma unroll
     for (int i = 0; i < waveforms; ++i) cursors_[i] = first_piece(i);
   }
@@ -81,7 +82,9 @@ __device__ inline Field blend(double p, const Field& a, double q, const Field& b
 // One thread's share of an interval. The last share also leaves the rotating frame.
 __device__ __forceinline__ Group propagate_part(const SpinArguments& in, Integer member,
                                                 Integer interval, int part) {
-  constexpr double spread = method == Method::cf4 ? 0.28867513459481287 : method == Method::heun ? 0.5 : 0;
+  constexpr double spread = method == Method::cf4    ? 0.28867513459481287
+                            : method == Method::heun ? 0.5
+                                                     : 0;
   const double major = in.step * (method == Method::cf4 ? 0.25 + spread : 0.5);
   const double minor = in.step / 2 - major;
   const double origin = interval * in.interval_steps;
@@ -174,12 +177,14 @@ extern "C" __global__ void __launch_bounds__(spin_threads)
   const unsigned blocks = in.blocks;
   const int parts = in.parts;
   const Integer member = blockIdx.x / blocks;
-  const Integer interval = Integer{blockIdx.x % blocks} * (spin_threads / parts) + threadIdx.x / parts;
+  const Integer interval =
+      Integer{blockIdx.x % blocks} * (spin_threads / parts) + threadIdx.x / parts;
   const int part = threadIdx.x % parts;
   Group own = Group::identity();
   if (interval < in.intervals) own = propagate_part(in, member, interval, part);
 #pragma unroll 1
-  for (int distance = 1; distance < parts; distance *= 2) own = own * from_below(own, distance, parts);
+  for (int distance = 1; distance < parts; distance *= 2)
+    own = own * from_below(own, distance, parts);
 
   const bool has_interval = interval < in.intervals && part == parts - 1;
   const Integer i = member * in.intervals + interval;
@@ -217,7 +222,8 @@ extern "C" __global__ void __launch_bounds__(spin_threads)
   Group product = Group::identity();
   if (interval >= 0) {
     product = static_cast<const Group*>(in.prefixes)[member * in.intervals + interval] *
-              static_cast<const Group*>(in.totals)[member * in.blocks + interval * in.parts / spin_threads];
+              static_cast<const Group*>(
+                  in.totals)[member * in.blocks + interval * in.parts / spin_threads];
   }
   store_state(in, product, in.states, i);
   if (interval == in.intervals - 1) store_state(in, product, in.final_state, member);

@@ -11,7 +11,8 @@
 namespace reprise::harness {
 
 template <class Action>
-int run_small_program(CLI::App& app, const char* name, int argc, char** argv, const Action& action) {
+int run_small_program(CLI::App& app, const char* name, int argc, char** argv,
+                      const Action& action) {
   const auto complain = [&](const std::exception& error, ExitStatus status) {
     std::cerr << name << ": " << printable(error.what()) << "\n";
     return static_cast<int>(status);

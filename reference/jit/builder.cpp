@@ -23,7 +23,8 @@ std::optional<double> Builder::constant_of(Id value) const {
 
 Id Builder::convert(Id value, Type type) {
   if (type_of(value) == type) return value;
-  if (type == Type::boolean) return apply(Op::logical_not, {apply(Op::equal, {value, constant(0)})});
+  if (type == Type::boolean)
+    return apply(Op::logical_not, {apply(Op::equal, {value, constant(0)})});
   if (const auto number = constant_of(value)) return constant(*number, type);
   return add({Op::convert, type, {value}});
 }
@@ -43,8 +44,9 @@ std::optional<Id> Builder::simplify(Op op, Type type, Id a, Id b) {
   const std::optional<double> second = constant_of(b);
   if (first && second) {
     const double number =
-        op == Op::mod ? static_cast<double>(remainder_of(std::llround(*first), std::llround(*second)))
-                      : jit::apply(op, *first, *second);
+        op == Op::mod
+            ? static_cast<double>(remainder_of(std::llround(*first), std::llround(*second)))
+            : jit::apply(op, *first, *second);
     return std::isfinite(number) ? std::optional(constant(number, type)) : std::nullopt;
   }
   if (op == Op::add && first == 0) return b;

@@ -29,7 +29,8 @@ struct Scope {
 };
 
 struct Compiled {
-  // With `is_complex`, its results are real and imaginary parts; with `is_dual`, the slope's follow.
+  // With `is_complex`, its results are real and imaginary parts; with `is_dual`, the slope's
+  // follow.
   Program program;
   bool is_complex = false;
   bool is_dual = false;

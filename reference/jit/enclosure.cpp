@@ -117,7 +117,8 @@ Interval Enclosure::leaf(const Instruction& step, std::int64_t position) const {
   if (step.op == Op::load) {
     std::int64_t index = 0;
     for (int axis = 0; axis < max_rank; ++axis) {
-      const auto along = within(site[axis] + step.offset[axis], data_.sides[axis], program_.boundary);
+      const auto along =
+          within(site[axis] + step.offset[axis], data_.sides[axis], program_.boundary);
       if (along < 0) return {};
       index = index * data_.sides[axis] + along;
     }

@@ -16,9 +16,10 @@ Evaluator<Real>::Evaluator(const Program& program, int varying)
   std::array<std::size_t, 2> used{};
   for (const Instruction& step : program.code) {
     const auto id = static_cast<Id>(varies.size());
-    varies.push_back(step.op == Op::load || step.op == Op::coordinate ||
-                     (step.op == Op::scalar && step.source < varying) ||
-                     std::ranges::any_of(step.operands, [&](Id operand) { return varies[operand]; }));
+    varies.push_back(
+        step.op == Op::load || step.op == Op::coordinate ||
+        (step.op == Op::scalar && step.source < varying) ||
+        std::ranges::any_of(step.operands, [&](Id operand) { return varies[operand]; }));
     (varies.back() ? varying_steps_ : uniform_steps_).push_back(id);
     places_.push_back(block_size * used[step.type == Type::integer ? 1 : 0]++);
   }

@@ -76,12 +76,12 @@ void run_loop(jit::Example example, const Data& data, void* result) {
     case jit::Example::hotspot: hotspot(data, out); break;
     case jit::Example::pathfinder: pathfinder(data, static_cast<std::int32_t*>(result)); break;
     case jit::Example::nn:
-      std::transform(a, a + count, b, out,
-                     [y = static_cast<float>(data.scalars[0]),
-                      x = static_cast<float>(data.scalars[1])](float latitude, float longitude) {
-                       return std::sqrt((latitude - y) * (latitude - y) +
-                                        (longitude - x) * (longitude - x));
-                     });
+      std::transform(
+          a, a + count, b, out,
+          [y = static_cast<float>(data.scalars[0]), x = static_cast<float>(data.scalars[1])](
+              float latitude, float longitude) {
+            return std::sqrt((latitude - y) * (latitude - y) + (longitude - x) * (longitude - x));
+          });
   }
 }
 

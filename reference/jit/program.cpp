@@ -28,8 +28,9 @@ const std::vector<Operation>& operations() {
 }
 
 bool Program::uses_scalar(int scalar) const {
-  return std::ranges::any_of(
-      code, [&](const Instruction& step) { return step.op == Op::scalar && step.source == scalar; });
+  return std::ranges::any_of(code, [&](const Instruction& step) {
+    return step.op == Op::scalar && step.source == scalar;
+  });
 }
 
 int Program::bytes_of(Element element) const {

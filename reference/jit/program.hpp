@@ -14,7 +14,7 @@ inline constexpr int max_instructions = 8192;
 inline constexpr int max_rank = 3;  // Of arrays with neighbours.
 
 enum class Precision { f32, f64 };
-enum class Type { boolean, integer, real };  // An integer has 64 bits.
+enum class Type { boolean, integer, real };      // An integer has 64 bits.
 enum class Element { boolean, i32, i64, real };  // How an array stores a type.
 enum class Boundary { clamp, periodic, zero };
 enum class Reduction { none, sum, mean, min, max };

@@ -89,9 +89,10 @@ class Parser {
   }
 
   [[noreturn]] void expected(const std::string& what) const {
-    const std::string found = at_ == text_.size()            ? "the end"
-                              : next() > ' ' && next() <= '~' ? fmt::format("'{}'", next())
-                                                              : "a character that is not plain ASCII";
+    const std::string found = at_ == text_.size() ? "the end"
+                              : next() > ' ' && next() <= '~'
+                                  ? fmt::format("'{}'", next())
+                                  : "a character that is not plain ASCII";
     throw FormulaError(column(), fmt::format("expected {}, but found {}", what, found));
   }
 

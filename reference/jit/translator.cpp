@@ -118,12 +118,14 @@ Number Translator::symbol(const std::string& name) {
   if (!scope_.symbols.contains(name)) refuse(fmt::format("'{:.64}' has no value", name));
   const Symbol& found = scope_.symbols.at(name);
   const auto part = [&](int which) {
-    if (!found.is_array) return plain(builder_.add({.op = Op::scalar, .source = found.index + which}));
+    if (!found.is_array)
+      return plain(builder_.add({.op = Op::scalar, .source = found.index + which}));
     const Element element = scope_.arrays[found.index].element;
     const Type type = element == Element::real      ? Type::real
                       : element == Element::boolean ? Type::boolean
                                                     : Type::integer;
-    return plain(builder_.add({.op = Op::load, .type = type, .source = found.index, .part = which}));
+    return plain(
+        builder_.add({.op = Op::load, .type = type, .source = found.index, .part = which}));
   };
   if (name == by_) return {Kind::dual, 0, {part(0), plain(builder_.constant(1))}};
   return found.is_complex ? Number{Kind::complex, 0, {part(0), part(1)}} : part(0);
@@ -143,7 +145,8 @@ Number Translator::call(const std::string& name, const Numbers& arguments) {
     refuse("a reduction takes one argument, and must enclose the whole expression of a jit case");
   if (is_extreme && arguments.size() > 2) {
     Number extreme = arguments[0];
-    for (std::size_t i = 1; i < arguments.size(); ++i) extreme = call(name, {extreme, arguments[i]});
+    for (std::size_t i = 1; i < arguments.size(); ++i)
+      extreme = call(name, {extreme, arguments[i]});
     return extreme;
   }
   const std::optional<std::size_t> arity = arity_of(name);
@@ -156,7 +159,8 @@ Number Translator::call(const std::string& name, const Numbers& arguments) {
     return expand(*found, arguments, {.in_library = true});
 
   if (name == "select" && arguments[0].is_complex()) refuse("a condition cannot be complex");
-  if (name == "pow" && !(arguments[0].kind == Kind::plain && builder_.constant_of(arguments[0].id))) {
+  if (name == "pow" &&
+      !(arguments[0].kind == Kind::plain && builder_.constant_of(arguments[0].id))) {
     if (const auto exponent = whole(arguments[1], max_whole_power))
       return whole_power(arguments[0], *exponent);
   }
@@ -183,7 +187,9 @@ Number Translator::call_by_parts(const std::string& name, const Numbers& argumen
 }
 
 Number Translator::call_plain(const std::string& name, const Numbers& arguments) {
-  const auto real = [&](const Number& part) { return plain(builder_.convert(part.id, Type::real)); };
+  const auto real = [&](const Number& part) {
+    return plain(builder_.convert(part.id, Type::real));
+  };
   if (name == "complex") return {Kind::complex, 0, {real(arguments[0]), real(arguments[1])}};
   if (name == "real" || name == "imag")
     return split(arguments[0], Kind::complex)[name == "real" ? 0 : 1];
@@ -211,7 +217,8 @@ Number Translator::whole_power(const Number& base, std::int64_t exponent) {
 
 Number Translator::neighbour(const Number& array, const Numbers& offsets) {
   if (array.kind != Kind::plain)
-    return {array.kind, 0, {neighbour(array.parts[0], offsets), neighbour(array.parts[1], offsets)}};
+    return {
+        array.kind, 0, {neighbour(array.parts[0], offsets), neighbour(array.parts[1], offsets)}};
   Instruction load = builder_.code()[array.id];
   if (load.op != Op::load || load.offset != Sides{}) refuse("only an array has neighbours");
   if (scope_.rank > max_rank) refuse(fmt::format("neighbours need at most {} axes", max_rank));
@@ -240,10 +247,11 @@ std::string Translator::type_text(const Number& number) const {
 std::string Translator::tree(const Node& node, int depth) const {
   const std::string label =
       node.kind == Node::Kind::neighbour ? "neighbour"
-      : node.name.empty() ? fmt::format("{}{}", node.number, node.kind == Node::Kind::imaginary ? "i" : "")
-                          : node.name;
-  std::string text = fmt::format("{:{}}{}: {}\n", "", 2 * std::min(depth, max_nesting), label,
-                                 types_.at(&node));
+      : node.name.empty()
+          ? fmt::format("{}{}", node.number, node.kind == Node::Kind::imaginary ? "i" : "")
+          : node.name;
+  std::string text =
+      fmt::format("{:{}}{}: {}\n", "", 2 * std::min(depth, max_nesting), label, types_.at(&node));
   for (const Node& child : node.children) text += tree(child, depth + 1);
   return text;
 }

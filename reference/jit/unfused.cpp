@@ -6,7 +6,9 @@ namespace reprise::jit {
 namespace {
 
 Element element_for(Type type) {
-  return type == Type::real ? Element::real : type == Type::integer ? Element::i64 : Element::boolean;
+  return type == Type::real      ? Element::real
+         : type == Type::integer ? Element::i64
+                                 : Element::boolean;
 }
 
 // The last instruction that needs each value, which for a result is past the end.
@@ -30,7 +32,8 @@ Unfused unfuse(const Program& program) {
   std::vector<bool> varies;
   for (Id id = 0; id < std::ssize(program.code); ++id) {
     const Instruction& step = program.code[id];
-    const bool has_array = std::ranges::any_of(step.operands, [&](Id used) { return varies[used]; });
+    const bool has_array =
+        std::ranges::any_of(step.operands, [&](Id used) { return varies[used]; });
     varies.push_back(has_array || step.op == Op::load || step.op == Op::coordinate);
     if (!has_array || (stores_directly && id == program.results[0])) continue;
 

@@ -33,7 +33,8 @@ void advance_kuramoto(const sde::Kuramoto& model, const sde::Oscillators<Real>& 
   std::vector<Real> pulls(model.oscillators);
   for (int64_t member = 0; member < model.members; ++member) {
     Real* x = arrays.phases + member * model.oscillators;
-    auto* field = reinterpret_cast<std::complex<double>*>(arrays.field) + member * (model.steps + 1);
+    auto* field =
+        reinterpret_cast<std::complex<double>*>(arrays.field) + member * (model.steps + 1);
     const double coupling = arrays.constants[2 * member];
     const auto kick = static_cast<Real>(std::sqrt(2 * arrays.constants[2 * member + 1] * model.dt));
     const auto pull = [&](std::complex<Real> mean, int64_t i) {
@@ -46,8 +47,9 @@ void advance_kuramoto(const sde::Kuramoto& model, const sde::Oscillators<Real>& 
       std::array<Real, 4> normals{};
       for (int64_t i = 0; i < model.oscillators; ++i) {
         if (i % 4 == 0) {
-          normals = sde::normals_of<Real>(philox({static_cast<std::uint32_t>(i / 4), static_cast<std::uint32_t>(step),
-                                                  static_cast<std::uint32_t>(member), 2}));
+          normals = sde::normals_of<Real>(
+              philox({static_cast<std::uint32_t>(i / 4), static_cast<std::uint32_t>(step),
+                      static_cast<std::uint32_t>(member), 2}));
         }
         pulls[i] = pull(before, i);
         const Real own = arrays.frequencies == nullptr ? 0 : arrays.frequencies[i];
@@ -55,7 +57,8 @@ void advance_kuramoto(const sde::Kuramoto& model, const sde::Oscillators<Real>& 
       }
       if (model.is_second_order) {
         const std::complex<Real> after(coupling * mean_field(x, directions));
-        for (int64_t i = 0; i < model.oscillators; ++i) x[i] += dt / 2 * (pull(after, i) - pulls[i]);
+        for (int64_t i = 0; i < model.oscillators; ++i)
+          x[i] += dt / 2 * (pull(after, i) - pulls[i]);
       }
       for (int64_t i = 0; i < model.oscillators; ++i)
         x[i] = static_cast<Real>(x[i] - 2 * pi * std::rint(x[i] / (2 * pi)));
@@ -76,8 +79,10 @@ void count_phases(const sde::Kuramoto& model, const Real* phases, int bins, int6
   }
 }
 
-template void advance_kuramoto(const sde::Kuramoto&, const sde::Oscillators<float>&, int64_t, int64_t);
-template void advance_kuramoto(const sde::Kuramoto&, const sde::Oscillators<double>&, int64_t, int64_t);
+template void advance_kuramoto(const sde::Kuramoto&, const sde::Oscillators<float>&, int64_t,
+                               int64_t);
+template void advance_kuramoto(const sde::Kuramoto&, const sde::Oscillators<double>&, int64_t,
+                               int64_t);
 template void count_phases(const sde::Kuramoto&, const float*, int, int64_t, int64_t*);
 template void count_phases(const sde::Kuramoto&, const double*, int, int64_t, int64_t*);
 

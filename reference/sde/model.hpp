@@ -22,7 +22,8 @@ struct System {
   int variables = 1;
   jit::Program drift;
   jit::Program noise;  // Each b, and for Milstein's method then each db/dy.
-  // Of the equations in the first variable, or 0. It is then kept near 0, and its turns are counted.
+  // Of the equations in the first variable, or 0. It is then kept near 0, and its turns are
+  // counted.
   double period = 0;
 
   Method method = Method::srk2;
@@ -33,7 +34,9 @@ struct System {
   int time_scalar() const { return variables; }
   int drive_scalar() const { return variables + 1; }
   int constants() const { return drift.scalars - variables - 2; }
-  bool is_driven() const { return drift.uses_scalar(drive_scalar()) || noise.uses_scalar(drive_scalar()); }
+  bool is_driven() const {
+    return drift.uses_scalar(drive_scalar()) || noise.uses_scalar(drive_scalar());
+  }
   bool is_noisy(int variable) const {
     const jit::Instruction& b = noise.code[noise.results[variable]];
     return b.op != jit::Op::constant || b.number != 0;

@@ -33,7 +33,8 @@ class Bundle {
     for (int i = 0; i < count_; ++i) {
       for (int k = 0; k < system.variables; ++k) {
         const double start = inputs.start[k * ensemble.count() + paths[i]];
-        if (k == 0 && system.period > 0) offsets_[i] = system.period * std::rint(start / system.period);
+        if (k == 0 && system.period > 0)
+          offsets_[i] = system.period * std::rint(start / system.period);
         y_[k][i] = static_cast<Real>(k == 0 ? start - offsets_[i] : start);
       }
       const double phase = inputs.start[system.variables * ensemble.count() + paths[i]];
@@ -43,7 +44,9 @@ class Bundle {
     }
   }
 
-  double value(int variable, int i) const { return y_[variable][i] + (variable == 0 ? offsets_[i] : 0); }
+  double value(int variable, int i) const {
+    return y_[variable][i] + (variable == 0 ? offsets_[i] : 0);
+  }
 
   void step(int64_t number) {
     if (number % 4 == 0) draw(number / 4);
@@ -58,7 +61,8 @@ class Bundle {
       const Real* b = noise_.result(k);
       const Block& z = normals_[k][number % 4];
       std::copy_n(drift_.result(k), count_, slopes_[k].begin());
-      for (int i = 0; i < count_; ++i) next_[k][i] = y_[k][i] + dt * slopes_[k][i] + b[i] * root * z[i];
+      for (int i = 0; i < count_; ++i)
+        next_[k][i] = y_[k][i] + dt * slopes_[k][i] + b[i] * root * z[i];
       if (system_.method != Method::milstein) continue;
       const Real* db = noise_.result(system_.variables + k);
       for (int i = 0; i < count_; ++i) next_[k][i] += b[i] * db[i] * dt / 2 * (z[i] * z[i] - 1);
@@ -104,7 +108,8 @@ class Bundle {
       const double size = std::cos(omega_ * (to - from) / 2 * system_.dt);
       const double cosine = size * std::cos(omega_ * time);
       const double sine = size * std::sin(omega_ * time);
-      for (int i = 0; i < count_; ++i) drives_[i] = static_cast<Real>(cosine * cosines_[i] - sine * sines_[i]);
+      for (int i = 0; i < count_; ++i)
+        drives_[i] = static_cast<Real>(cosine * cosines_[i] - sine * sines_[i]);
     }
     std::array<const Real*, max_variables + 2> columns{};
     for (int k = 0; k < system_.variables; ++k) columns[k] = state[k].data();
@@ -149,10 +154,12 @@ void follow(const System& system, const Ensemble& ensemble, const Inputs& inputs
   Bundle<Real> bundle(system, ensemble, inputs, paths);
   const auto store = [&](double* array, int variables) {
     for (int k = 0; k < variables; ++k) {
-      for (int i = 0; i < std::ssize(paths); ++i) array[k * ensemble.count() + paths[i]] = bundle.value(k, i);
+      for (int i = 0; i < std::ssize(paths); ++i)
+        array[k * ensemble.count() + paths[i]] = bundle.value(k, i);
     }
   };
-  double* moments = outputs.moments + paths[0] / ensemble.paths * (ensemble.frames + 1) * system.variables * 2;
+  double* moments =
+      outputs.moments + paths[0] / ensemble.paths * (ensemble.frames + 1) * system.variables * 2;
   for (int64_t step = 0, frame = 0; const int64_t stop : ensemble.stops()) {
     for (; step < stop; ++step) {
       bundle.step(step);
@@ -163,7 +170,8 @@ void follow(const System& system, const Ensemble& ensemble, const Inputs& inputs
     if (stop == ensemble.warmup) store(outputs.settled, 1);
     if (stop != ensemble.step_of(frame)) continue;
     for (int k = 0; k < system.variables; ++k, moments += 2) {
-      for (int i = 0; i < std::ssize(paths); ++i) add_to_moments(moments, bundle.value(k, i), seen + i + 1);
+      for (int i = 0; i < std::ssize(paths); ++i)
+        add_to_moments(moments, bundle.value(k, i), seen + i + 1);
     }
     ++frame;
   }
@@ -175,17 +183,20 @@ void follow(const System& system, const Ensemble& ensemble, const Inputs& inputs
 void integrate_paths(const System& system, const Ensemble& ensemble, const Inputs& inputs,
                      std::span<const int64_t> chosen, const Outputs& outputs,
                      const std::function<void(double)>& progress) {
-  const auto follow_as = system.drift.precision == jit::Precision::f32 ? follow<float> : follow<double>;
+  const auto follow_as =
+      system.drift.precision == jit::Precision::f32 ? follow<float> : follow<double>;
   for (auto first = chosen.begin(); first != chosen.end();) {
     const int64_t origin = *first / ensemble.paths * ensemble.paths;
-    const auto past = std::lower_bound(first, first + std::min<int64_t>(jit::block_size, chosen.end() - first),
-                                       origin + ensemble.paths);
+    const auto past =
+        std::lower_bound(first, first + std::min<int64_t>(jit::block_size, chosen.end() - first),
+                         origin + ensemble.paths);
     const auto report = [&](double done) {
-      progress((static_cast<double>(first - chosen.begin()) + done * static_cast<double>(past - first)) /
-               static_cast<double>(chosen.size()));
+      progress(
+          (static_cast<double>(first - chosen.begin()) + done * static_cast<double>(past - first)) /
+          static_cast<double>(chosen.size()));
     };
-    follow_as(system, ensemble, inputs, {first, past}, first - std::ranges::lower_bound(chosen, origin),
-              outputs, report);
+    follow_as(system, ensemble, inputs, {first, past},
+              first - std::ranges::lower_bound(chosen, origin), outputs, report);
     report(1);
     first = past;
   }

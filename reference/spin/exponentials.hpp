@@ -98,7 +98,8 @@ Matrix<Levels> lie_trotter(const Field& a, int terms) {
   const auto halves =
       phases.unaryExpr([](Complex phase) { return std::polar(1.0, -phase.real()); }).eval();
   residual = halves.asDiagonal() * residual * halves.asDiagonal();
-  residual.diagonal() += halves.unaryExpr([](Complex half) { return half * Complex(0, 2 * half.imag()); });
+  residual.diagonal() +=
+      halves.unaryExpr([](Complex half) { return half * Complex(0, 2 * half.imag()); });
 
   for (int i = 0; i < squarings; ++i) residual = 2 * residual + residual * residual;
   return residual + Matrix<Levels>::Identity();

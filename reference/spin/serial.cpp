@@ -14,7 +14,8 @@ constexpr int64_t steps_between_reports = 1 << 20;
 Field in_frame(Field field, double rate, double time) {
   if (rate == 0) return field;
   const Complex turn = std::polar(1.0, -rate * time);
-  for (const auto& [first, by] : {std::pair(0, turn), std::pair(4, turn * turn), std::pair(6, turn)}) {
+  for (const auto& [first, by] :
+       {std::pair(0, turn), std::pair(4, turn * turn), std::pair(6, turn)}) {
     const Complex turned = Complex(field[first], field[first + 1]) * by;
     field[first] = turned.real();
     field[first + 1] = turned.imag();

@@ -8,9 +8,9 @@
 namespace reprise::reference {
 
 // Writes one member's part of the outputs. `progress` gets the share that is done.
-void evolve_spin(const spin::Model& model, const spin::Inputs& inputs, std::int64_t member,
-                 const spin::Outputs& outputs,
-                 const std::function<void(double)>& progress = [](double) {});
+void evolve_spin(
+    const spin::Model& model, const spin::Inputs& inputs, std::int64_t member,
+    const spin::Outputs& outputs, const std::function<void(double)>& progress = [](double) {});
 
 // What the field asks of a run, with |H| taken as the sum of the coefficients' sizes.
 struct FieldSurvey {

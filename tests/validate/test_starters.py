@@ -23,6 +23,8 @@ SHORTCUTS = {
     "rng": ["--supports=n=1"],
     "heat": ["--runs=4"],
     "lattice-gas": ["--runs=4"],
+    "jit": ["--supports=shape=31"],
+    "sde": ["--runs=4"],
     "muca": ["--runs=4", "--set=size=4", "--set=production=20000", "--set=walkers=16"],
 }
 

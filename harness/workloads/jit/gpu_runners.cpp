@@ -41,11 +41,11 @@ Timings time_start(const Setup& setup) {
     const TemporaryFolder folder;
     gpu::KernelCache first(folder.path());
     gpu::KernelCache second(folder.path());
-    for (const auto& [name, cache] : {std::pair("cold_compile_seconds", &first),
-                                      std::pair("disk_hit_seconds", &second),
-                                      std::pair("memory_hit_seconds", &second)}) {
-      samples[name].push_back(
-          seconds_of([&, used = cache] { const gpu::Map map(*used, setup.program(), setup.sides()); }));
+    for (const auto& [name, cache] :
+         {std::pair("cold_compile_seconds", &first), std::pair("disk_hit_seconds", &second),
+          std::pair("memory_hit_seconds", &second)}) {
+      samples[name].push_back(seconds_of(
+          [&, used = cache] { const gpu::Map map(*used, setup.program(), setup.sides()); }));
     }
   }
   Timings timings;
@@ -64,14 +64,16 @@ std::function<void()> queue_passes(const jit::Unfused& unfused, jit::Data data, 
                                    void* scratch, const Bindings& bindings) {
   std::vector<void*> temporaries;
   for (const jit::Element element : unfused.temporaries) {
-    temporaries.push_back(bindings.scratch(data.count() * unfused.passes[0].program.bytes_of(element)));
+    temporaries.push_back(
+        bindings.scratch(data.count() * unfused.passes[0].program.bytes_of(element)));
     data.arrays.push_back(temporaries.back());
   }
   gpu::KernelCache cache(gpu::KernelCache::usual_folder());
   std::vector<std::pair<gpu::Map, void*>> passes;
   passes.reserve(unfused.passes.size());
   for (const auto& [program, target] : unfused.passes)
-    passes.emplace_back(gpu::Map(cache, program, data.sides), target < 0 ? result : temporaries[target]);
+    passes.emplace_back(gpu::Map(cache, program, data.sides),
+                        target < 0 ? result : temporaries[target]);
   return [=, stream = bindings.stream] {
     for (const auto& [map, target] : passes) map(data, target, scratch, stream);
   };
@@ -92,9 +94,9 @@ std::unique_ptr<Runner> set_up_gpu(const Setup& setup, const std::string& implem
       gpu::run_by_hand(example, data, result, scratch, stream);
     };
   } else {
-    runner->queue = queue_passes(implementation == "unfused" ? unfuse(setup.program())
-                                                             : jit::Unfused{{{setup.program()}}},
-                                 data, result, scratch, bindings);
+    runner->queue = queue_passes(
+        implementation == "unfused" ? unfuse(setup.program()) : jit::Unfused{{{setup.program()}}},
+        data, result, scratch, bindings);
   }
   if (times_start && implementation != "unfused") {
     if (implementation == "tuned") runner->measured = time_start(setup);

@@ -38,24 +38,30 @@ class Worst {
   void consider(int64_t element, const Intervals& intervals) {
     for (int64_t at = element * std::ssize(intervals); const Interval& interval : intervals) {
       const Wide value = part_at(got_, at++);
-      const bool is_inside = std::isfinite(value) && interval.low <= value && value <= interval.high;
-      const auto ratio = static_cast<double>(std::abs(value - interval.middle()) / interval.radius());
-      const double share = is_inside ? std::fmin(std::isnan(ratio) ? 0 : ratio, 1)
+      const bool is_inside =
+          std::isfinite(value) && interval.low <= value && value <= interval.high;
+      const auto ratio =
+          static_cast<double>(std::abs(value - interval.middle()) / interval.radius());
+      const double share = is_inside   ? std::fmin(std::isnan(ratio) ? 0 : ratio, 1)
                            : ratio > 1 ? ratio
                                        : INFINITY;
       unbounded_ += std::isfinite(interval.radius()) ? 0 : 1;
+      has_overflowed_ |= interval.low >= 0x1p63L || interval.high < -0x1p63L;
       if (share <= share_) continue;
       share_ = share;
-      text_ = fmt::format("result{} is {}, expected {} to {}",
-                          got_.spec().index_text((at - 1) / (is_complex(got_.spec().dtype) ? 2 : 1)),
-                          static_cast<double>(value), static_cast<double>(interval.low),
-                          static_cast<double>(interval.high));
+      text_ =
+          fmt::format("result{} is {}, expected {} to {}",
+                      got_.spec().index_text((at - 1) / (is_complex(got_.spec().dtype) ? 2 : 1)),
+                      static_cast<double>(value), static_cast<double>(interval.low),
+                      static_cast<double>(interval.high));
     }
   }
 
   bool has_failed() const { return share_ > 1; }
 
   Check check(const std::string& name, Against against) const {
+    if (has_overflowed_ && got_.spec().dtype == DType::i64)
+      throw InputError("formula overflows: a result does not fit 64 bits. Multiply by 1.0 first");
     Check check = check_bound(
         name, against, share_,
         {1, 1, "in half-widths of the interval that the roundings of the formula's steps allow"},
@@ -72,6 +78,7 @@ class Worst {
   const Array& got_;
   double share_ = 0;
   int64_t unbounded_ = 0;
+  bool has_overflowed_ = false;
   std::string text_;
 };
 
@@ -82,7 +89,8 @@ void for_each_difference(const Array& got, const Array& expected, double roundof
   const int64_t count = got.spec().count() * (is_complex(got.spec().dtype) ? 2 : 1);
   const auto compare = [&](const auto& ours, const auto& theirs) {
     for (int64_t i = 0; i < count; ++i) {
-      if (!(std::abs(ours(i) - theirs(i)) <= near * roundoff * std::abs(theirs(i))) && !use(i)) return;
+      if (!(std::abs(ours(i) - theirs(i)) <= near * roundoff * std::abs(theirs(i))) && !use(i))
+        return;
     }
   };
   const auto any = [](const Array& array) { return [&](int64_t i) { return part_at(array, i); }; };
@@ -152,7 +160,8 @@ Check check_totals(const jit::Program& program, jit::Data data, const Evidence& 
   const double summing =
       (count / 256 + 300) * roundoff_of(DType::f64) +
       (evidence.implementation.role == Role::port ? 8 * std::sqrt(count) * roundoff : 0);
-  const auto check = [&](const char* name, Against against, const Array& got, const Intervals& totals) {
+  const auto check = [&](const char* name, Against against, const Array& got,
+                         const Intervals& totals) {
     Worst worst(got);
     worst.consider(0, totals);
     return worst.check(name, against);
@@ -170,7 +179,7 @@ Check check_totals(const jit::Program& program, jit::Data data, const Evidence& 
   }
   if (stride > 1) {
     Intervals around = enclose_totals(program, data, stride, roundoff, summing);
-    for (int64_t part = 0; Interval& interval : around) {
+    for (int64_t part = 0; Interval & interval : around) {
       const Wide centre = part_at(evidence.expected->at("result"), part++);
       const Wide radius = std::isfinite(interval.radius()) ? interval.radius() : 0;
       interval = {centre - radius, centre + radius};
@@ -190,7 +199,8 @@ void require_finite(const Array& result) {
   throw InputError(fmt::format(
       "formula gives {} at result{}: it overflows, or leaves a function's domain. Guard it with "
       "`condition ? value : other`",
-      std::isnan(result.at(*position).real()) ? "NaN" : "infinity", result.spec().index_text(*position)));
+      std::isnan(result.at(*position).real()) ? "NaN" : "infinity",
+      result.spec().index_text(*position)));
 }
 
 }  // namespace
@@ -203,7 +213,8 @@ Verdict judge_result(const Setup& setup, const Evidence& evidence, double roundo
 
   Verdict verdict;
   if (program.reduction == Reduction::none) {
-    const Array* expected = evidence.expected != nullptr ? &evidence.expected->at("result") : nullptr;
+    const Array* expected =
+        evidence.expected != nullptr ? &evidence.expected->at("result") : nullptr;
     verdict.checks = check_elements(program, data, got, expected, roundoff);
   } else {
     verdict.checks = {check_totals(program, data, evidence, roundoff)};

@@ -13,15 +13,16 @@ std::complex<double> number_of(const std::string& parameter, const std::string& 
   try {
     return jit::constant_value(jit::parse(text));
   } catch (const jit::FormulaError& error) {
-    throw InputError(fmt::format("{} must be a number, not '{:.60}' ({}){}", parameter, text,
-                                 error.what(),
-                                 text.find(',') == std::string::npos ? "" : "; use a decimal point"));
+    throw InputError(
+        fmt::format("{} must be a number, not '{:.60}' ({}){}", parameter, text, error.what(),
+                    text.find(',') == std::string::npos ? "" : "; use a decimal point"));
   }
 }
 
 double real_of(const std::string& parameter, const std::string& text) {
   const std::complex<double> number = number_of(parameter, text);
-  if (number.imag() != 0) throw InputError(fmt::format("{} must be real, not '{}'", parameter, text));
+  if (number.imag() != 0)
+    throw InputError(fmt::format("{} must be real, not '{}'", parameter, text));
   return number.real();
 }
 
@@ -50,7 +51,8 @@ jit::Formula Names::read(const std::string& parameter, const std::string& text,
       if (!supplied_.contains(name) &&
           !(parameters_.values().contains(name) && parameters_.has(name))) {
         throw jit::FormulaError(
-            node.column, fmt::format("'{0:.64}' has no value; give it one with --set {0:.64}=VALUE", name));
+            node.column,
+            fmt::format("'{0:.64}' has no value; give it one with --set {0:.64}=VALUE", name));
       }
       add(name);
     }

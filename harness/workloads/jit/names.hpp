@@ -49,7 +49,9 @@ class Names {
 
   const std::vector<std::string>& all() const { return names_; }
   bool uses(const std::string& name) const;
-  std::string text(const std::string& name) const { return to_string(parameters_.values().at(name)); }
+  std::string text(const std::string& name) const {
+    return to_string(parameters_.values().at(name));
+  }
 
   // A free name that no formula uses is most likely a misspelt parameter.
   void require_all_used() const;

@@ -99,7 +99,8 @@ std::vector<Parameter> parameters() {
 
 Setup::Setup(Parameters& parameters, std::uint64_t seed) : seed_(seed) {
   parameters.require_exclusive("formula", {"example"});
-  const std::size_t chosen = index_of_name("example", parameters.text("example"), names_of(presets()));
+  const std::size_t chosen =
+      index_of_name("example", parameters.text("example"), names_of(presets()));
   const Preset& preset = presets()[chosen];
   const bool is_preset = !parameters.has("formula");
   if (is_preset) {
@@ -121,7 +122,8 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed) : seed_(seed) {
   const jit::Precision precision = choose_precision(parameters);
   const auto boundary = static_cast<jit::Boundary>(
       index_of_name("boundary", parameters.text("boundary"), {"clamp", "periodic", "zero"}));
-  compiled_ = formulas::naming("formula", [&] { return compile(formula, scope_, precision, boundary); });
+  compiled_ =
+      formulas::naming("formula", [&] { return compile(formula, scope_, precision, boundary); });
 
   const auto example = static_cast<jit::Example>(chosen);
   const Element usual = example == jit::Example::pathfinder ? Element::i32 : Element::real;
@@ -131,7 +133,8 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed) : seed_(seed) {
     return !symbol.is_complex && symbol.is_array == is_array &&
            (!is_array || scope_.arrays[symbol.index].element == usual);
   };
-  if (is_preset && std::ranges::all_of(preset.values, is_usual) && boundary == jit::Boundary::clamp &&
+  if (is_preset && std::ranges::all_of(preset.values, is_usual) &&
+      boundary == jit::Boundary::clamp &&
       (usual == Element::i32 || precision == jit::Precision::f32)) {
     example_ = example;
   }
@@ -168,7 +171,8 @@ void Setup::bind(const std::string& name, const std::string& value, bool is_file
 }
 
 void Setup::choose_shape(Parameters& parameters, const std::string& usual) {
-  const auto first = std::ranges::find_if(sources_, [](const Source& s) { return s.file.has_value(); });
+  const auto first =
+      std::ranges::find_if(sources_, [](const Source& s) { return s.file.has_value(); });
   std::string owner = "shape";
   if (first != sources_.end() && !parameters.has("shape")) {
     shape_ = first->file->spec().shape;
@@ -223,7 +227,7 @@ Array Setup::generate(const Source& source, std::uint64_t stream) const {
   const SplitMix random(SplitMix(seed_).bits(stream));
   Array array({dtype_of(source.type), shape_});
   with_type<std::int32_t, float, double>(array.spec().dtype, [&]<class T>(T) {
-    for (std::uint64_t i = 0; T& element : array.values<T>()) {
+    for (std::uint64_t i = 0; T & element : array.values<T>()) {
       const double value = source.low + (source.high - source.low) * random.uniform(i++);
       element = static_cast<T>(std::is_integral_v<T> ? std::floor(value) : value);
     }
@@ -238,7 +242,8 @@ Arrays Setup::make_inputs() const {
     const DType wanted = dtype_of(source.type);
     inputs.emplace(source.name, wanted == DType::boolean ? as_integers<Boolean>(read, source.name)
                                 : wanted == read.spec().dtype ? read
-                                : wanted == DType::i32 ? as_integers<std::int32_t>(read, source.name)
+                                : wanted == DType::i32
+                                    ? as_integers<std::int32_t>(read, source.name)
                                 : wanted == DType::i64 ? as_integers<int64_t>(read, source.name)
                                                        : read.converted(wanted));
   }

@@ -1,6 +1,5 @@
 // The program `reprise-jit` prints what a formula becomes at each stage. It needs no GPU.
 
-
 #include <iostream>
 
 #include "harness/cli/small_program.hpp"
@@ -51,5 +50,6 @@ int main(int argc, char** argv) {
   app.add_option("--set", options.settings, "KEY=VALUE, as for `reprise run jit`")
       ->allow_extra_args(false);
   app.add_option("--arch", options.architecture, "The compute capability (default 90)");
-  return run_small_program(app, "reprise-jit", argc, argv, [&] { std::cout << stage_text(options); });
+  return run_small_program(app, "reprise-jit", argc, argv,
+                           [&] { std::cout << stage_text(options); });
 }

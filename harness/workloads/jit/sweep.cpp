@@ -24,7 +24,8 @@ Sweep::Sweep(const Parameters& parameters, std::string parameter)
     const auto count = std::get<std::int64_t>(
         parse_value(integer_parameter(parameter_.c_str(), "", 1, max_members, ""), parts[3]));
     for (Axis& earlier : axes_) earlier.stride *= count;
-    axes_.push_back({parts[0], real_of(parameter_, parts[1]), real_of(parameter_, parts[2]), count});
+    axes_.push_back(
+        {parts[0], real_of(parameter_, parts[1]), real_of(parameter_, parts[2]), count});
     members_ *= count;
     if (members_ > max_members)
       throw InputError(fmt::format("{} has more than {} points", parameter_, max_members));
@@ -50,7 +51,8 @@ Shape Sweep::shape(Shape rest) const {
 void Sweep::check(const Names& used, const std::vector<std::string>& names) const {
   for (const Axis& axis : axes_) {
     if (std::ranges::count(names, axis.name) == 0)
-      throw InputError(fmt::format("{} has '{:.64}', which no formula uses", parameter_, axis.name));
+      throw InputError(
+          fmt::format("{} has '{:.64}', which no formula uses", parameter_, axis.name));
   }
   for (const std::string& name : names) {
     if (find(name) == nullptr) real_of(name, used.text(name));

@@ -23,11 +23,12 @@ class Evaluation : public Problem {
   Plan plan(const Implementation& implementation) const override {
     const double read = total_bytes(input_specs());
     const auto written = static_cast<double>(setup_.result_spec().bytes());
-    Plan plan{.unsupported = obstacle(implementation.name),
-              .outputs = {{"result", setup_.result_spec()}},
-              .work = {read + written, "bytes/s", {{resource::read, read}, {resource::write, written}}},
-              .repeatable = true,
-              .set_up = std::bind_front(&Evaluation::set_up, this, implementation)};
+    Plan plan{
+        .unsupported = obstacle(implementation.name),
+        .outputs = {{"result", setup_.result_spec()}},
+        .work = {read + written, "bytes/s", {{resource::read, read}, {resource::write, written}}},
+        .repeatable = true,
+        .set_up = std::bind_front(&Evaluation::set_up, this, implementation)};
     if (implementation.name == "unfused" && plan.unsupported.empty()) {
       for (const jit::Element element : unfuse(setup_.program()).temporaries) {
         plan.working_bytes += static_cast<double>(jit::Data{setup_.sides()}.count()) *
@@ -69,12 +70,14 @@ class Evaluation : public Problem {
     const jit::Data data = setup_.data(bindings.inputs);
     void* result = bindings.outputs.at("result").data;
     if (implementation.name == "loop")
-      return make_runner([=, example = *setup_.example()] { reference::run_loop(example, data, result); });
+      return make_runner(
+          [=, example = *setup_.example()] { reference::run_loop(example, data, result); });
     return make_runner([=, this] {
       try {
         reference::map(setup_.program(), data, result);
       } catch (const std::overflow_error& error) {
-        throw InputError(fmt::format("formula overflows: {}. Save an array as int64", error.what()));
+        throw InputError(
+            fmt::format("formula overflows: {}. Save an array as int64", error.what()));
       }
     });
   }
@@ -94,7 +97,8 @@ Workload jit_workload() {
       .parameters = mapping::parameters(),
       .inputs = {{"a", "Each array of the formula has its own name; these are the default one's"},
                  {"b", "All have one shape"}},
-      .outputs = {{"result", "A reduction's is 64-bit. A dual one has a last axis of value and slope"}},
+      .outputs = {{"result",
+                   "A reduction's is 64-bit. A dual one has a last axis of value and slope"}},
       .observables = {{"result", "If it is one number, or the real part of one"},
                       {"result_imag", "Of a complex result"},
                       {"slope", "Of a dual result; slope_imag too if it is complex"},
@@ -103,12 +107,17 @@ Workload jit_workload() {
                       {"memory_hit_seconds", "The same, from the cache in memory"},
                       {"launch_seconds", "With startup: the host's time to queue one call"}},
       .implementations =
-          {{"reference", Role::reference, Processor::cpu, false, "Interpreted, 256 elements at a time"},
+          {{"reference", Role::reference, Processor::cpu, false,
+            "Interpreted, 256 elements at a time"},
            {"loop", Role::reference, Processor::cpu, false, "An example, in plain C++"},
            {.name = "tuned", .summary = "Specialised and fused, by NVRTC: the paper's idea"},
            {.name = "unfused", .summary = "A kernel for each operation, as an array library has"},
-           {.name = "cuda-c", .role = Role::peer, .summary = "An example, written by hand for nvcc"},
-           {.name = "cub", .role = Role::peer, .summary = "An example, by CUB's transform or reduce"}},
+           {.name = "cuda-c",
+            .role = Role::peer,
+            .summary = "An example, written by hand for nvcc"},
+           {.name = "cub",
+            .role = Role::peer,
+            .summary = "An example, by CUB's transform or reduce"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
             return std::make_unique<mapping::Evaluation>(parameters, seed);

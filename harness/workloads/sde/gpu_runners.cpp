@@ -8,12 +8,15 @@ namespace reprise::harness::diffusing {
 std::unique_ptr<Runner> set_up_gpu(const Paths& setup, const Implementation& implementation,
                                    const Bindings& bindings) {
   gpu::KernelCache cache(gpu::KernelCache::usual_folder());
-  const gpu::PathSolver solver(cache, setup.system, setup.ensemble,
-                               implementation.from_paper ? gpu::PathDesign::paper : gpu::PathDesign::tuned);
+  const gpu::PathSolver solver(
+      cache, setup.system, setup.ensemble,
+      implementation.from_paper ? gpu::PathDesign::paper : gpu::PathDesign::tuned);
   return make_reporting_runner(
       [solver, inputs = inputs_of(bindings.inputs), outputs = outputs_of(bindings.outputs),
        scratch = bindings.scratch(gpu::PathSolver::scratch_bytes(setup.system, setup.ensemble)),
-       stream = bindings.stream](const Progress& progress) { solver(inputs, outputs, scratch, stream, progress); });
+       stream = bindings.stream](const Progress& progress) {
+        solver(inputs, outputs, scratch, stream, progress);
+      });
 }
 
 Engine gpu_engine(const Population& setup, const Bindings& bindings) {
@@ -25,7 +28,8 @@ Engine gpu_engine(const Population& setup, const Bindings& bindings) {
                     gpu::advance_kuramoto(setup.kuramoto, arrays, first, count, scratch, stream);
                   },
                   [=, &setup](std::int64_t* counts) {
-                    gpu::count_phases(setup.kuramoto, arrays.phases, setup.bins, setup.histogram_stride(), counts, stream);
+                    gpu::count_phases(setup.kuramoto, arrays.phases, setup.bins,
+                                      setup.histogram_stride(), counts, stream);
                   }};
   });
 }

@@ -20,7 +20,10 @@ constexpr double step_flops = 8;
 class Run : public Stepper {
  public:
   Run(const Population& setup, Bindings bindings, Engine engine)
-      : Stepper(setup.ensemble.steps), setup_(setup), bindings_(std::move(bindings)), engine_(std::move(engine)) {}
+      : Stepper(setup.ensemble.steps),
+        setup_(setup),
+        bindings_(std::move(bindings)),
+        engine_(std::move(engine)) {}
 
   void initialise() override {
     const ArrayView& start = bindings_.inputs.at("start");
@@ -50,8 +53,10 @@ class Run : public Stepper {
       const auto clear = [member](auto values, int64_t row, int64_t written) {
         std::ranges::fill(values.subspan(member * row + written, row - written), 0);
       };
-      clear(saved.at("field").values<std::complex<double>>(), steps() + 1, done_ == 0 ? 0 : done_ + 1);
-      clear(saved.at("histogram").values<int64_t>(), setup_.histogram_stride(), frame_ * setup_.bins);
+      clear(saved.at("field").values<std::complex<double>>(), steps() + 1,
+            done_ == 0 ? 0 : done_ + 1);
+      clear(saved.at("histogram").values<int64_t>(), setup_.histogram_stride(),
+            frame_ * setup_.bins);
     }
     saved.emplace("step", Array::of<int64_t>({2}, {done_, frame_}));
     return saved;
@@ -60,12 +65,14 @@ class Run : public Stepper {
   void load(const Arrays& saved) override {
     done_ = saved.at("step").values<int64_t>()[0];
     frame_ = saved.at("step").values<int64_t>()[1];
-    for (const auto& [name, view] : bindings_.outputs) bindings_.copy(view.data, saved.at(name).data(), view.spec.bytes());
+    for (const auto& [name, view] : bindings_.outputs)
+      bindings_.copy(view.data, saved.at(name).data(), view.spec.bytes());
   }
 
  private:
   void take_frame() {
-    engine_.count_phases(&bindings_.outputs.at("histogram").values<int64_t>()[frame_++ * setup_.bins]);
+    engine_.count_phases(
+        &bindings_.outputs.at("histogram").values<int64_t>()[frame_++ * setup_.bins]);
   }
 
   const Population& setup_;
@@ -80,7 +87,8 @@ class Synchronisation : public Problem {
   Synchronisation(Parameters& parameters, std::uint64_t seed) : setup_(parameters, seed) {}
 
   Specs input_specs() const override {
-    Specs specs{{"start", setup_.output_specs().at("phases")}, {"constants", setup_.constants.spec()}};
+    Specs specs{{"start", setup_.output_specs().at("phases")},
+                {"constants", setup_.constants.spec()}};
     if (setup_.has_frequencies) specs["frequencies"] = {setup_.dtype, {ensemble_.paths}};
     return specs;
   }
@@ -90,9 +98,11 @@ class Synchronisation : public Problem {
     const std::span<double> values = draws.values<double>();
     for (double& phase : values.first(ensemble_.count())) phase = std::remainder(phase, 2 * pi);
     const auto row = [&](int64_t which, const Shape& shape) {
-      return Array::copy_of({{DType::f64, shape}, &values[which * ensemble_.count()]}).converted(setup_.dtype);
+      return Array::copy_of({{DType::f64, shape}, &values[which * ensemble_.count()]})
+          .converted(setup_.dtype);
     };
-    Arrays inputs{{"start", row(0, setup_.scan.shape({ensemble_.paths}))}, {"constants", setup_.constants.clone()}};
+    Arrays inputs{{"start", row(0, setup_.scan.shape({ensemble_.paths}))},
+                  {"constants", setup_.constants.clone()}};
     if (!setup_.has_frequencies) return inputs;
     const auto frequencies = values.last(ensemble_.count());
     if (!std::equal(frequencies.begin() + ensemble_.paths, frequencies.end(), frequencies.begin()))
@@ -103,13 +113,20 @@ class Synchronisation : public Problem {
 
   Division division() const override { return {Division::Kind::steps, ensemble_.steps, "steps"}; }
   std::string random_stream() const override { return sde::philox_stream; }
-  Verdict judge(const Evidence& evidence) const override { return judge_population(setup_, evidence); }
+  Verdict judge(const Evidence& evidence) const override {
+    return judge_population(setup_, evidence);
+  }
 
   Plan plan(const Implementation& implementation) const override {
-    const double steps = static_cast<double>(ensemble_.count()) * static_cast<double>(ensemble_.steps);
-    return {.unsupported = implementation.from_paper ? "the paper's program for this model is not known to us" : "",
+    const double steps =
+        static_cast<double>(ensemble_.count()) * static_cast<double>(ensemble_.steps);
+    return {.unsupported = implementation.from_paper
+                               ? "the paper's program for this model is not known to us"
+                               : "",
             .outputs = setup_.output_specs(),
-            .work = {steps, "steps/s", {{setup_.is_single() ? resource::fp32 : resource::fp64, step_flops * steps}}},
+            .work = {steps,
+                     "steps/s",
+                     {{setup_.is_single() ? resource::fp32 : resource::fp64, step_flops * steps}}},
             .synchronises = implementation.processor == Processor::gpu,
             .repeatable = true,
             .set_up = [this, implementation](const Bindings& bindings) {
@@ -117,7 +134,8 @@ class Synchronisation : public Problem {
             }};
   }
 
-  std::map<std::string, std::string> tables(const Arrays& /*inputs*/, const Arrays& outputs) const override {
+  std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
+                                            const Arrays& outputs) const override {
     std::string scan = setup_.scan.csv_header() + "order,order_error\n";
     std::string history = setup_.scan.csv_header() + "t,order,mean_phase\n";
     for (int64_t member = 0; member < ensemble_.members; ++member) {
@@ -125,9 +143,11 @@ class Synchronisation : public Problem {
       scan += setup_.scan.csv_cells(member) + spins::csv_line(std::array{order.value, order.error});
       for (int64_t frame = 0; frame <= ensemble_.frames; ++frame) {
         const int64_t step = ensemble_.step_of(frame);
-        const std::complex<double> field = outputs.at("field").at(member * (ensemble_.steps + 1) + step);
+        const std::complex<double> field =
+            outputs.at("field").at(member * (ensemble_.steps + 1) + step);
         history += setup_.scan.csv_cells(member) +
-                   spins::csv_line(std::array{static_cast<double>(step) * setup_.dt, abs(field), arg(field)});
+                   spins::csv_line(
+                       std::array{static_cast<double>(step) * setup_.dt, abs(field), arg(field)});
       }
     }
     return {{"scan.csv", scan}, {"order.csv", history}};
@@ -164,8 +184,10 @@ Population::Population(Parameters& parameters, std::uint64_t seed)
     : Setup(parameters, seed),
       bins(static_cast<int>(parameters.integer("bins"))),
       has_frequencies(parameters.has("frequency")) {
-  if (parameters.text("generator") != "philox") throw InputError("model=kuramoto needs generator=philox");
-  if (!std::in_range<std::uint32_t>(ensemble.steps)) throw InputError("model=kuramoto takes fewer than 2^32 steps");
+  if (parameters.text("generator") != "philox")
+    throw InputError("model=kuramoto needs generator=philox");
+  if (!std::in_range<std::uint32_t>(ensemble.steps))
+    throw InputError("model=kuramoto takes fewer than 2^32 steps");
   if (!parameters.has("method")) parameters.resolve("method", "srk2");
   understood.insert("bins");
   const std::vector<std::string> dynamic{"coupling", "noise"};
@@ -173,7 +195,12 @@ Population::Population(Parameters& parameters, std::uint64_t seed)
   add_draw(parameters, "x0", "2*pi*u");
   if (has_frequencies) add_draw(parameters, "frequency", "");
   fix_constants(parameters, dynamic);
-  kuramoto = {ensemble.members, ensemble.paths, ensemble.steps, dt, parameters.text("method") == "srk2", seed};
+  kuramoto = {ensemble.members,
+              ensemble.paths,
+              ensemble.steps,
+              dt,
+              parameters.text("method") == "srk2",
+              seed};
 }
 
 Specs Population::output_specs() const {

@@ -20,7 +20,8 @@ struct Population : Setup {
 template <class Real>
 sde::Oscillators<Real> oscillators_of(const Bindings& bindings) {
   return {data_of<Real>(bindings.outputs, "phases"), data_of<Real>(bindings.inputs, "frequencies"),
-          data_of<double>(bindings.inputs, "constants"), data_of<double>(bindings.outputs, "field")};
+          data_of<double>(bindings.inputs, "constants"),
+          data_of<double>(bindings.outputs, "field")};
 }
 
 // What differs between the processors.

@@ -36,29 +36,36 @@ void check_own(const Population& setup, const Arrays& outputs, Verdict& verdict)
   std::vector<int64_t> counted;
   for (int64_t member = 0; member < ensemble.members; ++member) {
     std::complex<long double> sum = 0;
-    for (const double phase : phases.values<double>().subspan(member * ensemble.paths, ensemble.paths))
+    for (const double phase :
+         phases.values<double>().subspan(member * ensemble.paths, ensemble.paths))
       sum += Complex(std::cos(phase), std::sin(phase));
     means[member] = Complex(sum) / static_cast<double>(ensemble.paths);
     recorded[member] = outputs.at("field").at((member + 1) * (ensemble.steps + 1) - 1);
-    std::ranges::copy(
-        outputs.at("histogram").values<int64_t>().first((member + 1) * setup.histogram_stride()).last(setup.bins),
-        std::back_inserter(counted));
+    std::ranges::copy(outputs.at("histogram")
+                          .values<int64_t>()
+                          .first((member + 1) * setup.histogram_stride())
+                          .last(setup.bins),
+                      std::back_inserter(counted));
   }
-  reference::count_phases(setup.kuramoto, phases.values<double>().data(), setup.bins, setup.bins, counts.data());
+  reference::count_phases(setup.kuramoto, phases.values<double>().data(), setup.bins, setup.bins,
+                          counts.data());
   verdict.checks.push_back(check_close(
       "the last field", Against::oracle, Array::of<Complex>({ensemble.members}, recorded),
       Array::of<Complex>({ensemble.members}, means),
-      {step_error(setup) + roundoff_of(DType::f64) * std::sqrt(static_cast<double>(ensemble.paths)), 1,
-       "the final phases' mean, but for the rounding of sines and sums"}));
-  verdict.checks.push_back(spins::check_exact_values("the last histogram", Against::oracle, counted, counts));
+      {step_error(setup) + roundoff_of(DType::f64) * std::sqrt(static_cast<double>(ensemble.paths)),
+       1, "the final phases' mean, but for the rounding of sines and sums"}));
+  verdict.checks.push_back(
+      spins::check_exact_values("the last histogram", Against::oracle, counted, counts));
 }
 
-// The reference may have taken over the run's own state, so they part at the first field that differs.
+// The reference may have taken over the run's own state, so they part at the first field that
+// differs.
 void check_short_time(const Population& setup, const Evidence& evidence, Verdict& verdict) {
   const sde::Ensemble& ensemble = setup.ensemble;
   const auto got = evidence.outputs.at("field").values<Complex>();
   const auto expected = evidence.expected->at("field").values<Complex>();
-  const int64_t parted = std::ranges::mismatch(got.first(ensemble.steps), expected).in1 - got.begin();
+  const int64_t parted =
+      std::ranges::mismatch(got.first(ensemble.steps), expected).in1 - got.begin();
   double kick = 0;
   for (int64_t member = 0; member < ensemble.members; ++member)
     kick = std::max(kick, std::sqrt(2 * setup.constants.at(2 * member + 1).real() * setup.dt));
@@ -74,17 +81,22 @@ void check_short_time(const Population& setup, const Evidence& evidence, Verdict
   const Shape shape{ensemble.members, count};
   verdict.checks.push_back(check_close(
       "field", Against::reference, Array::of(shape, ours), Array::of(shape, theirs),
-      {static_cast<double>(count) * step_error(setup) + normal_error / static_cast<double>(ensemble.paths), 1,
-       fmt::format("the roundings of the {} steps from step {}", count - 1, parted)}));
+      {static_cast<double>(count) * step_error(setup) +
+           normal_error / static_cast<double>(ensemble.paths),
+       1, fmt::format("the roundings of the {} steps from step {}", count - 1, parted)}));
 
   const int64_t apart = ensemble.steps - parted;
   if (apart > short_steps) return;
   double worst = 0;
   for (int64_t i = 0; i < ensemble.count() && !std::isnan(worst); ++i) {
-    const double moved = (evidence.outputs.at("phases").at(i) - evidence.expected->at("phases").at(i)).real();
+    const double moved =
+        (evidence.outputs.at("phases").at(i) - evidence.expected->at("phases").at(i)).real();
     const double error = std::abs(std::remainder(moved, 2 * std::numbers::pi));
     // A fast oscillator's phase is large before it is wrapped, and so are its roundings.
-    const double turned = setup.has_frequencies ? abs(evidence.inputs.at("frequencies").at(i % ensemble.paths)) * setup.dt : 0;
+    const double turned =
+        setup.has_frequencies
+            ? abs(evidence.inputs.at("frequencies").at(i % ensemble.paths)) * setup.dt
+            : 0;
     if (!(error / (1 + turned) <= worst)) worst = error / (1 + turned);
   }
   verdict.checks.push_back(check_bound(
@@ -99,12 +111,14 @@ void check_short_time(const Population& setup, const Evidence& evidence, Verdict
 Estimate order_of(const Population& setup, const Arrays& outputs, int64_t member) {
   const sde::Ensemble& ensemble = setup.ensemble;
   const int64_t steps = ensemble.steps - ensemble.warmup;
-  const auto field = outputs.at("field").values<Complex>().first((member + 1) * (ensemble.steps + 1)).last(steps);
+  const auto field =
+      outputs.at("field").values<Complex>().first((member + 1) * (ensemble.steps + 1)).last(steps);
   std::vector<double> blocks(std::min(steps, least_blocks));
-  for (int64_t i = 0; i < steps; ++i)
-    blocks[i * std::ssize(blocks) / steps] += abs(field[i]);
+  for (int64_t i = 0; i < steps; ++i) blocks[i * std::ssize(blocks) / steps] += abs(field[i]);
   for (int64_t block = 0; double& sum : blocks) {
-    const auto first_of = [&](int64_t which) { return (which * steps + std::ssize(blocks) - 1) / std::ssize(blocks); };
+    const auto first_of = [&](int64_t which) {
+      return (which * steps + std::ssize(blocks) - 1) / std::ssize(blocks);
+    };
     sum /= static_cast<double>(first_of(block + 1) - first_of(block));
     ++block;
   }
@@ -121,7 +135,8 @@ Verdict judge_population(const Population& setup, const Evidence& evidence) {
     for (const int64_t member : std::set<int64_t>{0, setup.ensemble.members - 1}) {
       Estimate expected = order_of(setup, *evidence.expected, member);
       expected.error = std::hypot(expected.error, short_steps * step_error(setup));
-      tests.means({setup.scan.empty() ? "order" : fmt::format("order at point {}", member), Against::reference, setup.margin},
+      tests.means({setup.scan.empty() ? "order" : fmt::format("order at point {}", member),
+                   Against::reference, setup.margin},
                   order_of(setup, evidence.outputs, member), expected);
     }
   }

@@ -21,7 +21,8 @@ void set_model(Parameters& parameters, Setup& setup) {
   std::vector<Setting> settings{{"drift_x", "-stiffness*x"}, {"noise_x", "sqrt(2*noise)"}};
   if (setup.model == "overdamped") settings[0].value = pushed;
   if (setup.model == "junction")
-    settings = {{"drift_x", "v"}, {"drift_v", pushed + " - gamma*v"}, {"noise_v", "sqrt(2*gamma*noise)"}};
+    settings = {
+        {"drift_x", "v"}, {"drift_v", pushed + " - gamma*v"}, {"noise_v", "sqrt(2*gamma*noise)"}};
   if (setup.model != "ou") {
     settings.push_back({"period", is_unit ? "1" : "2*pi"});
     setup.understood.insert("potential");
@@ -44,7 +45,8 @@ sde::Method choose_method(Parameters& parameters, const sde::System& system) {
   if (!parameters.has("method")) parameters.resolve("method", is_additive ? "srk2" : "milstein");
   if (!is_additive && parameters.text("method") == "srk2")
     throw InputError("method=srk2 takes no noise that depends on the state; use milstein or euler");
-  return static_cast<sde::Method>(index_of_name("method", parameters.text("method"), {"srk2", "euler", "milstein"}));
+  return static_cast<sde::Method>(
+      index_of_name("method", parameters.text("method"), {"srk2", "euler", "milstein"}));
 }
 
 class Ensemble : public Problem {
@@ -52,38 +54,51 @@ class Ensemble : public Problem {
   Ensemble(Parameters& parameters, std::uint64_t seed) : setup_(parameters, seed) {}
 
   Specs input_specs() const override {
-    return {{"start", {DType::f64, {setup_.system.variables + 1, ensemble_.members, ensemble_.paths}}},
-            {"constants", setup_.constants.spec()}};
+    return {
+        {"start", {DType::f64, {setup_.system.variables + 1, ensemble_.members, ensemble_.paths}}},
+        {"constants", setup_.constants.spec()}};
   }
-  Arrays make_inputs() override { return {{"start", setup_.make_draws()}, {"constants", setup_.constants.clone()}}; }
+  Arrays make_inputs() override {
+    return {{"start", setup_.make_draws()}, {"constants", setup_.constants.clone()}};
+  }
   Division division() const override { return {Division::Kind::units, ensemble_.count(), "paths"}; }
   std::string random_stream() const override {
-    return setup_.system.generator == sde::Generator::philox ? sde::philox_stream : sde::xorshift_stream;
+    return setup_.system.generator == sde::Generator::philox ? sde::philox_stream
+                                                             : sde::xorshift_stream;
   }
   Verdict judge(const Evidence& evidence) const override { return judge_paths(setup_, evidence); }
 
   Plan plan(const Implementation& implementation) const override {
-    const double steps = static_cast<double>(ensemble_.count()) * static_cast<double>(ensemble_.steps);
-    const bool lacks_generator = implementation.from_paper && setup_.system.generator != sde::Generator::xorshift;
+    const double steps =
+        static_cast<double>(ensemble_.count()) * static_cast<double>(ensemble_.steps);
+    const bool lacks_generator =
+        implementation.from_paper && setup_.system.generator != sde::Generator::xorshift;
     return {.unsupported = lacks_generator ? "the paper's design needs generator=xorshift" : "",
             .outputs = setup_.output_specs(),
-            .work = {steps, "steps/s", {{setup_.is_single() ? resource::fp32 : resource::fp64, step_flops * steps}}},
+            .work = {steps,
+                     "steps/s",
+                     {{setup_.is_single() ? resource::fp32 : resource::fp64, step_flops * steps}}},
             .synchronises = implementation.processor == Processor::gpu,
             .repeatable = true,
             .set_up = std::bind_front(&Ensemble::set_up, this, implementation)};
   }
 
-  std::map<std::string, std::string> tables(const Arrays& /*inputs*/, const Arrays& outputs) const override {
-    std::string transport = setup_.scan.csv_header() + "drift,drift_error,diffusion,diffusion_error\n";
+  std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
+                                            const Arrays& outputs) const override {
+    std::string transport =
+        setup_.scan.csv_header() + "drift,drift_error,diffusion,diffusion_error\n";
     std::string moments = setup_.scan.csv_header() + "t";
-    for (const std::string& name : setup_.variables) moments += fmt::format(",mean_{0},variance_{0}", name);
+    for (const std::string& name : setup_.variables)
+      moments += fmt::format(",mean_{0},variance_{0}", name);
     moments += "\n";
     const double* next = outputs.at("moments").values<double>().data();
     for (int64_t member = 0; member < ensemble_.members; ++member) {
       const auto [drift, diffusion] = transport_at(outputs, member);
-      transport += setup_.scan.csv_cells(member) +
-                   spins::csv_line(std::array{drift.value, drift.error, diffusion.value, diffusion.error});
-      for (int64_t frame = 0; frame <= ensemble_.frames; ++frame, next += 2 * setup_.variables.size()) {
+      transport +=
+          setup_.scan.csv_cells(member) +
+          spins::csv_line(std::array{drift.value, drift.error, diffusion.value, diffusion.error});
+      for (int64_t frame = 0; frame <= ensemble_.frames;
+           ++frame, next += 2 * setup_.variables.size()) {
         moments += fmt::format("{}{:.12g},{}", setup_.scan.csv_cells(member),
                                static_cast<double>(ensemble_.step_of(frame)) * setup_.dt,
                                spins::csv_line({next, 2 * setup_.variables.size()}));
@@ -102,17 +117,21 @@ class Ensemble : public Problem {
 
  private:
   Transport transport_at(const Arrays& outputs, int64_t member) const {
-    return transport_of(setup_, outputs, paths_of(Units(ensemble_.paths), member * ensemble_.paths));
+    return transport_of(setup_, outputs,
+                        paths_of(Units(ensemble_.paths), member * ensemble_.paths));
   }
 
-  std::unique_ptr<Runner> set_up(const Implementation& implementation, const Bindings& bindings) const {
+  std::unique_ptr<Runner> set_up(const Implementation& implementation,
+                                 const Bindings& bindings) const {
     if constexpr (built_with_cuda) {
-      if (implementation.processor == Processor::gpu) return set_up_gpu(setup_, implementation, bindings);
+      if (implementation.processor == Processor::gpu)
+        return set_up_gpu(setup_, implementation, bindings);
     }
-    return make_reporting_runner([this, bindings, chosen = paths_of(bindings.units)](const Progress& progress) {
-      reference::integrate_paths(setup_.system, ensemble_, inputs_of(bindings.inputs), chosen,
-                                 outputs_of(bindings.outputs), progress);
-    });
+    return make_reporting_runner(
+        [this, bindings, chosen = paths_of(bindings.units)](const Progress& progress) {
+          reference::integrate_paths(setup_.system, ensemble_, inputs_of(bindings.inputs), chosen,
+                                     outputs_of(bindings.outputs), progress);
+        });
   }
 
   Paths setup_;
@@ -126,7 +145,8 @@ Paths::Paths(Parameters& parameters, std::uint64_t seed) : Setup(parameters, see
   std::vector<std::string> equations;
   for (const std::string& name : variable_names) {
     if (!parameters.has("drift_" + name) && !parameters.has("noise_" + name)) continue;
-    if (model != "formula" && (parameters.given("drift_" + name) || parameters.given("noise_" + name)))
+    if (model != "formula" &&
+        (parameters.given("drift_" + name) || parameters.given("noise_" + name)))
       throw InputError(fmt::format("drift_{0} and noise_{0} need model=formula", name));
     variables.push_back(name);
     equations.insert(equations.end(), {"drift_" + name, "noise_" + name});
@@ -148,10 +168,12 @@ Paths::Paths(Parameters& parameters, std::uint64_t seed) : Setup(parameters, see
   std::ranges::remove_copy(names.all(), std::back_inserter(dynamic), "omega");
 
   const bool is_unit = parameters.text("potential") == "unit";
-  for (const std::string& name : variables) add_draw(parameters, name + "0", usual_start(model, name + "0", is_unit));
+  for (const std::string& name : variables)
+    add_draw(parameters, name + "0", usual_start(model, name + "0", is_unit));
   add_draw(parameters, "phase", usual_start(model, "phase", is_unit));
   understood.insert("period");
-  if (parameters.has("period")) system.period = formulas::real_of("period", parameters.text("period"));
+  if (parameters.has("period"))
+    system.period = formulas::real_of("period", parameters.text("period"));
   if (system.period < 0) throw InputError("period must not be negative");
   fix_constants(parameters, dynamic);
 
@@ -161,13 +183,15 @@ Paths::Paths(Parameters& parameters, std::uint64_t seed) : Setup(parameters, see
   jit::Functions drift(scope);
   jit::Functions noise(scope);
   for (const std::string& name : equations)
-    formulas::naming(name, [&] { (name.starts_with("drift") ? drift : noise).add(formulas.at(name)); });
+    formulas::naming(name,
+                     [&] { (name.starts_with("drift") ? drift : noise).add(formulas.at(name)); });
   const jit::Precision precision = is_single() ? jit::Precision::f32 : jit::Precision::f64;
   system.variables = static_cast<int>(variables.size());
   system.drift = drift.program(precision);
   system.noise = noise.program(precision);
   system.method = choose_method(parameters, system);
-  for (const std::string& name : system.method == sde::Method::milstein ? variables : std::vector<std::string>())
+  for (const std::string& name :
+       system.method == sde::Method::milstein ? variables : std::vector<std::string>())
     formulas::naming("noise_" + name, [&] { noise.add(formulas.at("noise_" + name), name); });
   system.noise = noise.program(precision);
   if (parameters.text("generator") == "xorshift") system.generator = sde::Generator::xorshift;

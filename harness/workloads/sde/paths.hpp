@@ -30,7 +30,8 @@ struct Transport {
 };
 
 // Over these paths, which are counted among all members'.
-Transport transport_of(const Paths& setup, const Arrays& outputs, std::span<const std::int64_t> paths);
+Transport transport_of(const Paths& setup, const Arrays& outputs,
+                       std::span<const std::int64_t> paths);
 std::vector<std::int64_t> paths_of(const Units& units, std::int64_t first = 0);
 Verdict judge_paths(const Paths& setup, const Evidence& evidence);
 

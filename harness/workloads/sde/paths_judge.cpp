@@ -11,8 +11,8 @@ namespace {
 using std::int64_t;
 using Numbers = std::vector<double>;
 
-// After eight steps, in units of a variable's size. In FP32 the fast logarithm sets it: near 1 it is
-// wrong by 2^-22, and the normal number by the root of that.
+// After eight steps, in units of a variable's size. In FP32 the fast logarithm sets it: near 1 it
+// is wrong by 2^-22, and the normal number by the root of that.
 constexpr double single_limit = 0x1p-11;
 constexpr double double_limit = 0x1p-40;
 // A user's formula may jump, and a path that lies on the jump may take either side.
@@ -40,20 +40,26 @@ Check check_early(const Paths& setup, const Evidence& evidence, std::span<const 
   for (int k = 0; k < setup.system.variables; ++k) {
     const Numbers got = pick(setup, evidence.outputs.at("early"), k, paths);
     const Numbers expected = pick(setup, evidence.expected->at("early"), k, paths);
-    const double size = std::max(root_mean_square(expected), root_mean_square(pick(setup, evidence.inputs.at("start"), k, paths)));
+    const double size =
+        std::max(root_mean_square(expected),
+                 root_mean_square(pick(setup, evidence.inputs.at("start"), k, paths)));
     for (std::size_t i = 0; i < paths.size(); ++i) {
-      const double error = got[i] == expected[i] ? 0 : std::abs(got[i] - expected[i]) / std::max(size, std::abs(expected[i]));
+      const double error = got[i] == expected[i] ? 0
+                                                 : std::abs(got[i] - expected[i]) /
+                                                       std::max(size, std::abs(expected[i]));
       errors[i] = {std::isnan(error) ? INFINITY : std::max(errors[i].first, error), paths[i]};
     }
   }
   const double share = setup.model == "formula" ? formula_outliers : 0;
-  const auto worst = errors.begin() + static_cast<int64_t>(share * static_cast<double>(errors.size()));
+  const auto worst =
+      errors.begin() + static_cast<int64_t>(share * static_cast<double>(errors.size()));
   std::ranges::nth_element(errors, worst, std::greater());
-  return check_bound("early", Against::reference, worst->first,
-                     {limit_of(setup), 1,
-                      fmt::format("{} after {} steps, in units of each variable's size",
-                                  share > 0 ? "99 paths in 100" : "every path", setup.ensemble.early_steps())},
-                     fmt::format("path {} has left the reference's", worst->second));
+  return check_bound(
+      "early", Against::reference, worst->first,
+      {limit_of(setup), 1,
+       fmt::format("{} after {} steps, in units of each variable's size",
+                   share > 0 ? "99 paths in 100" : "every path", setup.ensemble.early_steps())},
+      fmt::format("path {} has left the reference's", worst->second));
 }
 
 // The last frame, against the final states themselves.
@@ -62,14 +68,17 @@ Check check_moments(const Paths& setup, const Arrays& outputs, std::span<const i
   double worst = 0;
   while (!paths.empty()) {
     const int64_t member = paths[0] / ensemble.paths;
-    const auto own = paths.first(std::ranges::lower_bound(paths, (member + 1) * ensemble.paths) - paths.begin());
+    const auto own =
+        paths.first(std::ranges::lower_bound(paths, (member + 1) * ensemble.paths) - paths.begin());
     for (int k = 0; k < setup.system.variables; ++k) {
       const Numbers values = pick(setup, outputs.at("final"), k, own);
       const double* moments =
-          &outputs.at("moments").values<double>()[(((member + 1) * (ensemble.frames + 1) - 1) * setup.system.variables + k) * 2];
+          &outputs.at("moments").values<double>()
+               [(((member + 1) * (ensemble.frames + 1) - 1) * setup.system.variables + k) * 2];
       const double size = std::max(root_mean_square(values), 1e-150);
-      const double error = std::abs(mean_of(values).value - moments[0]) / size +
-                           std::abs((moments[1] + moments[0] * moments[0]) / size / size - (size > 1e-150 ? 1 : 0));
+      const double error =
+          std::abs(mean_of(values).value - moments[0]) / size +
+          std::abs((moments[1] + moments[0] * moments[0]) / size / size - (size > 1e-150 ? 1 : 0));
       if (!(error <= worst) && !std::isnan(worst)) worst = error;
     }
     paths = paths.subspan(own.size());
@@ -93,7 +102,10 @@ void compare_ensembles(StatisticalTests& tests, const Paths& setup, const Eviden
     const auto estimate = [&](Numbers values, bool of_spread) {
       const auto moments = evidence.expected->at("moments").values<double>();
       for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] -= moments[(((paths[i] / ensemble.paths + 1) * (ensemble.frames + 1) - 1) * setup.system.variables + k) * 2];
+        values[i] -= moments[(((paths[i] / ensemble.paths + 1) * (ensemble.frames + 1) - 1) *
+                                  setup.system.variables +
+                              k) *
+                             2];
         if (of_spread) values[i] = std::abs(values[i]);
       }
       Estimate mean = mean_of(values);
@@ -103,8 +115,9 @@ void compare_ensembles(StatisticalTests& tests, const Paths& setup, const Eviden
     };
     const bool has_scatter = estimate(expected, true).value > rounding;
     for (const bool of_spread : {false, true}) {
-      const Subject subject{fmt::format("{} of {}", of_spread ? "spread" : "mean", setup.variables[k]),
-                            Against::reference, k == 0 && !of_spread ? setup.margin : std::nullopt};
+      const Subject subject{
+          fmt::format("{} of {}", of_spread ? "spread" : "mean", setup.variables[k]),
+          Against::reference, k == 0 && !of_spread ? setup.margin : std::nullopt};
       if (has_scatter) {
         tests.means(subject, estimate(got, of_spread), estimate(expected, of_spread));
       } else {
@@ -117,9 +130,10 @@ void compare_ensembles(StatisticalTests& tests, const Paths& setup, const Eviden
 void require_finite(const Paths& setup, const Arrays& outputs, std::span<const int64_t> paths) {
   for (int k = 0; k < setup.system.variables; ++k) {
     if (std::isfinite(root_mean_square(pick(setup, outputs.at("final"), k, paths)))) continue;
-    throw InputError(fmt::format(
-        "{} is not finite on some paths: they blow up, or leave a function's domain. Try a lower dt",
-        setup.variables[k]));
+    throw InputError(
+        fmt::format("{} is not finite on some paths: they blow up, or leave a function's domain. "
+                    "Try a lower dt",
+                    setup.variables[k]));
   }
 }
 
@@ -133,11 +147,13 @@ std::vector<int64_t> paths_of(const Units& units, int64_t first) {
 
 Transport transport_of(const Paths& setup, const Arrays& outputs, std::span<const int64_t> paths) {
   Numbers moves = pick(setup, outputs.at("final"), 0, paths);
-  std::ranges::transform(moves, pick(setup, outputs.at("settled"), 0, paths), moves.begin(), std::minus());
+  std::ranges::transform(moves, pick(setup, outputs.at("settled"), 0, paths), moves.begin(),
+                         std::minus());
   const auto per = [](Estimate estimate, double time) {
     return Estimate{estimate.value / time, estimate.error / time, estimate.freedom};
   };
-  return {per(mean_of(moves), setup.measured_time()), per(variance_of(moves), 2 * setup.measured_time())};
+  return {per(mean_of(moves), setup.measured_time()),
+          per(variance_of(moves), 2 * setup.measured_time())};
 }
 
 Verdict judge_paths(const Paths& setup, const Evidence& evidence) {
@@ -157,7 +173,8 @@ Verdict judge_paths(const Paths& setup, const Evidence& evidence) {
   if (setup.scan.empty()) {
     const auto [drift, diffusion] = transport_of(setup, evidence.outputs, done);
     test_known(tests, setup, evidence.known, "drift", drift);
-    verdict.observables = {{"drift", spins::observed(drift)}, {"diffusion", spins::observed(diffusion)}};
+    verdict.observables = {{"drift", spins::observed(drift)},
+                           {"diffusion", spins::observed(diffusion)}};
     for (int k = 0; k < setup.system.variables; ++k) {
       const Numbers values = pick(setup, evidence.outputs.at("final"), k, done);
       verdict.observables["mean_" + setup.variables[k]] = spins::observed(mean_of(values));

@@ -32,26 +32,35 @@ std::vector<Parameter> parameters() {
       real_parameter("gamma", "0.9", 0, large, "The junction's damping"),
       real_parameter("amplitude", "0", -large, large, "Of the junction's drive"),
       real_parameter("omega", "1", -large, large, "Of the drive, cos(omega t + phase)"),
-      choice_parameter("potential", {"2pi", "unit"}, "Its period: the force is -sin x, or -2 pi cos(2 pi x)"),
+      choice_parameter("potential", {"2pi", "unit"},
+                       "Its period: the force is -sin x, or -2 pi cos(2 pi x)"),
       real_parameter("stiffness", "1", -large, large, "k, of `ou`"),
       real_parameter("coupling", "2", -large, large, "K, of `kuramoto`"),
       text_parameter("frequency", "Of the oscillators, as x0 is. Unset: 0")};
   for (const std::string& name : variable_names) {
     all.push_back(text_parameter("drift_" + name, "For `formula`: in x, v, y, z, t and drive"));
     all.push_back(text_parameter("noise_" + name, "For `formula`: the factor of its dW"));
-    all.push_back(text_parameter(name + "0", "The start: a formula in u, which is uniform on (0, 1), or a .npy file. Unset: the model's"));
+    all.push_back(text_parameter(name + "0",
+                                 "The start: a formula in u, which is uniform on (0, 1), or a .npy "
+                                 "file. Unset: the model's"));
   }
   all.insert(
       all.end(),
-      {text_parameter("phase", "Of the drive, as x0 is. Unset: 2*pi*u, or 0 for `unit` and `formula`"),
-       text_parameter("period", "Of a formula in x, such as 2*pi. x is then wrapped, and FP32 sines are fast ones"),
+      {text_parameter("phase",
+                      "Of the drive, as x0 is. Unset: 2*pi*u, or 0 for `unit` and `formula`"),
+       text_parameter(
+           "period",
+           "Of a formula in x, such as 2*pi. x is then wrapped, and FP32 sines are fast ones"),
        text_parameter(any_name, "Each other name in the formulas: a number"),
        text_parameter("scan", "NAME:LOW:HIGH:COUNT, or several of those with commas between"),
        integer_parameter("paths", "4096", 1, max_paths, "Or oscillators, at each point of a scan"),
-       real_parameter("dt", "", 1e-30, large, "Unset: 0.01, or with a drive a hundredth of its period"),
+       real_parameter("dt", "", 1e-30, large,
+                      "Unset: 0.01, or with a drive a hundredth of its period"),
        integer_parameter("steps", "2000", 1, 1e10, "In all"),
-       integer_parameter("warmup", "", 0, 1e10, "Steps left out of the means. Unset: a tenth, or for `kuramoto` half"),
-       integer_parameter("frames", "10", 1, 100000, "Times at which moments or a histogram are taken"),
+       integer_parameter("warmup", "", 0, 1e10,
+                         "Steps left out of the means. Unset: a tenth, or for `kuramoto` half"),
+       integer_parameter("frames", "10", 1, 100000,
+                         "Times at which moments or a histogram are taken"),
        integer_parameter("bins", "64", 1, 4096, "Of the histogram of `kuramoto`"),
        {.name = "method",
         .type = ParameterType::choice,
@@ -71,12 +80,15 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed)
       dtype(dtype_named(parameters.text("dtype"))),
       seed(seed),
       margin(spins::margin_of(parameters)),
-      understood{"model", "scan", "paths", "dt", "steps", "warmup", "frames", "method", "dtype", "generator", "margin"} {
+      understood{"model",  "scan",   "paths", "dt",        "steps", "warmup",
+                 "frames", "method", "dtype", "generator", "margin"} {
   if (static_cast<double>(ensemble.count()) > max_paths)
     throw InputError("paths, times the points of scan, is more than 2^32");
-  if (!parameters.has("warmup")) parameters.resolve("warmup", ensemble.steps / (model == "kuramoto" ? 2 : 10));
+  if (!parameters.has("warmup"))
+    parameters.resolve("warmup", ensemble.steps / (model == "kuramoto" ? 2 : 10));
   ensemble.warmup = parameters.integer("warmup");
-  if (ensemble.warmup >= ensemble.steps) throw InputError("warmup must be less than steps, which include it");
+  if (ensemble.warmup >= ensemble.steps)
+    throw InputError("warmup must be less than steps, which include it");
   ensemble.frames = std::min(parameters.integer("frames"), ensemble.steps);
   if (scan.lowest("noise", 0) < 0 || scan.lowest("gamma", 0) < 0)
     throw InputError("scan must not take noise or gamma below 0");
@@ -92,8 +104,9 @@ void Setup::add_draw(Parameters& parameters, const std::string& name, const std:
   }
   const ArrayFile file(parameters.text(name));
   if (file.spec().count() != ensemble.paths || is_complex(file.spec().dtype)) {
-    throw InputError(fmt::format("{} needs a real value for each of {} paths, but '{}' is {}; set paths",
-                                 name, ensemble.paths, parameters.text(name), file.spec().text()));
+    throw InputError(
+        fmt::format("{} needs a real value for each of {} paths, but '{}' is {}; set paths", name,
+                    ensemble.paths, parameters.text(name), file.spec().text()));
   }
   draw.values = file.read_as_floating_point().converted(DType::f64);
 }
@@ -119,7 +132,8 @@ void Setup::fix_constants(Parameters& parameters, const std::vector<std::string>
   if (!parameters.has("dt")) {
     const double omega = std::abs(parameters.real("omega"));
     const bool is_driven = parameters.given("omega") && omega > 0;
-    parameters.resolve("dt", is_driven ? 2 * std::numbers::pi / omega / steps_per_period : usual_dt);
+    parameters.resolve("dt",
+                       is_driven ? 2 * std::numbers::pi / omega / steps_per_period : usual_dt);
   }
   dt = parameters.real("dt");
 }
@@ -135,13 +149,17 @@ Array Setup::make_draws() const {
     for (int64_t member = 0; member < ensemble.members; ++member) {
       evaluator.bind(all_constants_.values<double>().subspan(member * width, width));
       for (int64_t first = 0; first < ensemble.paths; first += jit::block_size) {
-        const auto count = static_cast<int>(std::min<int64_t>(jit::block_size, ensemble.paths - first));
+        const auto count =
+            static_cast<int>(std::min<int64_t>(jit::block_size, ensemble.paths - first));
         for (int i = 0; i < count; ++i)
           uniform[i] = (static_cast<double>(random.bits(first + i) >> 12) + 0.5) * 0x1p-52;
         evaluator.run(std::array<const double*, 1>{uniform.data()}, count);
-        const double* values = draw.values ? &draw.values->values<double>()[first] : evaluator.result(which);
-        if (!std::all_of(values, values + count, [](double value) { return std::abs(value) < 1e30; }))
-          throw InputError(fmt::format("{} is not finite for every path, or is past 1e30", draw.name));
+        const double* values =
+            draw.values ? &draw.values->values<double>()[first] : evaluator.result(which);
+        if (!std::all_of(values, values + count,
+                         [](double value) { return std::abs(value) < 1e30; }))
+          throw InputError(
+              fmt::format("{} is not finite for every path, or is past 1e30", draw.name));
         out = std::copy_n(values, count, out);
       }
     }

@@ -16,8 +16,8 @@ std::vector<Parameter> parameters();
 struct Setup {
   Setup(Parameters& parameters, std::uint64_t seed);
 
-  // Of a parameter that is a formula in `u`, a uniform number; or `usual` if it is unset. It may also
-  // be a .npy file with a value for each path.
+  // Of a parameter that is a formula in `u`, a uniform number; or `usual` if it is unset. It may
+  // also be a .npy file with a value for each path.
   void add_draw(Parameters& parameters, const std::string& name, const std::string& usual);
   // After all formulas are read: `dynamic` are the names that the equations use, in their order.
   void fix_constants(Parameters& parameters, const std::vector<std::string>& dynamic);
@@ -25,7 +25,9 @@ struct Setup {
   Array make_draws() const;
 
   bool is_single() const { return dtype == DType::f32; }
-  double measured_time() const { return static_cast<double>(ensemble.steps - ensemble.warmup) * dt; }
+  double measured_time() const {
+    return static_cast<double>(ensemble.steps - ensemble.warmup) * dt;
+  }
 
   std::string model;
   formulas::Sweep scan;

@@ -11,8 +11,9 @@ gpu::SpinDesign design_of(const Implementation& implementation) {
 }  // namespace
 
 double gpu_working_bytes(const Setup& setup, const Implementation& implementation) {
-  return static_cast<double>(gpu::SpinSolver::scratch_bytes(
-      setup.model_for(implementation), setup.sweep.members(), design_of(implementation), setup.keep != "final"));
+  return static_cast<double>(
+      gpu::SpinSolver::scratch_bytes(setup.model_for(implementation), setup.sweep.members(),
+                                     design_of(implementation), setup.keep != "final"));
 }
 
 std::unique_ptr<Runner> set_up_gpu(const Setup& setup, const Implementation& implementation,
@@ -22,7 +23,8 @@ std::unique_ptr<Runner> set_up_gpu(const Setup& setup, const Implementation& imp
       [solver = gpu::SpinSolver(cache, setup.model_for(implementation), setup.sweep.members(),
                                 design_of(implementation)),
        inputs = inputs_of(bindings.inputs), outputs = outputs_of(bindings.outputs),
-       scratch = bindings.scratch(static_cast<std::int64_t>(gpu_working_bytes(setup, implementation))),
+       scratch =
+           bindings.scratch(static_cast<std::int64_t>(gpu_working_bytes(setup, implementation))),
        stream = bindings.stream]() mutable { solver(inputs, outputs, scratch, stream); });
 }
 

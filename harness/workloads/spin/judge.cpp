@@ -37,7 +37,8 @@ Array judged(const Array& array, const Units& units, int64_t members) {
 
 Check check_lengths(const Array& final_state, int levels, const Tolerance& tolerance) {
   std::vector<double> lengths(final_state.spec().count() / levels);
-  for (int64_t i = 0; i < final_state.spec().count(); ++i) lengths[i / levels] += norm(final_state.at(i));
+  for (int64_t i = 0; i < final_state.spec().count(); ++i)
+    lengths[i / levels] += norm(final_state.at(i));
   for (double& length : lengths) length = std::sqrt(length);
   const Shape shape{std::ssize(lengths)};
   return check_close("the state's length", Against::oracle, Array::of(shape, lengths),
@@ -65,7 +66,8 @@ void Judge::study(const Evidence& evidence) {
   spin::Model finer = model;
   finer.step /= 2;
   finer.interval_steps *= 2;
-  const Array& coarse = (evidence.expected != nullptr ? *evidence.expected : evidence.outputs).at("final_state");
+  const Array& coarse =
+      (evidence.expected != nullptr ? *evidence.expected : evidence.outputs).at("final_state");
   const Array states(coarse.spec());
   const double order_factor = model.method == spin::Method::cf4 ? 16.0 / 15 : 4.0 / 3;
   step_error_ = 0;
@@ -98,18 +100,21 @@ Verdict Judge::ours(const Evidence& evidence) {
       rounding_limit(roundoff_of(DType::f64)) + (splits ? trotter_error * cubes_ : 0), 1,
       fmt::format("{:g} roundoffs a step and {:g} a radian{}", step_roundings, radian_roundings,
                   splits ? ", and the Lie-Trotter product's error" : "")};
-  const auto part = [&](const Array& array) { return judged(array, evidence.units, setup_.sweep.members()); };
+  const auto part = [&](const Array& array) {
+    return judged(array, evidence.units, setup_.sweep.members());
+  };
   const Array& final_state = evidence.outputs.at("final_state");
 
   Verdict verdict;
   if (evidence.expected != nullptr) {
     for (const auto& [name, array] : evidence.outputs) {
-      verdict.checks.push_back(
-          check_close(name, Against::reference, part(array), part(evidence.expected->at(name)), tolerance));
+      verdict.checks.push_back(check_close(name, Against::reference, part(array),
+                                           part(evidence.expected->at(name)), tolerance));
     }
   }
   const bool has_all = evidence.implementation.processor == Processor::gpu;
-  verdict.checks.push_back(check_lengths(has_all ? final_state : part(final_state), setup_.model.levels,
+  verdict.checks.push_back(check_lengths(has_all ? final_state : part(final_state),
+                                         setup_.model.levels,
                                          {2 * tolerance.relative, 1, "twice " + tolerance.reason}));
   if (verdict.checks.back().passed && step_error_ > noticed_step_error && !setup_.tolerance) {
     verdict.checks.back().detail = fmt::format(
@@ -122,7 +127,8 @@ Verdict Judge::ours(const Evidence& evidence) {
   if (evidence.known.contains("final_state")) {
     const Array& parts = evidence.known.at("final_state");
     verdict.checks.push_back(check_close(
-        "the known state", Against::oracle, final_state, Array::copy_of({final_state.spec(), parts.data()}),
+        "the known state", Against::oracle, final_state,
+        Array::copy_of({final_state.spec(), parts.data()}),
         {evidence.known.at("limit").at(0).real(), 1, "this step's own error, from answers.json"}));
   }
   observe(final_state, verdict);

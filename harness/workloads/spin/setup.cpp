@@ -41,8 +41,9 @@ std::vector<Parameter> parameters() {
   for (std::size_t i = 0; i < operators.size(); ++i) {
     all.push_back(text_parameter(
         coefficient_names[i],
-        fmt::format("The coefficient of {}, in rad/s: a formula in t, or a waveform's file. Unset: 0",
-                    operators[i])));
+        fmt::format(
+            "The coefficient of {}, in rad/s: a formula in t, or a waveform's file. Unset: 0",
+            operators[i])));
   }
   all.insert(
       all.end(),
@@ -65,7 +66,8 @@ std::vector<Parameter> parameters() {
        choice_parameter("frame", {"rotating", "lab"}, "To integrate in. Results are in the lab's"),
        choice_parameter("exponential", {"auto", "analytic", "lie-trotter"},
                         "`auto` is the quickest, or for the paper's design the paper's"),
-       choice_parameter("interpolation", {"linear", "hold", "cubic"}, "Between a waveform's samples"),
+       choice_parameter("interpolation", {"linear", "hold", "cubic"},
+                        "Between a waveform's samples"),
        choice_parameter("outside", {"zero", "hold"}, "A waveform before and after its samples"),
        real_parameter("sample_step", "", 1e-100, 1e100,
                       "Between the samples of a waveform that has no times, from start_time"),
@@ -78,7 +80,8 @@ Setup::Setup(Parameters& parameters)
     : sweep(parameters, "sweep"), exponential(parameters.text("exponential")) {
   if (parameters.text("spin") == "1/2") parameters.resolve("spin", "0.5");
   model.levels = parameters.text("spin") == "1" ? 3 : 2;
-  model.method = static_cast<spin::Method>(index_of_name("method", parameters.text("method"), methods));
+  model.method =
+      static_cast<spin::Method>(index_of_name("method", parameters.text("method"), methods));
   model.is_rotating = parameters.text("frame") == "rotating";
   model.uses_lie_trotter = exponential == "lie-trotter";
   plan_steps(parameters);
@@ -109,7 +112,8 @@ void Setup::plan_steps(Parameters& parameters) {
   const double interval_steps = std::ceil(steps / intervals);
   if (intervals * interval_steps * static_cast<double>(sweep.members()) > max_steps * 1e3 ||
       intervals * interval_steps > max_steps)
-    throw InputError(fmt::format("duration needs over {:g} steps; raise step or output_step", max_steps));
+    throw InputError(
+        fmt::format("duration needs over {:g} steps; raise step or output_step", max_steps));
   model.start_time = parameters.real("start_time");
   model.intervals = static_cast<int64_t>(intervals);
   model.interval_steps = static_cast<int64_t>(interval_steps);
@@ -135,7 +139,9 @@ void Setup::read_field(Parameters& parameters) {
   formulas.reserve(coefficient_names.size());
   for (const std::string& name : coefficient_names) {
     // A coefficient that is a file is the waveform of its own name.
-    const std::string text = !parameters.has(name) ? "0" : parameters.is_file(name) ? name : names.text(name);
+    const std::string text = !parameters.has(name)      ? "0"
+                             : parameters.is_file(name) ? name
+                                                        : names.text(name);
     formulas.push_back(names.read(name, text, {"t"}));
   }
   names.require_all_used();
@@ -153,7 +159,8 @@ void Setup::read_field(Parameters& parameters) {
     model.waveform_ends.push_back(std::ssize(pieces));
   }
   for (const char* name : {"interpolation", "outside", "sample_step"}) {
-    if (parameters.given(name) && pieces.empty()) throw InputError(fmt::format("{} needs a waveform", name));
+    if (parameters.given(name) && pieces.empty())
+      throw InputError(fmt::format("{} needs a waveform", name));
   }
   for (const std::string& name : fixed) scope.add_scalar(name);
   sweep.check(names, fixed);
@@ -170,7 +177,8 @@ void Setup::read_start(const Parameters& parameters) {
   start[0] = 1;
   if (!parameters.has("state")) return;
   const std::vector<std::string> amplitudes = formulas::split_list(
-      boost::trim_copy_if(parameters.text("state"), [](char c) { return c == '[' || c == ']'; }), ",;");
+      boost::trim_copy_if(parameters.text("state"), [](char c) { return c == '[' || c == ']'; }),
+      ",;");
   if (amplitudes.size() != start.size())
     throw InputError(fmt::format("state needs {} amplitudes, with commas between", start.size()));
   double length = 0;
@@ -202,7 +210,8 @@ Specs Setup::output_specs() const {
   const int64_t levels = model.levels;
   Specs specs{{"final_state", {DType::c128, sweep.shape({levels})}}};
   if (keep != "final") specs["states"] = {DType::c128, sweep.shape({model.intervals + 1, levels})};
-  if (keep == "all") specs["propagators"] = {DType::c128, sweep.shape({model.intervals, levels, levels})};
+  if (keep == "all")
+    specs["propagators"] = {DType::c128, sweep.shape({model.intervals, levels, levels})};
   return specs;
 }
 

@@ -7,7 +7,8 @@
 
 namespace reprise::harness::precessing {
 
-inline const std::vector<std::string> coefficient_names{"wx", "wy", "wz", "wq", "wu1", "wu2", "wv1", "wv2"};
+inline const std::vector<std::string> coefficient_names{"wx",  "wy",  "wz",  "wq",
+                                                        "wu1", "wu2", "wv1", "wv2"};
 
 std::vector<Parameter> parameters();
 

@@ -35,26 +35,32 @@ std::vector<spin::Piece> read_waveform(const std::string& path, const Parameters
   const std::int64_t rows = table.spec().shape[0];
   const std::int64_t columns = table.spec().shape[1];
   if (columns > 2 || columns == 0 || rows < 2 || rows > max_samples)
-    refuse(fmt::format("is {} by {}; it needs a column of times and one of values, with 2 to 2^25 rows", rows, columns));
-  if (columns == 1 && !parameters.has("sample_step")) refuse("has no times; add a column, or set sample_step");
+    refuse(fmt::format(
+        "is {} by {}; it needs a column of times and one of values, with 2 to 2^25 rows", rows,
+        columns));
+  if (columns == 1 && !parameters.has("sample_step"))
+    refuse("has no times; add a column, or set sample_step");
 
   std::vector<double> times(rows);
   std::vector<double> values(rows);
   for (std::int64_t i = 0; i < rows; ++i) {
     times[i] = columns == 2 ? table.values<double>()[2 * i]
-                            : parameters.real("start_time") + static_cast<double>(i) * parameters.real("sample_step");
+                            : parameters.real("start_time") +
+                                  static_cast<double>(i) * parameters.real("sample_step");
     values[i] = table.values<double>()[(i + 1) * columns - 1];
-    if (!std::isfinite(times[i] + values[i])) refuse(fmt::format("is not finite at sample {}", i + 1));
+    if (!std::isfinite(times[i] + values[i]))
+      refuse(fmt::format("is not finite at sample {}", i + 1));
     if (i > 0 && times[i] <= times[i - 1])
       refuse(fmt::format("has a time that does not rise, at sample {}; times come first", i + 1));
   }
   const double start = parameters.real("start_time");
   if (times.back() <= start || times.front() >= start + parameters.real("duration")) {
-    refuse(fmt::format("runs from {:g} to {:g} s, which is outside the run; see start_time and duration",
-                       times.front(), times.back()));
+    refuse(fmt::format(
+        "runs from {:g} to {:g} s, which is outside the run; see start_time and duration",
+        times.front(), times.back()));
   }
-  const auto interpolation = static_cast<spin::Interpolation>(
-      index_of_name("interpolation", parameters.text("interpolation"), {"linear", "hold", "cubic"}));
+  const auto interpolation = static_cast<spin::Interpolation>(index_of_name(
+      "interpolation", parameters.text("interpolation"), {"linear", "hold", "cubic"}));
   return pieces_of(times, values, interpolation, parameters.text("outside") == "hold");
 }
 

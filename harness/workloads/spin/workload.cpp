@@ -29,7 +29,9 @@ class Evolution : public Problem {
 
   Specs input_specs() const override { return setup_.input_specs(); }
   Arrays make_inputs() override { return setup_.make_inputs(); }
-  Division division() const override { return {Division::Kind::units, setup_.sweep.members(), "members"}; }
+  Division division() const override {
+    return {Division::Kind::units, setup_.sweep.members(), "members"};
+  }
 
   Plan plan(const Implementation& implementation) const override {
     const auto steps = static_cast<double>(setup_.model.steps() * setup_.sweep.members());
@@ -39,7 +41,8 @@ class Evolution : public Problem {
               .synchronises = implementation.from_paper,
               .repeatable = true,
               .set_up = [this, implementation](const Bindings& bindings) {
-                return make_reporting_runner(std::bind_front(run_serially, setup_.model_for(implementation), bindings));
+                return make_reporting_runner(
+                    std::bind_front(run_serially, setup_.model_for(implementation), bindings));
               }};
     if constexpr (built_with_cuda) {
       if (implementation.processor == Processor::gpu) {
@@ -55,11 +58,14 @@ class Evolution : public Problem {
 
   Verdict judge(const Evidence& evidence) const override { return judge_.ours(evidence); }
 
-  std::map<std::string, std::string> tables(const Arrays& /*inputs*/, const Arrays& outputs) const override {
+  std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
+                                            const Arrays& outputs) const override {
     return files_of(setup_, outputs);
   }
 
-  Specs port_outputs() const override { return {{"final_state", setup_.output_specs().at("final_state")}}; }
+  Specs port_outputs() const override {
+    return {{"final_state", setup_.output_specs().at("final_state")}};
+  }
   Verdict judge_port(const Evidence& evidence, std::optional<DType> precision) const override {
     return judge_.port(evidence, roundoff_of(precision.value_or(DType::f64)));
   }
@@ -76,12 +82,15 @@ Workload spin_workload() {
   return {
       .name = "spin",
       .summary = "Spin-1/2 and spin-1 in a field given by formulas or waveforms, parallel in time",
-      .paper = "Tritt et al., Comput. Phys. Commun. 287, 108701 (2023), doi:10.1016/j.cpc.2023.108701",
+      .paper =
+          "Tritt et al., Comput. Phys. Commun. 287, 108701 (2023), doi:10.1016/j.cpc.2023.108701",
       .parameters = precessing::parameters(),
       .inputs = {{"start", "The state at start_time"},
-                 {"constants", "(members, names): the formulas' numbers, in the order of first use"},
+                 {"constants",
+                  "(members, names): the formulas' numbers, in the order of first use"},
                  {"pieces", "With waveforms, rows of a start time and a cubic's four terms"}},
-      .outputs = {{"final_state", "After exactly `duration`. A sweep adds a first axis to each output"},
+      .outputs = {{"final_state",
+                   "After exactly `duration`. A sweep adds a first axis to each output"},
                   {"states", "At the start and after each output_step"},
                   {"propagators", "From each of those states to the next"},
                   {"times.npy, projections.npy", "Each state's time, and its <Jx>, <Jy> and <Jz>"},
@@ -91,11 +100,14 @@ Workload spin_workload() {
       .implementations =
           {{"reference", Role::reference, Processor::cpu, false, "With the quickest exponential"},
            {"paper-serial", Role::reference, Processor::cpu, false, "With the paper's exponential"},
-           {.name = "tuned", .summary = "Quaternions or a short series, and a scan over the propagators"},
+           {.name = "tuned",
+            .summary = "Quaternions or a short series, and a scan over the propagators"},
            {.name = "paper",
             .from_paper = true,
-            .summary = "A thread for each interval, the paper's exponential, and states on the host"}},
-      .prepare = [](Parameters& parameters, std::uint64_t /*seed*/) {
+            .summary =
+                "A thread for each interval, the paper's exponential, and states on the host"}},
+      .prepare =
+          [](Parameters& parameters, std::uint64_t /*seed*/) {
             return std::make_unique<precessing::Evolution>(parameters);
           },
       .porting = {.outputs = {{"final_state", "After exactly `duration`, by any method"}}},

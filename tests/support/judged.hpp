@@ -1,0 +1,59 @@
+// A workload's case, run in this process and judged by the workload itself.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "harness/device/device.hpp"
+#include "harness/measure/rig.hpp"
+#include "harness/run/coverage.hpp"
+
+namespace reprise::test {
+
+using Settings = std::vector<harness::Setting>;
+
+// The outputs of the reference, and then of each of the `others`.
+inline std::vector<harness::Arrays> expect_pass(const std::string& name, const Settings& settings,
+                                                std::vector<std::string> others) {
+  using namespace harness;
+  static const Workloads workloads = built_workloads();
+  const Workload& workload = find_workload(workloads, name);
+  std::string label;
+  for (const auto& [key, value] : settings) label.append(key).append("=").append(value).append(" ");
+  SCOPED_TRACE(label);
+  Parameters parameters(workload.parameters, settings);
+  const auto problem = workload.prepare(parameters, 0x123456789);
+  const Arrays inputs = problem->make_inputs();
+  const Units units = cover_all(problem->division()).units;
+
+  others.insert(others.begin(), "reference");
+  std::vector<Arrays> outputs;
+  outputs.reserve(others.size());
+  for (const std::string& wanted : others) {
+    const Implementation& implementation =
+        workload.implementations[index_of_name("name", wanted, names_of(workload.implementations))];
+    const Plan plan = problem->plan(implementation);
+    std::unique_ptr<Rig> rig;
+    if (implementation.processor == Processor::cpu) {
+      rig = make_host_rig(plan, inputs, units);
+    } else if constexpr (built_with_cuda) {
+      rig = make_device_rig(plan, inputs, units);
+    }
+    rig->poison_outputs();
+    rig->runner().run();
+    rig->wait();
+    outputs.push_back(rig->outputs());
+    const Arrays* expected = outputs.size() == 1 ? nullptr : outputs.data();
+    for (const Check& check :
+         problem->judge({implementation, inputs, outputs.back(), expected, units, {}}).checks)
+      EXPECT_TRUE(check.passed) << wanted << ", " << check.name << ": " << check.detail;
+    for (const Safeguard& found : rig->inspect())
+      EXPECT_TRUE(found.passed) << wanted << ": " << found.detail;
+  }
+  return outputs;
+}
+
+inline double distance(const harness::Array& a, const harness::Array& b) {
+  return harness::check_close("", harness::Against::reference, a, b, {}).error.value_or(INFINITY);
+}
+
+}  // namespace reprise::test

@@ -1,0 +1,109 @@
+#include "tests/support/gpu_test.hpp"
+
+#include "gpu/sde/paths.hpp"
+#include "harness/workloads/sde/paths.hpp"
+#include "tests/support/judged.hpp"
+
+namespace reprise::test {
+namespace {
+
+using namespace harness;
+
+// None is chaotic, so paths can be compared to the end.
+const std::vector<Settings> models{
+    {{"amplitude", "1"}, {"omega", "3"}, {"gamma", "3"}, {"force", "6"}},
+    {{"model", "overdamped"},
+     {"potential", "unit"},
+     {"method", "euler"},
+     {"dt", "1e-3"},
+     {"generator", "xorshift"}},
+    {{"model", "formula"},
+     {"drift_x", "y - x"},
+     {"noise_x", "sin(x)/3"},
+     {"drift_y", "sin(t) - y"},
+     {"noise_y", "k*drive"},
+     {"x0", "u"},
+     {"scan", "k:0:1:3"}},
+    {{"model", "formula"},
+     {"drift_x", "-x"},
+     {"noise_x", "t + drive"},
+     {"noise_z", "1"},
+     {"generator", "xorshift"}}};
+
+Settings with(Settings settings, const Settings& more) {
+  settings.insert(settings.end(), more.begin(), more.end());
+  return settings;
+}
+
+TEST(SdeSource, CompilesWithoutAGpu) {
+  for (int i = 0; const Settings& model : models) {
+    Parameters parameters(diffusing::parameters(),
+                          with(model, {{"dtype", ++i > 2 ? "f64" : "f32"}}));
+    const std::string source =
+        gpu::path_source(diffusing::Paths(parameters, 0).system,
+                         i % 2 == 0 ? gpu::PathDesign::paper : gpu::PathDesign::tuned);
+    EXPECT_TRUE(gpu::compile_cubin(source, 75).starts_with("\177ELF"));
+  }
+}
+
+using GpuSde = GpuTest;
+using GpuSdeLarge = GpuTest;
+
+TEST_F(GpuSde, PathsAgreeToTheEnd) {
+  for (const Settings& model : models) {
+    for (const auto& [dtype, limit] : {std::pair("f64", 1e-11), {"f32", 2e-3}}) {
+      std::vector<std::string> designs{"tuned"};
+      if (model.back().value == "xorshift") designs.emplace_back("paper");
+      const auto outputs = expect_pass(
+          "sde",
+          with(model, {{"dtype", dtype}, {"paths", "131"}, {"steps", "331"}, {"frames", "3"}}),
+          designs);
+      for (const Arrays& got : outputs) {
+        for (const auto& [name, array] : got)
+          EXPECT_LT(distance(array, outputs[0].at(name)), limit) << name;
+      }
+    }
+  }
+}
+
+TEST_F(GpuSde, AgreesAroundEveryEdge) {
+  for (const auto& [paths, steps] :
+       {std::pair("1", "1"), {"127", "3"}, {"128", "64"}, {"129", "65"}, {"8193", "9"}})
+    expect_pass("sde", with(models[0], {{"paths", paths}, {"steps", steps}}), {"tuned"});
+}
+
+TEST_F(GpuSde, OscillatorsAgree) {
+  for (int i = 0; const char* count : {"1", "3", "4", "2047", "2048", "2053"}) {
+    Settings settings{{"model", "kuramoto"},
+                      {"paths", count},
+                      {"steps", "9"},
+                      {"frames", "2"},
+                      {"frequency", "4*u - 1"}};
+    if (i % 2 == 1) settings.push_back({"scan", "coupling:0:4:3"});
+    if (i++ % 3 == 2) settings.push_back({"method", "euler"});
+    for (const char* dtype : {"f32", "f64"})
+      expect_pass("sde", with(settings, {{"dtype", dtype}}), {"tuned"});
+  }
+}
+
+TEST_F(GpuSdeLarge, ManyOscillatorsAndManyPointsAgree) {
+  expect_pass("sde", {{"model", "kuramoto"}, {"paths", "1500007"}, {"steps", "4"}}, {"tuned"});
+  expect_pass("sde",
+              {{"model", "kuramoto"}, {"paths", "33"}, {"steps", "40"}, {"scan", "noise:0:2:1000"}},
+              {"tuned"});
+}
+
+// The drive's phase is 3e4 radians at the end, where FP32 would be wrong by 2e-3.
+TEST_F(GpuSdeLarge, TheDriveKeepsItsPhase) {
+  const auto outputs = expect_pass("sde",
+                                   {{"model", "formula"},
+                                    {"drift_x", "drive - x"},
+                                    {"omega", "1"},
+                                    {"steps", "500001"},
+                                    {"paths", "1"}},
+                                   {"tuned"});
+  EXPECT_LT(distance(outputs[0].at("final"), outputs[1].at("final")), 1e-5);
+}
+
+}  // namespace
+}  // namespace reprise::test

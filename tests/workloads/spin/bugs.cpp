@@ -1,0 +1,29 @@
+#include "harness/workloads/spin/setup.hpp"
+#include "reference/spin/serial.hpp"
+#include "tests/planted/plant.hpp"
+
+namespace reprise::harness {
+
+Workload spin_with_bugs(Workload real) {
+  const auto usual = std::make_shared<spin::Model>();
+  const auto altered = [usual](const char* name, void (*change)(spin::Model&)) {
+    return Bug{name, [=](const Bindings& bindings) {
+                 spin::Model model = *usual;
+                 change(model);
+                 reference::evolve_spin(model, precessing::inputs_of(bindings.inputs), 0,
+                                        precessing::outputs_of(bindings.outputs));
+               }};
+  };
+  return plant(
+      std::move(real),
+      {altered("no-bug", [](spin::Model&) {}),
+       altered("second-order", [](spin::Model& model) { model.method = spin::Method::heun; }),
+       altered("single-step",
+               [](spin::Model& model) { model.step = static_cast<float>(model.step); }),
+       altered("one-output-short", [](spin::Model& model) { --model.intervals; })},
+      [usual](Parameters& parameters, std::uint64_t) {
+        *usual = precessing::Setup(parameters).model;
+      });
+}
+
+}  // namespace reprise::harness

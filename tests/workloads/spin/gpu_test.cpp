@@ -1,0 +1,78 @@
+#include "tests/support/gpu_test.hpp"
+
+#include <fmt/format.h>
+
+#include "gpu/spin/solver.hpp"
+#include "harness/workloads/spin/setup.hpp"
+#include "tests/support/judged.hpp"
+
+namespace reprise::test {
+namespace {
+
+using namespace harness;
+
+// Spin-1/2, and spin-1 with 3, 4 and 8 coefficients.
+Settings field(int kind, Settings settings) {
+  settings.insert(settings.end(), {{"wx", "3*cos(8*t) + (t >= 0.5)"},
+                                   {"wy", "t"},
+                                   {"wz", "9 + sin(t)"},
+                                   {"spin", kind == 0 ? "0.5" : "1"},
+                                   {"state", kind == 0 ? "1,2i" : "1,2i,-1"},
+                                   {"duration", "1"}});
+  if (kind >= 2) settings.push_back({"wq", "4*t"});
+  if (kind == 3)
+    settings.insert(settings.end(), {{"wu1", "t"}, {"wu2", "2"}, {"wv1", "cos(t)"}, {"wv2", "-1"}});
+  return settings;
+}
+
+TEST(SpinSource, CompilesWithoutAGpu) {
+  for (int kind = 0; kind < 4; ++kind) {
+    Parameters parameters(precessing::parameters(),
+                          field(kind, {{"exponential", kind % 3 == 0 ? "lie-trotter" : "auto"}}));
+    const auto design = kind == 3 ? gpu::SpinDesign::paper : gpu::SpinDesign::tuned;
+    const std::string source = gpu::spin_source(precessing::Setup(parameters).model, design);
+    EXPECT_TRUE(gpu::compile_cubin(source, 75).starts_with("\177ELF"));
+  }
+}
+
+using GpuSpin = GpuTest;
+using GpuSpinLarge = GpuTest;
+
+TEST_F(GpuSpin, AgreesAroundEveryEdge) {
+  for (const int kind : {1, 3}) {
+    for (const auto& [intervals, steps] :
+         {std::pair(1, 1), {1, 67}, {2, 4}, {31, 1}, {127, 3}, {128, 1}, {129, 9}, {16519, 1}}) {
+      expect_pass("spin",
+                  field(kind, {{"output_step", fmt::to_string(1.0 / intervals)},
+                               {"step", fmt::to_string(1.0 / intervals / steps)}}),
+                  {"tuned"});
+    }
+  }
+}
+
+TEST_F(GpuSpin, SweepsAgree) {
+  for (const char* keep : {"final", "states", "all"}) {
+    expect_pass("spin",
+                {{"duration", "7e-5"},
+                 {"step", "1e-7"},
+                 {"keep", keep},
+                 {"sweep", "dressing:1e3:1e5:3,bias:4e6:5e6:2"}},
+                {"tuned", "paper"});
+  }
+}
+
+TEST_F(GpuSpinLarge, EveryMethodAgrees) {
+  for (int kind = 0; kind < 4; ++kind) {
+    for (int trial = 0; const char* method : {"cf4", "euler", "heun"}) {
+      expect_pass("spin",
+                  field(kind, {{"method", method},
+                               {"step", kind % 2 == 0 ? "0.1" : "1e-3"},
+                               {"frame", (kind + trial++) % 3 == 0 ? "lab" : "rotating"}}),
+                  {"tuned"});
+    }
+    expect_pass("spin", field(kind, {{"exponential", "lie-trotter"}}), {"tuned", "paper"});
+  }
+}
+
+}  // namespace
+}  // namespace reprise::test

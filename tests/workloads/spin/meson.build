@@ -1,0 +1,4 @@
+if have_cuda
+  test_sources += files('gpu_test.cpp')
+endif
+planted_sources += files('bugs.cpp')
