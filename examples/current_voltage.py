@@ -14,7 +14,15 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 
-JUNCTION = {"amplitude": 4.2, "omega": 4.9, "gamma": 0.9, "noise": 0.001}
+JUNCTION = {
+    "potential": "unit",
+    "v0": "4*u - 2",
+    "phase": "2*pi*u",
+    "amplitude": 4.2,
+    "omega": 4.9,
+    "gamma": 0.9,
+    "noise": 0.001,
+}
 STEPS_PER_PERIOD = 100
 
 

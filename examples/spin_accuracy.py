@@ -64,7 +64,7 @@ def our_points(options: argparse.Namespace, folder: str) -> list[Point]:
     ]
     suite = Path(folder, "suite.json")
     suite.write_text(json.dumps({"workload": "spin", "cases": cases}))
-    command = [options.program, "run", f"--suite={suite}", f"--impl={options.impl}"]
+    command = [options.program, "run", f"--suite={suite}", "--no-energy", f"--impl={options.impl}"]
     if options.impl != "reference":
         command += ["--no-baselines", "--min-time=0.05", "--require-gpu"]
     exact, *runs = (runs[-1] for runs in runs_of(command, folder))

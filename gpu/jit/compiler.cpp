@@ -20,7 +20,7 @@ void require(nvrtcResult result) {
 // A real architecture gives a cubin, which the driver loads without compiling again.
 std::vector<std::string> options_for(int architecture) {
   std::vector<std::string> options{fmt::format("--gpu-architecture=sm_{}", architecture),
-                                   "--std=c++20"};
+                                   "--std=c++20", "--device-as-default-execution-space"};
   // With NVRTC's own cache, a cold compile could not be timed.
   if constexpr (CUDART_VERSION >= 12090) options.emplace_back("--no-cache");
   return options;

@@ -21,10 +21,10 @@ Evaluator<Real>::Evaluator(const Program& program, int varying)
         (step.op == Op::scalar && step.source < varying) ||
         std::ranges::any_of(step.operands, [&](Id operand) { return varies[operand]; }));
     (varies.back() ? varying_steps_ : uniform_steps_).push_back(id);
-    places_.push_back(block_size * used[step.type == Type::integer ? 1 : 0]++);
+    places_.push_back(used[step.type == Type::integer ? 1 : 0]++);
   }
-  reals_.resize(block_size * used[0]);
-  integers_.resize(block_size * used[1]);
+  reals_.resize(used[0]);
+  integers_.resize(used[1]);
 }
 
 template <class Real>
@@ -32,9 +32,9 @@ template <class T>
 T* Evaluator<Real>::own(Id id) {
   T* place = nullptr;
   if constexpr (std::is_integral_v<T>) {
-    place = &integers_[places_[id]];
+    place = integers_[places_[id]].values;
   } else {
-    place = &reals_[places_[id]];
+    place = reals_[places_[id]].values;
   }
   values_[id] = place;
   return place;

@@ -33,6 +33,11 @@ class Evaluator {
 
  private:
   template <class T>
+  struct alignas(64) Block {
+    T values[block_size];
+  };
+
+  template <class T>
   const T* value(Id id) const {
     return static_cast<const T*>(values_[id]);
   }
@@ -51,8 +56,8 @@ class Evaluator {
   std::vector<Id> varying_steps_;
   std::vector<const void*> values_;  // In `reals_`, `integers_` or the caller's memory.
   std::vector<std::size_t> places_;
-  std::vector<Real> reals_;
-  std::vector<std::int64_t> integers_;
+  std::vector<Block<Real>> reals_;
+  std::vector<Block<std::int64_t>> integers_;
 };
 
 }  // namespace reprise::jit

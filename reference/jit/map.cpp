@@ -33,7 +33,11 @@ void store(const Program& program, const Data& data, Stored* result) {
   const int64_t parts = std::ssize(program.results);
   for_each_block<Real, T>(program, data, [=](const T* values, int count, int part, int64_t at) {
     Stored* out = result + at * parts + part;
-    for (int i = 0; i < count; ++i) out[i * parts] = static_cast<Stored>(values[i]);
+    if (parts == 1) {
+      for (int i = 0; i < count; ++i) out[i] = static_cast<Stored>(values[i]);
+    } else {
+      for (int i = 0; i < count; ++i) out[i * parts] = static_cast<Stored>(values[i]);
+    }
     if constexpr (sizeof(Stored) < sizeof(T) && std::is_integral_v<T>) {
       T lost = 0;
       for (int i = 0; i < count; ++i) lost |= values[i] ^ static_cast<Stored>(values[i]);

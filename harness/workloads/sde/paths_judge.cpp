@@ -15,6 +15,8 @@ using Numbers = std::vector<double>;
 // is wrong by 2^-22, and the normal number by the root of that.
 constexpr double single_limit = 0x1p-11;
 constexpr double double_limit = 0x1p-40;
+// A standard error that stands for rounding, relative to the distance travelled.
+constexpr double ensemble_rounding = 1e-4;
 // A user's formula may jump, and a path that lies on the jump may take either side.
 constexpr double formula_outliers = 0.01;
 
@@ -31,8 +33,15 @@ double root_mean_square(const Numbers& values) {
   return std::sqrt(sum / static_cast<double>(values.size()));
 }
 
-double limit_of(const Paths& setup) {
-  return setup.is_single() ? single_limit : double_limit;
+Numbers difference(Numbers values, const Numbers& others) {
+  std::ranges::transform(values, others, values.begin(), std::minus());
+  return values;
+}
+
+const double* last_moments(const Paths& setup, const Arrays& outputs, int64_t member,
+                           int variable) {
+  const int64_t frame = (member + 1) * (setup.ensemble.frames + 1) - 1;
+  return &outputs.at("moments").values<double>()[(frame * setup.system.variables + variable) * 2];
 }
 
 Check check_early(const Paths& setup, const Evidence& evidence, std::span<const int64_t> paths) {
@@ -56,7 +65,7 @@ Check check_early(const Paths& setup, const Evidence& evidence, std::span<const 
   std::ranges::nth_element(errors, worst, std::greater());
   return check_bound(
       "early", Against::reference, worst->first,
-      {limit_of(setup), 1,
+      {setup.is_single() ? single_limit : double_limit, 1,
        fmt::format("{} after {} steps, in units of each variable's size",
                    share > 0 ? "99 paths in 100" : "every path", setup.ensemble.early_steps())},
       fmt::format("path {} has left the reference's", worst->second));
@@ -72,9 +81,7 @@ Check check_moments(const Paths& setup, const Arrays& outputs, std::span<const i
         paths.first(std::ranges::lower_bound(paths, (member + 1) * ensemble.paths) - paths.begin());
     for (int k = 0; k < setup.system.variables; ++k) {
       const Numbers values = pick(setup, outputs.at("final"), k, own);
-      const double* moments =
-          &outputs.at("moments").values<double>()
-               [(((member + 1) * (ensemble.frames + 1) - 1) * setup.system.variables + k) * 2];
+      const double* moments = last_moments(setup, outputs, member, k);
       const double size = std::max(root_mean_square(values), 1e-150);
       const double error =
           std::abs(mean_of(values).value - moments[0]) / size +
@@ -89,41 +96,36 @@ Check check_moments(const Paths& setup, const Arrays& outputs, std::span<const i
                      "the last frame's moments are not those of the final states");
 }
 
-// Both sides take the same paths with the same noise. Where those stay together the tests are only
-// more lenient; where chaos parts them, they are independent.
+// Both sides take the same paths with the same noise, so the tests are on each path's difference.
+// They are sharp while the paths stay together, and still hold once chaos has parted them.
 void compare_ensembles(StatisticalTests& tests, const Paths& setup, const Evidence& evidence,
                        std::span<const int64_t> paths) {
-  const sde::Ensemble& ensemble = setup.ensemble;
   for (int k = 0; k < setup.system.variables; ++k) {
-    const Numbers expected = pick(setup, evidence.expected->at("final"), k, paths);
-    const Numbers got = pick(setup, evidence.outputs.at("final"), k, paths);
-    const double rounding = limit_of(setup) * root_mean_square(expected);
-    // About its own member's centre, so that a scan's trend is not taken for scatter.
-    const auto estimate = [&](Numbers values, bool of_spread) {
-      const auto moments = evidence.expected->at("moments").values<double>();
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] -= moments[(((paths[i] / ensemble.paths + 1) * (ensemble.frames + 1) - 1) *
-                                  setup.system.variables +
-                              k) *
-                             2];
-        if (of_spread) values[i] = std::abs(values[i]);
-      }
-      Estimate mean = mean_of(values);
-      mean.error = std::hypot(mean.error, rounding);
-      if (!of_spread) mean.value += mean_of(expected).value;
-      return mean;
+    Numbers got = pick(setup, evidence.outputs.at("final"), k, paths);
+    Numbers expected = pick(setup, evidence.expected->at("final"), k, paths);
+    const Numbers moves = difference(expected, pick(setup, evidence.inputs.at("start"), k, paths));
+    const double rounding = ensemble_rounding * root_mean_square(moves);
+    const auto test = [&](const std::string& what, std::optional<double> margin, bool can) {
+      const Subject subject{what + " of " + setup.variables[k], Against::reference, margin};
+      if (!can) return tests.too_short(subject);
+      Estimate ours = mean_of(difference(got, expected));
+      ours.value = mean_of(got).value;
+      tests.means(subject, ours, {mean_of(expected).value, rounding});
     };
-    const bool has_scatter = estimate(expected, true).value > rounding;
-    for (const bool of_spread : {false, true}) {
-      const Subject subject{
-          fmt::format("{} of {}", of_spread ? "spread" : "mean", setup.variables[k]),
-          Against::reference, k == 0 && !of_spread ? setup.margin : std::nullopt};
-      if (has_scatter) {
-        tests.means(subject, estimate(got, of_spread), estimate(expected, of_spread));
-      } else {
-        tests.too_short(subject);
+    // About its own member's mean, so that a scan's trend is not taken for scatter.
+    const auto scatter = [&](Numbers values) {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = std::abs(values[i] - *last_moments(setup, *evidence.expected,
+                                                       paths[i] / setup.ensemble.paths, k));
       }
-    }
+      return values;
+    };
+    // Paths that are all alike are one sample.
+    const bool has_scatter = mean_of(scatter(expected)).value > rounding;
+    test("mean", k == 0 ? setup.margin : std::nullopt, has_scatter);
+    got = scatter(got);
+    expected = scatter(expected);
+    test("spread", std::nullopt, has_scatter);
   }
 }
 
@@ -146,9 +148,8 @@ std::vector<int64_t> paths_of(const Units& units, int64_t first) {
 }
 
 Transport transport_of(const Paths& setup, const Arrays& outputs, std::span<const int64_t> paths) {
-  Numbers moves = pick(setup, outputs.at("final"), 0, paths);
-  std::ranges::transform(moves, pick(setup, outputs.at("settled"), 0, paths), moves.begin(),
-                         std::minus());
+  const Numbers moves = difference(pick(setup, outputs.at("final"), 0, paths),
+                                   pick(setup, outputs.at("settled"), 0, paths));
   const auto per = [](Estimate estimate, double time) {
     return Estimate{estimate.value / time, estimate.error / time, estimate.freedom};
   };

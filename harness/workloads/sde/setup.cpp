@@ -136,6 +136,13 @@ void Setup::fix_constants(Parameters& parameters, const std::vector<std::string>
                        is_driven ? 2 * std::numbers::pi / omega / steps_per_period : usual_dt);
   }
   dt = parameters.real("dt");
+
+  // The report shows only the values that mattered.
+  const std::set<std::string> scanned = scan.names();
+  for (const auto& [name, value] : parameters.values()) {
+    if (scanned.contains(name) || (!names.uses(name) && !understood.contains(name)))
+      parameters.resolve(name, {});
+  }
 }
 
 Array Setup::make_draws() const {

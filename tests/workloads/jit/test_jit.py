@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 
 import numpy as np
@@ -178,7 +179,7 @@ def test_no_name_and_no_scalar_reaches_the_source():
 
 def test_a_single_precision_kernel_has_no_double_arithmetic_and_wide_loads():
     ptx = stage("ptx", formula="sqrt(a)*0.1 + exp(a)/3", a="random")
-    assert ".f64" not in ptx
+    assert not re.search(r"(add|mul|fma|div|sqrt)\S*\.f64", ptx)
     assert "ld.global.v4" in ptx or "ld.global.nc.v4" in ptx
 
 

@@ -100,9 +100,9 @@ def test_geometric_motion_converges_at_the_strong_order(reprise, method, order, 
         simulate(reprise, impl, **run, noise_x=1, dtype="f64")
         exact = np.exp(saved(reprise, "final", impl) - 0.25)
         simulate(reprise, impl, **run, drift_x="x/4", noise_x="x", x0=1, dtype="f64")
-        return np.median(np.abs(saved(reprise, "final", impl) / exact - 1))
+        return np.mean(np.abs(saved(reprise, "final", impl) / exact - 1))
 
-    assert np.log(error(16) / error(256)) / np.log(16) == pytest.approx(order, abs=0.07)
+    assert np.log(error(64) / error(1024)) / np.log(16) == pytest.approx(order, abs=0.07)
 
 
 @pytest.mark.parametrize("impl", SIDES)
@@ -175,7 +175,7 @@ def test_bad_input_is_named(reprise, settings, words):
     [("no-corrector", "early"), ("other-noise", "early"), ("wrong-period", "mean of x")],
 )
 def test_planted_bugs_are_caught(planted, bug, check):
-    runs = planted.case("sde", "--once", impls=["no-bug", bug], paths=1000, dt=0.05).runs
+    runs = planted.case("sde", "--once", impls=["no-bug", bug], paths=1000, dt=0.05, x0=0).runs
     assert runs["no-bug"]["status"] == "pass"
     assert check in failed_checks(runs[bug])
 

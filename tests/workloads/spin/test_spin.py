@@ -178,7 +178,7 @@ def test_too_long_a_step_is_reported(reprise):
 
 @pytest.mark.parametrize("bug", ["second-order", "single-step", "one-output-short"])
 def test_planted_bugs_are_caught(planted, bug):
-    runs = planted.case("spin", "--once", impls=["no-bug", "paper-serial", bug]).runs
+    runs = planted.case("spin", "--once", impls=["no-bug", "paper-serial", bug], spin=1).runs
     assert runs["no-bug"]["status"] == runs["paper-serial"]["status"] == "pass"
     assert "final_state" in failed_checks(runs[bug])
 
