@@ -23,7 +23,6 @@ constexpr int threads = 256;
 constexpr int pack_bytes = 16;
 // A block of a stencil spans several rows, which share their loads through the L1 cache.
 constexpr int64_t stencil_columns = 64;
-constexpr int64_t max_blocks_across = 65535;
 
 bool is_one_row(const Sides& sides) {
   return sides[0] * sides[1] == 1;
@@ -113,21 +112,16 @@ Map::Map(KernelCache& cache, const Program& program, const Sides& sides)
   const bool reduces = program.reduction != Reduction::none;
   if (reduces) finish_ = module_->kernel("finish");
 
-  const int64_t packs = std::max<int64_t>(1, sides[2] / width_of(program, sides));
+  const int64_t packs = ceil_div(sides[2], width_of(program, sides));
   threads_.x = is_one_row(sides)
                    ? threads
                    : std::bit_ceil(static_cast<unsigned>(std::min(packs, stencil_columns)));
   threads_.y = threads / threads_.x;
-  // A map has a thread for each pack. The threads of a reduction stride, so it has few totals.
-  int64_t left = reduces ? max_reducing_blocks : std::numeric_limits<int>::max();
-  const auto take = [&](int64_t wanted) {
-    const int64_t taken = std::clamp<int64_t>(wanted, 1, left);
-    left /= taken;
-    return static_cast<unsigned>(taken);
-  };
-  blocks_.x = take(ceil_div(packs, threads_.x));
-  blocks_.y = take(std::min(ceil_div(sides[1], threads_.y), max_blocks_across));
-  blocks_.z = take(std::min(sides[0], max_blocks_across));
+  tiles_across_ = ceil_div(packs, threads_.x);
+  tiles_down_ = ceil_div(sides[1], threads_.y);
+  // A map has a block for each tile. The blocks of a reduction stride, so it has few totals.
+  blocks_ = grid_of(tiles());
+  if (reduces) blocks_.x = std::min<unsigned>(blocks_.x, max_reducing_blocks);
 }
 
 void Map::operator()(const jit::Data& data, void* result, void* scratch,
@@ -140,15 +134,15 @@ void Map::operator()(const jit::Data& data, void* result, void* scratch,
     return address;
   };
   // The layout of Arguments, in map.cuh. Each of its lists has a spare place.
-  std::vector<int64_t> words{sides_[0], sides_[1], sides_[2], aligned(result), aligned(scratch)};
+  std::vector<int64_t> words{sides_[0],     sides_[1],   sides_[2],       tiles(),
+                             tiles_across_, tiles_down_, aligned(result), aligned(scratch)};
   for (std::size_t i = 0; i <= arrays_; ++i)
     words.push_back(i < arrays_ ? aligned(data.arrays[i]) : 0);
   for (std::size_t i = 0; i <= scalars_; ++i)
     words.push_back(i < scalars_ ? std::bit_cast<int64_t>(data.scalars[i]) : 0);
   map_(blocks_, threads_, words.data(), stream);
   if (finish_.handle == nullptr) return;
-  words[0] = int64_t{blocks_.x} * blocks_.y * blocks_.z;
-  words[2] = data.count();
+  words[3] = blocks_.x;
   finish_(1, threads, words.data(), stream);
 }
 

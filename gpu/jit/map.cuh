@@ -5,6 +5,7 @@ constexpr int threads = 256;
 
 struct Arguments {
   Integer depth, height, length;
+  Integer tiles, tiles_across, tiles_down;
   void* result;
   Total* partial;
   const void* arrays[array_count + 1];
@@ -56,35 +57,27 @@ struct Row {
 template <int Width>
 __device__ __forceinline__ Pack<Result, Width * parts> formula(const Arguments& in, Site site);
 
-// Calls use(results, position) for this thread's packs.
+// A tile has a pack for each thread of a block. Calls use(results, position) with this thread's.
 template <class Use>
-__device__ __forceinline__ void for_each_pack(const Arguments& in, Use use) {
-  const Integer column = Integer{blockIdx.x} * blockDim.x + threadIdx.x;
-  const auto along = [&](Integer z, Integer y) {
-#pragma unroll 1
-    for (Integer x = column * width; x + width <= in.length;
-         x += Integer{gridDim.x} * blockDim.x * width)
-      use(formula<width>(in, {z, y, x}), (z * in.height + y) * in.length + x);
-  };
-  if constexpr (is_one_row) {
-    along(0, 0);
-    const Integer x = in.length - 1 - column;
-    if (column < in.length % width) use(formula<1>(in, {0, 0, x}), x);
-  } else {
-#pragma unroll 1
-    for (Integer z = blockIdx.z; z < in.depth; z += gridDim.z) {
-#pragma unroll 1
-      for (Integer y = blockIdx.y * blockDim.y + threadIdx.y; y < in.height;
-           y += gridDim.y * blockDim.y)
-        along(z, y);
-    }
+__device__ __forceinline__ void take_tile(const Arguments& in, unsigned tile, Use use) {
+  Site site{0, 0, (Integer{tile} * threads + threadIdx.x) * width};
+  if constexpr (!is_one_row) {
+    const unsigned across = in.tiles_across;
+    const unsigned down = in.tiles_down;
+    site = {tile / across / down, Integer{tile / across % down} * blockDim.y + threadIdx.y,
+            (Integer{tile % across} * blockDim.x + threadIdx.x) * width};
+    if (site.y >= in.height) return;
   }
+  const Integer position = (site.z * in.height + site.y) * in.length + site.x;
+  if (site.x + width <= in.length) return use(formula<width>(in, site), position);
+#pragma unroll 1
+  for (; is_one_row && site.x < in.length; ++site.x) use(formula<1>(in, site), site.x);
 }
 
 #if !REDUCES
 
 extern "C" __global__ void __launch_bounds__(threads) map(const Arguments in) {
-  for_each_pack(in, [&]<class Results>(Results results, Integer position) {
+  take_tile(in, blockIdx.x, [&]<class Results>(Results results, Integer position) {
     *reinterpret_cast<Results*>(static_cast<Result*>(in.result) + position * parts) = results;
   });
 }
@@ -124,26 +117,29 @@ struct Totals {
 
 extern "C" __global__ void __launch_bounds__(threads) map(const Arguments in) {
   Totals totals;
-  for_each_pack(in, [&]<int Count>(Pack<Result, Count> results, Integer) {
+#pragma unroll 1
+  for (unsigned tile = blockIdx.x; tile < in.tiles; tile += gridDim.x) {
+    take_tile(in, tile, [&]<int Count>(Pack<Result, Count> results, Integer) {
 #pragma unroll
-    for (int i = 0; i < Count; ++i) totals.add(i % parts, results.values[i]);
-  });
+      for (int i = 0; i < Count; ++i) totals.add(i % parts, results.values[i]);
+    });
+  }
   if (!totals.gather()) return;
-  const int block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-  for (int part = 0; part < parts; ++part) in.partial[block * parts + part] = totals.values[part];
+  for (int part = 0; part < parts; ++part)
+    in.partial[blockIdx.x * parts + part] = totals.values[part];
 }
 
-// `depth` is here the number of blocks, and `length` that of all elements.
+// `tiles` is here the number of blocks that made totals.
 extern "C" __global__ void __launch_bounds__(threads) finish(const Arguments in) {
   Totals totals;
 #pragma unroll 8
-  for (int block = threadIdx.x; block < in.depth; block += threads) {
+  for (int block = threadIdx.x; block < in.tiles; block += threads) {
     for (int part = 0; part < parts; ++part) totals.add(part, in.partial[block * parts + part]);
   }
   if (!totals.gather()) return;
   for (int part = 0; part < parts; ++part) {
     static_cast<Total*>(in.result)[part] =
-        totals.values[part] / (reduction == Reduction::mean ? in.length : 1);
+        totals.values[part] / (reduction == Reduction::mean ? in.depth * in.height * in.length : 1);
   }
 }
 

@@ -26,9 +26,13 @@ class Map {
   void operator()(const jit::Data& data, void* result, void* scratch, cudaStream_t stream) const;
 
  private:
+  std::int64_t tiles() const { return sides_[0] * tiles_down_ * tiles_across_; }
+
   jit::Sides sides_;
   std::size_t arrays_;
   std::size_t scalars_;
+  std::int64_t tiles_across_ = 1;
+  std::int64_t tiles_down_ = 1;
   dim3 blocks_;
   dim3 threads_;
   std::shared_ptr<const Module> module_;

@@ -28,6 +28,8 @@ int threads_of(PathDesign design) {
 std::string path_source(const sde::System& system, PathDesign design) {
   unsigned noisy = 0;
   for (int k = 0; k < system.variables; ++k) noisy |= system.is_noisy(k) ? 1U << k : 0;
+  bool is_steady = true;
+  for (int k = 0; k <= system.drive_scalar(); ++k) is_steady &= !system.noise.uses_scalar(k);
   // Fast sines are right only near 0, where a period keeps the variable.
   const Math math = system.period > 0 ? Math::fast : Math::usual;
   return fmt::format(
@@ -35,11 +37,12 @@ std::string path_source(const sde::System& system, PathDesign design) {
       "constexpr auto method = Method({});\n"
       "constexpr int threads = {}, variables = {}, constants = {};\n"
       "constexpr bool is_paper = {}, is_driven = {}, is_periodic = {}, uses_xorshift = {};\n"
+      "constexpr bool is_steady = {};  // The noise depends on constants alone.\n"
       "__device__ constexpr bool is_noisy(int variable) {{ return {} >> variable & 1; "
       "}}\n\n{}{}{}{}{}",
       preamble(system.drift.precision), static_cast<int>(system.method), threads_of(design),
       system.variables, system.constants(), design == PathDesign::paper, system.is_driven(),
-      system.period > 0, system.generator == sde::Generator::xorshift, noisy,
+      system.period > 0, system.generator == sde::Generator::xorshift, is_steady, noisy,
       function_source("drift", system.drift, math), function_source("noise", system.noise, math),
       device_texts().at("sde_arguments.cuh"), device_texts().at("sde_normals.cuh"),
       device_texts().at("sde_paths.cuh"));

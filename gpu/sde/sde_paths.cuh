@@ -51,6 +51,8 @@ class Path {
 #pragma unroll
     for (int i = 0; i < constants; ++i)
       scalars_[variables + 2 + i] = in.constants[path / in.paths * constants + i];
+    // The compiler would leave a square root in the loop.
+    if (is_steady) noise(scalars_, b_);
     if (is_periodic) turns_ = rint(in.state[path] / in.period);
 #pragma unroll
     for (int k = 0; k < variables; ++k) y_[k] = in.state[k * in.count + path] - offset(k);
@@ -131,17 +133,16 @@ class Path {
     constexpr bool corrects = method == Method::srk2;
     const Real drive = drive_.now;
     const Real next_drive = is_driven ? drive_.next() : 0;
-    Real b[2 * variables];
     Real slopes[variables];
-    noise(corrects ? at(0.5, (drive + next_drive) / 2) : at(0, drive), b);
+    if (!is_steady) noise(corrects ? at(0.5, (drive + next_drive) / 2) : at(0, drive), b_);
     drift(at(0, drive), slopes);
 #pragma unroll
     for (int k = 0; k < variables; ++k) {
       y_[k] += dt_ * slopes[k];
       if (!is_noisy(k)) continue;
       const Real z = normals[k][which];
-      y_[k] += b[k] * root_dt_ * z;
-      if (method == Method::milstein) y_[k] += b[k] * b[variables + k] * (dt_ / 2) * (z * z - 1);
+      y_[k] += b_[k] * root_dt_ * z;
+      if (method == Method::milstein) y_[k] += b_[k] * b_[variables + k] * (dt_ / 2) * (z * z - 1);
     }
     if (corrects) {
       Real later[variables];
@@ -159,6 +160,7 @@ class Path {
   Drive drive_;
   Real y_[variables];
   Real scalars_[variables + 2 + constants];
+  Real b_[2 * variables];  // The results of noise().
   double turns_ = 0;
   Real origin_;  // The time at the stretch's start, since which `taken_` steps have passed.
   Real taken_;
