@@ -99,8 +99,12 @@ __device__ Direction<double> run_tile(const Job<Real>& job, int64_t member, int 
 
   Direction<Real> sum{};
   const int64_t past = min((tile + 1) * job.tile_quads, ceil_div(model.oscillators, 4));
-  for (int64_t quad = tile * job.tile_quads + threadIdx.x; quad < past; quad += threads) {
-    Quad<Real> x = job.load(row, quad);
+  int64_t quad = tile * job.tile_quads + threadIdx.x;
+  // Loaded a turn ahead, to hide the memory's latency.
+  Quad<Real> next = quad < past ? job.load(row, quad) : Quad<Real>{};
+  for (; quad < past; quad += threads) {
+    Quad<Real> x = next;
+    if (quad + threads < past) next = job.load(row, quad + threads);
     if constexpr (Kind != Stage::measure) {
       const Quad<Real> own =
           job.arrays.frequencies == nullptr ? Quad<Real>{} : job.load(job.arrays.frequencies, quad);

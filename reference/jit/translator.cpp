@@ -159,11 +159,8 @@ Number Translator::call(const std::string& name, const Numbers& arguments) {
     return expand(*found, arguments, {.in_library = true});
 
   if (name == "select" && arguments[0].is_complex()) refuse("a condition cannot be complex");
-  if (name == "pow" &&
-      !(arguments[0].kind == Kind::plain && builder_.constant_of(arguments[0].id))) {
-    if (const auto exponent = whole(arguments[1], max_whole_power))
-      return whole_power(arguments[0], *exponent);
-  }
+  if (const auto exponent = name == "pow" ? whole(arguments[1], max_whole_power) : std::nullopt)
+    return whole_power(arguments[0], *exponent);
   const Kind kind = std::ranges::max(arguments, {}, &Number::kind).kind;
   if (name == "dual" && kind != Kind::dual) return {Kind::dual, 0, arguments};
   if ((name == "value" || name == "slope") && kind != Kind::dual)
@@ -207,6 +204,12 @@ Number Translator::call_plain(const std::string& name, const Numbers& arguments)
 }
 
 Number Translator::whole_power(const Number& base, std::int64_t exponent) {
+  if (const auto known = base.kind == Kind::plain ? builder_.constant_of(base.id) : std::nullopt) {
+    const double power = std::pow(*known, exponent);
+    const Type type =
+        std::max(builder_.type_of(base.id), exponent < 0 ? Type::real : Type::integer);
+    if (std::isfinite(power)) return plain(builder_.constant(power, type));
+  }
   const Number one = plain(builder_.constant(1));
   if (exponent < 0) return whole_power(call("divide", {one, base}), -exponent);
   if (exponent <= 1) return exponent == 0 ? one : base;

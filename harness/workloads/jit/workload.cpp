@@ -23,12 +23,14 @@ class Evaluation : public Problem {
   Plan plan(const Implementation& implementation) const override {
     const double read = total_bytes(input_specs());
     const auto written = static_cast<double>(setup_.result_spec().bytes());
-    Plan plan{
-        .unsupported = obstacle(implementation.name),
-        .outputs = {{"result", setup_.result_spec()}},
-        .work = {read + written, "bytes/s", {{resource::read, read}, {resource::write, written}}},
-        .repeatable = true,
-        .set_up = std::bind_front(&Evaluation::set_up, this, implementation)};
+    Plan plan{.unsupported = obstacle(implementation.name),
+              .outputs = {{"result", setup_.result_spec()}},
+              // Reads and writes share one bus, but writes may end in the cache.
+              .work = {read + written,
+                       "bytes/s",
+                       {{resource::read, read}, {resource::write, read + written}}},
+              .repeatable = true,
+              .set_up = std::bind_front(&Evaluation::set_up, this, implementation)};
     if (implementation.name == "unfused" && plan.unsupported.empty()) {
       for (const jit::Element element : unfuse(setup_.program()).temporaries) {
         plan.working_bytes += static_cast<double>(jit::Data{setup_.sides()}.count()) *

@@ -78,6 +78,7 @@ def test_functions_and_their_slopes_are_numpys(reprise, name, x):
         ("k % 4 - abs(k)*sign(k)", {"k": K}, K % 4 - K),
         ("k*k", {"k": K.astype(np.int8)}, (K * K).astype(np.int32)),
         ("k + 1", {"k": K + 2**60}, K + 2**60 + 1),
+        ("k + 2^40 - 1", {"k": K, "dtype": "f32"}, K + 2**40 - 1),
         ("k/2", {"k": K}, K / 2),
         ("a > b && !m", {"a": A, "b": B, "m": K > 0}, (A > B) & (K <= 0)),
         ("sum(a > b)", {"a": A, "b": B}, (A > B).sum()),
