@@ -110,12 +110,12 @@ __device__ Direction<double> run_tile(const Job<Real>& job, int64_t member, int 
           job.arrays.frequencies == nullptr ? Quad<Real>{} : job.load(job.arrays.frequencies, quad);
       const Draw words = job.philox({unsigned(quad), unsigned(step), unsigned(member), 2});
       Real normals[4];
-      normal_pair(words[0], words[1], normals);
-      normal_pair(words[2], words[3], normals + 2);
+      normal_pair(words[0], words[1], kick, normals);
+      normal_pair(words[2], words[3], kick, normals + 2);
       for (int i = 0; i < 4; ++i) {
         Real& phase = x.values[i];
         const Real moved = pull(first, phase);
-        phase += Real(model.dt) * own.values[i] + moved + kick * normals[i];
+        phase += Real(model.dt) * own.values[i] + moved + normals[i];
         if (Kind == Stage::predict) continue;
         if (model.is_second_order) phase += (pull(second, phase) - moved) / 2;
         phase -= Real(2 * pi) * rint(phase * Real(0.5 / pi));

@@ -3,7 +3,7 @@
 
 constexpr double two_pi = 6.283185307179586;
 // After this many steps the first variable is wrapped, and the drive is worked out afresh.
-constexpr int stretch = 64;
+constexpr int stretch = 256;
 
 // cos(omega t + phase), step by step.
 class Drive {
@@ -86,8 +86,10 @@ class Path {
       if (!is_noisy(k)) continue;
       const uint4 words = uses_xorshift ? uint4{xorshift(), xorshift(), xorshift(), xorshift()}
                                         : philox(group, k, 0);
-      normal_pair(words.x, words.y, normals[k]);
-      normal_pair(words.z, words.w, normals[k] + 2);
+      // A steady factor costs one product for a pair, if it is taken here.
+      const Real deviation = is_steady ? b_[k] * root_dt_ : 1;
+      normal_pair(words.x, words.y, deviation, normals[k]);
+      normal_pair(words.z, words.w, deviation, normals[k] + 2);
     }
     if (to < 4) generator_ = unused;
 #pragma unroll
@@ -141,8 +143,9 @@ class Path {
       y_[k] += dt_ * slopes[k];
       if (!is_noisy(k)) continue;
       const Real z = normals[k][which];
-      y_[k] += b_[k] * root_dt_ * z;
-      if (method == Method::milstein) y_[k] += b_[k] * b_[variables + k] * (dt_ / 2) * (z * z - 1);
+      y_[k] += is_steady ? z : b_[k] * root_dt_ * z;
+      if (method == Method::milstein && !is_steady)
+        y_[k] += b_[k] * b_[variables + k] * (dt_ / 2) * (z * z - 1);
     }
     if (corrects) {
       Real later[variables];
@@ -182,7 +185,7 @@ extern "C" __global__ void __launch_bounds__(threads)
       path.take_group(first, from, to);
       step += to - from;
     } else {
-#pragma unroll 2
+#pragma unroll 4
       for (int group = 0; group < left / 4; ++group) path.take_group(first + group, 0, 4);
       step += left & ~3;
     }

@@ -11,7 +11,7 @@ namespace {
 using namespace sde;
 using std::int64_t;
 
-constexpr int64_t steps_between_wraps = 64;
+constexpr int64_t steps_between_wraps = 256;
 constexpr int64_t steps_between_reports = 1 << 16;
 
 // Paths of one member, which advance together so that every loop is vectorised.

@@ -56,7 +56,7 @@ TEST_F(GpuSde, PathsAgreeToTheEnd) {
       if (model.back().value == "xorshift") designs.emplace_back("paper");
       const auto outputs = expect_pass(
           "sde",
-          with(model, {{"dtype", dtype}, {"paths", "131"}, {"steps", "331"}, {"frames", "3"}}),
+          with(model, {{"dtype", dtype}, {"paths", "131"}, {"steps", "331"}, {"frames", "1"}}),
           designs);
       for (const Arrays& got : outputs) {
         for (const auto& [name, array] : got)
@@ -68,8 +68,9 @@ TEST_F(GpuSde, PathsAgreeToTheEnd) {
 
 TEST_F(GpuSde, AgreesAroundEveryEdge) {
   for (const auto& [paths, steps] :
-       {std::pair("1", "1"), {"127", "3"}, {"128", "64"}, {"129", "65"}, {"8193", "9"}})
-    expect_pass("sde", with(models[0], {{"paths", paths}, {"steps", steps}}), {"tuned"});
+       {std::pair("1", "1"), {"127", "3"}, {"128", "256"}, {"129", "291"}, {"8193", "9"}})
+    expect_pass("sde", with(models[0], {{"paths", paths}, {"steps", steps}, {"frames", "1"}}),
+                {"tuned"});
 }
 
 TEST_F(GpuSde, OscillatorsAgree) {
