@@ -93,6 +93,7 @@ TextTable read_text_table(const Path& path) {
   std::set<std::int64_t> widths;
   int digits = 0;
   std::string headings;
+  std::optional<std::size_t> doubtful_line;
   for (std::size_t line = 0; line < lines.size(); ++line) {
     const std::vector<std::string> words = words_of(lines[line]);
     const auto stray =
@@ -103,6 +104,11 @@ TextTable read_text_table(const Path& path) {
     const bool is_heading = values.empty() && !overflowed && 2 * numbers <= std::ssize(words);
     if (is_heading && std::ranges::any_of(words, is_fraction))
       headings += fmt::format(" {}", fmt::join(words, " "));
+    if (is_heading && !words.empty()) {
+      const bool is_pair =
+          words.size() == 2 && lines[line].find_first_of(",;\t") != std::string::npos;
+      doubtful_line = is_pair && numbers > 0 ? std::optional(line + 1) : std::nullopt;
+    }
     if (words.empty() || is_heading) continue;
     if (stray != words.end()) {
       throw InputError(
@@ -128,7 +134,7 @@ TextTable read_text_table(const Path& path) {
   return {Array::of<double>(
               widths.size() == 1 ? Shape{count / *widths.begin(), *widths.begin()} : Shape{count},
               values),
-          digits, headings};
+          digits, headings, doubtful_line};
 }
 
 std::string format_text_table(const Array& matrix) {

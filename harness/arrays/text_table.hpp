@@ -1,6 +1,7 @@
 // Numbers in text, as Fortran, C, NumPy and spreadsheets write them.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "harness/arrays/array.hpp"
@@ -12,6 +13,9 @@ struct TextTable {
   Array values;          // FP64: (rows, columns) if all rows are equally long, else one list.
   int digits = 0;        // The most significant digits that any number has, counts apart.
   std::string headings;  // Those that hold a number which is not whole, and so may be a result.
+  // A line just above the numbers with two cells, of which one is a number: it may be a damaged
+  // row.
+  std::optional<std::size_t> doubtful_line;
 };
 
 // Skips comments, empty rows, and titles and headers above the numbers. Throws InputError, with the

@@ -14,8 +14,6 @@ namespace {
 using std::int64_t;
 using std::numbers::pi;
 
-constexpr double step_flops = 8;
-
 // The state is the outputs as they stand.
 class Run : public Stepper {
  public:
@@ -118,15 +116,11 @@ class Synchronisation : public Problem {
   }
 
   Plan plan(const Implementation& implementation) const override {
-    const double steps =
-        static_cast<double>(ensemble_.count()) * static_cast<double>(ensemble_.steps);
     return {.unsupported = implementation.from_paper
                                ? "the paper's program for this model is not known to us"
                                : "",
             .outputs = setup_.output_specs(),
-            .work = {steps,
-                     "steps/s",
-                     {{setup_.is_single() ? resource::fp32 : resource::fp64, step_flops * steps}}},
+            .work = setup_.work(),
             .synchronises = implementation.processor == Processor::gpu,
             .repeatable = true,
             .set_up = [this, implementation](const Bindings& bindings) {

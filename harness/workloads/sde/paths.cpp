@@ -10,9 +10,6 @@ namespace {
 
 using std::int64_t;
 
-// The least that a step of one variable costs.
-constexpr double step_flops = 4;
-
 // The built-in models are formulas like any other.
 void set_model(Parameters& parameters, Setup& setup) {
   const bool is_unit = parameters.text("potential") == "unit";
@@ -69,15 +66,11 @@ class Ensemble : public Problem {
   Verdict judge(const Evidence& evidence) const override { return judge_paths(setup_, evidence); }
 
   Plan plan(const Implementation& implementation) const override {
-    const double steps =
-        static_cast<double>(ensemble_.count()) * static_cast<double>(ensemble_.steps);
     const bool lacks_generator =
         implementation.from_paper && setup_.system.generator != sde::Generator::xorshift;
     return {.unsupported = lacks_generator ? "the paper's design needs generator=xorshift" : "",
             .outputs = setup_.output_specs(),
-            .work = {steps,
-                     "steps/s",
-                     {{setup_.is_single() ? resource::fp32 : resource::fp64, step_flops * steps}}},
+            .work = setup_.work(),
             .synchronises = implementation.processor == Processor::gpu,
             .repeatable = true,
             .set_up = std::bind_front(&Ensemble::set_up, this, implementation)};

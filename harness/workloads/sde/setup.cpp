@@ -19,6 +19,8 @@ using std::int64_t;
 constexpr double max_paths = 0x1p32;
 constexpr double steps_per_period = 100;
 constexpr double usual_dt = 0.01;
+// The least that a step of one variable costs.
+constexpr double step_flops = 4;
 
 }  // namespace
 
@@ -143,6 +145,11 @@ void Setup::fix_constants(Parameters& parameters, const std::vector<std::string>
     if (scanned.contains(name) || (!names.uses(name) && !understood.contains(name)))
       parameters.resolve(name, {});
   }
+}
+
+Work Setup::work() const {
+  const double steps = static_cast<double>(ensemble.count()) * static_cast<double>(ensemble.steps);
+  return {steps, "steps/s", {{is_single() ? resource::fp32 : resource::fp64, step_flops * steps}}};
 }
 
 Array Setup::make_draws() const {

@@ -24,6 +24,7 @@ struct Setup {
   // (draws, members, paths). Every member has the same uniform numbers.
   Array make_draws() const;
 
+  Work work() const;
   bool is_single() const { return dtype == DType::f32; }
   double measured_time() const {
     return static_cast<double>(ensemble.steps - ensemble.warmup) * dt;

@@ -14,7 +14,13 @@ constexpr std::int64_t max_samples = 1 << 25;
 
 // Time in the first column, or a single column of values.
 Array read_columns(const Path& path) {
-  if (!same_name(path.extension().string(), ".npy")) return read_text_table(path).values;
+  if (!same_name(path.extension().string(), ".npy")) {
+    const TextTable table = read_text_table(path);
+    if (!table.doubtful_line) return table.values;
+    throw InputError(fmt::format(
+        "{}, line {}: only one cell is a number; mend the row, or start a heading with #",
+        path.string(), *table.doubtful_line));
+  }
   const ArrayFile file(path);
   if (is_complex(file.spec().dtype) || file.spec().count() > 2 * max_samples)
     throw InputError(fmt::format("'{}' must be real, with at most 2^25 samples", path.string()));

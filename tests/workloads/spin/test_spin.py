@@ -157,11 +157,13 @@ def test_a_table_is_read_as_people_save_it(reprise, text, more):
         ({"wx": "falls.csv"}, "does not rise, at sample 3"),
         ({"wx": "bare.csv"}, "set sample_step"),
         ({"wx": "late.csv"}, "outside the run"),
+        ({"wx": "gap.csv"}, "line 2: only one cell"),
         ({"wx": "cut.csv"}, "rows of equal length"),
     ],
 )
 def test_bad_input_is_named(reprise, settings, words):
     files = {"falls": "0,1\n2,1\n1,1", "bare": "1\n2\n3", "late": "5,1\n6,1", "cut": "0,1\n1,2\n2"}
+    files["gap"] = "t,w\nn/a,0\n0,1\n1,2"
     for name, text in files.items():
         (reprise.folder / f"{name}.csv").write_text(text)
     result = reprise.case("spin", "--once", **settings)
