@@ -73,8 +73,7 @@ class Path {
       turns_ += turns;
     }
     if (is_driven) drive_.restart(step);
-    origin_ = step * in_.dt;
-    taken_ = 0;
+    taken_ = step;
   }
 
   // One call of the generator serves a group of four steps, of which it takes `from` up to `to`.
@@ -123,10 +122,11 @@ class Path {
     return generator_ ^= generator_ >> 5;
   }
 
-  __device__ __forceinline__ const Real* at(Real steps_on, Real drive) {
+  __device__ __forceinline__ const Real* at(double steps_on, Real drive) {
 #pragma unroll
     for (int k = 0; k < variables; ++k) scalars_[k] = y_[k];
-    scalars_[variables] = origin_ + (taken_ + steps_on) * dt_;
+    // The reference's time, bit for bit, so that both see a pulse's edge in the same step.
+    scalars_[variables] = __dmul_rn(taken_ + steps_on, in_.dt);
     scalars_[variables + 1] = drive;
     return scalars_;
   }
@@ -144,7 +144,7 @@ class Path {
       if (!is_noisy(k)) continue;
       const Real z = normals[k][which];
       y_[k] += is_steady ? z : b_[k] * root_dt_ * z;
-      if (method == Method::milstein && !is_steady)
+      if (method == Method::milstein && !is_steady && b_[k] != 0)
         y_[k] += b_[k] * b_[variables + k] * (dt_ / 2) * (z * z - 1);
     }
     if (corrects) {
@@ -165,8 +165,7 @@ class Path {
   Real scalars_[variables + 2 + constants];
   Real b_[2 * variables];  // The results of noise().
   double turns_ = 0;
-  Real origin_;  // The time at the stretch's start, since which `taken_` steps have passed.
-  Real taken_;
+  double taken_;  // The steps so far.
   unsigned generator_ = 0;
 };
 

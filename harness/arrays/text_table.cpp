@@ -78,9 +78,7 @@ std::vector<std::string> words_of(std::string line) {
   return words;
 }
 
-}  // namespace
-
-TextTable read_text_table(const Path& path) {
+TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_line) {
   std::string text = read_file(path, max_bytes);
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   if (text.find('\0') != std::string::npos) {
@@ -93,7 +91,6 @@ TextTable read_text_table(const Path& path) {
   std::set<std::int64_t> widths;
   int digits = 0;
   std::string headings;
-  std::optional<std::size_t> doubtful_line;
   for (std::size_t line = 0; line < lines.size(); ++line) {
     const std::vector<std::string> words = words_of(lines[line]);
     const auto stray =
@@ -134,7 +131,23 @@ TextTable read_text_table(const Path& path) {
   return {Array::of<double>(
               widths.size() == 1 ? Shape{count / *widths.begin(), *widths.begin()} : Shape{count},
               values),
-          digits, headings, doubtful_line};
+          digits, headings};
+}
+
+}  // namespace
+
+TextTable read_text_table(const Path& path) {
+  std::optional<std::size_t> unused;
+  return read_numbers(path, unused);
+}
+
+TextTable read_text_pairs(const Path& path) {
+  std::optional<std::size_t> doubtful_line;
+  TextTable table = read_numbers(path, doubtful_line);
+  if (!doubtful_line) return table;
+  throw InputError(
+      fmt::format("{}, line {}: only one cell is a number; mend the row, or start a heading with #",
+                  path.string(), *doubtful_line));
 }
 
 std::string format_text_table(const Array& matrix) {

@@ -1,7 +1,6 @@
 // Numbers in text, as Fortran, C, NumPy and spreadsheets write them.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "harness/arrays/array.hpp"
@@ -13,14 +12,13 @@ struct TextTable {
   Array values;          // FP64: (rows, columns) if all rows are equally long, else one list.
   int digits = 0;        // The most significant digits that any number has, counts apart.
   std::string headings;  // Those that hold a number which is not whole, and so may be a result.
-  // A line just above the numbers with two cells, of which one is a number: it may be a damaged
-  // row.
-  std::optional<std::size_t> doubtful_line;
 };
 
 // Skips comments, empty rows, and titles and headers above the numbers. Throws InputError, with the
 // line.
 TextTable read_text_table(const Path& path);
+// The same, but a last heading of two cells, of which one is a number, is refused as a damaged row.
+TextTable read_text_pairs(const Path& path);
 
 // Of a matrix, with all digits.
 std::string format_text_table(const Array& matrix);

@@ -146,6 +146,8 @@ std::vector<Interval> Enclosure::operator()(std::int64_t position) {
     } else {
       value = exact_range(step.op, operand(0), operand(step.operands.size() - 1));
       if (step.type == Type::real) value = widened(value, roundings_of(step.op));
+      has_overflowed_ |=
+          step.type == Type::integer && (value.low >= 0x1p63L || value.high < -0x1p63L);
     }
   }
   std::vector<Interval> results(program_.results.size());

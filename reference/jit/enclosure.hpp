@@ -26,6 +26,8 @@ class Enclosure {
 
   // One for each result of the element at this position in C order.
   std::vector<Interval> operator()(std::int64_t position);
+  // Whether an integer has left 64 bits, in any element so far.
+  bool has_overflowed() const { return has_overflowed_; }
 
  private:
   Interval leaf(const Instruction& step, std::int64_t position) const;
@@ -35,6 +37,7 @@ class Enclosure {
   const Data& data_;
   double roundoff_;
   std::vector<Interval> values_;
+  bool has_overflowed_ = false;
 };
 
 }  // namespace reprise::jit

@@ -65,7 +65,9 @@ class Bundle {
         next_[k][i] = y_[k][i] + dt * slopes_[k][i] + b[i] * root * z[i];
       if (system_.method != Method::milstein) continue;
       const Real* db = noise_.result(system_.variables + k);
-      for (int i = 0; i < count_; ++i) next_[k][i] += b[i] * db[i] * dt / 2 * (z[i] * z[i] - 1);
+      // Where a square root is 0, it has no slope.
+      for (int i = 0; i < count_; ++i)
+        next_[k][i] += (b[i] == 0 ? 0 : b[i] * db[i]) * dt / 2 * (z[i] * z[i] - 1);
     }
     if (corrects) evaluate(drift_, next_, now + 1, now + 1);
     for (int k = 0; k < system_.variables; ++k) {

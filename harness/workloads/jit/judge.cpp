@@ -21,6 +21,7 @@ using Intervals = std::vector<Interval>;
 constexpr int64_t sample_size = 1 << 15;
 // Two results this near, in roundoffs, agree without an interval.
 constexpr double near = 4;
+constexpr double noticed_doubt = 0.01;
 
 // The array as real numbers, a complex one's parts in turn.
 Wide part_at(const Array& array, int64_t position) {
@@ -46,7 +47,8 @@ class Worst {
                            : ratio > 1 ? ratio
                                        : INFINITY;
       unbounded_ += std::isfinite(interval.radius()) ? 0 : 1;
-      has_overflowed_ |= interval.low >= 0x1p63L || interval.high < -0x1p63L;
+      doubt_ += interval.radius();
+      size_ += std::abs(value);
       if (share <= share_) continue;
       share_ = share;
       text_ =
@@ -60,8 +62,6 @@ class Worst {
   bool has_failed() const { return share_ > 1; }
 
   Check check(const std::string& name, Against against) const {
-    if (has_overflowed_ && got_.spec().dtype == DType::i64)
-      throw InputError("formula overflows: a result does not fit 64 bits. Multiply by 1.0 first");
     Check check = check_bound(
         name, against, share_,
         {1, 1, "in half-widths of the interval that the roundings of the formula's steps allow"},
@@ -70,6 +70,11 @@ class Worst {
       check.detail = fmt::format(
           "warning: {} of the values checked lie so near a pole that rounding could give anything",
           unbounded_);
+    } else if (check.passed && doubt_ > noticed_doubt * size_) {
+      check.detail = fmt::format(
+          "warning: rounding could move the result by over {:g}%, so this check is weak. Digits "
+          "cancel, or a number is out of its type's range",
+          100 * noticed_doubt);
     }
     return check;
   }
@@ -78,7 +83,8 @@ class Worst {
   const Array& got_;
   double share_ = 0;
   int64_t unbounded_ = 0;
-  bool has_overflowed_ = false;
+  Wide doubt_ = 0;  // The sum of the half-widths, and of the values' sizes.
+  Wide size_ = 0;
   std::string text_;
 };
 
@@ -126,6 +132,8 @@ std::vector<Check> check_elements(const jit::Program& program, const jit::Data& 
     return !differing.has_failed();
   });
   checks.push_back(differing.check("result", Against::reference));
+  // These are the elements that round worst, so they say nothing of the whole.
+  if (checks.back().passed) checks.back().detail.clear();
   return checks;
 }
 
@@ -209,7 +217,10 @@ Verdict judge_result(const Setup& setup, const Evidence& evidence, double roundo
   const jit::Program& program = setup.program();
   const jit::Data data = setup.data(views_of(evidence.inputs));
   const Array& got = evidence.outputs.at("result");
-  if (evidence.expected == nullptr) require_finite(got);
+  if (evidence.expected == nullptr) {
+    require_finite(got);
+    require_fitting_integers(program, data);
+  }
 
   Verdict verdict;
   if (program.reduction == Reduction::none) {

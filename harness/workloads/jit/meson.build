@@ -4,7 +4,7 @@ formula_reader_dep = declare_dependency(
   dependencies: harness_dep,
 )
 adapter_deps += formula_reader_dep
-adapter_sources += files('judge.cpp', 'sweep.cpp', 'workload.cpp')
+adapter_sources += files('judge.cpp', 'overflow.cpp', 'sweep.cpp', 'workload.cpp')
 if have_cuda
   adapter_sources += files('cub_peer.cu', 'gpu_runners.cpp')
 endif

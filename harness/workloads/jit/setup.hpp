@@ -53,6 +53,8 @@ class Setup {
   std::optional<jit::Example> example_;
 };
 
+// Throws InputError if an integer, or their sum, leaves 64 bits.
+void require_fitting_integers(const jit::Program& program, const jit::Data& data);
 // `roundoff` is that of the evaluation. A port may add in any order, and in that precision.
 Verdict judge_result(const Setup& setup, const Evidence& evidence, double roundoff);
 

@@ -51,8 +51,9 @@ Shape Sweep::shape(Shape rest) const {
 void Sweep::check(const Names& used, const std::vector<std::string>& names) const {
   for (const Axis& axis : axes_) {
     if (std::ranges::count(names, axis.name) == 0)
-      throw InputError(
-          fmt::format("{} has '{:.64}', which no formula uses", parameter_, axis.name));
+      throw InputError(fmt::format(
+          "{} has '{:.64}', which no formula uses; only a name within a formula can vary",
+          parameter_, axis.name));
   }
   for (const std::string& name : names) {
     if (find(name) == nullptr) real_of(name, used.text(name));

@@ -56,7 +56,9 @@ class Ensemble : public Problem {
         {"constants", setup_.constants.spec()}};
   }
   Arrays make_inputs() override {
-    return {{"start", setup_.make_draws()}, {"constants", setup_.constants.clone()}};
+    Arrays inputs{{"start", setup_.make_draws()}, {"constants", setup_.constants.clone()}};
+    require_periodic(setup_, inputs);
+    return inputs;
   }
   Division division() const override { return {Division::Kind::units, ensemble_.count(), "paths"}; }
   std::string random_stream() const override {

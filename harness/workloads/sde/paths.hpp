@@ -35,6 +35,12 @@ Transport transport_of(const Paths& setup, const Arrays& outputs,
 std::vector<std::int64_t> paths_of(const Units& units, std::int64_t first = 0);
 Verdict judge_paths(const Paths& setup, const Evidence& evidence);
 
+// Throws InputError unless the formulas have the period that the user gave.
+void require_periodic(const Paths& setup, const Arrays& inputs);
+// Warnings that dt is too long, or FP32 too short, for these paths.
+std::vector<std::string> doubts_of(const Paths& setup, const Evidence& evidence,
+                                   std::span<const std::int64_t> paths);
+
 std::unique_ptr<Runner> set_up_gpu(const Paths& setup, const Implementation& implementation,
                                    const Bindings& bindings);
 

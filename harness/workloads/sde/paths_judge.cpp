@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -68,7 +69,10 @@ Check check_early(const Paths& setup, const Evidence& evidence, std::span<const 
       {setup.is_single() ? single_limit : double_limit, 1,
        fmt::format("{} after {} steps, in units of each variable's size",
                    share > 0 ? "99 paths in 100" : "every path", setup.ensemble.early_steps())},
-      fmt::format("path {} has left the reference's", worst->second));
+      fmt::format("path {} has left the reference's{}", worst->second,
+                  setup.is_single() && setup.system.period > 0
+                      ? "; fast sines are wrong by 4e-7, so a smaller motion needs dtype=f64"
+                      : ""));
 }
 
 // The last frame, against the final states themselves.
@@ -170,6 +174,10 @@ Verdict judge_paths(const Paths& setup, const Evidence& evidence) {
     compare_ensembles(tests, setup, evidence, compared);
   }
   verdict.checks.push_back(check_moments(setup, evidence.outputs, done));
+  if (evidence.expected == nullptr && verdict.checks.back().passed) {
+    if (const auto doubts = doubts_of(setup, evidence, done); !doubts.empty())
+      verdict.checks.back().detail = fmt::format("warning: {}", fmt::join(doubts, ". Also, "));
+  }
 
   if (setup.scan.empty()) {
     const auto [drift, diffusion] = transport_of(setup, evidence.outputs, done);

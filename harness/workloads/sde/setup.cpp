@@ -19,6 +19,7 @@ using std::int64_t;
 constexpr double max_paths = 0x1p32;
 constexpr double steps_per_period = 100;
 constexpr double usual_dt = 0.01;
+constexpr double longest_usual_dt = 0.125;
 // The least that a step of one variable costs.
 constexpr double step_flops = 4;
 
@@ -57,7 +58,7 @@ std::vector<Parameter> parameters() {
        text_parameter("scan", "NAME:LOW:HIGH:COUNT, or several of those with commas between"),
        integer_parameter("paths", "4096", 1, max_paths, "Or oscillators, at each point of a scan"),
        real_parameter("dt", "", 1e-30, large,
-                      "Unset: 0.01, or with a drive a hundredth of its period"),
+                      "Unset: 0.01, or with a drive a hundredth of its period, up to 0.125"),
        integer_parameter("steps", "2000", 1, 1e10, "In all"),
        integer_parameter("warmup", "", 0, 1e10,
                          "Steps left out of the means. Unset: a tenth, or for `kuramoto` half"),
@@ -134,8 +135,9 @@ void Setup::fix_constants(Parameters& parameters, const std::vector<std::string>
   if (!parameters.has("dt")) {
     const double omega = std::abs(parameters.real("omega"));
     const bool is_driven = parameters.given("omega") && omega > 0;
-    parameters.resolve("dt",
-                       is_driven ? 2 * std::numbers::pi / omega / steps_per_period : usual_dt);
+    const double period = is_driven ? 2 * std::numbers::pi / omega : 0;
+    const double steps = std::max(steps_per_period, std::ceil(period / longest_usual_dt));
+    parameters.resolve("dt", is_driven ? period / steps : usual_dt);
   }
   dt = parameters.real("dt");
 

@@ -49,7 +49,7 @@ Workload sde_workload() {
       .porting = {.outputs = {{"estimate",
                                "For each point of a scan, the drift; for kuramoto, the order"}},
                   .estimates = {{"estimate", 0.05}}},
-      .also_shown = {"order"}};
+      .also_shown = {"order", "mean_x", "variance_x"}};
 }
 
 }  // namespace reprise::harness

@@ -17,11 +17,14 @@ constexpr double radian_roundings = 32;
 // The Lie-Trotter product is wrong by less than |A|^3 / 2^48.
 constexpr double trotter_error = 0x1p-48;
 constexpr double noticed_step_error = 1e-4;
+// In a step. Past it, both grids may sample a turning field at the same phases.
+constexpr double aliasing_angle = 3;
 // Past this, a run at half the step would cost more than a user expects of a check.
 constexpr int64_t max_studied_steps = 1 << 24;
 constexpr int64_t studied_members = 3;
 // A port's own method may be this many times less accurate than the case's.
 constexpr double port_allowance = 10;
+constexpr double widest_port_limit = 0.1;
 
 // The judged members' parts of an output.
 Array judged(const Array& array, const Units& units, int64_t members) {
@@ -61,8 +64,13 @@ void Judge::study(const Evidence& evidence) {
     action_ = std::max(action_, action);
     cubes_ = std::max(cubes_, cubes);
   }
-  if (model.steps() > max_studied_steps && !setup_.tolerance) return;
+  if (model.steps() <= max_studied_steps || setup_.tolerance) estimate_step_error(evidence);
+}
 
+void Judge::estimate_step_error(const Evidence& evidence) {
+  const spin::Model& model = setup_.model;
+  const spin::Inputs inputs = inputs_of(views_of(evidence.inputs));
+  const Units& units = evidence.units;
   spin::Model finer = model;
   finer.step /= 2;
   finer.interval_steps *= 2;
@@ -78,6 +86,19 @@ void Judge::study(const Evidence& evidence) {
     for (int64_t k = member * model.levels; k < (member + 1) * model.levels; ++k)
       step_error_ = std::max(*step_error_, order_factor * std::abs(states.at(k) - coarse.at(k)));
   }
+}
+
+std::string Judge::doubt() const {
+  if (!step_error_) return "warning: past 2^24 steps, step is checked only if tolerance is set";
+  if (*step_error_ > noticed_step_error && !setup_.tolerance)
+    return fmt::format("warning: halving step moves the final state by {:.1g}; lower step",
+                       *step_error_);
+  const double angle = action_ / static_cast<double>(setup_.model.steps());
+  if (angle < aliasing_angle) return "";
+  return fmt::format(
+      "warning: the spin turns by {:.2g} radians in a step, so step_error may miss "
+      "a fast field; lower step",
+      angle);
 }
 
 double Judge::rounding_limit(double roundoff) const {
@@ -116,10 +137,7 @@ Verdict Judge::ours(const Evidence& evidence) {
   verdict.checks.push_back(check_lengths(has_all ? final_state : part(final_state),
                                          setup_.model.levels,
                                          {2 * tolerance.relative, 1, "twice " + tolerance.reason}));
-  if (verdict.checks.back().passed && step_error_ > noticed_step_error && !setup_.tolerance) {
-    verdict.checks.back().detail = fmt::format(
-        "warning: halving step moves the final state by {:.1g}; lower step", *step_error_);
-  }
+  if (verdict.checks.back().passed) verdict.checks.back().detail = doubt();
   if (setup_.tolerance) {
     verdict.checks.push_back(check_bound("step_error", Against::oracle, *step_error_,
                                          {*setup_.tolerance, 1, "as asked"}, "step is too long"));
@@ -137,13 +155,21 @@ Verdict Judge::ours(const Evidence& evidence) {
 
 Verdict Judge::port(const Evidence& evidence, double roundoff) {
   study(evidence);
+  if (!step_error_) estimate_step_error(evidence);
   // In a short type, a bound that is linear in the steps would pass anything.
   const double steps = static_cast<double>(setup_.model.steps());
   const double rounding = std::max(rounding_limit(roundoff_of(DType::f64)),
                                    roundoff * (step_roundings * std::sqrt(steps) + action_));
   const Tolerance tolerance{
-      setup_.tolerance.value_or(rounding + port_allowance * step_error_.value_or(0)), 1,
-      setup_.tolerance ? "as asked" : "rounding, and ten times the reference's step_error"};
+      setup_.tolerance.value_or(rounding + port_allowance * *step_error_), 1,
+      setup_.tolerance ? "as asked"
+                       : "rounding, and ten times the reference's step_error; see tolerance"};
+  if (!setup_.tolerance && tolerance.relative > widest_port_limit) {
+    throw InputError(fmt::format(
+        "a port could be {:.1g} from the reference and still be right, which checks nothing. Lower "
+        "step, write a wider type, or set tolerance",
+        tolerance.relative));
+  }
   const Array& final_state = evidence.outputs.at("final_state");
   Verdict verdict{{check_close("final_state", Against::reference, final_state,
                                evidence.expected->at("final_state"), tolerance)}};

@@ -52,6 +52,8 @@ class Judge {
 
  private:
   void study(const Evidence& evidence);
+  void estimate_step_error(const Evidence& evidence);
+  std::string doubt() const;
   double rounding_limit(double roundoff) const;
   void observe(const Array& final_state, Verdict& verdict) const;
 

@@ -14,13 +14,7 @@ constexpr std::int64_t max_samples = 1 << 25;
 
 // Time in the first column, or a single column of values.
 Array read_columns(const Path& path) {
-  if (!same_name(path.extension().string(), ".npy")) {
-    const TextTable table = read_text_table(path);
-    if (!table.doubtful_line) return table.values;
-    throw InputError(fmt::format(
-        "{}, line {}: only one cell is a number; mend the row, or start a heading with #",
-        path.string(), *table.doubtful_line));
-  }
+  if (!same_name(path.extension().string(), ".npy")) return read_text_pairs(path).values;
   const ArrayFile file(path);
   if (is_complex(file.spec().dtype) || file.spec().count() > 2 * max_samples)
     throw InputError(fmt::format("'{}' must be real, with at most 2^25 samples", path.string()));
@@ -46,6 +40,7 @@ std::vector<spin::Piece> read_waveform(const std::string& path, const Parameters
         columns));
   if (columns == 1 && !parameters.has("sample_step"))
     refuse("has no times; add a column, or set sample_step");
+  if (columns == 2 && parameters.has("sample_step")) refuse("has times, so leave out sample_step");
 
   std::vector<double> times(rows);
   std::vector<double> values(rows);
@@ -65,6 +60,8 @@ std::vector<spin::Piece> read_waveform(const std::string& path, const Parameters
         "runs from {:g} to {:g} s, which is outside the run; see start_time and duration",
         times.front(), times.back()));
   }
+  if (!parameters.given("duration") && times.back() > start + parameters.real("duration"))
+    refuse(fmt::format("runs to {:g} s, past the usual duration; set duration", times.back()));
   const auto interpolation = static_cast<spin::Interpolation>(index_of_name(
       "interpolation", parameters.text("interpolation"), {"linear", "hold", "cubic"}));
   return pieces_of(times, values, interpolation, parameters.text("outside") == "hold");

@@ -79,6 +79,7 @@ def test_functions_and_their_slopes_are_numpys(reprise, name, x):
         ("k*k", {"k": K.astype(np.int8)}, (K * K).astype(np.int32)),
         ("k + 1", {"k": K + 2**60}, K + 2**60 + 1),
         ("k + 2^40 - 1", {"k": K, "dtype": "f32"}, K + 2**40 - 1),
+        ("sum(k)", {"k": np.array([2**62, 2**62, -(2**62)])}, np.int64(2**62)),
         ("k/2", {"k": K}, K / 2),
         ("a > b && !m", {"a": A, "b": B, "m": K > 0}, (A > B) & (K <= 0)),
         ("sum(a > b)", {"a": A, "b": B}, (A > B).sum()),
@@ -132,6 +133,9 @@ def test_neighbours_are_numpys_padding(reprise, boundary, mode, impl):
         ("max(sqrt(k))", {"k": K}, "NaN at result"),
         ("k*k", {"k": np.array([2**20], np.int32)}, "does not fit 32 bits"),
         ("k*k", {"k": np.array([2**40])}, "does not fit 64 bits"),
+        ("k*k % 7", {"k": np.array([2**40])}, "does not fit 64 bits"),
+        ("k*k", {"k": np.where(np.arange(99999) == 1, 2**40, 1)}, "does not fit 64 bits"),
+        ("sum(k)", {"k": np.full(99999, 2**47)}, "does not fit 64 bits"),
         ('a"; asm("trap;"); //', {"a": A}, "column 2"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -140,6 +144,13 @@ def test_bad_input_is_named(reprise, formula, values, words):
     result = attempt(reprise, formula, **values)
     assert result.status == 2, said(result)
     assert words in said(result)
+
+
+@pytest.mark.parametrize("formula", ["a*tiny*1e30", "(a + 1e7) - 1e7"])
+def test_a_result_that_single_precision_loses_has_a_warning(reprise, formula):
+    values = {"a": A} | ({"tiny": 1e-50} if "tiny" in formula else {})
+    assert "check is weak" in said(attempt(reprise, formula, **values, dtype="f32"))
+    assert "warning" not in said(attempt(reprise, formula, **values, dtype="f64"))
 
 
 def test_a_suite_finds_its_arrays_and_the_report_spares_them(reprise):

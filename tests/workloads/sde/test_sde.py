@@ -157,6 +157,8 @@ def test_two_oscillators_lock_as_adlers_equation_says_and_to_second_order(repris
         ({"model": "formula", "drift_x": "-v"}, "'v' has no value"),
         ({"model": "formula", "noise_x": "x", "method": "srk2"}, "use milstein"),
         ({"model": "formula", "drift_x": "x^2", "x0": 1}, "blow up"),
+        ({"model": "formula", "drift_x": "sin(x)", "period": 6.2}, "do not repeat"),
+        ({"model": "formula", "noise_x": "x", "period": 1}, "do not repeat"),
         ({"x0": "log(-u)"}, "x0 is not finite"),
         ({"scan": "noise:-1:1:3"}, "below 0"),
         ({"scan": "coupling:0:1:3"}, "no formula uses"),
@@ -171,11 +173,53 @@ def test_bad_input_is_named(reprise, settings, words):
 
 
 @pytest.mark.parametrize(
+    ("settings", "words", "mended"),
+    [
+        ({"model": "ou", "stiffness": 150}, "lower dt", {"dt": 1e-3}),
+        ({"model": "formula", "noise_x": "sqrt(D)", "D": 1e-50}, "FP32 loses", {"dtype": "f64"}),
+        (
+            {"model": "formula", "drift_x": "2 - sin(x)", "x0": 1e7},
+            "FP32 loses",
+            {"period": "2*pi"},
+        ),
+    ],
+)
+def test_what_both_sides_get_wrong_has_a_warning(reprise, settings, words, mended):
+    assert words in said(reprise.case("sde", "--once", **settings, paths=99))
+    result = reprise.case("sde", "--once", **settings, **mended, paths=99)
+    assert result.status == 0
+    assert "warning" not in said(result)
+
+
+def test_a_slow_drive_does_not_lengthen_the_step(reprise):
+    simulate(reprise, amplitude=1, omega=0.01, paths=9, steps=10, frames=1)
+    assert read_table(reprise.folder / "out/reference/moments.csv")["t"][-1] <= 1.25
+
+
+@pytest.mark.parametrize("impl", SIDES)
+def test_a_square_root_noise_may_reach_zero(reprise, impl):
+    run = {"model": "formula", "drift_x": "0.1 - x", "noise_x": "sqrt(max(x, 0))", "steps": 500}
+    assert_near(simulate(reprise, impl, **run)["mean_x"], 0.1, bias=1e-3)
+
+
+@pytest.mark.parametrize("impl", SIDES)
+@pytest.mark.parametrize(("dtype", "real"), [("f32", np.float32), ("f64", np.float64)])
+def test_a_pulses_edge_falls_in_the_step_that_its_time_says(reprise, dtype, real, impl):
+    edges = [0.05, 0.07, 2.81, 3.3, 5.55]
+    pulses = " + ".join(f"(t >= {edge})" for edge in edges)
+    run = {"model": "formula", "drift_x": pulses, "method": "euler", "paths": 1, "steps": 600}
+    simulate(reprise, impl, **run, dtype=dtype)
+    times = (np.arange(600) * 0.01).astype(real)
+    expected = sum((times >= real(edge)).sum() for edge in edges) * 0.01
+    assert saved(reprise, "final", impl).item() == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(
     ("bug", "check"),
     [("no-corrector", "early"), ("other-noise", "early"), ("wrong-period", "mean of x")],
 )
 def test_planted_bugs_are_caught(planted, bug, check):
-    runs = planted.case("sde", "--once", impls=["no-bug", bug], paths=1000, dt=0.05, x0=0).runs
+    runs = planted.case("sde", "--once", impls=["no-bug", bug], paths=6000, dt=0.05, x0=0).runs
     assert runs["no-bug"]["status"] == "pass"
     assert check in failed_checks(runs[bug])
 

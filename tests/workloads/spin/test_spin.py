@@ -157,13 +157,15 @@ def test_a_table_is_read_as_people_save_it(reprise, text, more):
         ({"wx": "falls.csv"}, "does not rise, at sample 3"),
         ({"wx": "bare.csv"}, "set sample_step"),
         ({"wx": "late.csv"}, "outside the run"),
+        ({"wx": "long.csv"}, "runs to 6 s, past the usual duration"),
+        ({"wx": "long.csv", "sample_step": 1}, "leave out sample_step"),
         ({"wx": "gap.csv"}, "line 2: only one cell"),
         ({"wx": "cut.csv"}, "rows of equal length"),
     ],
 )
 def test_bad_input_is_named(reprise, settings, words):
     files = {"falls": "0,1\n2,1\n1,1", "bare": "1\n2\n3", "late": "5,1\n6,1", "cut": "0,1\n1,2\n2"}
-    files["gap"] = "t,w\nn/a,0\n0,1\n1,2"
+    files |= {"gap": "t,w\nn/a,0\n0,1\n1,2", "long": "0,1\n6,1"}
     for name, text in files.items():
         (reprise.folder / f"{name}.csv").write_text(text)
     result = reprise.case("spin", "--once", **settings)
@@ -176,6 +178,20 @@ def test_too_long_a_step_is_reported(reprise):
     assert "warning: halving step" in said(reprise.last)
     result = reprise.case("spin", "--once", **FIELD, step=0.25, tolerance=1e-6)
     assert "step_error" in failed_checks(result.runs["reference"])
+
+
+def test_a_step_of_many_turns_is_reported_though_halving_it_changes_nothing(reprise):
+    field = {"spin": 0.5, "wx": "cos(8*pi*t)", "method": "heun", "frame": "lab", "wz": "8*pi"}
+    simulate(reprise, **field, duration=5, step=1, tolerance=1)
+    assert "radians in a step" in said(reprise.last)
+
+
+def test_no_port_is_judged_by_a_reference_that_is_too_coarse(reprise):
+    pytest.importorskip("scipy")
+    field = {"wx": "50*cos(40*t)", "wz": 30, "duration": 1, "step": 0.2}
+    result = validate(reprise, "spin", f"{SCIPY_PORT} 1e-3", "--once", **field)
+    assert result.status == 4
+    assert "checks nothing" in said(result)
 
 
 @pytest.mark.parametrize("bug", ["second-order", "single-step", "one-output-short"])

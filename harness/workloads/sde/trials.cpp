@@ -1,0 +1,132 @@
+// Short runs of a few paths, which find what both sides would get wrong alike.
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "harness/workloads/sde/paths.hpp"
+#include "reference/sde/serial.hpp"
+
+namespace reprise::harness::diffusing {
+namespace {
+
+using std::int64_t;
+using Numbers = std::vector<double>;
+
+constexpr int64_t trial_paths = 64;
+constexpr int64_t precision_steps = 8;
+// Shares of the distance moved.
+constexpr double noticed_error = 0.05;
+constexpr double period_error = 1e-3;
+
+// Each path is a member, so that it keeps its own constants.
+struct Trial {
+  Trial(const Paths& setup, const Arrays& inputs, std::span<const int64_t> paths,
+        const Array& states)
+      : system(setup.system) {
+    const auto path = [&](int64_t i) { return paths[i * std::ssize(paths) / trial_paths]; };
+    for (int k = 0; k <= system.variables; ++k) {
+      const auto rows = (k < system.variables ? states : inputs.at("start")).values<double>();
+      for (int64_t i = 0; i < trial_paths; ++i)
+        start.push_back(rows[k * setup.ensemble.count() + path(i)]);
+    }
+    for (int64_t i = 0; i < trial_paths; ++i) {
+      const auto own = setup.constants.values<double>().subspan(
+          path(i) / setup.ensemble.paths * system.constants(), system.constants());
+      constants.insert(constants.end(), own.begin(), own.end());
+    }
+    system.drift.precision = system.noise.precision = jit::Precision::f64;
+  }
+
+  // (variables, paths)
+  Numbers moves(int64_t steps) const {
+    std::vector<int64_t> all(trial_paths);
+    std::iota(all.begin(), all.end(), 0);
+    Numbers last(system.variables * trial_paths);
+    Numbers early = last;
+    Numbers settled(trial_paths);
+    Numbers moments(4 * last.size());
+    reference::integrate_paths(system, {trial_paths, 1, steps}, {start.data(), constants.data()},
+                               all, {early.data(), settled.data(), last.data(), moments.data()});
+    std::ranges::transform(last, start, last.begin(), std::minus());
+    return last;
+  }
+
+  sde::System system;
+  Numbers start;
+  Numbers constants;
+};
+
+double length_of(const Numbers& values, int variable) {
+  const auto row = values.begin() + variable * trial_paths;
+  return std::accumulate(row, row + trial_paths, 0.0,
+                         [](double sum, double value) { return std::hypot(sum, value); });
+}
+
+// The first variable whose moves differ by more than this share of their size, or of `least`.
+std::optional<int> first_apart(const Numbers& got, const Numbers& expected, double share,
+                               const Numbers& least) {
+  Numbers gaps(got.size());
+  std::ranges::transform(got, expected, gaps.begin(), std::minus());
+  for (int k = 0; k < std::ssize(got) / trial_paths; ++k) {
+    if (length_of(gaps, k) > share * std::max(length_of(expected, k), length_of(least, k)))
+      return k;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void require_periodic(const Paths& setup, const Arrays& inputs) {
+  const double period = setup.system.period;
+  if (period == 0 || setup.model != "formula") return;
+  std::vector<int64_t> paths(trial_paths);
+  for (int64_t i = 0; i < trial_paths; ++i) paths[i] = i * setup.ensemble.count() / trial_paths;
+  Trial trial(setup, inputs, paths, inputs.at("start"));
+  trial.system.period = 0;
+  // The odd offset keeps them off a formula's jumps.
+  const auto moves_in_turn = [&](double turn) {
+    for (int64_t i = 0; i < trial_paths; ++i)
+      trial.start[i] = period * (turn + (static_cast<double>(i) + 0.3719) / trial_paths);
+    return trial.moves(1);
+  };
+  const Numbers first = moves_in_turn(-1);
+  if (first_apart(moves_in_turn(0), first, period_error, Numbers(first.size(), 1e-12 * period))) {
+    throw InputError(fmt::format("the formulas do not repeat when {} grows by period, {:g}",
+                                 setup.variables[0], period));
+  }
+}
+
+std::vector<std::string> doubts_of(const Paths& setup, const Evidence& evidence,
+                                   std::span<const int64_t> paths) {
+  std::vector<std::string> doubts;
+  const Trial first(setup, evidence.inputs, paths, evidence.inputs.at("start"));
+  Trial last(setup, evidence.inputs, paths, evidence.outputs.at("final"));
+  // A path at rest moves by next to nothing, so its mean step over the run is a floor.
+  Numbers mean_steps(first.start.size());
+  std::ranges::transform(last.start, first.start, mean_steps.begin(), [&](double to, double from) {
+    return (to - from) / static_cast<double>(setup.ensemble.steps);
+  });
+
+  if (setup.is_single()) {
+    Trial single = first;
+    single.system = setup.system;
+    if (const auto k = first_apart(single.moves(precision_steps), first.moves(precision_steps),
+                                   noticed_error, mean_steps)) {
+      doubts.push_back(fmt::format(
+          "FP32 loses the motion of {}; set dtype=f64, or use units near 1", setup.variables[*k]));
+    }
+  }
+
+  last.system.noise.code = {jit::Instruction{}};
+  std::ranges::fill(last.system.noise.results, 0);
+  const Numbers whole = last.moves(1);
+  last.system.dt /= 2;
+  if (const auto k = first_apart(whole, last.moves(2), noticed_error, mean_steps)) {
+    doubts.push_back(fmt::format("halving dt changes a step of {} by over {:g}%; lower dt",
+                                 setup.variables[*k], 100 * noticed_error));
+  }
+  return doubts;
+}
+
+}  // namespace reprise::harness::diffusing
