@@ -188,9 +188,9 @@ def test_a_step_of_many_turns_is_reported_though_halving_it_changes_nothing(repr
 
 def test_no_port_is_judged_by_a_reference_that_is_too_coarse(reprise):
     pytest.importorskip("scipy")
-    field = {"wx": "50*cos(40*t)", "wz": 30, "duration": 1, "step": 0.2}
-    result = validate(reprise, "spin", f"{SCIPY_PORT} 1e-3", "--once", **field)
-    assert result.status == 4
+    case = {"duration": 2e-4, "step": 1e-5}
+    result = validate(reprise, "spin", f"{SCIPY_PORT} 1e-3", "--once", **case)
+    assert result.status == 2
     assert "checks nothing" in said(result)
 
 
