@@ -4,6 +4,7 @@
 
 namespace reprise::harness {
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved, which clang-tidy 19 misses.
 Workload sde_with_bugs(Workload real) {
   using diffusing::Paths;
   const auto usual = std::make_shared<std::pair<sde::System, sde::Ensemble>>();

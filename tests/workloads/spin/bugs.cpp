@@ -4,6 +4,7 @@
 
 namespace reprise::harness {
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved, which clang-tidy 19 misses.
 Workload spin_with_bugs(Workload real) {
   const auto usual = std::make_shared<spin::Model>();
   const auto altered = [usual](const char* name, void (*change)(spin::Model&)) {
