@@ -44,6 +44,7 @@ def assert_conductivities(result, impl, expected):
     assert "too short" not in said(result)
 
 
+@slow
 @pytest.mark.parametrize(("impl", "more"), SIDES)
 @pytest.mark.parametrize(
     "entry", oracles("heat", "samples"), ids=lambda e: "-".join(map(str, e["params"].values()))
@@ -149,6 +150,7 @@ def test_a_slab_heats_as_the_series_says(reprise, impl, more):
         )
 
 
+@slow
 @pytest.mark.parametrize(("impl", "more"), SIDES)
 def test_two_bodies_in_contact_meet_at_their_effusivities(reprise, impl, more):
     (entry,) = oracles("heat", "contact")
