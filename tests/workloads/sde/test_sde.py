@@ -228,7 +228,7 @@ def test_planted_bugs_are_caught(planted, bug, check):
 def test_the_example_finds_a_voltage_against_the_current(tmp_path):
     pytest.importorskip("matplotlib")
     script = [sys.executable, ROOT / "examples/current_voltage.py", f"--program={REPRISE}"]
-    short = ["--impl=reference", "--points=5", "--paths=32", "--periods=1000"]
+    short = ["--impl=reference", "--points=5", "--paths=256", "--periods=1000"]
     subprocess.run([*script, *short], cwd=tmp_path, check=True)
     table = read_table(tmp_path / "current-voltage.csv")
     assert table["force"][1] == pytest.approx(0.1)
