@@ -40,14 +40,13 @@ struct Trial {
 
   // (variables, paths)
   Numbers moves(int64_t steps) const {
-    std::vector<int64_t> all(trial_paths);
-    std::iota(all.begin(), all.end(), 0);
     Numbers last(system.variables * trial_paths);
     Numbers early = last;
     Numbers settled(trial_paths);
     Numbers moments(4 * last.size());
     reference::integrate_paths(system, {trial_paths, 1, steps}, {start.data(), constants.data()},
-                               all, {early.data(), settled.data(), last.data(), moments.data()});
+                               paths_of(Units(trial_paths)),
+                               {early.data(), settled.data(), last.data(), moments.data()});
     std::ranges::transform(last, start, last.begin(), std::minus());
     return last;
   }
