@@ -78,9 +78,7 @@ std::vector<std::string> words_of(std::string line) {
   return words;
 }
 
-}  // namespace
-
-TextTable read_text_table(const Path& path) {
+TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_line) {
   std::string text = read_file(path, max_bytes);
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   if (text.find('\0') != std::string::npos) {
@@ -103,6 +101,11 @@ TextTable read_text_table(const Path& path) {
     const bool is_heading = values.empty() && !overflowed && 2 * numbers <= std::ssize(words);
     if (is_heading && std::ranges::any_of(words, is_fraction))
       headings += fmt::format(" {}", fmt::join(words, " "));
+    if (is_heading && !words.empty()) {
+      const bool is_pair =
+          words.size() == 2 && lines[line].find_first_of(",;\t") != std::string::npos;
+      doubtful_line = is_pair && numbers > 0 ? std::optional(line + 1) : std::nullopt;
+    }
     if (words.empty() || is_heading) continue;
     if (stray != words.end()) {
       throw InputError(
@@ -129,6 +132,22 @@ TextTable read_text_table(const Path& path) {
               widths.size() == 1 ? Shape{count / *widths.begin(), *widths.begin()} : Shape{count},
               values),
           digits, headings};
+}
+
+}  // namespace
+
+TextTable read_text_table(const Path& path) {
+  std::optional<std::size_t> unused;
+  return read_numbers(path, unused);
+}
+
+TextTable read_text_pairs(const Path& path) {
+  std::optional<std::size_t> doubtful_line;
+  TextTable table = read_numbers(path, doubtful_line);
+  if (!doubtful_line) return table;
+  throw InputError(
+      fmt::format("{}, line {}: only one cell is a number; mend the row, or start a heading with #",
+                  path.string(), *doubtful_line));
 }
 
 std::string format_text_table(const Array& matrix) {
