@@ -43,7 +43,9 @@ gpu_sources = []
 gpu_texts = []  # Compiled at run time.
 gpu_deps = []
 foreach name : workloads
-  subdir(name.underscorify())
+  if import('fs').is_dir(name.underscorify())
+    subdir(name.underscorify())
+  endif
 endforeach
 if gpu_texts.length() > 0
   gpu_sources += custom_target(

@@ -144,6 +144,7 @@ harness_sources = files(
   'support/files.cpp',
   'support/host.cpp',
   'support/json.cpp',
+  'support/lines.cpp',
   'support/process.cpp',
   'support/text.cpp',
   'workload/lists.cpp',

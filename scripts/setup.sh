@@ -67,6 +67,7 @@ ensure_build_tools() {
   need libboost-dev has_header boost/version.hpp
   need libcli11-dev pkg-config CLI11
   need libeigen3-dev pkg-config eigen3
+  need libfftw3-dev pkg-config fftw3
   need libfmt-dev pkg-config fmt
   need liblapacke-dev pkg-config lapacke
   need libopenblas-dev pkg-config openblas

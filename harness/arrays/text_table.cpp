@@ -13,12 +13,12 @@
 #include <set>
 
 #include "harness/support/errors.hpp"
+#include "harness/support/lines.hpp"
 
 namespace reprise::harness {
 namespace {
 
 constexpr std::uintmax_t max_bytes = 1 << 30;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 // Fortran writes 1.5D+02, and drops the letter from an exponent of three digits.
 std::optional<double> number_of(std::string word) {
@@ -79,13 +79,7 @@ std::vector<std::string> words_of(std::string line) {
 }
 
 TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_line) {
-  std::string text = read_file(path, max_bytes);
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-  if (text.find('\0') != std::string::npos) {
-    throw InputError(fmt::format("'{}' is not text in UTF-8", path.string()));
-  }
-  std::vector<std::string> lines;
-  boost::split(lines, text, boost::is_any_of(text.find('\n') == std::string::npos ? "\r" : "\n"));
+  const std::vector<std::string> lines = read_lines(path, max_bytes);
 
   std::vector<double> values;
   std::set<std::int64_t> widths;

@@ -35,9 +35,8 @@ def own_claim(**fields):
 
 def test_the_h100_reports_test_every_claim_that_can_be_tested(reprise):
     claims = by_name(answer(reprise, "reproduce", "--from", H100)[1])
-    assert {name.split("/")[0] for name in claims} == set(built_workloads()) - {
-        "lattice-gas"
-    }  # Of which we know no claim.
+    without_claims = {"lattice-gas", "gpe"}  # We know of none, and it has no GPU version.
+    assert {name.split("/")[0] for name in claims} == set(built_workloads()) - without_claims
     for claim in claims.values():
         assert claim["tuned"] is not None
         if claim["verdict"] == "not testable":

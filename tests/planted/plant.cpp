@@ -46,8 +46,9 @@ class Planted : public Problem {
 }  // namespace
 
 Workload plant(Workload real, const std::vector<Bug>& bugs, const Learn& learn) {
-  const Implementation tuned = real.implementations[index_of_name("implementation", "tuned",
-                                                                  names_of(real.implementations))];
+  const auto found = std::ranges::find(real.implementations, "tuned", &Implementation::name);
+  const Implementation tuned =
+      found != real.implementations.end() ? *found : real.implementations.front();
   for (const Bug& bug : bugs) {
     real.implementations.push_back({.name = bug.name, .processor = Processor::cpu});
   }

@@ -11,7 +11,7 @@
 
 namespace reprise::harness {
 
-// An implementation that runs on the host, and is judged as the tuned one would be.
+// An implementation that runs on the host, and is judged as the tuned one, or else the reference.
 struct Bug {
   std::string name;
   std::function<void(const Bindings&)> run;

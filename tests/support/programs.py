@@ -81,7 +81,7 @@ class Program:
     """Runs in a folder of its own, with the GPU hidden unless the test is marked `gpu`."""
 
     def __init__(self, path, folder, with_gpu):
-        self.path, self.folder = path, folder
+        self.path, self.folder, self.with_gpu = path, folder, with_gpu
         self.environment = os.environ | ({} if with_gpu else {"CUDA_VISIBLE_DEVICES": ""})
 
     def start(self, *arguments):
@@ -106,6 +106,9 @@ class Program:
 
     def case(self, workload, *flags, impls=(), **settings):
         sets = [f"--set={key}={value}" for key, value in settings.items()]
+        # Past the limit the reference does only a part, so a slow machine would make other checks.
+        if not self.with_gpu and not any(str(f).startswith("--reference-limit") for f in flags):
+            flags += ("--reference-limit=100",)
         return self("run", workload, *sets, *(f"--impl={name}" for name in impls), *flags)
 
     def write_suite(self, cases):

@@ -25,6 +25,7 @@ SHORTCUTS = {
     "lattice-gas": ["--runs=4"],
     "jit": ["--supports=shape=31"],
     "sde": ["--runs=4"],
+    "gpe": ["--supports=nx=8"],
     "muca": ["--runs=4", "--set=size=4", "--set=production=20000", "--set=walkers=16"],
 }
 

@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include "harness/agreement/warnings.hpp"
 #include "harness/workloads/lattice/common.hpp"
 #include "reference/heat/serial.hpp"
 
@@ -109,8 +110,7 @@ Verdict Judge::operator()(const Evidence& evidence) {
   Verdict& verdict = hearing.verdict;
   std::ranges::move(hearing.tests.checks(), std::back_inserter(verdict.checks));
   const auto passed = std::ranges::find(verdict.checks, true, &Check::passed);
-  if (!hearing.warnings.empty() && passed != verdict.checks.end())
-    passed->detail = fmt::format("warning: {}", fmt::join(hearing.warnings, ". Also, "));
+  if (passed != verdict.checks.end()) add_warnings(*passed, hearing.warnings);
   const auto silent = std::ranges::find_if(
       verdict.checks, [](const Check& check) { return check.passed && check.detail.empty(); });
   if (setup_.volume.is_scan() && silent != verdict.checks.end())

@@ -7,10 +7,9 @@
 #include <cmath>
 #include <regex>
 #include <set>
-#include <sstream>
 
 #include "harness/support/errors.hpp"
-#include "harness/support/files.hpp"
+#include "harness/support/lines.hpp"
 #include "harness/workload/lists.hpp"
 #include "reference/heat/model.hpp"
 
@@ -173,16 +172,10 @@ class Table {
 };
 
 std::vector<Phase> read_table(const Path& path, bool needs_capacity) {
-  std::string text = read_file(path, max_table_bytes);
-  if (text.find('\0') != std::string::npos)
-    throw InputError(fmt::format("'{}' is not UTF-8 text; save it as CSV", path.string()));
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  boost::replace_all(text, "\r\n", "\n");
-  std::ranges::replace(text, '\r', '\n');
-  std::istringstream lines(text);
   Table table(needs_capacity);
-  int number = 1;
-  for (std::string line; std::getline(lines, line); ++number) {
+  int number = 0;
+  for (const std::string& line : read_lines(path, max_table_bytes)) {
+    ++number;
     try {
       table.add(line);
     } catch (const InputError& error) {

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "harness/agreement/warnings.hpp"
 #include "harness/workloads/lattice/common.hpp"
 #include "harness/workloads/lattice_gas/setup.hpp"
 
@@ -160,9 +161,7 @@ Verdict judge_frames(const Setup& setup, const Evidence& evidence) {
   const Measurements measurements(setup, evidence);
   measurements.check_conservation(verdict);
   measurements.observe(verdict.observables);
-  if (const auto found = doubts(setup, verdict.observables);
-      !found.empty() && verdict.checks.back().passed)
-    verdict.checks.back().detail = fmt::format("warning: {}", fmt::join(found, ". Also, "));
+  add_warnings(verdict.checks.back(), doubts(setup, verdict.observables));
   for (const auto& [name, known] : evidence.known) {
     const double expected = known.at(0).real();
     verdict.checks.push_back(check_close(

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "harness/agreement/warnings.hpp"
 #include "harness/workloads/lattice/common.hpp"
 #include "harness/workloads/sde/paths.hpp"
 
@@ -174,10 +175,8 @@ Verdict judge_paths(const Paths& setup, const Evidence& evidence) {
     compare_ensembles(tests, setup, evidence, compared);
   }
   verdict.checks.push_back(check_moments(setup, evidence.outputs, done));
-  if (evidence.expected == nullptr && verdict.checks.back().passed) {
-    if (const auto doubts = doubts_of(setup, evidence, done); !doubts.empty())
-      verdict.checks.back().detail = fmt::format("warning: {}", fmt::join(doubts, ". Also, "));
-  }
+  if (evidence.expected == nullptr && verdict.checks.back().passed)
+    add_warnings(verdict.checks.back(), doubts_of(setup, evidence, done));
 
   if (setup.scan.empty()) {
     const auto [drift, diffusion] = transport_of(setup, evidence.outputs, done);

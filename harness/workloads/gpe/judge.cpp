@@ -1,0 +1,199 @@
+#include <cmath>
+
+#include "harness/agreement/warnings.hpp"
+#include "harness/workloads/gpe/setup.hpp"
+
+namespace reprise::harness::dipolar {
+namespace {
+
+// Smooth clouds have these where their rms size is 0.7 and 1.6 spacings.
+constexpr double collapsed_roughness = 0.5;
+constexpr double coarse_roughness = 0.1;
+constexpr double crowded_walls = 1e-4;
+constexpr double noticed_share = 0.01;
+// A cloud's diameter in rms sizes. It holds 95% of a Gaussian.
+constexpr double sizes_across = 4;
+
+double largest_in(const Array& array) {
+  double largest = 0;
+  for (std::int64_t i = 0; i < array.spec().count(); ++i)
+    largest = std::max(largest, std::abs(array.at(i)));
+  return largest;
+}
+
+Check compare(const Setup& setup, const Evidence& evidence, const std::string& name,
+              DType precision) {
+  const Array& expected = evidence.expected->at(name);
+  const auto steps = static_cast<double>(setup.schedule.total());
+  return check_close(name, Against::reference, evidence.outputs.at(name), expected,
+                     {64 * (steps + 16) * roundoff_of(precision), largest_in(expected),
+                      "64 roundings in each step, and in 16 more for the integrals"});
+}
+
+gpe::Fit fit_of(const gpe::Model& model, int axis, const Array& psi) {
+  return with_state(psi, [&](auto* values) { return gpe::fit_along(model, axis, values); });
+}
+
+Check require(const char* name, bool holds, const std::string& otherwise) {
+  return {.name = name,
+          .against = Against::oracle,
+          .error = holds ? 0 : 1,
+          .passed = holds,
+          .reason = "without it the run has no result",
+          .detail = holds ? "" : otherwise};
+}
+
+class Judge {
+ public:
+  Judge(const Setup& setup, const Evidence& evidence) : setup_(setup), evidence_(evidence) {}
+
+  Check check_smooth() const {
+    return require("no collapse", !has_collapsed(model_, psi_),
+                   "the cloud collapsed to the scale of the grid. Either the attraction is too "
+                   "strong for a stable cloud, or the spacing or dt is too large");
+  }
+
+  Check check_converged() const {
+    return require("converged", evidence_.outputs.at("converged_at").at(0).real() > 0,
+                   "mu did not converge to tolerance; raise npas, nrun or tolerance");
+  }
+
+  Check check_norm() const {
+    const double norm =
+        with_state(psi_, [&](auto* values) { return gpe::norm_of(model_, values); });
+    double terms = 16;
+    for (const gpe::Axis& axis : model_.axes) terms += axis.points;
+    return check_close("norm", Against::oracle, Array::of<double>({}, {norm}), 1,
+                       {terms * roundoff_of(DType::f64), 1, "a rounding for each point of a side"});
+  }
+
+  std::map<std::string, Observable> observables() const {
+    std::map<std::string, Observable> found{
+        {"mu", {last_.printed.mu}},
+        {"energy", {last_.printed.energy}},
+        {"rms_r", {last_.rms_r}},
+        {"central_density", {last_.row.integrals.central_density}}};
+    for (const gpe::Axis& axis : model_.free_axes())
+      found[std::string("rms_") + axis.name] = {last_.rms[axis.name - 'x']};
+    if (setup_.is_real_time) {
+      found["mu_with_flow"] = {last_.with_flow.mu};
+      found["conserved_energy"] = {last_.with_flow.energy};
+    }
+    if (setup_.tolerance)
+      found["converged_at"] = {evidence_.outputs.at("converged_at").at(0).real()};
+    return found;
+  }
+
+  std::vector<std::string> warnings() const {
+    std::vector<std::string> found = setup_.warnings;
+    for (int a = model_.is_planar() ? 1 : 0; a < 3; ++a) doubt_axis(a, found);
+    if (!model_.is_planar() && setup_.schedule.held.dipolar != 0) doubt_cutoff(found);
+    if (setup_.is_real_time) doubt_drift(found);
+    const double start_norm = Stage(setup_, evidence_.outputs, 0).row.norm;
+    if (setup_.has_saved_start() && std::abs(start_norm - 1) > noticed_share) {
+      found.push_back(
+          fmt::format("start has the norm {:.3g}, so it may be from another spacing", start_norm));
+    }
+    return found;
+  }
+
+ private:
+  // The most that was seen. In imaginary time, only the end is a physical state.
+  double diameter(const gpe::Axis& axis) const {
+    const int column = axis.name - 'x';
+    double rms = last_.rms[column];
+    for (int row = 0; setup_.is_real_time && row < rows; ++row)
+      rms = std::max(rms, Stage(setup_, evidence_.outputs, row).rms[column]);
+    for (std::int64_t i = 0; setup_.is_real_time && i < setup_.records(); ++i)
+      rms = std::max(rms, std::sqrt(evidence_.outputs.at("squares").at(3 * i + column).real()));
+    return sizes_across * rms;
+  }
+
+  void doubt_axis(int a, std::vector<std::string>& found) const {
+    const gpe::Axis& axis = model_.axes[a];
+    const gpe::Fit fit = fit_of(model_, a, psi_);
+    if (fit.share_at_walls > crowded_walls || 1.5 * diameter(axis) > axis.length())
+      found.push_back(
+          fmt::format("the cloud is too big for its box along {0}; raise n{0}", axis.name));
+    if (fit.roughness > coarse_roughness)
+      found.push_back(fmt::format("the grid is coarse along {0}; lower d{0}", axis.name));
+  }
+
+  // The force should span the cloud, and not reach the cloud's periodic images.
+  void doubt_cutoff(std::vector<std::string>& found) const {
+    double least = 0;
+    double most = INFINITY;
+    for (const gpe::Axis& axis : model_.axes) {
+      least = std::max(least, diameter(axis));
+      most = std::min(most, axis.length() - diameter(axis));
+    }
+    if (model_.cutoff < least)
+      found.push_back(fmt::format("the cutoff is less than the cloud's diameter, {:.3g}", least));
+    if (model_.cutoff > most) {
+      found.push_back(fmt::format(
+          "the cutoff is too big for the box, which leaves {:.3g} between periodic images",
+          std::max(0.0, most)));
+    }
+  }
+
+  // With fixed couplings, only the scheme's own error changes the energy.
+  void doubt_drift(std::vector<std::string>& found) const {
+    const gpe::Schedule& schedule = setup_.schedule;
+    double drift = 0;
+    for (int row = 2; row < rows; ++row) {
+      const double before =
+          gpe::energies_of(model_, Stage(setup_, evidence_.outputs, row - 1).row.integrals,
+                           schedule.at(schedule.end_of(row)), gpe::Flow::included)
+              .energy;
+      const double after = Stage(setup_, evidence_.outputs, row).with_flow.energy;
+      drift = std::max(drift, std::abs(after / before - 1));
+    }
+    if (drift > noticed_share) {
+      found.push_back(
+          fmt::format("the energy drifted by {:.1f}% in one stage; lower dt", 100 * drift));
+    }
+  }
+
+  const Setup& setup_;
+  const Evidence& evidence_;
+  const gpe::Model& model_ = setup_.model;
+  const Array& psi_ = evidence_.outputs.at("psi");
+  Stage last_{setup_, evidence_.outputs, rows - 1};
+};
+
+}  // namespace
+
+// An overflow makes the roughness NaN.
+bool has_collapsed(const gpe::Model& model, const Array& psi) {
+  return std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
+    return !(fit_of(model, axis, psi).roughness <= collapsed_roughness);
+  });
+}
+
+Check compare_states(const Setup& setup, const Evidence& evidence, DType precision) {
+  return compare(setup, evidence, "psi", precision);
+}
+
+Verdict judge_run(const Setup& setup, const Evidence& evidence) {
+  const Judge judge(setup, evidence);
+  Verdict verdict{{judge.check_smooth()}};
+  if (setup.tolerance) verdict.checks.push_back(judge.check_converged());
+  if (!all_passed(verdict.checks)) return verdict;
+
+  add_warnings(verdict.checks.front(), judge.warnings());
+  verdict.checks.push_back(judge.check_norm());
+  verdict.observables = judge.observables();
+  for (const auto& [name, array] : evidence.outputs) {
+    if (evidence.expected != nullptr && name != "converged_at")
+      verdict.checks.push_back(compare(setup, evidence, name, DType::f64));
+  }
+  for (const auto& [name, known] : evidence.known) {
+    if (name == "within") continue;
+    verdict.checks.push_back(check_close(
+        name, Against::oracle, Array::of<double>({}, {*verdict.observables.at(name).value}), known,
+        {evidence.known.at("within").at(0).real(), 1, "the known value's digits"}));
+  }
+  return verdict;
+}
+
+}  // namespace reprise::harness::dipolar

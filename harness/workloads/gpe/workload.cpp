@@ -1,0 +1,81 @@
+#include "harness/workloads/gpe/keys.hpp"
+#include "harness/workloads/gpe/setup.hpp"
+
+namespace reprise::harness {
+namespace dipolar {
+namespace {
+
+class Evolution : public Problem {
+ public:
+  explicit Evolution(Parameters& parameters) : setup_(parameters) {}
+
+  Specs input_specs() const override { return {{"start", setup_.state_spec()}}; }
+  Arrays make_inputs() override { return {{"start", setup_.make_start()}}; }
+  Division division() const override {
+    return {Division::Kind::steps, setup_.schedule.total(), "steps"};
+  }
+
+  Plan plan(const Implementation& /*implementation*/) const override {
+    // Phi, its spectrum, and the kernel on half of that.
+    const double working_bytes = 2.5 * sizeof(double) * static_cast<double>(setup_.model.points());
+    return {.outputs = setup_.output_specs(),
+            .work = {static_cast<double>(setup_.schedule.total()), "steps/s"},
+            .repeatable = true,
+            .set_up = [this](const Bindings& bindings) { return make_evolver(setup_, bindings); },
+            .working_bytes = working_bytes};
+  }
+
+  Verdict judge(const Evidence& evidence) const override { return judge_run(setup_, evidence); }
+
+  std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
+                                            const Arrays& outputs) const override {
+    return files_of(setup_, outputs);
+  }
+
+  Specs port_outputs() const override { return {{"psi", setup_.state_spec()}}; }
+  Arrays in_port_terms(const Arrays& /*inputs*/, const Arrays& outputs) const override {
+    return {{"psi", outputs.at("psi")}};
+  }
+  Verdict judge_port(const Evidence& evidence, std::optional<DType> precision) const override {
+    return {{compare_states(setup_, evidence, precision.value_or(DType::f64))}};
+  }
+
+ private:
+  Setup setup_;
+};
+
+}  // namespace
+}  // namespace dipolar
+
+Workload gpe_workload() {
+  return {
+      .name = "gpe",
+      .summary = "A dipolar condensate, by split-step Crank-Nicolson; on the CPU only",
+      .paper = "Loncar et al., Comput. Phys. Commun. 200 (2016) 406",
+      .parameters = dipolar::parameters(),
+      .inputs = {{"start", "psi, before it is normalised: real in imaginary time, else complex"}},
+      .outputs = {{"psi", "The final state, normalised"},
+                  {"stages", "The integrals at the start and after each stage"},
+                  {"squares", "With outstpt: <x^2>, <y^2> and <z^2> against time"},
+                  {"converged_at", "With tolerance: the step, or 0"},
+                  {"stages.txt, rms.txt, dyna.txt", "The same three as tables"},
+                  {"density*", "The final density, its projections, sections and pictures"}},
+      .observables = {{"mu", "The chemical potential after the last stage"},
+                      {"energy", "For each atom. In real time it leaves out the flow, as mu does"},
+                      {"rms_r", "The size; rms_x, rms_y and rms_z are its parts"},
+                      {"central_density", "|psi|^2 at the origin"},
+                      {"conserved_energy", "In real time, the energy with the flow"},
+                      {"mu_with_flow", "The same for mu"},
+                      {"converged_at", "With tolerance, the step at which mu came to rest"}},
+      .implementations = {{"reference", Role::reference, Processor::cpu, false,
+                           "FFTW, and Thomas's algorithm on 32 lines at a time"}},
+      .prepare =
+          [](Parameters& parameters, std::uint64_t /*seed*/) {
+            return std::make_unique<dipolar::Evolution>(parameters);
+          },
+      .porting = {.outputs = {{"psi", "The final state, normalised by Simpson's rule"}},
+                  .sizes = {"npas", "nrun"}},
+      .also_shown = {"energy", "conserved_energy", "rms_r", "converged_at"}};
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,53 @@
+// Integrals of a state. T is double or std::complex<double>.
+#pragma once
+
+#include "reference/gpe/model.hpp"
+
+namespace reprise::gpe {
+
+// <x^2>, <y^2> and <z^2>, with 0 for a frozen axis.
+using Squares = std::array<double, 3>;
+
+// All that the energies need, whatever the couplings. n is |psi|^2.
+struct Integrals {
+  double kinetic = 0;          // |grad psi|^2 / 2, by five-point differences.
+  double modulus_kinetic = 0;  // The same of |psi|, which leaves out the energy of the flow.
+  double contact = 0;          // n^2
+  double dipolar = 0;          // Phi n
+  Squares squares{};
+  double central_density = 0;
+};
+
+struct Energies {
+  double mu = 0;
+  double energy = 0;
+};
+
+enum class Flow { left_out, included };
+
+Energies energies_of(const Model& model, const Integrals& integrals, Couplings couplings,
+                     Flow flow);
+
+// The root of the integral of |psi|^2.
+template <class T>
+double norm_of(const Model& model, const T* psi);
+
+template <class T>
+Squares squares_of(const Model& model, const T* psi);
+
+template <class T>
+Integrals integrals_of(const Model& model, const T* psi, const double* phi);
+
+// How well a grid suits a state along one axis.
+struct Fit {
+  // The mean of |psi[i + 1] - psi[i]|^2 over that of |psi|^2: about (spacing / (2 rms))^2 for a
+  // smooth cloud, and 2 for one that sits on a single point.
+  double roughness = 0;
+  // Of the atoms, those in the outer twentieth, or two points, at either end.
+  double share_at_walls = 0;
+};
+
+template <class T>
+Fit fit_along(const Model& model, int axis, const T* psi);
+
+}  // namespace reprise::gpe

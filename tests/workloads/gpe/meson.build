@@ -1,0 +1,2 @@
+test_sources += files('reference_test.cpp')
+planted_sources += files('bugs.cpp')
