@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.integrate import simpson
 
 from support.ports import said
 
@@ -141,10 +142,10 @@ def test_the_files_take_their_names_and_strides_from_the_input(reprise):
     assert section[1, 1, :2] == pytest.approx([-4, -3.24])
     assert section[..., 2] == pytest.approx(density[::2, 11], rel=1e-7)
     column = np.loadtxt(out / "end2d_yz.txt")[:, 2].reshape(22, 20)
-    assert column == pytest.approx(0.4 * density.sum(axis=0), abs=1e-6)
-    for axis, others, area in [("y", (0, 2), 0.4 * 0.36), ("z", (0, 1), 0.4 * 0.4)]:
+    assert column == pytest.approx(simpson(density, dx=0.4, axis=0), rel=1e-7)
+    for axis, other, spacing in [("y", 1, 0.36), ("z", 0, 0.4)]:
         line = np.loadtxt(out / f"end1d_{axis}.txt")[:, 1]
-        assert line == pytest.approx(area * density.sum(axis=others), abs=1e-5)
+        assert line == pytest.approx(simpson(column, dx=spacing, axis=other), rel=2e-7)
     assert (out / "end2d_xy.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -154,5 +155,5 @@ def test_a_plane_saves_its_density_and_two_profiles(reprise):
     density = np.load(out / "density_nrun.npy")
     assert np.loadtxt(out / "density2d_xz.txt")[:, 2] == pytest.approx(density.ravel(), rel=1e-7)
     profile = np.loadtxt(out / "density1d_x.txt")[:, 1]
-    assert profile == pytest.approx(0.36 * density.sum(axis=1), abs=1e-5)
+    assert profile == pytest.approx(simpson(density, dx=0.36), rel=1e-7)
     assert (out / "density1d_z.txt").exists()
