@@ -13,12 +13,12 @@
 #include <set>
 
 #include "harness/support/errors.hpp"
+#include "harness/support/lines.hpp"
 
 namespace reprise::harness {
 namespace {
 
 constexpr std::uintmax_t max_bytes = 1 << 30;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 // Fortran writes 1.5D+02, and drops the letter from an exponent of three digits.
 std::optional<double> number_of(std::string word) {
@@ -78,16 +78,8 @@ std::vector<std::string> words_of(std::string line) {
   return words;
 }
 
-}  // namespace
-
-TextTable read_text_table(const Path& path) {
-  std::string text = read_file(path, max_bytes);
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-  if (text.find('\0') != std::string::npos) {
-    throw InputError(fmt::format("'{}' is not text in UTF-8", path.string()));
-  }
-  std::vector<std::string> lines;
-  boost::split(lines, text, boost::is_any_of(text.find('\n') == std::string::npos ? "\r" : "\n"));
+TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_line) {
+  const std::vector<std::string> lines = read_lines(path, max_bytes);
 
   std::vector<double> values;
   std::set<std::int64_t> widths;
@@ -103,6 +95,11 @@ TextTable read_text_table(const Path& path) {
     const bool is_heading = values.empty() && !overflowed && 2 * numbers <= std::ssize(words);
     if (is_heading && std::ranges::any_of(words, is_fraction))
       headings += fmt::format(" {}", fmt::join(words, " "));
+    if (is_heading && !words.empty()) {
+      const bool is_pair =
+          words.size() == 2 && lines[line].find_first_of(",;\t") != std::string::npos;
+      doubtful_line = is_pair && numbers > 0 ? std::optional(line + 1) : std::nullopt;
+    }
     if (words.empty() || is_heading) continue;
     if (stray != words.end()) {
       throw InputError(
@@ -129,6 +126,22 @@ TextTable read_text_table(const Path& path) {
               widths.size() == 1 ? Shape{count / *widths.begin(), *widths.begin()} : Shape{count},
               values),
           digits, headings};
+}
+
+}  // namespace
+
+TextTable read_text_table(const Path& path) {
+  std::optional<std::size_t> unused;
+  return read_numbers(path, unused);
+}
+
+TextTable read_text_pairs(const Path& path) {
+  std::optional<std::size_t> doubtful_line;
+  TextTable table = read_numbers(path, doubtful_line);
+  if (!doubtful_line) return table;
+  throw InputError(
+      fmt::format("{}, line {}: only one cell is a number; mend the row, or start a heading with #",
+                  path.string(), *doubtful_line));
 }
 
 std::string format_text_table(const Array& matrix) {

@@ -17,6 +17,8 @@ struct TextTable {
 // Skips comments, empty rows, and titles and headers above the numbers. Throws InputError, with the
 // line.
 TextTable read_text_table(const Path& path);
+// The same, but a last heading of two cells, of which one is a number, is refused as a damaged row.
+TextTable read_text_pairs(const Path& path);
 
 // Of a matrix, with all digits.
 std::string format_text_table(const Array& matrix);
