@@ -1,2 +1,5 @@
-adapter_sources += files('evolver.cpp', 'files.cpp', 'judge.cpp', 'keys.cpp', 'setup.cpp',
-                         'workload.cpp')
+adapter_sources += files('evolver.cpp', 'files.cpp', 'judge.cpp', 'keys.cpp', 'serial_engine.cpp',
+                         'setup.cpp', 'workload.cpp')
+if have_cuda
+  adapter_sources += files('gpu_engine.cpp')
+endif

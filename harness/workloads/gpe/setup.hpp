@@ -75,8 +75,6 @@ struct Stage {
   double rms_r = 0;
 };
 
-std::unique_ptr<Runner> make_evolver(const Setup& setup, const Bindings& bindings);
-
 bool has_collapsed(const gpe::Model& model, const Array& psi);
 Verdict judge_run(const Setup& setup, const Evidence& evidence);
 Check compare_states(const Setup& setup, const Evidence& evidence, DType precision);

@@ -1,9 +1,25 @@
+#include <cmath>
+
+#include "harness/workloads/gpe/evolver.hpp"
 #include "harness/workloads/gpe/keys.hpp"
-#include "harness/workloads/gpe/setup.hpp"
 
 namespace reprise::harness {
 namespace dipolar {
 namespace {
+
+// The least that a step can do: read and write psi once, and with dipoles a field too, which takes
+// two real transforms.
+Work work_of(const Setup& setup) {
+  const auto steps = static_cast<double>(setup.schedule.total());
+  const auto points = static_cast<double>(setup.model.points());
+  const bool has_dipoles = setup.schedule.held.dipolar != 0 && setup.schedule.last.dipolar != 0;
+  const double bytes =
+      static_cast<double>(setup.state_spec().bytes()) + (has_dipoles ? points * sizeof(double) : 0);
+  Work work{steps, "steps/s"};
+  if (has_dipoles) work.demands[resource::fp64] = steps * 5 * points * std::log2(points);
+  work.demands[resource::read] = work.demands[resource::write] = steps * bytes;
+  return work;
+}
 
 class Evolution : public Problem {
  public:
@@ -15,14 +31,20 @@ class Evolution : public Problem {
     return {Division::Kind::steps, setup_.schedule.total(), "steps"};
   }
 
-  Plan plan(const Implementation& /*implementation*/) const override {
-    // Phi, its spectrum, and the kernel on half of that.
-    const double working_bytes = 2.5 * sizeof(double) * static_cast<double>(setup_.model.points());
-    return {.outputs = setup_.output_specs(),
-            .work = {static_cast<double>(setup_.schedule.total()), "steps/s"},
-            .repeatable = true,
-            .set_up = [this](const Bindings& bindings) { return make_evolver(setup_, bindings); },
-            .working_bytes = working_bytes};
+  Plan plan(const Implementation& implementation) const override {
+    Plan plan{.outputs = setup_.output_specs(),
+              .work = work_of(setup_),
+              .repeatable = true,
+              .set_up =
+                  [this](const Bindings& bindings) {
+                    return make_evolver(setup_, bindings, serial_engine(setup_, bindings));
+                  },
+              // Phi, its spectrum, and the kernel on half of that.
+              .working_bytes = 2.5 * sizeof(double) * static_cast<double>(setup_.model.points())};
+    if constexpr (built_with_cuda) {
+      if (implementation.processor == Processor::gpu) plan_for_gpu(setup_, implementation, plan);
+    }
+    return plan;
   }
 
   Verdict judge(const Evidence& evidence) const override { return judge_run(setup_, evidence); }
@@ -50,7 +72,7 @@ class Evolution : public Problem {
 Workload gpe_workload() {
   return {
       .name = "gpe",
-      .summary = "A dipolar condensate, by split-step Crank-Nicolson; on the CPU only",
+      .summary = "A dipolar condensate, by split-step Crank-Nicolson",
       .paper = "Loncar et al., Comput. Phys. Commun. 200 (2016) 406",
       .parameters = dipolar::parameters(),
       .inputs = {{"start", "psi, before it is normalised: real in imaginary time, else complex"}},
@@ -68,7 +90,13 @@ Workload gpe_workload() {
                       {"mu_with_flow", "The same for mu"},
                       {"converged_at", "With tolerance, the step at which mu came to rest"}},
       .implementations = {{"reference", Role::reference, Processor::cpu, false,
-                           "FFTW, and Thomas's algorithm on 32 lines at a time"}},
+                           "FFTW, and Thomas's algorithm on 32 lines at a time"},
+                          {.name = "tuned",
+                           .summary =
+                               "cuFFT in place, and one pass for each axis, solved in registers"},
+                          {.name = "paper",
+                           .from_paper = true,
+                           .summary = "A kernel for each operation, and a thread for each line"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t /*seed*/) {
             return std::make_unique<dipolar::Evolution>(parameters);

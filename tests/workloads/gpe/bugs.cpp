@@ -1,4 +1,4 @@
-#include "harness/workloads/gpe/setup.hpp"
+#include "harness/workloads/gpe/evolver.hpp"
 #include "tests/planted/plant.hpp"
 
 namespace reprise::harness {
@@ -11,7 +11,7 @@ Workload gpe_with_bugs(Workload real) {
     return Bug{name, [=](const Bindings& bindings) {
                  Setup changed = **setup;
                  change(changed);
-                 dipolar::make_evolver(changed, bindings)->run();
+                 dipolar::make_evolver(changed, bindings, serial_engine(changed, bindings))->run();
                }};
   };
   return plant(

@@ -21,14 +21,14 @@ CUBE |= {"g0": 20.1, "gdd0": 4, "nstp": 4, "npas": 3, "nrun": 3}
 SMALL = json.loads((ROOT / "datasets" / "gpe" / "answers.json").read_text())["answers"][1:]
 
 
-def evolve(program, status=0, folder="out", **settings):
-    result = program.case("gpe", "--once", f"--save={folder}", impls=["reference"], **settings)
+def evolve(program, status=0, folder="out", impl="reference", **settings):
+    result = program.case("gpe", "--once", f"--save={folder}", impls=[impl], **settings)
     assert result.status == status, result.out + result.err
     return result
 
 
-def observed(result):
-    return {name: o["value"] for name, o in result.runs["reference"]["observables"].items()}
+def observed(result, impl="reference"):
+    return {name: o["value"] for name, o in result.runs[impl]["observables"].items()}
 
 
 def printed(path):
@@ -37,10 +37,11 @@ def printed(path):
 
 
 @slow
-def test_the_sample_table_is_reproduced_to_its_printed_digits(reprise):
+@pytest.mark.parametrize("impl", ["reference", pytest.param("tuned", marks=pytest.mark.gpu)])
+def test_the_sample_table_is_reproduced_to_its_printed_digits(reprise, impl):
     sample = ROOT / "examples" / "dysprosium.txt"
-    evolve(reprise, input=sample)
-    out = reprise.folder / "out" / "reference"
+    evolve(reprise, impl=impl, input=sample)
+    out = reprise.folder / "out" / impl
     assert printed(out / "stages.txt") == {
         "Initial": "1.0000 1.49956 1.49956 1.35401 0.15553",
         "After NSTP": "0.9404 6.13413 4.42346 2.12180 0.03153",
@@ -51,8 +52,8 @@ def test_the_sample_table_is_reproduced_to_its_printed_digits(reprise):
     assert printed(out / "rms.txt")["After NRUN"] == "2.54499 2.06698 0.87081 1.20261"
 
     real = {"evolution": "real", "nstp": 0, "npas": 100, "nrun": 900, "gpar": 1.5, "outstpt": 500}
-    evolve(reprise, folder="real", input=sample, start=out / "density.bin", **real)
-    out = reprise.folder / "real" / "reference"
+    evolve(reprise, folder="real", impl=impl, input=sample, start=out / "density.bin", **real)
+    out = reprise.folder / "real" / impl
     stages = printed(out / "stages.txt")
     assert stages["After NPAS"] == "1.0000 5.81920 4.33911 2.54358 0.02181 5.81922 4.33913"
     assert stages["After NRUN"].startswith("1.0000 6.93923 5.00916 2.63297 0.01448")
@@ -134,6 +135,49 @@ def test_a_run_stops_at_a_converged_mu_and_says_when_there_is_none(reprise):
     result = evolve(reprise, status=1, **PLANE, tolerance=1e-7)
     assert "did not converge" in said(result)
     assert not observed(result)
+
+
+def test_recording_the_sizes_leaves_the_run_as_it_was(reprise):
+    settings = PLANE | {"npas": 2000, "tolerance": 1e-6}
+    plain = observed(evolve(reprise, **settings))
+    assert observed(evolve(reprise, **settings, outstpt=7)) == pytest.approx(plain, rel=1e-12)
+    sizes = np.loadtxt(reprise.folder / "out/reference/dyna.txt")[:, 1]
+    assert len(sizes) == 2020 // 7
+    assert sizes[-100:] == pytest.approx(plain["rms_r"], rel=1e-5)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    "settings",
+    [
+        PLANE | {"npas": 2000, "tolerance": 1e-6, "outstpt": 7},
+        PLANE | {"evolution": "real", "gpar": 1.5, "gddpar": 0, "outstpt": 1},
+        PLANE | {"nx": 2400, "dx": 0.005, "npas": 400},
+        PLANE | {"nx": 2400, "dx": 0.005, "npas": 400, "evolution": "real"},
+        CUBE | {"initout": "a", "nstpout": "b", "npasout": "c", "npas": 0},
+        *(case["params"] for case in SMALL),
+    ],
+)
+def test_the_gpu_agrees_in_every_output(reprise, settings):
+    result = reprise.case("gpe", "--min-time=0.01", "--no-energy", "--no-baselines", **settings)
+    assert {run["status"] for run in result.runs.values()} == {"pass"}, said(result)
+    assert {"psi", "stages"} < {check["name"] for check in result.runs["tuned"]["checks"]}
+
+
+@pytest.mark.gpu
+def test_the_reference_goes_on_from_the_gpus_state(reprise):
+    result = reprise.case("gpe", "--once", "--reference-limit=0.01", **CUBE | {"nrun": 200})
+    assert "the last 2 of 207 steps" in result.out
+    assert {run["status"] for run in result.runs.values()} == {"pass"}, said(result)
+
+
+@pytest.mark.gpu
+def test_a_collapse_on_the_gpu_is_reported(reprise):
+    """The reference takes only the first steps, so it is the GPU that meets the collapse."""
+    settings = PLANE | {"g0": -20, "gdd0": 0, "npas": 2000}
+    result = reprise.case("gpe", "--once", "--reference-limit=0.001", **settings)
+    assert result.status == 1
+    assert set(failed_checks(result.runs["tuned"])) == {"no collapse"}
 
 
 @pytest.mark.parametrize(
