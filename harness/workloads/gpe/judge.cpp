@@ -25,9 +25,14 @@ Check compare(const Setup& setup, const Evidence& evidence, const std::string& n
               DType precision) {
   const Array& expected = evidence.expected->at(name);
   const auto steps = static_cast<double>(setup.schedule.total());
+  // A sweep's condition number is up to 1 + tau / h^2, and the rounding of its pivots adds up.
+  double roundings = 64;
+  for (const gpe::Axis& axis : setup.model.free_axes())
+    roundings += setup.model.time_step / (axis.spacing * axis.spacing);
   return check_close(name, Against::reference, evidence.outputs.at(name), expected,
-                     {64 * (steps + 16) * roundoff_of(precision), largest_in(expected),
-                      "64 roundings in each step, and in 16 more for the integrals"});
+                     {roundings * (steps + 16) * roundoff_of(precision), largest_in(expected),
+                      "64 roundings and the sweeps' condition numbers in each step, and in 16 more "
+                      "for the integrals"});
 }
 
 gpe::Fit fit_of(const gpe::Model& model, int axis, const Array& psi) {

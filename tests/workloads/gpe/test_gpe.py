@@ -153,7 +153,7 @@ def test_recording_the_sizes_leaves_the_run_as_it_was(reprise):
         PLANE | {"npas": 2000, "tolerance": 1e-6, "outstpt": 7},
         PLANE | {"evolution": "real", "gpar": 1.5, "gddpar": 0, "outstpt": 1},
         PLANE | {"nx": 2400, "dx": 0.005, "npas": 400},
-        PLANE | {"nx": 2400, "dx": 0.005, "npas": 400, "evolution": "real"},
+        PLANE | {"nx": 12000, "dx": 0.001, "npas": 100, "evolution": "real"},
         CUBE | {"initout": "a", "nstpout": "b", "npasout": "c", "npas": 0},
         *(case["params"] for case in SMALL),
     ],
