@@ -303,6 +303,8 @@ class CaseRunner {
                                          "its first and last runs gave different results"));
     }
     if (coverage_.late_steps()) return check_late_steps(trial, last);
+    if (coverage_.in_windows() && current_ > 0 && dynamic_cast<Stepper*>(&trial.rig->runner()))
+      return check_in_windows(trial, last);
 
     const Arrays* expected = current_ == 0 ? nullptr : &expected_;
     record_verdict(run, judge(trial, last, expected));
@@ -337,6 +339,16 @@ class CaseRunner {
     // Only a repeatable run is sure to have passed through that state when it was timed.
     const Arrays got = trial.plan.repeatable ? timed : outputs_of(*trial.rig, trial.plan);
     record_verdict(trial.run, judge(trial, got, &expected));
+  }
+
+  void check_in_windows(Trial& trial, const Arrays& timed) const {
+    const Plan reference = problem_.plan(prepared_.implementations().front());
+    const auto twin = make_host_rig(reference, inputs_, Units());
+    const Check worst = follow_in_windows(*trial.rig, *twin, coverage_.division.window.value());
+    const Arrays expected = twin->outputs();
+    const Arrays got = trial.plan.repeatable ? timed : outputs_of(*trial.rig, trial.plan);
+    record_verdict(trial.run, judge(trial, got, &expected));
+    trial.run.checks.push_back(worst);
   }
 
   void save(RunRecord& run, const Arrays& outputs) const {

@@ -70,6 +70,26 @@ Arrays continue_from(Rig& rig, const Arrays& state, std::int64_t steps) {
   return rig.outputs();
 }
 
+Check follow_in_windows(Rig& rig, Rig& twin, const Division::Window& window) {
+  Stepper& leader = stepper_of(rig);
+  Stepper& follower = stepper_of(twin);
+  for (Rig* each : {&rig, &twin}) {
+    each->poison_outputs();
+    stepper_of(*each).initialise();
+  }
+  std::optional<Check> worst;
+  for (std::int64_t left = leader.steps(); left > 0; left -= window.steps) {
+    for (Stepper* each : {&leader, &follower}) each->advance(std::min(left, window.steps));
+    const Arrays state = leader.save();
+    const Check check = window.compare(state, follower.save());
+    if (!worst || strain(check) > strain(*worst)) worst = check;
+    if (left > window.steps) follower.load(state);
+  }
+  for (Stepper* each : {&leader, &follower}) each->finish();
+  rig.wait();
+  return worst.value();
+}
+
 Plan limit_steps(Plan plan, std::int64_t steps) {
   plan.set_up = [whole = plan.set_up, steps](const Bindings& bindings) {
     std::unique_ptr<Runner> runner = whole(bindings);

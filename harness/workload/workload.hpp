@@ -93,6 +93,14 @@ struct Division {
   std::string noun;  // Plural: "matrices", "sweeps".
   // For the report, if a part is checked in some other way than by the reference's sample.
   std::string partial_check;
+
+  // For steps whose rounding errors feed on themselves, so that two right programs drift apart. The
+  // reference then takes at most so many from another implementation's state.
+  struct Window {
+    std::int64_t steps = 0;
+    std::function<Check(const Arrays& state, const Arrays& expected)> compare;
+  };
+  std::optional<Window> window;
 };
 
 // A runner that was timed is given other inputs at the same addresses, and runs twice.

@@ -37,6 +37,16 @@ def test_the_last_steps_are_checked_from_the_implementations_state(planted):
     assert result.runs["correct"]["speedup"]["over_reference"]["extrapolated"]
 
 
+def test_windows_are_each_checked_from_the_implementations_state(planted):
+    runs = planted.case("walk", "--once", steps=100, window=7, impls=["correct", "slips-once"]).runs
+    assert runs["correct"]["status"] == "pass"
+    checks = {check["name"]: check["passed"] for check in runs["slips-once"]["checks"]}
+    assert checks == {"window": False, "cells": True}
+
+    late = planted.case("walk", *LIMIT, "--once", steps=100000, window=3, **SLOW, impls=["correct"])
+    assert late.case["checked"].startswith("the last 3 of")
+
+
 def test_a_reference_whose_state_is_incomplete_judges_nothing(planted):
     result = planted.case("walk", *LIMIT, steps=100000, **SLOW, forgetful="yes", impls=["correct"])
     assert result.status == 1

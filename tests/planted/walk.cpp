@@ -14,6 +14,7 @@ constexpr std::int64_t cell_count = 7;
 struct Habits {
   std::int64_t delay_microseconds = 0;
   bool drifts_late = false;
+  bool slips_once = false;
   bool forgets_the_step = false;
 };
 
@@ -30,7 +31,8 @@ class HostWalk : public Stepper {
   void advance(std::int64_t count) override {
     std::this_thread::sleep_for(std::chrono::microseconds(habits_.delay_microseconds * count));
     for (const std::int64_t end = step_ + count; step_ < end; ++step_) {
-      const bool drifts = habits_.drifts_late && step_ > steps() / 2;
+      const bool drifts =
+          (habits_.drifts_late && step_ > steps() / 2) || (habits_.slips_once && step_ == 25);
       for (std::uint64_t& cell : cells_) cell = 5 * cell + step_ + (drifts ? 1 : 0);
     }
   }
@@ -59,6 +61,7 @@ class Walk : public Problem {
  public:
   explicit Walk(const Parameters& parameters)
       : steps_(parameters.integer("steps")),
+        window_(parameters.integer("window")),
         reference_habits_{.delay_microseconds = parameters.integer("delay"),
                           .forgets_the_step = parameters.boolean("forgetful")} {}
 
@@ -66,7 +69,15 @@ class Walk : public Problem {
   Arrays make_inputs() override {
     return {{"start", Array::of<std::uint64_t>({cell_count}, {0, 1, 2, 3, 4, 5, 6})}};
   }
-  Division division() const override { return {Division::Kind::steps, steps_, "steps"}; }
+  Division division() const override {
+    Division division{Division::Kind::steps, steps_, "steps"};
+    if (window_ == 0) return division;
+    division.window = {window_, [](const Arrays& state, const Arrays& expected) {
+                         return check_exact("window", Against::reference, state.at("cells"),
+                                            expected.at("cells"));
+                       }};
+    return division;
+  }
 
   Plan plan(const Implementation& implementation) const override {
     Plan plan{.outputs = {{"cells", {DType::u64, {cell_count}}}},
@@ -74,7 +85,8 @@ class Walk : public Problem {
               .repeatable = true};
     const Habits habits = implementation.role == Role::reference
                               ? reference_habits_
-                              : Habits{.drifts_late = implementation.name == "drifts-late"};
+                              : Habits{.drifts_late = implementation.name == "drifts-late",
+                                       .slips_once = implementation.name == "slips-once"};
     if (implementation.processor == Processor::cpu) {
       plan.set_up = [steps = steps_, habits](const Bindings& bindings) {
         return std::make_unique<HostWalk>(steps, habits, bindings);
@@ -101,6 +113,7 @@ class Walk : public Problem {
 
  private:
   std::int64_t steps_;
+  std::int64_t window_;
   Habits reference_habits_;
 };
 
@@ -111,10 +124,12 @@ Workload walk_workload() {
       .name = "walk",
       .parameters = {{.name = "steps", .type = ParameterType::integer, .default_value = "100"},
                      {.name = "delay", .type = ParameterType::integer, .default_value = "0"},
+                     {.name = "window", .type = ParameterType::integer, .default_value = "0"},
                      {.name = "forgetful", .type = ParameterType::boolean, .default_value = "no"}},
       .implementations = {{"reference", Role::reference, Processor::cpu},
                           {"correct", Role::gpu, Processor::cpu},
                           {"drifts-late", Role::gpu, Processor::cpu},
+                          {"slips-once", Role::gpu, Processor::cpu},
                           {"gpu-correct"},
                           {"library", Role::peer, Processor::cpu}},
       .prepare = [](Parameters& parameters, std::uint64_t /*seed*/) {

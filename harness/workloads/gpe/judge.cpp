@@ -21,18 +21,23 @@ double largest_in(const Array& array) {
   return largest;
 }
 
-Check compare(const Setup& setup, const Evidence& evidence, const std::string& name,
-              DType precision) {
-  const Array& expected = evidence.expected->at(name);
-  const auto steps = static_cast<double>(setup.schedule.total());
+Tolerance tolerance_of(const Setup& setup, std::int64_t steps, const Array& expected,
+                       DType precision) {
   // A sweep's condition number is up to 1 + tau / h^2, and the rounding of its pivots adds up.
   double roundings = 64;
   for (const gpe::Axis& axis : setup.model.free_axes())
     roundings += setup.model.time_step / (axis.spacing * axis.spacing);
+  return {roundings * static_cast<double>(steps + 16) * roundoff_of(precision),
+          largest_in(expected),
+          "64 roundings and the sweeps' condition numbers in each step, and in 16 more for the "
+          "integrals"};
+}
+
+Check compare(const Setup& setup, const Evidence& evidence, const std::string& name,
+              DType precision) {
+  const Array& expected = evidence.expected->at(name);
   return check_close(name, Against::reference, evidence.outputs.at(name), expected,
-                     {roundings * (steps + 16) * roundoff_of(precision), largest_in(expected),
-                      "64 roundings and the sweeps' condition numbers in each step, and in 16 more "
-                      "for the integrals"});
+                     tolerance_of(setup, setup.schedule.total(), expected, precision));
 }
 
 gpe::Fit fit_of(const gpe::Model& model, int axis, const Array& psi) {
@@ -173,6 +178,19 @@ bool has_collapsed(const gpe::Model& model, const Array& psi) {
   return std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
     return !(fit_of(model, axis, psi).roughness <= collapsed_roughness);
   });
+}
+
+// In real time rounding lets the norm drift, and that error in the density turns the phase. Two
+// programs part as mu tau steps^2 roundoffs, which over so few steps stays within the limit.
+std::optional<Division::Window> window_of(const Setup& setup) {
+  constexpr std::int64_t steps = 32;
+  if (!setup.is_real_time) return std::nullopt;
+  return Division::Window{steps, [&setup](const Arrays& state, const Arrays& expected) {
+                            const Array& psi = expected.at("psi");
+                            return check_close("psi after every 32 steps", Against::reference,
+                                               state.at("psi"), psi,
+                                               tolerance_of(setup, steps, psi, DType::f64));
+                          }};
 }
 
 Check compare_states(const Setup& setup, const Evidence& evidence, DType precision) {

@@ -77,6 +77,7 @@ struct Stage {
 
 bool has_collapsed(const gpe::Model& model, const Array& psi);
 Verdict judge_run(const Setup& setup, const Evidence& evidence);
+std::optional<Division::Window> window_of(const Setup& setup);
 Check compare_states(const Setup& setup, const Evidence& evidence, DType precision);
 
 // What --save writes beside the arrays.

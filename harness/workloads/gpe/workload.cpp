@@ -28,7 +28,10 @@ class Evolution : public Problem {
   Specs input_specs() const override { return {{"start", setup_.state_spec()}}; }
   Arrays make_inputs() override { return {{"start", setup_.make_start()}}; }
   Division division() const override {
-    return {Division::Kind::steps, setup_.schedule.total(), "steps"};
+    return {.kind = Division::Kind::steps,
+            .count = setup_.schedule.total(),
+            .noun = "steps",
+            .window = window_of(setup_)};
   }
 
   Plan plan(const Implementation& implementation) const override {

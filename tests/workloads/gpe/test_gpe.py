@@ -154,12 +154,13 @@ def test_recording_the_sizes_leaves_the_run_as_it_was(reprise):
         PLANE | {"evolution": "real", "gpar": 1.5, "gddpar": 0, "outstpt": 1},
         PLANE | {"nx": 2400, "dx": 0.005, "npas": 400},
         PLANE | {"nx": 12000, "dx": 0.001, "npas": 100, "evolution": "real"},
+        PLANE | {"evolution": "real", "g0": 100, "npas": 3000},
         CUBE | {"initout": "a", "nstpout": "b", "npasout": "c", "npas": 0},
         *(case["params"] for case in SMALL),
     ],
 )
 def test_the_gpu_agrees_in_every_output(reprise, settings):
-    result = reprise.case("gpe", "--min-time=0.01", "--no-energy", "--no-baselines", **settings)
+    result = reprise.case("gpe", "--once", **settings)
     assert {run["status"] for run in result.runs.values()} == {"pass"}, said(result)
     assert {"psi", "stages"} < {check["name"] for check in result.runs["tuned"]["checks"]}
 
