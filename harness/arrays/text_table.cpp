@@ -78,6 +78,14 @@ std::vector<std::string> words_of(std::string line) {
   return words;
 }
 
+// Such a cell would pass for a comment, and its row would be lost.
+bool has_spreadsheet_error(std::string_view line) {
+  line.remove_prefix(std::min(line.find('#'), line.size()));
+  return std::ranges::any_of(
+      std::array{"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"},
+      [&](const char* error) { return line.starts_with(error); });
+}
+
 TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_line) {
   const std::vector<std::string> lines = read_lines(path, max_bytes);
 
@@ -86,6 +94,10 @@ TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_li
   int digits = 0;
   std::string headings;
   for (std::size_t line = 0; line < lines.size(); ++line) {
+    if (has_spreadsheet_error(lines[line])) {
+      throw InputError(
+          fmt::format("{}, line {}: a cell holds a spreadsheet's error", path.string(), line + 1));
+    }
     const std::vector<std::string> words = words_of(lines[line]);
     const auto stray =
         std::ranges::find_if(words, [](const std::string& word) { return !number_of(word); });
