@@ -95,7 +95,7 @@ harness_sources = files(
   'images/flat.cpp',
   'images/image_file.cpp',
   'images/meta_image.cpp',
-  tiff_dep.found() ? 'images/tiff.cpp' : 'images/no_tiff.cpp',
+  tiff_dep.found() ? ['images/tiff.cpp', 'images/tiff_writer.cpp'] : 'images/no_tiff.cpp',
   'measure/all_cores.cpp',
   'measure/cpu_timer.cpp',
   'measure/energy.cpp',

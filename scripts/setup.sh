@@ -78,6 +78,9 @@ ensure_build_tools() {
   install_missing || die "cannot install the packages named above"
   need libtiff-dev pkg-config libtiff-4
   install_missing || say "going on without TIFF files"
+  need libassimp-dev pkg-config assimp
+  need libxrl-dev pkg-config libxrl
+  install_missing || say "going on without mesh files or xraylib's materials"
   has_meson || install_python 'meson>=1.12,<2' || die "cannot install Meson 1.12 or newer"
 }
 
@@ -88,7 +91,7 @@ configure() {
   read -ra options <<<"${REPRISE_MESON_OPTIONS:-}"
   options+=("${@:2}")
   state="$(command -v nvcc meson; pkg-config --modversion gmock 2>/dev/null; \
-    pkg-config --modversion libtiff-4 2>/dev/null; \
+    for library in libtiff-4 assimp libxrl; do pkg-config --modversion $library 2>/dev/null; done; \
     nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null; echo "${options[*]}")"
   [[ -f $folder/build.ninja && $(cat "$folder/.configured" 2>/dev/null) == "$state" ]] && return
   say "configuring ${folder#"$root"/}"

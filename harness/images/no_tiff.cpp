@@ -1,4 +1,5 @@
 #include "harness/images/formats.hpp"
+#include "harness/images/tiff_writer.hpp"
 #include "harness/support/errors.hpp"
 
 namespace reprise::harness {
@@ -6,6 +7,10 @@ namespace reprise::harness {
 ImageFile open_tiff(const Path& path) {
   throw EnvironmentError("cannot read '" + path.string() +
                          "': this build has no libtiff. Install libtiff-dev and build again");
+}
+
+std::optional<std::string> encode_tiff(const Array& /*pages*/) {
+  return std::nullopt;
 }
 
 }  // namespace reprise::harness

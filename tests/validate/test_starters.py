@@ -26,6 +26,7 @@ SHORTCUTS = {
     "jit": ["--supports=shape=31"],
     "sde": ["--runs=4"],
     "gpe": ["--supports=nx=8"],
+    "xray": ["--supports=rows=17"],
     "muca": ["--runs=4", "--set=size=4", "--set=production=20000", "--set=walkers=16"],
 }
 

@@ -1,0 +1,191 @@
+#include "gpu/support/resources.hpp"
+#include "gpu/xray/camera.cuh"
+#include "gpu/xray/projector.hpp"
+
+namespace reprise::gpu {
+namespace {
+
+using namespace casting;
+
+// The pixels of all the layers of a batch, unless one view has more.
+constexpr int64_t batch_pixels = 1 << 26;
+
+bool rasterises(XrayKernel kernel) {
+  return kernel == XrayKernel::rasteriser || kernel == XrayKernel::thread_per_face;
+}
+
+int pitch_of(const xray::Scan& scan) {
+  return scan.cols + scan.cols % 2;
+}
+
+int64_t pixels_per_view(const xray::Scan& scan, int parts, XrayKernel kernel) {
+  return int64_t{scan.rows} * pitch_of(scan) *
+         (kernel == XrayKernel::refracting ? 1 : std::ssize(scan.samples) * parts);
+}
+
+int64_t views_per_batch(const xray::Scan& scan, int parts) {
+  // A small image still takes whole blocks.
+  const int64_t pixels =
+      std::max<int64_t>(scan.pixels(), 1 << 14) * std::ssize(scan.samples) * parts;
+  return std::clamp<int64_t>(batch_pixels / pixels, 1, std::ssize(scan.views));
+}
+
+struct Tables {
+  Tables(const xray::Scan& scan, std::span<const xray::Part> parts, bool needs_cameras) {
+    for (int64_t view = 0; view < std::ssize(scan.views); ++view) {
+      for (int part = 0; part < std::ssize(parts); ++part) poses.push_back(scan.pose(view, part));
+      for (const xray::Sample& sample : scan.samples) {
+        shots.emplace_back(scan, scan.views[view], sample);
+        for (int part = 0; part < std::ssize(parts); ++part) {
+          const xray::Box& box = parts[part].box;
+          if (!needs_cameras) {
+            layers.push_back({{0, scan.cols - 1, 0, scan.rows - 1},
+                              static_cast<float>(box.diameter() / depth_range)});
+          } else if (const auto framing = frame(scan, shots.back(), scan.pose(view, part), box)) {
+            layers.push_back(framing->layer);
+            cameras.push_back(framing->camera);
+          } else {
+            return;
+          }
+        }
+      }
+    }
+    is_whole = true;
+  }
+
+  std::vector<Shot> shots;
+  std::vector<xray::Pose> poses;
+  std::vector<Layer> layers;
+  std::vector<Camera> cameras;
+  bool is_whole = false;
+};
+
+}  // namespace
+
+struct XrayProjector::Memory {
+  XrayKernel kernel;
+  Batch batch;  // The first.
+  Raster raster;
+  xray::Scoring scoring;
+  double touching;
+  DeviceBuffer<Shot> shots;
+  DeviceBuffer<xray::Pose> poses;
+  DeviceBuffer<Layer> layers;
+  DeviceBuffer<Camera> cameras;
+  DeviceBuffer<xray::Line> spectrum;
+  DeviceBuffer<xray::Node> nodes;
+  DeviceBuffer<xray::Face> leaf_faces;
+  DeviceBuffer<Sum> sums;
+  DeviceBuffer<float> slopes;
+  DeviceBuffer<double> intensities;
+  DeviceBuffer<Band> bands;
+  DeviceBuffer<unsigned long long> band_count;
+};
+
+bool XrayProjector::can_rasterise(const xray::Scan& scan, std::span<const xray::Part> parts) {
+  return Tables(scan, parts, true).is_whole;
+}
+
+int64_t XrayProjector::batches(const xray::Scan& scan, int parts) {
+  return ceil_div(std::ssize(scan.views), views_per_batch(scan, parts));
+}
+
+int64_t XrayProjector::device_bytes(const xray::Scan& scan, int parts, XrayKernel kernel) {
+  const int64_t layers = std::ssize(scan.views) * std::ssize(scan.samples) * parts;
+  return views_per_batch(scan, parts) * pixels_per_view(scan, parts, kernel) *
+             int64_t{sizeof(Sum) + sizeof(float)} +
+         layers * int64_t{sizeof(Shot) + sizeof(Layer) + sizeof(Camera)} +
+         most_bands * int64_t{sizeof(Band)};
+}
+
+XrayProjector::XrayProjector(const xray::Scan& scan, std::span<const xray::Part> parts,
+                             XrayKernel kernel, const xray::Bvh& bvh)
+    : memory_(std::make_unique<Memory>()) {
+  const Tables tables(scan, parts, rasterises(kernel));
+  if (!tables.is_whole) throw std::invalid_argument("this scan cannot be rasterised");
+  if (!rasterises(kernel) && bvh.nodes.empty()) throw std::invalid_argument("a tracer needs a Bvh");
+  const auto part_count = static_cast<int>(parts.size());
+  const int64_t views = views_per_batch(scan, part_count);
+
+  Memory& m = *memory_;
+  m.kernel = kernel;
+  m.scoring = scan.scoring;
+  m.shots = DeviceBuffer<Shot>(tables.shots);
+  m.poses = DeviceBuffer<xray::Pose>(tables.poses);
+  m.layers = DeviceBuffer<Layer>(tables.layers);
+  m.spectrum = DeviceBuffer<xray::Line>(scan.spectrum);
+  const int64_t pixels = views * pixels_per_view(scan, part_count, kernel);
+  if (kernel == XrayKernel::refracting) {
+    m.intensities = DeviceBuffer<double>(pixels);
+    check(cudaMemset(m.intensities.data(), 0, pixels * sizeof(double)));
+  } else {
+    m.sums = DeviceBuffer<Sum>(pixels);
+    m.slopes = DeviceBuffer<float>(pixels);
+    check(cudaMemset(m.sums.data(), empty_byte, pixels * sizeof(Sum)));
+  }
+  if (rasterises(kernel)) {
+    m.cameras = DeviceBuffer<Camera>(tables.cameras);
+  } else {
+    m.nodes = DeviceBuffer<xray::Node>(bvh.nodes);
+    m.leaf_faces = DeviceBuffer<xray::Face>(bvh.faces);
+  }
+  if (kernel == XrayKernel::rasteriser) {
+    m.bands = DeviceBuffer<Band>(most_bands);
+    m.band_count = DeviceBuffer<unsigned long long>(1);
+  }
+  check(cudaDeviceSynchronize());
+
+  m.raster = {.bands = m.bands.data(), .band_count = m.band_count.data()};
+  for (int part = 0; part < part_count; ++part) {
+    m.raster.faces = m.raster.ends[part] =
+        static_cast<int>(parts[part].first_face + parts[part].faces);
+    m.touching = std::max(m.touching, xray::touching_share * parts[part].box.diameter());
+  }
+  m.batch = {.rows = scan.rows,
+             .cols = scan.cols,
+             .pitch = pitch_of(scan),
+             .samples = static_cast<int>(scan.samples.size()),
+             .parts = part_count,
+             .lines = static_cast<int>(scan.spectrum.size()),
+             .views = static_cast<int>(views),
+             .all_views = std::ssize(scan.views),
+             .spectrum = m.spectrum.data(),
+             .volume = scan.volume,
+             .sums = m.sums.data(),
+             .intensities = m.intensities.data(),
+             .slopes = m.slopes.data()};
+}
+
+XrayProjector::~XrayProjector() = default;
+
+void XrayProjector::project(const xray::Inputs& inputs, const xray::Outputs& outputs,
+                            cudaStream_t stream) {
+  const Memory& m = *memory_;
+  const Tree tree{m.nodes.data(), m.leaf_faces.data()};
+  Batch batch = m.batch;
+  batch.inputs = inputs;
+  batch.outputs = outputs;
+  for (; batch.first_view < batch.all_views; batch.first_view += batch.views) {
+    batch.views =
+        static_cast<int>(std::min<int64_t>(batch.views, batch.all_views - batch.first_view));
+    const int64_t first_layer = batch.first_view * batch.samples * batch.parts;
+    batch.shots = m.shots.data() + batch.first_view * batch.samples;
+    batch.poses = m.poses.data() + batch.first_view * batch.parts;
+    batch.layers = m.layers.data() + first_layer;
+    if (m.kernel == XrayKernel::refracting) {
+      refract(batch, tree, m.scoring, m.touching, stream);
+      continue;
+    }
+    const auto cast = [&](Pass pass) {
+      if (m.kernel == XrayKernel::all_hits) return trace(batch, tree, pass, stream);
+      Raster raster = m.raster;
+      raster.cameras = m.cameras.data() + first_layer;
+      rasterise(batch, raster, pass, stream);
+    };
+    cast(Pass::depths);
+    detect(batch, stream);
+    if (outputs.gradient != nullptr) cast(Pass::gradient);
+  }
+}
+
+}  // namespace reprise::gpu

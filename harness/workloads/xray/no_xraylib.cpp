@@ -1,0 +1,15 @@
+#include "harness/support/errors.hpp"
+#include "harness/workloads/xray/compounds.hpp"
+
+namespace reprise::harness::radiography {
+
+CompoundAt look_up(const std::string& compound, double /*energy*/) {
+  throw EnvironmentError("this build has no xraylib to look up '" + compound +
+                         "'. Give a table, or install libxrl-dev and build again");
+}
+
+std::optional<double> usual_density(const std::string& /*compound*/) {
+  return std::nullopt;
+}
+
+}  // namespace reprise::harness::radiography

@@ -1,0 +1,25 @@
+// From the paths of a pixel's rays to its value:
+//
+//   p = -ln mean over rays of sum over energies of weight exp(-sum over parts of mu chord)
+#pragma once
+
+#include "reference/xray/scan.hpp"
+
+namespace reprise::reference {
+
+struct Path {
+  std::array<double, xray::max_parts> chords{};
+  double voxels = 0;
+};
+
+// The least p that chords between `shortest` and `longest` can give. Swapped, they give the most.
+double mix(const xray::Scan& scan, std::span<const Path> shortest, std::span<const Path> longest);
+
+inline double mix(const xray::Scan& scan, std::span<const Path> paths) {
+  return mix(scan, paths, paths);
+}
+
+// The derivatives of p by the chords of one of its rays.
+std::array<double, xray::max_parts> slopes_of(const xray::Scan& scan, const Path& path, double p);
+
+}  // namespace reprise::reference
