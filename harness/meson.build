@@ -1,11 +1,14 @@
 fmt_dep = dependency('fmt', version: '>=9', include_type: 'system')
 tiff_dep = dependency('libtiff-4', version: '>=4.5', required: get_option('tiff'),
                       include_type: 'system')
+jpeg_dep = dependency('libturbojpeg', version: '>=2', required: get_option('jpeg'),
+                      include_type: 'system')
 harness_deps = [
   reference_dep,
   gpu_dep,
   fmt_dep,
   tiff_dep,
+  jpeg_dep,
   dependency('zlib', include_type: 'system'),
   dependency('benchmark', version: '>=1.7', include_type: 'system'),
   dependency('nlohmann_json', version: '>=3.11', include_type: 'system'),
@@ -92,9 +95,11 @@ harness_sources = files(
   'compare/ratio_test.cpp',
   'compare/results.cpp',
   'compare/trends.cpp',
+  'images/colour.cpp',
   'images/flat.cpp',
   'images/image_file.cpp',
   'images/meta_image.cpp',
+  jpeg_dep.found() ? 'images/jpeg.cpp' : 'images/no_jpeg.cpp',
   tiff_dep.found() ? ['images/tiff.cpp', 'images/tiff_writer.cpp'] : 'images/no_tiff.cpp',
   'measure/all_cores.cpp',
   'measure/cpu_timer.cpp',

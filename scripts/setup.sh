@@ -81,6 +81,10 @@ ensure_build_tools() {
   need libassimp-dev pkg-config assimp
   need libxrl-dev pkg-config libxrl
   install_missing || say "going on without mesh files or xraylib's materials"
+  need liblua5.4-dev pkg-config lua5.4
+  need libturbojpeg0-dev pkg-config libturbojpeg
+  need libcpp-httplib-dev pkg-config cpp-httplib
+  install_missing || say "going on without Lua scenes, JPEG files or the live view"
   has_meson || install_python 'meson>=1.12,<2' || die "cannot install Meson 1.12 or newer"
 }
 
@@ -91,7 +95,8 @@ configure() {
   read -ra options <<<"${REPRISE_MESON_OPTIONS:-}"
   options+=("${@:2}")
   state="$(command -v nvcc meson; pkg-config --modversion gmock 2>/dev/null; \
-    for library in libtiff-4 assimp libxrl; do pkg-config --modversion $library 2>/dev/null; done; \
+    for library in libtiff-4 assimp libxrl lua5.4 libturbojpeg cpp-httplib; do \
+      pkg-config --modversion $library 2>/dev/null; done; \
     nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null; echo "${options[*]}")"
   [[ -f $folder/build.ninja && $(cat "$folder/.configured" 2>/dev/null) == "$state" ]] && return
   say "configuring ${folder#"$root"/}"

@@ -27,6 +27,7 @@ SHORTCUTS = {
     "sde": ["--runs=4"],
     "gpe": ["--supports=nx=8"],
     "xray": ["--supports=rows=17"],
+    "geodesic": ["--supports=width=9"],
     "muca": ["--runs=4", "--set=size=4", "--set=production=20000", "--set=walkers=16"],
 }
 

@@ -1,0 +1,48 @@
+#include "gpu/geodesic/generic.cuh"
+#include "gpu/geodesic/separated.cuh"
+#include "gpu/geodesic/tracer.hpp"
+
+namespace reprise::gpu {
+namespace {
+
+using namespace rays;
+
+template <class Job>
+void queue_generic(const Metric& metric, const Integrator& integrator, const Job& job,
+                   cudaStream_t stream) {
+  const auto queue_for = [&]<class Given>(const Given& given) {
+    const auto& [method, tolerance, step, max_steps] = integrator;
+    if (method == Method::fixed) {
+      queue(GenericSpacetime<Given, Method::fixed>{given, tolerance, step}, max_steps, job, stream);
+    } else {
+      queue(GenericSpacetime<Given, Method::adaptive>{given, tolerance}, max_steps, job, stream);
+    }
+  };
+  std::visit(queue_for, metric);
+}
+
+}  // namespace
+
+void trace_rays(const Metric& metric, const Scene& scene, const Tables& tables,
+                const Integrator& integrator, const Maps& maps, cudaStream_t stream) {
+  const Picture picture{scene, tables, maps};
+  if (integrator.method != Method::separated)
+    return queue_generic(metric, integrator, picture, stream);
+  const double spin = kerr_spin(metric).value();
+  if (scene.keeps_time) {
+    queue(KerrSpacetime<true>{spin, integrator.tolerance, scene.reach}, integrator.max_steps,
+          picture, stream);
+  } else {
+    queue(KerrSpacetime<false>{spin, integrator.tolerance}, integrator.max_steps, picture, stream);
+  }
+}
+
+void deflect_rays(const Metric& metric, const Integrator& integrator, const Beam& beam,
+                  cudaStream_t stream) {
+  if (integrator.method != Method::separated)
+    return queue_generic(metric, integrator, beam, stream);
+  queue(KerrSpacetime<false>{kerr_spin(metric).value(), integrator.tolerance}, integrator.max_steps,
+        beam, stream);
+}
+
+}  // namespace reprise::gpu

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "harness/arrays/array.hpp"
+#include "harness/workloads/geodesic/options.hpp"
+
+namespace reprise::harness::lensing {
+
+// `stars`, `panorama`, or nothing for a black sky. Throws InputError.
+Arrays make_backdrop(const Options& options, std::uint64_t seed);
+
+}  // namespace reprise::harness::lensing

@@ -1,0 +1,37 @@
+// The settings of one case: the user's, over those that a scene declares.
+#pragma once
+
+#include <initializer_list>
+
+#include "harness/workload/parameters.hpp"
+#include "harness/workloads/geodesic/script.hpp"
+#include "reference/geodesic/metrics.hpp"
+
+namespace reprise::harness::lensing {
+
+const std::vector<Parameter>& parameters();
+// `metric`, and then those of all metrics.
+const std::vector<Parameter>& metric_parameters();
+const std::vector<Parameter>& sphere_parameters();
+// Each with its default parameters.
+std::vector<geodesic::Metric> all_metrics();
+std::string name_of(const geodesic::Metric& metric);
+
+class Options : public Parameters {
+ public:
+  explicit Options(const Parameters& given) : Parameters(given) {}
+
+  // Takes from a scene what the user has not set. Throws InputError, with the file and line.
+  void declare(const Declaration& declaration);
+
+  bool is_set(const std::string& name) const { return given(name) || origins_.contains(name); }
+
+  // Otherwise throws InputError, with the line that declared the first of these, if any did.
+  void require(bool holds, std::initializer_list<std::string> names,
+               const std::string& message) const;
+
+ private:
+  std::map<std::string, std::string> origins_;
+};
+
+}  // namespace reprise::harness::lensing

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "harness/workloads/geodesic/arrays.hpp"
+
+namespace reprise::harness::lensing {
+
+// Renders frame after frame, and keeps its memory between them.
+class Canvas {
+ public:
+  virtual ~Canvas() = default;
+
+  // Returns the output `image`, which the next call may overwrite.
+  virtual Array draw(const Setup& setup, const geodesic::Integrator& integrator,
+                     const Arrays& inputs) = 0;
+
+  std::string name;
+  bool is_gpu = false;
+};
+
+// Uses all cores.
+std::unique_ptr<Canvas> make_host_canvas();
+// Throws EnvironmentError if there is no such GPU. Defined only in a build with CUDA.
+std::unique_ptr<Canvas> make_device_canvas(int device);
+
+}  // namespace reprise::harness::lensing

@@ -1,0 +1,56 @@
+#include "gpu/support/resources.hpp"
+#include "harness/device/device.hpp"
+#include "harness/workloads/geodesic/view/canvas.hpp"
+
+namespace reprise::harness::lensing {
+namespace {
+
+class DeviceCanvas : public Canvas {
+ public:
+  explicit DeviceCanvas(int device) : device_(device) {
+    select_device(device);
+    name = describe_device().name;
+    is_gpu = true;
+  }
+
+  Array draw(const Setup& setup, const geodesic::Integrator& integrator,
+             const Arrays& inputs) override {
+    gpu::check(cudaSetDevice(device_));  // Each request may come on another thread.
+    Views device_inputs, device_outputs;
+    for (const auto& [key, array] : inputs) {
+      void* data = (device_inputs[key] = reserve(key, array.spec())).data;
+      if (!uploaded_.contains(key) || uploaded_.at(key).data() != array.data())
+        gpu::check(cudaMemcpy(data, array.data(), array.bytes().size(), cudaMemcpyHostToDevice));
+    }
+    uploaded_ = inputs;
+    for (const auto& [key, spec] : output_specs(setup.scene))
+      device_outputs[key] = reserve(key, spec);
+    render_on_gpu(setup, integrator, device_inputs, device_outputs, nullptr);
+
+    const ArrayView& drawn = device_outputs.at("image");
+    if (image_.spec() != drawn.spec) image_ = Array(drawn.spec);
+    gpu::check(
+        cudaMemcpy(image_.data(), drawn.data, image_.bytes().size(), cudaMemcpyDeviceToHost));
+    return image_;
+  }
+
+ private:
+  ArrayView reserve(const std::string& key, const ArraySpec& spec) {
+    gpu::DeviceBuffer<char>& buffer = buffers_[key];
+    if (buffer.size() < spec.bytes()) buffer = gpu::DeviceBuffer<char>(spec.bytes());
+    return {spec, buffer.data()};
+  }
+
+  int device_;
+  std::map<std::string, gpu::DeviceBuffer<char>> buffers_;
+  Arrays uploaded_;  // Held, so that no other array can have the same address.
+  Array image_{{DType::u8, {1}}};
+};
+
+}  // namespace
+
+std::unique_ptr<Canvas> make_device_canvas(int device) {
+  return std::make_unique<DeviceCanvas>(device);
+}
+
+}  // namespace reprise::harness::lensing

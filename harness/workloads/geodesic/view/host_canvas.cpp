@@ -1,0 +1,41 @@
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "harness/workloads/geodesic/view/canvas.hpp"
+
+namespace reprise::harness::lensing {
+namespace {
+
+class HostCanvas : public Canvas {
+ public:
+  HostCanvas() { name = "CPU"; }
+
+  Array draw(const Setup& setup, const geodesic::Integrator& integrator,
+             const Arrays& inputs) override {
+    const Arrays outputs = allocate(output_specs(setup.scene));
+    const geodesic::Tables tables = tables_in(views_of(inputs));
+    const geodesic::Maps maps = maps_in(views_of(outputs));
+    std::uint8_t* image = outputs.at("image").values<std::uint8_t>().data();
+    const std::int64_t width = setup.scene.width;
+    std::atomic<std::int64_t> next = 0;
+    const auto draw_rows = [&] {
+      for (std::int64_t first = 0; (first = next.fetch_add(width)) < setup.scene.pixels();) {
+        for (std::int64_t pixel = first; pixel < first + width; ++pixel)
+          render_pixel(setup, integrator, tables, maps, image, pixel);
+      }
+    };
+    std::vector<std::future<void>> workers(std::max(1U, std::thread::hardware_concurrency()));
+    for (std::future<void>& worker : workers) worker = std::async(std::launch::async, draw_rows);
+    for (std::future<void>& worker : workers) worker.get();
+    return outputs.at("image");
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Canvas> make_host_canvas() {
+  return std::make_unique<HostCanvas>();
+}
+
+}  // namespace reprise::harness::lensing

@@ -1,0 +1,2 @@
+reference_sources += files('observer.cpp', 'orbits.cpp', 'shading.cpp', 'tracer.cpp',
+                           'worldline.cpp')

@@ -1,0 +1,26 @@
+// The serial ray tracer. Method::separated throws unless the metric has a kerr_spin().
+#pragma once
+
+#include "reference/geodesic/metrics.hpp"
+#include "reference/geodesic/scene.hpp"
+
+namespace reprise::geodesic {
+
+// `pixel` counts through all frames.
+Hit trace(const Metric& metric, const Scene& scene, const Tables& tables,
+          const Integrator& integrator, std::int64_t pixel);
+
+// A negative impact parameter is retrograde. `capture_radius` is the innermost photon orbit.
+Deflection deflect(const Metric& metric, const Integrator& integrator, double capture_radius,
+                   double impact);
+
+// How far a ray of Hamilton's equations ends from what it should conserve.
+struct Drift {
+  double hamiltonian = 0;  // Relative to its terms.
+  double carter = 0;       // Relative to j^2 + E^2; 0 unless the metric has a kerr_spin().
+};
+
+Drift drift(const Metric& metric, const Scene& scene, const Tables& tables,
+            const Integrator& integrator, std::int64_t pixel);
+
+}  // namespace reprise::geodesic

@@ -1,0 +1,25 @@
+// The tables of the spheres' motion, which both tracers read.
+#pragma once
+
+#include <span>
+
+#include "reference/geodesic/orbits.hpp"
+
+namespace reprise::geodesic {
+
+// Covers all that rays can meet between these times, if they start so far out.
+Timeline timeline_for(double first_time, double last_time, double distance);
+
+// A circular orbit in the equatorial plane, at `phase` radians when t = 0.
+void tabulate_orbit(const Metric& metric, double r, double phase, Sense sense, double radius,
+                    const Timeline& timeline, std::span<Pose> poses);
+
+// The timelike geodesic through `position` at t = 0, where the zero-angular-momentum observer
+// measures `velocity`. Just outside the horizon, by when it looks black, the sphere shrinks away.
+void tabulate_free_fall(const Metric& metric, Vec position, Vec velocity, double radius,
+                        const Timeline& timeline, std::span<Pose> poses);
+
+// Sets the scene's `capture_radius` and `reach`, from all else in it.
+void bound_scene(const Metric& metric, std::span<const Pose> worldlines, Scene& scene);
+
+}  // namespace reprise::geodesic
