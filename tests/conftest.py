@@ -1,8 +1,17 @@
 import os
+import shutil
 
 import pytest
 
-from support.programs import BUILD, PLANTED, REPRISE, Program, built_workloads, has_gpu
+from support.programs import (
+    BUILD,
+    PLANTED,
+    REPRISE,
+    Program,
+    built_workloads,
+    has_gpu,
+    missing_tool,
+)
 
 os.environ["REPRISE_CACHE"] = str(BUILD.resolve() / "kernel-cache")
 
@@ -23,3 +32,14 @@ def reprise(request, tmp_path):
 @pytest.fixture
 def planted(request, tmp_path):
     return Program(PLANTED, tmp_path, bool(request.node.get_closest_marker("gpu")))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        missing_tool("Playwright")
+    chromium = shutil.which("chromium") or missing_tool("Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

@@ -16,6 +16,11 @@ struct LocalScales {
   double axial;     // and of phi, over sin theta.
 };
 
+// Never quite 0.
+__device__ inline double sin2_of(Vec n) {
+  return n.x * n.x + n.y * n.y + 1e-30;
+}
+
 template <class Spacetime>
 __device__ Particle arriving_photon(const Spacetime& spacetime, const Scene& scene,
                                     const Camera& camera, int row, int column) {
@@ -35,7 +40,7 @@ __device__ Particle arriving_photon(const Spacetime& spacetime, const Scene& sce
   const double u = rsqrt(dot(position, position));
   const double r = u * dot(position, position);
   const Vec n = u * position;
-  const double sin2 = n.x * n.x + n.y * n.y + 1e-30;
+  const double sin2 = sin2_of(n);
   const LocalScales scales = spacetime.scales(r, n.z, sin2);
   // j is that of a sphere of radius `polar`, corrected along e_theta, which is (cos n - z) / sin.
   // The correction vanishes on the axis, where the two scales agree.

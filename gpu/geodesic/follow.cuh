@@ -159,7 +159,7 @@ __device__ void describe(const Spacetime& spacetime, const Scene& scene, const T
   } else if constexpr (Spacetime::Path::meets_spheres) {
     const SphereAt body(scene, tables, hit.fate - Fate::first_sphere, photon.t);
     direction = body.in_rest_frame(photon.r * photon.n);
-    hit.redshift = body.redshift(photon.energy, momentum_of(photon));
+    hit.redshift = body.redshift(photon, spacetime.scales(photon.r, photon.n.z, sin2_of(photon.n)));
   }
   hit.theta = atan2(sqrt(direction.x * direction.x + direction.y * direction.y), direction.z);
   hit.phi = atan2(direction.y, direction.x);

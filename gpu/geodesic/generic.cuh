@@ -58,7 +58,7 @@ struct Hamiltonian {
 
   __device__ __forceinline__ Phase rate(const Phase& state) const {
     const auto& [t, r, p_r, n_x, n_y, n_z, j_x, j_y] = state.at;
-    const Jet sin2{n_x * n_x + n_y * n_y + 1e-30, 0, -2 * n_z};
+    const Jet sin2{fmax(n_x * n_x + n_y * n_y, 1e-12), 0, -2 * n_z};  // So that the poles cancel.
     const InverseMetric<Jet> g = metric.inverse(Jet{r, 1, 0}, Jet{n_z, 0, 1}, sin2);
     const Jet excess = g.phi_phi - g.theta_theta / sin2;
     const Jet twice_h = e * e * g.tt - 2 * e * l * g.t_phi + l * l * excess + p_r * p_r * g.rr +

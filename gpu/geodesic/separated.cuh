@@ -11,10 +11,13 @@
 
 namespace reprise::gpu::rays {
 
-template <bool Timed, int Order = Timed ? 10 : 12, int Resident = Timed ? 2 : 3>
+// Order 10 needs half as many steps again, and at 16 the series no longer fit in registers.
+inline constexpr int order = 12;
+
+template <bool Timed>
 struct KerrSpacetime {
   class Path;
-  static constexpr int resident_blocks = Resident;
+  static constexpr int resident_blocks = Timed ? 2 : 3;
 
   double a;
   double tolerance;
@@ -42,8 +45,8 @@ struct KerrSpacetime {
   }
 };
 
-template <bool Timed, int Order, int Resident>
-class KerrSpacetime<Timed, Order, Resident>::Path {
+template <bool Timed>
+class KerrSpacetime<Timed>::Path {
  public:
   static constexpr bool meets_spheres = Timed;
 
@@ -61,10 +64,10 @@ class KerrSpacetime<Timed, Order, Resident>::Path {
     expand_height();
     expand_radius(keeps_time);
     // x and y are expanded later, but oscillate no faster than a circle at `frequency_`.
-    int size = max(Order * frequency_ - rough_log(factorial), last_terms(m_));
+    int size = max(order * frequency_ - rough_log(factorial), last_terms(m_));
     size = max(size, max(last_terms(u_) - u_scale_, last_terms(psi_)));
     if (keeps_time) size = max(size, last_terms(t_) - rough_log(4));
-    const double length = rough_exp((rough_log(kerr_.tolerance) - size) / Order);
+    const double length = rough_exp((rough_log(kerr_.tolerance) - size) / order);
     return keeps_time ? fmin(length, longest_delay * rough_exp(-rough_log(t_.c[1]))) : length;
   }
 
@@ -80,11 +83,11 @@ class KerrSpacetime<Timed, Order, Resident>::Path {
   __device__ bool is_far() const { return false; }  // Infinity is just u = 0.
 
  private:
-  using Terms = Series<Order>;
+  using Terms = Series<order>;
 
   static constexpr double factorial = [] {
     double product = 1;
-    for (int k = 2; k <= Order; ++k) product *= k;
+    for (int k = 2; k <= order; ++k) product *= k;
     return product;
   }();
 
@@ -99,15 +102,15 @@ class KerrSpacetime<Timed, Order, Resident>::Path {
 
   // Two, as an odd or even function lacks every other.
   __device__ int last_terms(const Terms& series) const {
-    return max(rough_log(series.c[Order]),
-               rough_log(series.c[Order - 1]) + frequency_ - rough_log(4));
+    return max(rough_log(series.c[order]),
+               rough_log(series.c[order - 1]) + frequency_ - rough_log(4));
   }
 
   __device__ void expand_height() {
     m_.c[0] = now_.n.z;
     m_.c[1] = now_.dn.z;
 #pragma unroll
-    for (int k = 0; k + 2 <= Order; ++k) {
+    for (int k = 0; k + 2 <= order; ++k) {
       pull_.c[k] = -2 * ae2() * m_.squared(k) - (k == 0 ? b_ : 0);
       m_.integrate_twice(m_.times(pull_, k) + ae2() * m_.c[k], k);
     }
@@ -124,9 +127,9 @@ class KerrSpacetime<Timed, Order, Resident>::Path {
     u_.c[1] = now_.du;
     psi_.c[0] = now_.psi;
 #pragma unroll
-    for (int k = 0; k < Order; ++k) {
+    for (int k = 0; k < order; ++k) {
       u2.c[k] = u_.squared(k);
-      if (k + 2 <= Order)
+      if (k + 2 <= order)
         u_.integrate_twice(linear * u_.c[k] + quadratic * u2.c[k] + cubic * u_.times(u2, k), k);
       d.c[k] = a * a * u2.c[k] - 2 * u_.c[k];
       turning.divide(a * a * l_ * u2.c[k] - 2 * a * e_ * u_.c[k], d, over_d, k);
@@ -141,7 +144,7 @@ class KerrSpacetime<Timed, Order, Resident>::Path {
     const double radius = 1 / now_.u;
     Terms r, near_horizon;
 #pragma unroll
-    for (int k = 0; k < Order; ++k) {
+    for (int k = 0; k < order; ++k) {
       r.divide(k == 0 ? 1 : 0, u_, radius, k);
       near_horizon.divide(2 * a * l_ * u_.c[k] - (k == 0 ? 4 * e_ : 0), d, over_d, k);
       t_.integrate(near_horizon.c[k] - e_ * (r.squared(k) + 2 * r.c[k] + a * a * m_.squared(k)), k);
@@ -152,7 +155,7 @@ class KerrSpacetime<Timed, Order, Resident>::Path {
   __device__ void swing(double s, double& value, double& slope) const {
     Terms series{{value, slope}};
 #pragma unroll
-    for (int k = 0; k + 2 <= Order; ++k) series.integrate_twice(series.times(pull_, k), k);
+    for (int k = 0; k + 2 <= order; ++k) series.integrate_twice(series.times(pull_, k), k);
     series.evaluate(s, value, slope);
   }
 

@@ -35,9 +35,16 @@ class SphereAt {
 
   __device__ double size() const { return is_listed_ ? blend(poses_[0].size, poses_[1].size) : 0; }
 
-  __device__ double redshift(double energy, Vec momentum) const {
-    const double doppler = energy - dot(momentum, blend(poses_[0].velocity, poses_[1].velocity));
-    return 1 / (blend(poses_[0].dilation, poses_[1].dilation) * doppler);
+  // `scales` are those at the photon.
+  __device__ double redshift(const Particle& photon, const LocalScales& scales) const {
+    const Vec n = photon.n;
+    const Vec e_phi_by_sin{-n.y, n.x};
+    const double axial_part = (1 / scales.axial - 1 / scales.polar) * photon.j.z / sin2_of(n);
+    const Vec momentum = photon.p_r / scales.radial * n + 1 / scales.polar * cross(photon.j, n) +
+                         axial_part * e_phi_by_sin;
+    const double energy = (photon.energy - scales.dragging * photon.j.z) / scales.lapse;
+    const Vec own = blend(poses_[0].momentum, poses_[1].momentum);
+    return 1 / (energy * sqrt(1 + dot(own, own)) - dot(own, momentum));
   }
 
  private:

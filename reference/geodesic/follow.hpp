@@ -8,6 +8,7 @@
 
 #include <optional>
 
+#include "reference/geodesic/observer.hpp"
 #include "reference/geodesic/orbits.hpp"
 #include "reference/geodesic/spheres.hpp"
 
@@ -63,10 +64,13 @@ inline Hit describe_hit(const Metric& metric, const Scene& scene, const Tables& 
   } else {
     const Encounter met(scene, tables, fate - Fate::first_sphere, photon);
     direction = met.offset;
-    hit.redshift =
-        1 / (met.pose.dilation * (photon.energy - dot(momentum_of(photon), met.pose.velocity)));
+    const LocalFrame frame(metric, photon.r * photon.n);
+    const Vec surface = met.pose.momentum;
+    hit.redshift = 1 / (std::sqrt(1 + dot(surface, surface)) * frame.energy_of(photon) -
+                        dot(surface, frame.momentum_of(photon)));
   }
-  hit.theta = std::atan2(std::sqrt(sin2_of(direction)), direction.z);
+  hit.theta =
+      std::atan2(std::sqrt(direction.x * direction.x + direction.y * direction.y), direction.z);
   hit.phi = std::atan2(direction.y, direction.x);
   return hit;
 }

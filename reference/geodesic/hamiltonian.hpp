@@ -1,6 +1,7 @@
 // Geodesics of any metric, from 2H = g^mn p_m p_n.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "reference/geodesic/dual.hpp"
@@ -13,9 +14,9 @@ inline double length(Vec a) {
   return std::sqrt(dot(a, a));
 }
 
-// Never quite 0, as g^phiphi has a pole on the axis.
+// Kept from 0, where the poles of g^phiphi and g^thth / sin^2 would not cancel to enough digits.
 inline double sin2_of(Vec n) {
-  return n.x * n.x + n.y * n.y + 1e-30;
+  return std::max(n.x * n.x + n.y * n.y, 1e-12);
 }
 
 inline InverseMetric<Dual> metric_at(const Metric& metric, double r, Vec n) {

@@ -11,6 +11,9 @@ struct LocalFrame {
 
   // A particle whose energy and momentum this observer measures.
   Particle particle(double t, double local_energy, Vec momentum) const;
+  double energy_of(const Particle& particle) const {
+    return (particle.energy - dragging * particle.j.z) / lapse;
+  }
   Vec momentum_of(const Particle& particle) const;
   // The proper length of a small step in x.
   Vec proper(Vec step) const;

@@ -42,10 +42,11 @@ struct Disc {
 // One moment of a sphere's worldline.
 struct Pose {
   Vec position;
-  Vec velocity;         // dx/dt.
-  double dilation = 0;  // dt/dtau.
-  double size = 0;      // Its proper radius.
-  Vec axes[3];          // What a unit step along x, y and z is in its rest frame.
+  Vec velocity;  // dx/dt.
+  Vec momentum;  // Of a unit mass, for the zero-angular-momentum observer. All its surface shares
+                 // it.
+  double size = 0;  // Its proper radius.
+  Vec axes[3];      // What a unit step along x, y and z is in its rest frame.
 };
 
 struct Sphere {

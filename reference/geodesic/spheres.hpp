@@ -23,7 +23,7 @@ inline Pose pose_at(const Scene& scene, const Tables& tables, int sphere, double
       .position = a.position + w * w * (3 - 2 * w) * (b.position - a.position) +
                   w * (1 - w) * timeline.spacing * bend,
       .velocity = mix(a.velocity, b.velocity),
-      .dilation = mix(a.dilation, b.dilation),
+      .momentum = mix(a.momentum, b.momentum),
       .size = mix(a.size, b.size),
       .axes = {mix(a.axes[0], b.axes[0]), mix(a.axes[1], b.axes[1]), mix(a.axes[2], b.axes[2])}};
 }

@@ -12,21 +12,22 @@ constexpr double pose_spacing = 0.25;
 constexpr int steps_per_pose = 4;
 // About ten turns of the photon orbit, which dim an image by e^-60.
 constexpr double longest_detour = 320;
-// Heights above the horizon, as shares of the innermost photon orbit's.
+// Heights above the horizon.
 constexpr double shrinks_below = 0.3;
 constexpr double vanishes_at = 0.1;
+// As a share of the innermost photon orbit's height.
 constexpr double rays_end_at = 0.05;
 // No ray turns back beyond this radius.
 constexpr double least_reach = 10;
 
 Pose pose_of(const Metric& metric, const Particle& centre, double size) {
   const Particle rate = flow(metric, centre).rate;
+  const LocalFrame frame(metric, centre.r * centre.n);
+  const Vec momentum = frame.momentum_of(centre);
   Pose pose{.position = centre.r * centre.n,
             .velocity = 1 / rate.t * (rate.r * centre.n + centre.r * rate.n),
-            .dilation = rate.t,
+            .momentum = momentum,
             .size = size};
-  const LocalFrame frame(metric, pose.position);
-  const Vec momentum = frame.momentum_of(centre);
   const double gamma = std::sqrt(1 + dot(momentum, momentum));
   for (int i = 0; const Vec unit : {Vec{1, 0, 0}, Vec{0, 1, 0}, Vec{0, 0, 1}}) {
     const Vec step = frame.proper(unit);
@@ -42,6 +43,11 @@ Timeline timeline_for(double first_time, double last_time, double distance) {
   const double first = std::floor((first_time - distance - longest_detour) / pose_spacing);
   const double last = std::ceil(last_time / pose_spacing) + 1;
   return {first * pose_spacing, pose_spacing, static_cast<std::int64_t>(last - first) + 1};
+}
+
+// Its rim lies R^2 / 2r higher than its centre, which must be little beside the centre's height.
+double largest_sphere(const Metric& metric, double r) {
+  return std::min(r / 2, std::sqrt(r * (r - horizon(metric)) / 2));
 }
 
 void tabulate_orbit(const Metric& metric, double r, double phase, Sense sense, double radius,
@@ -64,7 +70,6 @@ void tabulate_free_fall(const Metric& metric, Vec position, Vec velocity, double
     return 1 / rate.t * rate;
   };
   const double edge = horizon(metric);
-  const double gap = innermost_photon_orbit(metric) - edge;
   const double gamma = 1 / std::sqrt(1 - dot(velocity, velocity));
   const Particle start = LocalFrame(metric, position).particle(0, gamma, gamma * velocity);
 
@@ -73,9 +78,10 @@ void tabulate_free_fall(const Metric& metric, Vec position, Vec velocity, double
     Particle centre = start;
     for (std::int64_t i = std::llround(-timeline.start / timeline.spacing);
          direction < 0 ? i >= 0 : i < timeline.poses; i += direction) {
-      const double share = ((centre.r - edge) / gap - vanishes_at) / (shrinks_below - vanishes_at);
-      if (i >= 0 && i < timeline.poses)
-        poses[i] = pose_of(metric, centre, radius * std::clamp(share, 0.0, 1.0));
+      const double share = (centre.r - edge - vanishes_at) / (shrinks_below - vanishes_at);
+      const double size =
+          std::min(radius, largest_sphere(metric, centre.r)) * std::clamp(share, 0.0, 1.0);
+      if (i >= 0 && i < timeline.poses) poses[i] = pose_of(metric, centre, size);
       for (int step = 0; step < steps_per_pose && share > 0; ++step)
         centre = runge_kutta(by_time, centre, by_time(centre), h);
     }

@@ -4,21 +4,9 @@ import shutil
 
 import pytest
 
-from support.programs import missing_tool
 from support.results import H100, google_file, save, stored_case
 
 WIDE, NARROW = 1280, 360
-
-
-@pytest.fixture(scope="module")
-def browser():
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        missing_tool("Playwright")
-    chromium = shutil.which("chromium") or missing_tool("Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -1,12 +1,11 @@
 """Small meshes as triangles, and scans of them."""
 
-import functools
 import json
 
 import numpy as np
 import pytest
 
-from support.programs import BUILD, ROOT, missing_tool
+from support.programs import ROOT
 from support.scans import DATA
 
 ORACLES = json.loads((ROOT / "datasets" / "xray" / "oracles.json").read_text())
@@ -36,17 +35,6 @@ def real_mesh(name):
     if not (DATA / name).exists():
         pytest.skip(f"REPRISE_TEST_DATA has no {name}")
     return DATA / name
-
-
-@functools.cache
-def libraries():
-    found = json.loads((BUILD / "meson-info" / "intro-dependencies.json").read_text())
-    return {entry["name"] for entry in found}
-
-
-def needs_library(name):
-    if name not in libraries():
-        missing_tool(name)
 
 
 def scan(program, impl="reference", status=0, others=(), **settings):

@@ -37,6 +37,17 @@ def missing_tool(name):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
 
+@functools.cache
+def libraries():
+    found = json.loads((BUILD / "meson-info" / "intro-dependencies.json").read_text())
+    return {entry["name"] for entry in found}
+
+
+def needs_library(name):
+    if name not in libraries():
+        missing_tool(name)
+
+
 def refuse_constant(name):
     raise AssertionError(f"{name} is not JSON")
 

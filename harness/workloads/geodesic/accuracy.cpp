@@ -24,14 +24,14 @@ Accuracy::Accuracy(const Options& options, double sensitivity)
 
 // The factors leave room for a picture that is mostly of rays near the photon orbits.
 Integrator Accuracy::of(Method method) const {
-  const double tolerance = aim_ / (method == Method::separated ? 1000 : 100);
+  const double tolerance = aim_ / (method == Method::separated ? 5000 : 200);
   return {method, tolerance_.value_or(std::max(tolerance, least_tolerance)),
           step_.value_or(0.7 * std::pow(aim_, 0.25)), max_steps_};
 }
 
 Integrator Accuracy::strict(Method method) const {
   return {.method = method,
-          .tolerance = std::max(aim_ / 1e4, least_tolerance),
+          .tolerance = std::max(aim_ / 2e4, least_tolerance),
           .max_steps = max_steps_};
 }
 

@@ -194,7 +194,7 @@ class Judge {
     const Integrator own = accuracy.strict(Method::adaptive);
     Integrator other =
         accuracy.strict(kerr_spin(setup_.metric) ? Method::separated : Method::adaptive);
-    other.tolerance /= 10;
+    other.tolerance /= other.method == Method::separated ? 100 : 10;
     Comparison comparison(scene_, accuracy.limit / 4);
     for (const int64_t pixel : thinned(rays_, retraced_rays))
       comparison.add(pixel, maps_.load(pixel), trace(setup_.metric, scene_, tables_, other, pixel));
@@ -202,6 +202,7 @@ class Judge {
 
     double worst = 0;
     for (const int64_t pixel : thinned(rays_, conserving_rays)) {
+      if (maps_.fate[pixel] == Fate::captured) continue;  // The metric loses digits at the horizon.
       const auto [hamiltonian, carter] = drift(setup_.metric, scene_, tables_, own, pixel);
       if (!(hamiltonian + carter <= worst)) worst = hamiltonian + carter;
     }

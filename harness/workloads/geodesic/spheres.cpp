@@ -46,8 +46,10 @@ void tabulate(const Options& sphere, const Metric& metric, const Timeline& timel
   const double radius = sphere.real("radius");
   const double azimuth = sphere.real("azimuth");
   const double r = sphere.real(sphere.has("orbit") ? "orbit" : "distance");
-  require(radius <= r / 2,
-          fmt::format("a sphere at r = {} can have a radius of at most half that", r));
+  require(r > horizon(metric), fmt::format("a sphere at r = {} is inside the horizon", r));
+  require(radius <= largest_sphere(metric, r),
+          fmt::format("a sphere at r = {} can have a radius of at most {:.4g}", r,
+                      largest_sphere(metric, r)));
   if (sphere.has("distance")) {
     require(!sphere.is_set("retrograde"), "only a sphere with an orbit can be retrograde");
     return tabulate_free_fall(metric, position_of(sphere, metric, azimuth),

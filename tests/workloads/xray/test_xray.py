@@ -12,7 +12,6 @@ from scipy.special import erf
 from support.meshes import (
     GRID,
     box,
-    needs_library,
     octahedron,
     oracles,
     project,
@@ -21,7 +20,7 @@ from support.meshes import (
     scan,
 )
 from support.ports import assert_caught, port_runs, said, validate
-from support.programs import REPRISE, ROOT, failed_checks
+from support.programs import REPRISE, ROOT, failed_checks, needs_library
 from support.scans import slow
 
 pytestmark = pytest.mark.workload("xray")

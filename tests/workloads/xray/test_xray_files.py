@@ -5,8 +5,9 @@ import struct
 import numpy as np
 import pytest
 
-from support.meshes import BOX_FACES, GRID, box, box_corners, needs_library, project, saved, scan
+from support.meshes import BOX_FACES, GRID, box, box_corners, project, saved, scan
 from support.ports import said
+from support.programs import needs_library
 
 pytestmark = pytest.mark.workload("xray")
 

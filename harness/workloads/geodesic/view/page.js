@@ -1,4 +1,5 @@
 // @ts-check
+/// <reference lib="dom" />
 // One frame is in flight at a time. The next has whatever has changed meanwhile.
 
 /**
@@ -12,7 +13,9 @@
 const timePerSecond = 20;
 const degreesPerWidth = 180;
 
-const element = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const element = (
+  /** @type {string} */ id,
+) => /** @type {HTMLElement} */ (document.getElementById(id));
 const picture = /** @type {HTMLCanvasElement} */ (element("picture"));
 
 /** @type {Control[]} */
@@ -32,17 +35,25 @@ const current = (/** @type {string} */ name) => changes.get(name) ?? state?.valu
 
 /** @param {Control} control @param {(value: Value) => void} onChange */
 function makeRow(control, onChange) {
-  const row = Object.assign(document.createElement("div"), { className: "control", title: control.help ?? "" });
+  const row = Object.assign(document.createElement("div"), {
+    className: "control",
+    title: control.help ?? "",
+  });
   row.dataset.name = control.name;
   row.append(Object.assign(document.createElement("span"), { textContent: control.name }));
   const add = (/** @type {HTMLInputElement | HTMLSelectElement} */ field, event = "input") => {
     field.ariaLabel = control.name;
     field.addEventListener(event, () => {
-      onChange(field instanceof HTMLInputElement && field.type === "checkbox" ? field.checked : field.value);
+      onChange(
+        field instanceof HTMLInputElement && field.type === "checkbox"
+          ? field.checked
+          : field.value,
+      );
     });
     row.append(field);
   };
-  const input = (/** @type {object} */ properties) => Object.assign(document.createElement("input"), properties);
+  const input = (/** @type {object} */ properties) =>
+    Object.assign(document.createElement("input"), properties);
   if (control.choices?.length) {
     const menu = document.createElement("select");
     menu.append(...control.choices.map((choice) => new Option(choice)));
@@ -59,10 +70,15 @@ function makeRow(control, onChange) {
 /** @param {Element} row @param {Value | undefined} value */
 function show(row, value) {
   row.toggleAttribute("hidden", value === undefined);
-  for (const field of /** @type {NodeListOf<HTMLInputElement>} */ (row.querySelectorAll("input, select"))) {
+  for (
+    const field
+      of /** @type {NodeListOf<HTMLInputElement>} */ (row.querySelectorAll("input, select"))
+  ) {
     if (field.type === "checkbox") field.checked = Boolean(value);
     else if (field.type !== "number") field.value = String(value);
-    else if (field !== document.activeElement) field.value = String(Number(Number(value).toPrecision(5)));
+    else if (field !== document.activeElement) {
+      field.value = String(Number(Number(value).toPrecision(5)));
+    }
   }
 }
 
@@ -73,17 +89,22 @@ function showState(shown) {
   const layout = JSON.stringify(shown.variables.map(({ name, min, max }) => [name, min, max]));
   if (list.dataset.layout !== layout) {
     list.dataset.layout = layout;
-    list.replaceChildren(...shown.variables.map((variable) => makeRow(variable, (value) => {
-      for (const other of state?.variables ?? []) {
-        if (!variables.has(other.name)) variables.set(other.name, other.value);
-      }
-      variables.set(variable.name, value);
-      change("variables", [...variables].map((pair) => pair.join("=")).join(","));
-    })));
+    list.replaceChildren(...shown.variables.map((variable) =>
+      makeRow(variable, (value) => {
+        for (const other of state?.variables ?? []) {
+          if (!variables.has(other.name)) variables.set(other.name, other.value);
+        }
+        variables.set(variable.name, value);
+        change("variables", [...variables].map((pair) => pair.join("=")).join(","));
+      })
+    ));
   }
-  shown.variables.forEach(({ name, value }, i) => show(list.children[i], variables.get(name) ?? value));
-  element("status").textContent =
-    `${picture.width} x ${picture.height} in ${(1000 * shown.seconds).toFixed(1)} ms on the ${shown.device}`;
+  shown.variables.forEach(({ name, value }, i) =>
+    show(list.children[i], variables.get(name) ?? value)
+  );
+  element("status").textContent = `${picture.width} x ${picture.height} in ${
+    (1000 * shown.seconds).toFixed(1)
+  } ms on the ${shown.device}`;
 }
 
 async function fetchFrame() {
@@ -109,8 +130,9 @@ async function refresh() {
       await fetchFrame();
       element("error").textContent = "";
     } catch (error) {
-      element("error").textContent =
-        error instanceof TypeError ? "The server does not answer." : /** @type {Error} */ (error).message;
+      element("error").textContent = error instanceof TypeError
+        ? "The server does not answer."
+        : /** @type {Error} */ (error).message;
       play(false);
     }
     if (playedAt === undefined) continue;
@@ -138,7 +160,9 @@ function play(isOn) {
   element("play").textContent = isOn ? "Pause" : "Play";
 }
 
-element("controls").append(...controls.map((control) => makeRow(control, (value) => change(control.name, value))));
+element("controls").append(
+  ...controls.map((control) => makeRow(control, (value) => change(control.name, value))),
+);
 element("play").addEventListener("click", () => {
   play(playedAt === undefined);
   refresh();
@@ -155,12 +179,20 @@ picture.addEventListener("pointermove", (event) => {
   const scale = degreesPerWidth / picture.clientWidth;
   const azimuth = Number(current("azimuth")) - scale * event.movementX;
   changes.set("azimuth", azimuth - 360 * Math.round(azimuth / 360));
-  change("inclination", Math.min(180, Math.max(0, Number(current("inclination")) - scale * event.movementY)));
+  change(
+    "inclination",
+    Math.min(180, Math.max(0, Number(current("inclination")) - scale * event.movementY)),
+  );
 });
 picture.addEventListener("wheel", (event) => {
   event.preventDefault();
-  if (state) change("distance", Math.max(2.01, Number(current("distance")) * 1.1 ** Math.sign(event.deltaY)));
+  if (state) {
+    change(
+      "distance",
+      Math.max(2.01, Number(current("distance")) * 1.1 ** Math.sign(event.deltaY)),
+    );
+  }
 });
 // The scene's file may have been edited in another window.
-window.addEventListener("focus", refresh);
+addEventListener("focus", refresh);
 refresh();

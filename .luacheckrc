@@ -1,0 +1,7 @@
+std = "lua54"
+max_line_length = 100
+files["examples/geodesic"].read_globals = {
+  "camera", "disc", "frames", "image", "integrator", "metric", "sky", "sphere", "variable",
+}
+-- The sandbox takes functions out of the string library.
+files["harness/workloads/geodesic/sandbox.lua"].globals = { "string" }
