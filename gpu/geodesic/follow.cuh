@@ -4,6 +4,8 @@
 // and returns its length. It can then be asked about any point of that step, until it advances.
 #pragma once
 
+#include <math_constants.h>
+
 #include "gpu/geodesic/spheres.cuh"
 #include "gpu/geodesic/tracer.hpp"
 #include "gpu/support/kernel.cuh"
@@ -196,8 +198,13 @@ __global__ void __launch_bounds__(threads)
   if (ray >= beam.rays) return;
   const double impact = beam.impacts[ray];
   typename Spacetime::Path path(spacetime, spacetime.from_infinity(impact));
-  Vec later = momentum_of(path.photon());
-  double angle = 0;  // Summed step by step, so that whole turns count.
+  // In the axes that the path drags along, a step turns the ray by less than pi.
+  const auto heading = [&] {
+    const Vec momentum = momentum_of(path.photon());
+    return atan2(momentum.y, momentum.x) - path.dragged();
+  };
+  double later = heading();
+  double angle = 0;
   int fate = Fate::unfinished;
   for (int step = 0; step < max_steps && fate == Fate::unfinished; ++step) {
     double length = path.propose(infinity);
@@ -206,12 +213,13 @@ __global__ void __launch_bounds__(threads)
       fate = Fate::sky;
     }
     path.advance(length);
-    const Vec earlier = momentum_of(path.photon());
-    angle += atan2(earlier.x * later.y - earlier.y * later.x, dot(earlier, later));
+    const double earlier = heading();
+    angle += remainder(later - earlier, 2 * CUDART_PI);
     later = earlier;
     if (path.is_far()) fate = Fate::sky;
     if (path.falls() && path.u() * beam.capture_radius > 1) fate = Fate::captured;
   }
+  angle -= path.dragged();
   beam.fates[ray] = fate;
   beam.angles[ray] = fate != Fate::sky ? 0 : impact < 0 ? -angle : angle;
 }

@@ -177,6 +177,7 @@ class GenericSpacetime<GivenMetric, Stepping>::Path {
   __device__ Particle photon() const { return photon_of(now_); }
   __device__ double u() const { return 1 / now_.at[Phase::r]; }
   __device__ double cos() const { return now_.at[Phase::n_z]; }
+  __device__ double dragged() const { return 0; }
   __device__ bool falls() const { return now_.at[Phase::p_r] > 0; }
   __device__ bool is_far() const { return !falls() && now_.at[Phase::r] > far_; }
 

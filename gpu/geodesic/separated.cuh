@@ -79,6 +79,7 @@ class KerrSpacetime<Timed>::Path {
   __device__ Particle photon() const { return photon_of(now_); }
   __device__ double u() const { return now_.u; }
   __device__ double cos() const { return now_.n.z; }
+  __device__ double dragged() const { return now_.psi; }
   __device__ bool falls() const { return now_.du > 0; }
   __device__ bool is_far() const { return false; }  // Infinity is just u = 0.
 

@@ -108,7 +108,7 @@ __global__ void shade_pixels(const __grid_constant__ Scene scene, Tables tables,
     colour = stars(tables.stars, source);
   }
   const auto level = [](float share) {
-    return static_cast<std::uint8_t>(255 * fminf(share, 1) + 0.5F);
+    return static_cast<std::uint8_t>(__float2int_rn(255 * fminf(share, 1)));
   };
   image[3 * pixel] = level(colour.x);
   image[3 * pixel + 1] = level(colour.y);

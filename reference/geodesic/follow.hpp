@@ -6,6 +6,7 @@
 
 #include <boost/math/tools/toms748_solve.hpp>
 
+#include <numbers>
 #include <optional>
 
 #include "reference/geodesic/observer.hpp"
@@ -123,7 +124,8 @@ Hit follow(const Metric& metric, const Scene& scene, const Tables& tables, int m
   return {Fate::unfinished, max_steps};
 }
 
-// Adds up how the direction of an equatorial ray turns, so that whole turns count.
+// Adds up how the direction of an equatorial ray turns, so that whole turns count. A step turns it
+// by less than pi, apart from the angle by which the path says that its axes are dragged.
 template <class Path>
 Deflection follow_past(double capture_radius, int max_steps, Path& path) {
   const Particle start = path.photon();
@@ -131,11 +133,14 @@ Deflection follow_past(double capture_radius, int max_steps, Path& path) {
   double turned = 0;
   for (int steps = 0; steps < max_steps; ++steps) {
     const double length = path.propose(infinity);
+    const double dragged = path.dragged();
     const bool arrives = path.u_at(length) <= 0;
     path.advance(arrives ? root_before(length, [&](double s) { return path.u_at(s); }) : length);
     if (path.falls() && path.u() * capture_radius > 1) return {Fate::captured};
     const Vec after = momentum_of(path.photon());
-    turned += std::atan2(cross(after, before).z, dot(after, before));
+    const double known = dragged - path.dragged();
+    turned += known + std::remainder(std::atan2(cross(after, before).z, dot(after, before)) - known,
+                                     2 * std::numbers::pi);
     before = after;
     if (arrives || path.is_far()) return {Fate::sky, start.j.z < 0 ? -turned : turned};
   }

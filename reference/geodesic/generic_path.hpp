@@ -56,6 +56,7 @@ class GenericPath {
   const Particle& photon() const { return now_; }
   double u() const { return 1 / now_.r; }
   double cos() const { return now_.n.z; }
+  double dragged() const { return 0; }
   bool falls() const { return now_.p_r > 0; }
   bool is_far() const { return !falls() && now_.r > far_radius(impact_, integrator_.tolerance); }
 

@@ -58,7 +58,10 @@ double innermost_photon_orbit(const Metric& metric) {
 double innermost_stable_orbit(const Metric& metric, Sense sense) {
   const auto energy = [&](double r) { return circular_orbit(metric, r, sense).energy; };
   const double least = photon_orbit(metric, sense) * (1 + 1e-6);
-  return boost::math::tools::brent_find_minima(energy, least, outer_limit, 53).first;
+  // A minimum is found to half of FP64's digits, so the rest are dropped.
+  return std::round(1e6 *
+                    boost::math::tools::brent_find_minima(energy, least, outer_limit, 53).first) /
+         1e6;
 }
 
 double critical_impact(const Metric& metric, Sense sense) {

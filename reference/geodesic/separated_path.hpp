@@ -60,6 +60,7 @@ class SeparatedPath {
   Particle photon() const { return photon_of(now_); }
   double u() const { return now_.u; }
   double cos() const { return now_.n.z; }
+  double dragged() const { return now_.psi; }
   bool falls() const { return now_.du > 0; }
   // It needs no short cut to infinity, which is u = 0.
   bool is_far() const { return false; }

@@ -126,7 +126,7 @@ std::vector<Star> make_stars(std::uint64_t seed) {
 std::array<std::uint8_t, 3> shade(const Scene& scene, const Tables& tables, const Hit& hit) {
   std::array<std::uint8_t, 3> levels{};
   std::ranges::transform(light(scene, tables, hit), levels.begin(), [](double share) {
-    return static_cast<std::uint8_t>(255 * std::min(share, 1.0) + 0.5);
+    return static_cast<std::uint8_t>(std::lrint(255 * std::min(share, 1.0)));
   });
   return levels;
 }

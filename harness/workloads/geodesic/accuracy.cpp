@@ -30,9 +30,10 @@ Integrator Accuracy::of(Method method) const {
 }
 
 Integrator Accuracy::strict(Method method) const {
-  return {.method = method,
-          .tolerance = std::max(aim_ / 2e4, least_tolerance),
-          .max_steps = max_steps_};
+  return {
+      .method = method,
+      .tolerance = std::max(std::min(aim_ / 200, tolerance_.value_or(1)) / 100, least_tolerance),
+      .max_steps = max_steps_};
 }
 
 Integrator Accuracy::of_implementation(const std::string& name,

@@ -67,15 +67,10 @@ Vec velocity_of(const Options& options, double azimuth) {
 }
 
 Camera place_camera(const Options& options, const Metric& metric, double time) {
-  const bool infers_motion = options.given("velocity")
-                                 ? !options.given("observer")
-                                 : !options.is_set("observer") && options.has("velocity");
+  const bool infers_motion = options.has("velocity") && !options.is_set("observer");
   const std::string observer = infers_motion ? "moving" : options.text("observer");
-  const bool is_overridden = options.given("observer") && !options.given("velocity");
-  options.require(
-      observer == "moving" ? options.has("velocity") : !options.has("velocity") || is_overridden,
-      {"observer", "velocity"},
-      "observer=moving needs a velocity, and no other observer takes one");
+  options.require((observer == "moving") == options.has("velocity"), {"observer", "velocity"},
+                  "observer=moving needs a velocity, and no other observer takes one");
 
   const double distance = options.real("distance");
   double rate = 0;

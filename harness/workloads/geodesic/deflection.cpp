@@ -65,7 +65,8 @@ class Deflecting : public Problem {
       : metric_(request.metric),
         sweep_(request.options),
         accuracy_(request.options, sensitivity(request.options, metric_, sweep_)),
-        capture_radius_(innermost_photon_orbit(metric_)) {}
+        capture_radius_(innermost_photon_orbit(metric_)),
+        warnings_(idle_settings(request.options)) {}
 
   int64_t rays() const { return sweep_.rays; }
 
@@ -124,10 +125,11 @@ class Deflecting : public Problem {
     verdict.observables["captured"] = {fates[0] == Fate::captured ? 1 : 0};
     verdict.observables["deflection"] = {};
     if (fates[0] == Fate::sky) verdict.observables["deflection"] = {angles.values<double>()[0]};
+    std::vector<std::string> warnings = warnings_;
     if (fates[0] == Fate::captured)
-      add_warnings(
-          verdict.checks[0],
-          {fmt::format("the ray at impact {} is captured, and has no deflection", sweep_.first)});
+      warnings.push_back(
+          fmt::format("the ray at impact {} is captured, and has no deflection", sweep_.first));
+    add_warnings(verdict.checks[0], warnings);
     return verdict;
   }
 
@@ -166,6 +168,7 @@ class Deflecting : public Problem {
   Sweep sweep_;
   Accuracy accuracy_;
   double capture_radius_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace
@@ -174,9 +177,7 @@ std::unique_ptr<Problem> prepare_deflection(Request& request) {
   auto problem = std::make_unique<Deflecting>(request);
   Options& options = request.options;
   options.resolve("rays", problem->rays());
-  // The report leaves out what has no effect: all from the camera to the sky.
-  const auto first = std::ranges::find(parameters(), "distance", &Parameter::name);
-  for (auto unused = first; unused->name != "impact"; ++unused) options.resolve(unused->name, {});
+  for (const std::string& unused : picture_parameters()) options.resolve(unused, {});
   return problem;
 }
 

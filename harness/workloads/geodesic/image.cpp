@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "harness/agreement/warnings.hpp"
 #include "harness/arrays/picture.hpp"
 #include "harness/workloads/geodesic/arrays.hpp"
 #include "harness/workloads/geodesic/backdrop.hpp"
@@ -20,7 +21,8 @@ class Rendering : public Problem {
  public:
   Rendering(const Request& request, std::uint64_t seed)
       : setup_(request),
-        accuracy_(request.options),
+        accuracy_(request.options, setup_.sensitivity),
+        warnings_(idle_settings(request.options)),
         supersample_(request.options.integer("supersample")),
         inputs_(inputs_of(setup_, make_backdrop(request.options, seed))) {}
 
@@ -60,7 +62,9 @@ class Rendering : public Problem {
   }
 
   Verdict judge(const Evidence& evidence) const override {
-    return judge_image(setup_, accuracy_, accuracy_.limit, evidence);
+    Verdict verdict = judge_image(setup_, accuracy_, accuracy_.limit, evidence);
+    add_warnings(verdict.checks.front(), warnings_);
+    return verdict;
   }
 
   std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
@@ -104,15 +108,16 @@ class Rendering : public Problem {
   double mean_steps(const Integrator& integrator) const {
     const Tables tables = tables_in(views_of(inputs_));
     double steps = 0;
-    for (std::int64_t i = 0; i < pilot_rays; ++i)
-      steps += trace(setup_.metric, setup_.scene, tables, integrator,
-                     i * setup_.scene.pixels() / pilot_rays)
-                   .steps;
+    for (std::int64_t i = 0; i < pilot_rays; ++i) {
+      const std::int64_t pixel = i * setup_.scene.pixels() / pilot_rays;
+      steps += trace(setup_.metric, setup_.scene, tables, integrator, pixel).steps;
+    }
     return steps / pilot_rays;
   }
 
   Setup setup_;
   Accuracy accuracy_;
+  std::vector<std::string> warnings_;
   std::int64_t supersample_;
   Arrays inputs_;
 };

@@ -18,8 +18,9 @@ using namespace geodesic;
 using std::int64_t;
 
 constexpr double percentile = 0.99;
-// A ray whose error is so many limits counts with those whose fate differs.
+// A ray whose error is so many limits, or so large, counts with those whose fate differs.
 constexpr double stray_factor = 1e4;
+constexpr double stray_error = 0.3;
 constexpr double most_unfinished = 1e-4;
 constexpr int64_t retraced_rays = 500;
 constexpr int64_t conserving_rays = 50;
@@ -66,7 +67,7 @@ class Comparison {
         errors_[i][std::min<int>(expected.fate, Fate::first_sphere)].push_back(errors[i]);
       error = std::ranges::max(errors);
     }
-    if (error > stray_factor * limit_ && strays_++ == 0) {
+    if (error > std::min(stray_factor * limit_, stray_error) && strays_++ == 0) {
       first_stray_ = fmt::format(
           "the first is at [{}, {}, {}], with fate {} for {}", pixel / scene_.width / scene_.height,
           pixel / scene_.width % scene_.height, pixel % scene_.width, got.fate, expected.fate);
@@ -90,7 +91,7 @@ class Comparison {
                       things[worst - errors.begin()])));
     }
     const double rays = std::max(1.0, static_cast<double>(rays_));
-    const double allowed = std::max(1e-4 + 10 * limit_, rays >= 100 ? 1 / rays : 0);
+    const double allowed = std::max(1e-4 + limit_, rays >= 100 ? 1 / rays : 0);
     checks.push_back(check_bound("fate", against, static_cast<double>(strays_) / rays,
                                  {allowed, 1,
                                   "the share of rays that end on something else or far off, as "

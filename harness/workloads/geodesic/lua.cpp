@@ -41,6 +41,7 @@ class LuaScript : public Script {
       lua_pop(lua, 1);
     }
     const std::string& sandbox = lensing_files().at("sandbox.lua");
+    clock_ = {};
     check(luaL_loadbuffer(lua, sandbox.data(), sandbox.size(), "=sandbox"));
     lua_pushlstring(lua, source.data(), source.size());
     lua_pushinteger(lua, static_cast<lua_Integer>(seed));
@@ -53,6 +54,7 @@ class LuaScript : public Script {
   std::optional<Declaration> camera_at(double time) override {
     lua_State* lua = lua_.get();
     if (!lua_isfunction(lua, -1)) return std::nullopt;
+    clock_ = {};
     lua_pushvalue(lua, -1);
     lua_pushnumber(lua, time);
     check(lua_pcall(lua, 1, 0, 0));
@@ -89,7 +91,7 @@ class LuaScript : public Script {
       lua_pushfstring(lua, "the scene runs past its limit of %d instructions", max_instructions);
       lua_error(lua);
     }
-    if (script.clock_.seconds() > max_seconds) {
+    if (script.seconds_ + script.clock_.seconds() > max_seconds) {
       lua_pushfstring(lua, "the scene runs past its limit of %d seconds", max_seconds);
       lua_error(lua);
     }
@@ -131,7 +133,8 @@ class LuaScript : public Script {
 
   std::string origin() const { return fmt::format("{}:{}", path_.string(), line_); }
 
-  void check(int status) const {
+  void check(int status) {
+    seconds_ += clock_.seconds();
     if (status == LUA_OK) return;
     lua_State* lua = lua_.get();
     const std::string message =
@@ -146,7 +149,8 @@ class LuaScript : public Script {
 
   Path path_;
   std::map<std::string, double> values_;
-  Stopwatch clock_;
+  Stopwatch clock_;  // Of the call that is running.
+  double seconds_ = 0;
   std::size_t bytes_ = 0;
   int instructions_ = 0;
   int printed_lines_ = 0;

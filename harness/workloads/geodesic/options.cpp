@@ -52,10 +52,30 @@ std::string beside(const Path& scene, const Path& file) {
 
 }  // namespace
 
+bool replaces(const std::string& changed, const std::string& name) {
+  return changed == name || (changed == "sky" && name == "panorama") ||
+         (changed == "observer" && name == "velocity") ||
+         (changed == "velocity" && name == "observer") ||
+         (changed == "metric" &&
+          std::ranges::count(metric_parameters(), name, &Parameter::name) > 0);
+}
+
+void Options::forget_what_is_replaced_by(const std::string& changed,
+                                         const std::set<std::string>& kept) {
+  for (const Parameter& parameter : parameters()) {
+    const std::string& name = parameter.name;
+    if (replaces(changed, name) && !kept.contains(name) && origins_.erase(name) > 0)
+      resolve(name, parameter.default_value.empty()
+                        ? Value()
+                        : parse_value(parameter, parameter.default_value));
+  }
+}
+
 void Options::declare(const Declaration& declaration) {
   const std::string& section = declaration.section;
   const std::vector<Parameter>& declared = section == "sphere" ? sphere_parameters() : parameters();
   const std::vector<Key> keys = keys_of(section);
+  std::set<std::string> declared_here;
   try {
     for (const auto& [typed, text] : declaration.settings) {
       const std::string spelt = same_name(typed, "color") ? "colour" : typed;
@@ -63,7 +83,12 @@ void Options::declare(const Declaration& declaration) {
       const std::string& name = key.parameter.empty() ? key.name : key.parameter;
       const Value value = name == "panorama" ? beside(this->text("scene"), text)
                                              : parse_value(find_parameter(declared, {name}), text);
-      if (given(name)) continue;
+      const auto overrides = [&](const Parameter& other) {
+        return given(other.name) && replaces(other.name, name);
+      };
+      if (std::ranges::any_of(declared, overrides)) continue;
+      declared_here.insert(name);
+      forget_what_is_replaced_by(name, declared_here);
       resolve(name, value);
       origins_[name] = declaration.origin;
     }
@@ -80,6 +105,26 @@ void Options::require(bool holds, std::initializer_list<std::string> names,
     if (origins_.contains(name)) throw InputError(origins_.at(name) + ": " + message);
   }
   throw InputError(message);
+}
+
+std::vector<std::string> idle_settings(const Options& options) {
+  std::vector<std::string> warnings;
+  const auto unless = [&](bool applies, const std::vector<std::string>& names, const char* reason) {
+    for (const std::string& name : names) {
+      if (!applies && options.given(name))
+        warnings.push_back(fmt::format("{} has no effect {}", name, reason));
+    }
+  };
+  if (options.text("mode") == "deflection") {
+    unless(false, picture_parameters(), "on a deflection, which is equatorial and from infinity");
+    return warnings;
+  }
+  unless(options.text("projection") == "pinhole", {"fov"}, "on parallel rays");
+  unless(options.text("projection") == "parallel", {"span"}, "without projection=parallel");
+  unless(options.has("orbits"), {"sphere_radius"}, "without orbits");
+  unless(options.boolean("disc"), {"disc_inner", "disc_outer", "temperature", "rings"},
+         "without a disc");
+  return warnings;
 }
 
 }  // namespace reprise::harness::lensing

@@ -13,9 +13,14 @@ const std::vector<Parameter>& parameters();
 // `metric`, and then those of all metrics.
 const std::vector<Parameter>& metric_parameters();
 const std::vector<Parameter>& sphere_parameters();
+// The names of those that only mode=image has.
+std::vector<std::string> picture_parameters();
 // Each with its default parameters.
 std::vector<geodesic::Metric> all_metrics();
 std::string name_of(const geodesic::Metric& metric);
+
+// Whether setting one parameter makes an earlier value of another, or of itself, meaningless.
+bool replaces(const std::string& changed, const std::string& name);
 
 class Options : public Parameters {
  public:
@@ -31,7 +36,12 @@ class Options : public Parameters {
                const std::string& message) const;
 
  private:
+  void forget_what_is_replaced_by(const std::string& changed, const std::set<std::string>& kept);
+
   std::map<std::string, std::string> origins_;
 };
+
+// Warnings of what the user set in vain.
+std::vector<std::string> idle_settings(const Options& options);
 
 }  // namespace reprise::harness::lensing

@@ -130,6 +130,11 @@ const std::vector<Parameter>& sphere_parameters() {
   return all;
 }
 
+std::vector<std::string> picture_parameters() {
+  const std::vector<std::string> names = names_of(parameters());
+  return {std::ranges::find(names, "distance"), std::ranges::find(names, "impact")};
+}
+
 std::vector<geodesic::Metric> all_metrics() {
   std::vector<geodesic::Metric> metrics;
   boost::mp11::mp_for_each<geodesic::Metric>([&](auto metric) { metrics.emplace_back(metric); });

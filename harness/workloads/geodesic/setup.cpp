@@ -7,6 +7,7 @@
 
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "reference/geodesic/observer.hpp"
 #include "reference/geodesic/worldline.hpp"
 
 namespace reprise::harness::lensing {
@@ -57,10 +58,13 @@ Metric choose_metric(Options& options) {
   std::set<std::string> all_names;
   std::vector<Metric> metrics = all_metrics();
   for (Metric& metric : metrics) all_names.merge(fill(metric, options));
-  // A metric that the user names replaces the scene's, with that one's parameters.
+  // The user's parameter of another metric replaces the scene's metric, as its name would.
+  const auto is_users = [&](const std::string& name) {
+    return options.given(name) && options.real(name) != 0;
+  };
+  const bool user_decides = !options.given("metric") && std::ranges::any_of(all_names, is_users);
   const auto asks_for = [&](const std::string& name) {
-    return (options.given("metric") ? options.given(name) : options.has(name)) &&
-           options.real(name) != 0;
+    return user_decides ? is_users(name) : options.has(name) && options.real(name) != 0;
   };
   const auto missing_from = [&](Metric& metric) {
     const std::set<std::string> own = fill(metric, options);
@@ -68,10 +72,13 @@ Metric choose_metric(Options& options) {
         all_names, [&](const auto& name) { return asks_for(name) && !own.contains(name); });
     return found == all_names.end() ? "" : *found;
   };
-  const auto chosen = std::ranges::find_if(metrics, [&](Metric& metric) {
-    return options.has("metric") ? name_of(metric) == options.text("metric")
-                                 : missing_from(metric).empty();
-  });
+  const auto is_named = [&](Metric& metric) {
+    return options.has("metric") && name_of(metric) == options.text("metric");
+  };
+  const auto suits = [&](Metric& metric) { return missing_from(metric).empty(); };
+  auto chosen = std::ranges::find_if(metrics, is_named);
+  if (chosen == metrics.end() || (user_decides && !suits(*chosen)))
+    chosen = std::ranges::find_if(metrics, suits);
   options.require(chosen != metrics.end(), {"metric section"},
                   fmt::format("no metric has all of {}", fmt::join(all_names, " and ")));
   const std::string missing = missing_from(*chosen);
@@ -118,7 +125,6 @@ Request::Request(const Parameters& parameters, std::uint64_t seed) : options(par
   }
   require_known(values, script.get());
   options.require_exclusive("panorama", {"sky"});
-  if (options.given("sky")) options.resolve("panorama", {});
   metric = choose_metric(options);
 }
 
@@ -159,6 +165,14 @@ Setup::Setup(const Request& request) : metric(request.metric) {
                     fmt::format("sky_radius must be beyond the camera, at {:.6g}", farthest));
   }
   bound_scene(metric, worldlines, scene);
+
+  // Errors made deep in the well are magnified on the way out, and a sphere moves on while an
+  // error in a long travel time passes.
+  for (const Camera& camera : cameras) {
+    const double lapse = LocalFrame(metric, camera.position).lapse;
+    sensitivity = std::clamp(std::pow(2 * lapse * lapse, -2), sensitivity, 1e4);
+  }
+  if (scene.sphere_count > 0) sensitivity = std::max(sensitivity, farthest / 200);
 }
 
 }  // namespace reprise::harness::lensing

@@ -22,6 +22,7 @@ struct Setup {
   geodesic::Scene scene;
   std::vector<geodesic::Camera> cameras;
   std::vector<geodesic::Pose> worldlines;
+  double sensitivity = 1;  // See Accuracy.
 };
 
 // `options` describe one frame.
@@ -37,8 +38,8 @@ std::vector<double> three_numbers(const Options& options, const std::string& nam
 
 // The error that runs must stay within, and the steps that achieve it.
 struct Accuracy {
-  // `sensitivity` is how much more than a picture's rays these magnify an error.
-  explicit Accuracy(const Options& options, double sensitivity = 1);
+  // `sensitivity` is how much more than a usual picture's rays these magnify an error.
+  Accuracy(const Options& options, double sensitivity);
 
   geodesic::Integrator of(geodesic::Method method) const;
   // Far tighter than `limit`, to judge by.

@@ -50,7 +50,7 @@ Workload geodesic_workload() {
       .paper = "Kuchelmeister et al., Comput. Phys. Commun. 183 (2012) 2282",
       .parameters = lensing::parameters(),
       .inputs = {{"cameras", "For each frame: t, then position, forward, right, up and velocity"},
-                 {"worldlines", "With spheres, their poses"},
+                 {"worldlines", "For each sphere and time, a Pose of reference/geodesic/scene.hpp"},
                  {"stars", "Direction, brightness and temperature"},
                  {"panorama", "In place of the stars"},
                  {"impacts", "For deflection"}},

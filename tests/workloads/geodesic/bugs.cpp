@@ -39,7 +39,7 @@ Workload geodesic_with_bugs(Workload real) {
   const auto job = std::make_shared<std::optional<Job>>();
   const auto learn = [job](Parameters& parameters, std::uint64_t seed) {
     const lensing::Request request(parameters, seed);
-    *job = {Setup(request), lensing::Accuracy(request.options).of(Method::separated)};
+    *job = {Setup(request), lensing::Accuracy(request.options, 1).of(Method::separated)};
   };
   const auto bug = [job](const char* name, void (*before)(Job&),
                          void (*after)(const Scene&, const Views&) = nullptr) {

@@ -31,6 +31,36 @@ def test_deflections_are_darwins(reprise, impl):
         assert deflection(result, impl) == pytest.approx(known["deflection_rad"], abs=1e-7)
 
 
+@each_design
+def test_a_fast_spin_drags_a_ray_round_many_times(reprise, impl):
+    result = render(reprise, impl, spin=0.999, impact=2.08)
+    assert deflection(result, impl) == pytest.approx(101.849, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        {"distance": 2.05, "yaw": 180},
+        {"spin": 0.9, "distance": 1.45, "observer": "falling"},
+        {"orbits": 8, "sphere_radius": 3, "distance": 1e5, "fov": 0.02},
+    ],
+)
+def test_the_default_steps_suit_cameras_that_are_very_near_or_far(reprise, scene):
+    render(reprise, "serial-adaptive", **scene, width=12, height=7)
+
+
+@pytest.mark.parametrize(
+    ("settings", "idle"),
+    [
+        ({"span": 20}, "span"),
+        ({"disc": False, "rings": 1}, "rings"),
+        ({"impact": 6, "distance": 20}, "distance"),
+    ],
+)
+def test_a_setting_without_effect_is_named(reprise, settings, idle):
+    assert f"{idle} has no effect" in said(render(reprise, **settings))
+
+
 def test_a_captured_ray_has_no_deflection(reprise):
     result = render(reprise, impact=5.19)
     assert deflection(result, "reference") is None
@@ -208,9 +238,10 @@ def test_planted_bugs_are_caught(planted, bug, check):
     assert check is None or check in failed_checks(result.runs[bug])
 
 
-def test_one_wrong_column_is_caught_although_the_percentile_misses_it(planted):
+@pytest.mark.parametrize("accuracy", [1e-5, 2**-11])
+def test_one_wrong_column_is_caught_although_the_percentile_misses_it(planted, accuracy):
     bug = "no-jump-at-the-pole"
-    scene = {"disc": False, "width": 201, "height": 3, "pitch": 20, "accuracy": 1e-5}
+    scene = {"disc": False, "width": 201, "height": 3, "pitch": 20, "accuracy": accuracy}
     assert next(iter(failed_checks(render(planted, bug, status=1, **scene).runs[bug]))) == "fate"
 
 
@@ -221,7 +252,8 @@ def test_a_wrong_deflection_is_caught(planted, bug):
 
 def test_a_port_in_other_coordinates_passes_unless_it_mirrors_the_picture(reprise):
     port = shlex.join([sys.executable, str(Path(__file__).with_name("port.py"))])
-    assert_passes(validate(reprise, "geodesic", port, "--once", "--supports=width=8..9"))
+    small = ["--supports=mode=image", "--supports=width=8..9"]
+    assert_passes(validate(reprise, "geodesic", port, "--once", *small))
     case = {"spin": 0.9, "width": 4, "height": 2}
     assert_caught(validate(reprise, "geodesic", port + " mirror", "--supports=width=4", **case))
 

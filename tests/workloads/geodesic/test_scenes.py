@@ -56,6 +56,16 @@ def test_the_command_line_overrides_a_scene(reprise):
     assert params(reprise, SCENE, metric="reissner-nordstrom").get("spin") is None
 
 
+def test_a_later_call_or_setting_replaces_what_it_contradicts(reprise):
+    later = """sky { panorama = "absent.png" } sky "grid"
+        camera { velocity = { 0, 0, 0.3 } } camera { observer = "static" }
+        metric "schwarzschild" """
+    got = params(reprise, SCENE + later)
+    assert (got["sky"], got["observer"], got["metric"]) == ("grid", "static", "schwarzschild")
+    assert params(reprise, later, spin=0.5, velocity="0.1,0,0")["metric"] == "kerr"
+    assert params(reprise, SCENE, charge=0.5)["metric"] == "reissner-nordstrom"
+
+
 def test_a_scene_has_only_what_it_declares(reprise):
     assert params(reprise, 'metric "schwarzschild"')["disc"] is False
 

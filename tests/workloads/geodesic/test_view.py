@@ -129,12 +129,14 @@ def test_each_metric_shows_its_own_parameters(page):
 def test_an_error_is_shown_and_the_view_recovers(page, view):
     enter(page, "distance", 1.2)
     page.get_by_role("alert").get_by_text("outside the horizon").wait_for()
-    (view.folder / "scene.lua").write_text(SCENE + "error('<i>oops</i>')")
     enter(page, "distance", 20)
+    enter(page, "<b>edge</b>", 22)
+    shown(page, "edge</b>=22")
+    (view.folder / "scene.lua").write_text(SCENE + "error('<i>oops</i>')")
     page.get_by_role("alert").get_by_text("scene.lua:6: <i>oops</i>").wait_for()
-    (view.folder / "scene.lua").write_text(SCENE)
-    enter(page, "distance", 21)
-    shown(page, "distance=21")
+    (view.folder / "scene.lua").write_text(SCENE.replace("<b>edge</b>", "rim"))
+    page.get_by_role("slider", name="rim").wait_for()
+    assert page.inner_text("#changes") == "distance=20"
     assert page.inner_text("#error") == ""
 
 
@@ -194,6 +196,9 @@ def assert_records_what_the_harness_checks(view, reprise, impl):
 
 def test_recording(view, reprise):
     assert_records_what_the_harness_checks(view, reprise, "serial-taylor")
+    assert view("scene.lua", "--save=film", "--set=frames=1").status == 0
+    assert [path.name for path in (view.folder / "film").iterdir()] == ["frame_0000.png"]
+    assert "ran out of steps" in view("scene.lua", "--save=film", "--set=max_steps=3").err
 
 
 @pytest.mark.gpu

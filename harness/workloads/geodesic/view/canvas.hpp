@@ -9,9 +9,9 @@ class Canvas {
  public:
   virtual ~Canvas() = default;
 
-  // Returns the output `image`, which the next call may overwrite.
-  virtual Array draw(const Setup& setup, const geodesic::Integrator& integrator,
-                     const Arrays& inputs) = 0;
+  // Returns at least the outputs `image` and `fate`, which the next call may overwrite.
+  virtual Arrays draw(const Setup& setup, const geodesic::Integrator& integrator,
+                      const Arrays& inputs) = 0;
 
   std::string name;
   bool is_gpu = false;

@@ -13,8 +13,8 @@ class DeviceCanvas : public Canvas {
     is_gpu = true;
   }
 
-  Array draw(const Setup& setup, const geodesic::Integrator& integrator,
-             const Arrays& inputs) override {
+  Arrays draw(const Setup& setup, const geodesic::Integrator& integrator,
+              const Arrays& inputs) override {
     gpu::check(cudaSetDevice(device_));  // Each request may come on another thread.
     Views device_inputs, device_outputs;
     for (const auto& [key, array] : inputs) {
@@ -27,11 +27,13 @@ class DeviceCanvas : public Canvas {
       device_outputs[key] = reserve(key, spec);
     render_on_gpu(setup, integrator, device_inputs, device_outputs, nullptr);
 
-    const ArrayView& drawn = device_outputs.at("image");
-    if (image_.spec() != drawn.spec) image_ = Array(drawn.spec);
-    gpu::check(
-        cudaMemcpy(image_.data(), drawn.data, image_.bytes().size(), cudaMemcpyDeviceToHost));
-    return image_;
+    for (auto& [key, array] : downloaded_) {
+      const ArrayView& drawn = device_outputs.at(key);
+      if (array.spec() != drawn.spec) array = Array(drawn.spec);
+      gpu::check(
+          cudaMemcpy(array.data(), drawn.data, array.bytes().size(), cudaMemcpyDeviceToHost));
+    }
+    return downloaded_;
   }
 
  private:
@@ -44,7 +46,7 @@ class DeviceCanvas : public Canvas {
   int device_;
   std::map<std::string, gpu::DeviceBuffer<char>> buffers_;
   Arrays uploaded_;  // Held, so that no other array can have the same address.
-  Array image_{{DType::u8, {1}}};
+  Arrays downloaded_ = allocate({{"image", {}}, {"fate", {}}});
 };
 
 }  // namespace

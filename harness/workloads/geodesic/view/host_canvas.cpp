@@ -1,7 +1,7 @@
 #include <atomic>
 #include <future>
-#include <thread>
 
+#include "harness/support/host.hpp"
 #include "harness/workloads/geodesic/view/canvas.hpp"
 
 namespace reprise::harness::lensing {
@@ -11,9 +11,9 @@ class HostCanvas : public Canvas {
  public:
   HostCanvas() { name = "CPU"; }
 
-  Array draw(const Setup& setup, const geodesic::Integrator& integrator,
-             const Arrays& inputs) override {
-    const Arrays outputs = allocate(output_specs(setup.scene));
+  Arrays draw(const Setup& setup, const geodesic::Integrator& integrator,
+              const Arrays& inputs) override {
+    Arrays outputs = allocate(output_specs(setup.scene));
     const geodesic::Tables tables = tables_in(views_of(inputs));
     const geodesic::Maps maps = maps_in(views_of(outputs));
     std::uint8_t* image = outputs.at("image").values<std::uint8_t>().data();
@@ -25,10 +25,10 @@ class HostCanvas : public Canvas {
           render_pixel(setup, integrator, tables, maps, image, pixel);
       }
     };
-    std::vector<std::future<void>> workers(std::max(1U, std::thread::hardware_concurrency()));
+    std::vector<std::future<void>> workers(usable_cores());
     for (std::future<void>& worker : workers) worker = std::async(std::launch::async, draw_rows);
     for (std::future<void>& worker : workers) worker.get();
-    return outputs.at("image");
+    return outputs;
   }
 };
 

@@ -57,6 +57,8 @@ function makeRow(control, onChange) {
   if (control.choices?.length) {
     const menu = document.createElement("select");
     menu.append(...control.choices.map((choice) => new Option(choice)));
+    // Only a scene or the command line can give the velocity that this needs.
+    for (const option of menu.options) option.disabled = option.value === "moving";
     add(menu);
   } else if (control.min === control.max) {
     add(input({ type: "checkbox" }));
@@ -193,6 +195,15 @@ picture.addEventListener("wheel", (event) => {
     );
   }
 });
-// The scene's file may have been edited in another window.
-addEventListener("focus", refresh);
+const sceneVersion = async () => (await fetch("version")).text();
+let version = await sceneVersion();
+setInterval(async () => {
+  const latest = await sceneVersion().catch(() => version);
+  if (latest === version) return;
+  version = latest;
+  // The edit may have renamed them, or changed their defaults.
+  variables.clear();
+  changes.delete("variables");
+  refresh();
+}, 1000);
 refresh();

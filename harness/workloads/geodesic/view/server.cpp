@@ -32,6 +32,7 @@ const std::vector<Parameter>& controls() {
     add("inclination", 0, 180);
     add("azimuth", -180, 180);
     add("fov", 5, 150);
+    add("span", 5, 200);
     add("yaw", -180, 180);
     add("pitch", -90, 90);
     add("roll", -180, 180);
@@ -136,6 +137,9 @@ void serve(Studio& studio, int port) {
   offer("/page.css", lensing_files().at("page.css"), "text/css");
   offer("/page.js", lensing_files().at("page.js"), "text/javascript");
   offer("/controls", to_text(describe_controls()), "application/json");
+  server.Get("/version", [&](const httplib::Request&, httplib::Response& response) {
+    response.set_content(studio.scene_version(), plain_text);
+  });
   std::mutex one_frame;
   server.Get("/frame", [&](const httplib::Request& request, httplib::Response& response) {
     const std::scoped_lock lock(one_frame);

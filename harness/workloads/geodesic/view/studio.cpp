@@ -20,19 +20,19 @@ constexpr std::int64_t longest_kerr_cpu_side = 384;
 constexpr std::int64_t longest_other_cpu_side = 160;
 constexpr double preview_accuracy = 1e-4;
 
-// Whether a change makes an earlier setting meaningless.
-bool replaces(const std::string& changed, const std::string& name) {
-  return changed == name || (changed == "sky" && name == "panorama") ||
-         (changed == "observer" && name == "velocity") ||
-         (changed == "metric" &&
-          std::ranges::count(metric_parameters(), name, &Parameter::name) > 0);
-}
-
 }  // namespace
 
 Studio::Studio(std::vector<Setting> settings, std::uint64_t seed, std::unique_ptr<Canvas> canvas)
     : settings_(std::move(settings)), seed_(seed), canvas_(std::move(canvas)) {
   for (Setting& setting : settings_) setting.key = find_parameter(parameters(), setting).name;
+}
+
+std::string Studio::scene_version() const {
+  const Parameters given(parameters(), settings_);
+  std::error_code absent;
+  if (!given.has("scene")) return "";
+  return std::to_string(
+      std::filesystem::last_write_time(given.text("scene"), absent).time_since_epoch().count());
 }
 
 Request Studio::request_with(const std::vector<Setting>& changes) const {
@@ -42,8 +42,9 @@ Request Studio::request_with(const std::vector<Setting>& changes) const {
         changes, [&](const Setting& change) { return replaces(change.key, setting.key); });
   });
   Request request(Parameters(parameters(), all), seed_);
-  request.options.require(request.options.text("mode") == "image", {},
-                          "only mode=image can be viewed");
+  request.options.require(
+      request.options.text("mode") == "image" && !request.options.given("impact"), {},
+      "only mode=image can be viewed");
   return request;
 }
 
@@ -56,9 +57,13 @@ Array Studio::render(const Request& request) {
   if (name != backdrop_name_) backdrop_ = make_backdrop(options, seed_);
   backdrop_name_ = name;
   const Arrays inputs = inputs_of(setup, backdrop_);
-  const Array image =
-      canvas_->draw(setup, Accuracy(options).of_implementation("tuned", setup.metric), inputs);
-  return frame_of(image, 0, options.integer("supersample"));
+  const Arrays drawn = canvas_->draw(
+      setup, Accuracy(options, setup.sensitivity).of_implementation("tuned", setup.metric), inputs);
+  const auto unfinished =
+      std::ranges::count(drawn.at("fate").values<std::uint8_t>(), geodesic::Fate::unfinished);
+  options.require(unfinished == 0, {"max_steps"},
+                  fmt::format("{} rays ran out of steps: raise max_steps", unfinished));
+  return frame_of(drawn.at("image"), 0, options.integer("supersample"));
 }
 
 Frame Studio::preview(const std::vector<Setting>& changes) {
@@ -80,23 +85,30 @@ Frame Studio::preview(const std::vector<Setting>& changes) {
   if (const auto moved =
           request.script ? request.script->camera_at(options.real("time")) : std::nullopt)
     options.declare(*moved);
+  options.resolve(options.text("projection") == "pinhole" ? "span" : "fov", {});
   return {std::move(pixels), options.values(),
           request.script ? request.script->variables : std::vector<Variable>(), clock.seconds()};
 }
 
 void Studio::record(const Path& folder) {
   const Request whole = request_with({});
+  for (const std::string& warning : idle_settings(whole.options))
+    fmt::print(stderr, "warning: {}\n", warning);
   const std::vector<geodesic::Camera> cameras = Setup(whole).cameras;  // A bad frame shows now.
   make_folder(folder);
-  for (int frame = 0; const geodesic::Camera& camera : cameras) {
+  const auto path_of = [&](int frame) { return folder / fmt::format("frame_{:04}.png", frame); };
+  int frame = 0;
+  for (const geodesic::Camera& camera : cameras) {
     Request request = request_with({});
     request.options.resolve("frames", 1);
     request.options.resolve("time", camera.time);
-    const Path path = folder / fmt::format("frame_{:04}.png", frame++);
+    const Path path = path_of(frame++);
     require_writable(path);
     write_atomically(path, {encode_png(render(request))});
     fmt::print(stderr, "{} of {}: {}\n", frame, cameras.size(), printable(path));
   }
+  // The rest of an earlier, longer film would seem part of this one.
+  while (std::filesystem::remove(path_of(frame))) ++frame;
 }
 
 }  // namespace reprise::harness::lensing

@@ -22,6 +22,8 @@ class Studio {
   // Writes each frame at its full size, as PNG.
   void record(const Path& folder);
 
+  // Changes whenever the scene's file does.
+  std::string scene_version() const;
   const Canvas& canvas() const { return *canvas_; }
 
  private:
