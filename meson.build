@@ -18,7 +18,7 @@ project(
 
 # Each name is a folder in reference/, gpu/, harness/workloads/, tests/workloads/ and datasets/.
 all_workloads = ['reduce', 'svd', 'tebd', 'trg', 'cluster', 'anneal', 'muca', 'rng', 'heat',
-                 'lattice-gas', 'jit', 'spin', 'sde', 'gpe', 'xray', 'geodesic']
+                 'lattice-gas', 'jit', 'spin', 'sde', 'gpe', 'xray', 'geodesic', 'motif']
 
 workloads = get_option('workloads').length() > 0 ? get_option('workloads') : all_workloads
 foreach name : workloads

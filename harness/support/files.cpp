@@ -108,17 +108,20 @@ void require_writable(const Path& path) {
   });
 }
 
-void write_atomically(const Path& path, std::initializer_list<std::string_view> parts) {
+void stream_atomically(const Path& path, const std::function<void(const Append&)>& produce) {
   attempt("write", path, [&] {
     if (fs::is_other(path)) {
       const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-      for (const std::string_view part : parts) write_all(device.get(), part);
-      return;
+      return produce(std::bind_front(write_all, device.get()));
     }
     Draft draft(path);
-    for (const std::string_view part : parts) write_all(draft.descriptor(), part);
+    produce(std::bind_front(write_all, draft.descriptor()));
     draft.commit();
   });
+}
+
+void write_atomically(const Path& path, std::initializer_list<std::string_view> parts) {
+  stream_atomically(path, [&](const Append& append) { std::ranges::for_each(parts, append); });
 }
 
 void make_folder(const Path& path) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -30,6 +31,10 @@ void require_writable(const Path& path);
 // Afterwards the file is either as it was or holds all the parts, even if the process is killed.
 // A symbolic link is followed; a device or a pipe is written in place.
 void write_atomically(const Path& path, std::initializer_list<std::string_view> parts);
+
+// The same for a file that `produce` writes in pieces. If that throws, the file is as it was.
+using Append = std::function<void(std::string_view)>;
+void stream_atomically(const Path& path, const std::function<void(const Append&)>& produce);
 
 // Makes the folder, with its parents, unless it exists.
 void make_folder(const Path& path);

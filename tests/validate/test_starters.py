@@ -27,7 +27,8 @@ SHORTCUTS = {
     "sde": ["--runs=4"],
     "gpe": ["--supports=nx=8"],
     "xray": ["--supports=rows=17"],
-    "geodesic": ["--supports=width=9"],
+    "geodesic": ["--supports=mode=image", "--supports=width=9"],
+    "motif": ["--supports=length=1001"],
     "muca": ["--runs=4", "--set=size=4", "--set=production=20000", "--set=walkers=16"],
 }
 

@@ -1,0 +1,93 @@
+// The program `reprise-scan` writes the hits of known motifs in a genome of any size.
+#include <fmt/format.h>
+
+#include "harness/cli/small_program.hpp"
+#include "harness/device/device.hpp"
+#include "harness/support/descriptor.hpp"
+#include "harness/support/host.hpp"
+#include "harness/support/stopwatch.hpp"
+#include "harness/workloads/motif/request.hpp"
+#include "harness/workloads/motif/stream.hpp"
+
+namespace {
+
+using namespace reprise::harness;
+using namespace reprise::harness::motifs;
+
+struct Arguments {
+  std::string sequences;
+  std::string matrices;
+  std::vector<std::string> settings;
+  std::string output = "-";
+  std::string format;
+  int device = 0;
+  bool require_gpu = false;
+};
+
+bool find_gpu(const Arguments& arguments) {
+  try {
+    if constexpr (built_with_cuda) {
+      select_device(arguments.device);
+      return true;
+    }
+    throw EnvironmentError("this build has no CUDA");
+  } catch (const EnvironmentError& error) {
+    if (arguments.require_gpu) throw;
+    fmt::print(stderr, "reprise-scan: using the CPU, as {}\n", error.what());
+    return false;
+  }
+}
+
+void scan(const Arguments& arguments) {
+  const Stopwatch clock;
+  std::vector<Setting> settings{{"sequences", arguments.sequences},
+                                {"matrices", arguments.matrices}};
+  std::ranges::transform(arguments.settings, std::back_inserter(settings), parse_setting);
+  Parameters given(parameters(), settings);
+  if (!settle_mode(given)) throw InputError("for mode=discover, use `reprise run motif`");
+  const Path output = arguments.output;
+  const bool is_tsv = arguments.format.empty()
+                          ? same_name(output.extension().string(), ".tsv")
+                          : index_of_name("format", arguments.format, {"bed", "tsv"}) == 1;
+  if (same_name(output.extension().string(), ".gz"))
+    throw InputError("the output is plain text: pipe `-o -` through gzip");
+  for (const char* input : {"sequences", "matrices"}) {
+    if (std::error_code absent; std::filesystem::equivalent(output, given.text(input), absent))
+      throw InputError(fmt::format("the output would replace the {}", input));
+  }
+
+  StreamTotals totals;
+  const auto produce = [&](const Append& append) {
+    totals =
+        stream_hits(given, is_tsv ? HitFormat::tsv : HitFormat::bed, find_gpu(arguments), append);
+  };
+  if (output == "-") {
+    produce(std::bind_front(write_all, STDOUT_FILENO));
+  } else {
+    require_writable(output);
+    stream_atomically(output, produce);
+  }
+  fmt::print(stderr, "{} hits in {} bases, after {}, with at most {} of host memory\n", totals.hits,
+             totals.bases, format_quantity(clock.seconds(), "s"),
+             format_quantity(static_cast<double>(peak_resident_bytes()), "B"));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Arguments arguments;
+  CLI::App app(
+      "Scans a genome of any size for known motifs. Nothing is checked: `reprise run motif` does "
+      "that.");
+  app.add_option("SEQUENCES", arguments.sequences, "FASTA, plain or gzipped")->required();
+  app.add_option("MATRICES", arguments.matrices, "In JASPAR's or MEME's format")->required();
+  app.add_option("--set", arguments.settings, "KEY=VALUE: threshold, pvalue, background, matrix")
+      ->allow_extra_args(false);
+  app.add_option("-o,--output", arguments.output,
+                 "A file, which appears when it is whole (default: standard output)");
+  app.add_option("--format", arguments.format,
+                 "bed, or tsv as FIMO's (default: tsv for a .tsv file, else bed)");
+  app.add_option("--device", arguments.device, "The GPU's number")->check(CLI::NonNegativeNumber);
+  app.add_flag("--require-gpu", arguments.require_gpu, "Never fall back to the CPU");
+  return run_small_program(app, "reprise-scan", argc, argv, [&] { scan(arguments); });
+}

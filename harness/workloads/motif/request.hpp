@@ -1,0 +1,33 @@
+// From parameters to a model. All of it throws InputError.
+#pragma once
+
+#include <optional>
+
+#include "harness/workload/parameters.hpp"
+#include "harness/workloads/motif/matrices.hpp"
+#include "reference/motif/background.hpp"
+
+namespace reprise::harness::motifs {
+
+const std::vector<Parameter>& parameters();
+
+// Refuses the other mode's parameters, and leaves them out of the report. Returns whether to scan.
+bool settle_mode(Parameters& parameters);
+
+// Those of `matrices`, or generated ones, of which `matrix` may choose one.
+std::vector<Matrix> matrices_of(const Parameters& parameters, std::uint64_t seed);
+
+// Empty for a uniform background.
+std::optional<int> order_of(const Parameters& parameters);
+
+motif::Model model_of(const Parameters& parameters, const std::vector<Matrix>& matrices,
+                      const motif::Background& background);
+
+// Of the matrices that can have no hit.
+std::vector<std::string> warnings_of(const motif::Model& model,
+                                     const std::vector<Matrix>& matrices);
+
+// A longer seed rules out more, and takes longer to tabulate.
+int seed_length_for(const Parameters& parameters, std::int64_t bases);
+
+}  // namespace reprise::harness::motifs

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "reference/motif/model.hpp"
+
+namespace reprise::motif {
+
+// Learns a Markov background from both strands of a sequence, which may come in pieces.
+class WordCounter {
+ public:
+  explicit WordCounter(int order);
+
+  void count(std::span<const std::uint8_t> bases);
+  // P(b | context) = (count(context b) + 1) / (count(context) + 4), for each order up to its own.
+  Background background() const;
+
+ private:
+  Background shape_;
+  Context context_ = no_context;
+  std::vector<std::int64_t> counts_;  // By word, written like a context.
+};
+
+// log_p at each position from `begin` to before `end`, and NaN where there is no base.
+std::vector<double> background_terms(const Background& background, const Fragment& text,
+                                     std::int64_t begin, std::int64_t end);
+
+}  // namespace reprise::motif

@@ -1,0 +1,18 @@
+// The Hybrid Motif Sampler. A sweep draws the motif from its Dirichlet posterior, and then every
+// site. That has the posterior of the usual Gibbs step, which removes one sequence at a time.
+#pragma once
+
+#include <functional>
+
+#include "reference/motif/peaks.hpp"
+
+namespace reprise::motif {
+
+// Returns odds times the motif's probability of the word, at 2 position + strand.
+using Weigher = std::function<const double*(const Motif& motif)>;
+
+// Writes each sequence's last site, and each column's leader. `weigher` replaces its own scan.
+void run_chain(const Peaks& peaks, const Sampling& sampling, int chain, std::span<Site> sites,
+               std::span<std::int32_t> leaders, const Weigher& weigher = nullptr);
+
+}  // namespace reprise::motif

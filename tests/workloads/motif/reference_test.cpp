@@ -1,0 +1,212 @@
+#include <numeric>
+
+#include "reference/motif/alignment.hpp"
+#include "reference/motif/sampler.hpp"
+#include "reference/motif/significance.hpp"
+#include "tests/support/oracles.hpp"
+#include "tests/workloads/motif/cases.hpp"
+
+namespace reprise::test {
+namespace {
+
+using namespace motif;
+
+struct PeakSet {
+  PeakSet(const std::vector<std::string>& sequences, const Sampling& sampling,
+          const SummitPrior& prior = {}) {
+    for (const std::string& sequence : sequences) {
+      for (const char letter : sequence + "N")
+        bases.push_back(static_cast<std::uint8_t>(std::string("ACGTN").find(letter)));
+      starts.push_back(std::ssize(bases));
+    }
+    odds = window_odds(bases, starts, {}, prior, sampling);
+    peaks = {static_cast<int>(sequences.size()), starts.data(), bases.data(), odds.data()};
+  }
+
+  std::vector<std::uint8_t> bases;
+  std::vector<std::int64_t> starts{0};
+  std::vector<double> odds;
+  Peaks peaks;
+};
+
+TEST(Motif, TheLookaheadLosesNoHitInPiecesOfAnySize) {
+  for (int order = -1; order <= max_order; ++order) {
+    const AwkwardScan scan(4500, order);
+    ASSERT_GT(scan.expected.keys.size(), 200);
+    const Filter filter(scan.model, 6 + (order + 1) % 3);
+    for (const std::int64_t piece : {37, 2049, 4500}) {
+      Hits got;
+      for (std::int64_t begin = 0; begin < 4500; begin += piece)
+        scan_with_lookahead(scan.model, filter,
+                            scan.whole().part(begin, std::min<std::int64_t>(begin + piece, 4500)),
+                            got);
+      scan.expect_found(got);
+    }
+  }
+}
+
+TEST(Motif, TheBackgroundCountsBothStrandsAndSkipsGaps) {
+  WordCounter counter(1);
+  counter.count(std::vector<std::uint8_t>{0, 0});
+  counter.count(std::vector<std::uint8_t>{1, no_base, 0});
+  const Background background = counter.background();
+  EXPECT_DOUBLE_EQ(background.log_p[no_context][3], std::log2(4.0 / 12));
+  EXPECT_DOUBLE_EQ(background.log_p[background.after(no_context, 0)][1], std::log2(2.0 / 6));
+  EXPECT_DOUBLE_EQ(background.log_p[background.after(no_context, 2)][3], std::log2(2.0 / 5));
+}
+
+TEST(Motif, PValuesAreThoseOfAllWords) {
+  const Column log_p{std::log2(0.3), std::log2(0.2), std::log2(0.2), std::log2(0.3)};
+  const auto columns = log_probabilities(harness::motifs::generate_matrix(2, 0, 7).counts);
+  const auto exact = [&](double threshold) {
+    double share = 0;
+    for (int word = 0; word < 1 << 14; ++word) {
+      double log_motif = 0, log_chance = 0;
+      for (int j = 0; j < 7; ++j) {
+        log_motif += columns[j][word >> 2 * j & 3];
+        log_chance += log_p[word >> 2 * j & 3];
+      }
+      share += log_motif - log_chance >= threshold ? std::exp2(log_chance) : 0;
+    }
+    return share;
+  };
+  constexpr double grid = 8 / ScoreTail::steps_per_bit;
+  for (const double p : {1e-6, 1e-3, 0.05, 1.0}) {
+    const double threshold = ScoreTail::threshold(columns, log_p, p);
+    EXPECT_LE(exact(threshold), p * (1 + 1e-9));
+    EXPECT_GE(exact(threshold - grid), p * (1 - 1e-9));
+  }
+  const ScoreTail tail(columns, log_p, -5);
+  for (const double score : {-5.0, 0.0, 6.0}) {
+    EXPECT_GE(tail.p_value(score), exact(score) * (1 - 1e-9));
+    EXPECT_LE(tail.p_value(score), exact(score - grid) * (1 + 1e-9));
+  }
+}
+
+void weigh(const PeakSet& set, const Sampling& sampling, const Motif& motif,
+           std::vector<double>& weights) {
+  for (std::size_t site = 0; site < weights.size(); ++site) {
+    weights[site] = static_cast<int>(site % 2) < sampling.strands ? set.odds[site / 2] : 0;
+    for (int j = 0; j < sampling.width && weights[site] > 0; ++j) {
+      const int base = set.bases[site / 2 + j];
+      weights[site] *=
+          site % 2 == 0 ? motif.cells[j][base] : motif.cells[sampling.width - 1 - j][3 - base];
+    }
+  }
+}
+
+// The probability of each site of each sequence, with no site first.
+using Marginals = std::vector<std::vector<double>>;
+
+// One long chain, watched through its weigher. It changes register only every hundred sweeps or so,
+// so the errors come from the means of long batches.
+void expect_sampled(const PeakSet& set, Sampling sampling, const Marginals& exact) {
+  constexpr int batches = 100;
+  constexpr int batch = 4000;
+  sampling.sweeps = batches * batch + 1;
+  std::vector<Marginals> shares(batches, Marginals(3, std::vector<double>(exact[0].size())));
+  std::vector<Site> sites(3);
+  std::vector<std::int32_t> leaders(sampling.width);
+  std::vector<double> weights(2 * set.bases.size());
+  int sweep = -1;
+  run_chain(set.peaks, sampling, 0, sites, leaders, [&](const Motif& motif) {
+    for (int peak = 0; peak < 3 && sweep >= 0; ++peak)
+      shares[sweep / batch][peak].at(sites[peak] + 1) += 1.0 / batch;
+    ++sweep;
+    weigh(set, sampling, motif, weights);
+    return weights.data();
+  });
+  for (int peak = 0; peak < 3; ++peak) {
+    for (std::size_t site = 0; site < exact[peak].size(); ++site) {
+      double sum = 0, squares = 0;
+      for (const Marginals& got : shares) {
+        sum += got[peak][site] - exact[peak][site];
+        squares += std::pow(got[peak][site] - exact[peak][site], 2);
+      }
+      EXPECT_LE(std::abs(sum), 4 * std::sqrt(squares - sum * sum / batches)) << peak << " " << site;
+      EXPECT_LT(std::abs(sum) / batches, 0.025);
+    }
+  }
+}
+
+Marginals enumerate(const PeakSet& set, const Sampling& sampling) {
+  constexpr int outcomes = 13;
+  Marginals exact(3, std::vector<double>(outcomes));
+  double total = 0;
+  for (int i = 0; i < outcomes * outcomes * outcomes; ++i) {
+    const std::array<Site, 3> sites{i % outcomes - 1, i / outcomes % outcomes - 1,
+                                    i / outcomes / outcomes - 1};
+    const auto is_impossible = [&](Site site) {
+      return site == no_site ? sampling.site_share == 1 : site % 2 >= sampling.strands;
+    };
+    if (std::ranges::any_of(sites, is_impossible)) continue;
+    const double weight =
+        std::exp(Alignment(set.peaks, sampling, sites).log_posterior(std::array{0, 1, 2}));
+    total += weight;
+    for (int peak = 0; peak < 3; ++peak) exact[peak][sites[peak] + 1] += weight;
+  }
+  for (auto& row : exact) std::ranges::for_each(row, [&](double& p) { p /= total; });
+  return exact;
+}
+
+TEST(Motif, ChainsSampleTheExactPosterior) {
+  const auto entry = oracles("motif", "gibbs_posterior")[0];
+  const Sampling sampling{
+      .width = 3, .strands = 1, .period = 0, .site_share = 1, .sampled_share = 1};
+  const PeakSet set(entry["parameters"]["sequences"], sampling);
+  const Marginals exact = enumerate(set, sampling);
+  for (int peak = 0; peak < 3; ++peak) {
+    for (int start = 0; start < 6; ++start)
+      EXPECT_NEAR(exact[peak][2 * start + 1], entry["values"]["start_marginals"][peak][start],
+                  1e-8);
+  }
+  expect_sampled(set, sampling, exact);
+}
+
+TEST(Motif, AlsoWithBothStrandsSummitsAndSequencesWithoutASite) {
+  const Sampling sampling{.width = 3, .period = 0, .site_share = 0.6, .sampled_share = 1};
+  const std::array summits{1.0, 3.0, 7.0};
+  const PeakSet set({"ACGTTGCA", "TTACGTAG", "GGCACGAT"}, sampling, {summits, 2});
+  EXPECT_DOUBLE_EQ(set.odds[0] / set.odds[4], std::pow(1 + 4.0 / 3, 2));
+  expect_sampled(set, sampling, enumerate(set, sampling));
+}
+
+TEST(Motif, AChainsOwnScanIsThePlainOne) {
+  const Sampling sampling{.width = 5, .sweeps = 50, .period = 0};
+  const PeakSet set({"ACGTTGCANACGGTAC", "TTACGTAGGA", "GGC", "GGCACGAT"}, sampling);
+  std::vector<double> weights(2 * set.bases.size());
+  std::vector<Site> own(4), plain(4);
+  std::vector<std::int32_t> leaders(5);
+  for (int chain = 0; chain < 20; ++chain) {
+    run_chain(set.peaks, sampling, chain, own, leaders);
+    run_chain(set.peaks, sampling, chain, plain, leaders, [&](const Motif& motif) {
+      weigh(set, sampling, motif, weights);
+      return weights.data();
+    });
+    EXPECT_EQ(own, plain);
+  }
+}
+
+TEST(Motif, ShiftsAndGroupsFollowTheSites) {
+  std::vector<std::string> sequences;
+  const SplitMix stream(3);
+  for (int i = 0; i < 400; ++i) {
+    std::string& text = sequences.emplace_back();
+    for (int j = 0; j < 16; ++j) text += "ACGT"[stream.bits(16 * i + j) % 4];
+    text[6] = 'G';
+    text[13] = 'T';
+    text[9] = text[7];
+    text[11] = text[12] = text[8];
+  }
+  Sampling sampling{.width = 8};
+  std::ranges::fill(sampling.log_p, std::log(0.25));
+  const PeakSet set(sequences, sampling);
+  EXPECT_EQ(Alignment(set.peaks, sampling, std::vector<Site>(400, 2 * 4)).best_shift(), 2);
+  EXPECT_EQ(Alignment(set.peaks, sampling, std::vector<Site>(400, 2 * 4 + 1)).best_shift(), -2);
+  std::vector<std::int32_t> leaders(8);
+  Alignment(set.peaks, sampling, std::vector<Site>(400, 2 * 6)).group(leaders);
+  EXPECT_EQ(leaders, (std::vector{0, 1, 2, 1, 4, 2, 2, 7}));
+}
+
+}  // namespace
+}  // namespace reprise::test

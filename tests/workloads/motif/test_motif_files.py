@@ -1,0 +1,140 @@
+"""FASTA and matrices as they really come, and the streaming scan."""
+
+import gzip
+
+import numpy as np
+import pytest
+
+from support.motifs import FASTA, FOUND, JASPAR, observed, refusal, rows, run, saved
+from support.programs import BUILD, Program
+
+pytestmark = pytest.mark.workload("motif")
+
+MEME = """MEME version 4
+
+ALPHABET= ACGT
+
+MOTIF M1 first
+letter-probability matrix: alength= 4 w= 4 nsites= 20 E= 1.2e-400
+1 0 0 0
+0 1 0 0
+0 0 1 0
+0.05 0.05 0.05 .85
+URL none
+"""
+
+
+def bed(program, fasta=FASTA, matrices=JASPAR):
+    run(program, files={"sequences": fasta, "matrices": matrices}, threshold=7)
+    return saved(program, "hits.bed")
+
+
+@pytest.mark.parametrize(
+    "fasta",
+    [
+        FASTA,
+        FASTA.lower(),
+        FASTA.replace("\n", "\r\n").encode("utf-8-sig"),
+        FASTA.replace("\n", "\r"),
+        FASTA.replace("\n", " \n\n").strip(),
+        "# A title\n" + FASTA.replace(">", "> ").replace("\nACGT", "\n;remark\nACGT"),
+        FASTA.replace("N", "y").replace(">two", ">empty\n>\n>two").replace("\n>three", ">three"),
+        gzip.compress(FASTA[:20].encode(), mtime=0) + gzip.compress(FASTA[20:].encode(), mtime=0),
+    ],
+    ids=range(8),
+)
+def test_fasta_as_it_comes(reprise, fasta):
+    found = [(name, int(start), strand) for name, start, *_, strand in rows(bed(reprise, fasta))]
+    assert found == [(*hit, strand) for hit in FOUND for strand in "+-"]
+
+
+@pytest.mark.parametrize(
+    "matrices",
+    [
+        MEME,
+        MEME.replace("\n", "\r\n\r\n").replace("w= 4 nsites= 20", "").lower().replace("m1", "M1"),
+        "A title\n" + JASPAR.replace("\n", "\r\n").replace(" ", "\t"),
+        ">M1\n20 0 0 1\n0 20 0 1\n0 0 20 1\n0 0 0 17",
+        ">M1\nt,0,0,0,17\ng,0,0,20,1\nc,0,20,0,1\na,20.0,0,0,1e0\n",
+        ">M1\nA|20, 0, 0, 1\nC|0, 20, 0, 1\nG|0, 0, 20, 1\nT|0, 0, 0, 17\n",
+    ],
+)
+def test_matrices_as_they_come(reprise, matrices):
+    assert bed(reprise, matrices=matrices) == bed(reprise)
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "message"),
+    [
+        ("sequences", "", "holds no FASTA record"),
+        ("sequences", "ACGT\n", "line 1: FASTA is plain or gzipped text"),
+        ("sequences", "@read\nACGT\n+\nIIII\n", "FASTQ"),
+        ("sequences", ">p\nACGT\nMKLV\n", "line 3: 'L' is no IUPAC letter"),
+        ("sequences", ">r\nACGU\n", "For RNA"),
+        ("sequences", ">x\n" + "ACGT\n" * 99_998 + "1", "line 100000: '1'"),
+        ("sequences", ">" + "x" * 9999, "a name is longer"),
+        ("sequences", gzip.compress(FASTA.encode())[:-9], "cut off"),
+        ("matrices", "", "holds no matrix"),
+        ("matrices", JASPAR[:-4], "line 5: the row is cut off"),
+        ("matrices", JASPAR[: JASPAR.index("T [")], "ends after 3 of its 4 rows"),
+        ("matrices", JASPAR.replace("0 17", "17"), "line 5: the row has 3 counts"),
+        ("matrices", JASPAR.replace("17", "-1"), "line 5: parameter 'count'"),
+        ("matrices", JASPAR.replace("17", "16,5"), "decimal point"),
+        ("matrices", JASPAR.replace("T [", "A ["), "a second row for A"),
+        ("matrices", JASPAR * 2, "line 6: the id M1 is used twice"),
+        ("matrices", ">P\n.7 0\n.1 1\n.1 0\n.1 0\n", "counts are needed"),
+        ("matrices", ">W\n" + ("1 " * 65 + "\n") * 4, "from 1 to 64 columns"),
+        ("matrices", MEME[: MEME.index("0.05")], "3 rows, but w= 4"),
+        ("matrices", MEME.replace(".85", ".5"), "line 10: the row's probabilities"),
+        ("matrices", MEME.replace("ACGT", "ACDEFGHIKLMNPQRSTVWY"), "must be ACGT"),
+    ],
+    ids=lambda value: value[:12] if isinstance(value, str) else "bytes",
+)
+def test_a_bad_file_is_named(reprise, key, text, message):
+    said = refusal(reprise, files={"sequences": FASTA, "matrices": JASPAR, key: text})
+    assert f"'{key}'" in said
+    assert message in said
+
+
+@pytest.fixture
+def scan(reprise):
+    (reprise.folder / "sequences").write_text(FASTA)
+    (reprise.folder / "matrices").write_text(JASPAR)
+    path = BUILD / "harness" / "workloads" / "motif" / "reprise-scan"
+    program = Program(path, reprise.folder, reprise.with_gpu)
+    return lambda *arguments: program("sequences", "matrices", *arguments)
+
+
+@pytest.mark.parametrize("impl", ["reference", pytest.param("tuned", marks=pytest.mark.gpu)])
+def test_a_large_file_on_one_line_is_read_in_pieces(reprise, scan, impl):
+    site = b"GATTACAGGCT"
+    matrix = ">S\n" + "".join(f"{[99 * (b == base) for b in site]}\n" for base in b"ACGT")
+    starts = [0, 2**23 - 70, 2**23 - 5, 2**24 - 64, 2**24 - 1, 2**24 + 89]
+    bases = np.full(2**24 + 100, ord("n"), dtype=np.uint8)
+    for start in starts:
+        bases[start : start + len(site)] = list(site)
+    fasta = gzip.compress(b">big\n" + bases.tobytes() + b"\n>last\n" + site, 1)
+    files = {"sequences": fasta, "matrices": matrix}
+    result = run(reprise, impl, files=files, threshold=10, background=1)
+    assert observed(result, "bases", impl) == 2**24 + 111
+    found = [(row[0], int(row[1])) for row in rows(saved(reprise, "hits.bed", impl))]
+    assert found == [*(("big", start) for start in starts), ("last", 0)]
+    streamed = scan("--set=threshold=10", "--set=background=1", "--format=tsv")
+    assert streamed.out == saved(reprise, "hits.tsv", impl)
+    assert f"7 hits in {2**24 + 111} bases" in streamed.err
+    assert ("using the CPU" in streamed.err) == (impl == "reference")
+
+
+def test_the_streaming_scan_writes_what_the_harness_checks(reprise, scan):
+    assert scan("--set", "threshold=7").out == bed(reprise)
+    assert scan("--set", "threshold=7", "-o", "hits.TSV").status == 0
+    assert (reprise.folder / "hits.TSV").read_text() == saved(reprise, "hits.tsv")
+
+
+def test_the_streaming_scan_loses_nothing_of_the_users(reprise, scan):
+    assert "would replace the sequences" in scan("-o", "sequences").err
+    (reprise.folder / "hits.bed").write_text("mine")
+    (reprise.folder / "sequences").write_text(FASTA + "!")
+    assert scan("-o", "hits.bed").status == 2
+    assert (reprise.folder / "hits.bed").read_text() == "mine"
+    assert scan("--require-gpu").status == 3
