@@ -240,7 +240,8 @@ class CaseRunner {
   }
 
   void mount(Trial& trial) const {
-    trial.partial = coverage_.partial() && is_serial(trial.implementation);
+    const bool finishes = trial.plan.can_finish && (options_.once || !options_.save.empty());
+    trial.partial = coverage_.partial() && is_serial(trial.implementation) && !finishes;
     trial.units = trial.partial ? coverage_.units : cover_all(coverage_.division).units;
     if (trial.partial && coverage_.late_steps()) {
       trial.plan = limit_steps(trial.plan, coverage_.count);

@@ -56,6 +56,8 @@ struct Plan {
   std::function<std::unique_ptr<Runner>(const Bindings&)> set_up;
   // An estimate of the memory that it needs beside its inputs and outputs, where that is large.
   double working_bytes = 0;
+  // Serial, yet fast enough to do all units of a large case, when that is saved or run just once.
+  bool can_finish = false;
 };
 
 struct Observable {

@@ -22,7 +22,8 @@ class Alignment {
   int best_shift() const;
   // Pairs and triples of dependent columns, the strongest first.
   void group(std::span<std::int32_t> leaders) const;
-  // ln of the posterior of these sites, with the motif integrated out, but for a constant.
+  // ln of the probability of these sites and the sequences, with the motif integrated out, over
+  // that of the sequences in the background alone.
   double log_posterior(std::span<const std::int32_t> leaders) const;
 
  private:

@@ -57,6 +57,7 @@ double ScoreTail::threshold(std::span<const Column> log_theta, const Column& log
   for (int depth = 8;; depth *= 2) {
     const ScoreTail scores(log_theta, log_p, best - depth);
     const auto too_common = std::ranges::upper_bound(scores.tail_, p_value * (1 + 1e-12));
+    if (too_common == scores.tail_.begin()) return INFINITY;
     if (too_common != scores.tail_.end())
       return best -
              (static_cast<double>(too_common - scores.tail_.begin()) - 2 * guard) / steps_per_bit;

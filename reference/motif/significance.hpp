@@ -18,8 +18,8 @@ class ScoreTail {
 
   double p_value(double score) const;
 
-  // The lowest threshold that at most this share of windows reach. It is over the best score if
-  // even that is too common.
+  // The lowest threshold that at most this share of windows reach. It is infinite if even the best
+  // word is too common.
   static double threshold(std::span<const Column> log_theta, const Column& log_p, double p_value);
 
  private:

@@ -42,6 +42,7 @@ inline std::vector<harness::Arrays> expect_pass(const std::string& name, const S
     rig->runner().run();
     rig->wait();
     outputs.push_back(rig->outputs());
+    if (plan.convert_outputs) plan.convert_outputs(outputs.back());
     const Arrays* expected = outputs.size() == 1 ? nullptr : outputs.data();
     for (const Check& check :
          problem->judge({implementation, inputs, outputs.back(), expected, units, {}}).checks)

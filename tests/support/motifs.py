@@ -2,9 +2,8 @@
 
 import pytest
 
-from support.programs import ROOT
+from support.scans import DATA
 
-DATA = ROOT.parent / "shared" / "data"
 JASPAR = ">M1 first\nA [ 20 0 0 1 ]\nC [ 0 20 0 1 ]\nG [ 0 0 20 1 ]\nT [ 0 0 0 17 ]\n"
 FASTA = ">one a comment\nTTACGTTT\nACGT\n>two\nAC\n>three\nGTNACGTA\n"
 # Each is a palindrome, and so on both strands.
@@ -13,7 +12,7 @@ FOUND = [("one", 2), ("one", 8), ("three", 3)]
 
 def real_file(name):
     if not (DATA / name).exists():
-        pytest.skip(f"{name} is not in ../shared/data")
+        pytest.skip(f"{name} is not in {DATA}")
     return DATA / name
 
 

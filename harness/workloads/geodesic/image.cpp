@@ -43,7 +43,8 @@ class Rendering : public Problem {
     const auto rays = static_cast<double>(setup_.scene.pixels());
     Plan plan{.unsupported = obstacle(implementation, setup_.metric),
               .outputs = output_specs(setup_.scene),
-              .repeatable = true};
+              .repeatable = true,
+              .can_finish = implementation.name == "serial-taylor"};
     plan.work = {rays, "rays/s", {{resource::write, total_bytes(plan.outputs)}}};
     if (implementation.processor == Processor::cpu) {
       plan.set_up = [this, integrator](const Bindings& bindings) {

@@ -182,8 +182,9 @@ class Discovering : public Problem {
       std::optional<double>& most = verdict.observables["correlation"].value;
       most = std::max(most.value_or(-1), correlation(alignment.matrix(), known.counts));
     }
-    if (sites == 0)
-      add_warnings(verdict.checks.front(), {"the best chain has no site, so there is no motif"});
+    if (sites == 0 || verdict.observables["log_posterior"].value < 0)
+      add_warnings(verdict.checks.front(),
+                   {"the best sites are less likely than no motif at all, so they may be noise"});
     return verdict;
   }
 
@@ -207,7 +208,7 @@ class Discovering : public Problem {
     std::ranges::transform(sampling_.log_p, frequencies.begin(),
                            [](double x) { return std::exp(x); });
     return {{"sites.bed", bed},
-            {"motif.meme", meme_text(found, frequencies)},
+            {"motif.meme", meme_text(found, frequencies, sampling_.strands)},
             {"logo.png", draw_logo(found.counts)}};
   }
 
@@ -227,13 +228,20 @@ class Discovering : public Problem {
   }
 
   void read_summits(Parameters& parameters) {
-    if (parameters.has("summits")) {
+    if (parameters.has("summits") || parameters.given("summit_step")) {
       if (parameters.given("prior") && parameters.text("prior") == "flat")
-        throw InputError("summits needs prior=summit");
+        throw InputError("summits and summit_step need prior=summit");
       parameters.resolve("prior", "summit");
+    }
+    if (parameters.has("summits")) {
       const std::string& path = parameters.text("summits");
-      const Array table = read_text_table(path).values;
-      std::ranges::copy(table.values<double>(), std::back_inserter(summits_));
+      try {
+        const Array table = read_text_table(path).values;
+        std::ranges::copy(table.values<double>(), std::back_inserter(summits_));
+      } catch (const InputError& error) {
+        throw InputError(
+            fmt::format("summits must be one column of offsets, without names: {}", error.what()));
+      }
       if (std::ssize(summits_) != peak_count())
         throw InputError(fmt::format("'{}' has {} numbers, but needs one for each of {} sequences",
                                      path, summits_.size(), peak_count()));

@@ -61,7 +61,9 @@ bool FastaReader::refill() {
 }
 
 void FastaReader::refuse(const std::string& fault) const {
-  const std::int64_t line = lines_before_ + std::count(filled_.data(), text_.data(), '\n') + 1;
+  const std::int64_t line =
+      lines_before_ + std::ranges::count(filled_.substr(0, filled_.size() - text_.size()), '\n') +
+      1;
   throw InputError(fmt::format("'{}', line {}: {}", path_.string(), line, fault));
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <zlib.h>
+
 #include <memory>
 #include <span>
 
 #include "harness/support/files.hpp"
-
-struct gzFile_s;
 
 namespace reprise::harness::motifs {
 

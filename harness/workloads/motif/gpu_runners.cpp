@@ -35,8 +35,7 @@ std::unique_ptr<Runner> scan_on_gpu(const std::string& name, const ScanJob& job,
     } else {
       job.sequence.each_piece(0, size, scan);
     }
-    const int64_t count = std::ssize(job.hits.keys);
-    bindings.copy(bindings.outputs.at("hits").data, &count, sizeof count);
+    bindings.copy(bindings.outputs.at("scanned").data, &size, sizeof size);
   });
 }
 

@@ -83,7 +83,7 @@ class Parser {
 
   std::optional<std::string> next_line() {
     while (next_ < lines_.size()) {
-      const std::string line = boost::trim_copy(lines_[next_++]);
+      std::string line = boost::trim_copy(lines_[next_++]);
       if (line.empty() || line.starts_with('#')) continue;
       last_read_ = next_;
       if (line.size() > longest_line) throw InputError("it is too long");
@@ -191,14 +191,14 @@ std::vector<Matrix> read_matrices(const Path& path) {
   return Parser(path).parse();
 }
 
-std::string meme_text(const Matrix& matrix, const motif::Column& frequencies) {
+std::string meme_text(const Matrix& matrix, const motif::Column& frequencies, int strands) {
   const double sites = total(matrix.counts.front());
   std::string text = fmt::format(
-      "MEME version 4\n\nALPHABET= ACGT\n\nstrands: + -\n\nBackground letter frequencies\n"
+      "MEME version 4\n\nALPHABET= ACGT\n\nstrands: {}\n\nBackground letter frequencies\n"
       "A {:.6f} C {:.6f} G {:.6f} T {:.6f}\n\nMOTIF {} {}\n"
       "letter-probability matrix: alength= 4 w= {} nsites= {}\n",
-      frequencies[0], frequencies[1], frequencies[2], frequencies[3], matrix.id, matrix.name,
-      matrix.counts.size(), sites);
+      strands == 2 ? "+ -" : "+", frequencies[0], frequencies[1], frequencies[2], frequencies[3],
+      matrix.id, matrix.name, matrix.counts.size(), sites);
   for (motif::Column column : matrix.counts) {
     for (double& entry : column) entry /= sites;
     text += fmt::format("{:.6f}\n", fmt::join(column, " "));

@@ -15,6 +15,6 @@ struct Matrix {
 std::vector<Matrix> read_matrices(const Path& path);
 
 // MEME's minimal format. `frequencies` are the background's.
-std::string meme_text(const Matrix& matrix, const motif::Column& frequencies);
+std::string meme_text(const Matrix& matrix, const motif::Column& frequencies, int strands);
 
 }  // namespace reprise::harness::motifs

@@ -22,14 +22,14 @@ Parameter file(const char* name, const char* help) {
 }
 
 std::vector<Parameter> scan_parameters() {
-  return {
-      real_parameter("threshold", "", -1000, 1000, "The least score of a hit, in bits"),
-      real_parameter("pvalue", "", 1e-40, 1, "In place of `threshold`. With neither: 1e-4"),
-      integer_parameter("motifs", "", 1, motif::max_matrices,
-                        "Without `matrices`: how many to generate. Unset: 20"),
-      integer_parameter("fragment", "2^24", 1, 1 << 30, "The bases that go to the GPU at a time"),
-      integer_parameter("seed_length", "", motif::min_seed_length, motif::max_seed_length,
-                        "The lookahead's columns. Unset: by the sequence's length")};
+  return {real_parameter("threshold", "", -1000, 1000, "The least score of a hit, in bits"),
+          real_parameter("pvalue", "", 1e-40, 1, "In place of `threshold`. With neither: 1e-4"),
+          integer_parameter("motifs", "", 1, motif::max_matrices,
+                            "Without `matrices`: how many to generate. Unset: 20"),
+          integer_parameter("fragment", "", 1, 1 << 30,
+                            "The bases that go to the GPU at a time. Unset: by their number"),
+          integer_parameter("seed_length", "", motif::min_seed_length, motif::max_seed_length,
+                            "The lookahead's columns. Unset: by the size of the case")};
 }
 
 std::vector<Parameter> discovery_parameters() {
@@ -49,7 +49,7 @@ std::vector<Parameter> discovery_parameters() {
       real_parameter("dependence", "0.2", 0, 2, "Columns that depend more are grouped. 2 is never"),
       integer_parameter("period", "10", 0, 1e6,
                         "Sweeps between shifts and regroupings. 0 is never"),
-      choice_parameter("prior", {"flat", "summit"}, "Of a site's place. `summits` implies summit"),
+      choice_parameter("prior", {"flat", "summit"}, "Of a site's place. The next two imply summit"),
       file("summits", "Each sequence's, as an offset from 0. Without it, or with -1, the middle"),
       real_parameter("summit_step", "25", 1, 1e6, "The prior's scale, in bases")};
 }
@@ -149,25 +149,31 @@ motif::Model model_of(const Parameters& parameters, const std::vector<Matrix>& m
 
 std::vector<std::string> warnings_of(const motif::Model& model,
                                      const std::vector<Matrix>& matrices) {
-  // With a higher order, the best score depends on the context.
-  if (model.background.order > 0) return {};
   std::vector<std::string> ids;
   for (std::size_t i = 0; i < matrices.size(); ++i) {
     const motif::Pattern& pattern = model.patterns[2 * i];
-    if (motif::best_score(model.columns_of(pattern), model.background.log_p[motif::no_context]) <
-        pattern.threshold)
-      ids.push_back(matrices[i].id);
+    // With a higher order, the best score depends on the context.
+    const double best = model.background.order > 0
+                            ? std::numeric_limits<double>::max()
+                            : motif::best_score(model.columns_of(pattern),
+                                                model.background.log_p[motif::no_context]);
+    if (best < pattern.threshold) ids.push_back(matrices[i].id);
   }
   if (ids.empty()) return {};
   return {fmt::format("no word reaches the threshold for {} of the {} matrices, such as {}",
                       ids.size(), matrices.size(), ids.front())};
 }
 
-int seed_length_for(const Parameters& parameters, std::int64_t bases) {
+std::int64_t fragment_for(const Parameters& parameters, std::int64_t bases) {
+  return parameters.has("fragment") ? parameters.integer("fragment")
+                                    : std::clamp<std::int64_t>(bases / 4, 1 << 21, 1 << 24);
+}
+
+int seed_length_for(const Parameters& parameters, std::uint64_t bases, std::size_t matrices) {
   if (parameters.has("seed_length")) return static_cast<int>(parameters.integer("seed_length"));
-  // About 256 positions for each word.
-  return std::clamp(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(bases))) / 2 - 4,
-                    motif::min_seed_length, 11);
+  const auto log4 = [](std::uint64_t count) { return static_cast<int>(std::bit_width(count)) / 2; };
+  // Some hundreds of positions for each word; and few matrices need no table beyond the cache.
+  return std::clamp(std::min(log4(bases) - 4, log4(matrices) + 6), motif::min_seed_length, 11);
 }
 
 }  // namespace reprise::harness::motifs

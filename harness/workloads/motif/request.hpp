@@ -27,7 +27,10 @@ motif::Model model_of(const Parameters& parameters, const std::vector<Matrix>& m
 std::vector<std::string> warnings_of(const motif::Model& model,
                                      const std::vector<Matrix>& matrices);
 
+// Enough pieces to overlap, each large enough to fill the GPU.
+std::int64_t fragment_for(const Parameters& parameters, std::int64_t bases);
+
 // A longer seed rules out more, and takes longer to tabulate.
-int seed_length_for(const Parameters& parameters, std::int64_t bases);
+int seed_length_for(const Parameters& parameters, std::uint64_t bases, std::size_t matrices);
 
 }  // namespace reprise::harness::motifs

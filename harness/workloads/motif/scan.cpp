@@ -113,16 +113,26 @@ class Scanning : public Problem {
     Plan plan{
         .work = {std::max(1.0, bases) * 2 * static_cast<double>(matrices_.size()),
                  "scores/s",
-                 {{implementation.name == "tuned" ? resource::read : resource::upload, bases}}},
+                 {{implementation.name == "tuned" && sequence_.is_resident() ? resource::read
+                                                                             : resource::upload,
+                   bases}}},
         .synchronises = true,
-        .repeatable = true};
-    plan.outputs = {{"hits", {DType::i64, {}}}};
+        .repeatable = true,
+        .can_finish = implementation.name == "lookahead"};
+    if (!sequence_.is_resident() && implementation.name.find('-') != std::string::npos)
+      plan.unsupported =
+          "a file this large always reaches the GPU in pieces, as in `tuned` and `paper`";
+    plan.outputs = {{"scanned", {DType::i64, {}}}};
     plan.convert_outputs = [this, hits](Arrays& outputs) {
       outputs.insert({{"keys", list(hits->keys)}, {"scores", list(hits->scores)}});
       outputs.merge(tally(hits->keys));
     };
     plan.set_up = [this, hits, implementation](const Bindings& bindings) {
-      const ScanJob job{sequence_, model_, seed_length(), parameters_.integer("fragment"), *hits};
+      const ScanJob job{
+          sequence_, model_, seed_length(),
+          fragment_for(parameters_,
+                       sequence_.is_resident() ? sequence_.size() : Sequence::most_resident),
+          *hits};
       if constexpr (built_with_cuda) {
         if (implementation.processor == Processor::gpu)
           return scan_on_gpu(implementation.name, job, bindings);
@@ -133,8 +143,8 @@ class Scanning : public Problem {
   }
 
   Verdict judge(const Evidence& evidence) const override {
-    const bool is_whole =
-        evidence.units.size() == units_ || evidence.implementation.role != Role::reference;
+    const bool is_whole = evidence.implementation.role != Role::reference ||
+                          evidence.outputs.at("scanned").values<int64_t>()[0] == sequence_.size();
     const auto ranges = ranges_of(evidence.units);
     const Hits got = hits_in(evidence.outputs, ranges);
     Verdict verdict;
@@ -145,7 +155,7 @@ class Scanning : public Problem {
           compare("hits", Against::reference, got, hits_in(*evidence.expected, ranges))};
     }
     if (!is_whole) return verdict;
-    if (evidence.units.size() < units_) {
+    if (evidence.units.size() < units_ && evidence.implementation.role != Role::reference) {
       const auto all = ranges_of(Units(units_));
       if (!all_hits_) all_hits_ = look_ahead(all);
       verdict.checks.push_back(compare("all hits, by `lookahead`", Against::reference,
@@ -192,7 +202,9 @@ class Scanning : public Problem {
  private:
   using Ranges = std::vector<std::pair<int64_t, int64_t>>;
 
-  int seed_length() const { return seed_length_for(parameters_, sequence_.size()); }
+  int seed_length() const {
+    return seed_length_for(parameters_, sequence_.size(), matrices_.size());
+  }
 
   // Neighbours are joined, while that leaves the windows few enough to report progress between.
   Ranges ranges_of(const Units& units) const {
@@ -233,15 +245,16 @@ class Scanning : public Problem {
     return make_reporting_runner(
         [job, looks_ahead, filter = Filter(job.model, looks_ahead ? job.seed_length : 0),
          ranges = ranges_of(bindings.units),
-         count = data_of<int64_t>(bindings.outputs, "hits")](const Progress& progress) {
+         scanned = data_of<int64_t>(bindings.outputs, "scanned")](const Progress& progress) {
           job.hits.clear();
+          *scanned = 0;
           for (double done = 0; const auto& [begin, end] : ranges) {
             job.sequence.each_piece(begin, end, [&](const Fragment& piece) {
               if (looks_ahead) return scan_with_lookahead(job.model, filter, piece, job.hits);
               scan_every_window(job.model, piece, job.hits);
             });
-            *count = std::ssize(job.hits.keys);
-            HitList::require_room(static_cast<double>(*count));
+            *scanned += end - begin;
+            HitList::require_room(static_cast<double>(job.hits.keys.size()));
             progress(++done / static_cast<double>(ranges.size()));
           }
         });

@@ -68,8 +68,9 @@ Array Sequence::spool() {
         std::fflush(spool_.get()) != 0)
       throw InputError(fmt::format("no room for the bases in '{}': set TMPDIR",
                                    folder.path().parent_path().string()));
-    digest = sha256(digest + sha256({reinterpret_cast<const char*>(piece.data()),
-                                     static_cast<std::size_t>(count)}));
+    digest +=
+        sha256({reinterpret_cast<const char*>(piece.data()), static_cast<std::size_t>(count)});
+    digest = sha256(digest);
     size_ += count;
   }
   records_ = std::move(reader.records);

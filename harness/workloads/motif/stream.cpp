@@ -127,7 +127,7 @@ ChunkScanner on_the_gpu(const Model& model, const Filter& filter, int64_t fragme
                         const HitWriter& writer, OrderedTasks& tasks) {
   if constexpr (built_with_cuda) {
     const auto scanner = std::make_shared<gpu::MotifScanner>(
-        model, filter, gpu::MotifScanner::Fragmentation{std::min(fragment, chunk_bases / 2)});
+        model, filter, gpu::MotifScanner::Fragmentation{fragment});
     return [&, scanner](const std::shared_ptr<const Chunk>& chunk) {
       scanner->scan(
           chunk->fragment, [&](std::span<const Key> keys, std::span<const double> scores) {
@@ -160,11 +160,11 @@ StreamTotals stream_hits(const Parameters& parameters, HitFormat format, bool on
   for (const std::string& warning : warnings_of(model, matrices))
     fmt::print(stderr, "warning: {}\n", warning);
   const Filter filter(
-      model, seed_length_for(parameters, static_cast<int64_t>(std::filesystem::file_size(path))));
+      model, seed_length_for(parameters, std::filesystem::file_size(path), matrices.size()));
   const HitWriter writer(format, model, matrices);
   OrderedTasks tasks(append);
   const ChunkScanner scan =
-      on_gpu ? on_the_gpu(model, filter, parameters.integer("fragment"), writer, tasks)
+      on_gpu ? on_the_gpu(model, filter, fragment_for(parameters, chunk_bases), writer, tasks)
              : on_all_cores(model, filter, writer, tasks);
 
   append(writer.heading());

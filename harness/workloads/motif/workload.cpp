@@ -13,7 +13,7 @@ Workload motif_workload() {
       {"hits.bed", "A scan's hits, with starts from 0"},
       {"hits.tsv", "The same in FIMO's columns, with starts from 1"},
       {"motif.meme", "Discovery: the best chain's motif. Also sites.bed and logo.png"},
-      {"hits", "Their number"},
+      {"scanned", "The positions that a scan covered"},
       {"keys", "For each: 2^16 position + 2 matrix + strand"},
       {"scores", "For each, in bits"}};
   outputs.insert(outputs.end(), of_a_port.begin(), of_a_port.end());
@@ -38,7 +38,8 @@ Workload motif_workload() {
                       {"records", "Empty ones included"},
                       {"correlation",
                        "Of the discovered motif with the nearest known or planted one"},
-                      {"log_posterior", "Of the best chain's sites, but for a constant"},
+                      {"log_posterior",
+                       "Of the best chain's sites, over that of there being no motif"},
                       {"dependent_columns", "Those that joined another in the best chain"}},
       .implementations =
           {{"reference", Role::reference, Processor::cpu, false,

@@ -67,7 +67,8 @@ TEST_F(GpuGeodesicLarge, TheTwoDesignsAgreeOnEveryPixel) {
     const Arrays inputs = problem->make_inputs();
     const Units units(problem->division().count);
     const auto outputs_of = [&](const char* name) {
-      const auto rig = make_device_rig(problem->plan(named(name)), inputs, units);
+      const Plan plan = problem->plan(named(name));
+      const auto rig = make_device_rig(plan, inputs, units);
       rig->runner().run();
       rig->wait();
       return rig->outputs();

@@ -71,7 +71,8 @@ TEST(Motif, PValuesAreThoseOfAllWords) {
     return share;
   };
   constexpr double grid = 8 / ScoreTail::steps_per_bit;
-  for (const double p : {1e-6, 1e-3, 0.05, 1.0}) {
+  EXPECT_EQ(ScoreTail::threshold(columns, log_p, 1e-6), INFINITY);
+  for (const double p : {1e-3, 0.05, 1.0}) {
     const double threshold = ScoreTail::threshold(columns, log_p, p);
     EXPECT_LE(exact(threshold), p * (1 + 1e-9));
     EXPECT_GE(exact(threshold - grid), p * (1 - 1e-9));

@@ -67,8 +67,27 @@ def test_the_tsv_is_fimos(reprise):
     assert saved(reprise, "hits.bed") == "+x\t1\t4\tM1\t5.6626\t-\n"
 
 
-def test_a_matrix_that_cannot_reach_the_threshold_is_named(reprise):
-    result = run(reprise, files={"sequences": FASTA, "matrices": JASPAR})
+def test_the_lookahead_finishes_a_case_that_is_too_large_for_the_reference(reprise):
+    result = reprise.case("motif", "--once", "--save=out", "--reference-limit=0.01", threshold=9)
+    assert not (reprise.folder / "out" / "reference").exists()
+    assert len(rows(saved(reprise, "hits.bed", "lookahead"))) == observed(
+        result, "hits", "lookahead"
+    )
+
+
+def test_a_motif_in_noise_comes_with_a_warning(reprise):
+    letters = np.random.default_rng(2).choice(list("ACGT"), (60, 80))
+    files = {"sequences": "".join(f">s\n{''.join(row)}\n" for row in letters)}
+    result = run(
+        reprise, mode="discover", files=files, width=8, chains=2, sweeps=40, strands="plus"
+    )
+    assert "may be noise" in said(result)
+    assert "strands: +\n" in saved(reprise, "motif.meme")
+
+
+@pytest.mark.parametrize("background", ["uniform", 2])
+def test_a_matrix_that_cannot_reach_the_threshold_is_named(reprise, background):
+    result = run(reprise, files={"sequences": FASTA, "matrices": JASPAR}, background=background)
     assert observed(result, "hits") == 0
     assert "no word reaches the threshold for 1 of the 1 matrices, such as M1" in said(result)
 
@@ -88,6 +107,7 @@ def test_ctcf_is_discovered_in_its_peaks(reprise, impl):
 def test_sequences_without_the_motif_get_no_site(reprise):
     result = run(reprise, mode="discover", peaks=100, length=60, width=16, chains=3, sweeps=80)
     assert observed(result, "correlation") > 0.95
+    assert "noise" not in said(result)
     assert 78 < observed(result, "hits") < 99
 
 
