@@ -74,7 +74,8 @@ Frame Studio::preview(const std::vector<Setting>& changes) {
   const std::int64_t longest = canvas_->is_gpu                       ? longest_gpu_side
                                : geodesic::kerr_spin(request.metric) ? longest_kerr_cpu_side
                                                                      : longest_other_cpu_side;
-  const std::int64_t wanted = std::min(longest, options.is_set("width") ? side : default_side);
+  const bool keeps_size = canvas_->is_gpu ? options.given("width") : options.is_set("width");
+  const std::int64_t wanted = std::min(longest, keeps_size ? side : std::max(side, default_side));
   for (const char* name : {"width", "height"})
     options.resolve(name, std::max<std::int64_t>(1, options.integer(name) * wanted / side));
   if (!canvas_->is_gpu) options.resolve("supersample", 1);
