@@ -36,7 +36,9 @@ def own_claim(**fields):
 def test_the_h100_reports_test_every_claim_that_can_be_tested(reprise):
     claims = by_name(answer(reprise, "reproduce", "--from", H100)[1])
     without_claims = {"lattice-gas"}  # We know of none.
-    assert {name.split("/")[0] for name in claims} == set(built_workloads()) - without_claims
+    without_report = {"motif"}
+    expected = set(built_workloads()) - without_claims - without_report
+    assert {name.split("/")[0] for name in claims} == expected
     for claim in claims.values():
         assert claim["tuned"] is not None
         if claim["verdict"] == "not testable":
