@@ -1,8 +1,8 @@
 // The program `reprise-scan` writes the hits of known motifs in a genome of any size.
 #include <fmt/format.h>
 
+#include "harness/cli/gpu_choice.hpp"
 #include "harness/cli/small_program.hpp"
-#include "harness/device/device.hpp"
 #include "harness/support/descriptor.hpp"
 #include "harness/support/host.hpp"
 #include "harness/support/stopwatch.hpp"
@@ -20,23 +20,8 @@ struct Arguments {
   std::vector<std::string> settings;
   std::string output = "-";
   std::string format;
-  int device = 0;
-  bool require_gpu = false;
+  GpuChoice gpu;
 };
-
-bool find_gpu(const Arguments& arguments) {
-  try {
-    if constexpr (built_with_cuda) {
-      select_device(arguments.device);
-      return true;
-    }
-    throw EnvironmentError("this build has no CUDA");
-  } catch (const EnvironmentError& error) {
-    if (arguments.require_gpu) throw;
-    fmt::print(stderr, "reprise-scan: using the CPU, as {}\n", error.what());
-    return false;
-  }
-}
 
 void scan(const Arguments& arguments) {
   const Stopwatch clock;
@@ -58,8 +43,8 @@ void scan(const Arguments& arguments) {
 
   StreamTotals totals;
   const auto produce = [&](const Append& append) {
-    totals =
-        stream_hits(given, is_tsv ? HitFormat::tsv : HitFormat::bed, find_gpu(arguments), append);
+    totals = stream_hits(given, is_tsv ? HitFormat::tsv : HitFormat::bed,
+                         arguments.gpu.select("reprise-scan"), append);
   };
   if (output == "-") {
     produce(std::bind_front(write_all, STDOUT_FILENO));
@@ -87,7 +72,6 @@ int main(int argc, char** argv) {
                  "A file, which appears when it is whole (default: standard output)");
   app.add_option("--format", arguments.format,
                  "bed, or tsv as FIMO's (default: tsv for a .tsv file, else bed)");
-  app.add_option("--device", arguments.device, "The GPU's number")->check(CLI::NonNegativeNumber);
-  app.add_flag("--require-gpu", arguments.require_gpu, "Never fall back to the CPU");
+  arguments.gpu.add_to(app);
   return run_small_program(app, "reprise-scan", argc, argv, [&] { scan(arguments); });
 }

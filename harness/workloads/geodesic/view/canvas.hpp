@@ -19,7 +19,7 @@ class Canvas {
 
 // Uses all cores.
 std::unique_ptr<Canvas> make_host_canvas();
-// Throws EnvironmentError if there is no such GPU. Defined only in a build with CUDA.
+// That GPU must be the selected one. Defined only in a build with CUDA.
 std::unique_ptr<Canvas> make_device_canvas(int device);
 
 }  // namespace reprise::harness::lensing

@@ -8,7 +8,6 @@ namespace {
 class DeviceCanvas : public Canvas {
  public:
   explicit DeviceCanvas(int device) : device_(device) {
-    select_device(device);
     name = describe_device().name;
     is_gpu = true;
   }

@@ -1,6 +1,3 @@
-#include <atomic>
-#include <future>
-
 #include "harness/support/host.hpp"
 #include "harness/workloads/geodesic/view/canvas.hpp"
 
@@ -18,16 +15,10 @@ class HostCanvas : public Canvas {
     const geodesic::Maps maps = maps_in(views_of(outputs));
     std::uint8_t* image = outputs.at("image").values<std::uint8_t>().data();
     const std::int64_t width = setup.scene.width;
-    std::atomic<std::int64_t> next = 0;
-    const auto draw_rows = [&] {
-      for (std::int64_t first = 0; (first = next.fetch_add(width)) < setup.scene.pixels();) {
-        for (std::int64_t pixel = first; pixel < first + width; ++pixel)
-          render_pixel(setup, integrator, tables, maps, image, pixel);
-      }
-    };
-    std::vector<std::future<void>> workers(usable_cores());
-    for (std::future<void>& worker : workers) worker = std::async(std::launch::async, draw_rows);
-    for (std::future<void>& worker : workers) worker.get();
+    parallel_for(setup.scene.pixels() / width, [&](std::int64_t row) {
+      for (std::int64_t pixel = row * width; pixel < (row + 1) * width; ++pixel)
+        render_pixel(setup, integrator, tables, maps, image, pixel);
+    });
     return outputs;
   }
 };
