@@ -79,6 +79,14 @@ def shown(page, text):
     return pixels(page)
 
 
+def time_shown(page):
+    return float(re.search(r"time=(\S+)", page.inner_text("#changes"))[1])
+
+
+def expect_change(text):
+    text.filter(has_not_text=text.inner_text()).wait_for()
+
+
 def enter(page, name, value):
     field = page.get_by_role("spinbutton", name=name, exact=True)
     field.fill(str(value))
@@ -113,7 +121,10 @@ def test_dragging_scrolling_and_playing(page):
     shown(page, "distance=33")
     page.get_by_role("button", name="Play").click()
     early = shown(page, "time=")
-    page.locator("#changes").get_by_text(re.compile(r"time=\d\d")).wait_for()
+    # On a slow machine the first frame may already be late, so count from whichever is shown.
+    later = time_shown(page) + 10
+    while time_shown(page) < later:
+        expect_change(page.locator("#changes"))
     assert pixels(page) != early
 
 
