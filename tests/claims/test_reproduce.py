@@ -36,11 +36,11 @@ def own_claim(**fields):
 def test_the_h100_reports_test_every_claim_that_can_be_tested(reprise):
     claims = by_name(answer(reprise, "reproduce", "--from", H100)[1])
     without_claims = {"lattice-gas"}  # We know of none.
-    without_report = {"motif"}
-    expected = set(built_workloads()) - without_claims - without_report
+    expected = set(built_workloads()) - without_claims
     assert {name.split("/")[0] for name in claims} == expected
-    for claim in claims.values():
-        assert claim["tuned"] is not None
+    for name, claim in claims.items():
+        # That machine's CPU has no energy counter.
+        assert (claim["tuned"] is None) == (name == "motif/less-energy")
         if claim["verdict"] == "not testable":
             assert "unknown" in claim["reason"] or claim["published"] is None
         else:
