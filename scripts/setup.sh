@@ -85,6 +85,9 @@ ensure_build_tools() {
   need libturbojpeg0-dev pkg-config libturbojpeg
   need libcpp-httplib-dev pkg-config cpp-httplib
   install_missing || say "going on without Lua scenes, JPEG files or the live view"
+  need libclang-19-dev test -f /usr/lib/llvm-19/include/clang-c/Index.h
+  need coinor-libclp-dev pkg-config clp
+  install_missing || say "going on without the cost command"
   has_meson || install_python 'meson>=1.12,<2' || die "cannot install Meson 1.12 or newer"
 }
 
@@ -95,8 +98,9 @@ configure() {
   read -ra options <<<"${REPRISE_MESON_OPTIONS:-}"
   options+=("${@:2}")
   state="$(command -v nvcc meson; pkg-config --modversion gmock 2>/dev/null; \
-    for library in libtiff-4 assimp libxrl lua5.4 libturbojpeg cpp-httplib; do \
+    for library in libtiff-4 assimp libxrl lua5.4 libturbojpeg cpp-httplib clp; do \
       pkg-config --modversion $library 2>/dev/null; done; \
+    ls /usr/lib/llvm-19/include 2>/dev/null; \
     nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null; echo "${options[*]}")"
   [[ -f $folder/build.ninja && $(cat "$folder/.configured" 2>/dev/null) == "$state" ]] && return
   say "configuring ${folder#"$root"/}"

@@ -41,7 +41,7 @@ inline CLI::Option* add_repeat(CLI::App& command, const std::string& help, int& 
 // What carries out each subcommand, once it is parsed.
 using Actions = std::map<const CLI::App*, std::function<int()>>;
 
-// Adds reproduce, compare, interleave, history and render.
+// Adds reproduce, compare, interleave, history, render and the workloads' own commands.
 Actions add_result_commands(CLI::App& app, const Invocation& invocation);
 
 }  // namespace reprise::harness

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "harness/cli/options.hpp"
+#include "harness/cli/extension.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -79,7 +79,7 @@ Action define_reproduce(CLI::App& command, const Invocation& invocation) {
   };
 }
 
-Action define_compare(CLI::App& command) {
+Action define_compare(CLI::App& command, const Workloads& workloads) {
   const auto request = std::make_shared<CompareRequest>();
   const auto sides = std::make_shared<std::vector<std::string>>();
   GateRules& rules = request->rules;
@@ -101,13 +101,17 @@ Action define_compare(CLI::App& command) {
            });
   add_clock(command, request->clock);
   add_output(command, "junit or json", request->output);
-  return [request, sides] {
+  return [request, sides, &workloads] {
     if (sides->size() == 2 && request->before.empty() && request->after.empty()) {
       request->before = {sides->front()};
       request->after = {sides->back()};
     } else if (!sides->empty() || request->before.empty() || request->after.empty()) {
       throw InputError(
           "compare needs OLD and NEW, each a file or a folder; or --old FILE... --new FILE...");
+    }
+    for (const Workload& workload : workloads) {
+      if (!workload.extension || !workload.extension->compare) continue;
+      if (const auto status = workload.extension->compare(*request)) return *status;
     }
     return compare_command(*request);
   };
@@ -163,11 +167,16 @@ Actions add_result_commands(CLI::App& app, const Invocation& invocation) {
   };
   add("reproduce", "Tell whether the papers' claims hold on this GPU", define_reproduce,
       invocation);
-  add("compare", "Tell whether anything got slower or less accurate", define_compare);
+  add("compare", "Tell whether anything got slower or less accurate", define_compare,
+      invocation.workloads);
   add("interleave", "Run two builds in turns, for compare", define_interleave);
   add("history", "Find steps and drift in many results", define_history);
   add("render", "Turn reports into HTML, Markdown, JUnit or CSV", define_render,
       invocation.workloads);
+  for (const Workload& workload : invocation.workloads) {
+    if (const auto& more = workload.extension)
+      add(more->command.c_str(), more->help.c_str(), more->define, invocation);
+  }
   return actions;
 }
 

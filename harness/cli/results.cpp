@@ -1,11 +1,10 @@
 // `compare`, `history` and `render`: the commands that read saved results and run nothing.
 #include <fmt/format.h>
-#include <regex.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "harness/cli/outputs.hpp"
+#include "harness/compare/filter.hpp"
 #include "harness/render/exports.hpp"
 #include "harness/render/sections.hpp"
 
@@ -21,16 +20,11 @@ template <class Request>
 ResultFiles read_filtered(const std::vector<std::string>& places, const Request& request) {
   ResultFiles results = read_results(places, request.clock);
   if (!request.filter) return results;
-  regex_t pattern;
-  if (regcomp(&pattern, request.filter->c_str(), REG_EXTENDED | REG_NOSUB) != 0) {
-    throw InputError(fmt::format("--filter '{}' is not a regular expression", *request.filter));
-  }
-  const std::unique_ptr<regex_t, void (*)(regex_t*)> owner(&pattern, regfree);
+  const NameFilter filter(request.filter);
   std::size_t kept = 0;
   for (ResultFile& file : results.files) {
-    std::erase_if(file.measurements, [&](const Measurement& run) {
-      return regexec(&pattern, run.benchmark.c_str(), 0, nullptr, 0) != 0;
-    });
+    std::erase_if(file.measurements,
+                  [&](const Measurement& run) { return !filter.keeps(run.benchmark); });
     kept += file.measurements.size();
   }
   if (kept == 0) {

@@ -184,6 +184,8 @@ struct Porting {
   }
 };
 
+struct Extension;  // See harness/cli/extension.hpp.
+
 struct Workload {
   std::string name;
   std::string summary;
@@ -202,6 +204,7 @@ struct Workload {
   // An integer parameter. A case that cannot fit in memory is told the largest value that would.
   std::string capacity_parameter;
   std::vector<std::string> also_shown;  // Observables for the table, after the first.
+  std::shared_ptr<const Extension> extension;
 };
 
 using Workloads = std::vector<Workload>;

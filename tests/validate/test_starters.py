@@ -29,6 +29,7 @@ SHORTCUTS = {
     "xray": ["--supports=rows=17"],
     "geodesic": ["--supports=mode=image", "--supports=width=9"],
     "motif": ["--supports=length=1001"],
+    "kernel-cost": ["--supports=n=97"],
     "muca": ["--runs=4", "--set=size=4", "--set=production=20000", "--set=walkers=16"],
 }
 

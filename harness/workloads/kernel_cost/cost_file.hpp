@@ -1,0 +1,33 @@
+// The file that `reprise cost -o` writes. docs/cost.md describes it.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/support/files.hpp"
+#include "reference/kernel_cost/bounds.hpp"
+
+namespace reprise::harness {
+
+struct KernelBounds {
+  std::string name;
+  kernel_cost::Site site;
+  std::string block;
+  std::vector<std::string> parameters;         // The integer ones, in order.
+  std::map<std::string, std::int64_t> values;  // Those that were fixed.
+  kernel_cost::Bounds bounds;
+};
+
+std::string cost_file_text(const std::vector<KernelBounds>& kernels,
+                           const std::vector<std::string>& warnings);
+
+// Whether it is meant to be one, whole or not.
+bool is_cost_file(const Path& path);
+// Throws InputError.
+std::vector<KernelBounds> read_cost_file(const Path& path);
+
+// "4 + 8 ceil(n / 32)", with any conditions; or "no bound".
+std::string to_string(const kernel_cost::Bound& bound);
+
+}  // namespace reprise::harness

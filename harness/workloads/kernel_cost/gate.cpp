@@ -1,0 +1,206 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <random>
+
+#include "harness/cli/outputs.hpp"
+#include "harness/compare/filter.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/json.hpp"
+#include "harness/workloads/kernel_cost/command.hpp"
+#include "harness/workloads/kernel_cost/cost_file.hpp"
+
+namespace reprise::harness {
+namespace {
+
+using kernel_cost::Bound;
+using Kernels = std::map<std::string, KernelBounds>;
+using Launch = std::map<std::string, std::int64_t>;
+
+constexpr int launches_tried = 256;
+
+struct BoundChange {
+  std::string name;  // kernel/metric
+  std::string verdict;
+  std::string before;
+  std::string after;
+  std::vector<std::string> notes;
+
+  bool regresses() const { return verdict == "grew" || verdict == "lost"; }
+};
+
+Kernels read_side(const std::vector<Path>& files) {
+  Kernels kernels;
+  for (const Path& file : files) {
+    for (const KernelBounds& kernel : read_cost_file(file)) {
+      if (!kernels.emplace(kernel.name, kernel).second)
+        throw InputError(
+            fmt::format("{}: the kernel {} is on that side twice", file.string(), kernel.name));
+    }
+  }
+  return kernels;
+}
+
+// The old name of each parameter that has only been renamed.
+std::map<std::string, std::string> renamed(const KernelBounds& before, const KernelBounds& after) {
+  std::map<std::string, std::string> names;
+  for (std::size_t i = 0; i < std::min(before.parameters.size(), after.parameters.size()); ++i) {
+    if (std::ranges::count(after.parameters, before.parameters[i]) == 0 &&
+        std::ranges::count(before.parameters, after.parameters[i]) == 0)
+      names[after.parameters[i]] = before.parameters[i];
+  }
+  return names;
+}
+
+// Formulas cannot be ordered in general, so they are evaluated, exactly, at large launches. The
+// first is a round one, for the message.
+BoundChange compare_bounds(const Bound& before, const Bound& after,
+                           const std::map<std::string, std::string>& old_names) {
+  BoundChange change{.verdict = "same", .before = to_string(before), .after = to_string(after)};
+  if (!before.formula || !after.formula) {
+    if (before.formula) change = {"", "lost", change.before, change.after, {after.reason}};
+    if (after.formula) change.verdict = "found";
+    return change;
+  }
+  std::mt19937_64 random(1);
+  for (int trial = 0; trial < launches_tried; ++trial) {
+    Launch launch;
+    const auto value_of = [&](const std::string& name) {
+      const bool of_grid = name.starts_with("gridDim.");
+      const std::int64_t least = std::int64_t{1} << (random() % 10 + (of_grid ? 0 : 10));
+      const std::int64_t typical =
+          of_grid ? kernel_cost::typical_blocks : kernel_cost::typical_parameter;
+      return launch.emplace(name, trial == 0 ? typical : least + random() % least).first->second;
+    };
+    const auto was = before.formula->at(value_of);
+    const auto is = after.formula->at([&](const std::string& name) {
+      return value_of(old_names.contains(name) ? old_names.at(name) : name);
+    });
+    if (!was || is == was) continue;
+    if (is && *is < *was) {
+      change.verdict = "shrank";
+      continue;
+    }
+    change.verdict = "grew";
+    std::vector<std::string> values;
+    for (const auto& [name, value] : launch) values.push_back(fmt::format("{} = {}", name, value));
+    if (is && !launch.empty())
+      change.notes = {
+          fmt::format("from {} to {} at {}", was->str(), is->str(), fmt::join(values, ", "))};
+    break;
+  }
+  return change;
+}
+
+struct Outcome {
+  std::vector<BoundChange> changes;
+  std::vector<std::string> vanished;
+  std::vector<std::string> added;
+  std::vector<std::string> warnings;
+};
+
+Outcome compare_sides(const Kernels& before, const Kernels& after, const NameFilter& filter) {
+  Outcome outcome;
+  for (const auto& [name, is] : after) {
+    if (!before.contains(name)) outcome.added.push_back(name);
+  }
+  for (const auto& [name, was] : before) {
+    if (!after.contains(name)) {
+      outcome.vanished.push_back(name);
+      continue;
+    }
+    const KernelBounds& is = after.at(name);
+    if (was.block != is.block)
+      outcome.warnings.push_back(
+          fmt::format("{}: the block was {}, and is {}", name, was.block, is.block));
+    if (was.values != is.values)
+      outcome.warnings.push_back(name + ": --set or --grid was not the same");
+    for (const kernel_cost::Metric metric : kernel_cost::metrics) {
+      const std::string own =
+          fmt::format("{}/{}", name, kernel_cost::metric_names[static_cast<int>(metric)]);
+      if (!filter.keeps(own)) continue;
+      BoundChange& change = outcome.changes.emplace_back(compare_bounds(
+          was.bounds.per_warp(metric), is.bounds.per_warp(metric), renamed(was, is)));
+      change.name = own;
+      const auto line =
+          std::ranges::find(is.bounds.lines, metric, &kernel_cost::CostlyLine::metric);
+      if (change.verdict == "grew" && line != is.bounds.lines.end())
+        change.notes.push_back(line->site.text() + ": " + line->cause);
+    }
+  }
+  return outcome;
+}
+
+render::Section section_of(const Outcome& outcome) {
+  using render::Tone;
+  render::Table table{.columns = {"Bound", "Verdict", "Old", "New"}, .text_columns = 4};
+  std::map<std::string, int> counts;
+  for (const BoundChange& change : outcome.changes) {
+    ++counts[change.after == to_string(Bound()) && !change.regresses() ? "unbounded"
+                                                                       : change.verdict];
+    if (change.verdict == "same") continue;
+    table.rows.push_back({{{change.name},
+                           {change.verdict, change.regresses() ? Tone::bad : Tone::good},
+                           {change.before},
+                           {change.after}},
+                          {},
+                          change.notes});
+  }
+  render::Section section;
+  if (!table.rows.empty()) section.blocks.emplace_back(table);
+  const auto list = [&](const char* title, const std::vector<std::string>& names) {
+    if (!names.empty())
+      section.blocks.emplace_back(
+          render::Paragraph{fmt::format("{}: {}", title, fmt::join(names, "; ")), Tone::unsure});
+  };
+  list("Vanished", outcome.vanished);
+  list("New", outcome.added);
+  list("Warning", outcome.warnings);
+  section.blocks.emplace_back(render::Paragraph{
+      fmt::format("Bounds: {} grew, {} lost, {} shrank, {} found, {} same; {} on neither side.",
+                  counts["grew"], counts["lost"], counts["shrank"], counts["found"], counts["same"],
+                  counts["unbounded"]),
+      counts["grew"] + counts["lost"] > 0 ? Tone::bad : Tone::good});
+  return section;
+}
+
+std::string json_text(const Outcome& outcome) {
+  Json json{{"findings", Json::array()},
+            {"vanished", outcome.vanished},
+            {"new", outcome.added},
+            {"warnings", outcome.warnings}};
+  for (const BoundChange& change : outcome.changes)
+    json["findings"].push_back({{"bound", change.name},
+                                {"verdict", change.verdict},
+                                {"old", change.before},
+                                {"new", change.after},
+                                {"notes", change.notes}});
+  return to_text(json, 1) + "\n";
+}
+
+}  // namespace
+
+std::optional<int> compare_costs(const CompareRequest& request) {
+  const std::vector<Path> before = json_files_in(request.before);
+  const std::vector<Path> after = json_files_in(request.after);
+  if (!is_cost_file(before.front()) && !is_cost_file(after.front())) return std::nullopt;
+  std::vector<Path> inputs = before;
+  inputs.insert(inputs.end(), after.begin(), after.end());
+  Outputs outputs(request.output, {"json"}, inputs);
+  const Kernels old_kernels = read_side(before);
+  const Outcome outcome = compare_sides(old_kernels, read_side(after), NameFilter(request.filter));
+  if (outcome.changes.empty())
+    throw InputError(request.filter ? fmt::format("--filter '{}' matches no bound on both sides",
+                                                  *request.filter)
+                                    : "no kernel is on both sides");
+  outputs.also_print("text");
+  outputs.deliver({"reprise compare", {section_of(outcome)}},
+                  {{"json", [&] { return json_text(outcome); }}});
+  const bool unsure = request.rules.strict && !outcome.vanished.empty();
+  return static_cast<int>(std::ranges::any_of(outcome.changes, &BoundChange::regresses)
+                              ? ExitStatus::failed
+                          : unsure ? ExitStatus::inconclusive
+                                   : ExitStatus::held);
+}
+
+}  // namespace reprise::harness

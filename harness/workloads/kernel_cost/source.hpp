@@ -1,0 +1,49 @@
+// The kernels of a CUDA file, lowered by reprise-lower.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "reference/kernel_cost/program.hpp"
+
+namespace reprise::harness {
+
+inline constexpr std::uintmax_t max_source_bytes = 16 << 20;
+inline constexpr double default_cost_seconds = 60;
+
+struct SourceRequest {
+  std::string file;
+  std::vector<std::string> includes;
+  std::vector<std::string> defines;
+  std::vector<std::string> instances;  // Such as "scale<float>".
+  double seconds = default_cost_seconds;
+};
+
+struct LoweredKernel {
+  kernel_cost::Kernel kernel;
+  std::string refusal;  // If this is set, the kernel has only its name and its own site.
+
+  bool has_error() const {
+    return refusal.find(": error: ") != std::string::npos || refusal.ends_with("does not compile");
+  }
+};
+
+struct LoweredSource {
+  std::vector<LoweredKernel> kernels;
+  std::vector<std::string> errors;  // The compiler's, wherever they are.
+};
+
+bool can_read_source();
+// Throws InputError for a file without a kernel, and EnvironmentError in a build without libclang.
+LoweredSource lower_source(const SourceRequest& request);
+
+// Those that `name` names: with or without its namespace, and all instances of a template unless it
+// has arguments. Throws InputError if there is none.
+std::vector<LoweredKernel> kernels_named(const LoweredSource& source, const std::string& name);
+
+// How the two programs talk: a line of JSON for each error and each kernel.
+std::string to_lines(const LoweredSource& source);
+LoweredSource from_lines(const std::string& lines);
+
+}  // namespace reprise::harness
