@@ -18,7 +18,7 @@ project(
 
 # Each name is a folder in reference/, gpu/, harness/workloads/, tests/workloads/ and datasets/.
 all_workloads = ['reduce', 'svd', 'tebd', 'trg', 'cluster', 'anneal', 'muca', 'rng', 'heat',
-                 'lattice-gas', 'jit', 'spin', 'sde', 'gpe', 'xray', 'geodesic', 'motif', 'kernel-cost']
+                 'lattice-gas', 'jit', 'spin', 'sde', 'gpe', 'xray', 'geodesic', 'motif', 'kernel-cost', 'migrate']
 
 workloads = get_option('workloads').length() > 0 ? get_option('workloads') : all_workloads
 foreach name : workloads
@@ -31,6 +31,9 @@ if ('tebd' in workloads or 'trg' in workloads) and 'svd' not in workloads
 endif
 if ('spin' in workloads or 'sde' in workloads or 'kernel-cost' in workloads) and 'jit' not in workloads
   workloads += 'jit'
+endif
+if 'migrate' in workloads and 'anneal' not in workloads
+  workloads += 'anneal'
 endif
 
 cpp = meson.get_compiler('cpp')

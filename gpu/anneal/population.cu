@@ -60,6 +60,22 @@ __global__ void pack(const typename Coding::Word* groups, lattice::Lattice latti
   packed[i] = word;
 }
 
+template <class Coding>
+__global__ void unpack(const std::uint32_t* packed, lattice::Lattice lattice, std::int64_t words,
+                       typename Coding::Word* groups) {
+  const std::int64_t i = thread_index();
+  if (i >= words) return;
+  const std::int64_t group = i / lattice.sites();
+  const int x = i % lattice.lx;
+  const int y = i % lattice.sites() / lattice.lx;
+  const std::uint32_t* first =
+      packed + group * Coding::replicas * lattice.words() + y * lattice.row_words() + x / 32;
+  typename Coding::Word word = 0;
+  for (int member = 0; member < Coding::replicas; ++member)
+    word |= (first[member * lattice.words()] >> x % 32 & 1U) << member * bits_per_spin<Coding>;
+  groups[group * lattice.sites() + place_of(lattice.lx, x, y)] = word;
+}
+
 struct Scratch {
   Scratch(const Settings& settings, void* memory) {
     const std::int64_t sites = settings.lattice().sites();
@@ -136,6 +152,13 @@ class DevicePopulation : public anneal::Population {
                           stream_));
     launch(pack<Coding>, grid_for(words), stream_,
            reinterpret_cast<Coding::Word*>(scratch_.spins[0]), lattice_, words, record_.spins);
+  }
+
+  void restore(std::int64_t count) override {
+    count_ = count;
+    const std::int64_t words = capacity_ / Coding::replicas * lattice_.sites();
+    launch(unpack<Coding>, grid_for(words), stream_, record_.spins, lattice_, words,
+           reinterpret_cast<Coding::Word*>(scratch_.spins[0]));
   }
 
  private:

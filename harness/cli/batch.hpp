@@ -2,8 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 #include <vector>
 
+#include "harness/checkpoint/run_folder.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/screen.hpp"
 #include "harness/run/supervisor.hpp"
@@ -23,7 +25,8 @@ class Batch {
 
   // All cases take turns, so that a slow minute does not fall on one case's every repetition.
   // `show` gets each case when its last repetition is done, with all of them pooled.
-  void run(const Show& show);
+  // With a folder, what is done there already is not done again.
+  void run(const Show& show, const RunFolder* folder = nullptr);
 
   const Report& report() const { return report_; }
   // With nothing to tell, an older report is worth more than a new one.
@@ -31,12 +34,17 @@ class Batch {
   int exit_status() const;
 
  private:
-  void run_case(std::size_t index, int repetition, const Show& show);
+  // One repetition of one case.
+  void take_turn(std::size_t turn, const Machine& machine, const Show& show,
+                 const RunFolder* folder);
+  CaseOutcome run_turn(std::size_t turn, const Machine& machine, const RunFolder* folder);
 
   const RunRequest& request_;
   std::vector<PreparedCase> cases_;
   Supervisor supervisor_;
+  std::vector<Machine> machines_;  // One for each GPU.
   Report report_;
+  std::mutex screen_;
   std::size_t refused_ = 0;
 };
 

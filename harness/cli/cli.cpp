@@ -20,48 +20,6 @@ constexpr auto exit_statuses =
     "Exit status: 0 all held; 1 a check failed, a claim did not hold or something regressed;\n"
     "2 bad usage or input; 3 the environment lacks something required; 4 inconclusive.";
 
-void define_run(CLI::App& run, RunRequest& request, std::vector<std::string>& settings) {
-  Selection& selection = request.selection;
-  RunOptions& options = request.options;
-  run.add_option("WORKLOAD", selection.workloads, "Default: all")->type_name("");
-  add_text(run, "--suite", "NAME", "quick (the default), paper, full, or a JSON file",
-           [&](const std::string& text) { selection.suite = text; });
-  add_repeatable(run, "--case", "NAME", "Only this case", selection.cases);
-  add_repeatable(run, "--set", "KEY=VALUE", "Run one case of your own; see `describe`", settings);
-  add_repeatable(run, "--impl", "NAME", "Only this one, and the reference", selection.impls);
-  add_text(run, "--seed", "N", "The seed of a --set case; suites derive theirs from it",
-           [&](const std::string& text) { selection.seed = parse_seed(text); });
-  add_text(run, "--shard", "I/N", "Every Nth case, from the Ith (counted from 0)",
-           [&](const std::string& text) { selection.shard = text; });
-  add_repeat(run, "Run each case in N processes, for `compare` (default 1)", request.repetitions);
-  add_device(run, options.device);
-  run.add_flag("--require-gpu", request.require_gpu, "Exit 3 if there is no usable GPU");
-  run.add_flag("--once", options.once, "Run and check once, and measure nothing");
-  run.add_flag_callback("--no-energy", [&] { options.energy = false; }, "Skip the energy pass");
-  run.add_flag_callback(
-      "--no-baselines", [&] { options.baselines = false; },
-      "Check against the serial code, but do not time it");
-  add_text(run, "--min-time", "SECONDS",
-           fmt::format("Of GPU time to sample for each run (default {})", options.min_gpu_seconds),
-           [&](const std::string& text) {
-             options.min_gpu_seconds = parse_seconds("--min-time", text);
-           });
-  add_text(
-      run, "--time-limit", "SECONDS", fmt::format("For each case (default {})", default_time_limit),
-      [&](const std::string& text) { request.time_limit = parse_seconds("--time-limit", text); });
-  add_text(run, "--reference-limit", "SECONDS",
-           fmt::format("Past this, the reference does a part of a case (default {})",
-                       options.reference_seconds),
-           [&](const std::string& text) {
-             options.reference_seconds = parse_seconds("--reference-limit", text);
-           });
-  run.add_option("--save", options.save, "Write one case's outputs as DIR/IMPL/OUTPUT.npy")
-      ->type_name("DIR");
-  run.add_option("-o,--output", request.output,
-                 "The report (default reprise-report.json); - is standard output")
-      ->type_name("FILE");
-}
-
 // `validate` has several forms, which share their options.
 class ValidateOptions {
  public:
@@ -176,17 +134,15 @@ int dispatch(int argc, char** argv, const Workloads& workloads) {
   std::optional<std::string> results;
   add_text(*doctor, "--results", "DIR", "Instead, list the reports that other code produced",
            [&](const std::string& text) { results = text; });
-  RunRequest request;
-  add_device(*doctor, request.options.device);
+  int device = 0;
+  add_device(*doctor, device);
 
-  CLI::App* run = app.add_subcommand("run", "Run, check and measure cases, and write a report");
-  std::vector<std::string> settings;
-  define_run(*run, request, settings);
+  Actions actions = add_run_commands(app, invocation);
 
   CLI::App* validate =
       app.add_subcommand("validate", "Tell whether your own port is right, and how fast");
   ValidateOptions validate_options(*validate);
-  const Actions actions = add_result_commands(app, invocation);
+  actions.merge(add_result_commands(app, invocation));
 
   if (argc == 1 || same_name(argv[1], "help")) {
     (argc == 1 ? std::cerr : std::cout) << app.help();
@@ -208,12 +164,7 @@ int dispatch(int argc, char** argv, const Workloads& workloads) {
   if (describe->parsed()) return describe_command(find_workload(workloads, described));
   if (validate->parsed()) return validate_options.carry_out(invocation);
   if (results) return stale_results_command(*results);
-  if (doctor->parsed()) return doctor_command(invocation, request.options.device);
-  for (const std::string& text : settings)
-    request.selection.settings.push_back(parse_setting(text));
-  if (request.output == "/dev/stdout") request.output = "-";
-  request.options.energy &= !request.options.once;
-  return run_command(invocation, request);
+  return doctor_command(invocation, device);
 }
 
 int complain(const std::exception& error, ExitStatus status) {

@@ -24,6 +24,38 @@ struct RunRequest {
   std::optional<double> time_limit;
   std::string output = "reprise-report.json";
   int repetitions = 1;
+  std::vector<int> devices;       // If there are several, each takes one case at a time.
+  CheckpointOptions checkpoints;  // Its folder is the whole run's.
+};
+
+struct ResumeRequest {
+  std::string folder;
+  std::optional<std::string> impl;
+  std::optional<int> device;
+  std::optional<double> checkpoint_seconds;
+  std::optional<std::int64_t> stop_at;
+  std::optional<double> time_limit;
+  std::optional<std::string> save;
+  std::optional<std::string> output;
+};
+
+struct MergeRequest {
+  std::vector<std::string> places;
+  bool partial = false;
+  bool mixed = false;
+  std::string output = "reprise-report.json";
+};
+
+struct SubmitRequest {
+  RunRequest run;
+  std::vector<std::string> run_arguments;  // As they were typed.
+  std::optional<int> shards;
+  std::optional<int> at_once;
+  std::string folder = "reprise-job";
+  std::vector<std::string> sbatch;
+  std::vector<std::string> merge_sbatch;
+  bool dry_run = false;
+  std::optional<std::string> resubmit;
 };
 
 struct ValidateRequest {
@@ -92,6 +124,9 @@ int describe_command(const Workload& workload);
 int doctor_command(const Invocation& invocation, int device);
 int stale_results_command(const std::string& folder);
 int run_command(const Invocation& invocation, const RunRequest& request);
+int resume_command(const Invocation& invocation, const ResumeRequest& request);
+int merge_command(const MergeRequest& request);
+int submit_command(const Invocation& invocation, const SubmitRequest& request);
 int validate_command(const Invocation& invocation, const ValidateRequest& request);
 int validate_outputs_command(const Invocation& invocation, const OutputsRequest& request);
 int reproduce_command(const Invocation& invocation, const ReproduceRequest& request);

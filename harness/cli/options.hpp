@@ -41,6 +41,9 @@ inline CLI::Option* add_repeat(CLI::App& command, const std::string& help, int& 
 // What carries out each subcommand, once it is parsed.
 using Actions = std::map<const CLI::App*, std::function<int()>>;
 
+// Adds run, resume, merge and submit.
+Actions add_run_commands(CLI::App& app, const Invocation& invocation);
+
 // Adds reproduce, compare, interleave, history, render and the workloads' own commands.
 Actions add_result_commands(CLI::App& app, const Invocation& invocation);
 

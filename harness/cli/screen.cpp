@@ -56,9 +56,12 @@ void Screen::print_case(const CaseRecord& record, const Workload& workload) cons
 }
 
 void Screen::deliver(const Report& report, const std::string& summary) const {
+  deliver(output_.empty() ? "" : format_report(report), summary);
+}
+
+void Screen::deliver(const std::string& text, const std::string& summary) const {
   print(summary);
   if (output_.empty()) return;
-  const std::string text = format_report(report);
   if (output_ != "-") {
     write_atomically(output_, {text});
     print("Report: " + output_ + "\n");

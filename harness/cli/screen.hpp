@@ -38,6 +38,7 @@ class Screen {
   void print_case(const CaseRecord& record, const Workload& workload) const;
   // Prints the summary, and writes the report unless `output` was empty.
   void deliver(const Report& report, const std::string& summary) const;
+  void deliver(const std::string& text, const std::string& summary) const;
 
  private:
   std::string output_;

@@ -167,6 +167,11 @@ struct Machine {
   EnergySource cpu_energy;
 };
 
+// What times depend on.
+inline std::string hardware_of(const Machine& machine) {
+  return (machine.gpu ? machine.gpu->name : "no GPU") + " with " + machine.cpu;
+}
+
 // When, where and by what a stored report was written.
 struct Origin {
   std::string date;
@@ -177,6 +182,14 @@ struct Origin {
   std::optional<std::string> toolkit;
 };
 
+// Which part of a selection of cases a report holds.
+struct Shard {
+  std::int64_t index = 0;
+  std::int64_t count = 1;
+  std::string
+      selection;  // A digest of all shards' cases. Empty in a report from before it existed.
+};
+
 struct Report {
   Machine machine;
   std::string executable;
@@ -184,6 +197,7 @@ struct Report {
   std::optional<std::string> interrupted;  // The signal that cut the run short.
   std::vector<CaseRecord> cases;
   Origin origin;  // Set by reading. Writing states this build and this moment.
+  std::optional<Shard> shard;
 };
 
 }  // namespace reprise::harness

@@ -77,6 +77,7 @@ REPRISE_JSON_FIELDS(GpuInfo, name, device, compute_capability, multiprocessors, 
                     l2_bytes, sm_clock_hz, driver, driver_cuda_version, ceilings, peaks)
 REPRISE_JSON_FIELDS(EnergySource, source, reason, idle_watts)
 REPRISE_JSON_FIELDS(Machine, gpu, no_gpu_reason, cpu, cores, gpu_energy, cpu_energy)
+REPRISE_JSON_FIELDS(Shard, index, count, selection)
 REPRISE_JSON_FIELDS(Origin, date, host_name, commit, build_type, compiler, toolkit)
 
 // Written out because "case" is a keyword.
@@ -118,7 +119,8 @@ Report report_from(const Json& json) {
             .command = context.at("command"),
             .interrupted = json.at("interrupted").get<std::optional<std::string>>(),
             .cases = json.at("cases").get<std::vector<CaseRecord>>(),
-            .origin = context.get<Origin>()};
+            .origin = context.get<Origin>(),
+            .shard = json.value("shard", Json()).get<std::optional<Shard>>()};
   } catch (const std::exception& error) {
     throw refuse(cause_of(error));
   }

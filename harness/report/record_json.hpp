@@ -11,6 +11,8 @@ void from_json(const Json& json, CaseRecord& record);
 void to_json(Json& json, const Machine& machine);
 void from_json(const Json& json, Machine& machine);
 void from_json(const Json& json, Origin& origin);
+void to_json(Json& json, const Shard& shard);
+void from_json(const Json& json, Shard& shard);
 
 // Throws InputError for a damaged or foreign document, or one from a later format.
 Report report_from(const Json& json);

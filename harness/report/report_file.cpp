@@ -74,12 +74,13 @@ Json benchmark_rows(const std::vector<CaseRecord>& cases) {
 }  // namespace
 
 std::string format_report(const Report& report) {
-  const Json json{{"schema", report_schema},
-                  {"complete", !report.interrupted},
-                  {"interrupted", report.interrupted},
-                  {"context", context(report)},
-                  {"benchmarks", benchmark_rows(report.cases)},
-                  {"cases", report.cases}};
+  Json json{{"schema", report_schema},
+            {"complete", !report.interrupted},
+            {"interrupted", report.interrupted},
+            {"context", context(report)},
+            {"benchmarks", benchmark_rows(report.cases)},
+            {"cases", report.cases}};
+  if (report.shard) json["shard"] = *report.shard;
   return to_text(json, 1) + "\n";
 }
 

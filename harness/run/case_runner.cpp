@@ -95,12 +95,13 @@ bool is_serial(const Implementation& implementation) {
 class CaseRunner {
  public:
   CaseRunner(const PreparedCase& prepared, const RunOptions& options, const Machine& machine,
-             const Observer& observer)
+             const Observer& observer, const CheckpointOptions& checkpoints)
       : prepared_(prepared),
         problem_(prepared.problem()),
         options_(options),
         machine_(machine),
         observer_(observer),
+        checkpoints_(checkpoints),
         record_(prepared.blank_record()),
         known_(prepared.task().spec ? Arrays()
                                     : known_answers(prepared.workload(), prepared.task())),
@@ -128,6 +129,7 @@ class CaseRunner {
     bool partial = false;
     std::unique_ptr<Rig> rig;
     RunRecord run;
+    std::optional<Journal> journal;
   };
 
   void announce(const std::string& doing) const {
@@ -199,8 +201,12 @@ class CaseRunner {
 
     announce("first run");
     const Stopwatch clock;
+    open_journal(trial);
     run_with_progress(
-        *trial.rig, [&](double done) { announce(fmt::format("first run, {:.0f}%", 100 * done)); });
+        *trial.rig, [&](double done) { announce(fmt::format("first run, {:.0f}%", 100 * done)); },
+        trial.journal ? &*trial.journal : nullptr);
+    if (trial.journal)
+      std::ranges::copy(trial.journal->history(), std::back_inserter(trial.run.diagnosis));
     const double first_seconds = clock.seconds();
     trial.run.peak_memory_bytes = trial.rig->peak_memory_bytes();
     const Arrays first = outputs_of(*trial.rig, trial.plan);
@@ -222,6 +228,17 @@ class CaseRunner {
       whole_work_ = trial.rig->runner().work_done();
     }
     return trial.run;
+  }
+
+  // A part of a case is short, and is simply done again.
+  void open_journal(Trial& trial) const {
+    if (checkpoints_.folder.empty() || trial.partial ||
+        dynamic_cast<Stepper*>(&trial.rig->runner()) == nullptr)
+      return;
+    CheckpointOptions own = checkpoints_;
+    if (current_ + 1 < record_.runs.size()) own.stop_at.reset();
+    trial.journal.emplace(own, label_of(record_, trial.implementation.name),
+                          coverage_.late_steps() ? coverage_.count : 0);
   }
 
   void challenge(Trial& trial) const {
@@ -270,6 +287,10 @@ class CaseRunner {
       // What the first call costs beyond a later one is loading and lazy initialisation.
       run.setup_seconds =
           trial.rig->setup_seconds() + std::max(0.0, first_seconds - run.seconds->median);
+      if (trial.journal) {
+        run.setup_seconds.reset();
+        run.unmeasured["setup_seconds"] = "the first run kept checkpoints";
+      }
     }
     Work work = trial.plan.work;
     const std::optional<double> done = trial.rig->runner().work_done();
@@ -334,9 +355,14 @@ class CaseRunner {
       const Arrays expected = rig->outputs();
       return record_verdict(trial.run, judge(trial, timed, &expected));
     }
-    const Arrays state = run_saving_late_state(*trial.rig, coverage_.count);
+    // A run that kept checkpoints may be too long to repeat.
+    const bool kept =
+        trial.journal && trial.journal->late() && (trial.plan.repeatable || options_.once);
+    const LateState late =
+        kept ? *trial.journal->late()
+             : LateState{run_saving_late_state(*trial.rig, coverage_.count), coverage_.count};
     const auto twin = make_host_rig(reference, inputs_, Units());
-    const Arrays expected = continue_from(*twin, state, coverage_.count);
+    const Arrays expected = continue_from(*twin, late.state, late.steps_left);
     // Only a repeatable run is sure to have passed through that state when it was timed.
     const Arrays got = trial.plan.repeatable ? timed : outputs_of(*trial.rig, trial.plan);
     record_verdict(trial.run, judge(trial, got, &expected));
@@ -411,6 +437,7 @@ class CaseRunner {
   const RunOptions& options_;
   const Machine& machine_;
   const Observer& observer_;
+  const CheckpointOptions& checkpoints_;
   CaseRecord record_;
   Arrays known_;
   Coverage coverage_;
@@ -424,8 +451,8 @@ class CaseRunner {
 }  // namespace
 
 CaseRecord run_case(const PreparedCase& prepared, const RunOptions& options, const Machine& machine,
-                    const Observer& observer) {
-  return CaseRunner(prepared, options, machine, observer).run();
+                    const Observer& observer, const CheckpointOptions& checkpoints) {
+  return CaseRunner(prepared, options, machine, observer, checkpoints).run();
 }
 
 }  // namespace reprise::harness

@@ -19,6 +19,6 @@ using Observer = std::function<void(const CaseRecord& so_far, const Activity& ne
 
 // The record still needs conclude(). Throws InputError for inputs with bad contents.
 CaseRecord run_case(const PreparedCase& prepared, const RunOptions& options, const Machine& machine,
-                    const Observer& observer);
+                    const Observer& observer, const CheckpointOptions& checkpoints = {});
 
 }  // namespace reprise::harness

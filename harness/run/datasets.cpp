@@ -8,6 +8,7 @@
 
 #include "harness/ports/spec.hpp"
 #include "harness/run/prepared_case.hpp"
+#include "harness/run/sweep.hpp"
 #include "harness/support/build_info.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/json.hpp"
@@ -16,7 +17,6 @@ namespace reprise::harness {
 namespace {
 
 constexpr std::uintmax_t max_suite_bytes = 4 << 20;
-constexpr std::size_t max_cases = 10000;
 
 std::vector<Setting> read_settings(const Json& params, const Workload& workload,
                                    const Path& folder) {
@@ -33,10 +33,25 @@ std::vector<Setting> read_settings(const Json& params, const Workload& workload,
   return settings;
 }
 
-Case read_case(const Json& entry, const Fields& suite, const Workloads& workloads,
-               const Path& folder) {
+std::vector<Sweep> read_sweeps(const Json& object, const Workload& workload, const Path& folder) {
+  const auto is_list = [](const Json& values) { return values.is_array() && !values.empty(); };
+  if (!object.is_object() || !std::all_of(object.begin(), object.end(), is_list))
+    throw InputError(R"("sweep" must give each parameter a list, as in {"n": [10, 100]})");
+  std::vector<Sweep> sweeps;
+  for (const auto& [key, values] : object.items()) {
+    Sweep& sweep = sweeps.emplace_back(Sweep{key});
+    for (const Json& value : values) {
+      for (const Setting& setting : read_settings({{key, value}}, workload, folder))
+        sweep.values.push_back(setting.value);
+    }
+  }
+  return sweeps;
+}
+
+std::vector<Case> read_case(const Json& entry, const Fields& suite, const Workloads& workloads,
+                            const Path& folder) {
   Fields fields = fields_of(entry, {"workload", "spec", "port", "precision", "case", "params",
-                                    "seed", "impls", "time_limit", "description"});
+                                    "sweep", "seed", "impls", "time_limit", "description"});
   Case task;
   if (fields.contains("spec")) {
     task = spec_cases(folder / required_text(fields, "spec"), "", "").back();
@@ -70,7 +85,8 @@ Case read_case(const Json& entry, const Fields& suite, const Workloads& workload
   for (const Json& name : fields["impls"]) {
     task.impls.push_back(impls[index_of_name("implementation", scalar_text("impls", name), impls)]);
   }
-  return task;
+  if (!fields.contains("sweep")) return {task};
+  return sweep_points(task, read_sweeps(fields["sweep"], workload, folder), workload);
 }
 
 }  // namespace
@@ -96,12 +112,16 @@ std::vector<Case> read_suite(const Path& path, const Workloads& workloads) {
     }
     std::vector<Case> cases;
     std::set<std::string> names;
+    int number = 0;
     for (const Json& entry : entries) {
-      place = fmt::format("{}, case {}", path.string(), cases.size() + 1);
-      const Case& task = cases.emplace_back(read_case(entry, suite, workloads, path.parent_path()));
-      if (!names.insert(task.workload + "/" + task.name).second) {
-        throw InputError(fmt::format("{}/{} appears twice", task.workload, task.name));
+      place = fmt::format("{}, case {}", path.string(), ++number);
+      for (const Case& task : read_case(entry, suite, workloads, path.parent_path())) {
+        cases.push_back(task);
+        if (!names.insert(task.workload + "/" + task.name).second)
+          throw InputError(fmt::format("{}/{} appears twice", task.workload, task.name));
       }
+      if (cases.size() > max_cases)
+        throw InputError(fmt::format("the sweeps make over {} cases", max_cases));
     }
     return cases;
   } catch (const InputError& error) {

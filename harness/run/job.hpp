@@ -38,10 +38,21 @@ struct RunOptions {
   double min_gpu_seconds = SamplingLimits().min_seconds;
 };
 
+struct CheckpointOptions {
+  std::string folder;  // Of one case's states. Empty: none are kept.
+  double seconds = 300;
+  // The last implementation saves after so many steps, and the run ends as if by SIGTERM.
+  std::optional<std::int64_t> stop_at;
+  // It goes on from the state of `taken_from`, if it has none of its own that is further.
+  std::string heir;
+  std::string taken_from;
+};
+
 struct Job {
   std::optional<Case> task;  // Without one, the worker probes the GPU.
   RunOptions options;
   Machine machine;
+  CheckpointOptions checkpoints;
 };
 
 }  // namespace reprise::harness

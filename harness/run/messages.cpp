@@ -1,6 +1,7 @@
 #include "harness/run/messages.hpp"
 
 #include "harness/report/record_json.hpp"
+#include "harness/run/job_json.hpp"
 
 namespace reprise::harness {
 
@@ -9,7 +10,8 @@ REPRISE_JSON_FIELDS(Port, program, directory, folder, precision, margin, runs, t
 REPRISE_JSON_FIELDS(Case, workload, name, settings, seed, impls, time_limit, port, spec, reference)
 REPRISE_JSON_FIELDS(RunOptions, device, once, energy, save, reference_seconds, baselines,
                     min_gpu_seconds)
-REPRISE_JSON_FIELDS(Job, task, options, machine)
+REPRISE_JSON_FIELDS(CheckpointOptions, folder, seconds, stop_at, heir, taken_from)
+REPRISE_JSON_FIELDS(Job, task, options, machine, checkpoints)
 REPRISE_JSON_FIELDS(Activity, run, text)
 REPRISE_JSON_FIELDS(Update, record, activity, machine, bad_input, error, final)
 

@@ -1,10 +1,12 @@
 #include "harness/run/selection.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <regex>
 
+#include "harness/arrays/hash.hpp"
 #include "harness/run/datasets.hpp"
 #include "harness/run/prepared_case.hpp"
 #include "harness/support/errors.hpp"
@@ -65,11 +67,16 @@ void keep_named(std::vector<Case>& cases, const std::vector<std::string>& wanted
   for (const std::string& name : wanted) {
     const bool is_full = name.find('/') != std::string::npos;
     std::vector<std::string> known;
-    for (const Case& task : cases) add_once(known, is_full ? full_name(task) : task.name);
+    for (const Case& task : cases) {
+      const std::string own = is_full ? full_name(task) : task.name;
+      add_once(known, name.ends_with(']') ? own : without_point(own));
+    }
     kept.push_back(known[index_of_name("case", name, known)]);
   }
   std::erase_if(cases, [&](const Case& task) {
-    return !contains(kept, task.name) && !contains(kept, full_name(task));
+    return !contains(kept, task.name) && !contains(kept, full_name(task)) &&
+           !contains(kept, without_point(task.name)) &&
+           !contains(kept, without_point(full_name(task)));
   });
 }
 
@@ -118,16 +125,19 @@ void choose_impls(std::vector<Case>& cases, const std::vector<std::string>& want
   std::erase_if(cases, [](const Case& task) { return task.impls.empty(); });
 }
 
-std::vector<Case> take_shard(const std::vector<Case>& cases, const std::string& shard) {
+Shard parse_shard(const std::string& text) {
   std::smatch parts;
-  if (!std::regex_match(shard, parts, std::regex(R"((\d{1,9})/(\d{1,9}))")) ||
-      std::stoul(parts[1]) >= std::stoul(parts[2])) {
-    throw InputError(fmt::format("--shard needs I/N with I from 0 to N - 1, not '{}'", shard));
+  if (!std::regex_match(text, parts, std::regex(R"((\d{1,9})/(\d{1,9}))")) ||
+      std::stol(parts[1]) >= std::stol(parts[2])) {
+    throw InputError(fmt::format("--shard needs I/N with I from 0 to N - 1, not '{}'", text));
   }
+  return {std::stol(parts[1]), std::stol(parts[2])};
+}
+
+std::vector<Case> take_shard(const std::vector<Case>& cases, const Shard& shard) {
   std::vector<Case> taken;
-  for (std::size_t i = std::stoul(parts[1]); i < cases.size(); i += std::stoul(parts[2])) {
+  for (std::int64_t i = shard.index; i < std::ssize(cases); i += shard.count)
     taken.push_back(cases[i]);
-  }
   return taken;
 }
 
@@ -148,20 +158,46 @@ std::optional<std::string> suite_file(const Selection& selection) {
 
 std::vector<Case> select_cases(const Selection& selection, const Workloads& workloads) {
   std::vector<Case> cases;
-  if (selection.settings.empty()) {
+  const bool custom = !selection.settings.empty() || !selection.sweeps.empty();
+  if (!custom) {
     cases = cases_of_suite(selection, workloads);
     keep_named(cases, selection.cases);
   } else {
-    cases = {custom_case(selection, workloads)};
+    const Case base = custom_case(selection, workloads);
+    for (const Sweep& sweep : selection.sweeps) {
+      if (std::ranges::count(selection.settings, sweep.key, &Setting::key) > 0)
+        throw InputError(fmt::format("{} is given by both --set and --sweep", sweep.key));
+    }
+    cases = sweep_points(base, selection.sweeps, workload_of(base, workloads));
   }
   // A suite pins a seed to match a known answer; --seed asks for other data.
   for (Case& task : cases) {
-    if (selection.settings.empty() && (selection.seed || !task.seed)) {
+    if (!custom && (selection.seed || !task.seed)) {
       task.seed = derive_seed(selection.seed.value_or(default_seed), task);
     }
   }
   choose_impls(cases, selection.impls, workloads);
-  return selection.shard ? take_shard(cases, *selection.shard) : cases;
+  return selection.shard ? take_shard(cases, parse_shard(*selection.shard)) : cases;
+}
+
+std::optional<Shard> shard_of(const Selection& selection, const Workloads& workloads) {
+  if (!selection.shard) return std::nullopt;
+  Selection whole = selection;
+  whole.shard.reset();
+  std::string listing;
+  for (const Case& task : select_cases(whole, workloads)) {
+    const Workload workload = workload_of(task, workloads);
+    listing +=
+        fmt::format("{} {} {}\n", full_name(task), task.seed.value(), fmt::join(task.impls, " "));
+    for (const Setting& setting : task.settings) {
+      // A file may be elsewhere on each machine.
+      if (find_parameter(workload.parameters, setting).type != ParameterType::file)
+        listing += fmt::format("{}={}\n", setting.key, setting.value);
+    }
+  }
+  Shard shard = parse_shard(*selection.shard);
+  shard.selection = sha256(listing);
+  return shard;
 }
 
 }  // namespace reprise::harness

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/run/job.hpp"
+#include "harness/run/sweep.hpp"
 
 namespace reprise::harness {
 
@@ -18,10 +19,14 @@ struct Selection {
   std::vector<std::string> impls;
   std::optional<std::uint64_t> seed;
   std::optional<std::string> shard;  // I/N.
+  std::vector<Sweep> sweeps;
 };
 
 // Every case comes back with its seed. Throws InputError.
 std::vector<Case> select_cases(const Selection& selection, const Workloads& workloads);
+
+// Empty without --shard.
+std::optional<Shard> shard_of(const Selection& selection, const Workloads& workloads);
 
 // The file that --suite names, if it names one.
 std::optional<std::string> suite_file(const Selection& selection);

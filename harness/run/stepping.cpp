@@ -10,6 +10,33 @@ namespace {
 
 constexpr double progress_seconds = 0.25;
 
+// In strides of about progress_seconds, between which it can stop.
+void step_through(Rig& rig, Stepper& stepper, Journal* journal, const Progress& progress) {
+  std::int64_t done = 0;
+  if (journal != nullptr) {
+    done = journal->begin(stepper);
+  } else {
+    stepper.initialise();
+  }
+  for (std::int64_t stride = 1; done < stepper.steps();) {
+    const Stopwatch clock;
+    stride = std::min(
+        stride, (journal != nullptr ? journal->next_stop(stepper, done) : stepper.steps()) - done);
+    stepper.advance(stride);
+    rig.wait();
+    done += stride;
+    if (const double seconds = clock.seconds(); seconds < progress_seconds) {
+      stride *= 2;
+    } else if (seconds > 4 * progress_seconds) {
+      stride = (stride + 1) / 2;
+    }
+    if (journal != nullptr) journal->reached(stepper, done);
+    progress(static_cast<double>(done) / static_cast<double>(stepper.steps()));
+  }
+  if (journal != nullptr) journal->end();
+  stepper.finish();
+}
+
 }  // namespace
 
 Stepper& stepper_of(Rig& rig) {
@@ -18,33 +45,28 @@ Stepper& stepper_of(Rig& rig) {
   return *stepper;
 }
 
-void run_with_progress(Rig& rig, const std::function<void(double)>& progress) {
+void run_with_progress(Rig& rig, const std::function<void(double)>& progress, Journal* journal) {
   rig.poison_outputs();
-  auto* stepper = dynamic_cast<Stepper*>(&rig.runner());
-  if (stepper == nullptr) {
-    rig.runner().progress = [progress, clock = Stopwatch()](double done) mutable {
-      if (clock.seconds() < progress_seconds) return;
-      progress(done);
-      clock = Stopwatch();
-    };
+  Stopwatch since_shown;
+  const auto show = [&](double done) {
+    if (since_shown.seconds() < progress_seconds) return;
+    progress(done);
+    since_shown = Stopwatch();
+  };
+  // A Stepper that may end early knows better than its count of steps.
+  bool reports_itself = false;
+  rig.runner().progress = [&](double done) {
+    reports_itself = true;
+    show(done);
+  };
+  if (auto* stepper = dynamic_cast<Stepper*>(&rig.runner())) {
+    step_through(rig, *stepper, journal, [&](double done) {
+      if (!reports_itself) show(done);
+    });
+  } else {
     rig.runner().run();
-    rig.runner().progress = [](double) {};
-    return rig.wait();
   }
-  stepper->initialise();
-  for (std::int64_t done = 0, stride = 1; done < stepper->steps();) {
-    const Stopwatch clock;
-    stride = std::min(stride, stepper->steps() - done);
-    stepper->advance(stride);
-    rig.wait();
-    done += stride;
-    if (clock.seconds() < progress_seconds) {
-      stride *= 2;
-    } else {
-      progress(static_cast<double>(done) / static_cast<double>(stepper->steps()));
-    }
-  }
-  stepper->finish();
+  rig.runner().progress = [](double) {};
   rig.wait();
 }
 

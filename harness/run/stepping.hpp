@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "harness/checkpoint/journal.hpp"
 #include "harness/measure/rig.hpp"
 
 namespace reprise::harness {
@@ -11,8 +12,10 @@ namespace reprise::harness {
 // Throws std::logic_error if the runner is not a Stepper.
 Stepper& stepper_of(Rig& rig);
 
-// One whole run into poisoned outputs. A Stepper reports the share that is done as it goes.
-void run_with_progress(Rig& rig, const std::function<void(double done)>& progress);
+// One whole run into poisoned outputs. A Stepper reports the share that is done as it goes, and
+// with a journal goes on from its checkpoint and keeps new ones.
+void run_with_progress(Rig& rig, const std::function<void(double done)>& progress,
+                       Journal* journal = nullptr);
 
 // Runs to the end, and returns the state as it was `last_steps` before it.
 Arrays run_saving_late_state(Rig& rig, std::int64_t last_steps);

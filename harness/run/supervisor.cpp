@@ -12,6 +12,7 @@ namespace reprise::harness {
 namespace {
 
 constexpr double probe_time_limit = 120;
+constexpr double seconds_to_save = 600;
 
 std::optional<std::string> describe(const ChildEnd& end, bool finished, double time_limit) {
   switch (end.kind) {
@@ -47,18 +48,22 @@ Supervisor::Outcome Supervisor::employ(const Job& job, double time_limit,
     last = std::move(update);
     if (!last.final) progress(last.activity.text);
   };
-  const ChildEnd end = run_child({.program = "/proc/self/exe",
-                                  .arguments = {executable_, worker_argument},
-                                  .input = encode(job),
-                                  .line_descriptor = update_descriptor,
-                                  .on_line = on_line,
-                                  .time_limit = time_limit},
-                                 interrupts_);
+  const ChildEnd end =
+      run_child({.program = "/proc/self/exe",
+                 .arguments = {executable_, worker_argument},
+                 .input = encode(job),
+                 .line_descriptor = update_descriptor,
+                 .on_line = on_line,
+                 .time_limit = time_limit,
+                 .grace_seconds = job.checkpoints.folder.empty() ? 0 : seconds_to_save},
+                interrupts_);
   if (last.bad_input) return {last, last.bad_input};
   return {last, last.error ? last.error : describe(end, last.final, time_limit)};
 }
 
-Machine Supervisor::probe(bool with_gpu) {
+Machine Supervisor::probe(bool with_gpu, std::optional<int> device) {
+  RunOptions options = options_;
+  options.device = device.value_or(options.device);
   const EnergySource unwanted{.reason =
                                   options_.once ? "--once was given" : "--no-energy was given"};
   Machine machine{.cpu = cpu_model(), .cores = usable_cores(), .gpu_energy = unwanted};
@@ -69,7 +74,7 @@ Machine Supervisor::probe(bool with_gpu) {
   } else if (!with_gpu) {
     machine.no_gpu_reason = "no GPU implementation was selected";
   } else {
-    const Outcome outcome = employ({.options = options_, .machine = machine}, probe_time_limit,
+    const Outcome outcome = employ({.options = options, .machine = machine}, probe_time_limit,
                                    [](const std::string& /*activity*/) {});
     if (!outcome.mishap) return outcome.last.machine.value();
     machine.no_gpu_reason = outcome.mishap;
@@ -79,10 +84,13 @@ Machine Supervisor::probe(bool with_gpu) {
 }
 
 CaseOutcome Supervisor::run(const PreparedCase& prepared, const Machine& machine, double time_limit,
-                            const Progress& progress) {
-  const auto [last, mishap] = employ({prepared.task(), options_, machine}, time_limit, progress);
+                            const Progress& progress, const CheckpointOptions& checkpoints) {
+  RunOptions options = options_;
+  if (machine.gpu) options.device = machine.gpu->device;
+  const auto [last, mishap] =
+      employ({prepared.task(), options, machine, checkpoints}, time_limit, progress);
   CaseRecord record = last.record ? *last.record : prepared.blank_record();
-  record.repeat = prepared.repeat_command(executable_, options_);
+  record.repeat = prepared.repeat_command(executable_, options);
   const bool interrupted = mishap && !last.final && interrupt();
 
   if (interrupted) {

@@ -24,11 +24,12 @@ class Supervisor {
       : executable_(std::move(executable)), options_(std::move(options)) {}
 
   // The GPU is left alone unless `with_gpu`.
-  Machine probe(bool with_gpu);
+  Machine probe(bool with_gpu, std::optional<int> device = std::nullopt);
 
-  // After an interrupt, the case is recorded as skipped.
+  // On the machine's GPU. After an interrupt, the case is recorded as skipped. Several threads may
+  // call it at once.
   CaseOutcome run(const PreparedCase& prepared, const Machine& machine, double time_limit,
-                  const Progress& progress);
+                  const Progress& progress, const CheckpointOptions& checkpoints = {});
 
   void set_once(bool once) { options_.once = once; }
 

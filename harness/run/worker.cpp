@@ -10,6 +10,7 @@
 #include "harness/run/messages.hpp"
 #include "harness/support/descriptor.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/workload/untimed.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -32,11 +33,12 @@ Machine probe_gpu(Machine machine, const RunOptions& options) {
 Update carry_out(const Job& job, const Workloads& workloads) {
   try {
     if (!job.task) return {.machine = probe_gpu(job.machine, job.options)};
+    nothing_is_timed = job.options.once;
     const auto observer = [](const CaseRecord& so_far, const Activity& next) {
       send({.record = so_far, .activity = next});
     };
     return {.record = run_case(PreparedCase(workloads, *job.task, PreparedCase::in_worker),
-                               job.options, job.machine, observer)};
+                               job.options, job.machine, observer, job.checkpoints)};
   } catch (const InputError& error) {
     return {.bad_input = error.what()};
   } catch (const std::bad_alloc&) {

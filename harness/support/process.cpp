@@ -52,6 +52,8 @@ class Child {
     waitpid(id_, nullptr, 0);
   }
 
+  void ask_to_stop() const { kill(id_, SIGTERM); }
+
   // Leaves it unreaped, so that its group's number cannot be reused before the kill.
   std::optional<ChildEnd> end() const {
     siginfo_t info{};
@@ -113,14 +115,20 @@ ChildEnd run_child(const ChildJob& job, const Interrupts& interrupts) {
 
   const Child child(job, input.get(), writing.get());
   std::string pending;
-  for (const Stopwatch clock; clock.seconds() < job.time_limit;) {
+  const auto watch = [&] {
     pollfd watched{reading.get(), POLLIN};
     poll(&watched, 1, poll_milliseconds);
     const std::optional<ChildEnd> end = child.end();
     drain(reading.get(), pending, job);
-    if (const auto signal = interrupts.received()) return {ChildEnd::Kind::interrupted, *signal};
-    if (end) return *end;
+    return end;
+  };
+  for (const Stopwatch clock; clock.seconds() < job.time_limit && !interrupts.received();) {
+    if (const auto end = watch(); end && !interrupts.received()) return *end;
   }
+  if (job.grace_seconds > 0) child.ask_to_stop();
+  for (const Stopwatch clock; clock.seconds() < job.grace_seconds && !watch();) {
+  }
+  if (const auto signal = interrupts.received()) return {ChildEnd::Kind::interrupted, *signal};
   return {ChildEnd::Kind::timed_out};
 }
 

@@ -145,28 +145,48 @@ double overlap_of(const Settings& settings, std::span<const std::uint32_t> level
   return survivors / size_of(levels);
 }
 
+double Course::share_done(const Settings& settings) const {
+  if (tables.empty()) return 0;
+  return (static_cast<double>(tables.size() - 1) + tables.back().back().beta / settings.beta) /
+         settings.runs;
+}
+
+bool Course::is_over(const Settings& settings) const {
+  return std::ssize(tables) == settings.runs && tables.back().back().beta >= settings.beta;
+}
+
+void take_step(const Settings& settings, Population& population, Course& course) {
+  std::vector<Table>& tables = course.tables;
+  Census census;
+  if (tables.empty() || tables.back().back().beta >= settings.beta) {
+    census = population.take({.run = static_cast<int>(tables.size())});
+    tables.push_back({measure(settings, census, 0, 0, -std::numbers::ln2)});
+  } else {
+    const int run = static_cast<int>(tables.size()) - 1;
+    Table& table = tables.back();
+    const std::int64_t index = std::ssize(table);
+    if (index > settings.max_steps())
+      throw std::runtime_error("too many adaptive steps: use more replicas");
+    const Row last = table.back();
+    const double beta =
+        run == 0 ? next_beta(settings, table, course.levels) : tables[0][index].beta;
+    const Step step = plan_step(settings, run, index, course.levels, last.beta, beta);
+    census = population.take(step);
+    table.push_back(measure(settings, census, beta, step.ln_q, last.beta_f));
+  }
+  course.levels = std::move(census.levels);
+}
+
 std::vector<Table> run_annealing(const Settings& settings, Population& population,
                                  const std::function<void(double)>& progress) {
-  std::vector<Table> tables(settings.runs);
+  Course course;
   population.clear();
-  for (int run = 0; run < settings.runs; ++run) {
-    Table& table = tables[run];
-    Census census = population.take({.run = run});
-    table.push_back(measure(settings, census, 0, 0, -std::numbers::ln2));
-    for (std::int64_t index = 1; table.back().beta < settings.beta; ++index) {
-      if (index > settings.max_steps())
-        throw std::runtime_error("too many adaptive steps: use more replicas");
-      const Row last = table.back();
-      const double beta =
-          run == 0 ? next_beta(settings, table, census.levels) : tables[0][index].beta;
-      const Step step = plan_step(settings, run, index, census.levels, last.beta, beta);
-      census = population.take(step);
-      table.push_back(measure(settings, census, beta, step.ln_q, last.beta_f));
-      progress((run + beta / settings.beta) / settings.runs);
-    }
+  while (!course.is_over(settings)) {
+    take_step(settings, population, course);
+    if (course.tables.back().size() > 1) progress(course.share_done(settings));
   }
   population.finish();
-  return tables;
+  return course.tables;
 }
 
 }  // namespace reprise::anneal

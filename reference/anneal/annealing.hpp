@@ -36,6 +36,19 @@ Step plan_step(const Settings& settings, int run, std::int64_t index,
 // The share of the population that would survive a step of `dbeta`.
 double overlap_of(const Settings& settings, std::span<const std::uint32_t> levels, double dbeta);
 
+// How far annealing has come. With the population and its record, that is all of its state.
+struct Course {
+  std::vector<Table> tables;          // Of the runs that have begun.
+  std::vector<std::uint32_t> levels;  // The population's histogram.
+
+  // Of all runs, by temperature.
+  double share_done(const Settings& settings) const;
+  bool is_over(const Settings& settings) const;
+};
+
+// To the next temperature, or to the start of the next run. Throws as run_annealing does.
+void take_step(const Settings& settings, Population& population, Course& course);
+
 // A table for each run; later runs keep the first one's temperatures. Throws std::runtime_error if
 // a population dies out, or a run does not fit its record.
 std::vector<Table> run_annealing(

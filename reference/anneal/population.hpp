@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <vector>
 
 #include "reference/anneal/stream.hpp"
@@ -67,6 +68,10 @@ class Population {
   virtual Census take(const Step& step) = 0;
   // Writes the record's spins.
   virtual void finish() = 0;
+  // Goes on from the first `count` of the record's spins, as after a checkpoint.
+  virtual void restore(std::int64_t /*count*/) {
+    throw std::logic_error("this population cannot be restored");
+  }
 };
 
 }  // namespace reprise::anneal

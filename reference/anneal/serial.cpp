@@ -183,6 +183,22 @@ class SerialPopulation : public anneal::Population {
     }
   }
 
+  void restore(std::int64_t count) override {
+    const lattice::Lattice lattice = settings_.lattice();
+    count_ = count;
+    std::ranges::fill(spins_, 0);
+    for (std::int64_t slot = 0; slot < count_; ++slot) {
+      for (int site = 0; site < sites_; ++site) {
+        const int x = site % size_;
+        const std::uint32_t spin =
+            record_.spins[(slot * size_ + site / size_) * lattice.row_words() + x / 32] >> x % 32 &
+            1;
+        spins_[slot / Coding::replicas * sites_ + place_of(site)] |=
+            static_cast<Word>(spin << slot % Coding::replicas);
+      }
+    }
+  }
+
  private:
   using Word = Coding::Word;
 

@@ -27,6 +27,8 @@ struct Bound {
   std::optional<Formula> formula;
   std::vector<std::string> provided;  // Such as "step > 0".
   std::string reason;                 // If there is no formula.
+  // If loops have no limit: the bound in PASSES, the most that any of those makes.
+  std::optional<Formula> in_passes;
 };
 
 struct CostlyLine {

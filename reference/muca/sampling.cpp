@@ -55,15 +55,53 @@ std::int64_t flatten(std::span<float> ln_weights, const Histogram& histogram) {
 
 class Sampling {
  public:
-  Sampling(const Settings& settings, Walkers& walkers, const std::function<void(double)>& progress)
-      : settings_(settings), walkers_(walkers), progress_(progress) {}
+  Sampling(const Settings& settings, Walkers& walkers, Course& course)
+      : settings_(settings), walkers_(walkers), course_(course), result_(course.result) {}
 
-  Result run() {
-    walkers_.randomise({settings_.seed});
-    result_.ln_weights.resize(lattice_.levels());
-    iterate();
-    if (result_.converged && settings_.production > 0) produce();
-    return result_;
+  void iterate() {
+    const auto index = static_cast<std::uint32_t>(result_.iterations.size());
+    std::int64_t& width = course_.width;
+    if (index == 0) {
+      walkers_.randomise({settings_.seed});
+      result_.ln_weights.resize(lattice_.levels());
+      width = first_width;
+    }
+    course_.updates = width < lattice_.sites()
+                          ? crossings_per_iteration * std::pow(width, crossing_exponent) /
+                                static_cast<double>(settings_.walkers)
+                          : std::min(course_.updates * growth, max_updates);
+    Iteration& iteration = result_.iterations.emplace_back(
+        Iteration{thermalising_per_level * width, static_cast<std::int64_t>(course_.updates) + 1});
+    iteration.histogram =
+        walk({settings_.seed, 0, index}, iteration.thermalising, iteration.measured, 1);
+
+    // A histogram can be flat over only part of the spectrum.
+    const std::int64_t visited = lattice_.levels() - std::ranges::count(iteration.histogram, 0);
+    const double distance = distance_from_flat(iteration.histogram);
+    result_.converged = visited == lattice_.levels() - 2 && distance < settings_.flatness;
+    if (result_.converged || std::ssize(result_.iterations) == settings_.max_iterations) return;
+    width = std::max(width, flatten(result_.ln_weights, iteration.histogram));
+    if (width == lattice_.sites())
+      course_.share_done = std::max(
+          course_.share_done, iteration_share() * std::min(1.0, settings_.flatness / distance));
+  }
+
+  void produce() {
+    const std::int64_t period = course_.walks++ - 1;
+    const int periods = settings_.periods();
+    course_.share_done =
+        std::lerp(iteration_share(), 1.0, static_cast<double>(period + 1) / periods);
+    if (period < 0) {
+      walk({settings_.seed, thermalising_seed_offset},
+           static_cast<std::int64_t>(settings_.crossing_updates()), 0, 1);
+      return;
+    }
+    const Histogram counts =
+        walk({settings_.seed, production_seed_offset, static_cast<std::uint32_t>(period)}, 0,
+             (settings_.production + periods - 1) / periods, settings_.groups());
+    for (auto first = counts.begin(); first != counts.end(); first += lattice_.levels()) {
+      result_.blocks.emplace_back(first, first + lattice_.levels());
+    }
   }
 
  private:
@@ -75,54 +113,13 @@ class Sampling {
         {stream, thermalising, measured, thresholds_of(result_.ln_weights), groups});
   }
 
-  void iterate() {
-    std::int64_t width = first_width;
-    double updates = 0;
-    double done = 0;
-    for (std::uint32_t index = 0;; ++index) {
-      updates = width < lattice_.sites()
-                    ? crossings_per_iteration * std::pow(width, crossing_exponent) /
-                          static_cast<double>(settings_.walkers)
-                    : std::min(updates * growth, max_updates);
-      Iteration& iteration = result_.iterations.emplace_back(
-          Iteration{thermalising_per_level * width, static_cast<std::int64_t>(updates) + 1});
-      iteration.histogram =
-          walk({settings_.seed, 0, index}, iteration.thermalising, iteration.measured, 1);
-
-      // A histogram can be flat over only part of the spectrum.
-      const std::int64_t visited = lattice_.levels() - std::ranges::count(iteration.histogram, 0);
-      const double distance = distance_from_flat(iteration.histogram);
-      result_.converged = visited == lattice_.levels() - 2 && distance < settings_.flatness;
-      if (result_.converged || std::ssize(result_.iterations) == settings_.max_iterations) return;
-      width = std::max(width, flatten(result_.ln_weights, iteration.histogram));
-      if (width == lattice_.sites())
-        done = std::max(done, std::min(1.0, settings_.flatness / distance));
-      progress_(iteration_share() * done);
-    }
-  }
-
-  void produce() {
-    walk({settings_.seed, thermalising_seed_offset},
-         static_cast<std::int64_t>(settings_.crossing_updates()), 0, 1);
-    const int periods = settings_.periods();
-    for (int period = 0; period < periods; ++period) {
-      progress_(std::lerp(iteration_share(), 1.0, (period + 0.5) / periods));
-      const Histogram counts =
-          walk({settings_.seed, production_seed_offset, static_cast<std::uint32_t>(period)}, 0,
-               (settings_.production + periods - 1) / periods, settings_.groups());
-      for (auto first = counts.begin(); first != counts.end(); first += lattice_.levels()) {
-        result_.blocks.emplace_back(first, first + lattice_.levels());
-      }
-    }
-  }
-
   double iteration_share() const { return settings_.production > 0 ? 0.5 : 1; }
 
   const Settings& settings_;
   Walkers& walkers_;
-  const std::function<void(double)>& progress_;
+  Course& course_;
+  Result& result_;
   lattice::Lattice lattice_ = settings_.lattice();
-  Result result_;
 };
 
 }  // namespace
@@ -163,9 +160,24 @@ std::vector<double> estimate_ln_g(std::span<const double> histogram,
   return ln_g;
 }
 
+bool Course::is_over(const Settings& settings) const {
+  if (!result.converged) return std::ssize(result.iterations) == settings.max_iterations;
+  return settings.production == 0 || walks > settings.periods();
+}
+
+void take_step(const Settings& settings, Walkers& walkers, Course& course) {
+  Sampling sampling(settings, walkers, course);
+  course.result.converged ? sampling.produce() : sampling.iterate();
+}
+
 Result run_sampling(const Settings& settings, Walkers& walkers,
                     const std::function<void(double)>& progress) {
-  return Sampling(settings, walkers, progress).run();
+  Course course;
+  while (!course.is_over(settings)) {
+    take_step(settings, walkers, course);
+    progress(course.share_done);
+  }
+  return course.result;
 }
 
 }  // namespace reprise::muca

@@ -53,6 +53,20 @@ double distance_from_flat(std::span<const std::int64_t> histogram);
 std::vector<double> estimate_ln_g(std::span<const double> histogram,
                                   std::span<const float> ln_weights);
 
+// How far sampling has come. With the walkers' spins, that is all of its state.
+struct Course {
+  Result result;
+  std::int64_t width = 0;  // Of the range of levels that has been reached.
+  double updates = 0;      // Measured in the last iteration, before rounding.
+  std::int64_t walks = 0;  // Of the production run, whose first only thermalises.
+  double share_done = 0;   // A guess until the production run.
+
+  bool is_over(const Settings& settings) const;
+};
+
+// One iteration, or one walk of the production run.
+void take_step(const Settings& settings, Walkers& walkers, Course& course);
+
 // `progress` is a guess until the production run.
 Result run_sampling(
     const Settings& settings, Walkers& walkers,

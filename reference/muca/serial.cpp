@@ -66,17 +66,18 @@ class SerialWalkers : public muca::Walkers {
   }
 
   void randomise(const Stream& stream) override {
-    for (Team& team : teams_) {
-      for (int i = 0; i < team.size; ++i) {
-        for (int site = 0; site < sites_; ++site) {
-          team.spins[site][i] =
-              static_cast<std::uint8_t>(stream.first_spins(team.ids[i], site / 4)[site % 4] >> 31);
-        }
-        int ends = 0;
-        for (const Stencil& stencil : stencils_) ends += team.unsatisfied_bonds(stencil, i);
-        team.levels[i] = ends / 4;
-      }
-    }
+    set_spins([&](std::uint32_t id, int site) {
+      return stream.first_spins(id, site / 4)[site % 4] >> 31;
+    });
+  }
+
+  void restore() override {
+    set_spins([&](std::uint32_t id, int site) {
+      const int x = site % lattice_.lx;
+      return packed_[id * lattice_.words() + site / lattice_.lx * lattice_.row_words() + x / 32] >>
+                 x % 32 &
+             1;
+    });
   }
 
   std::vector<std::int64_t> take(const muca::Walk& walk) override {
@@ -97,6 +98,19 @@ class SerialWalkers : public muca::Walkers {
   }
 
  private:
+  template <class SpinOf>
+  void set_spins(const SpinOf& spin_of) {
+    for (Team& team : teams_) {
+      for (int i = 0; i < team.size; ++i) {
+        for (int site = 0; site < sites_; ++site)
+          team.spins[site][i] = static_cast<std::uint8_t>(spin_of(team.ids[i], site));
+        int ends = 0;
+        for (const Stencil& stencil : stencils_) ends += team.unsatisfied_bonds(stencil, i);
+        team.levels[i] = ends / 4;
+      }
+    }
+  }
+
   template <class Measure>
   void make_updates(Team& team, const muca::Walk& walk, std::uint64_t draw, std::int64_t count,
                     const Measure& measure) const {

@@ -74,6 +74,8 @@ class Walkers {
   virtual void randomise(const Stream& stream) = 0;
   // Returns (groups, levels) counts.
   virtual std::vector<std::int64_t> take(const Walk& walk) = 0;
+  // Goes on from the packed lattices, as after a checkpoint. Needed if it keeps a copy of its own.
+  virtual void restore() {}
 };
 
 }  // namespace reprise::muca

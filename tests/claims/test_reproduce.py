@@ -35,7 +35,7 @@ def own_claim(**fields):
 
 def test_the_h100_reports_test_every_claim_that_can_be_tested(reprise):
     claims = by_name(answer(reprise, "reproduce", "--from", H100)[1])
-    without_claims = {"lattice-gas"}  # We know of none.
+    without_claims = {"lattice-gas", "migrate"}  # We know of none that a GPU can test.
     expected = set(built_workloads()) - without_claims
     assert {name.split("/")[0] for name in claims} == expected
     for name, claim in claims.items():

@@ -30,6 +30,7 @@ SHORTCUTS = {
     "geodesic": ["--supports=mode=image", "--supports=width=9"],
     "motif": ["--supports=length=1001"],
     "kernel-cost": ["--supports=n=97"],
+    "migrate": ["--supports=bytes=389"],
     "muca": ["--runs=4", "--set=size=4", "--set=production=20000", "--set=walkers=16"],
 }
 

@@ -1,10 +1,9 @@
 #include <algorithm>
 
-#include "harness/workloads/anneal/gpu_population.hpp"
+#include "harness/workloads/anneal/annealer.hpp"
 #include "harness/workloads/anneal/judge.hpp"
 #include "harness/workloads/lattice/common.hpp"
 #include "reference/anneal/analysis.hpp"
-#include "reference/anneal/serial.hpp"
 
 namespace reprise::harness {
 namespace annealing {
@@ -58,10 +57,6 @@ Settings read_settings(const Parameters& parameters, std::uint64_t seed) {
   return settings;
 }
 
-double flips_per_replica(const Settings& settings) {
-  return static_cast<double>(settings.sweeps) * static_cast<double>(settings.lattice().sites());
-}
-
 // Fewer replicas and coarser steps, over the same temperatures.
 Settings sample_of(Settings settings) {
   settings.replicas = std::min(settings.replicas, sample_replicas);
@@ -70,35 +65,6 @@ Settings sample_of(Settings settings) {
   settings.overlap.reset();
   settings.runs = 1;
   return settings;
-}
-
-std::unique_ptr<Runner> make_annealer(const Settings& settings,
-                                      const Implementation& implementation, bool is_sample,
-                                      const Bindings& bindings) {
-  const anneal::Record record{bindings.outputs.at("levels").values<std::int32_t>().data(),
-                              bindings.outputs.at("parents").values<std::int32_t>().data(),
-                              bindings.outputs.at("spins").values<std::uint32_t>().data()};
-  std::shared_ptr<anneal::Population> population;
-  if (implementation.processor == Processor::cpu) {
-    population = reference::make_population(settings, record);
-  } else if constexpr (built_with_cuda) {
-    population = gpu_population(settings, record, implementation.from_paper, bindings);
-  }
-  // A sample is credited with its last word's idle bits, which a large population does not notice.
-  const double word = is_sample && settings.coding == Coding::multi_spin ? 32 : 1;
-  return make_counting_runner([=](const Progress& progress) {
-    anneal::Table rows;
-    double swept = 0;
-    for (const anneal::Table& table : anneal::run_annealing(settings, *population, progress)) {
-      for (const anneal::Row& row : std::span(table).subspan(1))
-        swept += word * std::ceil(row.replicas / word);
-      rows.insert(rows.end(), table.begin(), table.end());
-      rows.resize(rows.size() - table.size() + settings.max_steps() + 1);
-    }
-    bindings.copy(bindings.outputs.at("table").data, rows.data(),
-                  std::ssize(std::as_bytes(std::span(rows))));
-    return swept * flips_per_replica(settings);
-  });
 }
 
 class Annealing : public Problem {

@@ -1,5 +1,8 @@
+#include <fftw3.h>
+
 #include <cmath>
 
+#include "harness/workload/untimed.hpp"
 #include "harness/workloads/gpe/evolver.hpp"
 #include "reference/gpe/serial.hpp"
 #include "reference/support/scalar.hpp"
@@ -44,6 +47,8 @@ class SerialEngine : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> serial_engine(const Setup& setup, const Bindings& bindings) {
+  // With no time to measure plans, FFTW estimates, and always chooses the same.
+  if (nothing_is_timed) fftw_set_timelimit(0);
   if (setup.is_real_time)
     return std::make_unique<SerialEngine<std::complex<double>>>(setup, bindings);
   return std::make_unique<SerialEngine<double>>(setup, bindings);

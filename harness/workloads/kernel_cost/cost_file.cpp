@@ -42,7 +42,12 @@ Formula formula_of(const Json& json) {
 }
 
 Json json_of(const Bound& bound) {
-  if (!bound.formula) return {{"text", nullptr}, {"formula", nullptr}, {"reason", bound.reason}};
+  if (!bound.formula) {
+    return {{"text", nullptr},
+            {"formula", nullptr},
+            {"reason", bound.reason},
+            {"in_passes", bound.in_passes ? json_of(*bound.in_passes) : Json()}};
+  }
   Json json{{"text", bound.formula->text()}, {"formula", json_of(*bound.formula)}};
   if (!bound.provided.empty()) json["provided"] = bound.provided;
   return json;
@@ -74,11 +79,13 @@ KernelBounds kernel_of(const Json& json) {
                       json.at("values")};
   for (const Metric metric : metrics) {
     const Json& bound = json.at("bounds").at(metric_names[static_cast<int>(metric)]);
-    const Json& formula = bound.at("formula");
-    if (to_text(formula).size() > max_formula_bytes) throw InputError("a formula is over 64 KiB");
+    const auto optional = [](const Json& formula) {
+      if (to_text(formula).size() > max_formula_bytes) throw InputError("a formula is over 64 KiB");
+      return formula.is_null() ? std::nullopt : std::optional(formula_of(formula));
+    };
     kernel.bounds.per_warp(metric) = {
-        formula.is_null() ? std::nullopt : std::optional(formula_of(formula)),
-        bound.value("provided", std::vector<std::string>()), bound.value("reason", "")};
+        optional(bound.at("formula")), bound.value("provided", std::vector<std::string>()),
+        bound.value("reason", ""), optional(bound.value("in_passes", Json()))};
   }
   const std::vector<std::string> names(metric_names.begin(), metric_names.end());
   for (const Json& line : json.at("lines")) {
@@ -128,6 +135,7 @@ std::vector<KernelBounds> read_cost_file(const Path& path) {
 }
 
 std::string to_string(const Bound& bound) {
+  if (bound.in_passes) return "no bound (" + bound.in_passes->text() + ")";
   if (!bound.formula) return "no bound";
   if (bound.provided.empty()) return bound.formula->text();
   return fmt::format("{}, if {}", bound.formula->text(), fmt::join(bound.provided, " and "));

@@ -43,12 +43,20 @@ Kernels read_side(const std::vector<Path>& files) {
 
 // The old name of each parameter that has only been renamed.
 std::map<std::string, std::string> renamed(const KernelBounds& before, const KernelBounds& after) {
+  const auto only_in = [](const KernelBounds& own, const KernelBounds& other) {
+    std::set<std::string> used;
+    for (const Bound& bound : own.bounds.per_warp)
+      used.merge(bound.formula.value_or(bound.in_passes.value_or(kernel_cost::Formula())).names());
+    std::vector<std::string> found = own.parameters;
+    std::erase_if(found, [&](const std::string& name) {
+      return !used.contains(name) || std::ranges::count(other.parameters, name) > 0;
+    });
+    return found;
+  };
+  const std::vector<std::string> gone = only_in(before, after);
+  const std::vector<std::string> come = only_in(after, before);
   std::map<std::string, std::string> names;
-  for (std::size_t i = 0; i < std::min(before.parameters.size(), after.parameters.size()); ++i) {
-    if (std::ranges::count(after.parameters, before.parameters[i]) == 0 &&
-        std::ranges::count(before.parameters, after.parameters[i]) == 0)
-      names[after.parameters[i]] = before.parameters[i];
-  }
+  for (std::size_t i = 0; i < std::min(gone.size(), come.size()); ++i) names[come[i]] = gone[i];
   return names;
 }
 
@@ -57,11 +65,15 @@ std::map<std::string, std::string> renamed(const KernelBounds& before, const Ker
 BoundChange compare_bounds(const Bound& before, const Bound& after,
                            const std::map<std::string, std::string>& old_names) {
   BoundChange change{.verdict = "same", .before = to_string(before), .after = to_string(after)};
-  if (!before.formula || !after.formula) {
-    if (before.formula) change = {"", "lost", change.before, change.after, {after.reason}};
-    if (after.formula) change.verdict = "found";
-    return change;
-  }
+  if (before.formula && !after.formula)
+    return {"", "lost", change.before, change.after, {after.reason}};
+  if (!before.formula && after.formula) return {"", "found", change.before, change.after};
+  // Where a loop has no limit on either side, its passes can still get dearer.
+  const std::optional<kernel_cost::Formula>& old_formula =
+      before.formula ? before.formula : before.in_passes;
+  const std::optional<kernel_cost::Formula>& new_formula =
+      after.formula ? after.formula : after.in_passes;
+  if (!old_formula || !new_formula) return change;
   std::mt19937_64 random(1);
   for (int trial = 0; trial < launches_tried; ++trial) {
     Launch launch;
@@ -72,8 +84,8 @@ BoundChange compare_bounds(const Bound& before, const Bound& after,
           of_grid ? kernel_cost::typical_blocks : kernel_cost::typical_parameter;
       return launch.emplace(name, trial == 0 ? typical : least + random() % least).first->second;
     };
-    const auto was = before.formula->at(value_of);
-    const auto is = after.formula->at([&](const std::string& name) {
+    const auto was = old_formula->at(value_of);
+    const auto is = new_formula->at([&](const std::string& name) {
       return value_of(old_names.contains(name) ? old_names.at(name) : name);
     });
     if (!was || is == was) continue;
@@ -99,7 +111,27 @@ struct Outcome {
   std::vector<std::string> warnings;
 };
 
-Outcome compare_sides(const Kernels& before, const Kernels& after, const NameFilter& filter) {
+// A kernel that became a template, or whose one instance has other arguments, is the same kernel.
+void pair_instances(const Kernels& before, Kernels& after) {
+  const auto unpaired = [](const Kernels& own, const Kernels& other, const std::string& name) {
+    std::vector<std::string> found;
+    for (const auto& [candidate, kernel] : own) {
+      if (!other.contains(candidate) &&
+          candidate.substr(0, candidate.find('<')) == name.substr(0, name.find('<')))
+        found.push_back(candidate);
+    }
+    return found;
+  };
+  for (const auto& [name, kernel] : before) {
+    if (after.contains(name)) continue;
+    const std::vector<std::string> come = unpaired(after, before, name);
+    if (come.size() == 1 && unpaired(before, after, name).size() == 1)
+      after[name] = after.extract(come[0]).mapped();
+  }
+}
+
+Outcome compare_sides(const Kernels& before, Kernels after, const NameFilter& filter) {
+  pair_instances(before, after);
   Outcome outcome;
   for (const auto& [name, is] : after) {
     if (!before.contains(name)) outcome.added.push_back(name);

@@ -21,4 +21,8 @@ Verdict judge_sampling(const Setup& setup, const Evidence& evidence);
 std::unique_ptr<muca::Walkers> gpu_walkers(const muca::Settings& settings, bool papers_design,
                                            const Bindings& bindings);
 
+std::unique_ptr<Runner> make_sampler(const muca::Settings& settings,
+                                     const Implementation& implementation,
+                                     const Bindings& bindings);
+
 }  // namespace reprise::harness::multicanonical

@@ -83,24 +83,6 @@ Check check_sample(const Settings& settings, const Arrays& outputs) {
                                                  {counted.begin(), counted.end()}, levels);
 }
 
-std::unique_ptr<Runner> make_sampler(const Settings& settings, const Implementation& implementation,
-                                     const Bindings& bindings) {
-  std::shared_ptr<muca::Walkers> walkers;
-  if (implementation.processor == Processor::cpu) {
-    walkers = reference::make_walkers(settings,
-                                      bindings.outputs.at("spins").values<std::uint32_t>().data());
-  } else if constexpr (built_with_cuda) {
-    walkers = gpu_walkers(settings, implementation.from_paper, bindings);
-  }
-  return make_counting_runner([=](const Progress& progress) {
-    const muca::Result result = muca::run_sampling(settings, *walkers, progress);
-    for (const auto& [name, array] : to_arrays(settings, result)) {
-      bindings.copy(bindings.outputs.at(name).data, array.data(), array.spec().bytes());
-    }
-    return result.flips;
-  });
-}
-
 class Sampling : public Problem {
  public:
   Sampling(Parameters& parameters, std::uint64_t seed)

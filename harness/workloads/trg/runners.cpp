@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "harness/workload/state.hpp"
 #include "reference/support/splitmix.hpp"
 #include "reference/trg/serial.hpp"
 
@@ -34,21 +35,41 @@ double contraction_operations(const trg::Schedule& schedule) {
   return sum;
 }
 
+// A step is one whole run, of which a scan has many. The state is the outputs.
 template <class T>
-class ScanRunner : public Runner {
+class ScanRunner : public Stepper {
  public:
   ScanRunner(const Setup& setup, Bindings bindings, Renormalise<T> renormalise)
-      : setup_(setup), bindings_(std::move(bindings)), renormalise_(std::move(renormalise)) {}
+      : Stepper(setup.run_count()),
+        setup_(setup),
+        bindings_(std::move(bindings)),
+        renormalise_(std::move(renormalise)) {}
 
-  void run() override {
+  void initialise() override { done_ = 0; }
+
+  void advance(std::int64_t steps) override {
     const trg::LastMove<T> last{tensor("previous"), tensor("isometry"), tensor("tensors")};
     const auto runs = static_cast<double>(setup_.run_count());
-    for (std::int64_t run = setup_.run_count() - 1; run >= 0; --run) {
+    for (; steps > 0; --steps) {
+      const std::int64_t run = setup_.run_count() - ++done_;
       const auto report = [&](double moves) {
         progress(1 - (static_cast<double>(run + 1) - moves / setup_.schedule.moves()) / runs);
       };
       record(run, renormalise_(setup_.network<T>(bindings_.inputs, run), last, report));
     }
+  }
+
+  void finish() override {}
+
+  Arrays save() override {
+    Arrays state = download(bindings_, bindings_.outputs);
+    state.emplace("step", Array::of<std::int64_t>({}, {done_}));
+    return state;
+  }
+
+  void load(const Arrays& state) override {
+    done_ = state.at("step").values<std::int64_t>()[0];
+    upload(bindings_, state, bindings_.outputs);
   }
 
  private:
@@ -83,6 +104,7 @@ class ScanRunner : public Runner {
   const Setup& setup_;
   Bindings bindings_;
   Renormalise<T> renormalise_;
+  std::int64_t done_ = 0;
 };
 
 // Its time is scaled by the contractions' operations alone. Q and its eigenvectors are left out,

@@ -7,6 +7,7 @@
 namespace reprise::kernel_cost {
 namespace {
 
+constexpr auto unknown_pattern = "addresses with no known pattern";
 constexpr auto neighbours = "neighbouring elements";
 
 // Lanes whose addresses differ by known constants, or by at most `spread` beyond those.
@@ -57,7 +58,7 @@ class Addresses {
   }
 
   std::string pattern() const {
-    if (std::ranges::any_of(groups_, &Group::spread)) return "addresses with no known pattern";
+    if (std::ranges::any_of(groups_, &Group::spread)) return unknown_pattern;
     std::optional<Polynomial> stride;
     int previous = -1;
     int breaks = 0;
@@ -95,9 +96,20 @@ class Addresses {
 
   // The units of that size in the span of the addresses, dealt evenly into `bins`.
   int in_span(const Group& group, Mask lanes, int unit, int bins) const {
-    const Wide span = group.spread + symbols_.spread(Polynomial({}, offsets_).within(lanes));
-    const Wide units = (span + unit - 1) / unit + 1;
-    return static_cast<int>(std::min<Wide>((units + bins - 1) / bins, std::popcount(lanes)));
+    const auto fullest_bin = [&](Wide spread) {
+      const Wide span = spread + symbols_.spread(Polynomial({}, offsets_).within(lanes));
+      return ((span + unit - 1) / unit + bins) / bins;
+    };
+    Wide most = std::min<Wide>(fullest_bin(group.spread), std::popcount(lanes));
+    for (const auto& [monomial, coefficients] : group.symbolic.terms()) {
+      if (monomial.size() != 1) continue;
+      const Wide half = symbols_[monomial[0]].half_spread;
+      const Wide own = (Interval{-half, half} * Interval{coefficients[0], coefficients[0]}).high;
+      most = std::min(most,
+                      2 * fullest_bin(own + symbols_.spread(group.symbolic -
+                                                            Polynomial(monomial, coefficients))));
+    }
+    return static_cast<int>(most);
   }
 
   const Symbols& symbols_;
@@ -112,11 +124,13 @@ class Addresses {
 
 std::string AccessBound::cause(Metric metric, const std::string& kind) const {
   const std::string each = " in each " + kind + ", from " + pattern;
+  const std::string up_to = pattern == unknown_pattern ? "up to " : "";
   if (metric == Metric::conflicts)
-    return (ways == 8 || ways == 11 || ways == 18 ? "an " : "a ") + std::to_string(ways) +
+    return up_to + (ways == 8 || ways == 11 || ways == 18 ? "an " : "a ") + std::to_string(ways) +
            "-way conflict" + each;
   const std::int64_t sectors = most(Metric::sectors);
-  std::string text = std::to_string(sectors) + (sectors == 1 ? " sector" : " sectors") + each;
+  std::string text =
+      up_to + std::to_string(sectors) + (sectors == 1 ? " sector" : " sectors") + each;
   if (sectors <= least_sectors) return text;
   return text + (pattern == neighbours ? " that may not be aligned"
                                        : "; " + std::to_string(least_sectors) + " would do");

@@ -203,9 +203,11 @@ Polynomial Arithmetic::quotient(const Polynomial& a, std::int64_t divisor, bool 
 Polynomial Arithmetic::remainder(const Polynomial& a, std::int64_t divisor, bool rounds_down) {
   const bool positive = rounds_down || nonnegative(a);
   if (positive && divides_symbols(divisor, a)) return low_part(a, divisor);
-  return Polynomial::symbol(derive({a, rounds_down ? divisor - 1 : divisor},
-                                   {positive ? 0 : 1 - divisor, divisor - 1},
-                                   rounds_down ? Kind::bit_and : Kind::remainder));
+  const int id =
+      derive({a, rounds_down ? divisor - 1 : divisor}, {positive ? 0 : 1 - divisor, divisor - 1},
+             rounds_down ? Kind::bit_and : Kind::remainder);
+  symbols_[id].half_spread = symbols_.spread(a);
+  return Polynomial::symbol(id);
 }
 
 Polynomial Arithmetic::division(Op op, const Polynomial& a, const Polynomial& b, Type type) {
@@ -217,7 +219,8 @@ Polynomial Arithmetic::division(Op op, const Polynomial& a, const Polynomial& b,
   Polynomial result = Polynomial::symbol(id);
   if (natural) symbols_[id].facts.push_back(a - result);
   if (op == Op::remainder && nonnegative(b)) symbols_[id].facts.push_back(b - 1 - result);
-  if (op == Op::divide && symbols_.is_uniform(b)) symbols_[id].spread = symbols_.spread(a);
+  if (symbols_.is_uniform(b))
+    (op == Op::divide ? symbols_[id].spread : symbols_[id].half_spread) = symbols_.spread(a);
   return result;
 }
 
@@ -239,7 +242,19 @@ Polynomial Arithmetic::shift(Op op, const Polynomial& a, const Polynomial& b, Ty
   return Polynomial::symbol(id);
 }
 
+// As `i ^ j` stays within an aligned run of 32, if i does and j is the same for all lanes.
+std::optional<Polynomial> Arithmetic::within_warp(Op op, const Polynomial& a, const Polynomial& b) {
+  if (op != Op::bit_xor || b.is_constant() || !symbols_.is_uniform(b) || symbols_.is_uniform(a) ||
+      !divides_symbols(warp_size, a) || !symbols_.is_uniform(floor_of_each(a, warp_size))) {
+    return std::nullopt;
+  }
+  return symbols_.fresh({.uniform = true}) * warp_size +
+         symbols_.fresh({.range = {0, warp_size - 1}});
+}
+
 Polynomial Arithmetic::bitwise(Op op, const Polynomial& a, const Polynomial& b, Type type) {
+  if (const auto shuffled = within_warp(op, a, b)) return *shuffled;
+  if (const auto shuffled = within_warp(op, b, a)) return *shuffled;
   if (a.is_constant()) return bitwise(op, b, a, type);
   if (b.is_constant()) {
     const Polynomial mask = reduced(b, type);

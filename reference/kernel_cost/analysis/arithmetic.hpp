@@ -28,6 +28,7 @@ class Arithmetic {
   Polynomial remainder(const Polynomial& a, std::int64_t divisor, bool rounds_down);
   Polynomial division(Op op, const Polynomial& a, const Polynomial& b, Type type);
   Polynomial shift(Op op, const Polynomial& a, const Polynomial& b, Type type);
+  std::optional<Polynomial> within_warp(Op op, const Polynomial& a, const Polynomial& b);
   Polynomial bitwise(Op op, const Polynomial& a, const Polynomial& b, Type type);
   Polynomial extreme(Op op, const Polynomial& a, const Polynomial& b);
   Value negation(const Value& truth, bool negates);

@@ -100,7 +100,8 @@ void Induction::propose(Guess& guess, const Polynomial& before, const Polynomial
   guess.halves = prover.at_least(before, after * 2);
 }
 
-void Induction::weaken(Guess& guess, const Polynomial& after, const Prover& prover) const {
+void Induction::weaken(Guess& guess, const Polynomial& before, const Polynomial& after,
+                       const Prover& prover) const {
   const Polynomial drift = after - guess.start;
   const Polynomial passes = Polynomial::symbol(pass_) + 1;
   const Polynomial power = Polynomial::symbol(power_) * 2;
@@ -111,7 +112,13 @@ void Induction::weaken(Guess& guess, const Polynomial& after, const Prover& prov
   }
   guess.multiple = std::gcd(guess.multiple, drift.common_factor());
   guess.uniform &= symbols_.is_uniform(drift);
-  guess.modest &= symbols_.is_modest(drift);
+  // A variable whose steps nothing limits, as in `h = 31 h + 7`, is meant to overflow.
+  const auto is_limited = [&](const Polynomial& step) {
+    return !prover.upper_bounds(step, first_symbol_).empty();
+  };
+  guess.modest = guess.modest && symbols_.is_modest(drift) &&
+                 (guess.halves ? prover.at_least(after, 0)
+                               : is_limited(after - before) && is_limited(before - after));
   guess.spaces |= symbols_.spaces(drift);
   if (guess.least_step && !prover.at_least(drift, passes * *guess.least_step))
     guess.least_step.reset();
@@ -136,7 +143,7 @@ bool Induction::holds_at(const State& end) {
       if (probed) {
         propose(guess, heads_[reg].within(end.lanes), after, prover);
       } else {
-        weaken(guess, after, prover);
+        weaken(guess, heads_[reg].within(end.lanes), after, prover);
       }
       guess.start = start;
     } catch (const TooComplex&) {
@@ -224,7 +231,7 @@ void Induction::release() const {
   for (int id = first_symbol_; id < symbols_.next() && !together_; ++id) {
     if (symbols_[id].formula) continue;
     symbols_[id].uniform = false;
-    symbols_[id].spread = Interval::unbounded;
+    symbols_[id].spread = symbols_[id].half_spread = Interval::unbounded;
   }
 }
 

@@ -49,7 +49,8 @@ class Induction {
   Polynomial value_by(const Guess& guess);
   void propose(Guess& guess, const Polynomial& before, const Polynomial& after,
                const Prover& prover) const;
-  void weaken(Guess& guess, const Polynomial& after, const Prover& prover) const;
+  void weaken(Guess& guess, const Polynomial& before, const Polynomial& after,
+              const Prover& prover) const;
   void add_limits(const Polynomial& fact, const Prover& prover, std::vector<Passes>& limits) const;
 
   Store& store_;

@@ -71,6 +71,8 @@ class Interpreter {
     const bool copies = statement.op == Op::move && !statement.operands[0].is_constant();
     if (copies) return state.registers[statement.operands[0].reg];
     if (statement.operands.empty()) return store_.keep(Value{inputs_.value_of(statement)});
+    if (statement.op == Op::shuffle && symbols_.is_uniform(read(statement, 0, state).number))
+      return store_.keep(Value{read(statement, 0, state).number});
     Arithmetic arithmetic(store_, state);
     if (is_computed(statement.op))
       return store_.keep(

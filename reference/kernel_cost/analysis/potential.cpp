@@ -13,9 +13,7 @@ using Kind = Formula::Kind;
 using Base = std::multiset<int>;
 using Potential = std::map<Base, Linear>;
 
-struct Unbounded {
-  int site;
-};
+const std::string unknown_passes = "PASSES";
 
 Formula formula_of(const Symbols& symbols, const Passes& passes) {
   const Formula distance = symbols.formula(passes.distance);
@@ -34,7 +32,14 @@ std::optional<Integer> at_typical_launch(const Formula& formula) {
 
 class Inference {
  public:
-  Inference(const Symbols& symbols, Metric metric) : symbols_(symbols), metric_(metric) {}
+  Inference(Symbols& symbols, Metric metric)
+      : symbols_(symbols),
+        metric_(metric),
+        no_limit_{.distance = symbols.fresh({.uniform = true,
+                                             .range = {0, Interval::unbounded},
+                                             .formula = Formula::named(unknown_passes)})} {}
+
+  std::optional<int> unlimited_site;
 
   // What must be there before the tree, beyond what is left after it.
   Potential before(const CostTree& tree) {
@@ -167,10 +172,10 @@ class Inference {
     Potential entry = before(repeat.test);
     Potential pass = before(repeat.rest);
     add(pass, entry);
-    if (!pass.empty() && repeat.limits.empty()) throw Unbounded{repeat.site};
+    if (!pass.empty() && repeat.limits.empty() && !unlimited_site) unlimited_site = repeat.site;
     for (const auto& [base, need] : pass) {
       Linear released;
-      for (const Passes& limit : repeat.limits) {
+      for (const Passes& limit : repeat.limits.empty() ? std::vector{no_limit_} : repeat.limits) {
         const Linear coefficient = new_unknown();
         released.add(coefficient);
         if (limit.distance.is_constant() && limit.stride.is_constant()) {
@@ -189,6 +194,7 @@ class Inference {
 
   const Symbols& symbols_;
   Metric metric_;
+  Passes no_limit_;
   LinearProgram program_;
   std::vector<Passes> limits_;
 };
@@ -200,14 +206,16 @@ double typical_passes(const Symbols& symbols, const Passes& passes) {
   return std::max(1.0, static_cast<double>(count));
 }
 
-Bound least_potential(const Kernel& kernel, const Symbols& symbols, const CostTree& tree,
-                      Metric metric, double seconds) {
-  try {
-    Inference inference(symbols, metric);
-    return inference.minimise(inference.before(tree), seconds);
-  } catch (const Unbounded& loop) {
-    return {.reason = kernel.sites[loop.site].text() + ": the parameters give this loop no limit"};
+Bound least_potential(const Kernel& kernel, Symbols& symbols, const CostTree& tree, Metric metric,
+                      double seconds) {
+  Inference inference(symbols, metric);
+  Bound bound = inference.minimise(inference.before(tree), seconds);
+  if (inference.unlimited_site) {
+    bound.in_passes = std::exchange(bound.formula, std::nullopt);
+    bound.reason =
+        kernel.sites[*inference.unlimited_site].text() + ": the parameters give this loop no limit";
   }
+  return bound;
 }
 
 }  // namespace reprise::kernel_cost

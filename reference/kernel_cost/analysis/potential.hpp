@@ -8,8 +8,8 @@
 
 namespace reprise::kernel_cost {
 
-Bound least_potential(const Kernel& kernel, const Symbols& symbols, const CostTree& tree,
-                      Metric metric, double seconds);
+Bound least_potential(const Kernel& kernel, Symbols& symbols, const CostTree& tree, Metric metric,
+                      double seconds);
 
 // At the launch that bounds are ranked by, and never under 1.
 double typical_passes(const Symbols& symbols, const Passes& passes);

@@ -43,6 +43,8 @@ struct Symbol {
   bool modest = false;
   unsigned spaces = 0;                // Where it may point, if it is the base of a pointer.
   Wide spread = Interval::unbounded;  // The most by which two lanes differ.
+  Wide half_spread =
+      Interval::unbounded;  // The same within each of two sets of lanes, as for i % n.
   // What a wrapped index lost: a multiple of 2^32, which is assumed the same in a warp's addresses.
   bool carry = false;
   std::optional<Formula> formula;  // If the launch alone decides it.

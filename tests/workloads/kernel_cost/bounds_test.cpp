@@ -57,6 +57,10 @@ TEST_F(KernelCostBounds, SectorsFollowStrideAlignmentAndElementSize) {
                                   {"a[data[g]] = 1;", "36"},
                                   {"a[data[g] & 7] = 1;", "6"},
                                   {"size_t i = u * n + threadIdx.x; a[i] = 1;", "5"},
+                                  {"a[(g + 1) % n] = 1;", "10"},
+                                  {"a[g ^ n] = 1;", "5"},
+                                  {"float* p = &(n ? a[0] : a[64]); p[32 * t] = 1;", "32"},
+                                  {"printf(\"%f\", a[32 * t]);", "32"},
                                   {"((double*)a)[g] = 1;", "8"},
                                   {"((float4*)a)[g] = {};", "16"},
                                   {"((float3*)a)[g] = {};", "36"},
@@ -70,6 +74,7 @@ TEST_F(KernelCostBounds, ConflictsCountWordsAndNotLanes) {
                                     {"s[2 * t] = 1;", "1"},
                                     {"s[32 * t + n] = 1;", "31"},
                                     {"s[33 * t] = 1;", "0"},
+                                    {"s[t ^ n] = 1;", "0"},
                                     {"s[data[t]] = 1;", "31"},
                                     {"((char*)s)[t] = 1;", "0"},
                                     {"((double*)s)[t] = 1;", "0"},
@@ -113,13 +118,16 @@ TEST_F(KernelCostBounds, LoopsOfEveryUsualShapeHaveALimit) {
 }
 
 TEST_F(KernelCostBounds, WrappingIsNotAssumedAway) {
-  expect_bounds(Metric::sectors,
-                {{"for (unsigned i = 0; i < u - 1; ++i) a[0] = 1;", "uint32(u - 1)"},
-                 {"for (int i = 0; i != n; ++i) a[0] = 1;", "uint32(n)"},
-                 {"for (unsigned i = u; i >= 0; --i) a[0] = 1;", "none"},
-                 {"for (unsigned char i = 0; i < n; ++i) a[0] = 1;", "none"},
-                 {"if ((int)(blockIdx.x * 2654435761u) < 0) a[0] = 1;", "1"},
-                 {"for (int i = 0; i < n; ++i) if (data[0]) --i;", "none"}});
+  expect_bounds(
+      Metric::sectors,
+      {{"for (unsigned i = 0; i < u - 1; ++i) a[0] = 1;", "uint32(u - 1)"},
+       {"for (int i = 0; i != n; ++i) a[0] = 1;", "uint32(n)"},
+       {"for (unsigned i = u; i >= 0; --i) a[0] = 1;", "none"},
+       {"for (unsigned char i = 0; i < n; ++i) a[0] = 1;", "none"},
+       {"if ((int)(blockIdx.x * 2654435761u) < 0) a[0] = 1;", "1"},
+       {"int h = t; for (int i = 0; i < n; ++i) h = 31 * h + 7; for (h %= 8; h < 8; ++h) a[0] = 1;",
+        "15"},
+       {"for (int i = 0; i < n; ++i) if (data[0]) --i;", "none"}});
 }
 
 TEST_F(KernelCostBounds, ALoopOnDataHasNoBoundAndIsNamed) {

@@ -38,6 +38,7 @@ class Counter {
 __device__ inline void exchange(int& a, int& b) { const int kept = a; a = b; b = kept; }
 __device__ inline void split(int x, int* high, int* low) { *high = x >> 2; *low = x & 3; }
 __device__ inline const int& lesser(const int& a, const int& b) { if (b < a) return b; return a; }
+__device__ inline int& either(bool first, int& a, int& b) { if (first) return a; return b; }
 __device__ inline int total(const int values[], int count) { int sum = 0; while (count--) sum += *values++; return sum; }
 __device__ inline Pair make_pair_of(int x) { if (x % 2) return {x, -x}; return Pair{.second = x}; }
 template <class F> __device__ void three_times(F f) { for (int i = 0; i < 3; ++i) f(i); }
@@ -134,6 +135,8 @@ __global__ void objects(const int* in, int* out) {
   int gathered = y;
   three_times([=, &gathered](int i) { gathered += shifted(i) + base; });
   (t % 2 ? y : z) += gathered;
+  either(t % 3, y, own[11]) += 2;
+  *&(t % 5 ? z : own[12]) += 3;
   own[7] = y + 3 * z + (counter ? 1000 : 0);
   reinterpret_cast<Pair*>(own)[4] = b;
   const Pair& stored = *reinterpret_cast<Pair*>(own + 8);

@@ -92,7 +92,9 @@ class Generator {
             "($L * 2654435761u >> 27)",
             "pick($E, $E)",
             "($L / (w + 1))",
-            "($L % (w + 1))"};
+            "($L % (w + 1))",
+            "(t ^ $P)",
+            "((g + $L) % (n | 1))"};
   }
 
   std::vector<std::string> statements(int depth) const {
@@ -102,6 +104,7 @@ class Generator {
                                  "$V = $E;",
                                  "$V += $K;",
                                  "p += $K;",
+                                 "for (int j = 0; j < n; ++j) u = 31 * u + 7;",
                                  "if ($C) p = out + mid + $K;",
                                  "if ($C) return;"};
     if (loops_ > 0)

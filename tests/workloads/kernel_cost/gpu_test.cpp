@@ -1,3 +1,5 @@
+#include "tests/support/gpu_test.hpp"
+
 #include <gmock/gmock.h>
 
 #include "gpu/kernel_cost/instrumented.hpp"
@@ -8,8 +10,14 @@
 namespace reprise::kernel_cost {
 namespace {
 
-using GpuKernelCost = WithFrontEnd;
-using GpuKernelCostLarge = WithFrontEnd;
+class GpuKernelCost : public test::GpuTest {
+  void SetUp() override {
+    GpuTest::SetUp();
+    if (!harness::can_read_source()) GTEST_SKIP() << "no libclang";
+  }
+};
+using GpuKernelCostLarge = GpuKernelCost;
+using GpuKernelCostPaper = test::GpuTest;
 
 struct Outcome {
   std::vector<Costs> warps;
@@ -49,7 +57,7 @@ TEST(KernelCostSource, TheInstrumentedAndTheOriginalKernelCompileWithoutAGpu) {
               testing::HasSubstr("atom.shared"));
 }
 
-TEST(GpuKernelCostPaper, CountsAgreeAtOddSizes) {
+TEST_F(GpuKernelCostPaper, CountsAgreeAtOddSizes) {
   for (const auto& [name, threads, n] : {std::tuple("reduce0", 1, 1),
                                          {"reduce1", 64, 127},
                                          {"reduce3", 1024, 4099},

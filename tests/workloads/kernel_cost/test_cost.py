@@ -152,16 +152,20 @@ def test_what_is_outside_the_subset_is_named_and_the_rest_goes_on(reprise):
         "new or delete": "p = new int;",
         "a bit-field": "((Bits*)p)->low = 1;",
         "the destructor": "Guard guard;",
+        "the address of one of two constant references": "p[0] = (&least(p[1], p[2]))[9];",
         "the function memcpy": "memcpy(p, p + 8, 8);",
         "error: use of undeclared identifier 'missing'": "*p = missing;",
         "does not compile": "Broken b; b.x = 1; *p = b.x;",
     }
     head = """__device__ int f(int x) { return x > 0 ? f(x - 1) : 0; } __device__ void outside();
       struct Bits { int low : 3; }; struct Guard { __device__ ~Guard() {} };
-      struct Broken { Unknown u; int x; };
+      struct Broken { Unknown u; int x; }; __device__ const int& least(int& a, int& b) { PICK; }
       __global__ void fine(int* p) { *p = 1; }\n"""
     kernels = [f"__global__ void k{i}(int* p) {{ {b} }}\n" for i, b in enumerate(cases.values())]
-    assert sectors(reprise, head + "".join(kernels))["fine"] == "1"
+    assert (
+        sectors(reprise, head + "".join(kernels), "-DPICK=if (a < b) return a; return b")["fine"]
+        == "1"
+    )
     for i, construct in enumerate(cases):
         bound = stored(reprise)[f"k{i}"]["sectors"]
         assert bound["formula"] is None
@@ -247,6 +251,18 @@ def test_the_gate_fails_when_a_bound_grows_and_says_where(reprise):
 def test_the_gate_on_other_changes(reprise, new, status, said):
     result = gate(reprise, LOOP, new)
     assert (result.status, said in result.out) == (status, True), result.out
+
+
+def test_a_loop_with_no_limit_is_gated_by_the_pass(reprise):
+    old = LOOP.replace("j < n", "j < in[0]")
+    result = gate(reprise, old, old.replace("in[i]", "in[8 * i]"))
+    assert (result.status, "(37 + 37 PASSES)" in result.out) == (1, True), result.out
+    assert gate(reprise, old, old).status == 0
+
+
+def test_a_kernel_that_becomes_a_template_is_still_gated(reprise):
+    new = "template <int N>" + LOOP.replace("in[i]", "in[N * i]") + "auto p = copy<8>;"
+    assert gate(reprise, LOOP, new).status == 1
 
 
 def test_a_kernel_that_is_gone_is_listed(reprise):

@@ -29,8 +29,10 @@ struct Place {
   // The first byte and the size of the array that it is in, which its address cannot leave.
   std::optional<std::pair<std::int64_t, std::int64_t>> array;
 
+  bool is_copy = false;  // Of one of two places, so it may only be read.
+
   bool is_local() const { return object >= 0; }
-  Place plus(std::int64_t bytes) const { return {object, offset + bytes, address, array}; }
+  Place plus(std::int64_t bytes) const { return {object, offset + bytes, address, array, is_copy}; }
 };
 
 class Builder {

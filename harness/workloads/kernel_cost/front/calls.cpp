@@ -148,6 +148,8 @@ Result Lowering::run_inline(Cursor function, const std::optional<Place>& self,
   frames_.pop_back();
   const CXType returned = clang_getCanonicalType(clang_getCursorResultType(definition));
   if (returned.kind == CXType_Void) return {};
+  if (callee.returned_address)
+    return Result::at({.address = out_.load(*callee.returned_address, Type::u64)});
   if (!callee.result) unsupported("a function that returns no value");
   return !is_reference(returned) && scalar_of(returned) ? scalar(*callee.result, returned)
                                                         : *callee.result;

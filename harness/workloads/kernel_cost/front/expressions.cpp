@@ -149,7 +149,7 @@ Result Lowering::cast(Cursor cursor, Cursor operand) {
   // A cast to a value has an implicit cast below it, which reads the place. A cast to a reference
   // has none.
   if (!is_implicit && operand.kind != CXCursor_UnexposedExpr &&
-      result.kind == Result::Kind::place && !result.is_copy)
+      result.kind == Result::Kind::place && !result.place.is_copy)
     return result;
   const auto kind = scalar_of(to);
   // A base class is at the start of its object, as fields_of allows only an empty one.
@@ -189,12 +189,27 @@ Result Lowering::member(Cursor cursor) {
   return is_reference(type_of(field)) ? referent(whole.place) : whole;
 }
 
+Result Lowering::address_of(Cursor cursor) {
+  const Cursors parts = operands(cursor);
+  if (cursor.kind == CXCursor_ParenExpr) return address_of(parts[0]);
+  if (cursor.kind == CXCursor_ConditionalOperator) {
+    const Place pointer = out_.new_object(sizeof(void*), sizeof(void*));
+    const auto point_at = [&](Cursor place) {
+      out_.store(pointer, Type::u64, bits(address_of(place)));
+    };
+    out_.branch(number(parts[0]), [&] { point_at(parts[1]); }, [&] { point_at(parts[2]); }, true);
+    return Result::of(out_.load(pointer, Type::u64));
+  }
+  const Place place = place_of(expression(cursor), type_of(cursor));
+  if (place.is_copy) unsupported("the address of one of two constant references");
+  return Result::pointer_to(place);
+}
+
 Result Lowering::unary(Cursor cursor) {
   const Cursor operand = operands(cursor).front();
   const CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
   switch (kind) {
-    case CXUnaryOperator_AddrOf:
-      return Result::pointer_to(place_of(expression(operand), type_of(operand)));
+    case CXUnaryOperator_AddrOf: return address_of(operand);
     case CXUnaryOperator_Deref: return Result::at(target(scalar(operand)));
     case CXUnaryOperator_Plus:
     case CXUnaryOperator_Extension: return expression(operand);
@@ -318,25 +333,18 @@ Result Lowering::logical(Cursor cursor, bool is_and) {
 Result Lowering::conditional(Cursor cursor) {
   const Cursors parts = operands(cursor);
   const CXType type = type_of(cursor);
+  if (is_array(type)) return Result::at(target(address_of(cursor)));
   const Operand condition = number(parts[0]);
   if (condition.is_constant()) return expression(parts[condition.bits != 0 ? 1 : 2]);
   if (type.kind == CXType_Void) {
     out_.branch(condition, [&] { expression(parts[1]); }, [&] { expression(parts[2]); }, true);
     return {};
   }
-  if (is_array(type)) {
-    const Place pointer = out_.new_object(sizeof(void*), sizeof(void*));
-    const auto point_at = [&](Cursor array) {
-      out_.store(pointer, Type::u64, out_.address_of(expression(array).place));
-    };
-    out_.branch(condition, [&] { point_at(parts[1]); }, [&] { point_at(parts[2]); }, true);
-    return Result::at({.address = out_.load(pointer, Type::u64)});
-  }
   Result result = Result::at(new_object(type));
   out_.branch(
       condition, [&] { initialise(result.place, type, parts[1]); },
       [&] { initialise(result.place, type, parts[2]); }, true);
-  result.is_copy = true;
+  result.place.is_copy = true;
   return result;
 }
 
@@ -352,7 +360,8 @@ Result Lowering::step_pointer(const Result& pointer, CXType element, Operand cou
   const Operand base = place.is_local() ? out_.address_of(place) : place.address;
   return Result::pointer_to(
       {.offset = place.is_local() ? 0 : place.offset,
-       .address = out_.value({Op::index, Type::u64, count_type, -1, {base, count}, bytes})});
+       .address = out_.value({Op::index, Type::u64, count_type, -1, {base, count}, bytes}),
+       .is_copy = place.is_copy});
 }
 
 Result Lowering::scalar(const Result& result, CXType type) {
@@ -363,6 +372,7 @@ Result Lowering::scalar(const Result& result, CXType type) {
 }
 
 Operand Lowering::bits(const Result& scalar) {
+  if (scalar.place.is_copy) unsupported("a pointer into one of two objects");
   return scalar.kind == Result::Kind::pointer ? out_.address_of(scalar.place) : scalar.number;
 }
 
@@ -378,7 +388,7 @@ Place Lowering::target(const Result& pointer) {
 }
 
 Place Lowering::writable(const Result& result) {
-  if (result.kind != Result::Kind::place || result.is_copy)
+  if (result.kind != Result::Kind::place || result.place.is_copy)
     unsupported("a write through this expression");
   return result.place;
 }

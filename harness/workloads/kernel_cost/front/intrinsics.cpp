@@ -25,7 +25,7 @@ std::optional<Result> Lowering::library_call(Cursor call, Cursor callee, const C
   if (arguments.size() == 1 && (name == "move" || name == "forward" || name == "as_const"))
     return expression(arguments[0]);
   if (arguments.size() == 1 && (name == "addressof" || name == "__addressof"))
-    return Result::pointer_to(place_of(expression(arguments[0]), type_of(arguments[0])));
+    return address_of(arguments[0]);
   const auto type = scalar_of(type_of(call));
   if (arguments.size() == 2 && type &&
       (name == "min" || name == "max" || name == "fminf" || name == "fmaxf" || name == "fmin" ||
@@ -42,7 +42,12 @@ std::optional<Result> Lowering::library_call(Cursor call, Cursor callee, const C
 Result Lowering::intrinsic(Cursor call, std::string name, const Cursors& arguments) {
   if (constexpr std::string_view prefix = "__builtin_"; name.starts_with(prefix))
     name.erase(0, prefix.size());
-  if (without_cost.contains(name)) return {};
+  if (without_cost.contains(name)) {
+    for (const Cursor argument : arguments) {
+      if (name == "printf" && !pointed_to(type_of(argument))) scalar(argument);
+    }
+    return {};
+  }
   if (name == "expect" || name == "assume_aligned") return scalar(arguments[0]);
   if (name.starts_with("atomic")) return atomic(name.substr(0, name.find('_')), arguments);
   if (name == "__syncthreads") {
@@ -83,7 +88,9 @@ Result Lowering::intrinsic(Cursor call, std::string name, const Cursors& argumen
 }
 
 Result Lowering::atomic(const std::string& name, const Cursors& arguments) {
-  const Type type = require_scalar(pointee_of(type_of(arguments[0])));
+  const CXType element = pointee_of(type_of(arguments[0]));
+  if (!scalar_of(element)) unsupported(name + " on " + name_of(element));
+  const Type type = require_scalar(element);
   Statement statement{Op::atomic, type, type, -1, {}, 0, name};
   for (const Cursor argument : arguments) statement.operands.push_back(number(argument));
   out_.access({.address = statement.operands[0]}, bytes_of(type), "atomic");

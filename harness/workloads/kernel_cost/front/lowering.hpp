@@ -16,8 +16,7 @@ struct Result {
   enum class Kind { number, pointer, place };
   Kind kind = Kind::number;
   Operand number;
-  Place place;           // Or where the pointer points.
-  bool is_copy = false;  // Of one of two places, so that a write would be lost.
+  Place place;  // Or where the pointer points.
 
   static Result of(Operand number) { return {Kind::number, number}; }
   static Result at(const Place& place) { return {Kind::place, {}, place}; }
@@ -44,6 +43,8 @@ class Lowering {
     int returns = 0;
     int return_label = 0;
     std::optional<Result> result;
+    std::optional<Place>
+        returned_address;  // In its place, if one of several references is returned.
     std::vector<int> break_labels;
     std::vector<int> continue_labels;
   };
@@ -83,6 +84,7 @@ class Lowering {
   Result expression(Cursor cursor);
   Result cast(Cursor cursor, Cursor operand);
   Result member(Cursor cursor);
+  Result address_of(Cursor cursor);
   Result unary(Cursor cursor);
   Result binary(Cursor cursor);
   Result assignment(Cursor cursor);

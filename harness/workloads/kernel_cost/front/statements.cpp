@@ -259,9 +259,13 @@ void Lowering::return_statement(Cursor cursor) {
     if (!value.empty()) expression(value[0]);
   } else if (frame().returns == 1 && (is_reference(declared) || scalar_of(type))) {
     frame().result = is_reference(declared) ? bound_to(declared, value[0]) : scalar(value[0]);
+  } else if (is_reference(declared) && !is_const(type)) {
+    if (!frame().returned_address)
+      frame().returned_address = out_.new_object(sizeof(void*), sizeof(void*));
+    out_.store(*frame().returned_address, Type::u64, bits(address_of(value[0])));
   } else {
     if (!frame().result) frame().result = Result::at(new_object(type));
-    frame().result->is_copy = is_reference(declared);
+    frame().result->place.is_copy = is_reference(declared);
     initialise(frame().result->place, type, value[0]);
   }
   out_.exit(frame().return_label);

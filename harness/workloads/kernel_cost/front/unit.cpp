@@ -14,10 +14,19 @@ namespace {
 const std::string stand_in_folder = "/reprise-stand-ins/";
 
 // The prelude has all that is taken from these.
-constexpr std::array covered_headers{
-    "cuda.h",         "cuda_runtime.h",   "cuda_runtime_api.h",        "device_launch_parameters.h",
-    "vector_types.h", "driver_types.h",   "device_functions.h",        "vector_functions.h",
-    "cuda_bf16.h",    "math_functions.h", "device_atomic_functions.h", "cuda_profiler_api.h"};
+constexpr std::array covered_headers{"cuda.h",
+                                     "cuda_runtime.h",
+                                     "cuda_runtime_api.h",
+                                     "device_launch_parameters.h",
+                                     "vector_types.h",
+                                     "driver_types.h",
+                                     "device_functions.h",
+                                     "vector_functions.h",
+                                     "cuda_bf16.h",
+                                     "math_functions.h",
+                                     "device_atomic_functions.h",
+                                     "cuda_profiler_api.h",
+                                     "cooperative_groups/reduce.h"};
 
 struct Position {
   CXFile file = nullptr;

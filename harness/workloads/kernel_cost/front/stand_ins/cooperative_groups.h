@@ -28,6 +28,24 @@ struct thread_block_tile {
   template <class T> __device__ T shfl_xor(T value, int by) const { return __shfl_xor_sync(~0U, value, by, Size); }
 };
 
+struct grid_group {
+  __device__ void sync() const { __syncthreads(); }
+  __device__ size_t block_rank() const { return (size_t{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
+  __device__ size_t thread_rank() const { return block_rank() * thread_block().size() + thread_block().thread_rank(); }
+  __device__ size_t size() const { return size_t{gridDim.x} * gridDim.y * gridDim.z * thread_block().size(); }
+  __device__ size_t num_threads() const { return size(); }
+};
+
+template <class T> struct plus { __device__ T operator()(T a, T b) const { return a + b; } };
+template <class T> struct less { __device__ T operator()(T a, T b) const { return min(a, b); } };
+template <class T> struct greater { __device__ T operator()(T a, T b) const { return max(a, b); } };
+template <unsigned Size, class T, class Combine>
+__device__ T reduce(const thread_block_tile<Size>& tile, T value, Combine combine) {
+  for (int by = Size / 2; by > 0; by /= 2) value = combine(value, tile.shfl_xor(value, by));
+  return value;
+}
+
+__device__ inline grid_group this_grid() { return {}; }
 __device__ inline thread_block this_thread_block() { return {}; }
 template <unsigned Size, class Group> __device__ thread_block_tile<Size> tiled_partition(const Group&) { return {}; }
 template <class Group> __device__ void sync(const Group& group) { group.sync(); }

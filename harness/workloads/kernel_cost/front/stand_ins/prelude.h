@@ -114,7 +114,8 @@ __device__ unsigned __brev(unsigned), __umulhi(unsigned, unsigned), __byte_perm(
 __device__ unsigned long long __brevll(unsigned long long), __umul64hi(unsigned long long, unsigned long long);
 __device__ float __int_as_float(int), __uint_as_float(unsigned);
 __device__ double __longlong_as_double(long long), __hiloint2double(int, int);
-__device__ long long __double_as_longlong(double), clock64();
+__device__ long long __double_as_longlong(double), __read_clock(unsigned thread);
+__device__ inline long long clock64() { return __read_clock(threadIdx.x); }
 __device__ inline int __mul24(int a, int b) { return a * b; }
 __device__ inline unsigned __umul24(unsigned a, unsigned b) { return a * b; }
 
@@ -181,6 +182,7 @@ __device__ void free(void*), __assert_fail(const char*, const char*, unsigned, c
   __device__ inline T __hmul(T a, T b) { return a * b; }                                           \
   __device__ inline T __hfma(T a, T b, T c) { return fmaf(a, b, c); }                              \
   __device__ inline T2 __hadd2(T2 a, T2 b) { return {__hadd(a.x, b.x), __hadd(a.y, b.y)}; }        \
+  __device__ inline T2 __hfma2(T2 a, T2 b, T2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; } \
   __device__ inline T2 __hmul2(T2 a, T2 b) { return {__hmul(a.x, b.x), __hmul(a.y, b.y)}; }
 __SIXTEEN_BITS__(__half, __half2, half)
 __SIXTEEN_BITS__(__nv_bfloat16, __nv_bfloat162, bfloat16)
@@ -197,6 +199,9 @@ typedef struct CUkern_st* cudaKernel_t;
 typedef cudaError cudaError_t;
 typedef struct CUstream_st* cudaStream_t;
 typedef struct CUevent_st* cudaEvent_t;
+typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+struct cudaPitchedPtr { void* ptr; size_t pitch, xsize, ysize; };
+struct cudaExtent { size_t width, height, depth; };
 struct cudaDeviceProp {
   char name[256];
   size_t totalGlobalMem, sharedMemPerBlock;

@@ -1,0 +1,131 @@
+#include "harness/checkpoint/run_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include <iostream>
+
+#include "harness/report/record_json.hpp"
+#include "harness/report/report_file.hpp"
+#include "harness/run/job_json.hpp"
+#include "harness/support/errors.hpp"
+
+namespace reprise::harness {
+
+REPRISE_JSON_FIELDS(StoredRun, cases, options, repetitions, shard, require_gpu, checkpoint_seconds,
+                    output, directory)
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto schema = "reprise.run/1";
+// Not .json, which `merge` and `compare` would take for a report.
+constexpr auto run_file = "run.reprise";
+
+int open_lock(const Path& folder) {
+  make_folder(folder);
+  require_writable(folder / run_file);
+  return open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+}
+
+template <class Parse>
+auto read_part(const Path& path, const Parse& parse) {
+  const Json json = parse_output(path, read_file(path, max_report_bytes));
+  try {
+    if (json.at("schema") != schema)
+      throw InputError(fmt::format("its format is {}, and this version reads {}",
+                                   to_text(json["schema"]), schema));
+    return parse(json);
+  } catch (const std::exception& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), cause_of(error)));
+  }
+}
+
+// What decides the results.
+std::string essence(StoredRun run) {
+  for (Case& task : run.cases) task.time_limit.reset();
+  run.options.device = 0;
+  run.options.save.clear();
+  return to_text({run.cases, run.options, run.repetitions});
+}
+
+}  // namespace
+
+RunFolder::RunFolder(const Path& path) : path_(fs::absolute(path)), lock_(open_lock(path)) {
+  // Some cluster file systems have no locks, and say so with another error.
+  if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw InputError(fmt::format("another process is using the checkpoints in {}", path.string()));
+}
+
+StoredRun RunFolder::read_run(const Path& path) {
+  if (std::error_code absent; !fs::exists(path / run_file, absent))
+    throw InputError(
+        fmt::format("{} is no folder of checkpoints: it has no {}", path.string(), run_file));
+  return read_part(path / run_file, [](const Json& json) {
+    StoredRun run = json;
+    if (run.repetitions < 1 ||
+        !std::ranges::all_of(run.cases, [](const Case& task) { return task.seed.has_value(); }))
+      throw InputError("it is damaged");
+    return run;
+  });
+}
+
+void RunFolder::begin(const StoredRun& run, bool replaces) const {
+  if (!replaces && fs::exists(path_ / run_file) && essence(read_run(path_)) != essence(run)) {
+    throw InputError(fmt::format(
+        "{0} holds the checkpoints of another run: `resume {0}`, or choose another folder",
+        fs::proximate(path_).string()));
+  }
+  Json json{{"schema", schema}};
+  json.update(Json(run));
+  if (const std::string text = to_text(json, 1) + "\n";
+      !fs::exists(path_ / run_file) || read_file(path_ / run_file, max_report_bytes) != text)
+    write_atomically(path_ / run_file, {text});
+}
+
+Path RunFolder::states_of(std::size_t turn) const {
+  Path folder = path_ / fmt::format("case-{}", turn);
+  make_folder(folder);
+  // What write_atomically leaves if it is killed.
+  for (const Path& file : fs::directory_iterator(folder)) {
+    if (file.filename().string().starts_with(".reprise-")) fs::remove(file);
+  }
+  return folder;
+}
+
+std::optional<CaseRecord> RunFolder::finished(std::size_t turn, const CaseRecord& blank,
+                                              const Machine& machine) const {
+  const Path path = path_ / fmt::format("case-{}", turn) / "record";
+  if (!fs::exists(path)) return std::nullopt;
+  const auto [record, then] = read_part(path, [](const Json& json) {
+    return std::pair(json.at("record").get<CaseRecord>(), json.at("machine").get<Machine>());
+  });
+  if (record.source_hash != blank.source_hash || record.runs.size() != blank.runs.size())
+    return std::nullopt;
+  const bool timed = std::ranges::any_of(
+      record.runs, [](const RunRecord& run) { return run.seconds.has_value(); });
+  if (timed && hardware_of(then) != hardware_of(machine)) {
+    throw EnvironmentError(
+        fmt::format("{} was timed on {}, and this is {}: one report cannot hold both",
+                    record.label(), hardware_of(then), hardware_of(machine)));
+  }
+  return record;
+}
+
+void RunFolder::finish(std::size_t turn, const CaseRecord& record, const Machine& machine) const {
+  const Path folder = states_of(turn);
+  try {
+    write_atomically(folder / "record",
+                     {to_text({{"schema", schema}, {"machine", machine}, {"record", record}})});
+  } catch (const InputError& error) {
+    std::cerr << "warning: " << printable(error.what()) << "\n";
+    return;
+  }
+  for (const Path& file : fs::directory_iterator(folder)) {
+    if (file.extension() == ".checkpoint") fs::remove(file);
+  }
+}
+
+}  // namespace reprise::harness

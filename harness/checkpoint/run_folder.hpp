@@ -1,0 +1,48 @@
+// The folder of a run with checkpoints: what was asked, the cases that are done, and the states.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/run/job.hpp"
+#include "harness/support/descriptor.hpp"
+#include "harness/support/files.hpp"
+
+namespace reprise::harness {
+
+struct StoredRun {
+  std::vector<Case> cases;
+  RunOptions options;
+  int repetitions = 1;
+  std::optional<Shard> shard;
+  bool require_gpu = false;
+  double checkpoint_seconds = 0;
+  std::string output;
+  std::string directory;  // That relative paths start from.
+};
+
+// All throw InputError.
+class RunFolder {
+ public:
+  // Only one process can have it open.
+  explicit RunFolder(const Path& path);
+
+  static StoredRun read_run(const Path& path);
+  // Refuses a folder that holds a run of other cases, unless `replaces`.
+  void begin(const StoredRun& run, bool replaces) const;
+
+  // A turn is one repetition of one case.
+  Path states_of(std::size_t turn) const;
+  // Nothing if other code ran it. Throws EnvironmentError if it was timed on other hardware.
+  std::optional<CaseRecord> finished(std::size_t turn, const CaseRecord& blank,
+                                     const Machine& machine) const;
+  // The record takes the place of the states.
+  void finish(std::size_t turn, const CaseRecord& record, const Machine& machine) const;
+
+ private:
+  Path path_;
+  Descriptor lock_;
+};
+
+}  // namespace reprise::harness

@@ -1,0 +1,205 @@
+// `merge`: the reports of a run's shards become the report of the whole run.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <iostream>
+#include <regex>
+#include <set>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/screen.hpp"
+#include "harness/report/conclude.hpp"
+#include "harness/report/record_json.hpp"
+#include "harness/report/report_file.hpp"
+#include "harness/report/table.hpp"
+#include "harness/support/errors.hpp"
+
+namespace reprise::harness {
+namespace {
+
+constexpr std::size_t most_named = 20;
+
+struct Part {
+  std::string file;
+  Json context;
+  Report report;
+  Shard shard;
+};
+
+Part read_part(const Path& path) {
+  Part part{path, {}, read_report(path)};
+  part.context = parse_output(path, read_file(path, max_report_bytes)).at("context");
+  // Earlier versions recorded the shard only in the command.
+  std::smatch typed;
+  const std::string& command = part.report.command;
+  const std::size_t option = command.rfind("--shard");
+  const std::string tail = option == std::string::npos ? "" : command.substr(option, 40);
+  if (part.report.shard) {
+    part.shard = *part.report.shard;
+  } else if (std::regex_search(tail, typed, std::regex(R"(--shard[ =](\d{1,9})/(\d{1,9}))"))) {
+    part.shard = {std::stol(typed[1]), std::stol(typed[2])};
+  }
+  if (part.shard.index < 0 || part.shard.index >= part.shard.count)
+    throw InputError(part.file + ": its shard is out of range");
+  return part;
+}
+
+// "a.json has X; b.json has Y", if they differ.
+std::string differences(const std::vector<Part>& parts,
+                        const std::function<std::string(const Part&)>& describe) {
+  std::map<std::string, std::string> first_with;
+  for (const Part& part : parts) {
+    if (const std::string text = describe(part); !text.empty()) first_with.emplace(text, part.file);
+  }
+  std::vector<std::string> pieces;
+  pieces.reserve(first_with.size());
+  for (const auto& [text, file] : first_with)
+    pieces.push_back(fmt::format("{} has {}", file, text));
+  return pieces.size() > 1 ? fmt::format("{}", fmt::join(pieces, "; ")) : "";
+}
+
+std::vector<std::string> conflicts_in(const std::vector<Part>& parts) {
+  std::vector<std::string> found;
+  for (const std::string& text :
+       {differences(
+            parts,
+            [](const Part& part) { return fmt::format("1 of {} shards", part.shard.count); }),
+        differences(parts, [](const Part& part) {
+          return part.shard.selection.empty()
+                     ? ""
+                     : "the selection " + part.shard.selection.substr(0, 8);
+        })}) {
+    if (!text.empty() && found.empty())
+      found.push_back("the shards are of different runs: " + text);
+  }
+  std::map<std::string, const Part*> holders;
+  for (const Part& part : parts) {
+    std::set<std::string> held;
+    if (part.shard.count > 1)
+      held = {fmt::format("shard {}/{}", part.shard.index, part.shard.count)};
+    for (const CaseRecord& record : part.report.cases) {
+      if (part.shard.count == 1) held.insert("case " + record.label());
+    }
+    for (const std::string& name : held) {
+      if (const auto [first, is_new] = holders.emplace(name, &part);
+          !is_new && found.size() < most_named)
+        found.push_back(
+            fmt::format("duplicate {}: in {} and {}", name, first->second->file, part.file));
+    }
+  }
+  return found;
+}
+
+std::vector<std::string> gaps_in(const std::vector<Part>& parts) {
+  std::vector<std::string> found;
+  std::set<std::int64_t> present;
+  for (const Part& part : parts) {
+    present.insert(part.shard.index);
+    if (part.report.interrupted)
+      found.push_back(fmt::format("incomplete shard {}/{}: {} was interrupted by {}",
+                                  part.shard.index, part.shard.count, part.file,
+                                  *part.report.interrupted));
+  }
+  const std::int64_t count = parts.front().shard.count;
+  std::vector<std::string> missing;
+  for (std::int64_t index = 0; index < count && missing.size() <= most_named; ++index) {
+    if (!present.contains(index))
+      missing.push_back(missing.size() < most_named ? fmt::format("{}/{}", index, count)
+                                                    : "and more");
+  }
+  if (!missing.empty())
+    found.push_back(
+        fmt::format("missing shard{} {}", missing.size() > 1 ? "s" : "", fmt::join(missing, ", ")));
+  return found;
+}
+
+std::vector<std::string> mixtures_in(const std::vector<Part>& parts) {
+  std::vector<std::string> found;
+  const auto note = [&](const char* what, const std::string& text) {
+    if (!text.empty()) found.push_back(fmt::format("mixed {}: {}", what, text));
+  };
+  note("hardware", differences(parts, [](const Part& part) {
+         // A shard with no case for a GPU does not look for one.
+         const bool looked =
+             part.report.machine.gpu ||
+             std::ranges::any_of(part.report.cases, [](const CaseRecord& record) {
+               return std::ranges::count(record.runs, Processor::gpu, &RunRecord::processor) > 0;
+             });
+         return looked ? hardware_of(part.report.machine) : "";
+       }));
+  if (found.empty())
+    note("hardware", differences(parts, [](const Part& part) { return part.report.machine.cpu; }));
+  note("code", differences(parts, [](const Part& part) {
+         return "commit " + part.report.origin.commit.value_or("unknown");
+       }));
+  return found;
+}
+
+// In the order of one run: shard i has the cases i, i + N and so on, in each repetition.
+std::vector<CaseRecord> in_order(const std::vector<Part>& parts) {
+  std::multimap<std::pair<int, std::int64_t>, CaseRecord> ordered;
+  for (const Part& part : parts) {
+    std::map<int, std::int64_t> seen;
+    for (const CaseRecord& record : part.report.cases) {
+      const std::int64_t position =
+          part.shard.count > 1 ? part.shard.index + part.shard.count * seen[record.repetition]++
+                               : 0;
+      ordered.emplace(std::pair(record.repetition, position), record);
+    }
+  }
+  std::vector<CaseRecord> cases(ordered.size());
+  std::ranges::transform(ordered, cases.begin(), [](const auto& entry) { return entry.second; });
+  return cases;
+}
+
+}  // namespace
+
+int merge_command(const MergeRequest& request) {
+  std::vector<Path> files = json_files_in(request.places);
+  // A merged report may lie in the folder of its shards.
+  if (std::ranges::count(request.places, request.output) == 0) {
+    std::erase_if(files, [&](const Path& file) {
+      std::error_code absent;
+      return std::filesystem::equivalent(file, request.output, absent) &&
+             read_part(file).shard.count == 1 && files.size() > 1;
+    });
+  }
+  if (request.output != "-") require_output_file(request.output, files);
+  std::vector<Part> parts(files.size());
+  std::ranges::transform(files, parts.begin(), read_part);
+
+  const std::vector<std::string> gaps = gaps_in(parts);
+  std::vector<std::string> refusals = conflicts_in(parts);
+  std::vector<std::string> warnings;
+  for (const std::string& text : gaps)
+    (request.partial ? warnings : refusals)
+        .push_back(text + (request.partial ? "" : " (--partial accepts that)"));
+  for (const std::string& text : mixtures_in(parts))
+    (request.mixed ? warnings : refusals)
+        .push_back(text + (request.mixed ? "" : " (--mixed accepts that)"));
+  if (!refusals.empty()) throw InputError(fmt::format("{}", fmt::join(refusals, "\n")));
+  for (const std::string& text : warnings) std::cerr << "warning: " << printable(text) << "\n";
+
+  // The context is that of the machine which measured, not of the one which merges.
+  const Part& lead = *std::ranges::min_element(parts, {}, [](const Part& part) {
+    return std::pair(!part.report.machine.gpu, part.shard.index);
+  });
+  Report report{lead.report.machine, lead.report.executable, lead.report.command, std::nullopt,
+                in_order(parts)};
+  if (!gaps.empty()) report.interrupted = "the loss of a shard";
+  Json json = Json::parse(format_report(report));
+  json["context"] = lead.context;
+  for (const Part& part : parts) {
+    json["merged_from"].push_back({{"shard", part.shard.index},
+                                   {"host_name", part.report.origin.host_name},
+                                   {"date", part.report.origin.date},
+                                   {"hardware", hardware_of(part.report.machine)},
+                                   {"commit", part.report.origin.commit}});
+  }
+  Screen(request.output).deliver(to_text(json, 1) + "\n", format_summary(report));
+  const ExitStatus status = exit_status(report.cases);
+  return static_cast<int>(status == ExitStatus::held && !gaps.empty() ? ExitStatus::inconclusive
+                                                                      : status);
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,223 @@
+// `submit`: a Slurm job array with a task for each shard, and a job that merges them.
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <iostream>
+#include <numeric>
+
+#include "harness/cli/batch.hpp"
+#include "harness/report/report_file.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/json.hpp"
+
+namespace reprise::harness {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr auto schema = "reprise.job/1";
+constexpr auto job_file = "job.reprise";
+constexpr int most_tasks = 1000;  // Slurm's default MaxArraySize allows that.
+constexpr double slurm_seconds = 300;
+
+struct Submission {
+  int shards = 0;
+  std::optional<int> at_once;
+  Words sbatch;
+  Words merge_sbatch;
+  std::string array_job;
+  std::string merge_job;
+};
+REPRISE_JSON_FIELDS(Submission, shards, at_once, sbatch, merge_sbatch, array_job, merge_job)
+
+Words ask_slurm(Words command) {
+  Words lines;
+  const std::string name = command.front();
+  command.insert(command.begin(), "env");
+  const ChildEnd end =
+      run_child({.program = "/usr/bin/env",
+                 .arguments = command,
+                 .line_descriptor = STDOUT_FILENO,
+                 .on_line = [&](std::string_view line) { lines.emplace_back(line); },
+                 .time_limit = slurm_seconds},
+                Interrupts());
+  if (end.kind == ChildEnd::Kind::exited && end.code == 0) return lines;
+  if (end.kind == ChildEnd::Kind::exited && end.code == 127)
+    throw EnvironmentError(
+        name + " is not on PATH: submit from a node of a Slurm cluster, or try --dry-run");
+  throw EnvironmentError(name + " failed");
+}
+
+// As 0-3,7, since a long list would pass Slurm's limit.
+std::string as_ranges(const std::vector<int>& indices) {
+  Words ranges;
+  for (std::size_t first = 0, last = 0; first < indices.size(); first = ++last) {
+    while (last + 1 < indices.size() && indices[last + 1] == indices[last] + 1) ++last;
+    ranges.push_back(first == last ? fmt::to_string(indices[first])
+                                   : fmt::format("{}-{}", indices[first], indices[last]));
+  }
+  return fmt::format("{}", fmt::join(ranges, ","));
+}
+
+class Submitter {
+ public:
+  Submitter(const Path& folder, Submission submission, bool dry_run)
+      : folder_(fs::absolute(folder)), submission_(std::move(submission)), dry_run_(dry_run) {}
+
+  // Every word is quoted, and no option is a line of the script, so nothing typed becomes a
+  // command.
+  void write_scripts(const Words& run_arguments, const std::string& output) const {
+    const std::string program = fs::read_symlink("/proc/self/exe");
+    Words run{program, "run"};
+    run.insert(run.end(), run_arguments.begin(), run_arguments.end());
+    const std::string start =
+        fmt::format("#!/bin/sh\nset -eu\ncd {}\n", shell_command({fs::current_path()}));
+    write("task.sh",
+          fmt::format(
+              "{}folder={}\nshard=$SLURM_ARRAY_TASK_ID\nexec {} \\\n  --shard \"$shard/{}\" "
+              "--checkpoint \"$folder/checkpoints/$shard\" -o \"$folder/shards/$shard.json\"\n",
+              start, shell_command({folder_}), shell_command(run), submission_.shards));
+    write("merge.sh",
+          fmt::format("{}exec {}\n", start,
+                      shell_command({program, "merge", folder_ / "shards", "--output=" + output})));
+  }
+
+  void submit(const std::vector<int>& indices) {
+    Words after;
+    if (!indices.empty()) {
+      const std::string limit = submission_.at_once ? fmt::format("%{}", *submission_.at_once) : "";
+      submission_.array_job =
+          sbatch({"--job-name=reprise", "--requeue", output_to("%a.log")}, submission_.sbatch,
+                 {"--array=" + as_ranges(indices) + limit}, "task.sh");
+      store();
+      after = {"--dependency=afterany:" + submission_.array_job};
+    }
+    submission_.merge_job =
+        sbatch({"--job-name=reprise-merge", output_to("merge.log")},
+               submission_.merge_sbatch.empty() ? submission_.sbatch : submission_.merge_sbatch,
+               after, "merge.sh");
+    store();
+    if (dry_run_) return;
+    if (!indices.empty())
+      std::cout << fmt::format("Job {} runs the shards {} of {}.\n", submission_.array_job,
+                               as_ranges(indices), submission_.shards);
+    std::cout << fmt::format("Job {} merges them. The logs are in {}.\n", submission_.merge_job,
+                             printable(folder_ / "logs"));
+  }
+
+ private:
+  void write(const char* name, const std::string& text) const {
+    if (dry_run_) {
+      std::cout << fmt::format("# {}\n{}\n", name, text);
+      return;
+    }
+    for (const char* part : {"logs", "shards"}) make_folder(folder_ / part);
+    write_atomically(folder_ / name, {text});
+  }
+
+  // In that option, Slurm gives % a meaning.
+  std::string output_to(const char* log) const {
+    return "--output=" + boost::replace_all_copy(folder_.string(), "%", "%%") + "/logs/" + log;
+  }
+
+  void store() const {
+    Json json{{"schema", schema}};
+    json.update(Json(submission_));
+    if (!dry_run_) write_atomically(folder_ / job_file, {to_text(json, 1), "\n"});
+  }
+
+  // The site's options override our defaults, but not what makes the job work.
+  std::string sbatch(const Words& defaults, const Words& site, const Words& needed,
+                     const char* script) const {
+    Words command{"sbatch", "--parsable", "--open-mode=append"};
+    for (const Words& part :
+         {defaults, site, needed, Words{"--chdir=" + folder_.string(), folder_ / script}})
+      command.insert(command.end(), part.begin(), part.end());
+    if (dry_run_) {
+      std::cout << shell_command(command) << "\n";
+      return "JOB";
+    }
+    const Words lines = ask_slurm(command);
+    if (lines.empty()) throw EnvironmentError("sbatch gave no job number");
+    return lines.back().substr(0, lines.back().find(';'));
+  }
+
+  Path folder_;
+  Submission submission_;
+  bool dry_run_;
+};
+
+bool is_done(const Path& shard) {
+  try {
+    const Report report = read_report(shard);
+    return !report.interrupted &&
+           std::ranges::count(report.cases, Status::error, &CaseRecord::status) == 0;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+void resubmit(const Path& folder, const SubmitRequest& request) {
+  const Json json = read_json(folder / job_file, 1 << 20);
+  Submission submission;
+  try {
+    if (json.at("schema") != schema) throw InputError("it is of a later format");
+    submission = json;
+  } catch (const std::exception& error) {
+    throw InputError(fmt::format("{}: {}", (folder / job_file).string(), cause_of(error)));
+  }
+  if (!request.sbatch.empty()) submission.sbatch = request.sbatch;
+  if (!request.merge_sbatch.empty()) submission.merge_sbatch = request.merge_sbatch;
+  if (request.at_once) submission.at_once = request.at_once;
+  if (!request.dry_run &&
+      std::ranges::count(ask_slurm({"squeue", "--me", "--noheader", "--format=%F"}),
+                         submission.array_job) > 0)
+    throw InputError(fmt::format("job {0} is still in the queue: wait for it, or `scancel {0}`",
+                                 submission.array_job));
+  std::vector<int> missing;
+  for (int shard = 0; shard < submission.shards; ++shard) {
+    if (!is_done(folder / "shards" / fmt::format("{}.json", shard))) missing.push_back(shard);
+  }
+  if (missing.empty()) std::cout << "No shard is missing.\n";
+  Submitter(folder, submission, request.dry_run).submit(missing);
+}
+
+}  // namespace
+
+int submit_command(const Invocation& invocation, const SubmitRequest& request) {
+  for (const Words& options : {request.sbatch, request.merge_sbatch}) {
+    for (const std::string& option : options) {
+      if (!option.starts_with('-'))
+        throw InputError(fmt::format(
+            "'{}' is no option of sbatch: write each as one word, as in --sbatch=--time=60",
+            option));
+    }
+  }
+  if (request.resubmit) {
+    resubmit(*request.resubmit, request);
+    return static_cast<int>(ExitStatus::held);
+  }
+  // Bad input is refused now, and not after a night in the queue. This node's memory says nothing.
+  std::vector<PreparedCase> cases;
+  for (const Case& task : select_cases(request.run.selection, invocation.workloads))
+    cases.emplace_back(invocation.workloads, task);
+  if (request.run.output == "-") throw InputError("a job's report needs a file");
+  require_report_file(request.run.output, cases, suite_file(request.run.selection));
+  if (fs::exists(Path(request.folder) / job_file))
+    throw InputError(fmt::format("{0} holds another job: use --resubmit {0}, or another --folder",
+                                 request.folder));
+  const int shards = std::min(request.shards.value_or(most_tasks), static_cast<int>(cases.size()));
+  Submitter submitter(request.folder,
+                      {shards, request.at_once, request.sbatch, request.merge_sbatch},
+                      request.dry_run);
+  submitter.write_scripts(request.run_arguments, request.run.output);
+  std::vector<int> all(shards);
+  std::iota(all.begin(), all.end(), 0);
+  submitter.submit(all);
+  return static_cast<int>(ExitStatus::held);
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "harness/run/job.hpp"
+#include "harness/support/json.hpp"
+
+namespace reprise::harness {
+
+void to_json(Json& json, const Case& task);
+void from_json(const Json& json, Case& task);
+void to_json(Json& json, const RunOptions& options);
+void from_json(const Json& json, RunOptions& options);
+
+}  // namespace reprise::harness

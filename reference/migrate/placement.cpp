@@ -1,0 +1,38 @@
+#include "reference/migrate/placement.hpp"
+
+#include <limits>
+
+namespace reprise::reference {
+namespace {
+
+using namespace migrate;
+
+std::int32_t squared_distance(const Node& node, const Client& client) {
+  return (node.x - client.x) * (node.x - client.x) + (node.y - client.y) * (node.y - client.y);
+}
+
+}  // namespace
+
+Obstacle obstacle_to(const Node& node, const Client& client, const Policy& policy) {
+  if (squared_distance(node, client) > node.range * node.range) return Obstacle::out_of_range;
+  if (node.age > policy.max_age) return Obstacle::stale;
+  if (node.free_gpu < client.gpu || node.free_memory < client.memory)
+    return Obstacle::short_of_resources;
+  return Obstacle::none;
+}
+
+std::int32_t destination(std::span<const Node> nodes, const Client& client, const Policy& policy) {
+  std::int32_t chosen = nowhere;
+  std::int32_t best = std::numeric_limits<std::int32_t>::min();
+  for (std::int32_t id = 0; id < std::ssize(nodes); ++id) {
+    const Node& node = nodes[id];
+    if (obstacle_to(node, client, policy) != Obstacle::none) continue;
+    const std::int32_t score = policy.gpu * node.free_gpu + policy.memory * node.free_memory +
+                               policy.bandwidth * node.bandwidth -
+                               policy.nearness * (squared_distance(node, client) / 1024);
+    if (score > best) best = score, chosen = id;
+  }
+  return chosen;
+}
+
+}  // namespace reprise::reference

@@ -1,0 +1,19 @@
+// Where a client's service should run.
+#pragma once
+
+#include <span>
+
+#include "reference/migrate/types.hpp"
+
+namespace reprise::reference {
+
+enum class Obstacle { none, stale, short_of_resources, out_of_range };
+
+Obstacle obstacle_to(const migrate::Node& node, const migrate::Client& client,
+                     const migrate::Policy& policy);
+
+// The node with no obstacle and the best score, the first of equals; or `nowhere`.
+std::int32_t destination(std::span<const migrate::Node> nodes, const migrate::Client& client,
+                         const migrate::Policy& policy);
+
+}  // namespace reprise::reference

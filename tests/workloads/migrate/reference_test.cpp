@@ -1,0 +1,87 @@
+#include <boost/algorithm/hex.hpp>
+#include <gtest/gtest.h>
+
+#include "harness/run/datasets.hpp"
+#include "harness/support/json.hpp"
+#include "harness/workloads/migrate/ledger.hpp"
+#include "reference/migrate/placement.hpp"
+#include "reference/migrate/sha256.hpp"
+
+namespace reprise {
+namespace {
+
+using harness::to_hex;
+using namespace migrate;
+
+harness::Json oracles(const char* kind) {
+  return harness::read_json(harness::datasets_folder() / "migrate/oracles.json", 1 << 20).at(kind);
+}
+
+std::vector<std::uint8_t> counting(std::size_t length) {
+  std::vector<std::uint8_t> bytes(length);
+  for (std::size_t i = 0; i < length; ++i) bytes[i] = static_cast<std::uint8_t>(i % 251);
+  return bytes;
+}
+
+TEST(Migrate, Sha256IsRightAtThePaddingsEdges) {
+  const harness::Json known = oracles("sha256")[0];
+  for (std::size_t i = 0; i < known["values"].size(); ++i)
+    EXPECT_EQ(to_hex(reference::sha256(counting(known["parameters"]["length"][i]))),
+              known["values"][i]);
+}
+
+TEST(Migrate, RootsAreThoseOfCertificateTransparency) {
+  const harness::Json known = oracles("merkle_rfc6962")[0];
+  std::vector<Digest> leaves;
+  for (const harness::Json& root : known["values"]) {
+    EXPECT_EQ(to_hex(reference::merkle_root(leaves)), root);
+    EXPECT_EQ(to_hex(harness::merkle_root(leaves)), root);
+    if (leaves.size() == 8) break;
+    std::vector<std::uint8_t> leaf;
+    boost::algorithm::unhex(known["parameters"]["leaves_hex"][leaves.size()].get<std::string>(),
+                            std::back_inserter(leaf));
+    leaves.push_back(reference::sha256(leaf, Prefix::leaf));
+  }
+}
+
+TEST(Migrate, LargeBuffersHaveTheKnownRoots) {
+  for (const harness::Json& known : oracles("merkle_chunks")) {
+    const std::vector<std::uint8_t> bytes = counting(known["parameters"]["length"]);
+    const auto messages =
+        Messages::cut(bytes.data(), std::ssize(bytes), known["parameters"]["leaf_bytes"]);
+    std::vector<Digest> leaves(messages.count);
+    for (std::int64_t i = 0; i < messages.count; ++i)
+      leaves[i] = reference::sha256(messages, i, Prefix::leaf);
+    EXPECT_EQ(to_hex(reference::merkle_root(leaves)), known["values"]);
+    EXPECT_EQ(harness::leaf_digests({reinterpret_cast<const char*>(bytes.data()), bytes.size()},
+                                    messages.length),
+              leaves);
+  }
+}
+
+TEST(Migrate, TheHmacIsTheKnownOne) {
+  const harness::Json known = oracles("hmac_sha256")[0];
+  EXPECT_EQ(to_hex(harness::moving::hmac(known["parameters"]["key"].get<std::string>(),
+                                         known["parameters"]["message"].get<std::string>())),
+            known["values"]);
+}
+
+TEST(Migrate, ADestinationIsFreshLargeEnoughInRangeAndTheFirstOfEquals) {
+  const Node good{30, 40, 50, 10, 10, 0, 30};
+  const Client client{0, 0, 10, 10};
+  EXPECT_EQ(reference::destination(std::array{good, good}, client, {}), 0);
+  for (const auto& [member, change] : {std::pair(&Node::range, -1),
+                                       {&Node::free_gpu, -1},
+                                       {&Node::free_memory, -1},
+                                       {&Node::age, 1}}) {
+    Node flawed = good;
+    flawed.bandwidth = 1000;
+    EXPECT_EQ(reference::destination(std::array{good, flawed}, client, {}), 1);
+    flawed.*member += change;
+    EXPECT_EQ(reference::destination(std::array{flawed, good}, client, {}), 1);
+    EXPECT_EQ(reference::destination(std::array{flawed}, client, {}), nowhere);
+  }
+}
+
+}  // namespace
+}  // namespace reprise
