@@ -84,7 +84,7 @@ def test_the_gpu_goes_on_from_the_cpu_and_the_cpu_from_the_gpu(reprise, workload
 @pytest.mark.gpu
 @on_anneal
 def test_a_gpu_run_that_is_killed_resumes_to_the_same_bits(reprise):
-    words = ["run", "anneal", "--set=size=64", "--set=replicas=4096", "--set=sweeps=3000"]
+    words = ["run", "anneal", "--set=size=64", "--set=replicas=60000", "--set=sweeps=200"]
     words += ["--set=dbeta=0.01", "--once", "--impl=tuned", "--reference-limit=0.1"]
     process = reprise.start(*words, "--checkpoint=kept", "--checkpoint-every=0.05")
     wait_for_step(state(reprise, "tuned"))

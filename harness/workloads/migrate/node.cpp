@@ -25,10 +25,10 @@ namespace {
 constexpr std::uintmax_t max_request_bytes = 1 << 20;
 constexpr std::size_t least_key_bytes = 16;
 
-std::unique_ptr<Rig> mount(const PreparedCase& prepared, const NodeOrder& order,
+// The plan must outlive the rig.
+std::unique_ptr<Rig> mount(const PreparedCase& prepared, const Plan& plan, const NodeOrder& order,
                            const Arrays& inputs) {
   const Implementation& implementation = prepared.implementations().back();
-  const Plan plan = prepared.problem().plan(implementation);
   const Units units = cover_all(prepared.problem().division()).units;
   if constexpr (built_with_cuda) {
     if (implementation.processor == Processor::gpu) {
@@ -63,7 +63,8 @@ NodeResult work(const NodeOrder& order, const Workloads& workloads) {
   StateLabel label = label_of(prepared.blank_record(), order.impl);
   if (state && state->label.problem != label.problem)
     throw BadLedger("the checkpoint is of another request");
-  const std::unique_ptr<Rig> rig = mount(prepared, order, inputs);
+  const Plan plan = prepared.problem().plan(prepared.implementations().back());
+  const std::unique_ptr<Rig> rig = mount(prepared, plan, order, inputs);
   Stepper& stepper = stepper_of(*rig);
   stage("set_up");
   state ? stepper.load(state->arrays) : stepper.initialise();

@@ -313,7 +313,7 @@ Value Arithmetic::negation(const Value& truth, bool negates) {
 
 Polynomial Arithmetic::truth(Mask surely, Mask surely_not, bool uniform) {
   const Mask decided = surely | surely_not;
-  const Polynomial known = Polynomial::select(surely, 1, 0);
+  Polynomial known = Polynomial::select(surely, 1, 0);
   if (decided == all_lanes) return known;
   return Polynomial::select(decided, known, unknown(Type::boolean, uniform));
 }

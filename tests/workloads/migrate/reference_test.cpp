@@ -17,6 +17,10 @@ harness::Json oracles(const char* kind) {
   return harness::read_json(harness::datasets_folder() / "migrate/oracles.json", 1 << 20).at(kind);
 }
 
+std::string text(const harness::Json& json) {
+  return json;
+}
+
 std::vector<std::uint8_t> counting(std::size_t length) {
   std::vector<std::uint8_t> bytes(length);
   for (std::size_t i = 0; i < length; ++i) bytes[i] = static_cast<std::uint8_t>(i % 251);
@@ -27,15 +31,15 @@ TEST(Migrate, Sha256IsRightAtThePaddingsEdges) {
   const harness::Json known = oracles("sha256")[0];
   for (std::size_t i = 0; i < known["values"].size(); ++i)
     EXPECT_EQ(to_hex(reference::sha256(counting(known["parameters"]["length"][i]))),
-              known["values"][i]);
+              text(known["values"][i]));
 }
 
 TEST(Migrate, RootsAreThoseOfCertificateTransparency) {
   const harness::Json known = oracles("merkle_rfc6962")[0];
   std::vector<Digest> leaves;
   for (const harness::Json& root : known["values"]) {
-    EXPECT_EQ(to_hex(reference::merkle_root(leaves)), root);
-    EXPECT_EQ(to_hex(harness::merkle_root(leaves)), root);
+    EXPECT_EQ(to_hex(reference::merkle_root(leaves)), text(root));
+    EXPECT_EQ(to_hex(harness::merkle_root(leaves)), text(root));
     if (leaves.size() == 8) break;
     std::vector<std::uint8_t> leaf;
     boost::algorithm::unhex(known["parameters"]["leaves_hex"][leaves.size()].get<std::string>(),
@@ -52,7 +56,7 @@ TEST(Migrate, LargeBuffersHaveTheKnownRoots) {
     std::vector<Digest> leaves(messages.count);
     for (std::int64_t i = 0; i < messages.count; ++i)
       leaves[i] = reference::sha256(messages, i, Prefix::leaf);
-    EXPECT_EQ(to_hex(reference::merkle_root(leaves)), known["values"]);
+    EXPECT_EQ(to_hex(reference::merkle_root(leaves)), text(known["values"]));
     EXPECT_EQ(harness::leaf_digests({reinterpret_cast<const char*>(bytes.data()), bytes.size()},
                                     messages.length),
               leaves);
@@ -63,7 +67,7 @@ TEST(Migrate, TheHmacIsTheKnownOne) {
   const harness::Json known = oracles("hmac_sha256")[0];
   EXPECT_EQ(to_hex(harness::moving::hmac(known["parameters"]["key"].get<std::string>(),
                                          known["parameters"]["message"].get<std::string>())),
-            known["values"]);
+            text(known["values"]));
 }
 
 TEST(Migrate, ADestinationIsFreshLargeEnoughInRangeAndTheFirstOfEquals) {
