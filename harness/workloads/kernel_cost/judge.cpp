@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <numeric>
+#include <set>
 
 #include "harness/workloads/kernel_cost/setup.hpp"
 
@@ -103,6 +104,20 @@ void judge_counts(const Setup& setup, const Evidence& evidence, Verdict& verdict
   verdict.observables["span"] = {span};
 }
 
+// Whether it has an atomic that is not plainly on shared memory.
+bool may_combine_blocks(const Kernel& kernel) {
+  std::set<int> in_shared;
+  bool found = false;
+  for_each_statement(kernel.body, [&](const Statement& one) {
+    if ((one.op == Op::address && kernel.variables[one.number].space == Space::shared) ||
+        (one.op == Op::index && in_shared.contains(one.operands[0].reg))) {
+      in_shared.insert(one.result);
+    }
+    found |= one.op == Op::atomic && !in_shared.contains(one.operands[0].reg);
+  });
+  return found;
+}
+
 // That the kernel which was counted is the one that was written.
 void judge_memory(const Setup& setup, const Evidence& evidence, Verdict& verdict) {
   if (evidence.expected == nullptr || !evidence.outputs.contains("memory_after") ||
@@ -111,10 +126,7 @@ void judge_memory(const Setup& setup, const Evidence& evidence, Verdict& verdict
   const Array& expected = evidence.expected->at("memory_after");
   Array got = evidence.outputs.at("memory_after");
   if (evidence.units.size() < setup.launch.grid.count()) {
-    bool has_atomics = false;
-    for_each_statement(setup.kernel.body,
-                       [&](const Statement& one) { has_atomics |= one.op == Op::atomic; });
-    if (has_atomics) return;
+    if (may_combine_blocks(setup.kernel)) return;
     // Only what the sampled blocks changed is known.
     got = got.clone();
     const char* first = evidence.inputs.at("memory").data();
