@@ -1,4 +1,4 @@
-"""Holds this project's own kernels to the bounds in results/cost. It needs no GPU.
+"""Holds this project's own kernels to the bounds in tests/gate/bounds. It needs no GPU.
 
 Exits with 1 if a bound grew or was lost. If that is meant, run it with --update and commit.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-STORED = ROOT / "results" / "cost"
+STORED = ROOT / "tests" / "gate" / "bounds"
 Kernel = dict[str, Any]
 
 

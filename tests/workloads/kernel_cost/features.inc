@@ -37,6 +37,7 @@ class Counter {
 
 __device__ inline void exchange(int& a, int& b) { const int kept = a; a = b; b = kept; }
 __device__ inline void split(int x, int* high, int* low) { *high = x >> 2; *low = x & 3; }
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): as std::min does
 __device__ inline const int& lesser(const int& a, const int& b) { if (b < a) return b; return a; }
 __device__ inline int& either(bool first, int& a, int& b) { if (first) return a; return b; }
 __device__ inline int total(const int values[], int count) { int sum = 0; while (count--) sum += *values++; return sum; }

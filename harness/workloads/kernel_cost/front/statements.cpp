@@ -173,8 +173,8 @@ void Lowering::for_statement(Cursor cursor) {
 void Lowering::range_for(Cursor cursor) {
   const Cursors parts = children(cursor);
   const CXType range = as_plain_array(type_of(parts[1]));
-  if (range.kind != CXType_ConstantArray || parts[0].kind != CXCursor_VarDecl ||
-      semicolons_before(cursor, parts[1]) != 0) {
+  if (parts[0].kind != CXCursor_VarDecl) unsupported("a structured binding in a range for");
+  if (range.kind != CXType_ConstantArray || semicolons_before(cursor, parts[1]) != 0) {
     unsupported("a range for over " + name_of(range));
   }
   const Place first = expression(parts[1]).place;
