@@ -78,7 +78,8 @@ def test_describe_fits_the_screen_and_lists_the_suites(reprise, workload):
     result = reprise("describe", workload.upper())
     assert result.status == 0
     assert max(map(len, result.out.splitlines())) <= 100
-    assert all(word in result.out for word in ("reference", "tuned", "quick", "paper", "full"))
+    ours = "instrumented" if workload == "kernel-cost" else "tuned"
+    assert all(word in result.out for word in ("reference", ours, "quick", "paper", "full"))
 
 
 def test_doctor_says_why_there_is_no_gpu(reprise):
