@@ -11,13 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from support.checkpoints import results_of, saved_outputs, saved_step, wait_for_step
+from support.checkpoints import LONG_SWEEPS, results_of, saved_outputs, saved_step, wait_for_step
 from support.programs import REPRISE, ROOT
 from support.waiting import wait_for
 
 STOPPED = 128 + signal.SIGTERM
 SMALL = ["anneal", "--set=size=4", "--set=replicas=20", "--set=dbeta=0.25", "--once"]
-LONG = ["anneal", "--set=size=32", "--set=replicas=512", "--set=sweeps=100", "--once"]
+LONG = ["anneal", "--set=size=32", "--set=replicas=512", f"--set=sweeps={LONG_SWEEPS}", "--once"]
 STEPPED = [
     ("anneal", "--set=size=6 --set=replicas=70 --set=runs=2 --set=dbeta=0.1", 13),
     ("anneal", "--set=size=34 --set=replicas=50 --set=overlap=0.7 --set=coding=single-spin", 5),

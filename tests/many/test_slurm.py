@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support.checkpoints import results_of, wait_for_step
+from support.checkpoints import LONG_SWEEPS, results_of, wait_for_step
 from support.programs import REPRISE, load_report, missing_tool
 from support.waiting import wait_for
 
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.workload("anneal")
 
 # A name and a value that a shell would take for commands.
 ODD = 'it\'s $(touch ran) `touch ran`; "%a"'
-LONG = {"size": 32, "replicas": 1024, "sweeps": 200, "dbeta": 0.01}
+LONG = {"size": 32, "replicas": 1024, "sweeps": 2 * LONG_SWEEPS, "dbeta": 0.01}
 
 
 @pytest.fixture(scope="module")

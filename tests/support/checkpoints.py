@@ -1,6 +1,10 @@
 import json
 
+from support.programs import BUILD
 from support.waiting import wait_for
+
+# For a run that must last some seconds, in a build with sanitizers too.
+LONG_SWEEPS = 4 if BUILD.name == "build-sanitize" else 100
 
 
 def saved_step(path):

@@ -76,8 +76,8 @@ class Hashes : public Problem {
   Verdict judge(const Evidence& evidence) const override {
     const Units done = count_ == 0 ? Units(0) : units_done(evidence, count_);
     const std::vector<Digest> known = by_openssl(evidence.inputs.at("data").bytes());
-    const Array digests =
-        Array::copy_of({{DType::u8, {count_, sizeof(Digest)}}, const_cast<Digest*>(known.data())});
+    const Array digests({DType::u8, {count_, sizeof(Digest)}});
+    std::ranges::copy(known, reinterpret_cast<Digest*>(digests.data()));
     Verdict verdict{
         {check_exact("digests by OpenSSL", Against::oracle,
                      rows_of(evidence.outputs.at("digests"), done), rows_of(digests, done))}};
