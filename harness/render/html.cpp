@@ -85,6 +85,14 @@ std::string notes_html(std::span<const std::string> notes, bool fold) {
   return fold ? folded(notes.front(), html, false) : html;
 }
 
+// An interval is marked off, so that it can go under its figure where a row is tight.
+std::string number_html(const std::string& text) {
+  const std::size_t interval = text.find(" (");
+  if (interval == std::string::npos) return html_text(text);
+  return fmt::format("{} <span>{}</span>", html_text(text.substr(0, interval)),
+                     html_text(text.substr(interval + 1)));
+}
+
 std::string block_html(const Table& table) {
   std::optional<PlotColumn> plot;
   if (table.plot) plot.emplace(table);
@@ -103,7 +111,7 @@ std::string block_html(const Table& table) {
     for (std::size_t i = 0; i < row.cells.size(); ++i) {
       html += fmt::format(R"(<td class="{} {}" data-label="{}">{}</td>)", kind(i),
                           class_of(row.cells[i].tone), html_text(table.columns[i]),
-                          html_text(row.cells[i].text));
+                          (i < table.text_columns ? html_text : number_html)(row.cells[i].text));
     }
     html += (plot ? plot->cell(row) : "") + "</tr>";
     if (!row.notes.empty()) {
