@@ -21,6 +21,7 @@ struct {
 #pragma GCC diagnostic ignored "-Wimplicit-fallthrough"
 #pragma GCC diagnostic ignored "-Wunused-value"
 #pragma GCC diagnostic ignored "-Wmisleading-indentation"
+#include "tests/workloads/kernel_cost/bindings.inc"
 #include "tests/workloads/kernel_cost/features.inc"
 #pragma GCC diagnostic pop
 }  // namespace on_host
@@ -28,29 +29,37 @@ struct {
 
 using KernelCostLowering = WithFrontEnd;
 
-TEST_F(KernelCostLowering, TheSubsetComputesWhatTheHostsCompilerDoes) {
+void expect_as_on_host(const harness::LoweredSource& source, const std::string& name,
+                       void (*native)(const int*, int*)) {
   constexpr std::int64_t elements = 1024;
   const Launch launch{
       .block = {40}, .arguments = {0, elements * sizeof(int)}, .elements = elements};
-  const harness::LoweredSource source = harness::lower_source({features_file()});
   EXPECT_THAT(source.errors, testing::IsEmpty());
-  for (const auto& [name, native] : {std::pair("integers", &on_host::integers),
-                                     {"floats", on_host::floats},
-                                     {"control", on_host::control},
-                                     {"objects", on_host::objects}}) {
-    std::vector<std::byte> memory = small_ints(2 * elements);
-    std::vector<int> expected(2 * elements);
-    std::memcpy(expected.data(), memory.data(), memory.size());
-    for (unsigned& t = on_host::threadIdx.x = 0; t < launch.block.x; ++t)
-      native(expected.data(), expected.data() + elements);
-    const harness::LoweredKernel lowered = harness::kernels_named(source, name).front();
-    ASSERT_EQ(lowered.refusal, "");
-    simulate(lowered.kernel, launch, 0, memory);
-    std::vector<int> got(expected.size());
-    std::memcpy(got.data(), memory.data(), memory.size());
-    const auto wrong = std::ranges::mismatch(got, expected).in1;
-    EXPECT_TRUE(wrong == got.end()) << name << " differs at " << wrong - got.begin() - elements;
-  }
+  std::vector<std::byte> memory = small_ints(2 * elements);
+  std::vector<int> expected(2 * elements);
+  std::memcpy(expected.data(), memory.data(), memory.size());
+  for (unsigned& t = on_host::threadIdx.x = 0; t < launch.block.x; ++t)
+    native(expected.data(), expected.data() + elements);
+  const harness::LoweredKernel lowered = harness::kernels_named(source, name).front();
+  ASSERT_EQ(lowered.refusal, "");
+  simulate(lowered.kernel, launch, 0, memory);
+  std::vector<int> got(expected.size());
+  std::memcpy(got.data(), memory.data(), memory.size());
+  const auto wrong = std::ranges::mismatch(got, expected).in1;
+  EXPECT_TRUE(wrong == got.end()) << name << " differs at " << wrong - got.begin() - elements;
+}
+
+TEST_F(KernelCostLowering, TheSubsetComputesWhatTheHostsCompilerDoes) {
+  const harness::LoweredSource source = harness::lower_source({features_file()});
+  expect_as_on_host(source, "integers", on_host::integers);
+  expect_as_on_host(source, "floats", on_host::floats);
+  expect_as_on_host(source, "control", on_host::control);
+  expect_as_on_host(source, "objects", on_host::objects);
+}
+
+TEST_F(KernelCostLowering, ARangeForBindsThePartsOfEachElement) {
+  const harness::Path file = harness::Path(features_file()).replace_filename("bindings.inc");
+  expect_as_on_host(harness::lower_source({file}), "bindings", on_host::bindings);
 }
 
 }  // namespace

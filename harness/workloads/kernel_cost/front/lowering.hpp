@@ -71,6 +71,7 @@ class Lowering {
   void statement(Cursor cursor);
   void declare(Cursor declaration);
   void decompose(Cursor declaration);
+  void name_parts(Cursor declaration, const Place& whole, CXType type);
   void if_statement(Cursor cursor);
   void for_statement(Cursor cursor);
   void range_for(Cursor cursor);

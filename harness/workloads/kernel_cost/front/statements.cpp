@@ -93,6 +93,10 @@ void Lowering::decompose(Cursor declaration) {
   const Place whole =
       is_reference(declared) ? place_of(bound_to(declared, initialiser), type) : new_object(type);
   if (!is_reference(declared)) initialise(whole, object, initialiser);
+  name_parts(declaration, whole, type);
+}
+
+void Lowering::name_parts(Cursor declaration, const Place& whole, CXType type) {
   Cursors names = children(declaration);
   std::erase_if(names, [](Cursor part) { return part.kind != CXCursor_UnexposedDecl; });
   const Cursors fields = is_array(type) ? Cursors() : fields_of(type);
@@ -173,7 +177,7 @@ void Lowering::for_statement(Cursor cursor) {
 void Lowering::range_for(Cursor cursor) {
   const Cursors parts = children(cursor);
   const CXType range = as_plain_array(type_of(parts[1]));
-  if (parts[0].kind != CXCursor_VarDecl) unsupported("a structured binding in a range for");
+
   if (range.kind != CXType_ConstantArray || semicolons_before(cursor, parts[1]) != 0) {
     unsupported("a range for over " + name_of(range));
   }
@@ -194,7 +198,11 @@ void Lowering::range_for(Cursor cursor) {
         }
         item = Result::at(own);
       }
-      frame().names[parts[0]] = item;
+      if (parts[0].kind == CXCursor_VarDecl) {
+        frame().names[parts[0]] = item;
+      } else {
+        name_parts(parts[0], item.place, as_plain_array(element));
+      }
       loop_body(parts.back());
     }
     frame().break_labels.pop_back();
