@@ -2,19 +2,16 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <openssl/sha.h>
 
-#include <array>
 #include <vector>
 
+#include "harness/arrays/merkle.hpp"
 #include "harness/support/host.hpp"
 
 namespace reprise::harness {
 
 std::string sha256(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
+  return to_hex(digest_of(bytes));
 }
 
 std::string hash_arrays(const Arrays& arrays) {

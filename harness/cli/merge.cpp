@@ -21,14 +21,14 @@ constexpr std::size_t most_named = 20;
 
 struct Part {
   std::string file;
-  Json context;
   Report report;
+  Json context;
   Shard shard;
 };
 
 Part read_part(const Path& path) {
-  Part part{path, {}, read_report(path)};
-  part.context = parse_output(path, read_file(path, max_report_bytes)).at("context");
+  const Json json = parse_output(path, read_file(path, max_report_bytes));
+  Part part{path, report_in(path, json), json.at("context")};
   // Earlier versions recorded the shard only in the command.
   std::smatch typed;
   const std::string& command = part.report.command;

@@ -25,10 +25,12 @@ Collection read_collection(const std::vector<std::string>& places) {
   std::set<std::string> digests;
   std::map<std::string, std::pair<std::size_t, std::size_t>> first_seen;  // A case and its report.
   for (const Path& path : json_files_in(places)) {
+    const std::string text = read_file(path, max_report_bytes);
     // A copy would pass for another process run.
-    if (!digests.insert(sha256(read_file(path, max_report_bytes))).second) continue;
+    if (!digests.insert(sha256(text)).second) continue;
     collection.paths.push_back(path);
-    const Report& report = collection.reports.emplace_back(read_report(path));
+    const Report& report =
+        collection.reports.emplace_back(report_in(path, parse_output(path, text)));
     if (gpu_name(report) != gpu_name(collection.reports.front())) {
       throw InputError(fmt::format("{} is from {} and {} from {}: give one machine's reports",
                                    collection.paths.front().string(),

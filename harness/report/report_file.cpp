@@ -85,7 +85,10 @@ std::string format_report(const Report& report) {
 }
 
 Report read_report(const Path& path) {
-  const Json json = parse_output(path, read_file(path, max_report_bytes));
+  return report_in(path, parse_output(path, read_file(path, max_report_bytes)));
+}
+
+Report report_in(const Path& path, const Json& json) {
   try {
     return report_from(json);
   } catch (const InputError& error) {

@@ -5,6 +5,7 @@
 
 #include "harness/report/record.hpp"
 #include "harness/support/files.hpp"
+#include "harness/support/json.hpp"
 
 namespace reprise::harness {
 
@@ -14,5 +15,7 @@ std::string format_report(const Report& report);
 
 // Throws InputError for a damaged or foreign file, or one from a later format.
 Report read_report(const Path& path);
+// The same, for a caller that has read that file already.
+Report report_in(const Path& path, const Json& json);
 
 }  // namespace reprise::harness
