@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 
 #include <iostream>
 
@@ -53,9 +52,12 @@ std::string essence(StoredRun run) {
 
 }  // namespace
 
+Path turn_folder(const Path& run_folder, std::size_t turn) {
+  return run_folder / fmt::format("case-{}", turn);
+}
+
 RunFolder::RunFolder(const Path& path) : path_(fs::absolute(path)), lock_(open_lock(path)) {
-  // Some cluster file systems have no locks, and say so with another error.
-  if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+  if (!lock_.try_lock())
     throw InputError(fmt::format("another process is using the checkpoints in {}", path.string()));
 }
 
@@ -65,7 +67,7 @@ StoredRun RunFolder::read_run(const Path& path) {
         fmt::format("{} is no folder of checkpoints: it has no {}", path.string(), run_file));
   return read_part(path / run_file, [](const Json& json) {
     StoredRun run = json;
-    if (run.repetitions < 1 ||
+    if (run.repetitions < 1 || run.repetitions > max_repetitions ||
         !std::ranges::all_of(run.cases, [](const Case& task) { return task.seed.has_value(); }))
       throw InputError("it is damaged");
     return run;
@@ -86,7 +88,7 @@ void RunFolder::begin(const StoredRun& run, bool replaces) const {
 }
 
 Path RunFolder::states_of(std::size_t turn) const {
-  Path folder = path_ / fmt::format("case-{}", turn);
+  Path folder = turn_folder(path_, turn);
   make_folder(folder);
   // What write_atomically leaves if it is killed.
   for (const Path& file : fs::directory_iterator(folder)) {
@@ -97,7 +99,7 @@ Path RunFolder::states_of(std::size_t turn) const {
 
 std::optional<CaseRecord> RunFolder::finished(std::size_t turn, const CaseRecord& blank,
                                               const Machine& machine) const {
-  const Path path = path_ / fmt::format("case-{}", turn) / "record";
+  const Path path = turn_folder(path_, turn) / "record";
   if (!fs::exists(path)) return std::nullopt;
   const auto [record, then] = read_part(path, [](const Json& json) {
     return std::pair(json.at("record").get<CaseRecord>(), json.at("machine").get<Machine>());

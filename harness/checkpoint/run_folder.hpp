@@ -11,6 +11,8 @@
 
 namespace reprise::harness {
 
+inline constexpr int max_repetitions = 1000;
+
 struct StoredRun {
   std::vector<Case> cases;
   RunOptions options;
@@ -22,6 +24,9 @@ struct StoredRun {
   std::string directory;  // That relative paths start from.
 };
 
+// A turn is one repetition of one case. All cases have their first before any has its second.
+Path turn_folder(const Path& run_folder, std::size_t turn);
+
 // All throw InputError.
 class RunFolder {
  public:
@@ -32,7 +37,7 @@ class RunFolder {
   // Refuses a folder that holds a run of other cases, unless `replaces`.
   void begin(const StoredRun& run, bool replaces) const;
 
-  // A turn is one repetition of one case.
+  // Makes the turn's folder, and clears it of half-written files.
   Path states_of(std::size_t turn) const;
   // Nothing if other code ran it. Throws EnvironmentError if it was timed on other hardware.
   std::optional<CaseRecord> finished(std::size_t turn, const CaseRecord& blank,

@@ -36,7 +36,7 @@ Machine probe_machine(Supervisor& supervisor, const RunRequest& request,
   Machine machine =
       supervisor.probe(required || std::ranges::any_of(cases, &PreparedCase::wants_gpu), device);
   if (required && !machine.gpu && !supervisor.interrupt()) {
-    throw EnvironmentError(
+    throw NoGpuError(
         fmt::format("no usable GPU as device {}: {}", device, machine.no_gpu_reason.value_or("")));
   }
   for (const PreparedCase& prepared : cases) {

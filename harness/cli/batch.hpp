@@ -9,8 +9,13 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/screen.hpp"
 #include "harness/run/supervisor.hpp"
+#include "harness/support/errors.hpp"
 
 namespace reprise::harness {
+
+class NoGpuError : public EnvironmentError {
+  using EnvironmentError::EnvironmentError;
+};
 
 // Throws InputError, naming the case, for one that is bad or too large.
 std::vector<PreparedCase> prepare_cases(const Workloads& workloads, std::vector<Case> tasks,

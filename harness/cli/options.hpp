@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/checkpoint/run_folder.hpp"
 #include "harness/cli/commands.hpp"
 
 namespace reprise::harness {
@@ -33,8 +34,8 @@ inline CLI::Option* add_device(CLI::App& command, int& device) {
 
 inline CLI::Option* add_repeat(CLI::App& command, const std::string& help, int& repetitions) {
   return add_text(command, "--repeat", "N", help, [&](const std::string& text) {
-    repetitions = static_cast<int>(
-        std::get<std::int64_t>(parse_value(integer_parameter("--repeat", "", 1, 1000, ""), text)));
+    repetitions = static_cast<int>(std::get<std::int64_t>(
+        parse_value(integer_parameter("--repeat", "", 1, max_repetitions, ""), text)));
   });
 }
 

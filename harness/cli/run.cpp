@@ -73,7 +73,7 @@ void hand_over(const std::string& typed, Case& task, const Workloads& workloads,
   task.impls = {heir.name};
   std::optional<StateLabel> last;
   for (const Implementation& one : offered) {
-    const Path path = state_path(Path(checkpoints.folder) / "case-0", one.name);
+    const Path path = state_path(turn_folder(checkpoints.folder, 0), one.name);
     if (fs::exists(path) && (!last || last->step == last->steps)) last = read_label(path);
   }
   if (!last || last->impl == heir.name) return;
@@ -87,12 +87,12 @@ void hand_over(const std::string& typed, Case& task, const Workloads& workloads,
 }
 
 // Without a GPU its runs would be skipped, and their work lost in silence.
-bool holds_gpu_state(const Path& folder, const std::vector<Case>& cases,
-                     const Workloads& workloads) {
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    for (const Implementation& one : workload_of(cases[i], workloads).implementations) {
+bool holds_gpu_state(const Path& folder, const StoredRun& run, const Workloads& workloads) {
+  for (std::size_t turn = 0; turn < run.cases.size() * run.repetitions; ++turn) {
+    const Case& task = run.cases[turn % run.cases.size()];
+    for (const Implementation& one : workload_of(task, workloads).implementations) {
       if (one.processor == Processor::gpu &&
-          fs::exists(state_path(folder / fmt::format("case-{}", i), one.name)))
+          fs::exists(state_path(turn_folder(folder, turn), one.name)))
         return true;
     }
   }
@@ -136,9 +136,9 @@ int resume_command(const Invocation& invocation, const ResumeRequest& given) {
     if (!request.options.save.empty()) request.options.save = from_here(request.options.save);
     fs::current_path(run.directory);
   }
+  const bool is_one_turn = run.cases.size() == 1 && run.repetitions == 1;
   if (given.impl) {
-    if (run.cases.size() != 1 || run.repetitions != 1)
-      throw InputError("--impl needs a run of one case");
+    if (!is_one_turn) throw InputError("--impl needs a run of one case, without --repeat");
     hand_over(*given.impl, run.cases.front(), invocation.workloads, request.checkpoints);
     request.require_gpu = PreparedCase(invocation.workloads, run.cases.front()).wants_gpu();
     if (!request.require_gpu) request.options.device = 0;
@@ -146,14 +146,13 @@ int resume_command(const Invocation& invocation, const ResumeRequest& given) {
   const auto wants_gpu = [&](const Case& task) {
     return PreparedCase(invocation.workloads, task).wants_gpu();
   };
-  if (holds_gpu_state(request.checkpoints.folder, run.cases, invocation.workloads) &&
+  if (holds_gpu_state(request.checkpoints.folder, run, invocation.workloads) &&
       std::ranges::any_of(run.cases, wants_gpu))
     request.require_gpu = true;
   try {
     return run_cases(invocation, request, run.cases, run.shard, true);
-  } catch (const EnvironmentError& error) {
-    if (!std::string_view(error.what()).starts_with("no usable GPU") || run.cases.size() != 1)
-      throw;
+  } catch (const NoGpuError& error) {
+    if (!is_one_turn) throw;
     throw EnvironmentError(
         fmt::format("{}. To go on with the CPU, add --impl reference", error.what()));
   }

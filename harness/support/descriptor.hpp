@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -32,6 +33,11 @@ class Descriptor {
   ~Descriptor() { close(descriptor_); }
 
   int get() const { return descriptor_; }
+
+  // False only if another process holds it. Some cluster file systems have no locks at all.
+  bool try_lock() const {
+    return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+  }
 
  private:
   int descriptor_;

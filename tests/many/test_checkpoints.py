@@ -175,6 +175,9 @@ def test_a_damaged_or_foreign_checkpoint_is_refused(reprise):
         assert state(reprise).read_bytes() == damaged
     assert "another run" in reprise(*words, "--seed=2", "--checkpoint=kept").err
     assert "no folder of checkpoints" in reprise("resume", "nowhere").err
+    stored = reprise.folder / "other/run.reprise"
+    stored.write_text(json.dumps(json.loads(stored.read_text()) | {"repetitions": 2_000_000_000}))
+    assert "it is damaged" in reprise("resume", "other").err
 
 
 @on_anneal
@@ -189,6 +192,21 @@ def test_a_suite_goes_on_with_the_case_that_was_stopped(reprise):
     assert resumed.report["cases"][1]["runs"][0]["diagnosis"] == ["resumed at step 5 of 11"]
     assert results_of(resumed.report) == results_of(reprise(*words).report)
     assert not list(reprise.folder.rglob("*.checkpoint"))
+
+
+@on_anneal
+@pytest.mark.parametrize("repetitions", [1, 2])
+def test_the_state_of_a_gpu_is_not_skipped_where_there_is_none(reprise, repetitions):
+    timed = [word for word in SMALL if word != "--once"]
+    reprise("run", *timed, f"--repeat={repetitions}", "--no-baselines", "--checkpoint=kept")
+    last = reprise.folder / "kept" / f"case-{repetitions - 1}"
+    (last / "record").unlink(missing_ok=True)
+    (last / "tuned.checkpoint").write_text("what a GPU left")
+    refused = reprise("resume", "kept")
+    assert refused.status == 3
+    assert "no usable GPU" in refused.err
+    assert ("add --impl reference" in refused.err) == (repetitions == 1)
+    assert (last / "tuned.checkpoint").exists()
 
 
 @on_anneal

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <bit>
@@ -136,8 +135,7 @@ LedgerContents verify_ledger(const Path& path, const std::string& key) {
 
 Ledger::Ledger(Path path, std::string key)
     : path_(std::move(path)), key_(std::move(key)), file_(open_for_appending(path_)) {
-  if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    throw InputError("another process is writing " + path_.string());
+  if (!file_.try_lock()) throw InputError("another process is writing " + path_.string());
   if (std::filesystem::file_size(path_) == 0 && !std::filesystem::exists(head_of(path_)))
     write_head(contents_);
   contents_ = verify_ledger(path_, key_);
