@@ -93,6 +93,7 @@ TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_li
   std::set<std::int64_t> widths;
   int digits = 0;
   std::string headings;
+  std::vector<std::string> lines_above;
   for (std::size_t line = 0; line < lines.size(); ++line) {
     if (has_spreadsheet_error(lines[line])) {
       throw InputError(
@@ -112,6 +113,7 @@ TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_li
           words.size() == 2 && lines[line].find_first_of(",;\t") != std::string::npos;
       doubtful_line = is_pair && numbers > 0 ? std::optional(line + 1) : std::nullopt;
     }
+    if (is_heading) lines_above.push_back(lines[line]);
     if (words.empty() || is_heading) continue;
     if (stray != words.end()) {
       throw InputError(
@@ -137,7 +139,7 @@ TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_li
   return {Array::of<double>(
               widths.size() == 1 ? Shape{count / *widths.begin(), *widths.begin()} : Shape{count},
               values),
-          digits, headings};
+          digits, headings, lines_above};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "harness/arrays/array.hpp"
 #include "harness/support/files.hpp"
@@ -12,6 +13,7 @@ struct TextTable {
   Array values;          // FP64: (rows, columns) if all rows are equally long, else one list.
   int digits = 0;        // The most significant digits that any number has, counts apart.
   std::string headings;  // Those that hold a number which is not whole, and so may be a result.
+  std::vector<std::string> lines_above;  // Titles, headers and comments before the first number.
 };
 
 // Skips comments, empty rows, and titles and headers above the numbers. Throws InputError, with the

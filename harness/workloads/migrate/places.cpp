@@ -4,12 +4,10 @@
 #include <cmath>
 #include <tuple>
 
-#include "harness/arrays/array_file.hpp"
-#include "harness/arrays/text_table.hpp"
-#include "harness/support/errors.hpp"
 #include "harness/workloads/migrate/modes.hpp"
+#include "harness/workloads/migrate/table.hpp"
 #include "reference/migrate/placement.hpp"
-#include "reference/support/splitmix.hpp"
+
 #ifdef REPRISE_CUDA
 #include "gpu/migrate/placement.hpp"
 #endif
@@ -18,67 +16,6 @@ namespace reprise::harness::moving {
 namespace {
 
 using namespace migrate;
-
-struct Column {
-  std::string name;
-  std::int32_t most;
-  std::int32_t most_generated;
-};
-
-// The nodes or the clients: from a file, or else generated.
-class Table {
- public:
-  Table(Parameters& parameters, const std::string& count, const std::string& file,
-        std::vector<Column> columns)
-      : columns_(std::move(columns)) {
-    if (parameters.has(file)) {
-      parameters.require_exclusive(file, {count});
-      given_ = read(parameters.text(file));
-      parameters.resolve(count, given_->spec().shape[0]);
-    }
-    spec = {DType::i32, {parameters.integer(count), std::ssize(columns_)}};
-  }
-
-  Array values(std::uint64_t seed) const {
-    if (given_) return *given_;
-    const Array array(spec);
-    std::uint64_t draw = 0;
-    for (std::int32_t& value : array.values<std::int32_t>()) {
-      value = static_cast<std::int32_t>(SplitMix(seed).bits(draw) %
-                                        (columns_[draw % columns_.size()].most_generated + 1));
-      ++draw;
-    }
-    return array;
-  }
-
-  ArraySpec spec;
-
- private:
-  Array read(const Path& path) const {
-    const Array found = same_name(path.extension().string(), ".npy") ? ArrayFile(path).read_finite()
-                                                                     : read_text_table(path).values;
-    const Shape& shape = found.spec().shape;
-    if (shape.empty() || shape.size() > 2 || shape.back() != std::ssize(columns_) ||
-        found.spec().count() == 0)
-      throw InputError(fmt::format("{}: each row must have {} numbers: {}", path.string(),
-                                   columns_.size(), fmt::join(names_of(columns_), ", ")));
-    const Array whole({DType::i32, {found.spec().count() / shape.back(), shape.back()}});
-    for (std::int64_t i = 0; i < found.spec().count(); ++i) {
-      const double value = found.at(i).real();
-      const Column& column = columns_[i % columns_.size()];
-      if (!(value >= 0 && value <= column.most && value == std::floor(value))) {
-        throw InputError(
-            fmt::format("{}, row {} of numbers: {} must be a whole number from 0 to {}, not {}",
-                        path.string(), i / shape.back() + 1, column.name, column.most, value));
-      }
-      whole.values<std::int32_t>()[i] = static_cast<std::int32_t>(value);
-    }
-    return whole;
-  }
-
-  std::vector<Column> columns_;
-  std::optional<Array> given_;
-};
 
 const Column x{"x", max_coordinate, 20000};
 const Column y{"y", max_coordinate, 20000};
@@ -90,8 +27,8 @@ class Places : public Problem {
                {x,
                 y,
                 {"range", max_coordinate, 5000},
-                {"free_gpu", max_amount, 100},
-                {"free_memory", max_amount, 8192},
+                {"gpu", max_amount, 100},
+                {"memory", max_amount, 8192},
                 {"bandwidth", max_amount, 1000},
                 {"age", max_amount, 40}}),
         clients_(parameters, "clients", "client_table",

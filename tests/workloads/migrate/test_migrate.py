@@ -60,6 +60,14 @@ def test_a_users_nodes_and_clients(reprise, impl):
     assert saved(reprise, impl, "destinations.csv", **tables) == ["node", "0", "1", "-1"]
 
 
+@pytest.mark.parametrize("header", ["Memory (MB),X,free_gpu,y", "# memory x gpu y\n# By region"])
+def test_a_header_gives_the_order_of_the_columns(reprise, header):
+    (reprise.folder / "nodes.csv").write_text("0,0,500,50,900,10,1\n800,0,500,50,900,10,1\n")
+    (reprise.folder / "clients.csv").write_text(f"{header}\n800,300,1,0\n1,500,1,0\n1,0,51,0\n")
+    tables = {"mode": "place", "node_table": "nodes.csv", "client_table": "clients.csv"}
+    assert saved(reprise, "reference", "destinations.csv", **tables) == ["node", "0", "1", "-1"]
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -69,10 +77,14 @@ def test_a_users_nodes_and_clients(reprise, impl):
         ({"input": "absent"}, "absent"),
         ({"mode": "place", "node_table": "four.csv"}, "each row must have 7 numbers"),
         ({"mode": "place", "client_table": "four.csv"}, "row 2 of numbers: y must be a whole"),
+        ({"mode": "place", "client_table": "gap.csv"}, "'1,2,n/a,n/a' is no row of numbers"),
+        ({"mode": "place", "client_table": "named.csv"}, "once, in any order: x, y, gpu, memory"),
     ],
 )
 def test_bad_input_is_named(reprise, settings, message):
     (reprise.folder / "four.csv").write_text("1,2,3,4\n1,-2,3,4\n")
+    (reprise.folder / "gap.csv").write_text("x,y,gpu,memory\n1,2,n/a,n/a\n1,2,3,4\n")
+    (reprise.folder / "named.csv").write_text("gpu,memory,east,north\n1,2,3,4\n")
     result = reprise.case("migrate", **settings)
     assert (result.status, message in result.err) == (2, True), result.err
 

@@ -1,0 +1,33 @@
+// The nodes or the clients: from a file, or else generated.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/workload/workload.hpp"
+
+namespace reprise::harness::moving {
+
+struct Column {
+  std::string name;  // One word, as a header may have it.
+  std::int32_t most;
+  std::int32_t most_generated;
+};
+
+class Table {
+ public:
+  // `count` and `file` name parameters.
+  Table(Parameters& parameters, const std::string& count, const std::string& file,
+        std::vector<Column> columns);
+
+  Array values(std::uint64_t seed) const;
+
+  ArraySpec spec;
+
+ private:
+  std::vector<Column> columns_;
+  std::optional<Array> given_;
+};
+
+}  // namespace reprise::harness::moving
