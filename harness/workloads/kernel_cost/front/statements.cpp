@@ -177,7 +177,6 @@ void Lowering::for_statement(Cursor cursor) {
 void Lowering::range_for(Cursor cursor) {
   const Cursors parts = children(cursor);
   const CXType range = as_plain_array(type_of(parts[1]));
-
   if (range.kind != CXType_ConstantArray || semicolons_before(cursor, parts[1]) != 0) {
     unsupported("a range for over " + name_of(range));
   }
