@@ -104,6 +104,10 @@ Parameter choice_parameter(const char* name, std::vector<std::string> choices, c
           .help = help};
 }
 
+Parameter file_parameter(const char* name, const char* help) {
+  return {.name = name, .type = ParameterType::file, .help = help};
+}
+
 Parameter find_parameter(const std::vector<Parameter>& declared, const Setting& setting) {
   static const std::regex free_name(R"([A-Za-z_]\w{0,63})");
   static const std::regex extension(R"(\.[A-Za-z]{3})");

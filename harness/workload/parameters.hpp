@@ -35,6 +35,7 @@ Parameter real_parameter(const char* name, const char* default_value, double min
                          const char* help);
 // The first choice is the default.
 Parameter choice_parameter(const char* name, std::vector<std::string> choices, const char* help);
+Parameter file_parameter(const char* name, const char* help);
 
 // A workload that declares this takes any other name too, as text: the names in its formulas.
 // Letter case then matters, as `D` and `d` may both be in use.

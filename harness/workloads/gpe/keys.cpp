@@ -19,10 +19,6 @@ constexpr std::uintmax_t max_file_bytes = 1 << 20;
 constexpr double max_side = 1 << 20;
 constexpr double max_steps = 1e12;
 
-Parameter file_parameter(const char* name, const char* help) {
-  return {.name = name, .type = ParameterType::file, .help = help};
-}
-
 Parameter name_parameter(const char* name, const char* help) {
   return {.name = name, .help = help};
 }

@@ -3,9 +3,6 @@
 namespace reprise::harness::heating {
 
 std::vector<Parameter> parameters() {
-  const auto file = [](const char* name, const char* help) {
-    return Parameter{.name = name, .type = ParameterType::file, .help = help};
-  };
   const auto text = [](const std::string& name, const char* unit, const char* help) {
     return Parameter{.name = name, .unit = unit, .help = help};
   };
@@ -17,8 +14,9 @@ std::vector<Parameter> parameters() {
   std::vector<Parameter> declared{
       choice_parameter("mode", {"transient", "conductivity"},
                        "Temperature against time, or the effective conductivity"),
-      file("volume",
-           "A .tif, .npy, .mhd, .mha, .png or raw file. Pages, rows and columns are z, y and x"),
+      file_parameter(
+          "volume",
+          "A .tif, .npy, .mhd, .mha, .png or raw file. Pages, rows and columns are z, y and x"),
       text("threshold", "",
            "Grey values at which the next phase starts. Unset: the values are labels"),
       text("dims", "",
@@ -31,8 +29,8 @@ std::vector<Parameter> parameters() {
       real_parameter("fraction", "0.3", 0, 0.99, "A sample's share of the second phase"),
       text("conductivity", "W/(m K)", "Of each phase. 0 is a pore. Unset: 1,10 for a sample"),
       text("capacity", "J/(m^3 K)", "Density times specific heat, of each phase. Unset: 1"),
-      file("materials",
-           "A table in place of those two lists. It may give k at several temperatures"),
+      file_parameter("materials",
+                     "A table in place of those two lists. It may give k at several temperatures"),
       unset(choice_parameter("boundary", {"periodic", "mirror"},
                              "Of the faces that are not set. Unset: periodic for the conductivity, "
                              "and mirror, which insulates, for a transient"))};
@@ -47,7 +45,7 @@ std::vector<Parameter> parameters() {
       declared.end(),
       {text("initial", "K",
             "The temperature, or each phase's. Unset: 0, and with no face set x_low is fixed:1"),
-       file("initial_field", "Each voxel's temperature, in the volume's shape"),
+       file_parameter("initial_field", "Each voxel's temperature, in the volume's shape"),
        unset(real_parameter("voxel", "", 1e-12, 1e6, "A voxel's edge. Unset: 1"), "m"),
        unset(real_parameter("time", "", 1e-30, 1e30, "How long a transient lasts"), "s"),
        integer_parameter(

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <bit>
 
 #include "harness/checkpoint/state_file.hpp"
+#include "harness/measure/sampling.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/stopwatch.hpp"
 #include "reference/migrate/placement.hpp"
@@ -132,8 +132,7 @@ LedgerFigures measure_ledger(const Path& folder, const std::string& key) {
       report(ledger, nodes);
       seconds = clock.seconds();
     }
-    std::ranges::sort(samples);
-    return samples[blocks / 2];
+    return median_of(samples);
   };
   LedgerFigures figures{median_append("single", 1), batch / median_append("batched", batch)};
   const Stopwatch clock;

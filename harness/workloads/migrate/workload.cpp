@@ -8,10 +8,6 @@
 namespace reprise::harness {
 namespace {
 
-Parameter file_parameter(const char* name, const char* help) {
-  return {.name = name, .type = ParameterType::file, .help = help};
-}
-
 std::vector<Parameter> parameters_of(const std::string& mode) {
   if (mode == "chain") {
     return {

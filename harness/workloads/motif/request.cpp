@@ -17,10 +17,6 @@ namespace {
 
 constexpr double default_p_value = 1e-4;
 
-Parameter file(const char* name, const char* help) {
-  return {.name = name, .type = ParameterType::file, .help = help};
-}
-
 std::vector<Parameter> scan_parameters() {
   return {real_parameter("threshold", "", -1000, 1000, "The least score of a hit, in bits"),
           real_parameter("pvalue", "", 1e-40, 1, "In place of `threshold`. With neither: 1e-4"),
@@ -50,7 +46,8 @@ std::vector<Parameter> discovery_parameters() {
       integer_parameter("period", "10", 0, 1e6,
                         "Sweeps between shifts and regroupings. 0 is never"),
       choice_parameter("prior", {"flat", "summit"}, "Of a site's place. The next two imply summit"),
-      file("summits", "Each sequence's, as an offset from 0. Without it, or with -1, the middle"),
+      file_parameter("summits",
+                     "Each sequence's, as an offset from 0. Without it, or with -1, the middle"),
       real_parameter("summit_step", "25", 1, 1e6, "The prior's scale, in bases")};
 }
 
@@ -60,10 +57,11 @@ const std::vector<Parameter>& parameters() {
   static const std::vector<Parameter> all = [] {
     std::vector<Parameter> list{
         choice_parameter("mode", {"scan", "discover"}, "Find known motifs, or an unknown one"),
-        file("sequences", "FASTA, plain or gzipped. Unset: generated"),
+        file_parameter("sequences", "FASTA, plain or gzipped. Unset: generated"),
         integer_parameter("length", "", 1, 0x1p36,
                           "Without `sequences`. Unset: 10^6 to scan, or 200 for each peak"),
-        file("matrices", "In JASPAR's or MEME's format. Discovery compares its motif with them"),
+        file_parameter("matrices",
+                       "In JASPAR's or MEME's format. Discovery compares its motif with them"),
         {.name = "matrix", .help = "The id or the name of just one of them"},
         {.name = "background",
          .type = ParameterType::choice,

@@ -159,9 +159,6 @@ ArraySpec tensor_spec(const Setup& setup, const trg::Shape& shape) {
 }  // namespace
 
 std::vector<Parameter> parameters() {
-  const auto file = [](const char* name, const char* help) {
-    return Parameter{.name = name, .type = ParameterType::file, .help = help};
-  };
   return {
       choice_parameter("model", {"ising", "potts", "gxy", "custom"},
                        "gxy is generalized XY. Setting `tensor` chooses custom"),
@@ -192,8 +189,9 @@ std::vector<Parameter> parameters() {
                      "Of the differences, as a share of the temperature"),
       real_parameter("field_step", "1e-6", 1e-10, 0.1,
                      "Of the differences. In a field, at most a twentieth of it"),
-      file("tensor", "Your own T[left, right, up, down], as .npy"),
-      file("impurity", "An impurity tensor for it. Its mean is reported as the magnetization")};
+      file_parameter("tensor", "Your own T[left, right, up, down], as .npy"),
+      file_parameter("impurity",
+                     "An impurity tensor for it. Its mean is reported as the magnetization")};
 }
 
 Setup::Setup(Parameters& parameters, std::uint64_t case_seed)
