@@ -60,18 +60,15 @@ std::string differences(const std::vector<Part>& parts,
 
 std::vector<std::string> conflicts_in(const std::vector<Part>& parts) {
   std::vector<std::string> found;
-  for (const std::string& text :
-       {differences(
-            parts,
-            [](const Part& part) { return fmt::format("1 of {} shards", part.shard.count); }),
-        differences(parts, [](const Part& part) {
-          return part.shard.selection.empty()
-                     ? ""
-                     : "the selection " + part.shard.selection.substr(0, 8);
-        })}) {
-    if (!text.empty() && found.empty())
-      found.push_back("the shards are of different runs: " + text);
+  std::string runs = differences(
+      parts, [](const Part& part) { return fmt::format("1 of {} shards", part.shard.count); });
+  if (runs.empty()) {
+    runs = differences(parts, [](const Part& part) {
+      const std::string& digest = part.shard.selection;
+      return digest.empty() ? "" : "the selection " + digest.substr(0, 8);
+    });
   }
+  if (!runs.empty()) found.push_back("the shards are of different runs: " + runs);
   std::map<std::string, const Part*> holders;
   for (const Part& part : parts) {
     std::set<std::string> held;
@@ -171,12 +168,15 @@ int merge_command(const MergeRequest& request) {
   const std::vector<std::string> gaps = gaps_in(parts);
   std::vector<std::string> refusals = conflicts_in(parts);
   std::vector<std::string> warnings;
-  for (const std::string& text : gaps)
-    (request.partial ? warnings : refusals)
-        .push_back(text + (request.partial ? "" : " (--partial accepts that)"));
-  for (const std::string& text : mixtures_in(parts))
-    (request.mixed ? warnings : refusals)
-        .push_back(text + (request.mixed ? "" : " (--mixed accepts that)"));
+  const auto refuse_unless = [&](bool accepted, const char* flag, const std::string& text) {
+    if (accepted) {
+      warnings.push_back(text);
+    } else {
+      refusals.push_back(fmt::format("{} ({} accepts that)", text, flag));
+    }
+  };
+  for (const std::string& text : gaps) refuse_unless(request.partial, "--partial", text);
+  for (const std::string& text : mixtures_in(parts)) refuse_unless(request.mixed, "--mixed", text);
   if (!refusals.empty()) throw InputError(fmt::format("{}", fmt::join(refusals, "\n")));
   for (const std::string& text : warnings) std::cerr << "warning: " << printable(text) << "\n";
 

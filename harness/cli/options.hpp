@@ -40,7 +40,8 @@ inline CLI::Option* add_repeat(CLI::App& command, const std::string& help, int& 
 }
 
 // What carries out each subcommand, once it is parsed.
-using Actions = std::map<const CLI::App*, std::function<int()>>;
+using Action = std::function<int()>;
+using Actions = std::map<const CLI::App*, Action>;
 
 // Adds run, resume, merge and submit.
 Actions add_run_commands(CLI::App& app, const Invocation& invocation);

@@ -7,8 +7,6 @@
 namespace reprise::harness {
 namespace {
 
-using Action = std::function<int()>;
-
 // A bare 5 could be meant as 5%, and would let a sixfold slowdown pass.
 double parse_margin(const std::string& option, std::string text) {
   const bool in_percent = text.ends_with('%');

@@ -136,16 +136,16 @@ int resume_command(const Invocation& invocation, const ResumeRequest& given) {
     if (!request.options.save.empty()) request.options.save = from_here(request.options.save);
     fs::current_path(run.directory);
   }
+  const auto wants_gpu = [&](const Case& task) {
+    return PreparedCase(invocation.workloads, task).wants_gpu();
+  };
   const bool is_one_turn = run.cases.size() == 1 && run.repetitions == 1;
   if (given.impl) {
     if (!is_one_turn) throw InputError("--impl needs a run of one case, without --repeat");
     hand_over(*given.impl, run.cases.front(), invocation.workloads, request.checkpoints);
-    request.require_gpu = PreparedCase(invocation.workloads, run.cases.front()).wants_gpu();
+    request.require_gpu = wants_gpu(run.cases.front());
     if (!request.require_gpu) request.options.device = 0;
   }
-  const auto wants_gpu = [&](const Case& task) {
-    return PreparedCase(invocation.workloads, task).wants_gpu();
-  };
   if (holds_gpu_state(request.checkpoints.folder, run, invocation.workloads) &&
       std::ranges::any_of(run.cases, wants_gpu))
     request.require_gpu = true;

@@ -9,8 +9,6 @@
 namespace reprise::harness {
 namespace {
 
-using Action = std::function<int()>;
-
 template <class Whole>
 CLI::Option* add_whole(CLI::App& command, const char* name, const char* help, double least,
                        double most, std::optional<Whole>& value) {

@@ -147,12 +147,13 @@ Outcome compare_sides(const Kernels& before, Kernels after, const NameFilter& fi
           fmt::format("{}: the block was {}, and is {}", name, was.block, is.block));
     if (was.values != is.values)
       outcome.warnings.push_back(name + ": --set or --grid was not the same");
+    const std::map<std::string, std::string> old_names = renamed(was, is);
     for (const kernel_cost::Metric metric : kernel_cost::metrics) {
       const std::string own =
           fmt::format("{}/{}", name, kernel_cost::metric_names[static_cast<int>(metric)]);
       if (!filter.keeps(own)) continue;
-      BoundChange& change = outcome.changes.emplace_back(compare_bounds(
-          was.bounds.per_warp(metric), is.bounds.per_warp(metric), renamed(was, is)));
+      BoundChange& change = outcome.changes.emplace_back(
+          compare_bounds(was.bounds.per_warp(metric), is.bounds.per_warp(metric), old_names));
       change.name = own;
       const auto line =
           std::ranges::find(is.bounds.lines, metric, &kernel_cost::CostlyLine::metric);
