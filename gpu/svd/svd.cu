@@ -1,11 +1,12 @@
 // The tuned SVD, in four steps:
 //   1. A P = Q R by Householder QR with column pivoting. Q is thrown away, and X = P R^H kept.
-//   2. Jacobi sweeps make the columns of X orthogonal. Since X X^H = A^H A, they are then V
-//   diag(s).
+//      A tall matrix that is well-conditioned gets its R from cholesky.cuh instead.
+//   2. Jacobi sweeps make X's columns orthogonal. Since X X^H = A^H A, they are then V diag(s).
 //   3. The columns are measured, sorted and normalised.
 //   4. U is the Q of A V, whose columns are already orthogonal to within u |A|.
 // So no rotation is ever accumulated, which halves a sweep's work and memory. Pivoting grades X,
 // so that any spectrum needs few sweeps, and a tall matrix is swept as a small square one.
+#include "gpu/svd/cholesky.cuh"
 #include "gpu/svd/extract.cuh"
 #include "gpu/svd/jacobi.cuh"
 #include "gpu/svd/left_tiled.cuh"
@@ -17,8 +18,10 @@ namespace {
 
 template <class T, bool Spills, int Lanes>
 __global__ void __launch_bounds__(team_thread_limit(Spills))
-    precondition_kernel(Job<T> job, TeamLayout<T> layout, T* x, Queue* queue) {
+    precondition_kernel(Job<T> job, TeamLayout<T> layout, T* x, Queue* queue, bool after_cholesky) {
   const Team<T, Spills> team(layout);
+  if (team.member == 0 && team.matrix == 0) *queue = {};
+  if (after_cholesky && job.progress[team.matrix].rank > 0) return;
   const Size size = team.extent(job.size(team.matrix), {job.rows, job.columns});
   Progress progress = load_scaled(team, job, size);
   team.measure(size);
@@ -38,7 +41,6 @@ __global__ void __launch_bounds__(team_thread_limit(Spills))
     ours[k * job.columns + team.order[k]] = conjugate(h.diagonal);
   }
   if (team.member == 0) job.progress[team.matrix] = progress;
-  if (team.member == 0 && team.matrix == 0) *queue = {};
 }
 
 template <class T, int Lanes = 1>
@@ -122,7 +124,11 @@ template <class T>
 void run(Job<T> job, const Workspace<T>& space, cudaStream_t stream) {
   job.progress = space.progress;
   const auto& [tall, square, progress, queue, x] = space;
-  launch(precondition_kernel_for(tall), tall.grid(job.batch), stream, job, tall, x, queue);
+  const bool tries_cholesky = suits_cholesky(job);
+  if (tries_cholesky)
+    launch(cholesky_kernel<T>, {job.batch, gram_threads, sizeof(Squares<T>)}, stream, job, x);
+  launch(precondition_kernel_for(tall), tall.grid(job.batch), stream, job, tall, x, queue,
+         tries_cholesky);
   orthogonalise_columns(job, x, queue, stream);
   launch(square.spilled > 0 ? right_kernel<T, true> : right_kernel<T, false>,
          square.grid(job.batch), stream, job, square, x);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "gpu/support/pooled.hpp"
 #include "reference/svd/batch.hpp"
 
 namespace reprise::gpu {
@@ -13,7 +14,7 @@ namespace reprise::gpu {
 template <class T>
 std::int64_t svd_scratch_bytes(const svd::Shape& shape);
 
-// Queues at most seven launches. It allocates nothing, does not synchronise and leaves A unchanged.
+// Queues at most eight launches. It allocates nothing, does not synchronise and leaves A unchanged.
 // The batch holds device pointers, aligned to their whole element; `scratch` is 256-byte aligned
 // and needs no preparation. The same input gives the same bits.
 //
@@ -23,5 +24,13 @@ std::int64_t svd_scratch_bytes(const svd::Shape& shape);
 template <class T>
 void batched_svd(const svd::Batch<T>& batch, const svd::Options& options, void* scratch,
                  cudaStream_t stream);
+
+// The same, with scratch memory from the stream's pool.
+template <class T>
+void svd(const svd::Batch<T>& batch, const svd::Options& options = {},
+         cudaStream_t stream = nullptr) {
+  const Pooled scratch = make_pooled(svd_scratch_bytes<T>(batch.shape), stream);
+  batched_svd(batch, options, scratch.get(), stream);
+}
 
 }  // namespace reprise::gpu

@@ -77,6 +77,32 @@ TEST_F(GpuSvd, TunedSolvesMatricesThatDoNotFitSharedMemory) {
       .expect_correct();
 }
 
+TEST_F(GpuSvd, TunedSolvesTallMatricesWithAndWithoutCholesky) {
+  for (const double condition : {3.0, 1e5}) {
+    const svd::Recipe recipe{.family = svd::Family::geo, .condition = condition};
+    solved(SvdTrial<std::complex<double>>({2, 13, 257}, recipe)).expect_correct();
+    solved(SvdTrial<float>({4, 300, 32}, recipe, true)).expect_correct();
+  }
+  SvdTrial<double> faulty({3, 256, 12}, {});
+  faulty.a[256 * 12 + 9] = NAN;
+  faulty = solved(faulty);
+  EXPECT_EQ(faulty.sweeps[1], svd::not_finite);
+  faulty.expect_correct(0);
+  faulty.expect_correct(2);
+}
+
+TEST_F(GpuSvd, SvdFindsItsOwnScratchMemory) {
+  const gpu::DeviceBuffer<double> a(std::vector<double>{3, 0, 4, 5});
+  const gpu::DeviceBuffer<double> s(2);
+  const gpu::DeviceBuffer<std::int32_t> sweeps(1);
+  gpu::svd<double>({.shape = {1, 2, 2},
+                    .a = svd::row_major<const double>(a.data(), 2, 2),
+                    .s = s.data(),
+                    .sweeps = sweeps.data()});
+  EXPECT_NEAR(s.download()[0], std::sqrt(45), 1e-14);
+  EXPECT_NEAR(s.download()[1], std::sqrt(5), 1e-14);
+}
+
 TEST_F(GpuSvd, EveryDesignNamesFaultsAndSolvesTheOtherMatrices) {
   for (const Design& design : designs) {
     auto trial = solved(trial_with_faults(6), design);
@@ -138,10 +164,24 @@ TEST_F(GpuSvdLarge, TunedMeetsThePassMarkOnEitherSideOfEachWayToU) {
   });
 }
 
+TEST_F(GpuSvdLarge, TunedMeetsThePassMarkOnEitherSideOfCholeskysLimit) {
+  for_each_scalar([]<class T>(T) {
+    for (const svd::Shape& shape : Shapes{{2, 256, 32}, {2, 13, 299}, {1, 2500, 12}}) {
+      for (const double condition : {1.0, 2.0, 3.9, 6.0, 7.9, 11.0, 15.9, 30.0}) {
+        for (const auto family : {svd::Family::geo, svd::Family::cluster0, svd::Family::cluster1})
+          solved(SvdTrial<T>(shape, {.family = family, .condition = condition})).expect_correct();
+      }
+      for (const svd::Recipe& recipe : hard_recipes<T>())
+        solved(SvdTrial<T>(shape, recipe)).expect_correct();
+    }
+  });
+}
+
 TEST_F(GpuSvdLarge, TunedStaysAccurateOnLongColumns) {
   for (const int rows : {1000, 20000, svd::max_long_side}) {
     solved(long_columns<float>(1, rows)).expect_correct();
     solved(long_columns<double>(2, rows)).expect_correct();
+    solved(SvdTrial<float>({1, rows, 12}, {})).expect_correct();
   }
 }
 
