@@ -18,7 +18,7 @@
 namespace reprise::gpu {
 namespace {
 
-constexpr int threads = 256;
+constexpr int threads = 512;
 constexpr int loads_in_flight = 4;
 constexpr int vectors_per_tile = threads * loads_in_flight;
 constexpr int max_blocks = 4095;

@@ -8,7 +8,8 @@ __device__ inline void normal_pair(unsigned first, unsigned second, float deviat
   float logarithm = 0;
   float radius = 0;
   asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(logarithm) : "f"(uniform));
-  asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(radius) : "f"(fabsf(logarithm) * 1.3862943611F));
+  asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(radius) : "f"(fabsf(logarithm)));
+  deviation *= 1.1774100225F;  // sqrt(2 ln 2). A steady deviation takes it out of the loop.
   const float angle = static_cast<float>(static_cast<int>(second)) * (3.1415926536F * 0x1p-31F);
   normals[0] = deviation * radius * __cosf(angle);
   normals[1] = deviation * radius * __sinf(angle);
