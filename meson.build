@@ -1,7 +1,7 @@
 project(
   'reprise',
   'cpp',
-  version: '0.1.0',
+  version: '1.0.0',
   license: 'Apache-2.0',
   # Older versions miss the headers of .cu files, and would time a stale kernel.
   meson_version: '>=1.12.0',
@@ -12,6 +12,7 @@ project(
     'cuda_std=c++20',
     'warning_level=2',
     'default_library=static',
+    'pkgconfig.relocatable=true',
     'wrap_mode=nodownload',
   ],
 )
@@ -39,6 +40,9 @@ endif
 cpp = meson.get_compiler('cpp')
 python = find_program('python3')
 root = include_directories('.')
+fs = import('fs')
+prefix = get_option('prefix')
+datasets_dir = get_option('datadir') / 'reprise/datasets'
 
 # Designated initialisers leave defaulted members out on purpose.
 add_project_arguments('-Wconversion', '-Wno-sign-conversion', '-Wno-missing-field-initializers',
@@ -50,6 +54,16 @@ endif
 
 subdir('gpu')  # First, as it sets flags for the whole project.
 subdir('reference')
+
+meson.override_dependency('reprise-reference', reference_dep)
+if have_cuda
+  meson.override_dependency('reprise-gpu', declare_dependency(dependencies: [gpu_dep, reference_dep]))
+endif
+# Another project wants the libraries, and need not have what the harness depends on.
+if meson.is_subproject()
+  subdir_done()
+endif
+
 subdir('harness')
 
 reprise = executable(
@@ -57,10 +71,12 @@ reprise = executable(
   'harness/cli/main.cpp',
   dependencies: workloads_dep,
   link_language: 'cpp',
+  install: true,
 )
 
 alias_target('programs', reprise, extra_programs)
 
+subdir('packaging')
 subdir('tests')
 
 summary({

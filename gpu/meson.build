@@ -36,14 +36,14 @@ add_project_arguments(cuda_args, language: 'cuda')
 cudart_dep = dependency('cuda', modules: ['cudart_static'], include_type: 'system')
 
 # For programs that link the toolkit's shared libraries, which the loader may not know of.
-toolkit = import('fs').parent(import('fs').parent(find_program('nvcc').full_path()))
+toolkit = fs.parent(fs.parent(find_program('nvcc').full_path()))
 toolkit_path_dep = declare_dependency(link_args: '-Wl,-rpath,' + toolkit / 'lib64')
 
 gpu_sources = []
 gpu_texts = []  # Compiled at run time.
 gpu_deps = []
 foreach name : workloads
-  if import('fs').is_dir(name.underscorify())
+  if fs.is_dir(name.underscorify())
     subdir(name.underscorify())
   endif
 endforeach
@@ -55,7 +55,8 @@ if gpu_texts.length() > 0
   )
 endif
 
-gpu_lib = library('reprise_gpu', gpu_sources, include_directories: root, dependencies: gpu_deps)
+gpu_lib = library('reprise_gpu', gpu_sources, include_directories: root, dependencies: gpu_deps,
+                  install: not meson.is_subproject())
 gpu_dep = declare_dependency(
   link_with: gpu_lib,
   include_directories: root,

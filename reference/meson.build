@@ -1,6 +1,7 @@
 eigen_dep = dependency('eigen3', version: '>=3.4', include_type: 'system')
 
-reference_args = get_option('native') ? cpp.get_supported_arguments('-march=native') : []
+march = get_option('march')
+reference_args = get_option('native') ? cpp.get_supported_arguments('-march=' + march) : []
 reference_sources = files('lattice/exact.cpp', 'lattice/spectrum.cpp', 'support/half.cpp',
                           'support/lapack.cpp')
 reference_deps = [
@@ -22,5 +23,6 @@ reference_lib = library(
   include_directories: root,
   cpp_args: reference_args + eigen_args,
   dependencies: reference_deps,
+  install: not meson.is_subproject(),
 )
 reference_dep = declare_dependency(link_with: reference_lib, include_directories: root)

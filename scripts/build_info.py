@@ -12,7 +12,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PROJECT_INCLUDE = re.compile(rb'^#include "((?:reference|gpu)/[^"]+)"', re.MULTILINE)
 SOURCE_SUFFIXES = {".cpp", ".hpp", ".cu", ".cuh", ".build"}
-FIELDS = ["version", "build_type", "compiler", "reference_flags", "cuda_compiler", "cuda_flags"]
+FIELDS = [
+    "version",
+    "build_type",
+    "compiler",
+    "reference_flags",
+    "cuda_compiler",
+    "cuda_flags",
+    "installed_datasets",
+]
 
 
 def deciding_files(root: Path, workload: str) -> set[Path]:

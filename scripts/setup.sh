@@ -6,14 +6,20 @@ root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 tools=$root/.tools
 own_python=$(command -v python3 || echo python3)
 export PATH=$tools/bin:$PATH
-if ! command -v nvcc >/dev/null && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; then
-  PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
-fi
-# Meson takes the toolkit's libraries from here, and not from beside nvcc.
-if command -v nvcc >/dev/null && [[ -z ${CUDA_HOME:-}${CUDA_PATH:-}${CUDA_ROOT:-} ]]; then
-  CUDA_HOME=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")")
-  export CUDA_HOME
-fi
+
+find_toolkit() {
+  local place
+  for place in "${CUDA_HOME:-/usr/local/cuda}" "$fetched_toolkit"; do
+    if ! command -v nvcc >/dev/null && [[ -x $place/bin/nvcc ]]; then PATH=$PATH:$place/bin; fi
+  done
+  # Meson takes the toolkit's libraries from here, and not from beside nvcc.
+  if command -v nvcc >/dev/null && [[ -z ${CUDA_HOME:-}${CUDA_PATH:-}${CUDA_ROOT:-} ]]; then
+    CUDA_HOME=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")")
+    export CUDA_HOME
+  fi
+}
+fetched_toolkit=$tools/cuda
+find_toolkit
 
 # Standard output belongs to the program, which may print its report there.
 say() { echo "reprise: $*" >&2; }
@@ -53,6 +59,38 @@ install_python() {
   "$tools/bin/pip" install --quiet --disable-pip-version-check --retries 1 "$@" >&2 && hash -r
 }
 
+# Only with a driver that can run it, unless REPRISE_FETCH_CUDA says yes or no.
+wants_toolkit() {
+  local driver
+  if command -v nvcc >/dev/null || [[ ${REPRISE_MESON_OPTIONS:-} == *cuda=disabled* ]]; then return 1; fi
+  case ${REPRISE_FETCH_CUDA:-} in
+    yes) return 0 ;;
+    no) return 1 ;;
+    ?*) die "REPRISE_FETCH_CUDA must be yes or no, not '$REPRISE_FETCH_CUDA'" ;;
+  esac
+  driver=$(nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null) || return 1
+  [[ $driver =~ ^([0-9]+)\. ]] || return 1
+  ((BASH_REMATCH[1] >= 580)) && return 0
+  say "no CUDA toolkit is fetched, as CUDA 13 needs driver 580 and this one is ${BASH_REMATCH[1]}"
+  return 1
+}
+
+# NVIDIA's own wheels, with the links that a linker looks for. An interrupted fetch leaves no toolkit.
+fetch_toolkit() {
+  local wheels=$tools/cuda-wheels library
+  local toolkit=$wheels/nvidia/cu13
+  say "fetching the CUDA toolkit, 2 GB under NVIDIA's licence; REPRISE_FETCH_CUDA=no skips this"
+  rm -rf "$wheels"
+  install_python --target "$wheels" \
+    'cuda-toolkit[cccl,cublas,cufft,culibos,curand,cusolver,nvcc,nvml,nvrtc,nvtx,sanitizer]==13.0.*' || return 1
+  for library in "$toolkit"/lib/lib*.so.*; do
+    ln -sf "${library##*/}" "${library%.so.*}.so" || return 1
+  done
+  ln -sT lib "$toolkit/lib64" && mv -T "$toolkit" "$fetched_toolkit" && rm -r "$wheels" || return 1
+  unset CUDA_HOME CUDA_PATH CUDA_ROOT
+  find_toolkit
+}
+
 has_meson() {
   local version
   version=$(meson --version 2>/dev/null) && printf '1.12\n%s\n' "$version" | sort -CV
@@ -89,6 +127,7 @@ ensure_build_tools() {
   need coinor-libclp-dev pkg-config clp
   install_missing || say "going on without the cost command"
   has_meson || install_python 'meson>=1.12,<2' || die "cannot install Meson 1.12 or newer"
+  if wants_toolkit; then fetch_toolkit || say "going on without the CUDA toolkit"; fi
 }
 
 # configure FOLDER [OPTION...]: Meson looks for the toolkit, the GPU and optional libraries only when it
@@ -96,7 +135,8 @@ ensure_build_tools() {
 configure() {
   local folder=$1 options state
   read -ra options <<<"${REPRISE_MESON_OPTIONS:-}"
-  options+=("${@:2}")
+  # A folder that an earlier release configured would not take this default.
+  options=(-Dpkgconfig.relocatable=true "${options[@]}" "${@:2}")
   state="$(command -v nvcc meson; pkg-config --modversion gmock 2>/dev/null; \
     for library in libtiff-4 assimp libxrl lua5.4 libturbojpeg cpp-httplib clp; do \
       pkg-config --modversion $library 2>/dev/null; done; \

@@ -38,6 +38,10 @@ planted_sources += configure_file(
 
 subdir('ports')
 
+if '-fsanitize=fuzzer-no-link' in get_option('cpp_args')
+  executable('reprise-fuzz', 'formats/fuzz.cpp', dependencies: workloads_dep, link_args: '-fsanitize=fuzzer')
+endif
+
 # pytest runs these: see scripts/test.
 alias_target(
   'test-programs',

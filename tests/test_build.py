@@ -1,11 +1,9 @@
 """What keeps a stale kernel from being timed, or its report from being trusted."""
 
-import subprocess
-
 import pytest
 
 from build_info import source_hash
-from support.programs import BUILD, ROOT, output_of
+from support.programs import BUILD, output_of
 
 
 @pytest.fixture
@@ -55,15 +53,3 @@ def test_the_program_needs_no_driver_library_to_start():
     libraries = output_of("ldd", BUILD / "reprise")
     assert "libcuda.so" not in libraries
     assert "libnvidia-ml" not in libraries
-
-
-def test_the_harness_core_names_no_workload():
-    names = [path.name for path in (ROOT / "harness" / "workloads").iterdir() if path.is_dir()]
-    pattern = f'#include ".*/({"|".join(names)})/'
-    found = subprocess.run(
-        ["grep", "-rE", "--exclude-dir=workloads", pattern, ROOT / "harness"],
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert found.returncode == 1, found.stdout

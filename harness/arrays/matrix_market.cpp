@@ -72,6 +72,7 @@ class MatrixMarketFile::Lines {
   Words next() {
     while (file_.getline(line_.data(), max_line_bytes)) {
       ++number_;
+      if (line_.front() == '\0') continue;
       std::istringstream text(line_.data());
       Words words(std::istream_iterator<std::string>(text), {});
       if (words.empty() || (started_ && words.front().starts_with('%'))) continue;

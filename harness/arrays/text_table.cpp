@@ -41,12 +41,16 @@ int digits_of(std::string_view word) {
 }
 
 // A Fortran field that a negative number fills leaves no space before it: 1.25-2.50
-void part_numbers(std::string& line) {
-  for (std::size_t i = 1; i + 1 < line.size(); ++i) {
-    if (line[i] != '-' || !boost::is_digit()(line[i - 1])) continue;
-    const std::size_t next = line.find_first_not_of("0123456789", i + 1);
-    if (next != std::string::npos && line[next] == '.') line.insert(i++, " ");
+std::string with_numbers_apart(const std::string& line) {
+  std::string parted;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '-' && i > 0 && boost::is_digit()(line[i - 1])) {
+      const std::size_t next = line.find_first_not_of("0123456789", i + 1);
+      if (next != std::string::npos && line[next] == '.') parted += ' ';
+    }
+    parted += line[i];
   }
+  return parted;
 }
 
 bool is_fraction(const std::string& word) {
@@ -65,7 +69,7 @@ std::vector<std::string> words_of(std::string line) {
       line.find(",\t") == std::string::npos) {
     std::ranges::replace(line, ',', '.');
   }
-  part_numbers(line);
+  line = with_numbers_apart(line);
   boost::trim_right_if(line, boost::is_any_of(",; \t"));
   std::vector<std::string> fields;
   boost::split(fields, line, boost::is_any_of(",;"));
@@ -87,19 +91,19 @@ bool has_spreadsheet_error(std::string_view line) {
 }
 
 TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_line) {
-  const std::vector<std::string> lines = read_lines(path, max_bytes);
-
+  LineReader lines(path, max_bytes);
   std::vector<double> values;
   std::set<std::int64_t> widths;
   int digits = 0;
   std::string headings;
   std::vector<std::string> lines_above;
-  for (std::size_t line = 0; line < lines.size(); ++line) {
-    if (has_spreadsheet_error(lines[line])) {
-      throw InputError(
-          fmt::format("{}, line {}: a cell holds a spreadsheet's error", path.string(), line + 1));
+  while (const std::optional<std::string> line = lines.next()) {
+    if (line->empty()) continue;
+    if (has_spreadsheet_error(*line)) {
+      throw InputError(fmt::format("{}, line {}: a cell holds a spreadsheet's error", path.string(),
+                                   lines.number()));
     }
-    const std::vector<std::string> words = words_of(lines[line]);
+    const std::vector<std::string> words = words_of(*line);
     const auto stray =
         std::ranges::find_if(words, [](const std::string& word) { return !number_of(word); });
     const bool overflowed = stray != words.end() && stray->starts_with("***");
@@ -109,15 +113,14 @@ TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_li
     if (is_heading && std::ranges::any_of(words, is_fraction))
       headings += fmt::format(" {}", fmt::join(words, " "));
     if (is_heading && !words.empty()) {
-      const bool is_pair =
-          words.size() == 2 && lines[line].find_first_of(",;\t") != std::string::npos;
-      doubtful_line = is_pair && numbers > 0 ? std::optional(line + 1) : std::nullopt;
+      const bool is_pair = words.size() == 2 && line->find_first_of(",;\t") != std::string::npos;
+      doubtful_line = is_pair && numbers > 0 ? std::optional(lines.number()) : std::nullopt;
     }
-    if (is_heading) lines_above.push_back(lines[line]);
+    if (is_heading) lines_above.push_back(*line);
     if (words.empty() || is_heading) continue;
     if (stray != words.end()) {
       throw InputError(
-          fmt::format("{}, line {}: {}", path.string(), line + 1,
+          fmt::format("{}, line {}: {}", path.string(), lines.number(),
                       overflowed       ? "asterisks, where a number did not fit its Fortran format"
                       : stray->empty() ? "a value is missing"
                                        : fmt::format("'{:.40}' is not a number", *stray)));

@@ -25,6 +25,7 @@ std::string parameter_text(const Parameter& parameter) {
   std::string text = fmt::format("{}. Takes {}", parameter.help, parameter.accepts());
   if (!parameter.unit.empty()) text += ", in " + parameter.unit;
   if (!parameter.default_value.empty()) text += "; default " + parameter.default_value;
+  if (!parameter.common_name.empty()) text += ". Also called " + parameter.common_name;
   return text + ".";
 }
 

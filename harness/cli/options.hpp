@@ -5,11 +5,13 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "harness/checkpoint/run_folder.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/outputs.hpp"
 
 namespace reprise::harness {
 
@@ -32,11 +34,25 @@ inline CLI::Option* add_device(CLI::App& command, int& device) {
       ->check(CLI::Range(0, 1023).description(""));
 }
 
-inline CLI::Option* add_repeat(CLI::App& command, const std::string& help, int& repetitions) {
-  return add_text(command, "--repeat", "N", help, [&](const std::string& text) {
-    repetitions = static_cast<int>(std::get<std::int64_t>(
-        parse_value(integer_parameter("--repeat", "", 1, max_repetitions, ""), text)));
+template <class Whole>
+CLI::Option* add_whole(CLI::App& command, const char* name, const std::string& help, double least,
+                       double most, Whole& value) {
+  return add_text(command, name, "N", help, [=, &value](const std::string& text) {
+    const Value parsed = parse_value(integer_parameter(name, "", least, most, ""), text);
+    value = static_cast<decltype(std::optional(value))::value_type>(std::get<std::int64_t>(parsed));
   });
+}
+
+inline CLI::Option* add_repeat(CLI::App& command, const std::string& help, int& repetitions) {
+  return add_whole(command, "--repeat", help, 1, max_repetitions, repetitions);
+}
+
+template <class Output>
+CLI::Option* add_report(CLI::App& command, Output& output,
+                        const std::string& fallback = "default reprise-report.json") {
+  return add_text(command, "-o,--output", "FILE",
+                  "The report (" + fallback + "); - is standard output",
+                  [&](const std::string& text) { output = output_named(text); });
 }
 
 // What carries out each subcommand, once it is parsed.
@@ -45,6 +61,8 @@ using Actions = std::map<const CLI::App*, Action>;
 
 // Adds run, resume, merge and submit.
 Actions add_run_commands(CLI::App& app, const Invocation& invocation);
+
+Actions add_validate_command(CLI::App& app, const Invocation& invocation);
 
 // Adds reproduce, compare, interleave, history, render and the workloads' own commands.
 Actions add_result_commands(CLI::App& app, const Invocation& invocation);

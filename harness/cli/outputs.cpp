@@ -48,7 +48,7 @@ Outputs::Outputs(const OutputRequest& request, const std::vector<std::string>& e
   }
   if (request.files.empty()) formats_["-"] = format.value_or("text");
   for (const std::string& given : request.files) {
-    const std::string file = given == "/dev/stdout" ? "-" : given;
+    const std::string file = output_named(given);
     formats_[file] = format ? *format : format_for(file, known);
     if (file != "-") require_output_file(file, inputs);
   }

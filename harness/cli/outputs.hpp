@@ -12,6 +12,11 @@
 
 namespace reprise::harness {
 
+// "-" for any name of standard output.
+inline std::string output_named(const std::string& file) {
+  return file == "/dev/stdout" ? "-" : file;
+}
+
 class Outputs {
  public:
   using Exports = std::map<std::string, std::function<std::string()>>;

@@ -65,16 +65,10 @@ Action define_reproduce(CLI::App& command, const Invocation& invocation) {
                  [&run](const std::string& text) {
                    run.time_limit = parse_seconds("--time-limit", text);
                  }),
-        command
-            .add_option("-o,--output", run.output,
-                        "The report (default reprise-report.json); - is standard output")
-            ->type_name("FILE")}) {
+        add_report(command, run.output)}) {
     option->excludes(from);
   }
-  return [request, &invocation] {
-    if (request->run.output == "/dev/stdout") request->run.output = "-";
-    return reproduce_command(invocation, *request);
-  };
+  return [request, &invocation] { return reproduce_command(invocation, *request); };
 }
 
 Action define_compare(CLI::App& command, const Workloads& workloads) {

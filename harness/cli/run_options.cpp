@@ -9,15 +9,6 @@
 namespace reprise::harness {
 namespace {
 
-template <class Whole>
-CLI::Option* add_whole(CLI::App& command, const char* name, const char* help, double least,
-                       double most, std::optional<Whole>& value) {
-  return add_text(command, name, "N", help, [=, &value](const std::string& text) {
-    value = static_cast<Whole>(
-        std::get<std::int64_t>(parse_value(integer_parameter(name, "", least, most, ""), text)));
-  });
-}
-
 template <class Seconds>
 CLI::Option* add_checkpoint_interval(CLI::App& command, Seconds& seconds) {
   return add_text(
@@ -29,13 +20,6 @@ CLI::Option* add_checkpoint_interval(CLI::App& command, Seconds& seconds) {
 CLI::Option* add_stop(CLI::App& command, std::optional<std::int64_t>& step) {
   return add_whole(command, "--stop-at", "Save after this step, and end as SIGTERM would", 1, 1e18,
                    step);
-}
-
-template <class Output>
-void add_report(CLI::App& command, Output& output) {
-  add_text(command, "-o,--output", "FILE",
-           "The report (default reprise-report.json); - is standard output",
-           [&](const std::string& text) { output = text == "/dev/stdout" ? "-" : text; });
 }
 
 template <class Parse, class Values>
@@ -137,8 +121,7 @@ Action define_resume(CLI::App& command, const Invocation& invocation) {
            [&](const std::string& text) { own.time_limit = parse_seconds("--time-limit", text); });
   add_text(command, "--save", "DIR", "Write the outputs there (default: as before)",
            [&](const std::string& text) { own.save = text; });
-  add_text(command, "-o,--output", "FILE", "The report (default: as before); - is standard output",
-           [&](const std::string& text) { own.output = text; });
+  add_report(command, own.output, "default: as before");
   return [request, &invocation] { return resume_command(invocation, *request); };
 }
 

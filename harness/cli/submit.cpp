@@ -10,6 +10,7 @@
 #include "harness/cli/batch.hpp"
 #include "harness/report/report_file.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/host.hpp"
 #include "harness/support/json.hpp"
 
 namespace reprise::harness {
@@ -70,7 +71,7 @@ class Submitter {
   // Every word is quoted, and no option is a line of the script, so nothing typed becomes a
   // command.
   void write_scripts(const Words& run_arguments, const std::string& output) const {
-    const std::string program = fs::read_symlink("/proc/self/exe");
+    const std::string program = own_program();
     Words run{program, "run"};
     run.insert(run.end(), run_arguments.begin(), run_arguments.end());
     const std::string start =

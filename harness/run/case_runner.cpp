@@ -4,17 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
-#include "harness/arrays/array_file.hpp"
 #include "harness/arrays/hash.hpp"
-#include "harness/arrays/picture.hpp"
 #include "harness/device/device.hpp"
 #include "harness/measure/cpu_timer.hpp"
 #include "harness/measure/sampling.hpp"
 #include "harness/report/conclude.hpp"
 #include "harness/run/coverage.hpp"
 #include "harness/run/datasets.hpp"
+#include "harness/run/saving.hpp"
 #include "harness/run/stepping.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/host.hpp"
@@ -22,8 +20,6 @@
 
 namespace reprise::harness {
 namespace {
-
-constexpr std::size_t max_kept_picture_bytes = 8 << 20;
 
 bool same_bits(const Arrays& a, const Arrays& b) {
   return std::ranges::all_of(
@@ -62,27 +58,6 @@ void decide(RunRecord& run) {
     if (run.reason || !passed.sensitivity || passed.sensitivity->conclusive()) continue;
     run.status = Status::inconclusive;
     run.reason = passed.detail;
-  }
-}
-
-// A shorter series in a subfolder, such as frames/slice_0002.png, replaces all of an earlier one.
-void remove_rest_of_series(const Path& folder, const std::map<std::string, std::string>& files) {
-  const auto series_of = [](const Path& path) {
-    std::string name = path.filename();
-    std::ranges::replace_if(name, [](char letter) { return letter >= '0' && letter <= '9'; }, '0');
-    return name;
-  };
-  std::map<Path, std::set<std::string>> series;
-  for (const auto& [name, contents] : files) {
-    if (const Path path = name; path.has_parent_path())
-      series[path.parent_path()].insert(series_of(path));
-  }
-  for (const auto& [subfolder, names] : series) {
-    std::error_code absent;
-    for (const Path& path : std::filesystem::directory_iterator(folder / subfolder, absent)) {
-      if (names.contains(series_of(path)) && !files.contains(subfolder / path.filename()))
-        std::filesystem::remove(path);
-    }
   }
 }
 
@@ -216,7 +191,10 @@ class CaseRunner {
     const Arrays last = measured ? outputs_of(*trial.rig, trial.plan) : first;
     announce("checking");
     check(trial, first, last);
-    if (!options_.save.empty() && !trial.partial) save(trial.run, last);
+    if (!options_.save.empty() && !trial.partial) {
+      trial.run.pictures = save_outputs(Path(options_.save) / implementation.name, last,
+                                        problem_.tables(inputs_, last));
+    }
     for (const auto& [name, seconds] : trial.rig->runner().timings())
       trial.run.observables[name] = {seconds};
     if (measured) measure_the_rest(trial);
@@ -376,22 +354,6 @@ class CaseRunner {
     const Arrays got = trial.plan.repeatable ? timed : outputs_of(*trial.rig, trial.plan);
     record_verdict(trial.run, judge(trial, got, &expected));
     trial.run.checks.push_back(worst);
-  }
-
-  void save(RunRecord& run, const Arrays& outputs) const {
-    const Path folder = Path(options_.save) / run.impl;
-    make_folder(folder);
-    for (const auto& [name, array] : outputs) write_npy(folder / (name + ".npy"), array);
-    const auto tables = problem_.tables(inputs_, outputs);
-    remove_rest_of_series(folder, tables);
-    for (const auto& [name, contents] : tables) {
-      make_folder((folder / name).parent_path());
-      write_atomically(folder / name, {contents});
-      if (name.ends_with(".png") && !Path(name).has_parent_path() &&
-          contents.size() <= max_kept_picture_bytes) {
-        run.pictures[name] = to_base64(contents);
-      }
-    }
   }
 
   void measure_the_rest(Trial& trial) const {

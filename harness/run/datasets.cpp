@@ -11,6 +11,7 @@
 #include "harness/run/sweep.hpp"
 #include "harness/support/build_info.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/host.hpp"
 #include "harness/support/json.hpp"
 
 namespace reprise::harness {
@@ -92,8 +93,10 @@ std::vector<Case> read_case(const Json& entry, const Fields& suite, const Worklo
 }  // namespace
 
 Path datasets_folder() {
-  const char* chosen = std::getenv("REPRISE_DATASETS");
-  return chosen != nullptr ? chosen : build_info().datasets;
+  if (const char* chosen = std::getenv("REPRISE_DATASETS")) return chosen;
+  const Path installed =
+      (own_program().parent_path() / build_info().installed_datasets).lexically_normal();
+  return std::filesystem::is_directory(installed) ? installed : Path(build_info().datasets);
 }
 
 std::vector<Case> read_suite(const Path& path, const Workloads& workloads) {

@@ -14,7 +14,8 @@ struct BuildInfo {
   std::string reference_flags;
   std::string cuda_compiler;  // Empty in a build without CUDA.
   std::string cuda_flags;
-  std::string datasets;
+  std::string datasets;                              // In the source tree.
+  std::string installed_datasets;                    // From the folder of the installed program.
   std::map<std::string, std::string> source_hashes;  // By workload.
 };
 

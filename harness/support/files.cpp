@@ -69,10 +69,14 @@ std::ifstream open_input(const Path& path) {
 
 std::string read_file(const Path& path, std::uintmax_t max_bytes) {
   std::ifstream file = open_input(path);
-  if (fs::file_size(path) > max_bytes) {
+  const std::uintmax_t size = fs::file_size(path);
+  if (size > max_bytes) {
     throw InputError(fmt::format("'{}' is over the limit of {} bytes", path.string(), max_bytes));
   }
-  return {std::istreambuf_iterator<char>(file), {}};
+  std::string text;
+  text.reserve(size);
+  std::copy(std::istreambuf_iterator<char>(file), {}, std::back_inserter(text));
+  return text;
 }
 
 std::vector<Path> json_files_in(const std::vector<std::string>& places) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <string>
 
@@ -20,5 +21,9 @@ std::int64_t peak_resident_bytes();
 // Calls body(0) ... body(count - 1) on all cores, and rethrows an exception of any.
 // For making and judging data, never for work that is timed.
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body);
+
+inline std::filesystem::path own_program() {
+  return std::filesystem::read_symlink("/proc/self/exe");
+}
 
 }  // namespace reprise::harness

@@ -86,6 +86,12 @@ std::string Parameter::accepts() const {
   return "text";
 }
 
+Parameter Parameter::also(const char* common) const {
+  Parameter named = *this;
+  named.common_name = common;
+  return named;
+}
+
 Parameter integer_parameter(const char* name, const char* default_value, double min, double max,
                             const char* help) {
   return {name, ParameterType::integer, default_value, min, max, {}, "", help};
@@ -115,8 +121,13 @@ Parameter find_parameter(const std::vector<Parameter>& declared, const Setting& 
   const bool is_open = std::ranges::count(names, any_name) > 0;
   const bool is_free = is_open && std::ranges::count(names, setting.key) == 0 &&
                        std::regex_match(setting.key, free_name);
+  const auto common = std::ranges::find_if(declared, [&](const Parameter& parameter) {
+    return !parameter.common_name.empty() && same_name(parameter.common_name, setting.key);
+  });
   Parameter parameter = is_free ? Parameter{.name = setting.key}
-                                : declared[index_of_name("parameter", setting.key, names)];
+                        : common != declared.end()
+                            ? *common
+                            : declared[index_of_name("parameter", setting.key, names)];
   const std::string& text = setting.value;
   if (is_open && parameter.type == ParameterType::text && text.size() > 4 &&
       std::regex_match(text.end() - 4, text.end(), extension)) {

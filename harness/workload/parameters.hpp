@@ -24,6 +24,10 @@ struct Parameter {
   std::vector<std::string> choices;
   std::string unit;
   std::string help;
+  // What other workloads call the same idea, which is taken here too. Reports keep `name`.
+  std::string common_name;
+
+  Parameter also(const char* common) const;
 
   // "an integer from 1 to 256", "one of uniform, signed".
   std::string accepts() const;

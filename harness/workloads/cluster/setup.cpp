@@ -73,7 +73,8 @@ std::vector<Parameter> parameters() {
                          "The inverse temperature. Unset: the critical one, where it is known"),
           real_parameter("beta_to", "", 0, max_beta, "The other end of a scan"),
           integer_parameter("temperatures", "1", 1, 1000,
-                            "Evenly spaced values from beta to beta_to, run as one batch"),
+                            "Evenly spaced values from beta to beta_to, run as one batch")
+              .also("points"),
           integer_parameter("runs", "1", 1, 1e5, "Independent chains at each temperature"),
           integer_parameter("sweeps", "2000", 1, max_sweeps, "Measured sweeps of each chain"),
           integer_parameter(

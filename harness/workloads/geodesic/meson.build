@@ -29,5 +29,5 @@ if httplib_dep.found()
     view_sources += files('view/device_canvas.cpp')
   endif
   extra_programs += executable('reprise-view', view_sources, dependencies: [lensing_dep, httplib_dep],
-                               link_language: 'cpp')
+                               link_language: 'cpp', install: true)
 endif

@@ -70,8 +70,8 @@ std::vector<Parameter> declare_all() {
       in("degrees", real_parameter("fov", "70", 1e-6, 179, "A pinhole's, from left to right")),
       length("span", "110", 1e-6, "The plane's width"),
 
-      integer_parameter("width", "160", 1, 32768, "In pixels"),
-      integer_parameter("height", "90", 1, 32768, "In pixels"),
+      integer_parameter("width", "160", 1, 32768, "In pixels").also("cols"),
+      integer_parameter("height", "90", 1, 32768, "In pixels").also("rows"),
       integer_parameter("supersample", "1", 1, 8, "Rays along each side of a pixel"),
       real_parameter("exposure", "1", 0, 1e6, "Multiplies all light"),
       other(boolean, "delay", "false", "Also map the light's travel time. Spheres imply it"),
@@ -91,8 +91,9 @@ std::vector<Parameter> declare_all() {
       length("sky_radius", "", 10, "Unset: infinity"),
 
       in("M", real_parameter("impact", "10", -1e6, 1e6, "For deflection: L / E")),
-      in("M", real_parameter("last_impact", "", -1e6, 1e6, "The end of a sweep from `impact`")),
-      integer_parameter("rays", "", 1, 1e8, "Of the sweep. Unset: 101"),
+      in("M", real_parameter("last_impact", "", -1e6, 1e6, "The end of a sweep from `impact`")
+                  .also("impact_to")),
+      integer_parameter("rays", "", 1, 1e8, "Of the sweep. Unset: 101").also("points"),
 
       real_parameter("accuracy", "1e-7", 1e-9, 1e-2, "The error that each run must stay within"),
       real_parameter("tolerance", "", 1e-15, 1e-4, "Of an adaptive step. Unset: from `accuracy`"),

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "harness/workload/state.hpp"
+
 namespace reprise::harness::dipolar {
 namespace {
 
@@ -57,12 +59,9 @@ class Evolver : public Stepper {
   // In imaginary time, psi is normalised only at a stop.
   Arrays save() override {
     fetch_norm();
-    Arrays saved{{"counts", Array::of<int64_t>({3}, {done_, calm_looks_, converged_at_})},
-                 {"decay", Array::of<double>({2}, {norm_, mu_})}};
-    for (const auto& [name, view] : bindings_.outputs) {
-      const Array& copy = saved.emplace(name, Array(view.spec)).first->second;
-      bindings_.copy(copy.data(), view.data, view.spec.bytes());
-    }
+    Arrays saved = download(bindings_, bindings_.outputs);
+    saved.emplace("counts", Array::of<int64_t>({3}, {done_, calm_looks_, converged_at_}));
+    saved.emplace("decay", Array::of<double>({2}, {norm_, mu_}));
     return saved;
   }
 
@@ -72,8 +71,7 @@ class Evolver : public Stepper {
     std::tie(done_, calm_looks_, converged_at_) = std::tie(counts[0], counts[1], counts[2]);
     std::tie(norm_, mu_) = std::tie(decay[0], decay[1]);
     bindings_.copy(&latest_->norm, &norm_, sizeof norm_);
-    for (const auto& [name, view] : bindings_.outputs)
-      bindings_.copy(view.data, saved.at(name).data(), view.spec.bytes());
+    upload(bindings_, saved, bindings_.outputs);
   }
 
   std::optional<double> work_done() const override {

@@ -47,7 +47,8 @@ std::vector<Parameter> parameters() {
             "The temperature, or each phase's. Unset: 0, and with no face set x_low is fixed:1"),
        file_parameter("initial_field", "Each voxel's temperature, in the volume's shape"),
        unset(real_parameter("voxel", "", 1e-12, 1e6, "A voxel's edge. Unset: 1"), "m"),
-       unset(real_parameter("time", "", 1e-30, 1e30, "How long a transient lasts"), "s"),
+       unset(real_parameter("time", "", 1e-30, 1e30, "How long a transient lasts").also("duration"),
+             "s"),
        integer_parameter(
            "steps", "", 1, heat::max_steps,
            "Attempts by each walker. Unset: 2000 in a transient, else by the contrast"),

@@ -10,4 +10,4 @@ if have_cuda
 endif
 
 extra_programs += executable('reprise-jit', 'stages.cpp', dependencies: formula_reader_dep,
-                             link_language: 'cpp')
+                             link_language: 'cpp', install: true)

@@ -126,7 +126,7 @@ void print(const KernelBounds& kernel) {
 }
 
 int carry_out(const CostRequest& request) {
-  const bool prints_json = request.output == "-" || request.output == "/dev/stdout";
+  const bool prints_json = output_named(request.output) == "-";
   if (!request.output.empty() && !prints_json) {
     for (const std::string& file : request.files) {
       if (std::error_code absent; std::filesystem::equivalent(file, request.output, absent))

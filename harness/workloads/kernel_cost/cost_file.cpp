@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "harness/report/report_file.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/json.hpp"
 #include "harness/support/text.hpp"
@@ -113,9 +114,8 @@ std::string cost_file_text(const std::vector<KernelBounds>& kernels,
 
 bool is_cost_file(const Path& path) {
   std::error_code unreadable;
-  return std::filesystem::file_size(path, unreadable) <= max_cost_file_bytes &&
-         read_file(path, max_cost_file_bytes).find(fmt::format("\"{}", family)) !=
-             std::string::npos;
+  return std::filesystem::file_size(path, unreadable) <= max_report_bytes &&
+         read_file(path, max_report_bytes).find(fmt::format("\"{}", family)) != std::string::npos;
 }
 
 std::vector<KernelBounds> read_cost_file(const Path& path) {

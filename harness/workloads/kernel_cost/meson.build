@@ -12,7 +12,7 @@ endif
 
 # libclang has no pkg-config file, and Debian keeps each version in a folder of its own.
 llvm = '/usr/lib/llvm-19'
-llvm_headers = import('fs').is_dir(llvm / 'include') ? ['-isystem' + llvm / 'include'] : []
+llvm_headers = fs.is_dir(llvm / 'include') ? ['-isystem' + llvm / 'include'] : []
 libclang = get_option('libclang').require(cpp.has_header('clang-c/Index.h', args: llvm_headers),
                                           error_message: 'clang-c/Index.h was not found')
 libclang_dep = cpp.find_library(llvm_headers.length() > 0 ? 'clang-19' : 'clang', required: libclang)
@@ -29,5 +29,5 @@ if libclang_dep.found()
     'front/expressions.cpp', 'front/intrinsics.cpp', 'front/lowering.cpp', 'front/main.cpp',
     'front/objects.cpp', 'front/statements.cpp', 'front/types.cpp', 'front/unit.cpp',
     stand_in_headers, cpp_args: llvm_headers, dependencies: [cost_sources_dep, libclang_dep],
-    override_options: ['optimization=1'], link_language: 'cpp')
+    override_options: ['optimization=1'], link_language: 'cpp', install: true)
 endif

@@ -7,6 +7,7 @@
 
 #include "harness/support/errors.hpp"
 #include "harness/support/files.hpp"
+#include "harness/support/host.hpp"
 #include "harness/support/process.hpp"
 #include "harness/support/text.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 
 // Beside this program once installed, and in its own folder of a build.
 Path lowering_program() {
-  const Path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const Path folder = own_program().parent_path();
   for (const Path& place : {folder, folder / "harness/workloads/kernel_cost",
                             folder / "../harness/workloads/kernel_cost"}) {
     if (std::filesystem::exists(place / "reprise-lower")) return place / "reprise-lower";

@@ -35,16 +35,21 @@ double total(const motif::Column& column) {
   return std::reduce(column.begin(), column.end());
 }
 
+bool has_jaspar_header(LineReader lines) {
+  while (const auto line = lines.next()) {
+    if (boost::trim_left_copy(*line).starts_with('>')) return true;
+  }
+  return false;
+}
+
 class Parser {
  public:
-  explicit Parser(const Path& path) : path_(path), lines_(read_lines(path, max_file_bytes)) {}
+  explicit Parser(const Path& path) : path_(path), lines_(path, max_file_bytes) {}
 
   std::vector<Matrix> parse() {
     std::vector<Matrix> matrices;
     std::set<std::string> ids;
-    const bool is_jaspar = std::ranges::any_of(lines_, [](const std::string& line) {
-      return boost::trim_left_copy(line).starts_with('>');
-    });
+    const bool is_jaspar = has_jaspar_header(lines_);
     try {
       while (const auto line = next_line()) {
         if (!(is_jaspar ? line->starts_with('>') : starts_motif(*line))) {
@@ -82,10 +87,11 @@ class Parser {
   }
 
   std::optional<std::string> next_line() {
-    while (next_ < lines_.size()) {
-      std::string line = boost::trim_copy(lines_[next_++]);
+    if (put_back_) return std::exchange(put_back_, std::nullopt);
+    while (const auto whole = lines_.next()) {
+      std::string line = boost::trim_copy(*whole);
       if (line.empty() || line.starts_with('#')) continue;
-      last_read_ = next_;
+      last_read_ = lines_.number();
       if (line.size() > longest_line) throw InputError("it is too long");
       return line;
     }
@@ -160,7 +166,7 @@ class Parser {
     motif::Counts counts;
     while ((line = next_line())) {
       if (std::isdigit(static_cast<unsigned char>(line->front())) == 0 && !line->starts_with('.')) {
-        --next_;
+        put_back_ = line;
         break;
       }
       const Words words = words_of(*line, " \t");
@@ -180,8 +186,8 @@ class Parser {
   }
 
   Path path_;
-  std::vector<std::string> lines_;
-  std::size_t next_ = 0;
+  LineReader lines_;
+  std::optional<std::string> put_back_;
   std::size_t last_read_ = 0;
 };
 

@@ -11,4 +11,4 @@ if have_cuda
 endif
 
 extra_programs += executable('reprise-scan', 'main.cpp', 'stream.cpp', dependencies: motifs_dep,
-                             link_language: 'cpp')
+                             link_language: 'cpp', install: true)

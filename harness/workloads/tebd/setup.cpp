@@ -172,7 +172,8 @@ std::vector<Parameter> parameters() {
        .type = file,
        .help = "Your own Hermitian bond term: .npy of shape (d^2, d^2) or (sets, d^2, d^2), with d "
                "from 2 to 4"},
-      integer_parameter("sets", "1", 1, max_sets, "How many parameter sets run as one batch"),
+      integer_parameter("sets", "1", 1, max_sets, "How many parameter sets run as one batch")
+          .also("points"),
       real_parameter("sweep_to", "", -1e6, 1e6,
                      "The last set's jz or g; the others are evenly spaced"),
       choice_parameter("start", {"neel", "up", "domain-wall", "plus"},

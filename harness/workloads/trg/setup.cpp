@@ -170,7 +170,8 @@ std::vector<Parameter> parameters() {
       real_parameter("delta", "0.5", 0, 1,
                      "For gxy, the weight of cos(t - t'); the rest is on cos 2(t - t')"),
       real_parameter("nematic_field", "0", -1e6, 1e6, "For gxy, the field on cos 2t"),
-      integer_parameter("bond", "16", 1, max_bond, "The bond dimension D. Odd suits gxy"),
+      integer_parameter("bond", "16", 1, max_bond, "The bond dimension D. Odd suits gxy")
+          .also("chi"),
       integer_parameter("iterations", "15", 0, 60,
                         "Each is two moves. The lattice's side is 2^(iterations + 1)"),
       choice_parameter("dtype", {"f64", "f32"}, "Of the tensors. f32 gives about six digits"),

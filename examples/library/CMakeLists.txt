@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(singular_values CXX)
+find_package(reprise 1.0 REQUIRED COMPONENTS gpu)
+add_executable(singular_values singular_values.cpp)
+target_link_libraries(singular_values PRIVATE reprise::gpu)

@@ -1,0 +1,86 @@
+// libFuzzer's entry point for the format that REPRISE_FORMAT names, in a copy of the samples'
+// folder. A reader must take its input or throw InputError. See scripts/fuzz.
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+
+#include <cstdlib>
+
+#include "harness/checkpoint/run_folder.hpp"
+#include "harness/checkpoint/state_file.hpp"
+#include "harness/cli/cli.hpp"
+#include "harness/run/datasets.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/json.hpp"
+
+namespace reprise::harness {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr double max_input_bytes = 1 << 20;
+
+// `run` and `resume` would start workers, which the fuzzer cannot see into. These two do their
+// reading in this process.
+void read_as_run_does(const Words& words, const Workloads& workloads, const std::string& text) {
+  const auto value_of = [](const std::string& option) {
+    return option.substr(option.find('=') + 1);
+  };
+  if (words[1].starts_with("--suite=")) {
+    read_suite(value_of(words[1]), workloads);
+    return;
+  }
+  std::vector<Setting> settings;
+  for (const std::string& word : std::span(words).subspan(2)) {
+    Setting& setting = settings.emplace_back(parse_setting(value_of(word)));
+    if (setting.value == "@") setting.value = text;
+  }
+  const Workload& workload = find_workload(workloads, words[1]);
+  Parameters parameters(workload.parameters, settings);
+  const auto problem = workload.prepare(parameters, 1);
+  if (total_bytes(problem->input_specs()) < max_input_bytes) problem->make_inputs();
+}
+
+void read_as_resume_does(const Path& sample) {
+  if (sample.extension() == ".checkpoint") {
+    read_state(sample);
+  } else {
+    RunFolder::read_run(sample.parent_path());
+  }
+}
+
+void carry_out(Words words, const Workloads& workloads) {
+  words.insert(words.begin(), "reprise");
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  const int status = run_cli(static_cast<int>(arguments.size()), arguments.data(), workloads);
+  if (status == static_cast<int>(ExitStatus::environment)) std::abort();
+}
+
+void try_input(const std::string& bytes) {
+  static const Workloads workloads = built_workloads();
+  static const Json format = read_json("formats.json", 1 << 20).at(std::getenv("REPRISE_FORMAT"));
+  const Path sample = format.at("sample").get<std::string>();
+  std::ofstream(sample, std::ios::binary) << bytes;
+  Words words;
+  boost::split(words, format.at("command").get<std::string>(), boost::is_space());
+  if (words[0] == "run") {
+    read_as_run_does(words, workloads, bytes.substr(0, bytes.find('\0')));
+  } else if (words[0] == "resume") {
+    read_as_resume_does(sample);
+  } else {
+    carry_out(words, workloads);
+  }
+}
+
+}  // namespace
+}  // namespace reprise::harness
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  try {
+    reprise::harness::try_input({data, size});
+    return 0;
+  } catch (const reprise::harness::InputError&) {
+    return 0;
+  }
+}

@@ -1,0 +1,1 @@
+../../../examples/geodesic/disc.lua

@@ -1,0 +1,56 @@
+"""Includes point one way: harness/workloads -> harness -> gpu -> reference."""
+
+import re
+
+import pytest
+
+from support.programs import ROOT
+
+LAYERS = ["reference/", "gpu/", "harness/", "harness/workloads/"]
+INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+SOURCES = {".cpp", ".hpp", ".cu", ".cuh", ".in"}
+WORKLOADS = {path.parent.name.replace("-", "_") for path in ROOT.glob("datasets/*/quick.json")}
+
+
+def layer_of(name):
+    return max((i for i, layer in enumerate(LAYERS) if name.startswith(layer)), default=-1)
+
+
+def fault(source, header):
+    if header.startswith(("../", "tests/")) or layer_of(header) > layer_of(source):
+        return "against the grain"
+    if layer_of(source) == 2 and WORKLOADS & set(header.split("/")[1:-1]):
+        return "the core names a workload"
+    if layer_of(source) == 0 and re.match(r"cuda|cub|thrust|nv", header):
+        return "the references build without CUDA"
+    if layer_of(source) < 2 and re.match(r"nlohmann|CLI|benchmark", header):
+        return "the libraries know nothing of the harness"
+    return None
+
+
+def test_no_include_points_the_wrong_way():
+    paths = [path for top in LAYERS[:3] for path in (ROOT / top).rglob("*")]
+    includes = [
+        (path.relative_to(ROOT).as_posix(), header)
+        for path in paths
+        if path.suffix in SOURCES
+        for header in INCLUDE.findall(path.read_text())
+    ]
+    assert ("gpu/svd/svd.hpp", "reference/svd/batch.hpp") in includes
+    assert {pair: fault(*pair) for pair in includes if fault(*pair)} == {}
+
+
+@pytest.mark.parametrize(
+    ("source", "header"),
+    [
+        ("reference/svd/a.cpp", "gpu/svd/svd.hpp"),
+        ("reference/svd/a.cpp", "cuda_runtime.h"),
+        ("gpu/svd/a.cu", "harness/support/errors.hpp"),
+        ("gpu/svd/a.cu", "../../harness/support/errors.hpp"),
+        ("gpu/svd/a.cu", "nlohmann/json.hpp"),
+        ("harness/run/a.cpp", "harness/workloads/lattice/a.hpp"),
+        ("harness/run/a.cpp", "reference/svd/batch.hpp"),
+    ],
+)
+def test_such_an_include_would_be_found(source, header):
+    assert fault(source, header)
