@@ -1,11 +1,10 @@
 // Formats of one picture.
 
-#include <png.h>
-
 #include <cctype>
 #include <limits>
 
 #include "harness/images/formats.hpp"
+#include "harness/images/png_reader.hpp"
 #include "harness/support/errors.hpp"
 
 namespace reprise::harness {
@@ -32,42 +31,6 @@ std::string without_colour_space(std::string png) {
   }
   return png;
 }
-
-class Png {
- public:
-  explicit Png(const Path& path) : bytes_(without_colour_space(read_file(path, max_png_bytes))) {
-    require(png_image_begin_read_from_memory(&image_, bytes_.data(), bytes_.size()));
-  }
-  Png(const Png&) = delete;
-  Png& operator=(const Png&) = delete;
-  ~Png() { png_image_free(&image_); }
-
-  ArraySpec spec() const {
-    const bool is_wide = (image_.format & PNG_FORMAT_FLAG_LINEAR) != 0;
-    return {is_wide ? DType::u16 : DType::u8, {image_.height, image_.width}};
-  }
-
-  bool has_colours() const { return (image_.format & PNG_FORMAT_FLAG_COLOR) != 0; }
-
-  // What is transparent becomes black.
-  Array read() {
-    Array pixels(spec());
-    const png_color black{};
-    image_.format &= PNG_FORMAT_FLAG_LINEAR;
-    require(png_image_finish_read(&image_, &black, pixels.data(), 0, nullptr));
-    return pixels;
-  }
-
- private:
-  void require(int succeeded) const {
-    if (succeeded == 0)
-      throw InputError(std::string("it is cut off, damaged or no PNG file (") + image_.message +
-                       ")");
-  }
-
-  std::string bytes_;
-  png_image image_{.version = PNG_IMAGE_VERSION};
-};
 
 std::istream& skip_comments(std::istream& file) {
   while ((file >> std::ws).peek() == '#')
@@ -111,8 +74,15 @@ Array unpack_bitmap(const Array& rows, const Shape& shape) {
 }  // namespace
 
 ImageFile open_png(const Path& path) {
-  const Png png(path);
-  return {png.spec(), [path] { return Png(path).read(); }, png.has_colours()};
+  const auto open = [path] {
+    return PngReader(without_colour_space(read_file(path, max_png_bytes)));
+  };
+  const PngReader png = open();
+  const png_uint_32 wide = png.header().format & PNG_FORMAT_FLAG_LINEAR;
+  const ArraySpec spec{wide != 0 ? DType::u16 : DType::u8,
+                       {png.header().height, png.header().width}};
+  return {spec, [=] { return open().fill(Array(spec), wide); },
+          (png.header().format & PNG_FORMAT_FLAG_COLOR) != 0};
 }
 
 ImageFile open_netpbm(const Path& path) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/cli/extension.hpp"
+#include "harness/cli/screen.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/workloads/kernel_cost/cost_file.hpp"
 #include "harness/workloads/kernel_cost/extent.hpp"
@@ -31,8 +32,8 @@ struct CostRequest {
 
 LoweredSource lower_all(const CostRequest& request) {
   LoweredSource all;
-  std::set<std::pair<kernel_cost::Site, std::string>>
-      seen;  // A header's kernels come more than once.
+  // A header's kernels come more than once.
+  std::set<std::pair<kernel_cost::Site, std::string>> seen;
   for (const std::string& file : request.files) {
     SourceRequest one = request.source;
     one.file = file;
@@ -127,13 +128,8 @@ void print(const KernelBounds& kernel) {
 
 int carry_out(const CostRequest& request) {
   const bool prints_json = output_named(request.output) == "-";
-  if (!request.output.empty() && !prints_json) {
-    for (const std::string& file : request.files) {
-      if (std::error_code absent; std::filesystem::equivalent(file, request.output, absent))
-        throw InputError(fmt::format("-o {} would overwrite the source", request.output));
-    }
-    require_writable(request.output);
-  }
+  if (!request.output.empty() && !prints_json)
+    require_output_file(request.output, {request.files.begin(), request.files.end()});
   if (!kernel_cost::has_solver())
     throw EnvironmentError(
         "bounds need the CLP solver, which this build lacks: install coinor-libclp-dev and build "
