@@ -32,13 +32,19 @@ def test_unit(name):
     assert "[  PASSED  ] 1 test" in output
 
 
+def small_gpu_suites():
+    suites = {test.values[0].split(".")[0] for test in unit_tests() if test.marks}
+    return sorted(suite for suite in suites if not suite.endswith("Large"))
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
-def test_kernels_are_clean_under_compute_sanitizer(tool):
+@pytest.mark.parametrize("suite", small_gpu_suites())
+def test_kernels_are_clean_under_compute_sanitizer(suite, tool):
     if not shutil.which("compute-sanitizer"):
         missing_tool("compute-sanitizer")
     options = [f"--tool={tool}", "--error-exitcode=1"]
     if tool == "racecheck":  # A race lies within one kernel, so the libraries' are left out.
         options += ["--kernel-name", "kns=reprise"]
-    output = run("compute-sanitizer", *options, UNIT_TESTS, "--gtest_filter=Gpu*-*Large.*")
+    output = run("compute-sanitizer", *options, UNIT_TESTS, f"--gtest_filter={suite}.*")
     assert "[       OK ]" in output
