@@ -104,14 +104,19 @@ Workload heat_workload() {
                       {"mean_temperature", "At the end of a transient, weighted by heat capacity"},
                       {"k_x_finite_volume",
                        "And so on: the same without noise, where that was solved"}},
-      .implementations =
-          {{"reference", Role::reference, Processor::cpu, false, "One walker after another"},
-           {.name = "tuned", .summary = "A walker is one index into packed bricks, with a halo"},
-           {.name = "naive",
-            .from_paper = true,
-            .summary = "A byte a voxel, and a branch a direction"},
-           {.name = "memory", .summary = "naive, with packed bricks and a shared table"},
-           {.name = "branching", .summary = "memory, with arithmetic in place of branches"}},
+      .implementations = {{"reference", Role::reference, Processor::cpu, false,
+                           "One walker after another"},
+                          {.name = "tuned",
+                           .summary = "A walker is one index into packed bricks, with a halo"},
+                          {.name = "naive",
+                           .from_paper = true,
+                           .summary = "A byte a voxel, and a branch a direction"},
+                          {.name = "memory",
+                           .from_paper = true,
+                           .summary = "naive, with packed bricks and a shared table"},
+                          {.name = "branching",
+                           .from_paper = true,
+                           .summary = "memory, with arithmetic in place of branches"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
             return std::make_unique<heating::Simulation>(parameters, seed);
