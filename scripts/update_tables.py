@@ -165,6 +165,9 @@ def main() -> int:
     parser.add_argument("--check", action="store_true", help="write nothing; exit 1 if outdated")
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "reprise")
     arguments = parser.parse_args()
+    built = {line.split()[0] for line in output_of(arguments.program, "list")}
+    if lacking := sorted({report.stem for report in RESULTS.glob("*.json")} - built):
+        parser.error(f"the build lacks {', '.join(lacking)}, whose claims would be dropped")
     cases = read_cases(arguments.program)
 
     def fill(region: re.Match[str]) -> str:

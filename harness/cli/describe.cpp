@@ -39,8 +39,9 @@ int list_command(const Workloads& workloads) {
 }
 
 int describe_command(const Workload& workload) {
-  std::cout << wrap(fmt::format("{}: {}", workload.name, workload.summary), 2)
-            << wrap("Paper: " + workload.paper, 2) << "\nParameters (--set KEY=VALUE)\n";
+  std::cout << wrap(fmt::format("{}: {}", workload.name, workload.summary), 2);
+  if (!workload.paper.empty()) std::cout << wrap("Paper: " + workload.paper, 2);
+  std::cout << "\nParameters (--set KEY=VALUE)\n";
   for (const Parameter& parameter : workload.parameters) {
     print_entry(parameter.name, parameter_text(parameter));
   }

@@ -63,7 +63,8 @@ int run_cases(const Invocation& invocation, const RunRequest& request,
 
 // The paper's designs and the peers may follow other streams, so their states stay their own.
 bool can_trade_states(const Implementation& implementation) {
-  return implementation.role != Role::peer && !implementation.from_paper;
+  return implementation.trades_states ||
+         (implementation.role != Role::peer && !implementation.from_paper);
 }
 
 void hand_over(const std::string& typed, Case& task, const Workloads& workloads,

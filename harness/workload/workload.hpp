@@ -28,6 +28,7 @@ struct Implementation {
   Processor processor = Processor::gpu;
   bool from_paper = false;  // Stands in as the peer where no library does the job.
   std::string summary;
+  bool trades_states = false;  // A paper's design that can go on from the reference's checkpoint.
 };
 
 // The speedup over another implementation that the paper's cost model predicts.

@@ -35,8 +35,8 @@ def own_claim(**fields):
 
 def test_the_h100_reports_test_every_claim_that_can_be_tested(reprise):
     claims = by_name(answer(reprise, "reproduce", "--from", H100)[1])
-    without_claims = {"lattice-gas", "migrate"}  # We know of none that a GPU can test.
-    expected = set(built_workloads()) - without_claims
+    expected = {path.parent.name for path in ROOT.glob("datasets/*/claims.json")}
+    expected &= set(built_workloads())
     assert {name.split("/")[0] for name in claims} == expected
     for name, claim in claims.items():
         # That machine's CPU has no energy counter.

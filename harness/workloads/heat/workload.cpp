@@ -110,13 +110,16 @@ Workload heat_workload() {
                            .summary = "A walker is one index into packed bricks, with a halo"},
                           {.name = "naive",
                            .from_paper = true,
-                           .summary = "A byte a voxel, and a branch a direction"},
+                           .summary = "A byte a voxel, and a branch a direction",
+                           .trades_states = true},
                           {.name = "memory",
                            .from_paper = true,
-                           .summary = "naive, with packed bricks and a shared table"},
+                           .summary = "naive, with packed bricks and a shared table",
+                           .trades_states = true},
                           {.name = "branching",
                            .from_paper = true,
-                           .summary = "memory, with arithmetic in place of branches"}},
+                           .summary = "memory, with arithmetic in place of branches",
+                           .trades_states = true}},
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
             return std::make_unique<heating::Simulation>(parameters, seed);
