@@ -75,10 +75,11 @@ wants_toolkit() {
   return 1
 }
 
-# NVIDIA's own wheels, with the links that a linker looks for. An interrupted fetch leaves no toolkit.
+# NVIDIA's own wheels, with the links that Meson and a linker look for. An interrupted fetch leaves no toolkit.
 fetch_toolkit() {
-  local wheels=$tools/cuda-wheels library
+  local wheels=$tools/cuda-wheels library target
   local toolkit=$wheels/nvidia/cu13
+  target=$toolkit/targets/$(uname -m)-linux
   say "fetching the CUDA toolkit, 2 GB under NVIDIA's licence; REPRISE_FETCH_CUDA=no skips this"
   rm -rf "$wheels"
   install_python --target "$wheels" \
@@ -86,6 +87,7 @@ fetch_toolkit() {
   for library in "$toolkit"/lib/lib*.so.*; do
     ln -sf "${library##*/}" "${library%.so.*}.so" || return 1
   done
+  mkdir -p "$target" && ln -s ../../include ../../lib "$target" || return 1
   ln -sT lib "$toolkit/lib64" && mv -T "$toolkit" "$fetched_toolkit" && rm -r "$wheels" || return 1
   unset CUDA_HOME CUDA_PATH CUDA_ROOT
   find_toolkit
