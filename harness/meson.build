@@ -67,6 +67,7 @@ harness_sources = files(
   'arrays/array_file.cpp',
   'arrays/dtype.cpp',
   'arrays/hash.cpp',
+  'arrays/decimal_marks.cpp',
   'arrays/matrix_market.cpp',
   'arrays/merkle.cpp',
   'arrays/npy_header.cpp',

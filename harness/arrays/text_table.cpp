@@ -14,6 +14,7 @@
 
 #include "harness/support/errors.hpp"
 #include "harness/support/lines.hpp"
+#include "harness/support/text.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -24,6 +25,7 @@ constexpr std::uintmax_t max_bytes = 1 << 30;
 std::optional<double> number_of(std::string word) {
   if (word.find_first_of("xX") != std::string::npos) return std::nullopt;
   std::ranges::replace_if(word, boost::is_any_of("dD"), 'e');
+  std::ranges::replace(word, ',', '.');
   if (word.size() > 5 && word.find_last_of("+-") == word.size() - 4 &&
       word.find_first_of("eE") == std::string::npos && word.find('.') != std::string::npos) {
     word.insert(word.size() - 4, "e");
@@ -46,7 +48,7 @@ std::string with_numbers_apart(const std::string& line) {
   for (std::size_t i = 0; i < line.size(); ++i) {
     if (line[i] == '-' && i > 0 && boost::is_digit()(line[i - 1])) {
       const std::size_t next = line.find_first_not_of("0123456789", i + 1);
-      if (next != std::string::npos && line[next] == '.') parted += ' ';
+      if (next != std::string::npos && (line[next] == '.' || line[next] == ',')) parted += ' ';
     }
     parted += line[i];
   }
@@ -54,25 +56,24 @@ std::string with_numbers_apart(const std::string& line) {
 }
 
 bool is_fraction(const std::string& word) {
-  return number_of(word) && word.find_first_of(".eEdD") != std::string::npos;
+  return number_of(word) && word.find_first_of(".,eEdD") != std::string::npos;
 }
 
-// Within quotes, or between semicolons or tabs, a comma can only be a decimal one.
+// Within quotes, or between semicolons or tabs, a comma is a part of its number.
 std::vector<std::string> words_of(std::string line) {
   line = boost::trim_copy(line.substr(0, line.find_first_of("#!")));
+  const bool commas_separate = line.find_first_of(";\t") == std::string::npos ||
+                               line.find('.') != std::string::npos ||
+                               line.find(",\t") != std::string::npos;
   bool quoted = false;
   for (char& letter : line) {
     quoted ^= letter == '"';
-    letter = letter == '"' ? ' ' : quoted && letter == ',' ? '.' : letter;
-  }
-  if (line.find_first_of(";\t") != std::string::npos && line.find('.') == std::string::npos &&
-      line.find(",\t") == std::string::npos) {
-    std::ranges::replace(line, ',', '.');
+    letter = letter == '"' ? ' ' : letter == ',' && commas_separate && !quoted ? ';' : letter;
   }
   line = with_numbers_apart(line);
-  boost::trim_right_if(line, boost::is_any_of(",; \t"));
+  boost::trim_right_if(line, boost::is_any_of("; \t"));
   std::vector<std::string> fields;
-  boost::split(fields, line, boost::is_any_of(",;"));
+  boost::split(fields, line, boost::is_any_of(";"));
   std::vector<std::string> words;
   for (const std::string& field : line.empty() ? std::vector<std::string>() : fields) {
     std::vector<std::string> parts;
@@ -97,6 +98,7 @@ TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_li
   int digits = 0;
   std::string headings;
   std::vector<std::string> lines_above;
+  DecimalMarks marks;
   while (const std::optional<std::string> line = lines.next()) {
     if (line->empty()) continue;
     if (has_spreadsheet_error(*line)) {
@@ -109,7 +111,9 @@ TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_li
     const bool overflowed = stray != words.end() && stray->starts_with("***");
     const auto numbers = std::ranges::count_if(
         words, [](const std::string& word) { return number_of(word).has_value(); });
-    const bool is_heading = values.empty() && !overflowed && 2 * numbers <= std::ssize(words);
+    const bool is_missing = words.size() == 1 && same_name(words[0], "n/a");
+    const bool is_heading =
+        values.empty() && !overflowed && !is_missing && 2 * numbers <= std::ssize(words);
     if (is_heading && std::ranges::any_of(words, is_fraction))
       headings += fmt::format(" {}", fmt::join(words, " "));
     if (is_heading && !words.empty()) {
@@ -128,6 +132,7 @@ TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_li
     widths.insert(std::ssize(words));
     for (const std::string& word : words) {
       values.push_back(*number_of(word));
+      marks.note(word);
       if (values.back() != std::trunc(values.back()) ||
           word.find_first_of("eEdD") != std::string::npos)
         digits = std::max(digits, digits_of(word));
@@ -138,11 +143,12 @@ TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_li
         "'{}' holds no rows of numbers; a line with as many words as numbers is a heading",
         path.string()));
   }
+  marks.require_clear(path);
   const std::int64_t count = std::ssize(values);
   return {Array::of<double>(
               widths.size() == 1 ? Shape{count / *widths.begin(), *widths.begin()} : Shape{count},
               values),
-          digits, headings, lines_above};
+          digits, headings, lines_above, marks};
 }
 
 }  // namespace

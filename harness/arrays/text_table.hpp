@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/arrays/array.hpp"
+#include "harness/arrays/decimal_marks.hpp"
 #include "harness/support/files.hpp"
 
 namespace reprise::harness {
@@ -14,6 +15,7 @@ struct TextTable {
   int digits = 0;        // The most significant digits that any number has, counts apart.
   std::string headings;  // Those that hold a number which is not whole, and so may be a result.
   std::vector<std::string> lines_above;  // Titles, headers and comments before the first number.
+  DecimalMarks marks;
 };
 
 // Skips comments, empty rows, and titles and headers above the numbers. Throws InputError, with the

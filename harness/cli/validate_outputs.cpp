@@ -59,7 +59,7 @@ Expected read_undescribed(const Path& path) {
             counts ? array : array.converted(is_complex(dtype) ? DType::c128 : DType::f64),
             {dtype, element_bytes(dtype) == 2 ? 1 : assumed_operations}};
   }
-  const auto [values, digits, headings, lines_above] = read_text_table(path);
+  const auto [values, digits, headings, lines_above, marks] = read_text_table(path);
   return {path,
           values,
           {.operations = assumed_operations,

@@ -127,6 +127,44 @@ def test_everyday_variants_give_the_same_result(name, tmp_path):
     assert not faults
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("spectrum", '30,950\n50,"12,000"\n', "'12,000' may have a thousands separator"),
+        ("spectrum", "30,5;950\n50;12.000\n", "'12.000' may have a thousands separator"),
+        ("nodes", "0;0;9.000;50;400;100;1\n", "'9.000' may have a thousands separator"),
+        ("materials", "k;density;cp\n15,5;7.900;480\n1;2;3\n", "'7.900' may have a thousands"),
+        ("spectrum", "Photons;Energy (keV)\n20;30\n40;50\n", "energy in another column"),
+        ("motion", "view rx ry rz x y z\n0 0 0 1 0 0 0\n", "x in another column"),
+        ("motion", "view,mesh,x,y,z,rx,ry,rz\n1,1,0,0,1,0,0,0\n", "mesh in another column"),
+        ("angles", "angle\nN/A\n0.5\n", "line 2: 'N/A' is not a number"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused(name, text, cause, tmp_path):
+    reader = Reader(name, tmp_path)
+    reader.sample.write_text(text)
+    done = reader.run()
+    assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "plain", "other"),
+    [
+        ("spectrum", "30,0.25\n50,1.125\n", "30;0,25\n50;1,125\n"),
+        ("spectrum", "30,1\n50,1.1250\n", "30;1\n50;1.125\n"),
+        ("nodes", "0,0,9,5,4,1,1\n", "0.000,0.000,9.000,5.000,4.000,1.000,1.000\n"),
+        ("motion", "0,0,0,1,0,0,1\n", "view,x,y,z,x,y,z\n0,0,0,1,0,0,1\n"),
+    ],
+)
+def test_a_table_that_only_looks_doubtful_is_read(name, plain, other, tmp_path):
+    reader = Reader(name, tmp_path)
+    results = []
+    for text in (plain, other):
+        reader.sample.write_text(text)
+        results.append(result_of(reader.run(), reader.folder))
+    assert results[0] == results[1]
+
+
 @pytest.mark.parametrize("name", [name for name in FORMATS if "limit" in FORMATS[name]])
 def test_a_file_past_its_limit_is_refused_unread(name, tmp_path):
     reader = Reader(name, tmp_path)

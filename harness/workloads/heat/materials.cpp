@@ -8,6 +8,7 @@
 #include <regex>
 #include <set>
 
+#include "harness/arrays/decimal_marks.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/lines.hpp"
 #include "harness/workload/lists.hpp"
@@ -82,8 +83,11 @@ class Table {
       if (i >= columns_.size()) throw InputError("it has more cells than the header");
       row[columns_[i]] = cells[i];
       static const std::regex numeric(R"([-+]?[\d.,]+([eE][-+]?\d+)?)");
-      if (columns_[i].empty() && std::regex_match(cells[i], numeric))
+      if (!columns_[i].empty()) {
+        marks.note(cells[i]);
+      } else if (std::regex_match(cells[i], numeric)) {
         unknown_numbers_ = headings_[i];
+      }
     }
     if (separator_ == ' ' && cells.size() < columns_.size())
       throw InputError("it has fewer cells than the header");
@@ -91,6 +95,7 @@ class Table {
   }
 
   std::vector<Phase> phases;
+  DecimalMarks marks;
 
  private:
   // Any line above the header is a title.
@@ -185,6 +190,7 @@ std::vector<Phase> read_table(const Path& path, bool needs_capacity) {
   if (table.phases.empty())
     throw InputError(
         fmt::format("'{}' has no rows under a header that names conductivity or k", path.string()));
+  table.marks.require_clear(path);
   std::ranges::stable_sort(table.phases, {}, &Phase::label);
   return table.phases;
 }

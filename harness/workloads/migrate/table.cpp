@@ -61,6 +61,7 @@ Array read_rows(const Path& path, const std::vector<Column>& columns) {
       found.count() == 0)
     throw InputError(fmt::format("{}: each row must have {} numbers: {}", path.string(), width,
                                  fmt::join(names_of(columns), ", ")));
+  table.marks.require_clear(path, /*are_whole=*/true);
   const Order order = order_in(path, table, columns);
   const Array rows({DType::i32, {found.count() / width, width}});
   for (std::int64_t i = 0; i < found.count(); ++i) {

@@ -80,6 +80,7 @@ std::vector<Photons> read_spectrum(const Parameters& parameters) {
   if (!parameters.has("spectrum")) return {{parameters.real("energy"), 1}};
   const std::string& path = parameters.text("spectrum");
   const Table table(path, {2}, "keV and a count of photons");
+  table.require_order({"energy", "count"});
   const bool integrates = parameters.text("response") == "integrating";
   std::vector<Photons> spectrum;
   double total = 0;

@@ -38,6 +38,9 @@ xray::Pose pose_of(Vec shift, Vec rotation) {
 // Both vectors change linearly between keys, so two keys can give several turns.
 void read_motions(const std::string& path, int parts, int64_t views, xray::Scan& scan) {
   const Table table(path, {7, 8}, "a mesh's number if any, a view, a shift and a rotation vector");
+  std::vector<std::string> names{"view", "x", "y", "z", "rx", "ry", "rz"};
+  if (table[0].size() > names.size()) names.insert(names.begin(), "mesh");
+  table.require_order(names);
   std::array<std::map<double, std::pair<Vec, Vec>>, xray::max_parts> keys;
   for (int64_t row = 0; row < table.rows(); ++row) {
     const auto key = table[row].last(7);

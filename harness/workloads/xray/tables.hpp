@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/arrays/array.hpp"
+#include "harness/arrays/text_table.hpp"
 
 namespace reprise::harness::radiography {
 
@@ -14,16 +14,18 @@ class Table {
  public:
   Table(const std::string& path, const std::vector<std::int64_t>& widths, const std::string& form);
 
-  std::int64_t rows() const { return values_.spec().count() / width_; }
+  std::int64_t rows() const { return table_.values.spec().count() / width_; }
   std::span<const double> operator[](std::int64_t row) const {
-    return values_.values<double>().subspan(row * width_, width_);
+    return table_.values.values<double>().subspan(row * width_, width_);
   }
   // Throws InputError with the file and the row, unless `holds`.
   void require(bool holds, std::int64_t row, const std::string& otherwise) const;
+  // Throws InputError if the header has one of these names in another column.
+  void require_order(const std::vector<std::string>& names) const;
 
  private:
   std::string path_;
-  Array values_;
+  TextTable table_;
   std::int64_t width_ = 0;
 };
 
