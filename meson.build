@@ -12,6 +12,7 @@ project(
     'cuda_std=c++20',
     'warning_level=2',
     'default_library=static',
+    'libdir=lib',  # Meson may guess lib64, where Debian's CMake does not look.
     'pkgconfig.relocatable=true',
     'wrap_mode=nodownload',
   ],

@@ -36,8 +36,9 @@ add_project_arguments(cuda_args, language: 'cuda')
 cudart_dep = dependency('cuda', modules: ['cudart_static'], include_type: 'system')
 
 # For programs that link the toolkit's shared libraries, which the loader may not know of.
+# NVRTC opens its builtins by name, and only the older kind of search path reaches that far.
 toolkit = fs.parent(fs.parent(find_program('nvcc').full_path()))
-toolkit_path_dep = declare_dependency(link_args: '-Wl,-rpath,' + toolkit / 'lib64')
+toolkit_path_dep = declare_dependency(link_args: '-Wl,--disable-new-dtags,-rpath,' + toolkit / 'lib64')
 
 gpu_sources = []
 gpu_texts = []  # Compiled at run time.

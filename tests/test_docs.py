@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from support.meshes import box
-from support.programs import BUILD, REPRISE, ROOT, built_workloads, libraries
+from support.programs import BUILD, REPRISE, ROOT, built_workloads, libraries, missing_tool
 from support.results import H100
 
 PAGES = [*ROOT.glob("*.md"), *sorted((ROOT / "docs").rglob("*.md"))]
@@ -35,8 +35,14 @@ SHORTENED = {"scripts/run reproduce  ": "scripts/run reproduce spin  "}
 NEEDS = {".tif": "libtiff-4", ".stl": "assimp", "cost ": "clp", "mine.cu": "clp"}
 WITHOUT_GPU = {"cost", "formulas", "rendering"}
 
-# A claim that does not hold and a difference in time are answers, and no faults of the command.
+# Nobody reads the times, so few are taken. A claim that does not hold and a difference in time are
+# answers, and no faults of the command.
 WRAPPER = f"""#!/bin/sh
+case $* in
+  *--from*) ;;
+  run*) set -- "$@" --no-energy --min-time=0.01 ;;
+  reproduce*) set -- "$@" --no-energy ;;
+esac
 "{REPRISE}" "$@"
 status=$?
 case $1:$status in reproduce:1 | compare:[14]) exit 0 ;; *) exit $status ;; esac
@@ -136,6 +142,10 @@ def test_the_commands_of_a_page_run(page, tmp_path):
     for word, library in NEEDS.items():
         if word in script and library not in libraries():
             pytest.skip(f"this build lacks {library}")
+    if "gfortran" in script and not shutil.which("gfortran"):
+        missing_tool("gfortran")
+    if "mine.cu" in script and not list(BUILD.rglob("reprise-lower")):
+        missing_tool("libclang")
     lay_out_checkout(tmp_path)
     lay_out_arrays(tmp_path, script)
     lay_out_texts(tmp_path, script)
