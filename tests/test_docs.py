@@ -31,16 +31,32 @@ ELSEWHERE = {
     "random_genome.py": "on its page's results",
 }
 # Every claim's case would take half an hour.
-SHORTENED = {"scripts/run reproduce  ": "scripts/run reproduce spin  "}
+SHORTENED = {
+    "scripts/run reproduce  ": "scripts/run reproduce spin  ",
+    "reproduce reduce --repeat 5": "reproduce reduce --repeat 2",
+}
+# What the reader is asked to do between two commands.
+FILL_STARTER = (
+    """sed -i 's/np.zeros(params.get("shape.sum", 0))/inputs["values"].sum()/' mine/port.py"""
+)
 NEEDS = {".tif": "libtiff-4", ".stl": "assimp", "cost ": "clp", "mine.cu": "clp"}
-WITHOUT_GPU = {"cost", "formulas", "rendering"}
+WITHOUT_GPU = {
+    "README",
+    "comparing",
+    "cost",
+    "formulas",
+    "kernel-cost",
+    "rendering",
+    "rng",
+    "usage",
+}
 
 # Nobody reads the times, so few are taken. A claim that does not hold and a difference in time are
 # answers, and no faults of the command.
 WRAPPER = f"""#!/bin/sh
 case $* in
   *--from*) ;;
-  run*) set -- "$@" --no-energy --min-time=0.01 ;;
+  run*) set -- "$@" --no-energy --no-baselines --min-time=0.01 ;;
   reproduce*) set -- "$@" --no-energy ;;
 esac
 "{REPRISE}" "$@"
@@ -71,7 +87,7 @@ def script_of(page):
     script = "".join(block for block in blocks if not any(word in block for word in ELSEWHERE))
     for long, short in SHORTENED.items():
         script = script.replace(long, short)
-    return script
+    return re.sub(r"--init python mine.*", lambda line: f"{line[0]}\n{FILL_STARTER}", script)
 
 
 def lay_out_checkout(folder):
@@ -120,7 +136,7 @@ def lay_out_texts(folder, script):
     shutil.copy(H100 / "reduce.json", folder / "report.json")
     (folder / "nightly").mkdir()
     report = json.loads((H100 / "spin.json").read_text())
-    for day in (1, 2):
+    for day in range(1, 5):
         report["context"]["date"] = f"2026-01-0{day}T00:00:00+00:00"
         (folder / "nightly" / f"{day}.json").write_text(json.dumps(report))
 

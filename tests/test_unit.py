@@ -47,4 +47,6 @@ def test_kernels_are_clean_under_compute_sanitizer(suite, tool):
     if tool == "racecheck":  # A race lies within one kernel, so the libraries' are left out.
         options += ["--kernel-name", "kns=reprise"]
     output = run("compute-sanitizer", *options, UNIT_TESTS, f"--gtest_filter={suite}.*")
+    if "[  PASSED  ] 0 tests" in output and "[  SKIPPED ]" in output:
+        pytest.skip("every test of the suite was skipped")
     assert "[       OK ]" in output
