@@ -17,6 +17,11 @@ FORMATS = json.loads((HERE / "formats.json").read_text())
 SANITIZED = "-fsanitize" in (BUILD / "compile_commands.json").read_text()
 MEMORY_CAP = 1 << 30
 TIME_CAP = 60
+ENVIRONMENT = {
+    "CUDA_VISIBLE_DEVICES": "",
+    "OPENBLAS_NUM_THREADS": "1",
+    "LSAN_OPTIONS": f"suppressions='{HERE}/leaks.supp':print_suppressions=0",
+}
 BINARY = {"npy", "pbm", "mha", "checkpoint", "ledger"}
 TEXT = [name for name in FORMATS if name not in BINARY | {"formula"}]
 
@@ -73,7 +78,7 @@ class Reader:
         return subprocess.run(
             [REPRISE, *words, *more.get(self.words[0], [])],
             cwd=self.folder,
-            env=os.environ | {"CUDA_VISIBLE_DEVICES": "", "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | ENVIRONMENT,
             preexec_fn=cap_memory,
             timeout=TIME_CAP,
             capture_output=True,
