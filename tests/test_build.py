@@ -1,9 +1,5 @@
 """What keeps a stale kernel from being timed, or its report from being trusted."""
 
-import os
-import re
-import subprocess
-
 import pytest
 
 from build_info import source_hash
@@ -57,20 +53,3 @@ def test_the_program_needs_no_driver_library_to_start():
     libraries = output_of("ldd", BUILD / "reprise")
     assert "libcuda.so" not in libraries
     assert "libnvidia-ml" not in libraries
-
-
-@pytest.mark.workload("jit")
-def test_nvrtc_works_where_the_loader_does_not_know_the_toolkit():
-    program = BUILD / "harness/workloads/jit/reprise-jit"
-    libraries = output_of("ldd", program)
-    if "libnvrtc" not in libraries:
-        pytest.skip("this build has no CUDA")
-    loader = re.search(r"/\S*/ld-linux\S*", libraries)[0]
-    done = subprocess.run(
-        [loader, "--inhibit-cache", program, "ptx"],
-        env=os.environ | {"LD_LIBRARY_PATH": "", "REPRISE_CACHE": ""},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert ".entry" in done.stdout, done.stderr

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 from support.meshes import box
-from support.programs import BUILD, REPRISE, ROOT, built_workloads, libraries, missing_tool
+from support.ports import PYTHON_SUM, PYTHON_ZEROS
+from support.programs import BUILD, REPRISE, ROOT, built_workloads, libraries, needs_cost
 from support.results import H100
 
 PAGES = [*ROOT.glob("*.md"), *sorted((ROOT / "docs").rglob("*.md"))]
@@ -39,10 +40,8 @@ SHORTENED = {
     "--set size=128 --set sweeps=1000": "--set size=32 --set sweeps=10",
 }
 # What the reader is asked to do between two commands.
-FILL_STARTER = (
-    """sed -i 's/np.zeros(params.get("shape.sum", 0))/inputs["values"].sum()/' mine/port.py"""
-)
-NEEDS = {".tif": "libtiff-4", ".stl": "assimp", "cost ": "clp", "mine.cu": "clp"}
+FILL_STARTER = f"sed -i 's/{PYTHON_ZEROS}/{PYTHON_SUM}/' mine/port.py"
+NEEDS = {".tif": "libtiff-4", ".stl": "assimp", "cost ": "clp"}
 WITHOUT_GPU = {
     "README",
     "comparing",
@@ -161,8 +160,8 @@ def test_the_commands_of_a_page_run(page, tmp_path):
     for word, library in NEEDS.items():
         if word in script and library not in libraries():
             pytest.skip(f"this build lacks {library}")
-    if "mine.cu" in script and not list(BUILD.rglob("reprise-lower")):
-        missing_tool("libclang")
+    if "mine.cu" in script:
+        needs_cost()
     lay_out_checkout(tmp_path)
     lay_out_arrays(tmp_path, script)
     lay_out_texts(tmp_path, script)

@@ -14,8 +14,8 @@ from support.programs import (
     ROOT,
     Program,
     has_gpu,
-    libraries,
     missing_tool,
+    needs_cost,
     output_of,
 )
 
@@ -57,8 +57,7 @@ def test_the_program_runs_on_its_own_datasets(prefix, tmp_path):
 
 @pytest.mark.workload("kernel-cost")
 def test_cost_finds_its_helper(prefix, tmp_path):
-    if not list(BUILD.rglob("reprise-lower")) or "clp" not in libraries():
-        missing_tool("libclang or CLP")
+    needs_cost()
     source = prefix / "share/reprise/datasets/kernel-cost/paper.cu"
     result = Program(prefix / "bin/reprise", tmp_path, False)("cost", source, "--kernel=vectorAdd")
     assert (result.status, "sectors" in result.out) == (0, True)

@@ -7,6 +7,9 @@ import sys
 from support.programs import BUILD, ROOT, missing_tool, runs_of
 
 BUILT = BUILD / "tests" / "ports"
+# What reduce's Python starter answers, and what makes it right.
+PYTHON_ZEROS = 'np.zeros(params.get("shape.sum", 0))'
+PYTHON_SUM = 'inputs["values"].sum()'
 
 
 def script(name, *arguments):

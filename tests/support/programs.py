@@ -16,6 +16,7 @@ REPRISE = BUILD / "reprise"
 PLANTED = BUILD / "tests" / "reprise-planted"
 SLOWED = BUILD / "tests" / "reprise-slowed"
 UNIT_TESTS = BUILD / "tests" / "unit-tests"
+LOWER = BUILD / "harness" / "workloads" / "kernel_cost" / "reprise-lower"
 SCHEMA = json.loads((ROOT / "docs" / "report.schema.json").read_text())
 
 
@@ -46,6 +47,12 @@ def libraries():
 def needs_library(name):
     if name not in libraries():
         missing_tool(name)
+
+
+def needs_cost():
+    needs_library("clp")
+    if not LOWER.exists():
+        missing_tool("libclang")
 
 
 def refuse_constant(name):

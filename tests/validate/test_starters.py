@@ -5,7 +5,15 @@ import sys
 
 import pytest
 
-from support.ports import assert_caught, assert_passes, require, script, validate
+from support.ports import (
+    PYTHON_SUM,
+    PYTHON_ZEROS,
+    assert_caught,
+    assert_passes,
+    require,
+    script,
+    validate,
+)
 from support.programs import ROOT, built_workloads
 
 C_SUM = "for (int64_t i = 0; i < in_values.count; ++i) out_sum.data[0] += in_values.data[i];\n"
@@ -13,7 +21,7 @@ C_SUM = "for (int64_t i = 0; i < in_values.count; ++i) out_sum.data[0] += in_val
 FILLINGS = {
     "c": ("port.c", "// Your code", C_SUM + "// Your code"),
     "fortran": ("port.f90", "! Your code", "out_sum%data = sum(in_values%data)\n! Your code"),
-    "python": ("port.py", 'np.zeros(params.get("shape.sum", 0))', 'inputs["values"].sum()'),
+    "python": ("port.py", PYTHON_ZEROS, PYTHON_SUM),
 }
 SHORTCUTS = {
     "reduce": ["--supports=n=2"],

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from support.ports import said
-from support.programs import BUILD, failed_checks
+from support.programs import BUILD, failed_checks, output_of
 
 pytestmark = pytest.mark.workload("jit")
 SIDES = ["reference", pytest.param("tuned", marks=pytest.mark.gpu)]
@@ -31,8 +31,13 @@ def evaluate(program, formula, impl="reference", **values):
     return np.load(program.folder / f"out/{impl}/result.npy")
 
 
-def stage(name, cache="", **settings):
-    command = [STAGES, name, *(f"--set={key}={value}" for key, value in settings.items())]
+def stage(name, cache="", launcher=(), **settings):
+    command = [
+        *launcher,
+        STAGES,
+        name,
+        *(f"--set={key}={value}" for key, value in settings.items()),
+    ]
     environment = os.environ | {"REPRISE_CACHE": str(cache)}
     done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
     if "has no CUDA" in done.stderr:
@@ -207,6 +212,12 @@ def test_a_damaged_entry_is_replaced(tmp_path, damage):
     assert "from the compiler" in stage("cache", tmp_path)
     assert entry.read_bytes() == sound
     assert "from the disk" in stage("cache", tmp_path)
+
+
+def test_nvrtc_works_where_the_loader_does_not_know_the_toolkit(monkeypatch):
+    monkeypatch.setenv("LD_LIBRARY_PATH", "")
+    loader = re.search(r"/\S*/ld-linux\S*", output_of("ldd", STAGES))[0]
+    assert ".entry" in stage("ptx", launcher=[loader, "--inhibit-cache"])
 
 
 def test_processes_may_fill_one_cache_at_once(tmp_path):

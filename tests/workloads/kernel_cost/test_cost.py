@@ -7,12 +7,11 @@ import shutil
 
 import pytest
 
-from support.programs import BUILD, ROOT, missing_tool, needs_library
+from support.programs import LOWER, ROOT, needs_cost
 
 pytestmark = pytest.mark.workload("kernel-cost")
 
 DATA = ROOT / "datasets" / "kernel-cost"
-LOWER = BUILD / "harness" / "workloads" / "kernel_cost" / "reprise-lower"
 METRICS = ["sectors", "conflicts", "divergences", "steps"]
 COPY = """__global__ void copy(const float* in, float* out, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -23,9 +22,7 @@ COPY = """__global__ void copy(const float* in, float* out, int n) {
 
 @pytest.fixture(autouse=True)
 def front_end():
-    needs_library("clp")
-    if not LOWER.exists():
-        missing_tool("libclang")
+    needs_cost()
 
 
 def cost(reprise, text, *options, name="k"):
