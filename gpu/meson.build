@@ -14,8 +14,12 @@ cuda_archs = get_option('gpu_archs')
 nvidia_smi = find_program('nvidia-smi', required: false)
 if cuda_archs.length() == 0 and nvidia_smi.found()
   query = run_command(nvidia_smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
-  foreach arch : query.returncode() == 0 ? query.stdout().replace('.', '').split() : []
-    cuda_archs += arch in cuda_archs ? [] : [arch]
+  foreach found : query.returncode() == 0 ? query.stdout().split() : []
+    arch = found.replace('.', '')
+    # An old card may drive the display beside a good one. The driver may also answer "[N/A]".
+    if found.contains('.') and found.version_compare('>=7.5') and arch not in cuda_archs
+      cuda_archs += arch
+    endif
   endforeach
 endif
 if cuda_archs.length() == 0

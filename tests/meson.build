@@ -8,6 +8,8 @@ test_sources = files(
   'harness/check_test.cpp',
   'harness/conclude_test.cpp',
   'harness/energy_test.cpp',
+  'harness/host_test.cpp',
+  'harness/other_work_test.cpp',
   'harness/parameters_test.cpp',
   'harness/pool_test.cpp',
   'harness/ratio_test_test.cpp',

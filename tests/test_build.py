@@ -1,9 +1,11 @@
 """What keeps a stale kernel from being timed, or its report from being trusted."""
 
+import os
+
 import pytest
 
 from build_info import source_hash
-from support.programs import BUILD, output_of
+from support.programs import BUILD, ROOT, output_of
 
 
 @pytest.fixture
@@ -53,3 +55,17 @@ def test_the_program_needs_no_driver_library_to_start():
     libraries = output_of("ldd", BUILD / "reprise")
     assert "libcuda.so" not in libraries
     assert "libnvidia-ml" not in libraries
+
+
+@pytest.mark.parametrize(
+    ("cards", "built"), [("6.1 8.6 [N/A] 12.0", "sm_86, sm_120"), ("5.2", "sm_90")]
+)
+def test_an_old_card_does_not_stop_the_build(tmp_path, cards, built):
+    if not list(BUILD.glob("gpu/*.p")):
+        pytest.skip("this build has no CUDA")
+    driver = tmp_path / "nvidia-smi"
+    driver.write_text(f"#!/bin/sh\nset -f\nprintf '%s\\n' {cards}")
+    driver.chmod(0o755)
+    path = f"PATH={tmp_path}:{os.environ['PATH']}"
+    log = output_of("env", path, "meson", "setup", tmp_path / "build", ROOT, "-Dworkloads=reduce")
+    assert f": {built}\n" in log

@@ -16,11 +16,11 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
+          submodules: recursive
           persist-credentials: false
       - name: Compare with the target branch
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
-        run: examples/ci/gate.sh "$BASE"
+        # The checkout is the pull request merged into the target's tip, which is its first parent.
+        run: examples/ci/gate.sh HEAD^1
       - name: Show the summary
         if: ${{ !cancelled() && hashFiles('reprise-gate/summary.md') != '' }}
         run: cat reprise-gate/summary.md >> "$GITHUB_STEP_SUMMARY"

@@ -1,12 +1,15 @@
 #include "gpu/jit/cache.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <openssl/sha.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <array>
+#include <cstdio>
 #include <cstdlib>
-#include <fstream>
 #include <optional>
 #include <random>
 
@@ -15,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t max_file_bytes = 1 << 28;
+constexpr std::int64_t max_file_bytes = 1 << 28;
 
 std::string digest_of(const std::string& bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
@@ -23,13 +26,24 @@ std::string digest_of(const std::string& bytes) {
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
-// A file holds the digest of its key and cubin, and then the cubin.
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+File open_file(const fs::path& path, int flags, const char* mode) {
+  const int descriptor = open(path.c_str(), flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+  return {descriptor < 0 ? nullptr : fdopen(descriptor, mode), std::fclose};
+}
+
+// A file holds the digest of its key and cubin, and then the cubin. Anyone can work that digest
+// out, so a file that another user owns or can write would let them run their code as ours.
 std::optional<std::string> read_entry(const fs::path& folder, const std::string& key) {
-  std::error_code absent;
-  const std::uintmax_t size = fs::file_size(folder / key, absent);
-  if (absent || size <= key.size() || size > max_file_bytes) return std::nullopt;
-  std::string bytes(size, '\0');
-  std::ifstream(folder / key, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+  const File file = open_file(folder / key, O_RDONLY, "rb");
+  struct stat facts{};
+  if (!file || fstat(fileno(file.get()), &facts) != 0 || !S_ISREG(facts.st_mode) ||
+      facts.st_uid != geteuid() || (facts.st_mode & (S_IWGRP | S_IWOTH)) != 0 ||
+      facts.st_size <= std::ssize(key) || facts.st_size > max_file_bytes)
+    return std::nullopt;
+  std::string bytes(facts.st_size, '\0');
+  if (std::fread(bytes.data(), bytes.size(), 1, file.get()) != 1) return std::nullopt;
   std::string cubin = bytes.substr(key.size());
   if (!bytes.starts_with(digest_of(key + cubin))) return std::nullopt;
   return cubin;
@@ -38,12 +52,13 @@ std::optional<std::string> read_entry(const fs::path& folder, const std::string&
 // A rename is atomic, so a reader sees a whole file or none. A failure costs only a later compile.
 void write_entry(const fs::path& folder, const std::string& key, const std::string& cubin) {
   std::error_code failed;
-  fs::create_directories(folder, failed);
+  if (fs::create_directories(folder, failed)) fs::permissions(folder, fs::perms::owner_all, failed);
   const fs::path draft = folder / fmt::format("{}.{:08x}", key, std::random_device()());
-  std::ofstream file(draft, std::ios::binary);
-  file << digest_of(key + cubin) << cubin;
-  file.close();
-  if (file) fs::rename(draft, folder / key, failed);
+  const File file = open_file(draft, O_WRONLY | O_CREAT | O_EXCL, "wb");
+  if (!file) return;
+  const std::string bytes = digest_of(key + cubin) + cubin;
+  if (std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1 && std::fflush(file.get()) == 0)
+    fs::rename(draft, folder / key, failed);
   fs::remove(draft, failed);
 }
 

@@ -21,7 +21,7 @@ class KernelCache {
   // REPRISE_CACHE, or else reprise/ in the user's cache folder.
   static std::filesystem::path usual_folder();
 
-  // Needs no GPU. A damaged file is compiled again, and replaced.
+  // Needs no GPU. A file that is damaged, or is not this user's alone, is compiled again.
   const std::string& cubin(const std::string& source, int architecture);
   // Loaded for the current device.
   std::shared_ptr<const Module> module(const std::string& source);

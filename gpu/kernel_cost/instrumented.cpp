@@ -2,6 +2,8 @@
 
 #include "gpu/kernel_cost/source.hpp"
 #include "gpu/support/error.hpp"
+#include "gpu/support/launch.hpp"
+#include "gpu/support/too_large.hpp"
 
 namespace reprise::gpu {
 namespace {
@@ -29,6 +31,7 @@ CountedKernel::CountedKernel(const kernel_cost::Kernel& kernel, kernel_cost::Lau
       shared_bytes_(shared_bytes),
       module_(compile_cubin(source, device_architecture())),
       run_(module_.kernel("run")) {
+  require_shared_memory(shared_bytes_, device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
   check(cudaFuncSetAttribute(static_cast<const void*>(run_.handle),
                              cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(shared_bytes_)));

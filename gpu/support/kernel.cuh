@@ -10,6 +10,7 @@
 
 #include "gpu/support/error.hpp"
 #include "gpu/support/launch.hpp"
+#include "gpu/support/too_large.hpp"
 
 namespace reprise::gpu {
 
@@ -30,6 +31,7 @@ void launch(void (*kernel)(Parameters...), Grid grid, cudaStream_t stream, Argum
   if (grid.blocks > std::numeric_limits<int>::max()) throw std::invalid_argument("too many blocks");
   constexpr int granted_unasked = 47 << 10;
   if (grid.shared_bytes > granted_unasked) {
+    require_shared_memory(grid.shared_bytes, max_shared_bytes());
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                max_shared_bytes()));
   }

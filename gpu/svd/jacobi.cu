@@ -218,7 +218,6 @@ void launch_panels(const Job<T>& job, T* x, Queue* queue, cudaStream_t stream) {
   const int shared_bytes = max_shared_bytes();
   PanelLayout<T, Quad> layout(job.columns, 2 * widest_panel);
   while (layout.bytes() > shared_bytes && layout.columns > 4) layout.columns /= 2;
-  if (layout.bytes() > shared_bytes) throw std::invalid_argument("svd: too large for this GPU");
   const int panels = 2 * ceil_div(job.columns, layout.columns);
   const auto blocks =
       std::min<std::int64_t>(job.batch * panels / 2, blocks_per_wave(layout.threads()));

@@ -42,7 +42,8 @@ std::int64_t Journal::begin(Stepper& stepper) {
     State saved = read_state(*path);
     const StateLabel& was = saved.label;
     if (was.workload != label_.workload || was.problem != label_.problem ||
-        was.steps != label_.steps || was.random_stream != label_.random_stream)
+        was.steps != label_.steps || was.random_stream != label_.random_stream ||
+        (was.side_inputs && was.side_inputs != label_.side_inputs))
       throw InputError(
           fmt::format("the checkpoint {} is of other parameters or inputs", path->string()));
     Arrays state;

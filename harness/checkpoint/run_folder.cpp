@@ -9,6 +9,7 @@
 #include "harness/report/report_file.hpp"
 #include "harness/run/job_json.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/file_roles.hpp"
 
 namespace reprise::harness {
 
@@ -74,8 +75,10 @@ StoredRun RunFolder::read_run(const Path& path) {
   });
 }
 
-void RunFolder::begin(const StoredRun& run, bool replaces) const {
-  if (!replaces && fs::exists(path_ / run_file) && essence(read_run(path_)) != essence(run)) {
+bool RunFolder::begin(const StoredRun& run, bool replaces) const {
+  for (const char* own : {run_file, "lock"}) note_input(path_ / own);
+  const bool held_one = fs::exists(path_ / run_file);
+  if (!replaces && held_one && essence(read_run(path_)) != essence(run)) {
     throw InputError(fmt::format(
         "{0} holds the checkpoints of another run: `resume {0}`, or choose another folder",
         fs::proximate(path_).string()));
@@ -83,8 +86,9 @@ void RunFolder::begin(const StoredRun& run, bool replaces) const {
   Json json{{"schema", schema}};
   json.update(Json(run));
   if (const std::string text = to_text(json, 1) + "\n";
-      !fs::exists(path_ / run_file) || read_file(path_ / run_file, max_report_bytes) != text)
+      !held_one || read_file(path_ / run_file, max_report_bytes) != text)
     write_atomically(path_ / run_file, {text});
+  return held_one;
 }
 
 Path RunFolder::states_of(std::size_t turn) const {
@@ -92,19 +96,22 @@ Path RunFolder::states_of(std::size_t turn) const {
   make_folder(folder);
   // What write_atomically leaves if it is killed.
   for (const Path& file : fs::directory_iterator(folder)) {
-    if (file.filename().string().starts_with(".reprise-")) fs::remove(file);
+    if (file.filename().string().starts_with(draft_prefix)) fs::remove(file);
   }
   return folder;
 }
 
-std::optional<CaseRecord> RunFolder::finished(std::size_t turn, const CaseRecord& blank,
+std::optional<CaseRecord> RunFolder::finished(std::size_t turn, const PreparedCase& prepared,
                                               const Machine& machine) const {
   const Path path = turn_folder(path_, turn) / "record";
   if (!fs::exists(path)) return std::nullopt;
-  const auto [record, then] = read_part(path, [](const Json& json) {
-    return std::pair(json.at("record").get<CaseRecord>(), json.at("machine").get<Machine>());
+  const auto [record, then, files] = read_part(path, [](const Json& json) {
+    return std::tuple(json.at("record").get<CaseRecord>(), json.at("machine").get<Machine>(),
+                      json.value("files", FileDigests()));
   });
-  if (record.source_hash != blank.source_hash || record.runs.size() != blank.runs.size())
+  const CaseRecord blank = prepared.blank_record();
+  if (record.source_hash != blank.source_hash || record.runs.size() != blank.runs.size() ||
+      !still_holds(files, prepared))
     return std::nullopt;
   const bool timed = std::ranges::any_of(
       record.runs, [](const RunRecord& run) { return run.seconds.has_value(); });
@@ -113,14 +120,19 @@ std::optional<CaseRecord> RunFolder::finished(std::size_t turn, const CaseRecord
         fmt::format("{} was timed on {}, and this is {}: one report cannot hold both",
                     record.label(), hardware_of(then), hardware_of(machine)));
   }
+  const bool skipped_this_gpu = prepared.wants_gpu() && machine.gpu && !then.gpu;
+  if (skipped_this_gpu || (timed && then.cores != machine.cores)) return std::nullopt;
   return record;
 }
 
-void RunFolder::finish(std::size_t turn, const CaseRecord& record, const Machine& machine) const {
+void RunFolder::finish(std::size_t turn, const CaseRecord& record, const Machine& machine,
+                       const FileDigests& files) const {
   const Path folder = states_of(turn);
   try {
-    write_atomically(folder / "record",
-                     {to_text({{"schema", schema}, {"machine", machine}, {"record", record}})});
+    write_atomically(
+        folder / "record",
+        {to_text(
+            {{"schema", schema}, {"machine", machine}, {"record", record}, {"files", files}})});
   } catch (const InputError& error) {
     std::cerr << "warning: " << printable(error.what()) << "\n";
     return;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/checkpoint/file_digests.hpp"
 #include "harness/run/job.hpp"
 #include "harness/support/descriptor.hpp"
 #include "harness/support/files.hpp"
@@ -34,16 +35,19 @@ class RunFolder {
   explicit RunFolder(const Path& path);
 
   static StoredRun read_run(const Path& path);
-  // Refuses a folder that holds a run of other cases, unless `replaces`.
-  void begin(const StoredRun& run, bool replaces) const;
+  // Refuses a folder that holds a run of other cases, unless `replaces`. Returns whether it held
+  // one.
+  bool begin(const StoredRun& run, bool replaces) const;
 
   // Makes the turn's folder, and clears it of half-written files.
   Path states_of(std::size_t turn) const;
-  // Nothing if other code ran it. Throws EnvironmentError if it was timed on other hardware.
-  std::optional<CaseRecord> finished(std::size_t turn, const CaseRecord& blank,
+  // Nothing if other code ran it, or a file that it read has changed. Throws EnvironmentError if it
+  // was timed on other hardware.
+  std::optional<CaseRecord> finished(std::size_t turn, const PreparedCase& prepared,
                                      const Machine& machine) const;
   // The record takes the place of the states.
-  void finish(std::size_t turn, const CaseRecord& record, const Machine& machine) const;
+  void finish(std::size_t turn, const CaseRecord& record, const Machine& machine,
+              const FileDigests& files) const;
 
  private:
   Path path_;

@@ -10,7 +10,7 @@
 namespace reprise::harness {
 
 REPRISE_JSON_FIELDS(StateLabel, workload, problem, impl, source_hash, random_stream, step, steps,
-                    late_steps)
+                    late_steps, side_inputs)
 
 namespace {
 
@@ -65,8 +65,9 @@ auto naming_the_file(const Path& path, const Read& read) {
 
 }  // namespace
 
-StateLabel label_of(const CaseRecord& record, const std::string& impl) {
-  std::string problem = fmt::format("{} {}\n", record.seed.value, record.input_hash.value_or(""));
+StateLabel label_of(const CaseRecord& record, const std::string& inputs_hash,
+                    const std::string& impl) {
+  std::string problem = fmt::format("{} {}\n", record.seed.value, inputs_hash);
   for (const auto& [name, value] : record.params) {
     if (value.index() != 0) problem += fmt::format("{}={}\n", name, to_string(value));
   }

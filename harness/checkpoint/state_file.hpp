@@ -22,9 +22,11 @@ struct StateLabel {
   std::int64_t steps = 0;
   std::int64_t late_steps =
       0;  // If positive, the arrays `late/NAME` are the state so many from the end.
+  std::optional<std::string> side_inputs;  // Their digest. Release 1.0 kept none.
 };
 
-StateLabel label_of(const CaseRecord& record, const std::string& impl);
+StateLabel label_of(const CaseRecord& record, const std::string& inputs_hash,
+                    const std::string& impl);
 
 struct State {
   StateLabel label;

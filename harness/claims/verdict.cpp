@@ -22,8 +22,9 @@ class Unmeasured : public std::runtime_error {
 
 template <class T>
 const T& needed(const std::optional<T>& value, const RunRecord& run, std::string_view what) {
-  if (!value) throw Unmeasured(fmt::format("the {} of {} was not measured", what, run.impl));
-  return *value;
+  if (value) return *value;
+  throw Unmeasured(fmt::format("the {} of {} was not measured{}", what, run.impl,
+                               run.missing ? ": " + *run.missing : ""));
 }
 
 const RunRecord* find_run(const CaseRecord& record, const Claim::Text& impl) {
@@ -182,6 +183,7 @@ ClaimVerdict judge_claim(const Claim& claim, const Machine& machine,
     verdict.reason = machine.gpu ? fmt::format("no case was run with {}", settings_text(claim))
                                  : "no GPU: " + machine.no_gpu_reason.value_or("");
   }
+  verdict.lacks_a_run = !verdict.reason.empty() && unknown_to_us(claim).empty();
   if (!verdict.reason.empty()) return verdict;
 
   const bool is_bound = claim.quantity == Quantity::error_percent;

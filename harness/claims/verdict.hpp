@@ -28,7 +28,8 @@ struct ClaimVerdict {
   Speedup fairer;
   Speedup fairer_tuned;
   std::vector<std::string> differences;
-  bool marginal = false;  // It holds by the interval alone: the value falls short.
+  bool lacks_a_run = false;  // It is not testable, though its source says enough.
+  bool marginal = false;     // It holds by the interval alone: the value falls short.
 
   bool held() const { return ruling == Ruling::reproduced || ruling == Ruling::holds_here; }
   bool refuted() const { return !held() && ruling != Ruling::not_testable; }

@@ -61,6 +61,21 @@ std::vector<Machine> probe_machines(Supervisor& supervisor, const RunRequest& re
   return machines;
 }
 
+std::optional<SaveFolder> open_save_folder(const RunOptions& options,
+                                           const std::vector<PreparedCase>& cases) {
+  if (options.save.empty()) return std::nullopt;
+  if (cases.size() != 1) {
+    throw InputError(fmt::format("--save needs one case, and {} are selected: use --case or --set",
+                                 cases.size()));
+  }
+  return std::make_optional<SaveFolder>(options.save, names_of(cases.front().implementations()));
+}
+
+RunOptions for_workers(RunOptions options) {
+  if (!options.save.empty()) options.save = SaveFolder::draft_in(options.save);
+  return options;
+}
+
 }  // namespace
 
 std::vector<PreparedCase> prepare_cases(const Workloads& workloads, std::vector<Case> tasks,
@@ -74,12 +89,19 @@ std::vector<PreparedCase> prepare_cases(const Workloads& workloads, std::vector<
 }
 
 Batch::Batch(const Invocation& invocation, const RunRequest& request,
-             std::vector<PreparedCase> cases)
+             std::vector<PreparedCase> cases, ReportDestination& destination,
+             std::optional<Shard> shard)
     : request_(request),
       cases_(std::move(cases)),
-      supervisor_(invocation.executable, request.options),
+      destination_(destination),
+      save_(open_save_folder(request.options, cases_)),
+      supervisor_(invocation.executable, for_workers(request.options)),
       machines_(probe_machines(supervisor_, request, cases_)),
-      report_{machines_.front(), invocation.executable, invocation.command} {}
+      report_{.machine = machines_.front(),
+              .executable = invocation.executable,
+              .command = invocation.command,
+              .shard = std::move(shard),
+              .users_commit = users_commit(cases_)} {}
 
 void Batch::run(const Show& show, const RunFolder* folder) {
   if (build_info().build_type != "release" && !request_.options.once) {
@@ -87,7 +109,12 @@ void Batch::run(const Show& show, const RunFolder* folder) {
   }
   for (int repetition = 0; repetition < request_.repetitions; ++repetition) {
     std::atomic<std::size_t> next = report_.cases.size();
-    report_.cases.resize(next + cases_.size());
+    for (const PreparedCase& prepared : cases_) {
+      CaseRecord& waiting = report_.cases.emplace_back(prepared.blank_record());
+      waiting.repetition = repetition;
+      waiting.reason = "it was not reached";
+      conclude(waiting);
+    }
     const auto work = [&](const Machine& machine) {
       for (std::size_t turn = next++; turn < report_.cases.size(); turn = next++)
         take_turn(turn, machine, show, folder);
@@ -99,6 +126,7 @@ void Batch::run(const Show& show, const RunFolder* folder) {
     for (std::future<void>& other : others) other.get();
     if (supervisor_.interrupt() || refused_ > 0) break;
   }
+  drop_passed_ceilings(report_.cases);
   if (const auto signal = supervisor_.interrupt()) report_.interrupted = signal_name(*signal);
 }
 
@@ -108,9 +136,10 @@ CaseOutcome Batch::run_turn(std::size_t turn, const Machine& machine, const RunF
   CheckpointOptions checkpoints = request_.checkpoints;
   const bool alone = cases_.size() * request_.repetitions == 1;
   // A case on its own keeps its last states, from which it is soon judged and saved again.
+  std::optional<FileWatch> files;
   if (folder != nullptr && !alone) {
-    if (const auto record = folder->finished(turn, prepared.blank_record(), machine))
-      return {*record};
+    if (const auto record = folder->finished(turn, prepared, machine)) return {*record};
+    if (!silent) files.emplace(prepared, request_.checkpoints.folder);
   }
   if (folder != nullptr && !silent) checkpoints.folder = folder->states_of(turn);
   const std::string heading = fmt::format(
@@ -119,18 +148,26 @@ CaseOutcome Batch::run_turn(std::size_t turn, const Machine& machine, const RunF
   if (!silent && machines_.size() == 1) line.emplace(heading);
   if (!silent && !line) std::cerr << heading + "\n";
   // A run with checkpoints is expected to be long.
-  const double time_limit =
-      prepared.task().time_limit.value_or(folder != nullptr ? INFINITY : default_time_limit);
+  std::optional<double> time_limit = prepared.task().time_limit;
+  if (folder != nullptr && !time_limit) time_limit = INFINITY;
   CaseOutcome outcome = supervisor_.run(
       prepared, machine, time_limit,
       [&](const std::string& activity) {
         if (line) line->show(activity);
       },
       checkpoints);
-  const bool done =
-      !outcome.bad_input && !supervisor_.interrupt() && outcome.record.status != Status::error;
-  if (folder != nullptr && done && !alone) folder->finish(turn, outcome.record, machine);
+  if (files && !outcome.bad_input && !supervisor_.interrupt() && is_settled(outcome.record)) {
+    if (const auto digests = files->finish())
+      folder->finish(turn, outcome.record, machine, *digests);
+  }
   return outcome;
+}
+
+void Batch::settle_save(const CaseRecord& record) const {
+  if (!is_failure(record.status) && record.status != Status::skipped) return save_->accept();
+  if (!save_->hold_back()) return;
+  std::cerr << fmt::format("What was saved before is kept. This run's outputs are in {}\n",
+                           printable(save_->draft()));
 }
 
 void Batch::take_turn(std::size_t turn, const Machine& machine, const Show& show,
@@ -140,6 +177,9 @@ void Batch::take_turn(std::size_t turn, const Machine& machine, const Show& show
   record.repetition = static_cast<int>(turn / cases_.size());
   const std::scoped_lock lock(screen_);
   report_.cases[turn] = record;
+  if (save_ && !silent) settle_save(record);
+  const bool is_last = machines_.size() == 1 && turn + 1 == cases_.size() * request_.repetitions;
+  if (!bad_input && !is_last && !supervisor_.interrupt()) destination_.keep_progress(report_);
   if (bad_input) {
     ++refused_;
     std::cerr << fmt::format("reprise: {}: {}\n", record.label(), record.reason.value_or(""));
@@ -149,6 +189,12 @@ void Batch::take_turn(std::size_t turn, const Machine& machine, const Show& show
       repetitions.push_back(report_.cases[i]);
     show(pool_repetitions(repetitions).front(), cases_[turn % cases_.size()].workload());
   }
+}
+
+std::string Batch::store_report() {
+  // With nothing to tell, an older report is worth more than a new one.
+  if (refused_ > 0 && refused_ == report_.cases.size()) return "";
+  return destination_.store(report_, !report_.interrupted && refused_ == 0);
 }
 
 int Batch::exit_status() const {

@@ -7,9 +7,11 @@
 
 #include "harness/checkpoint/run_folder.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/report_destination.hpp"
 #include "harness/cli/screen.hpp"
 #include "harness/run/supervisor.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/save_folder.hpp"
 
 namespace reprise::harness {
 
@@ -26,7 +28,8 @@ class Batch {
   using Show = std::function<void(const CaseRecord& record, const Workload& workload)>;
 
   // Probes the machine. Throws EnvironmentError if it lacks a GPU that was required.
-  Batch(const Invocation& invocation, const RunRequest& request, std::vector<PreparedCase> cases);
+  Batch(const Invocation& invocation, const RunRequest& request, std::vector<PreparedCase> cases,
+        ReportDestination& destination, std::optional<Shard> shard = std::nullopt);
 
   // All cases take turns, so that a slow minute does not fall on one case's every repetition.
   // `show` gets each case when its last repetition is done, with all of them pooled.
@@ -34,8 +37,8 @@ class Batch {
   void run(const Show& show, const RunFolder* folder = nullptr);
 
   const Report& report() const { return report_; }
-  // With nothing to tell, an older report is worth more than a new one.
-  bool has_news() const { return refused_ == 0 || refused_ < report_.cases.size(); }
+  // Returns lines that say where the report is.
+  std::string store_report();
   int exit_status() const;
 
  private:
@@ -43,9 +46,12 @@ class Batch {
   void take_turn(std::size_t turn, const Machine& machine, const Show& show,
                  const RunFolder* folder);
   CaseOutcome run_turn(std::size_t turn, const Machine& machine, const RunFolder* folder);
+  void settle_save(const CaseRecord& record) const;
 
   const RunRequest& request_;
   std::vector<PreparedCase> cases_;
+  ReportDestination& destination_;
+  std::optional<SaveFolder> save_;
   Supervisor supervisor_;
   std::vector<Machine> machines_;  // One for each GPU.
   Report report_;

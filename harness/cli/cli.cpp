@@ -18,7 +18,8 @@ namespace {
 
 constexpr auto exit_statuses =
     "Exit status: 0 all held; 1 a check failed, a claim did not hold or something regressed;\n"
-    "2 bad usage or input; 3 the environment lacks something required; 4 inconclusive.";
+    "2 bad usage or input; 3 the environment lacks something required;\n"
+    "4 inconclusive: something was not run, compared or tested.";
 
 // CLI11 would say only that a word was not expected.
 void suggest_command(const CLI::App& app, const std::string& word) {
@@ -90,7 +91,9 @@ int run_cli(int argc, char** argv, const Workloads& workloads) {
     }
     // `reprise run | head` should still write its report.
     std::signal(SIGPIPE, SIG_IGN);
-    return dispatch(argc, argv, workloads);
+    const int status = dispatch(argc, argv, workloads);
+    if (status < exit_by_signal) require_output_delivered();
+    return status;
   } catch (const InputError& error) {
     return complain(error, ExitStatus::bad_input);
   } catch (const std::bad_alloc&) {

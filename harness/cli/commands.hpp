@@ -54,6 +54,7 @@ struct SubmitRequest {
   std::string folder = "reprise-job";
   std::vector<std::string> sbatch;
   std::vector<std::string> merge_sbatch;
+  bool no_gpu = false;
   bool dry_run = false;
   std::optional<std::string> resubmit;
 };
@@ -90,7 +91,7 @@ struct CompareRequest {
   std::vector<std::string> before;
   std::vector<std::string> after;
   GateRules rules;
-  std::optional<std::string> filter;
+  Scope scope;
   Clock clock = Clock::real;
   OutputRequest output;
 };
@@ -105,7 +106,7 @@ struct HistoryRequest {
   std::vector<std::string> places;
   double margin = GateRules().margin;
   bool by_name = false;
-  std::optional<std::string> filter;
+  Scope scope;
   Clock clock = Clock::real;
   OutputRequest output;
 };
@@ -117,7 +118,6 @@ struct RenderRequest {
 };
 
 inline constexpr int exit_by_signal = 128;
-inline constexpr double default_time_limit = 900;
 
 int list_command(const Workloads& workloads);
 int describe_command(const Workload& workload);

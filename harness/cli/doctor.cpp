@@ -78,6 +78,10 @@ int stale_results_command(const std::string& folder) {
   for (const fs::directory_entry& entry : entries) {
     if (same_name(entry.path().extension().string(), ".json")) files.insert(entry);
   }
+  if (files.empty()) {
+    std::cout << fmt::format("Inconclusive: '{}' holds no report.\n", printable(folder));
+    return static_cast<int>(ExitStatus::inconclusive);
+  }
   std::size_t current = 0;
   for (const Path& file : files) {
     const auto reason = why_stale(file);

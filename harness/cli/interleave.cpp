@@ -69,6 +69,7 @@ int interleave_command(const InterleaveRequest& request) {
                            Path(request.folder) / side_names[1]};
   std::ranges::for_each(folders, make_empty_folder);
 
+  ExitStatus outcome = ExitStatus::held;
   for (int turn = 0; turn < 2 * request.repetitions; ++turn) {
     const int side = (turn + 1) / 2 % 2;  // Old, new, new, old: neither always goes first.
     const Path result = folders[side] / fmt::format("{}.json", turn / 2 + 1);
@@ -82,6 +83,11 @@ int interleave_command(const InterleaveRequest& request) {
       if (status != 0)
         std::cerr << fmt::format("warning: it exited with status {}: see {}\n", status,
                                  log.string());
+      // What the old build got wrong is no fault of the new one.
+      if (status != 0 && side == 1 && outcome != ExitStatus::failed) {
+        const bool is_unsure = status == static_cast<int>(ExitStatus::inconclusive);
+        outcome = is_unsure ? ExitStatus::inconclusive : ExitStatus::failed;
+      }
       continue;
     }
     const std::string cause = fmt::format(
@@ -91,7 +97,7 @@ int interleave_command(const InterleaveRequest& request) {
     throw InputError(cause);
   }
   std::cout << "Next: " << shell_command({"reprise", "compare", folders[0], folders[1]}) << "\n";
-  return static_cast<int>(ExitStatus::held);
+  return static_cast<int>(outcome);
 }
 
 }  // namespace reprise::harness

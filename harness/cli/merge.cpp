@@ -7,12 +7,14 @@
 #include <set>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/report_destination.hpp"
 #include "harness/cli/screen.hpp"
 #include "harness/report/conclude.hpp"
 #include "harness/report/record_json.hpp"
 #include "harness/report/report_file.hpp"
 #include "harness/report/table.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/file_roles.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -23,12 +25,18 @@ struct Part {
   std::string file;
   Report report;
   Json context;
+  bool is_merged = false;
   Shard shard;
+
+  bool has_users_code() const {
+    return std::ranges::any_of(
+        report.cases, [](const CaseRecord& record) { return record.program_hash.has_value(); });
+  }
 };
 
 Part read_part(const Path& path) {
-  const Json json = parse_output(path, read_file(path, max_report_bytes));
-  Part part{path, report_in(path, json), json.at("context")};
+  const Json json = parse_output(path, read_result_text(path));
+  Part part{path, report_in(path, json), json.at("context"), json.contains("merged_from")};
   // Earlier versions recorded the shard only in the command.
   std::smatch typed;
   const std::string& command = part.report.command;
@@ -36,7 +44,8 @@ Part read_part(const Path& path) {
   const std::string tail = option == std::string::npos ? "" : command.substr(option, 40);
   if (part.report.shard) {
     part.shard = *part.report.shard;
-  } else if (std::regex_search(tail, typed, std::regex(R"(--shard[ =](\d{1,9})/(\d{1,9}))"))) {
+  } else if (!part.is_merged &&
+             std::regex_search(tail, typed, std::regex(R"(--shard[ =](\d{1,9})/(\d{1,9}))"))) {
     part.shard = {std::stol(typed[1]), std::stol(typed[2])};
   }
   if (part.shard.index < 0 || part.shard.index >= part.shard.count)
@@ -126,8 +135,17 @@ std::vector<std::string> mixtures_in(const std::vector<Part>& parts) {
        }));
   if (found.empty())
     note("hardware", differences(parts, [](const Part& part) { return part.report.machine.cpu; }));
+  note("counts of cores", differences(parts, [](const Part& part) {
+         return part.report.cases.empty() ? "" : fmt::to_string(part.report.machine.cores);
+       }));
   note("code", differences(parts, [](const Part& part) {
-         return "commit " + part.report.origin.commit.value_or("unknown");
+         const Origin& origin = part.report.origin;
+         const bool has_both = part.context.contains("reprise_commit");
+         return "commit " + (has_both ? origin.reprise_commit : origin.commit).value_or("unknown");
+       }));
+  note("ports", differences(parts, [](const Part& part) {
+         return part.has_users_code() ? "commit " + part.report.origin.commit.value_or("unknown")
+                                      : "";
        }));
   return found;
 }
@@ -149,21 +167,32 @@ std::vector<CaseRecord> in_order(const std::vector<Part>& parts) {
   return cases;
 }
 
+// The report of an earlier merge may lie in the folder of its shards. It is no input if they still
+// have all its cases.
+void leave_out_earlier_merge(std::vector<Part>& parts, const MergeRequest& request) {
+  const auto earlier = std::ranges::find_if(parts, [&](const Part& part) {
+    std::error_code absent;
+    return part.is_merged && std::filesystem::equivalent(part.file, request.output, absent);
+  });
+  if (earlier == parts.end() || parts.size() == 1) return;
+  std::set<std::string> elsewhere;
+  for (const Part& part : parts) {
+    if (&part == &*earlier) continue;
+    for (const CaseRecord& record : part.report.cases) elsewhere.insert(record.label());
+  }
+  const auto is_elsewhere = [&](const CaseRecord& one) { return elsewhere.contains(one.label()); };
+  if (!std::ranges::all_of(earlier->report.cases, is_elsewhere)) return;
+  forget_input(earlier->file);
+  parts.erase(earlier);
+}
+
 }  // namespace
 
 int merge_command(const MergeRequest& request) {
-  std::vector<Path> files = json_files_in(request.places);
-  // A merged report may lie in the folder of its shards.
-  if (std::ranges::count(request.places, request.output) == 0) {
-    std::erase_if(files, [&](const Path& file) {
-      std::error_code absent;
-      return std::filesystem::equivalent(file, request.output, absent) &&
-             read_part(file).shard.count == 1 && files.size() > 1;
-    });
-  }
-  if (request.output != "-") require_output_file(request.output, files);
-  std::vector<Part> parts(files.size());
-  std::ranges::transform(files, parts.begin(), read_part);
+  std::vector<Part> parts;
+  std::ranges::transform(json_files_in(request.places), std::back_inserter(parts), read_part);
+  leave_out_earlier_merge(parts, request);
+  ReportDestination destination(request.output);
 
   const std::vector<std::string> gaps = gaps_in(parts);
   std::vector<std::string> refusals = conflicts_in(parts);
@@ -190,13 +219,17 @@ int merge_command(const MergeRequest& request) {
   Json json = Json::parse(format_report(report));
   json["context"] = lead.context;
   for (const Part& part : parts) {
+    if (part.has_users_code()) json["context"]["commit"] = part.report.origin.commit;
     json["merged_from"].push_back({{"shard", part.shard.index},
                                    {"host_name", part.report.origin.host_name},
                                    {"date", part.report.origin.date},
                                    {"hardware", hardware_of(part.report.machine)},
+                                   {"cores", part.report.machine.cores},
                                    {"commit", part.report.origin.commit}});
   }
-  Screen(request.output).deliver(to_text(json, 1) + "\n", format_summary(report));
+  const Screen screen(destination.is_standard_output());
+  screen.print(format_summary(report));
+  screen.print(destination.store(to_text(json, 1) + "\n", gaps.empty(), !report.cases.empty()));
   const ExitStatus status = exit_status(report.cases);
   return static_cast<int>(status == ExitStatus::held && !gaps.empty() ? ExitStatus::inconclusive
                                                                       : status);

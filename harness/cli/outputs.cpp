@@ -9,6 +9,7 @@
 
 #include "harness/cli/screen.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/file_roles.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -36,8 +37,7 @@ std::string format_for(const std::string& file, const std::vector<std::string>& 
 
 }  // namespace
 
-Outputs::Outputs(const OutputRequest& request, const std::vector<std::string>& exports,
-                 const std::vector<Path>& inputs) {
+Outputs::Outputs(const OutputRequest& request, const std::vector<std::string>& exports) {
   std::vector<std::string> known{"text", "markdown", "html"};
   std::ranges::copy(exports, std::back_inserter(known));
   std::optional<std::string> format;
@@ -50,7 +50,7 @@ Outputs::Outputs(const OutputRequest& request, const std::vector<std::string>& e
   for (const std::string& given : request.files) {
     const std::string file = output_named(given);
     formats_[file] = format ? *format : format_for(file, known);
-    if (file != "-") require_output_file(file, inputs);
+    if (file != "-") claim_output(file);
   }
 }
 
@@ -63,8 +63,8 @@ void Outputs::deliver(const render::Document& document, const Exports& exports) 
                                                     : exports.at(format)();
     if (file != "-") {
       write_atomically(file, {text});
-    } else if (!(std::cout << text << std::flush) && errno != EPIPE) {
-      throw InputError("cannot write to standard output");
+    } else {
+      std::cout << text << std::flush;
     }
   }
 }

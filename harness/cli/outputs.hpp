@@ -22,9 +22,8 @@ class Outputs {
   using Exports = std::map<std::string, std::function<std::string()>>;
 
   // Every command has text, markdown and html, and `exports` besides. Throws InputError for another
-  // format, and for a file that cannot be written or is one of the `inputs`.
-  Outputs(const OutputRequest& request, const std::vector<std::string>& exports,
-          const std::vector<Path>& inputs);
+  // format, and for a file that cannot be written or is an input.
+  Outputs(const OutputRequest& request, const std::vector<std::string>& exports);
 
   // Unless something else goes to standard output.
   void also_print(const std::string& format) { formats_.emplace("-", format); }

@@ -1,5 +1,6 @@
 // `reproduce`: measure what the published claims need, or read it, and give the verdicts.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iostream>
@@ -41,6 +42,10 @@ class Hearing {
     for (const Claim& claim : claims) verdicts_.push_back(judge_claim(claim, machine, cases));
     document_.sections.push_back(render::claims_section(verdicts_));
     document_.sections[0].title.clear();
+    if (const std::string untested = what_is_untested(); !untested.empty()) {
+      document_.sections[0].blocks.emplace_back(
+          render::Paragraph{"Inconclusive: " + untested + ".", render::Tone::unsure});
+    }
     document_.title =
         "Published claims, " + (machine.gpu ? "on " + machine.gpu->name : "with no GPU");
   }
@@ -52,13 +57,26 @@ class Hearing {
 
   // A failed check counts too, though it only makes its claim untestable.
   int exit_status(int of_the_cases) const {
-    const bool refuted = std::ranges::any_of(verdicts_, &ClaimVerdict::refuted);
-    const bool is_mild =
-        of_the_cases == 0 || of_the_cases == static_cast<int>(ExitStatus::inconclusive);
-    return refuted && is_mild ? static_cast<int>(ExitStatus::failed) : of_the_cases;
+    if (of_the_cases != 0 && of_the_cases != static_cast<int>(ExitStatus::inconclusive))
+      return of_the_cases;
+    if (std::ranges::any_of(verdicts_, &ClaimVerdict::refuted))
+      return static_cast<int>(ExitStatus::failed);
+    return what_is_untested().empty() ? of_the_cases : static_cast<int>(ExitStatus::inconclusive);
   }
 
  private:
+  // A claim that its source leaves open, with no figure or baseline, is none that a run could test.
+  std::string what_is_untested() const {
+    if (std::ranges::count(verdicts_, Ruling::not_testable, &ClaimVerdict::ruling) ==
+        std::ssize(verdicts_))
+      return "no claim was tested";
+    std::vector<std::string> names;
+    for (const ClaimVerdict& verdict : verdicts_) {
+      if (verdict.lacks_a_run) names.push_back(verdict.claim.workload + "/" + verdict.claim.name);
+    }
+    return names.empty() ? "" : fmt::format("not tested: {}", fmt::join(names, ", "));
+  }
+
   std::vector<ClaimVerdict> verdicts_;
   render::Document document_;
 };
@@ -86,7 +104,7 @@ int judge_stored(const ReproduceRequest& request, const Workloads& workloads,
 }  // namespace
 
 int reproduce_command(const Invocation& invocation, const ReproduceRequest& request) {
-  const Outputs outputs({.format = request.format}, {"json"}, {});
+  const Outputs outputs({.format = request.format}, {"json"});
   if (!request.from.empty()) return judge_stored(request, invocation.workloads, outputs);
 
   const RunRequest& run = request.run;
@@ -95,8 +113,8 @@ int reproduce_command(const Invocation& invocation, const ReproduceRequest& requ
   }
   const std::vector<Claim> claims = claims_of(run.selection.workloads, invocation.workloads);
   std::vector<PreparedCase> cases = prepare_cases(invocation.workloads, cases_needed(claims), run);
-  require_report_file(run.output, cases);
-  Batch batch(invocation, run, std::move(cases));
+  ReportDestination destination(run.output);
+  Batch batch(invocation, run, std::move(cases), destination);
   const Report& report = batch.report();
   std::cerr << format_machine(report.machine);
   // Alone, a reference would do these cases whole, for up to an hour, and decide nothing.
@@ -107,13 +125,13 @@ int reproduce_command(const Invocation& invocation, const ReproduceRequest& requ
   }
 
   const Hearing hearing(claims, report.machine, pool_repetitions(report.cases));
-  const Screen screen(run.output, /*aside=*/request.format.has_value());
+  const Screen screen(/*aside=*/run.output == "-" || request.format);
   if (run.output == "-") {
     screen.print(hearing.text());
   } else {
     hearing.deliver(outputs);
   }
-  if (run.output == "-" || (!report.cases.empty() && batch.has_news())) screen.deliver(report, "");
+  if (run.output == "-" || !report.cases.empty()) screen.print(batch.store_report());
   return hearing.exit_status(batch.exit_status());
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "harness/cli/extension.hpp"
+#include "harness/run/supervisor.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -33,9 +34,13 @@ void add_output(CLI::App& command, const std::string& formats, OutputRequest& ou
                  output.files);
 }
 
-void add_filter(CLI::App& command, std::optional<std::string>& filter) {
+void add_scope(CLI::App& command, Scope& scope) {
   add_text(command, "--filter", "REGEX", "Only the benchmarks whose names match",
-           [&](const std::string& text) { filter = text; });
+           [&](const std::string& text) { scope.set_filter(text); });
+  command.add_option("--removed", "These were removed or skipped on purpose. Can be repeated")
+      ->type_name("REGEX")
+      ->take_all()
+      ->each([&](const std::string& text) { scope.add_removed(text); });
 }
 
 void add_clock(CLI::App& command, Clock& clock) {
@@ -61,7 +66,8 @@ Action define_reproduce(CLI::App& command, const Invocation& invocation) {
         command.add_flag_callback(
             "--no-energy", [&run] { run.options.energy = false; }, "Skip the energy pass"),
         add_text(command, "--time-limit", "SECONDS",
-                 fmt::format("For each case (default {})", default_time_limit),
+                 fmt::format("For each case (default {}, and more for long GPU work)",
+                             default_time_limit),
                  [&run](const std::string& text) {
                    run.time_limit = parse_seconds("--time-limit", text);
                  }),
@@ -79,10 +85,11 @@ Action define_compare(CLI::App& command, const Workloads& workloads) {
       ->type_name("");
   command.add_option("--old", request->before, "Instead of OLD: several files")->type_name("FILE");
   command.add_option("--new", request->after, "Instead of NEW: several files")->type_name("FILE");
-  command.add_flag("--strict", rules.strict, "Exit 4 if anything is inconclusive");
-  add_filter(command, request->filter);
+  command.add_flag("--strict", rules.strict, "Exit 4 also if noise leaves a time undecided");
+  add_scope(command, request->scope);
   add_margin(command, "--margin", "A smaller change of time is the same", rules.margin);
-  add_margin(command, "--wide-margin", "The margin with one process run a side", rules.wide_margin);
+  add_margin(command, "--wide-margin", "With one process run a side, a change must pass this",
+             rules.wide_margin);
   add_margin(command, "--energy-margin", "For energy", rules.energy_margin);
   add_margin(command, "--memory-margin", "For peak memory", rules.memory_margin);
   add_text(command, "--error-factor", "X",
@@ -132,7 +139,7 @@ Action define_history(CLI::App& command) {
       ->type_name("");
   add_margin(command, "--margin", "A smaller change is left out", request->margin);
   command.add_flag("--by-name", request->by_name, "Order the files by name, and not by date");
-  add_filter(command, request->filter);
+  add_scope(command, request->scope);
   add_clock(command, request->clock);
   add_output(command, "or json", request->output);
   return [request] { return history_command(*request); };

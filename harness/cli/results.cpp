@@ -4,35 +4,11 @@
 #include <algorithm>
 
 #include "harness/cli/outputs.hpp"
-#include "harness/compare/filter.hpp"
 #include "harness/render/exports.hpp"
 #include "harness/render/sections.hpp"
 
 namespace reprise::harness {
 namespace {
-
-std::vector<Path> files_in(std::vector<std::string> places, const std::vector<std::string>& more) {
-  std::ranges::copy(more, std::back_inserter(places));
-  return json_files_in(places);
-}
-
-template <class Request>
-ResultFiles read_filtered(const std::vector<std::string>& places, const Request& request) {
-  ResultFiles results = read_results(places, request.clock);
-  if (!request.filter) return results;
-  const NameFilter filter(request.filter);
-  std::size_t kept = 0;
-  for (ResultFile& file : results.files) {
-    std::erase_if(file.measurements,
-                  [&](const Measurement& run) { return !filter.keeps(run.benchmark); });
-    kept += file.measurements.size();
-  }
-  if (kept == 0) {
-    throw InputError(
-        fmt::format("--filter '{}' matches nothing in {}", *request.filter, places[0]));
-  }
-  return results;
-}
 
 // Only on the claims whose cases are there.
 std::vector<ClaimVerdict> verdicts_on(const Collection& collection, const Workloads& workloads) {
@@ -50,9 +26,10 @@ std::vector<ClaimVerdict> verdicts_on(const Collection& collection, const Worklo
 }  // namespace
 
 int compare_command(const CompareRequest& request) {
-  Outputs outputs(request.output, {"junit", "json"}, files_in(request.before, request.after));
-  const ResultFiles before = read_filtered(request.before, request);
-  Comparison comparison = compare(before, read_filtered(request.after, request), request.rules);
+  Outputs outputs(request.output, {"junit", "json"});
+  ResultFiles before = read_results(request.before, request.clock);
+  Comparison comparison = compare(std::move(before), read_results(request.after, request.clock),
+                                  request.rules, request.scope);
   if (request.before == request.after)
     comparison.warnings.emplace_back("both sides are the same files");
   outputs.also_print("text");
@@ -63,9 +40,9 @@ int compare_command(const CompareRequest& request) {
 }
 
 int history_command(const HistoryRequest& request) {
-  Outputs outputs(request.output, {"json"}, json_files_in(request.places));
-  const History history =
-      trace_history(read_filtered(request.places, request), request.margin, !request.by_name);
+  Outputs outputs(request.output, {"json"});
+  const History history = trace_history(read_results(request.places, request.clock), request.margin,
+                                        !request.by_name, request.scope);
   render::Section section = render::history_section(history);
   section.title.clear();
   outputs.also_print("text");
@@ -75,8 +52,7 @@ int history_command(const HistoryRequest& request) {
 }
 
 int render_command(const RenderRequest& request, const Workloads& workloads) {
-  const Outputs outputs(request.output, {"junit", "csv", "github-action-benchmark", "bencher"},
-                        files_in(request.places, request.history));
+  const Outputs outputs(request.output, {"junit", "csv", "github-action-benchmark", "bencher"});
   const Collection collection = read_collection(request.places);
   const std::vector<CaseRecord>& cases = collection.cases;
   render::Document page{"reprise report", {render::overview_section(collection)}};

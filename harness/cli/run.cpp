@@ -14,24 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void require_save_folder(const RunRequest& request, const std::vector<PreparedCase>& cases) {
-  if (request.options.save.empty()) return;
-  if (cases.size() != 1) {
-    throw InputError(fmt::format("--save needs one case, and {} are selected: use --case or --set",
-                                 cases.size()));
-  }
-  make_folder(request.options.save);
-  require_writable(Path(request.options.save) / "trial");
-}
-
 int run_cases(const Invocation& invocation, const RunRequest& request,
               const std::vector<Case>& tasks, const std::optional<Shard>& shard, bool resumes) {
   if (std::set(request.devices.begin(), request.devices.end()).size() < request.devices.size() &&
       !request.options.once)
     throw InputError("--devices names a GPU twice, which would spoil its times: that needs --once");
   std::vector<PreparedCase> cases = prepare_cases(invocation.workloads, tasks, request);
-  require_save_folder(request, cases);
-  require_report_file(request.output, cases, suite_file(request.selection));
+  ReportDestination destination(request.output);
   std::optional<RunFolder> folder;
   if (!request.checkpoints.folder.empty()) {
     StoredRun run{{},
@@ -43,19 +32,18 @@ int run_cases(const Invocation& invocation, const RunRequest& request,
                   request.output,
                   fs::current_path()};
     std::ranges::transform(cases, std::back_inserter(run.cases), &PreparedCase::task);
-    folder.emplace(request.checkpoints.folder).begin(run, resumes);
+    if (folder.emplace(request.checkpoints.folder).begin(run, resumes)) destination.resume();
   }
-  Batch batch(invocation, request, std::move(cases));
+  Batch batch(invocation, request, std::move(cases), destination, shard);
 
-  const Screen screen(request.output);
+  const Screen screen(destination.is_standard_output());
   screen.print(format_machine(batch.report().machine));
   if (!request.options.baselines && !request.options.once && !batch.report().machine.gpu)
     std::cerr << "warning: nothing runs on a GPU, so --no-baselines leaves nothing to time\n";
   batch.run(std::bind_front(&Screen::print_case, &screen), folder ? &*folder : nullptr);
-  Report report = batch.report();
-  report.shard = shard;
-  if (batch.has_news()) screen.deliver(report, format_summary(report));
-  if (folder && report.interrupted)
+  screen.print(format_summary(batch.report()));
+  screen.print(batch.store_report());
+  if (folder && batch.report().interrupted)
     screen.print(fmt::format("To go on: {}\n", shell_command({invocation.executable, "resume",
                                                               request.checkpoints.folder})));
   return batch.exit_status();

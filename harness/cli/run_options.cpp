@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "harness/cli/options.hpp"
+#include "harness/run/supervisor.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/workload/lists.hpp"
 
@@ -64,7 +65,8 @@ void add_case_options(CLI::App& run, RunRequest& request) {
              options.min_gpu_seconds = parse_seconds("--min-time", text);
            });
   add_text(
-      run, "--time-limit", "SECONDS", fmt::format("For each case (default {})", default_time_limit),
+      run, "--time-limit", "SECONDS",
+      fmt::format("For each case (default {}, and more for long GPU work)", default_time_limit),
       [&](const std::string& text) { request.time_limit = parse_seconds("--time-limit", text); });
   add_text(run, "--reference-limit", "SECONDS",
            fmt::format("Past this, the reference does a part of a case (default {})",
@@ -131,7 +133,7 @@ Action define_merge(CLI::App& command, const Invocation& /*invocation*/) {
       ->required()
       ->type_name("");
   command.add_flag("--partial", request->partial, "Write the report though shards are missing");
-  command.add_flag("--mixed", request->mixed, "Write it though hardware or code differ");
+  command.add_flag("--mixed", request->mixed, "Write it though hardware, cores or code differ");
   add_report(command, request->output);
   return [request] { return merge_command(*request); };
 }
@@ -142,6 +144,8 @@ Action define_submit(CLI::App& command, const Invocation& invocation) {
   add_case_options(command, own.run);
   add_checkpoint_interval(command, own.run.checkpoints.seconds);
   const std::vector<CLI::Option*> for_tasks = command.get_options();
+  command.add_flag("--no-gpu", own.no_gpu, "Ask for no GPU, and let a task run without one")
+      ->excludes("--require-gpu");
   add_whole(command, "--shards", "Tasks in the array (default: one for each case, up to 1000)", 1,
             1e6, own.shards);
   add_whole(command, "--at-once", "The most tasks that run at a time", 1, 1e6, own.at_once);
@@ -149,8 +153,7 @@ Action define_submit(CLI::App& command, const Invocation& invocation) {
       .add_option("--folder", own.folder,
                   "For scripts, logs, checkpoints and shards (default reprise-job)")
       ->type_name("DIR");
-  add_repeatable(command, "--sbatch", "OPTION", "For sbatch, as in --sbatch=--gres=gpu:1",
-                 own.sbatch);
+  add_repeatable(command, "--sbatch", "OPTION", "For sbatch, as in --sbatch=--time=60", own.sbatch);
   add_repeatable(command, "--merge-sbatch", "OPTION", "For the merge, in place of those",
                  own.merge_sbatch);
   command.add_flag("--dry-run", own.dry_run, "Print the scripts and commands, and change nothing");
@@ -160,7 +163,7 @@ Action define_submit(CLI::App& command, const Invocation& invocation) {
   for (CLI::Option* option : for_tasks) {
     if (option != command.get_help_ptr()) again->excludes(option);
   }
-  again->excludes("--shards", "--folder", "--output");
+  again->excludes("--no-gpu", "--shards", "--folder", "--output");
   return [request, for_tasks, &invocation] {
     for (const CLI::Option* option : for_tasks) {
       for (const std::string& value : option->results()) {

@@ -1,13 +1,10 @@
-// What the commands that run cases show, and where their report goes.
+// What the commands that run cases show.
 #pragma once
 
 #include <iosfwd>
-#include <optional>
 #include <string>
-#include <vector>
 
-#include "harness/run/prepared_case.hpp"
-#include "harness/support/files.hpp"
+#include "harness/report/record.hpp"
 
 namespace reprise::harness {
 
@@ -29,26 +26,17 @@ class ProgressLine {
 // Whether this is a terminal, and NO_COLOR is not set.
 bool has_colour(int descriptor);
 
-// Standard output, unless the report goes there, or something else does and this stands `aside`.
+// Standard output, unless something else goes there and this stands `aside`.
 class Screen {
  public:
-  explicit Screen(std::string output, bool aside = false);
+  explicit Screen(bool aside);
 
   void print(const std::string& text) const;
   void print_case(const CaseRecord& record, const Workload& workload) const;
-  // Prints the summary, and writes the report unless `output` was empty.
-  void deliver(const Report& report, const std::string& summary) const;
-  void deliver(const std::string& text, const std::string& summary) const;
 
  private:
-  std::string output_;
   std::ostream& stream_;
   bool colour_;
 };
-
-// Both throw InputError unless the file can be written, and would replace no input.
-void require_output_file(const std::string& output, const std::vector<Path>& inputs);
-void require_report_file(const std::string& output, const std::vector<PreparedCase>& cases,
-                         const std::optional<std::string>& suite = std::nullopt);
 
 }  // namespace reprise::harness

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "harness/support/errors.hpp"
+#include "harness/support/files.hpp"
 #include "harness/support/text.hpp"
 
 namespace reprise::harness {
@@ -20,6 +21,7 @@ int run_small_program(CLI::App& app, const char* name, int argc, char** argv,
   try {
     app.parse(argc, argv);
     action();
+    require_output_delivered();
     return 0;
   } catch (const CLI::Success& answered) {
     return app.exit(answered);

@@ -6,10 +6,13 @@
 
 #include <iostream>
 #include <numeric>
+#include <regex>
 
 #include "harness/cli/batch.hpp"
+#include "harness/report/conclude.hpp"
 #include "harness/report/report_file.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/file_roles.hpp"
 #include "harness/support/host.hpp"
 #include "harness/support/json.hpp"
 
@@ -23,16 +26,52 @@ constexpr auto schema = "reprise.job/1";
 constexpr auto job_file = "job.reprise";
 constexpr int most_tasks = 1000;  // Slurm's default MaxArraySize allows that.
 constexpr double slurm_seconds = 300;
+// Slurm gives one unless asked. Few nodes have under four for each GPU.
+constexpr int default_cores = 4;
 
 struct Submission {
   int shards = 0;
   std::optional<int> at_once;
   Words sbatch;
   Words merge_sbatch;
+  bool needs_gpu = false;
   std::string array_job;
   std::string merge_job;
+  std::string cluster;  // The array's, if sbatch named one. A job's number holds only there.
 };
-REPRISE_JSON_FIELDS(Submission, shards, at_once, sbatch, merge_sbatch, array_job, merge_job)
+REPRISE_JSON_FIELDS(Submission, shards, at_once, sbatch, merge_sbatch, needs_gpu, array_job,
+                    merge_job, cluster)
+
+Words options_like(const Words& options, const char* pattern) {
+  Words found;
+  std::ranges::copy_if(options, std::back_inserter(found), [&](const std::string& option) {
+    return std::regex_search(option, std::regex(pattern));
+  });
+  return found;
+}
+
+// What a task needs and the site's options leave unsaid. Slurm refuses some pairs of options.
+Words resources_for(const Submission& submission) {
+  Words options;
+  if (options_like(submission.sbatch, "^(-c|--cpus-per-)").empty())
+    options.push_back(fmt::format("--cpus-per-task={}", default_cores));
+  if (submission.needs_gpu &&
+      options_like(submission.sbatch, "^(-G|--gres=|--gpus|--tres-per-)").empty())
+    options.emplace_back("--gres=gpu:1");
+  return options;
+}
+
+// For a command about the array.
+Words on_its_cluster(const Submission& submission) {
+  if (!submission.cluster.empty()) return {"--clusters=" + submission.cluster};
+  return options_like(submission.sbatch, "^(-M|--clusters?=)");
+}
+
+Words joined(std::initializer_list<Words> parts) {
+  Words words;
+  for (const Words& part : parts) words.insert(words.end(), part.begin(), part.end());
+  return words;
+}
 
 Words ask_slurm(Words command) {
   Words lines;
@@ -72,8 +111,7 @@ class Submitter {
   // command.
   void write_scripts(const Words& run_arguments, const std::string& output) const {
     const std::string program = own_program();
-    Words run{program, "run"};
-    run.insert(run.end(), run_arguments.begin(), run_arguments.end());
+    const Words run = joined({{program, "run"}, run_arguments});
     const std::string start =
         fmt::format("#!/bin/sh\nset -eu\ncd {}\n", shell_command({fs::current_path()}));
     write("task.sh",
@@ -90,16 +128,19 @@ class Submitter {
     Words after;
     if (!indices.empty()) {
       const std::string limit = submission_.at_once ? fmt::format("%{}", *submission_.at_once) : "";
-      submission_.array_job =
-          sbatch({"--job-name=reprise", "--requeue", output_to("%a.log")}, submission_.sbatch,
-                 {"--array=" + as_ranges(indices) + limit}, "task.sh");
+      std::tie(submission_.array_job, submission_.cluster) =
+          sbatch(joined({{"--job-name=reprise", "--requeue", output_to("%a.log")},
+                         resources_for(submission_)}),
+                 submission_.sbatch, {"--array=" + as_ranges(indices) + limit}, "task.sh");
       store();
-      after = {"--dependency=afterany:" + submission_.array_job};
+      after =
+          joined({{"--dependency=afterany:" + submission_.array_job}, on_its_cluster(submission_)});
     }
     submission_.merge_job =
         sbatch({"--job-name=reprise-merge", output_to("merge.log")},
                submission_.merge_sbatch.empty() ? submission_.sbatch : submission_.merge_sbatch,
-               after, "merge.sh");
+               after, "merge.sh")
+            .first;
     store();
     if (dry_run_) return;
     if (!indices.empty())
@@ -130,20 +171,25 @@ class Submitter {
     if (!dry_run_) write_atomically(folder_ / job_file, {to_text(json, 1), "\n"});
   }
 
-  // The site's options override our defaults, but not what makes the job work.
-  std::string sbatch(const Words& defaults, const Words& site, const Words& needed,
-                     const char* script) const {
-    Words command{"sbatch", "--parsable", "--open-mode=append"};
-    for (const Words& part :
-         {defaults, site, needed, Words{"--chdir=" + folder_.string(), folder_ / script}})
-      command.insert(command.end(), part.begin(), part.end());
+  // The site's options override our defaults, but not what makes the job work. Returns the job's
+  // number and its cluster.
+  std::pair<std::string, std::string> sbatch(const Words& defaults, const Words& site,
+                                             const Words& needed, const char* script) const {
+    const Words command = joined({{"sbatch", "--parsable", "--open-mode=append"},
+                                  defaults,
+                                  site,
+                                  needed,
+                                  {"--chdir=" + folder_.string(), folder_ / script}});
     if (dry_run_) {
       std::cout << shell_command(command) << "\n";
-      return "JOB";
+      return {"JOB", ""};
     }
-    const Words lines = ask_slurm(command);
-    if (lines.empty()) throw EnvironmentError("sbatch gave no job number");
-    return lines.back().substr(0, lines.back().find(';'));
+    // A site's wrapper may print more.
+    for (const std::string& line : ask_slurm(command)) {
+      if (std::smatch job; std::regex_match(line, job, std::regex(R"((\d+)(?:;(\S+))?\s*)")))
+        return {job[1], job[2]};
+    }
+    throw EnvironmentError("sbatch gave no job number");
   }
 
   Path folder_;
@@ -154,8 +200,7 @@ class Submitter {
 bool is_done(const Path& shard) {
   try {
     const Report report = read_report(shard);
-    return !report.interrupted &&
-           std::ranges::count(report.cases, Status::error, &CaseRecord::status) == 0;
+    return !report.interrupted && std::ranges::all_of(report.cases, is_settled);
   } catch (const InputError&) {
     return false;
   }
@@ -170,14 +215,17 @@ void resubmit(const Path& folder, const SubmitRequest& request) {
   } catch (const std::exception& error) {
     throw InputError(fmt::format("{}: {}", (folder / job_file).string(), cause_of(error)));
   }
+  const Words cluster = on_its_cluster(submission);
+  if (!request.dry_run &&
+      std::ranges::count(
+          ask_slurm(joined({{"squeue", "--me", "--noheader", "--format=%F"}, cluster})),
+          submission.array_job) > 0)
+    throw InputError(
+        fmt::format("job {} is still in the queue: wait for it, or `{}`", submission.array_job,
+                    shell_command(joined({{"scancel"}, cluster, {submission.array_job}}))));
   if (!request.sbatch.empty()) submission.sbatch = request.sbatch;
   if (!request.merge_sbatch.empty()) submission.merge_sbatch = request.merge_sbatch;
   if (request.at_once) submission.at_once = request.at_once;
-  if (!request.dry_run &&
-      std::ranges::count(ask_slurm({"squeue", "--me", "--noheader", "--format=%F"}),
-                         submission.array_job) > 0)
-    throw InputError(fmt::format("job {0} is still in the queue: wait for it, or `scancel {0}`",
-                                 submission.array_job));
   std::vector<int> missing;
   for (int shard = 0; shard < submission.shards; ++shard) {
     if (!is_done(folder / "shards" / fmt::format("{}.json", shard))) missing.push_back(shard);
@@ -206,15 +254,19 @@ int submit_command(const Invocation& invocation, const SubmitRequest& request) {
   for (const Case& task : select_cases(request.run.selection, invocation.workloads))
     cases.emplace_back(invocation.workloads, task);
   if (request.run.output == "-") throw InputError("a job's report needs a file");
-  require_report_file(request.run.output, cases, suite_file(request.run.selection));
+  claim_json_output(request.run.output);
   if (fs::exists(Path(request.folder) / job_file))
     throw InputError(fmt::format("{0} holds another job: use --resubmit {0}, or another --folder",
                                  request.folder));
   const int shards = std::min(request.shards.value_or(most_tasks), static_cast<int>(cases.size()));
+  const bool needs_gpu = request.run.require_gpu ||
+                         (!request.no_gpu && std::ranges::any_of(cases, &PreparedCase::wants_gpu));
+  Words run_arguments = request.run_arguments;
+  if (needs_gpu && !request.run.require_gpu) run_arguments.emplace_back("--require-gpu");
   Submitter submitter(request.folder,
-                      {shards, request.at_once, request.sbatch, request.merge_sbatch},
+                      {shards, request.at_once, request.sbatch, request.merge_sbatch, needs_gpu},
                       request.dry_run);
-  submitter.write_scripts(request.run_arguments, request.run.output);
+  submitter.write_scripts(run_arguments, request.run.output);
   std::vector<int> all(shards);
   std::iota(all.begin(), all.end(), 0);
   submitter.submit(all);

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/report_destination.hpp"
 #include "harness/cli/screen.hpp"
 #include "harness/report/conclude.hpp"
 #include "harness/report/names.hpp"
@@ -74,7 +75,7 @@ class Validator {
     const Port& port = request.validation.port;
     if ((port.runs || port.margin) && workload().porting.estimates.empty())
       throw InputError("--runs and --margin are for Monte Carlo ports");
-    require_report_file(request.output, cases_);
+    report_.users_commit = users_commit(cases_);
     if (!request.keep.empty() && fs::exists(request.keep) &&
         !(fs::is_directory(request.keep) && fs::is_empty(request.keep))) {
       throw InputError(
@@ -99,7 +100,8 @@ class Validator {
     const std::optional<int> signal = supervisor_.interrupt();
     if (signal) report_.interrupted = signal_name(*signal);
     const auto [status, summary] = verdict();
-    screen_.deliver(report_, summary);
+    screen_.print(summary);
+    screen_.print(destination_.store(report_, !signal));
     return signal ? exit_by_signal + *signal : static_cast<int>(status);
   }
 
@@ -114,9 +116,10 @@ class Validator {
 
   // A command's calls have a limit each. A library has the case's, which must be longer if the case
   // makes many calls.
-  double case_time_limit(const Port& port, bool timed) const {
+  std::optional<double> case_time_limit(const Port& port, bool timed) const {
     if (!is_library()) return INFINITY;
-    return timed || !workload().porting.estimates.empty() ? default_time_limit : port.time_limit;
+    if (timed || !workload().porting.estimates.empty()) return std::nullopt;
+    return port.time_limit;
   }
 
   // Only a failure's files stay in the scratch folder.
@@ -157,10 +160,12 @@ class Validator {
       }
       if (supervisor_.interrupt()) return;
       report_.cases.push_back(tried.record);
+      destination_.keep_progress(report_);
+      if (left_out.empty()) reach_.add(prepared, port_run(tried.record).status);
       screen_.print(case_line(tried.task, port_run(tried.record)));
       if (port_run(tried.record).status == Status::pass) largest_passed_ = tried.task;
       if (!port_failed(tried.record)) {
-        if (tried.record.status != Status::pass && left_out.empty())
+        if (tried.record.status != Status::pass && tried.record.status != Status::skipped)
           screen_.print_case(tried.record, workload());
         continue;
       }
@@ -254,6 +259,16 @@ class Validator {
     if (count[Status::pass] == 0)
       return say(ExitStatus::inconclusive,
                  "inconclusive: the port supports none of the cases; give one with --set");
+    if (const std::optional<Case> beyond = reach_.declined_beyond()) {
+      return say(
+          ExitStatus::inconclusive,
+          fmt::format("inconclusive: the port declined {}, which is larger than any case that "
+                      "it passed. If it is not meant for that size, say so with --supports",
+                      settings_text(*beyond)));
+    }
+    const auto open = std::ranges::find(report_.cases, Status::inconclusive, &CaseRecord::status);
+    if (open != report_.cases.end())
+      return say(ExitStatus::inconclusive, "inconclusive: " + open->reason.value_or(""));
     return say(ExitStatus::held, "the port passes " + cases_text(count[Status::pass]));
   }
 
@@ -267,13 +282,15 @@ class Validator {
   const ValidateRequest& request_;
   std::uint64_t seed_;
   std::vector<PreparedCase> cases_;
-  Screen screen_{request_.output};
+  ReportDestination destination_{request_.output};
+  Screen screen_{destination_.is_standard_output()};
   TemporaryFolder scratch_;
   Supervisor supervisor_{invocation_.executable, worker_options()};
   Report report_{.executable = invocation_.executable, .command = invocation_.command};
   std::optional<Attempt> failure_;
   std::optional<Attempt> clearest_;  // The last of those with the fullest diagnosis.
   std::optional<Case> largest_passed_;
+  Reach reach_;
   int attempts_ = 0;
 };
 

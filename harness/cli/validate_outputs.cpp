@@ -7,13 +7,18 @@
 #include "harness/agreement/array_check.hpp"
 #include "harness/agreement/diagnosis.hpp"
 #include "harness/arrays/array_file.hpp"
+#include "harness/arrays/hash.hpp"
 #include "harness/arrays/text_table.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/report_destination.hpp"
 #include "harness/cli/screen.hpp"
 #include "harness/ports/exchange.hpp"
 #include "harness/ports/spec.hpp"
 #include "harness/report/conclude.hpp"
+#include "harness/support/commit.hpp"
+#include "harness/support/file_roles.hpp"
 #include "harness/support/host.hpp"
+#include "harness/support/host_facts.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -27,6 +32,20 @@ constexpr int least_printed_digits = 6;
 
 std::set<Path> files_in(const Path& folder) {
   return {fs::directory_iterator(folder), fs::directory_iterator()};
+}
+
+std::set<Path> files_below(const Path& folder) {
+  std::set<Path> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.is_regular_file()) files.insert(entry);
+  }
+  return files;
+}
+
+// Hidden files and a program's own time are no results. Nor, with a spec, is what it does not name.
+bool is_result(const Path& name, const OutputsRequest& request) {
+  const auto is_hidden = [](const Path& part) { return part.string().starts_with('.'); };
+  return request.spec.empty() && name.stem() != "seconds" && std::ranges::none_of(name, is_hidden);
 }
 
 // The file of that name or else, in any format, the one of that stem.
@@ -115,7 +134,7 @@ std::vector<std::string> compare(const Expected& expected, const Path& folder, R
     }
     if (is_text && !expected.headings.empty() &&
         read_text_table(path).headings != expected.headings) {
-      remarks.push_back(
+      run.missing = remarks.emplace_back(
           fmt::format("not compared, but different: the heading{:.200}", expected.headings));
     }
     return remarks;
@@ -132,11 +151,14 @@ int validate_outputs_command(const Invocation& invocation, const OutputsRequest&
   for (const std::string& folder : {request.expected, request.got}) {
     if (!fs::is_directory(folder)) throw InputError(fmt::format("'{}' is not a folder", folder));
   }
-  std::set<Path> uncompared = files_in(request.expected);
   if (fs::equivalent(request.expected, request.got))
     throw InputError("--expected and --got are the same folder");
-  if (!request.output.empty()) require_report_file(request.output, {});
-  const Screen screen(request.output);
+  std::set<Path> uncompared = files_below(request.expected);
+  for (const std::set<Path>& files : {uncompared, files_below(request.got)})
+    std::ranges::for_each(files, note_input);
+  std::optional<ReportDestination> destination;
+  if (!request.output.empty()) destination.emplace(request.output);
+  const Screen screen(request.output == "-");
   RunRecord run{
       .impl = port_name, .role = Role::port, .processor = Processor::cpu, .status = Status::pass};
   for (Expected& expected : read_expected(request)) {
@@ -160,22 +182,37 @@ int validate_outputs_command(const Invocation& invocation, const OutputsRequest&
       run.reason = check.detail;
     }
   }
-  for (const Path& path : uncompared)
-    screen.print(fmt::format("not compared: {}\n", path.filename().string()));
+  for (const Path& path : uncompared) {
+    const Path name = path.lexically_relative(request.expected);
+    const std::string digest = hash_file(path);
+    if (!digest.empty() && digest == hash_file(request.got / name)) {
+      screen.print(fmt::format("pass  {}: the same bytes\n", printable(name)));
+      continue;
+    }
+    screen.print(fmt::format("not compared: {}\n", printable(name)));
+    if (is_result(name, request))
+      run.missing =
+          fmt::format("{} was not read, and is missing or has other bytes", name.string());
+  }
   CaseRecord record{
       .workload = "outputs", .name = "given", .repeat = invocation.command, .runs = {run}};
   conclude(record);
   const EnergySource idle{.reason = "nothing was run"};
-  screen.deliver({{.no_gpu_reason = idle.reason,
-                   .cpu = cpu_model(),
-                   .cores = usable_cores(),
-                   .gpu_energy = idle,
-                   .cpu_energy = idle},
-                  invocation.executable,
-                  invocation.command,
-                  std::nullopt,
-                  {record}},
-                 fmt::format("\nVerdict: the outputs {}.\n", run.reason ? "differ" : "agree"));
+  screen.print(fmt::format("\nVerdict: {}.\n", run.reason ? "the outputs differ"
+                                               : run.missing
+                                                   ? "inconclusive: " + printable(*run.missing)
+                                                   : "the outputs agree"));
+  if (destination)
+    screen.print(destination->store({.machine = {.no_gpu_reason = idle.reason,
+                                                 .cpu = cpu_model(),
+                                                 .cores = usable_cores(),
+                                                 .gpu_energy = idle,
+                                                 .cpu_energy = idle},
+                                     .executable = invocation.executable,
+                                     .command = invocation.command,
+                                     .cases = {record},
+                                     .users_commit = commit_of({request.got, "."})},
+                                    /*is_whole=*/true));
   return static_cast<int>(exit_status({record}));
 }
 

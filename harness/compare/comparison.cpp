@@ -6,13 +6,13 @@
 #include <array>
 #include <cmath>
 
+#include "harness/compare/matching.hpp"
 #include "harness/compare/mismatch.hpp"
 
 namespace reprise::harness {
 namespace {
 
 using State = Measurement::State;
-using Runs = std::vector<const Measurement*>;
 using Figure = std::optional<double> Measurement::*;
 
 // Under this share of its limit, an error is rounding luck, which any reordering changes.
@@ -53,47 +53,84 @@ Runs those(Runs runs, State state) {
 
 Side side_of(const Runs& runs, Figure figure) {
   Side side;
-  double squares = 0;
-  bool errors_known = figure == &Measurement::seconds;
   for (const Measurement* run : runs) {
-    if (!(run->*figure)) continue;
-    side.values.push_back(*(run->*figure));
-    errors_known &= run->relative_error.has_value();
-    squares += std::pow(run->relative_error.value_or(0), 2);
+    if (run->*figure) side.values.push_back(*(run->*figure));
+  }
+  return side;
+}
+
+Side times_of(const Runs& runs, Method method) {
+  Side side;
+  double squares = 0;
+  bool errors_known = true;
+  for (const Measurement* run : runs) {
+    if (!run->times.contains(method)) continue;
+    const Time& time = run->times.at(method);
+    side.values.push_back(time.seconds);
+    errors_known &= time.relative_error.has_value();
+    squares += std::pow(time.relative_error.value_or(0), 2);
   }
   if (errors_known)
     side.relative_error = std::sqrt(squares / static_cast<double>(side.values.size()));
   return side;
 }
 
+bool has_a_time(const Runs& runs) {
+  return std::ranges::any_of(runs, [](const Measurement* run) { return !run->times.empty(); });
+}
+
+std::optional<std::string> what_spoilt(const Runs& runs) {
+  const auto found =
+      std::ranges::find_if(runs, [](const auto* run) { return run->spoilt.has_value(); });
+  return found == runs.end() ? std::nullopt : (*found)->spoilt;
+}
+
+std::string note_on(Method method, const Benchmark& benchmark) {
+  const auto any_has = [&](Method other) {
+    const auto has = [&](const Measurement* run) { return run->times.contains(other); };
+    return std::ranges::any_of(benchmark.before, has) || std::ranges::any_of(benchmark.after, has);
+  };
+  if (method == Method::batch && any_has(Method::cold))
+    return "batch times, as one side lacks its cold ones";
+  if (method == Method::of_each_thread && any_has(Method::over_threads))
+    return "times from before Google Benchmark 1.9.0 are multiplied by the threads";
+  return "";
+}
+
 class Gate {
  public:
-  explicit Gate(Comparison& comparison) : comparison_(comparison), rules_(comparison.rules) {}
+  Gate(Comparison& comparison, const Scope& scope)
+      : comparison_(comparison), rules_(comparison.rules), scope_(scope) {}
 
   void examine(const Benchmark& all) {
     const Benchmark passed{all.name, those(all.before, State::passed),
                            those(all.after, State::passed)};
     const Runs failing = those(all.after, State::failed);
-    const bool failed_before = passed.before.empty() && !those(all.before, State::failed).empty();
+    const Runs failed = those(all.before, State::failed);
+    const bool ran_before = !passed.before.empty() || (!failed.empty() && !failed[0]->is_peer);
     if (all.before.empty()) comparison_.added.push_back(all.name);
-    if (all.after.empty()) return comparison_.vanished.push_back(all.name);
 
-    if (!failing.empty() && failed_before) {
-      add(all, Aspect::check, Change::same, "it fails on both sides: " + failing[0]->reason);
-    } else if (!failing.empty()) {
+    if (!failing.empty()) {
       if (failing[0]->is_peer && passed.before.empty()) return;
       add(all, Aspect::check, Change::worse,
-          fmt::format("in {} of {} runs: {}", failing.size(), all.after.size(),
+          fmt::format("in {} of {} runs{}: {}", failing.size(), all.after.size(),
+                      passed.before.empty() && !failed.empty() ? ", and on the old side too" : "",
                       failing[0]->reason));
     } else if (passed.after.empty()) {
-      if (passed.before.empty()) return;
+      if (!ran_before || accept_removal(all.name)) return;
+      if (all.after.empty()) return comparison_.vanished.push_back(all.name);
       add(all, Aspect::check, Change::inconclusive, "no longer checked: " + all.after[0]->reason);
-    } else if (failed_before) {
-      add(all, Aspect::check, Change::better, "");
+    } else if (const auto unsure = std::ranges::find_if(passed.after, &Measurement::unsure);
+               unsure != passed.after.end() && !(*unsure)->is_peer) {
+      add(all, Aspect::check, Change::inconclusive, (*unsure)->reason);
+      if (!passed.before.empty()) examine_figures(passed);
     } else if (!passed.before.empty()) {
       examine_figures(passed);
-    } else if (!all.before.empty()) {
-      comparison_.added.push_back(all.name);
+    } else if (!failed.empty()) {
+      add(all, Aspect::check, Change::better, "");
+    } else if (!all.before.empty() && !accept_removal(all.name)) {
+      add(all, Aspect::check, Change::inconclusive,
+          "the old side skipped it: " + all.before[0]->reason);
     }
   }
 
@@ -123,36 +160,70 @@ class Gate {
                                                      .note = std::move(note)});
   }
 
+  bool accept_removal(const std::string& name) {
+    if (scope_.is_removed(name)) comparison_.removed.push_back(name);
+    return scope_.is_removed(name);
+  }
+
   void examine_figures(const Benchmark& benchmark) {
-    const bool timed = examine_noisy(benchmark, Aspect::time, &Measurement::seconds);
-    const auto unsure = std::ranges::find_if(benchmark.after, &Measurement::unsure);
-    if (unsure != benchmark.after.end() &&
-        std::ranges::none_of(benchmark.before, &Measurement::unsure)) {
-      add(benchmark, Aspect::check, Change::inconclusive, (*unsure)->reason);
-    } else if (!timed) {
-      add(benchmark, Aspect::check, Change::same, "it passes, and has no time on either side");
+    const Measurement& before = *benchmark.before[0];
+    const Measurement& after = *benchmark.after[0];
+    if (const std::optional<std::string> change = changed_work(before, after)) {
+      if (!accept_removal(benchmark.name))
+        add(benchmark, Aspect::time, Change::inconclusive, "it does other work: " + *change);
+      return;
     }
-    examine_noisy(benchmark, Aspect::energy, &Measurement::joules);
+    if (examine_time(benchmark)) examine_energy(benchmark);
     examine_memory(benchmark);
-    if (!same_problem(*benchmark.before[0], *benchmark.after[0])) return;
-    for (const auto& [check, error] : benchmark.after[0]->errors) examine_error(benchmark, check);
-    for (const std::string& check : benchmark.before[0]->checks) {
-      if (benchmark.after[0]->checks.contains(check)) continue;
-      comparison_.warnings.push_back(
-          fmt::format("{}: the check '{}' is no longer made", benchmark.name, check));
+    if (!same_problem(before, after)) return;
+    for (const auto& [check, error] : after.errors) examine_error(benchmark, check);
+    for (const std::string& check : before.checks) {
+      const auto has = [&](const Measurement* run) { return run->checks.contains(check); };
+      if (!std::ranges::all_of(benchmark.before, has) ||
+          std::ranges::any_of(benchmark.after, has) ||
+          accept_removal(benchmark.name + ": " + check))
+        continue;
+      add(benchmark, Aspect::check, Change::inconclusive,
+          fmt::format("the check '{}' is no longer made", check))
+          .check = check;
     }
   }
 
-  bool examine_noisy(const Benchmark& benchmark, Aspect aspect, Figure figure) {
-    const Side before = side_of(benchmark.before, figure);
-    const Side after = side_of(benchmark.after, figure);
-    if (before.values.empty() && after.values.empty()) return false;
-    if (!before.values.empty() && !after.values.empty()) {
-      add(benchmark, aspect, Change::inconclusive, "").test = test_ratio(before, after);
-    } else if (aspect == Aspect::time) {
-      add(benchmark, aspect, Change::inconclusive, "only one side has a time");
+  // Returns whether there were times to compare.
+  bool examine_time(const Benchmark& benchmark) {
+    if (const std::optional<Method> method = common_method({benchmark.before, benchmark.after})) {
+      add(benchmark, Aspect::time, Change::inconclusive, note_on(*method, benchmark)).test =
+          test_ratio(times_of(benchmark.before, *method), times_of(benchmark.after, *method));
+      return true;
     }
-    return true;
+    const bool before = has_a_time(benchmark.before);
+    const bool after = has_a_time(benchmark.after);
+    std::string note = before && after   ? "the two sides were not timed in one way"
+                       : before || after ? "only one side has a time"
+                                         : "";
+    if (const auto cause = what_spoilt(benchmark.after); cause && !after) {
+      note = "the new side has no time: " + *cause;
+    } else if (const auto old_cause = what_spoilt(benchmark.before); old_cause && !before) {
+      note = "the old side has no time: " + *old_cause;
+    }
+    if (note.empty()) {
+      add(benchmark, Aspect::check, Change::same, "it passes, and has no time on either side");
+    } else {
+      add(benchmark, Aspect::time, Change::inconclusive, note);
+    }
+    return false;
+  }
+
+  // Energy that was not asked for, or that has no counter, is not missing.
+  void examine_energy(const Benchmark& benchmark) {
+    const Side before = side_of(benchmark.before, &Measurement::joules);
+    const Side after = side_of(benchmark.after, &Measurement::joules);
+    if (!before.values.empty() && !after.values.empty()) {
+      add(benchmark, Aspect::energy, Change::inconclusive, "").test = test_ratio(before, after);
+    } else if (!before.values.empty() || !after.values.empty()) {
+      if (const auto cause = what_spoilt(after.values.empty() ? benchmark.after : benchmark.before))
+        add(benchmark, Aspect::energy, Change::inconclusive, "one side has none: " + *cause);
+    }
   }
 
   // These figures barely vary, or vary in jumps, so every run must clear the margin.
@@ -206,6 +277,7 @@ class Gate {
 
   Comparison& comparison_;
   const GateRules& rules_;
+  const Scope& scope_;
 };
 
 }  // namespace
@@ -226,26 +298,29 @@ std::size_t Comparison::count(Change change) const {
   return std::ranges::count(findings, change, &Finding::change);
 }
 
-ExitStatus Comparison::exit_status() const {
-  if (count(Change::worse) > 0) return ExitStatus::failed;
-  return rules.strict && count(Change::inconclusive) > 0 ? ExitStatus::inconclusive
-                                                         : ExitStatus::held;
+bool Comparison::compared_a_time() const {
+  return std::ranges::any_of(findings, [](const Finding& finding) {
+    return finding.aspect == Aspect::time && finding.test;
+  });
 }
 
-Comparison compare(const ResultFiles& before, const ResultFiles& after, const GateRules& rules) {
+ExitStatus Comparison::exit_status() const {
+  if (count(Change::worse) > 0) return ExitStatus::failed;
+  const bool lacks_something = !compared_a_time() || !vanished.empty() ||
+                               std::ranges::any_of(findings, &Finding::is_missing);
+  return lacks_something || (rules.strict && count(Change::inconclusive) > 0)
+             ? ExitStatus::inconclusive
+             : ExitStatus::held;
+}
+
+Comparison compare(ResultFiles before, ResultFiles after, const GateRules& rules,
+                   const Scope& scope) {
+  match_names(before.files, after.files, Sides::old_and_new);
+  scope.apply({&before, &after});
   Comparison comparison{.rules = rules, .warnings = mismatches(before, after)};
-  Gate gate(comparison);
+  Gate gate(comparison, scope);
   for (const Benchmark& benchmark : pair_up(before, after)) gate.examine(benchmark);
   gate.judge_tests();
-  if (comparison.findings.empty()) {
-    const auto sample = [](const std::vector<std::string>& names) {
-      return names.empty() ? "none" : fmt::format("{}, such as '{}'", names.size(), names[0]);
-    };
-    throw InputError(fmt::format(
-        "no benchmark ran on both sides, so nothing can be compared; a skipped one did not run. "
-        "Vanished: {}. New: {}",
-        sample(comparison.vanished), sample(comparison.added)));
-  }
   return comparison;
 }
 

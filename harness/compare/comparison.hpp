@@ -9,6 +9,7 @@
 
 #include "harness/compare/ratio_test.hpp"
 #include "harness/compare/results.hpp"
+#include "harness/compare/scope.hpp"
 #include "harness/support/errors.hpp"
 
 namespace reprise::harness {
@@ -36,6 +37,9 @@ struct Finding {
   std::string check;  // Whose error it is.
   std::string note;
 
+  // It could not be compared at all, where another inconclusive one was compared, in too much
+  // noise.
+  bool is_missing() const { return change == Change::inconclusive && !test; }
   // "slower" and "faster" for a time, "fails" and "mended" for a check, else "worse" and "better".
   std::string_view verdict() const;
   std::string_view aspect_name() const;
@@ -45,14 +49,17 @@ struct Comparison {
   GateRules rules;
   std::vector<Finding> findings;
   std::vector<std::string> vanished;
+  std::vector<std::string> removed;  // Vanished or skipped, and accepted.
   std::vector<std::string> added;
   std::vector<std::string> warnings;
 
   std::size_t count(Change change) const;
+  bool compared_a_time() const;
   ExitStatus exit_status() const;
 };
 
-// Throws InputError if a run was interrupted, or the sides share no benchmark that ran.
-Comparison compare(const ResultFiles& before, const ResultFiles& after, const GateRules& rules);
+// Throws InputError if a run was interrupted.
+Comparison compare(ResultFiles before, ResultFiles after, const GateRules& rules,
+                   const Scope& scope);
 
 }  // namespace reprise::harness

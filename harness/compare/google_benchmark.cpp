@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <regex>
 #include <set>
 
 #include "harness/compare/formats.hpp"
@@ -24,6 +25,7 @@ struct Rows {
   std::vector<double> repetitions;
   std::map<std::string, double> aggregates;
   double repetitions_stated = 0;
+  int threads = 1;
 };
 
 struct RowName {
@@ -60,8 +62,7 @@ void add_row(Rows& rows, const Json& row, const std::string& aggregate, Clock cl
     measurement.state = Measurement::State::failed;
     measurement.reason = row.value("error_message", "");
   } else if (row.value("skipped", false)) {
-    measurement.state = Measurement::State::skipped;
-    measurement.reason = row.value("skip_message", "");
+    if (measurement.reason.empty()) measurement.reason = row.value("skip_message", "");
   } else if (aggregate.empty()) {
     const double seconds = seconds_of(row, clock);
     if (std::isnan(seconds))
@@ -77,22 +78,55 @@ void add_row(Rows& rows, const Json& row, const std::string& aggregate, Clock cl
   }
 }
 
-Measurement summarise(Rows rows) {
-  Measurement& measurement = rows.measurement;
+std::optional<Time> time_of(const Rows& rows) {
   const auto& aggregates = rows.aggregates;
+  Time time;
   if (!rows.repetitions.empty()) {
-    measurement.seconds = median_of(rows.repetitions);
-    if (const LogMoments moments(rows.repetitions); moments.count > 1) {
-      measurement.relative_error =
-          median_inefficiency * std::sqrt(moments.variance / moments.count);
-    }
+    time.seconds = median_of(rows.repetitions);
+    if (const LogMoments moments(rows.repetitions); moments.count > 1)
+      time.relative_error = median_inefficiency * std::sqrt(moments.variance / moments.count);
   } else if (aggregates.contains("median") || aggregates.contains("mean")) {
-    measurement.seconds = aggregates.at(aggregates.contains("median") ? "median" : "mean");
+    time.seconds = aggregates.at(aggregates.contains("median") ? "median" : "mean");
     if (aggregates.contains("stddev") && rows.repetitions_stated > 1) {
-      measurement.relative_error = median_inefficiency * aggregates.at("stddev") /
-                                   *measurement.seconds / std::sqrt(rows.repetitions_stated);
+      time.relative_error = median_inefficiency * aggregates.at("stddev") / time.seconds /
+                            std::sqrt(rows.repetitions_stated);
     }
+  } else {
+    return std::nullopt;
   }
+  return time;
+}
+
+// Before 1.9.0, the real time and a whole process's CPU time were divided by the threads. Files say
+// their version since 1.8.4, but a build from an archive may call itself v0.0.0.
+Method method_for_threads(const Json& context) {
+  if (!context.contains("library_version")) return Method::over_threads;
+  const std::string text =
+      fmt::format("{:.40}", scalar_text("version", context["library_version"]));
+  std::smatch parts;
+  if (!std::regex_search(text, parts, std::regex(R"(^v?([1-9]\d{0,5})\.(\d{1,6}))")))
+    return Method::of_unknown_version;
+  return std::pair(std::stoi(parts[1]), std::stoi(parts[2])) < std::pair(1, 9)
+             ? Method::over_threads
+             : Method::of_each_thread;
+}
+
+Measurement summarise(Rows rows, Clock clock, Method for_threads) {
+  Measurement& measurement = rows.measurement;
+  if (measurement.state == Measurement::State::failed) return measurement;
+  const std::optional<Time> time = time_of(rows);
+  if (!time) {
+    measurement.state = Measurement::State::skipped;
+    return measurement;
+  }
+  const bool depends_on_version =
+      rows.threads > 1 &&
+      (clock == Clock::real || measurement.benchmark.find("/process_time") != std::string::npos);
+  const Method method = depends_on_version ? for_threads : Method::only_one;
+  measurement.times[method] = *time;
+  if (method == Method::over_threads)
+    measurement.times[Method::of_each_thread] = {time->seconds * rows.threads,
+                                                 time->relative_error};
   return measurement;
 }
 
@@ -109,7 +143,7 @@ ResultFile describe(const Json& context) {
   const auto text = [&](const char* key) {
     return context.value(key, Json()).is_null() ? "" : scalar_text(key, context[key]);
   };
-  ResultFile file{.date = text("date"), .commit = text("commit")};
+  ResultFile file{.date = text("date"), .commit = text("commit"), .program = text("executable")};
   file.setup = {{"processor", hardware_of(context)},
                 {"host", text("host_name")},
                 {"build type of Google Benchmark", text("library_build_type")}};
@@ -121,13 +155,13 @@ ResultFile describe(const Json& context) {
 }  // namespace
 
 ResultFile from_google_benchmark(const Json& json, Clock clock) {
-  ResultFile file = describe(json.value("context", Json::object()));
+  const Json context = json.value("context", Json::object());
+  ResultFile file = describe(context);
   std::set<std::string> names;
   for (const Json& row : json["benchmarks"]) names.insert(row.at("name").get<std::string>());
 
   std::vector<Rows> benchmarks;
   std::map<std::tuple<std::string, int, int>, std::size_t> positions;
-  std::map<std::string, int> namesakes;
   for (const Json& row : json["benchmarks"]) {
     if (row.contains("big_o") || row.contains("rms")) continue;  // Fits, which have no time.
     const auto [benchmark, aggregate] = name_of_row(row, names);
@@ -136,14 +170,15 @@ ResultFile from_google_benchmark(const Json& json, Clock clock) {
                               row.value("per_family_instance_index", 0)};
     const auto [position, is_new] = positions.emplace(instance, benchmarks.size());
     if (is_new) {
-      const int count = ++namesakes[benchmark];
       benchmarks.push_back(
-          {{.benchmark = count == 1 ? benchmark : fmt::format("{} #{}", benchmark, count),
-            .hardware = file.setup["processor"]}});
+          {.measurement = {.benchmark = benchmark, .hardware = file.setup["processor"]},
+           .threads = row.value("threads", 1)});
     }
     add_row(benchmarks[position->second], row, aggregate, clock);
   }
-  std::ranges::transform(benchmarks, std::back_inserter(file.measurements), summarise);
+  const Method for_threads = method_for_threads(context);
+  for (Rows& rows : benchmarks)
+    file.measurements.push_back(summarise(std::move(rows), clock, for_threads));
   return file;
 }
 

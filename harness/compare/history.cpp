@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "harness/compare/matching.hpp"
 #include "harness/compare/mismatch.hpp"
 #include "harness/compare/ratio_test.hpp"
 #include "harness/measure/sampling.hpp"
@@ -13,6 +14,8 @@
 
 namespace reprise::harness {
 namespace {
+
+using State = Measurement::State;
 
 // Google Benchmark has written a time zone since 2020, and none before.
 std::optional<std::time_t> time_of(const ResultFile& file) {
@@ -25,26 +28,51 @@ std::optional<std::time_t> time_of(const ResultFile& file) {
   return std::nullopt;
 }
 
-// One series, with each revision's process runs still apart.
-struct Gathered {
-  const Measurement* first;
-  std::map<std::size_t, std::vector<double>> seconds;
-};
+// The runs of one benchmark, by revision.
+using Appearances = std::map<std::size_t, Runs>;
 
-std::map<std::string, std::vector<Gathered>> gather(const std::vector<ResultFile>& files) {
-  std::map<std::string, std::vector<Gathered>> benchmarks;
+std::map<std::string, Appearances> appearances_in(const std::vector<ResultFile>& files) {
+  std::map<std::string, Appearances> benchmarks;
   for (std::size_t revision = 0; revision < files.size(); ++revision) {
-    for (const Measurement& run : files[revision].measurements) {
-      if (run.state != Measurement::State::passed || !run.seconds) continue;
-      std::vector<Gathered>& known = benchmarks[run.benchmark];
-      auto series = std::ranges::find_if(known, [&](const Gathered& other) {
-        return other.first->hardware == run.hardware && same_problem(*other.first, run);
-      });
-      if (series == known.end()) series = known.insert(series, {&run});
-      series->seconds[revision].push_back(*run.seconds);
-    }
+    for (const Measurement& run : files[revision].measurements)
+      benchmarks[run.benchmark][revision].push_back(&run);
   }
   return benchmarks;
+}
+
+// The timed runs, for each hardware and set of parameters.
+std::vector<Appearances> set_apart(const Appearances& all) {
+  std::vector<Appearances> kinds;
+  for (const auto& [revision, runs] : all) {
+    for (const Measurement* run : runs) {
+      if (run->state != State::passed || run->times.empty()) continue;
+      auto kind = std::ranges::find_if(kinds, [&](const Appearances& known) {
+        const Measurement& first = *known.begin()->second.front();
+        return first.hardware == run->hardware && same_problem(first, *run);
+      });
+      if (kind == kinds.end()) kind = kinds.emplace(kind);
+      (*kind)[revision].push_back(run);
+    }
+  }
+  return kinds;
+}
+
+Series series_of(const std::string& benchmark, const Appearances& timed) {
+  Runs all;
+  for (const auto& [revision, runs] : timed) std::ranges::copy(runs, std::back_inserter(all));
+  const Runs& last = timed.rbegin()->second;
+  const Method method = common_method({all, last}).value_or(last.front()->times.begin()->first);
+  Series series{benchmark, last.front()->hardware};
+  for (const auto& [revision, runs] : timed) {
+    std::vector<double> seconds;
+    for (const Measurement* run : runs) {
+      if (run->times.contains(method)) seconds.push_back(run->times.at(method).seconds);
+    }
+    if (seconds.empty()) continue;
+    series.revisions.push_back(revision);
+    series.seconds.push_back(median_of(seconds));
+  }
+  return series;
 }
 
 // A few lucky nights do not set a level that must be kept for ever.
@@ -59,64 +87,153 @@ bool is_beyond_its_best(const std::vector<Trend>& trends, double margin) {
   return over_best > 1 + margin;
 }
 
-// A folder may mix reports of different benchmarks, so only those that ran beside this one tell.
-bool was_dropped(const Series& series, const History& history) {
-  const std::size_t last = series.revisions.back();
-  return std::ranges::any_of(history.series, [&](const Series& other) {
-    const auto beside = std::ranges::lower_bound(other.revisions, last);
-    return std::cmp_greater(other.revisions.end() - beside, min_trend_points) && *beside == last;
-  });
-}
+class Tracer {
+ public:
+  Tracer(History& history, const std::vector<ResultFile>& files, const Scope& scope)
+      : history_(history), files_(files), scope_(scope), benchmarks_(appearances_in(files)) {}
 
-void warn_of_runs_that_broke(History& history, const std::vector<ResultFile>& files) {
-  std::set<std::string> once_passed;
-  std::map<std::string, std::string> failing_since;
-  for (std::size_t revision = 0; revision < files.size(); ++revision) {
-    const std::string label = history.revisions[revision].label();
-    if (const auto& signal = files[revision].interrupted) {
-      history.warnings.push_back(
-          fmt::format("the run of {} was interrupted by {}", label, *signal));
+  void trace() {
+    for (std::size_t revision = 0; revision < files_.size(); ++revision) {
+      if (const auto& signal = files_[revision].interrupted) {
+        (revision + 1 == files_.size() ? history_.missing : history_.warnings)
+            .push_back(
+                fmt::format("the run of {} was interrupted by {}", label(revision), *signal));
+      }
     }
-    for (const Measurement& run : files[revision].measurements) {
-      if (run.state == Measurement::State::passed) {
-        once_passed.insert(run.benchmark);
-        failing_since.erase(run.benchmark);
-      } else if (run.state == Measurement::State::failed && once_passed.contains(run.benchmark)) {
-        failing_since.emplace(run.benchmark, fmt::format("{}: {}", label, run.reason));
+    if (files_.back().measurements.empty() && !scope_.filter())
+      history_.missing.push_back(label(files_.size() - 1) + " holds no benchmark");
+    for (const auto& [benchmark, all] : benchmarks_) add_benchmark(benchmark, all);
+    for (Series& series : history_.series) judge(series);
+    const auto is_long = [](const Series& one) { return one.seconds.size() >= min_trend_points; };
+    if (std::ranges::none_of(history_.series, is_long)) {
+      history_.missing.push_back(
+          fmt::format("no series has the {} times that a trend needs", min_trend_points));
+    }
+  }
+
+ private:
+  std::string label(std::size_t revision) const { return history_.revisions[revision].label(); }
+
+  static const Measurement* with_state(const Runs& runs, State state) {
+    const auto found = std::ranges::find(runs, state, &Measurement::state);
+    return found == runs.end() ? nullptr : *found;
+  }
+
+  // A folder may mix reports of different benchmarks, and run some only now and then. So one has
+  // vanished once those that last ran beside it have gone on without it for longer than ever
+  // before.
+  bool has_vanished(const Appearances& all) const {
+    const std::size_t last = all.rbegin()->first;
+    if (last + 1 == files_.size()) return false;
+    std::set<std::size_t> of_neighbours;
+    for (const Measurement& beside : files_[last].measurements) {
+      for (const auto& [revision, runs] : benchmarks_.at(beside.benchmark))
+        of_neighbours.insert(revision);
+    }
+    int absence = 0;
+    int longest = 0;
+    for (const std::size_t revision : of_neighbours) {
+      if (revision < all.begin()->first) continue;
+      if (all.contains(revision)) longest = std::max(longest, absence);
+      absence = all.contains(revision) ? 0 : absence + 1;
+    }
+    return absence > longest;
+  }
+
+  // Why the end of its history tells nothing of its speed, if it once did.
+  std::string what_it_lacks(const Appearances& all, const std::vector<Appearances>& timed) const {
+    const auto& [last, runs] = *all.rbegin();
+    const bool ever_ran = std::ranges::any_of(all, [](const auto& one) {
+      const Measurement* failed = with_state(one.second, State::failed);
+      return with_state(one.second, State::passed) != nullptr ||
+             (failed != nullptr && !failed->is_peer);
+    });
+    if (!ever_ran) return "";
+    if (has_vanished(all)) return "has vanished after " + label(last);
+    const Measurement* passed = with_state(runs, State::passed);
+    if (passed == nullptr) return fmt::format("is skipped in {}: {}", label(last), runs[0]->reason);
+    if (passed->unsure && !passed->is_peer)
+      return fmt::format("is inconclusive in {}: {}", label(last), passed->reason);
+    const auto reaches_the_end = [&, end = last](const Appearances& kind) {
+      return kind.contains(end);
+    };
+    if (std::ranges::any_of(timed, reaches_the_end) || (timed.empty() && !passed->spoilt))
+      return "";
+    return fmt::format("has no time in {}{}", label(last),
+                       passed->spoilt ? ": " + *passed->spoilt : "");
+  }
+
+  void add_failure(const std::string& benchmark, const Appearances& all) {
+    const auto fails = [](const auto& one) {
+      return with_state(one.second, State::failed) != nullptr;
+    };
+    const auto since = std::find_if_not(all.rbegin(), all.rend(), fails).base();
+    history_.failures.push_back(fmt::format("{} has failed since {}: {}", benchmark,
+                                            label(since->first),
+                                            with_state(since->second, State::failed)->reason));
+  }
+
+  void add_benchmark(const std::string& benchmark, const Appearances& all) {
+    const std::vector<Appearances> timed = set_apart(all);
+    const auto& [last, last_runs] = *all.rbegin();
+    const Measurement* failed = with_state(last_runs, State::failed);
+    const std::string lack = what_it_lacks(all, timed);
+    const bool is_gone = has_vanished(all) || (failed == nullptr && !lack.empty());
+    if (is_gone && scope_.is_removed(benchmark)) {
+      removed_.insert(benchmark);
+    } else if (failed != nullptr && (!failed->is_peer || !timed.empty())) {
+      add_failure(benchmark, all);
+    } else if (failed == nullptr && !lack.empty()) {
+      history_.missing.push_back(benchmark + " " + lack);
+    }
+    if (timed.size() > 1) {
+      history_.warnings.push_back(fmt::format(
+          "{} ran with {} different sets of hardware and parameters, which are traced apart",
+          benchmark, timed.size()));
+    }
+    for (const Appearances& kind : timed) {
+      const Series& series = history_.series.emplace_back(series_of(benchmark, kind));
+      // A new benchmark has no past to fall behind, but this one's past cannot be used.
+      const bool starts_anew = timed.size() > 1 || series.seconds.size() < kind.size();
+      if (starts_anew && kind.contains(last) && series.seconds.size() < min_trend_points) {
+        history_.missing.push_back(
+            fmt::format("{} has {} of the {} times that a trend needs, as it is run and timed now",
+                        benchmark, series.seconds.size(), min_trend_points));
       }
     }
   }
-  for (const auto& [benchmark, since] : failing_since) {
-    history.warnings.push_back(fmt::format("{} has failed since {}", benchmark, since));
-  }
-}
 
-void judge_series(Series& series, History& history, const std::vector<ResultFile>& files) {
-  const auto label = [&](std::size_t point) {
-    return history.revisions[series.revisions[point]].label();
-  };
-  const auto warn = [&](const std::string& text) {
-    history.warnings.push_back(series.benchmark + " " + text);
-  };
-  const double rate = false_alarms_per_comparison / static_cast<double>(history.series.size());
-  series.trends = find_trends(series.seconds, history.margin, rate);
-  for (const Trend& trend : series.trends.found) {
-    const auto changes =
-        setup_changes(files[series.revisions[trend.from]], files[series.revisions[trend.to]]);
-    if (changes.empty()) continue;
-    warn(fmt::format("changed between {} and {}, and so did the machine or the build: {}",
-                     label(trend.from), label(trend.to), fmt::join(changes, "; ")));
+  void judge(Series& series) {
+    const auto at = [&](std::size_t point) { return label(series.revisions[point]); };
+    const double rate = false_alarms_per_comparison / static_cast<double>(history_.series.size());
+    series.trends = find_trends(series.seconds, history_.margin, rate);
+    for (const Trend& trend : series.trends.found) {
+      const auto changes =
+          setup_changes(files_[series.revisions[trend.from]], files_[series.revisions[trend.to]]);
+      if (changes.empty()) continue;
+      history_.warnings.push_back(
+          fmt::format("{} changed between {} and {}, and so did the machine or the build: {}",
+                      series.benchmark, at(trend.from), at(trend.to), fmt::join(changes, "; ")));
+    }
+    const Appearances& all = benchmarks_.at(series.benchmark);
+    if (removed_.contains(series.benchmark) || has_vanished(all)) return;
+    series.still_slower = is_beyond_its_best(series.trends.found, history_.margin);
+    const auto ratio = series.trends.last_stands_out;
+    if (!ratio) return;
+    const std::size_t last = series.seconds.size() - 1;
+    const bool may_be_a_loss = *ratio > 1 && series.revisions.back() == all.rbegin()->first;
+    (may_be_a_loss ? history_.missing : history_.warnings)
+        .push_back(fmt::format("{} took {}x its usual time in its last report, between {} and {}; "
+                               "the next will tell a step from a spike",
+                               series.benchmark, rounded(*ratio), at(last - 1), at(last)));
   }
-  const std::size_t last = series.seconds.size() - 1;
-  if (was_dropped(series, history)) return warn("has no time after " + label(last));
-  series.still_slower = is_beyond_its_best(series.trends.found, history.margin);
-  if (const auto ratio = series.trends.last_stands_out) {
-    warn(
-        fmt::format("took {}x its usual time in its last report, between {} and {}; the next will "
-                    "tell a step from a spike",
-                    rounded(*ratio), label(last - 1), label(last)));
-  }
-}
+
+  History& history_;
+  const std::vector<ResultFile>& files_;
+  const Scope& scope_;
+  std::map<std::string, Appearances> benchmarks_;
+  std::set<std::string> removed_;
+};
 
 }  // namespace
 
@@ -125,12 +242,12 @@ std::string Revision::label() const {
 }
 
 ExitStatus History::exit_status() const {
-  if (std::ranges::any_of(series, &Series::still_slower)) return ExitStatus::failed;
-  const auto long_enough = [](const Series& one) { return one.seconds.size() >= min_trend_points; };
-  return std::ranges::any_of(series, long_enough) ? ExitStatus::held : ExitStatus::inconclusive;
+  if (!failures.empty() || std::ranges::any_of(series, &Series::still_slower))
+    return ExitStatus::failed;
+  return missing.empty() ? ExitStatus::held : ExitStatus::inconclusive;
 }
 
-History trace_history(ResultFiles results, double margin, bool by_date) {
+History trace_history(ResultFiles results, double margin, bool by_date, const Scope& scope) {
   std::vector<ResultFile>& files = results.files;
   const auto is_dated = [](const ResultFile& file) { return time_of(file).has_value(); };
   History history{.margin = margin,
@@ -140,23 +257,10 @@ History trace_history(ResultFiles results, double margin, bool by_date) {
   for (const ResultFile& file : files) {
     history.revisions.push_back({file.path.string(), file.commit, file.date});
   }
-
-  for (const auto& [benchmark, all] : gather(files)) {
-    if (all.size() > 1) {
-      history.warnings.push_back(fmt::format(
-          "{} ran with {} different sets of hardware and parameters, which are traced apart",
-          benchmark, all.size()));
-    }
-    for (const Gathered& gathered : all) {
-      Series& series = history.series.emplace_back(Series{benchmark, gathered.first->hardware});
-      for (const auto& [revision, seconds] : gathered.seconds) {
-        series.revisions.push_back(revision);
-        series.seconds.push_back(median_of(seconds));
-      }
-    }
-  }
-  warn_of_runs_that_broke(history, files);
-  for (Series& series : history.series) judge_series(series, history, files);
+  const std::size_t half = files.size() / 2;
+  match_names(std::span(files).first(half), std::span(files).subspan(half), Sides::halves);
+  scope.apply({&results});
+  Tracer(history, files, scope).trace();
   return history;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/compare/results.hpp"
+#include "harness/compare/scope.hpp"
 #include "harness/compare/trends.hpp"
 #include "harness/support/errors.hpp"
 
@@ -36,12 +37,14 @@ struct History {
   bool by_date = true;
   std::vector<Revision> revisions;
   std::vector<Series> series;
+  std::vector<std::string> failures;  // Of benchmarks in their last report.
+  std::vector<std::string> missing;   // What keeps it from a verdict.
   std::vector<std::string> warnings;
 
   ExitStatus exit_status() const;
 };
 
 // Files are ordered by their dates if `by_date` and all have one; otherwise as they are given.
-History trace_history(ResultFiles results, double margin, bool by_date);
+History trace_history(ResultFiles results, double margin, bool by_date, const Scope& scope = {});
 
 }  // namespace reprise::harness

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <set>
 
 namespace reprise::harness {
@@ -30,13 +31,35 @@ std::vector<std::string> differences(const Seen& seen) {
   return found;
 }
 
+bool agree(const Facts& a, const Facts& b) {
+  return std::ranges::all_of(a, [&](const auto& fact) {
+    const auto other = b.find(fact.first);
+    return other == b.end() || other->second == fact.second;
+  });
+}
+
 }  // namespace
 
 bool same_problem(const Measurement& a, const Measurement& b) {
-  return std::ranges::all_of(a.parameters, [&](const auto& parameter) {
-    const auto other = b.parameters.find(parameter.first);
-    return other == b.parameters.end() || other->second == parameter.second;
-  });
+  return agree(a.parameters, b.parameters) && agree(a.input, b.input);
+}
+
+std::optional<std::string> changed_work(const Measurement& before, const Measurement& after) {
+  Seen parameters;
+  note(parameters, 0, before.parameters);
+  note(parameters, 1, after.parameters);
+  if (agree(before.input, after.input)) {
+    const auto is_a_file = [](const std::string& value) {
+      return value.find_first_of("./") != std::string::npos &&
+             std::isalpha(static_cast<unsigned char>(value.back())) != 0;
+    };
+    std::erase_if(parameters, [&](const auto& parameter) {
+      return std::ranges::all_of(parameter.second | std::views::join, is_a_file);
+    });
+  }
+  const std::vector<std::string> found = differences(parameters);
+  if (found.empty()) return std::nullopt;
+  return fmt::to_string(fmt::join(found, "; "));
 }
 
 std::vector<std::string> setup_changes(const ResultFile& before, const ResultFile& after) {
@@ -58,7 +81,8 @@ std::vector<std::string> mismatches(const ResultFiles& before, const ResultFiles
       note(setup, side, file.setup);
       if (!file.commit.empty()) commits.insert(file.commit);
       for (const Measurement& run : file.measurements) {
-        note(parameters[run.problem], side, run.parameters);
+        for (const Facts* facts : {&run.parameters, &run.input})
+          note(parameters[run.problem], side, *facts);
       }
     }
     if (commits.size() > 1) {

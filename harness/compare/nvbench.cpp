@@ -1,11 +1,11 @@
 #include <boost/lexical_cast/try_lexical_convert.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <set>
 
 #include "harness/compare/formats.hpp"
-#include "harness/support/errors.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -26,46 +26,53 @@ std::map<std::string, double> summaries_of(const Json& state) {
 }
 
 // The mean, which every version writes: one file's median against another's mean is biased.
-void set_time(Measurement& measurement, const std::map<std::string, double>& values) {
-  for (const auto& [kind, clock] :
-       {std::pair("cold", "gpu"), {"cpu_only", "cpu"}, {"batch", "gpu"}}) {
+// Throttled samples are dropped, so there may be no cold mean, or one of no samples.
+void set_times(Measurement& measurement, const std::map<std::string, double>& values) {
+  for (const auto& [method, kind, clock] : {std::tuple(Method::cold, "cold", "gpu"),
+                                            {Method::cpu_only, "cpu_only", "cpu"},
+                                            {Method::batch, "batch", "gpu"}}) {
     const auto mean = values.find(fmt::format("nv/{}/time/{}/mean", kind, clock));
-    if (mean == values.end()) continue;
-    measurement.seconds = mean->second;
     const auto noise = values.find(fmt::format("nv/{}/time/{}/stdev/relative", kind, clock));
     const auto samples = values.find(fmt::format("nv/{}/sample_size", kind));
-    if (noise != values.end() && samples != values.end()) {
-      measurement.relative_error = noise->second / std::sqrt(samples->second);
-    }
-    return;
+    if (mean == values.end() || std::isnan(mean->second)) continue;
+    if (samples != values.end() && samples->second == 0) continue;
+    Time& time = measurement.times[method] = {mean->second};
+    if (noise != values.end() && samples != values.end())
+      time.relative_error = noise->second / std::sqrt(samples->second);
   }
-  throw InputError(measurement.benchmark + " has no number for its mean time");
+  if (measurement.times.empty()) measurement.spoilt = "nvbench has no mean time for it";
 }
 
 }  // namespace
 
 ResultFile from_nvbench(const Json& json) {
-  ResultFile file;
-  for (const Json& device : json["devices"]) {
-    file.setup["GPU " + to_text(device.at("id"))] = device.at("name");
-  }
-  std::set<std::string> seen;
+  ResultFile file{.program = json.value(Json::json_pointer("/meta/argv/0"), "")};
+  std::map<int, std::string> models;
+  for (const Json& device : json["devices"]) models[device.at("id")] = device.at("name");
+  std::set<std::string> used;
   for (const Json& benchmark : json["benchmarks"]) {
     for (const Json& state : benchmark.at("states")) {
-      const std::string device = "GPU " + to_text(state.value("device", Json()));
-      Measurement measurement{.benchmark = benchmark.at("name").get<std::string>() + "/" +
-                                           state.at("name").get<std::string>(),
-                              .hardware = file.setup.contains(device) ? file.setup[device] : "CPU"};
-      if (state.value("is_skipped", false)) {
-        measurement.state = Measurement::State::skipped;
-        measurement.reason = state.value("skip_reason", "");
-      } else {
-        set_time(measurement, summaries_of(state));
+      Measurement& measurement = file.measurements.emplace_back(Measurement{
+          .benchmark =
+              benchmark.at("name").get<std::string>() + "/" + state.at("name").get<std::string>(),
+          .hardware = "CPU"});
+      if (const Json device = state.value("device", Json());
+          device.is_number() && models.contains(device)) {
+        measurement.device = device;
+        used.insert(measurement.hardware = models.at(device));
       }
-      // An axis may repeat a value, and that is no second process.
-      if (seen.insert(measurement.benchmark).second) file.measurements.push_back(measurement);
+      if (!state.value("is_skipped", false)) {
+        set_times(measurement, summaries_of(state));
+        continue;
+      }
+      // nvbench catches an exception, a CUDA error too, and records it as a skip.
+      measurement.reason = state.value("skip_reason", "");
+      measurement.state = measurement.reason.starts_with("Unexpected error")
+                              ? Measurement::State::failed
+                              : Measurement::State::skipped;
     }
   }
+  file.setup["GPU"] = fmt::to_string(fmt::join(used, " and "));
   return file;
 }
 

@@ -26,29 +26,36 @@ void set_state(Measurement& measurement, const CaseRecord& record, const RunReco
 }
 
 Facts parameters_of(const CaseRecord& record) {
-  Facts parameters{{"seed", std::to_string(record.seed.value)}};
+  Facts parameters;
   for (const auto& [name, value] : record.params) {
     parameters[name] = value.index() == 0 ? "unset" : to_string(value);
   }
-  if (record.input_hash) parameters["input hash"] = record.input_hash->substr(0, 12);
   return parameters;
+}
+
+Facts input_of(const CaseRecord& record) {
+  Facts input{{"seed", std::to_string(record.seed.value)}};
+  if (record.input_hash) input["input hash"] = record.input_hash->substr(0, 12);
+  return input;
 }
 
 Measurement measurement_of(const Machine& machine, const CaseRecord& record, const RunRecord& run) {
   Measurement measurement{
       .benchmark = record.label() + "/" + run.impl,
       .is_peer = run.role == Role::peer,
+      .spoilt = run.missing,
       .joules = run.energy.joules,
       .bytes = run.peak_memory_bytes,
       .bytes_step = memory_page_bytes,
       .hardware = run.processor == Processor::gpu && machine.gpu ? machine.gpu->name : machine.cpu,
       .problem = record.label(),
-      .parameters = parameters_of(record)};
+      .parameters = parameters_of(record),
+      .input = input_of(record)};
   set_state(measurement, record, run);
   if (run.seconds) {
-    measurement.seconds = run.seconds->median;
-    measurement.relative_error =
-        std::log(run.seconds->high / run.seconds->low) / errors_across_interval;
+    measurement.times[Method::only_one] = {
+        run.seconds->median,
+        std::log(run.seconds->high / run.seconds->low) / errors_across_interval};
   }
   for (const Check& check : run.checks) {
     measurement.checks.insert(check.name);

@@ -111,7 +111,9 @@ Change judge_ratio(const RatioTest& test, const Margins& margins) {
   const bool far_apart = beyond(test.gap, std::max(margins.usual, clear)) &&
                          (!test.single_runs || low > 1 || high < 1);
   if (significant || far_apart) return test.ratio > 1 ? Change::worse : Change::better;
-  return beyond(low, margin) || beyond(high, margin) ? Change::inconclusive : Change::same;
+  // The wide margin keeps noise from being called a change. It makes nothing the same.
+  return beyond(low, margins.usual) || beyond(high, margins.usual) ? Change::inconclusive
+                                                                   : Change::same;
 }
 
 }  // namespace reprise::harness

@@ -19,6 +19,22 @@ struct BoundedError {
   double limit = 0;
 };
 
+// Only times of one method are compared. Of those that both sides have, the first is taken.
+enum class Method {
+  only_one,
+  cold,  // nvbench's three.
+  cpu_only,
+  batch,
+  over_threads,  // Google Benchmark's, of several threads: divided by their number or not.
+  of_each_thread,
+  of_unknown_version,
+};
+
+struct Time {
+  double seconds = 0;
+  std::optional<double> relative_error;  // Its standard error, from this process alone.
+};
+
 // One benchmark in one process.
 struct Measurement {
   enum class State { passed, failed, skipped };
@@ -28,23 +44,26 @@ struct Measurement {
   std::string reason;    // Why it failed, was skipped or is unsure.
   bool unsure = false;   // It passed, but its checks were too weak to tell.
   bool is_peer = false;  // Someone else's code, which need not pass unless it did before.
-  std::optional<double> seconds;
-  std::optional<double> relative_error;  // The time's standard error, from this process alone.
+  std::map<Method, Time> times;
+  std::optional<std::string> spoilt;  // Why a figure that was asked for is missing.
   std::optional<double> joules;
   std::optional<double> bytes;
   double bytes_step = 0;                       // Memory is handed out in pieces this large.
   std::map<std::string, BoundedError> errors;  // By check.
   std::set<std::string> checks;
   std::string hardware;
-  std::string problem;  // Shared by the implementations of one case.
+  std::optional<int> device;  // The number that its name has for its GPU.
+  std::string problem;        // Shared by the implementations of one case.
   Facts parameters;
+  Facts input;  // Its seed and hash.
 };
 
 struct ResultFile {
   Path path;
   std::string date;
   std::string commit;
-  Facts setup;  // The machine and the build.
+  Path program;  // As it was started. Empty if the benchmarks' names do not depend on it.
+  Facts setup;   // The machine and the build.
   std::optional<std::string> interrupted;
   std::vector<Measurement> measurements;
 };

@@ -25,11 +25,21 @@ std::string version_text(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
+std::string why_there_is_no_code() {
+  const int arch = 10 * device_attribute(cudaDevAttrComputeCapabilityMajor) +
+                   device_attribute(cudaDevAttrComputeCapabilityMinor);
+  if (arch >= 75)
+    return fmt::format("this build has no code for the card: configure with -Dgpu_archs={}", arch);
+  return fmt::format("the card is sm_{}, and the kernels need sm_75: choose another with --device",
+                     arch);
+}
+
 // Clocks times widths, as a data sheet has them. Where a width is in doubt the larger is taken,
 // as a rate above these fails a run.
 ByResource data_sheet_peaks(const cudaDeviceProp& card, double clock_hz) {
   const double memory_transfers = 2e3 * device_attribute(cudaDevAttrMemoryClockRate);
-  const double bandwidth = memory_transfers * card.memoryBusWidth / 8;
+  // A GPU on the processor's chip, such as Jetson Orin's, reports a clock that is not its memory's.
+  const double bandwidth = card.integrated != 0 ? 0 : memory_transfers * card.memoryBusWidth / 8;
   const double cycles = card.multiProcessorCount * clock_hz;
   const bool has_64_lanes = card.major == 7 || (card.major == 8 && card.minor == 0);
   const double fp32 = 2 * (has_64_lanes ? 64 : 128) * cycles;
@@ -63,11 +73,7 @@ void select_device(int device) {
         throw EnvironmentError(fmt::format("the driver supports CUDA {}, and this build needs {}",
                                            version_text(driver_cuda_version()),
                                            version_text(CUDART_VERSION)));
-      case cudaErrorNoKernelImageForDevice:
-        throw EnvironmentError(
-            fmt::format("this build has no code for the card: configure with -Dgpu_archs={}{}",
-                        device_attribute(cudaDevAttrComputeCapabilityMajor),
-                        device_attribute(cudaDevAttrComputeCapabilityMinor)));
+      case cudaErrorNoKernelImageForDevice: throw EnvironmentError(why_there_is_no_code());
       default: throw EnvironmentError(cudaGetErrorString(error.code()));
     }
   }

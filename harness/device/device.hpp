@@ -16,6 +16,11 @@ GpuInfo describe_device();
 EnergySource probe_device_energy();
 ByResource measure_ceilings();
 
+// An OtherWork::Look, for the selected device.
+std::optional<std::string> find_other_work(double seconds_back);
+// Zero if the driver does not tell them from us.
+std::uint64_t memory_of_others();
+
 std::unique_ptr<Rig> make_device_rig(const Plan& plan, const Arrays& inputs, const Units& units,
                                      const SamplingLimits& limits = {});
 

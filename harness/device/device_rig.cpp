@@ -173,7 +173,8 @@ class DeviceRig : public Rig {
   }
 
   // The driver's figure takes in what a library allocated itself, but moves in steps of 2 MiB.
-  std::int64_t peak_memory_bytes() const override {
+  std::optional<std::int64_t> peak_memory_bytes() const override {
+    if (memory_of_others() != others_before_) return std::nullopt;
     std::int64_t lent = 0;
     for (const GuardedMemory& block : memory_) lent += block.bytes();
     return std::max(lent, free_before_ - free_device_bytes());
@@ -220,6 +221,7 @@ class DeviceRig : public Rig {
   SamplingLimits limits_;
   Arrays host_inputs_;
   gpu::Stream stream_ = gpu::make_stream();
+  std::uint64_t others_before_ = memory_of_others();
   std::int64_t free_before_ = free_device_bytes();
   std::size_t persisting_before_ = persisting_l2_bytes();
   std::vector<GuardedMemory> memory_;

@@ -29,6 +29,21 @@ __global__ void spin_kernel(SpinGate::Flags* flags, std::uint64_t timeout_nanose
   }
 }
 
+// Processes take turns of about 2 ms on a card, so another's work shows as jumps of the clock.
+__global__ void listen_kernel(double* share_lost) {
+  constexpr std::uint64_t listening_nanoseconds = 20'000'000;
+  constexpr std::uint64_t least_jump_nanoseconds = 50'000;
+  const std::uint64_t start = global_nanoseconds();
+  std::uint64_t last = start;
+  std::uint64_t lost = 0;
+  while (last - start < listening_nanoseconds) {
+    const std::uint64_t now = global_nanoseconds();
+    if (now - last > least_jump_nanoseconds) lost += now - last;
+    last = now;
+  }
+  *share_lost = static_cast<double>(lost) / static_cast<double>(last - start);
+}
+
 // Each multiprocessor has a cycle counter of its own, so stamps are paired by multiprocessor.
 __global__ void stamp_kernel(ClockProbe::Stamp* stamps) {
   unsigned multiprocessor = 0;
@@ -67,6 +82,15 @@ __global__ void fingerprint_kernel(const unsigned char* bytes, std::int64_t coun
 }
 
 }  // namespace
+
+double share_taken_by_others() {
+  const gpu::Pinned<double> share = gpu::make_pinned<double>();
+  gpu::check(cudaDeviceSynchronize());
+  listen_kernel<<<1, 1>>>(share.get());
+  gpu::check_launch();
+  gpu::check(cudaDeviceSynchronize());
+  return *share.get();
+}
 
 void SpinGate::close(cudaStream_t stream) {
   flags_->open = 0;

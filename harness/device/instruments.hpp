@@ -60,6 +60,9 @@ class ClockProbe {
   gpu::Pinned<Stamp> stamps_;
 };
 
+// Spins for a moment, and returns the share of it in which the card ran another process instead.
+double share_taken_by_others();
+
 // Reads `bytes` (a multiple of 16) as fast as the card can, and keeps nothing.
 void queue_read(const void* memory, std::int64_t bytes, cudaStream_t stream);
 

@@ -3,12 +3,19 @@
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
+#include <chrono>
 
 #include "gpu/support/error.hpp"
 #include "harness/support/errors.hpp"
 
 namespace reprise::harness {
+namespace {
+
+constexpr unsigned most_processes = 1024;
+
+}  // namespace
 
 template <class... Arguments>
 bool Nvml::call(const char* function, Arguments... arguments) const {
@@ -71,6 +78,46 @@ std::uint64_t Nvml::clock_events() const {
   const bool known = call("nvmlDeviceGetCurrentClocksEventReasons", device_, &mask) ||
                      call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &mask);
   return known ? mask : 0;
+}
+
+std::map<unsigned, std::uint64_t> Nvml::processes() const {
+  struct Process {
+    unsigned id;
+    unsigned long long bytes;
+    unsigned gpu_instance;
+    unsigned compute_instance;
+  };
+  std::map<unsigned, std::uint64_t> found;
+  for (const char* function :
+       {"nvmlDeviceGetComputeRunningProcesses_v3", "nvmlDeviceGetGraphicsRunningProcesses_v3"}) {
+    unsigned count = most_processes;
+    std::vector<Process> listed(count);
+    listed.resize(call(function, device_, &count, listed.data()) ? count : 0);
+    for (const Process& process : listed) found[process.id] = process.bytes;
+  }
+  return found;
+}
+
+std::map<unsigned, double> Nvml::loads(double seconds_back) const {
+  struct Load {
+    unsigned id;
+    unsigned long long microseconds;
+    unsigned kernels, memory, encoder, decoder;  // In percent.
+  };
+  using std::chrono::duration_cast;
+  const unsigned long long since =
+      duration_cast<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch() -
+                                               std::chrono::duration<double>(seconds_back))
+          .count();
+  unsigned count = most_processes;
+  std::vector<Load> listed(count);
+  listed.resize(
+      call("nvmlDeviceGetProcessUtilization", device_, listed.data(), &count, since) ? count : 0);
+  std::map<unsigned, double> found;
+  for (const Load& load : listed) {
+    if (load.microseconds > since) found[load.id] = std::max(found[load.id], load.kernels / 100.0);
+  }
+  return found;
 }
 
 std::vector<std::string> name_clock_events(std::uint64_t mask) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,6 +25,13 @@ class Nvml {
   std::optional<double> max_sm_clock_hz() const;
   // A mask of what holds the clocks down now.
   std::uint64_t clock_events() const;
+
+  // The memory of each process on the card, by its number. In a container the numbers may be the
+  // host's, or none may be listed.
+  std::map<unsigned, std::uint64_t> processes() const;
+  // For each process, the share of the last seconds in which its kernels ran. This is sampled, and
+  // misses short work.
+  std::map<unsigned, double> loads(double seconds_back) const;
 
  private:
   Nvml();

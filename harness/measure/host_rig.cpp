@@ -68,7 +68,7 @@ class HostRig : public Rig {
     return measure_energy(open_rapl(), batch, energy_window(resident));
   }
 
-  std::int64_t peak_memory_bytes() const override { return peak_resident_bytes(); }
+  std::optional<std::int64_t> peak_memory_bytes() const override { return peak_resident_bytes(); }
 
   std::vector<Safeguard> inspect() override {
     const auto breached = std::ranges::find_if(guarded_, [](const auto& entry) {

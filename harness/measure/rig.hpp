@@ -35,7 +35,8 @@ class Rig {
   virtual double end_to_end_seconds(const Timing& resident) = 0;
   virtual Energy energy(const Timing& resident) = 0;
 
-  virtual std::int64_t peak_memory_bytes() const = 0;
+  // Empty if it cannot be told from what other processes took or freed.
+  virtual std::optional<std::int64_t> peak_memory_bytes() const = 0;
   // Whether the runs so far kept to their own memory.
   virtual std::vector<Safeguard> inspect() = 0;
 };

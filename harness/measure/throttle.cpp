@@ -8,13 +8,20 @@ namespace {
 constexpr double throttled_below = 0.75;
 constexpr double pause_step_seconds = 0.05;
 constexpr double max_pause_seconds = 0.5;
+constexpr std::size_t rests_tried = 4;  // Half a second in all.
 
 }  // namespace
+
+// A clock that no rest brings up was set there, or is held there for good.
+bool ThrottleFilter::is_locked() const {
+  return kept_clocks_.empty() && dropped_clocks_.size() > rests_tried;
+}
 
 double ThrottleFilter::add(double seconds, std::optional<double> clock_hz) {
   if (clock_hz && *clock_hz < throttled_below * default_clock_hz_) {
     dropped_.add(seconds);
     dropped_clocks_.push_back(*clock_hz);
+    if (is_locked()) return 0;
     return pause_seconds_ = std::min(pause_seconds_ + pause_step_seconds, max_pause_seconds);
   }
   kept_.add(seconds);
@@ -24,9 +31,10 @@ double ThrottleFilter::add(double seconds, std::optional<double> clock_hz) {
 
 bool ThrottleFilter::done(double wall_seconds) {
   stopped_ = kept_.reason_to_stop(wall_seconds);
-  if (!stopped_ && dropped_clocks_.size() >= 2 && wall_seconds >= wall_seconds_) {
-    stopped_ = "throttled";
-  }
+  const bool has_enough = is_locked()
+                              ? dropped_.reason_to_stop(wall_seconds).has_value()
+                              : dropped_clocks_.size() >= 2 && wall_seconds >= wall_seconds_;
+  if (!stopped_ && has_enough) stopped_ = "throttled";
   return stopped_.has_value();
 }
 

@@ -12,7 +12,10 @@ namespace reprise::harness {
 class ThrottleFilter {
  public:
   explicit ThrottleFilter(double default_clock_hz, SamplingLimits limits = {})
-      : default_clock_hz_(default_clock_hz), wall_seconds_(limits.wall_seconds), kept_(limits) {}
+      : default_clock_hz_(default_clock_hz),
+        wall_seconds_(limits.wall_seconds),
+        kept_(limits),
+        dropped_(limits) {}
 
   // Returns how many seconds to let the card rest before the next sample.
   double add(double seconds, std::optional<double> clock_hz);
@@ -23,6 +26,8 @@ class ThrottleFilter {
   Timing summary() const;
 
  private:
+  bool is_locked() const;
+
   double default_clock_hz_;
   double wall_seconds_;
   Samples kept_;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "harness/workload/workload.hpp"
 
@@ -22,6 +23,8 @@ struct Port {
   double time_limit = 60;   // For one call of a command.
 
   bool is_library() const;
+  // The library, or the program and those of its arguments that are files.
+  std::vector<std::string> files() const;
 };
 
 struct PortCall {

@@ -10,8 +10,11 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <span>
+#include <sstream>
 #include <thread>
 
+#include "harness/ports/port.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/process.hpp"
 #include "harness/support/stopwatch.hpp"
@@ -71,7 +74,34 @@ std::string end_of(int descriptor) {
   return text.substr(0, text.find_last_not_of(" \n") + 1);
 }
 
+Path on_search_path(const std::string& name) {
+  const char* folders = std::getenv("PATH");
+  std::istringstream list(folders == nullptr ? "" : folders);
+  for (std::string folder; std::getline(list, folder, ':');) {
+    if (access((Path(folder) / name).c_str(), X_OK) == 0) return Path(folder) / name;
+  }
+  return {};
+}
+
 }  // namespace
+
+std::vector<std::string> Port::files() const {
+  if (is_library()) return {Path(directory) / program};
+  const std::vector<std::string> words = words_of(program, directory);
+  std::vector<std::string> found;
+  const auto add_if_file = [&](const Path& path) {
+    if (std::error_code absent; std::filesystem::is_regular_file(path, absent))
+      found.push_back(path.lexically_normal());
+  };
+  const bool has_folder = words[0].find('/') != std::string::npos;
+  add_if_file(has_folder ? Path(directory) / words[0] : on_search_path(words[0]));
+  for (const std::string& word : std::span(words).subspan(1)) {
+    add_if_file(Path(directory) / word);
+    if (const std::size_t sign = word.find('='); sign != std::string::npos)
+      add_if_file(Path(directory) / word.substr(sign + 1));
+  }
+  return found;
+}
 
 ProgramEnd run_program(const std::string& command, const Path& argument, const Path& directory,
                        double time_limit) {

@@ -9,6 +9,7 @@
 #include "harness/ports/exchange.hpp"
 #include "harness/ports/with_port.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/file_roles.hpp"
 #include "reference/support/splitmix.hpp"
 
 namespace reprise::harness {
@@ -74,6 +75,9 @@ class OwnProblem : public Problem {
         porting_(std::move(porting)),
         inputs_(specs_of(spec_.inputs, parameters)),
         call_{spec_.name, parameters.values(), seed, specs_of(spec_.outputs, parameters)} {
+    for (const auto& [name, input] : spec_.inputs) {
+      if (input.file) note_input(*input.file);
+    }
     for (const Specs& specs : {inputs_, call_.outputs}) {
       for (const auto& [name, array] : specs)
         largest_ = std::max(largest_, static_cast<double>(array.count()));

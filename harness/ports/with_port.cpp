@@ -63,6 +63,8 @@ class Ported : public Problem {
 
   Specs input_specs() const override { return real_->input_specs(); }
   Arrays make_inputs() override { return real_->make_inputs(); }
+  Arrays side_inputs() const override { return real_->side_inputs(); }
+  std::vector<std::string> programs() const override { return real_->programs(); }
   std::string random_stream() const override { return real_->random_stream(); }
   // No division: a port's outputs are all compared.
 

@@ -57,14 +57,16 @@ std::string headline(const Comparison& comparison) {
   if (others_worse > 0) {
     parts.push_back(fmt::format("{} worse in energy, memory, error or a check", others_worse));
   }
-  if (parts.empty()) parts.emplace_back("no time was compared");
+  if (!comparison.compared_a_time()) parts.emplace_back("no time was compared");
   if (!comparison.vanished.empty()) {
     parts.push_back(fmt::format("{} vanished", comparison.vanished.size()));
   }
+  const bool is_open = comparison.count(Change::inconclusive) > 0 ||
+                       comparison.exit_status() == ExitStatus::inconclusive;
   return fmt::format("{}: {}.",
-                     comparison.count(Change::worse) > 0          ? "Regression"
-                     : comparison.count(Change::inconclusive) > 0 ? "Inconclusive"
-                                                                  : "No regression found",
+                     comparison.count(Change::worse) > 0 ? "Regression"
+                     : is_open                           ? "Inconclusive"
+                                                         : "No regression found",
                      fmt::join(parts, ", "));
 }
 
@@ -86,7 +88,8 @@ std::string method_text(const Comparison& comparison) {
   if (any_with(true)) {
     sentences.push_back(fmt::format(
         "With one process run a side, the noise between runs is unknown and not in the intervals, "
-        "so the margin is a wide {:g}%. Five runs a side bring it to {:g}%: see `interleave`.",
+        "so a change must pass a wide {:g}%. Five runs a side bring that to {:g}%: see "
+        "`interleave`.",
         100 * std::max(rules.margin, rules.wide_margin), 100 * rules.margin));
   }
   return fmt::to_string(fmt::join(sentences, " "));
@@ -139,6 +142,10 @@ Section comparison_section(const Comparison& comparison) {
     if (!table.rows.empty()) section.blocks.emplace_back(table);
   }
   add_names(section, "Vanished", comparison.vanished);
+  if (!comparison.vanished.empty())
+    section.blocks.emplace_back(
+        Paragraph{"If that was on purpose, accept it with --removed REGEX."});
+  add_names(section, "Removed on purpose", comparison.removed);
   add_names(section, "New", comparison.added);
   if (const std::string method = method_text(comparison); !method.empty()) {
     section.blocks.emplace_back(Paragraph{method});

@@ -58,10 +58,10 @@ std::string headline(const History& history, std::size_t changes) {
   const std::string scope =
       fmt::format("{} series in {} reports, in order of {}", history.series.size(),
                   history.revisions.size(), history.by_date ? "date" : "file name");
-  if (history.exit_status() == ExitStatus::inconclusive) {
-    return fmt::format("Inconclusive: {}, and none has the {} times that a trend needs.", scope,
-                       min_trend_points);
-  }
+  if (!history.failures.empty())
+    return fmt::format("Benchmarks that fail: {}, among {}.", history.failures.size(), scope);
+  if (history.exit_status() == ExitStatus::inconclusive)
+    return fmt::format("Inconclusive: {}.", scope);
   if (changes == 0)
     return fmt::format("No step or drift beyond {:g}%: {}.", 100 * history.margin, scope);
   return fmt::format("Changes beyond {:g}%: {}, among {}. Still slower than they were: {}.",
@@ -89,6 +89,10 @@ Section history_section(const History& history) {
   Section section{
       "History",
       {Paragraph{headline(history, table.rows.size()), failed ? Tone::bad : Tone::plain}}};
+  for (const std::string& failure : history.failures)
+    section.blocks.emplace_back(Paragraph{"Failure: " + failure + ".", Tone::bad});
+  for (const std::string& gap : history.missing)
+    section.blocks.emplace_back(Paragraph{"Undecided: " + gap + ".", Tone::unsure});
   for (const std::string& warning : history.warnings) {
     section.blocks.emplace_back(Paragraph{"Warning: " + warning + ".", Tone::unsure});
   }

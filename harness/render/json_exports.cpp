@@ -91,6 +91,7 @@ std::string to_json_text(const Comparison& comparison) {
                     {"exit_status", comparison.exit_status()},
                     {"findings", findings},
                     {"vanished", comparison.vanished},
+                    {"removed", comparison.removed},
                     {"new", comparison.added},
                     {"warnings", comparison.warnings}});
 }
@@ -113,6 +114,8 @@ std::string to_json_text(const History& history) {
                     {"exit_status", history.exit_status()},
                     {"margin", history.margin},
                     {"changes", changes},
+                    {"failures", history.failures},
+                    {"missing", history.missing},
                     {"warnings", history.warnings}});
 }
 

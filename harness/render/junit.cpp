@@ -90,7 +90,8 @@ std::string to_junit(const Comparison& comparison) {
   std::vector<TestCase> tests;
   for (const Finding& finding : comparison.findings) {
     const bool unsure = finding.change == Change::inconclusive;
-    const bool fails = finding.change == Change::worse || (unsure && comparison.rules.strict);
+    const bool fails = finding.change == Change::worse || finding.is_missing() ||
+                       (unsure && comparison.rules.strict);
     const bool is_time = finding.aspect == Aspect::time && finding.test;
     tests.push_back({fmt::format("compare.{}", finding.aspect_name()),
                      finding.benchmark + (finding.check.empty() ? "" : ": " + finding.check),
@@ -101,8 +102,10 @@ std::string to_junit(const Comparison& comparison) {
                      is_time ? finding.test->after : 0});
   }
   for (const std::string& name : comparison.vanished) {
-    tests.push_back({"compare.check", name, "skipped", "it vanished"});
+    tests.push_back({"compare.check", name, "failure", "it vanished"});
   }
+  if (!comparison.compared_a_time())
+    tests.push_back({"compare.time", "all", "failure", "no time was compared"});
   return junit_text(tests);
 }
 

@@ -17,6 +17,10 @@ std::string gpu_name(const Report& report) {
   return report.machine.gpu ? report.machine.gpu->name : "no GPU";
 }
 
+auto identity_of(const CaseRecord& record) {
+  return std::tie(record.params, record.source_hash, record.program_hash);
+}
+
 }  // namespace
 
 Collection read_collection(const std::vector<std::string>& places) {
@@ -25,7 +29,7 @@ Collection read_collection(const std::vector<std::string>& places) {
   std::set<std::string> digests;
   std::map<std::string, std::pair<std::size_t, std::size_t>> first_seen;  // A case and its report.
   for (const Path& path : json_files_in(places)) {
-    const std::string text = read_file(path, max_report_bytes);
+    const std::string text = read_result_text(path);
     // A copy would pass for another process run.
     if (!digests.insert(sha256(text)).second) continue;
     collection.paths.push_back(path);
@@ -42,14 +46,15 @@ Collection read_collection(const std::vector<std::string>& places) {
           first_seen.try_emplace(record.label(), cases.size(), collection.reports.size() - 1)
               .first->second;
       cases.push_back(record);
-      if (cases[index].params == record.params && cases[index].source_hash == record.source_hash &&
-          collection.reports[file].machine.cpu == report.machine.cpu) {
+      const Machine& then = collection.reports[file].machine;
+      if (identity_of(cases[index]) == identity_of(record) && then.cpu == report.machine.cpu &&
+          then.cores == report.machine.cores) {
         continue;
       }
-      throw InputError(
-          fmt::format("{} has other code or parameters, or another CPU, in {} than in {}: "
-                      "`compare` and `history` are for that",
-                      record.label(), path.string(), collection.paths[file].string()));
+      throw InputError(fmt::format(
+          "{} has other code or parameters, or another CPU or count of cores, in {} than in {}: "
+          "`compare` and `history` are for that",
+          record.label(), path.string(), collection.paths[file].string()));
     }
   }
   collection.cases = pool_repetitions(cases);

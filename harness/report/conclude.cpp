@@ -10,6 +10,9 @@
 namespace reprise::harness {
 namespace {
 
+// The best kernels come within a few percent of a ceiling, on either side.
+constexpr double far_past_a_ceiling = 1.1;
+
 struct Baseline {
   const RunRecord* run = nullptr;
   const Timing* timing = nullptr;
@@ -48,6 +51,14 @@ std::optional<Ratio> speedup(const Timing& ours, const Baseline& baseline) {
   return speedup_over(*baseline.timing, baseline.run->impl, ours);
 }
 
+// The next best peer would flatter us.
+bool lost_a_peer(const CaseRecord& record) {
+  return std::ranges::any_of(record.runs, [](const RunRecord& run) {
+    return (run.role == Role::peer || run.from_paper) && run.status == Status::pass &&
+           run.missing && !run.seconds;
+  });
+}
+
 void compare(const CaseRecord& record, RunRecord& run) {
   const Timing& ours = *run.seconds;
   run.speedup.over_reference =
@@ -60,7 +71,11 @@ void compare(const CaseRecord& record, RunRecord& run) {
       speedup(ours, fastest(record, [](const RunRecord& other) {
                 return other.all_cores ? &other.all_cores->seconds : nullptr;
               }));
-  run.speedup.over_peer = speedup(ours, best_peer(record));
+  if (lost_a_peer(record)) {
+    run.unmeasured["speedup.over_peer"] = "a peer's time was spoilt";
+  } else {
+    run.speedup.over_peer = speedup(ours, best_peer(record));
+  }
   if (run.cost_model) {
     run.cost_model->measured_speedup =
         speedup(ours, fastest(record, [&](const RunRecord& other) {
@@ -71,7 +86,8 @@ void compare(const CaseRecord& record, RunRecord& run) {
 
 void explain_nulls(RunRecord& run) {
   const bool ran = run.status != Status::skipped && run.status != Status::error;
-  const std::string untimed = ran ? "run once, without timing" : "it did not run to its end";
+  const std::string untimed =
+      ran ? run.missing.value_or("run once, without timing") : "it did not run to its end";
   const auto explain = [&](bool present, const char* field, const std::string& reason) {
     if (!present) run.unmeasured.emplace(field, run.seconds ? reason : untimed);
   };
@@ -81,7 +97,8 @@ void explain_nulls(RunRecord& run) {
   };
   explain(run.seconds.has_value(), "seconds", "");
   explain(run.throughput.has_value(), "throughput", "the time is too short to resolve");
-  explain(run.end_to_end_seconds.has_value(), "end_to_end_seconds", "the run was cut short");
+  explain(run.end_to_end_seconds.has_value(), "end_to_end_seconds",
+          run.missing.value_or("the run was cut short"));
   explain(run.peak_memory_bytes.has_value(), "peak_memory_bytes", "the run was cut short");
   explain(run.ceiling_share.has_value(), "ceiling_share",
           run.processor == Processor::cpu ? "ceilings are measured for the GPU only"
@@ -97,14 +114,25 @@ void explain_nulls(RunRecord& run) {
 
 // A peer is someone else's code: its faults are reported, and do not decide the case.
 void decide(CaseRecord& record) {
-  for (const Status status : {Status::fail, Status::error, Status::inconclusive, Status::pass}) {
-    const auto decisive = std::ranges::find_if(record.runs, [&](const RunRecord& run) {
-      return run.role != Role::peer && run.status == status;
-    });
-    if (decisive == record.runs.end()) continue;
+  const auto blame = [&](Status status, const RunRecord& run, const std::string& reason) {
     record.status = status;
-    if (decisive->reason) record.reason = fmt::format("{}: {}", decisive->impl, *decisive->reason);
-    return;
+    record.reason = fmt::format("{}: {}", run.impl, reason);
+  };
+  for (const Status status : {Status::fail, Status::error, Status::inconclusive}) {
+    for (const RunRecord& run : record.runs) {
+      if (run.role != Role::peer && run.status == status)
+        return blame(status, run, run.reason.value_or(""));
+    }
+  }
+  for (const RunRecord& run : record.runs) {
+    if (run.role == Role::port && run.status == Status::skipped)
+      return blame(Status::skipped, run, run.reason.value_or(""));
+  }
+  for (const RunRecord& run : record.runs) {
+    if (run.missing) return blame(Status::inconclusive, run, *run.missing);
+  }
+  for (const RunRecord& run : record.runs) {
+    if (run.role != Role::peer && run.status == Status::pass) record.status = Status::pass;
   }
 }
 
@@ -127,6 +155,44 @@ const Check* tightest_check(const RunRecord& run) {
   return found == run.checks.end() ? nullptr : &*found;
 }
 
+void drop_passed_ceilings(std::span<CaseRecord> cases) {
+  std::map<std::string, double> passed;  // The largest share, by resource.
+  for (const CaseRecord& record : cases) {
+    for (const RunRecord& run : record.runs) {
+      if (run.status != Status::pass || !run.ceiling || run.ceiling->low <= far_past_a_ceiling)
+        continue;
+      double& share = passed[run.ceiling->baseline];
+      share = std::max(share, run.ceiling->value);
+    }
+  }
+  for (CaseRecord& record : cases) {
+    for (RunRecord& run : record.runs) {
+      if (!run.ceiling || !passed.contains(run.ceiling->baseline)) continue;
+      run.unmeasured["ceiling_share"] =
+          fmt::format("a kernel reached {:.0f}% of the ceiling of {}, so that was measured too low",
+                      100 * passed.at(run.ceiling->baseline), run.ceiling->baseline);
+      run.ceiling.reset();
+      run.ceiling_share.reset();
+    }
+  }
+}
+
+void drop_passed_peaks(GpuInfo& gpu) {
+  std::erase_if(gpu.peaks, [&](const auto& peak) {
+    const auto ceiling = gpu.ceilings.find(peak.first);
+    return ceiling != gpu.ceilings.end() && ceiling->second > far_past_a_ceiling * peak.second;
+  });
+}
+
+double least_seconds(const Work& work, const GpuInfo& gpu) {
+  double seconds = 0;
+  for (const auto& [name, demand] : work.demands) {
+    const ByResource& rates = gpu.ceilings.contains(name) ? gpu.ceilings : gpu.peaks;
+    if (rates.contains(name)) seconds = std::max(seconds, demand / rates.at(name));
+  }
+  return seconds;
+}
+
 void conclude(CaseRecord& record) {
   if (!record.reason) decide(record);
   for (RunRecord& run : record.runs) {
@@ -141,6 +207,7 @@ void rate(RunRecord& run, const Work& work, const GpuInfo* gpu) {
   const Timing& timing = *run.seconds;
   if (timing.low > 0) run.throughput = Throughput{work.amount / timing.median, work.unit};
   if (gpu == nullptr) return;
+  if (gpu->busy) run.unmeasured["ceiling_share"] = "no ceiling was measured: " + *gpu->busy;
 
   Safeguard plausible{.name = "below the data-sheet peak", .passed = true};
   for (const auto& [name, demand] : work.demands) {
@@ -178,12 +245,21 @@ void extrapolate_to_work(RunRecord& run, double amount) {
   if (run.energy.joules) *run.energy.joules *= factor;
 }
 
+bool is_settled(const CaseRecord& record) {
+  return record.status != Status::error &&
+         std::ranges::none_of(record.runs, [](const RunRecord& run) {
+           return run.missing && run.status != Status::skipped;
+         });
+}
+
 ExitStatus exit_status(const std::vector<CaseRecord>& cases) {
   const auto any = [&](Status status) {
     return std::ranges::find(cases, status, &CaseRecord::status) != cases.end();
   };
   if (any(Status::fail) || any(Status::error)) return ExitStatus::failed;
-  return any(Status::inconclusive) ? ExitStatus::inconclusive : ExitStatus::held;
+  return cases.empty() || any(Status::inconclusive) || any(Status::skipped)
+             ? ExitStatus::inconclusive
+             : ExitStatus::held;
 }
 
 }  // namespace reprise::harness

@@ -1,6 +1,8 @@
 // What follows from a case's runs: its status and its ratios. Arithmetic on records alone.
 #pragma once
 
+#include <span>
+
 #include "harness/report/record.hpp"
 #include "harness/support/errors.hpp"
 
@@ -21,9 +23,21 @@ void conclude(CaseRecord& record);
 // no rate is above the data-sheet peak.
 void rate(RunRecord& run, const Work& work, const GpuInfo* gpu);
 
+// A ceiling that a correct kernel passes by far is wrong, so no run keeps a share of it.
+void drop_passed_ceilings(std::span<CaseRecord> cases);
+// So is a peak that the ceiling passes by far: some cards misreport their clocks or widths.
+void drop_passed_peaks(GpuInfo& gpu);
+
+// What the work takes at the card's ceilings or, without those, its peaks.
+double least_seconds(const Work& work, const GpuInfo& gpu);
+
 // Makes an extrapolated run stand for this much work, at the rate that was measured.
 void extrapolate_to_work(RunRecord& run, double amount);
 
+// Whether running it again would add nothing: it did not crash, and no figure was spoilt.
+bool is_settled(const CaseRecord& record);
+
+// Only cases that all passed, and at least one, hold.
 ExitStatus exit_status(const std::vector<CaseRecord>& cases);
 
 }  // namespace reprise::harness

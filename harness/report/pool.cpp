@@ -18,11 +18,12 @@ std::ptrdiff_t gravity(Status status) {
   return std::ranges::find(order, status) - order.begin();
 }
 
-// Of runs with one status, the one nearest to a limit.
+// Of runs with one status, one that was timed, and then the one nearest to a limit.
 auto gravity_of(const RunRecord* run) {
   const Check* check = tightest_check(*run);
   const bool bounded = check != nullptr && check->limit > 0;
-  return std::pair(gravity(run->status), bounded ? check->error.value_or(0) / check->limit : 0);
+  return std::tuple(gravity(run->status), run->seconds.has_value(),
+                    bounded ? check->error.value_or(0) / check->limit : 0);
 }
 
 // A few processes can agree by luck, so the interval is never narrower than a typical one's own.

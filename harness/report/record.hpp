@@ -100,6 +100,8 @@ struct RunRecord {
   bool from_paper = false;
   Status status = Status::skipped;
   std::optional<std::string> reason;
+  // Why a run that was asked for, or some of its figures, could not be had. Its case is no pass.
+  std::optional<std::string> missing;
   std::optional<Timing> seconds;
   std::optional<double> setup_seconds;
   std::optional<double> end_to_end_seconds;
@@ -128,6 +130,7 @@ struct CaseRecord {
   std::optional<std::string> random_stream;
   std::optional<std::string> input_hash;
   std::optional<std::string> source_hash;
+  std::optional<std::string> program_hash;  // Of the user's code, if the case has any.
   Status status = Status::skipped;
   std::optional<std::string> reason;
   std::optional<std::string> checked;  // How much of the case the reference recomputed.
@@ -148,8 +151,9 @@ struct GpuInfo {
   double sm_clock_hz = 0;
   std::optional<std::string> driver;
   std::string driver_cuda_version;
-  ByResource ceilings;  // Measured.
-  ByResource peaks;     // From the data sheet: clocks times widths.
+  ByResource ceilings;              // Measured.
+  ByResource peaks;                 // From the data sheet: clocks times widths.
+  std::optional<std::string> busy;  // Other work, for which no ceiling or idle power was measured.
 };
 
 struct EnergySource {
@@ -176,7 +180,8 @@ inline std::string hardware_of(const Machine& machine) {
 struct Origin {
   std::string date;
   std::string host_name;
-  std::optional<std::string> commit;
+  std::optional<std::string> commit;  // Of the code that was measured, which may be the user's.
+  std::optional<std::string> reprise_commit;
   std::string build_type;
   std::string compiler;
   std::optional<std::string> toolkit;
@@ -198,6 +203,8 @@ struct Report {
   std::vector<CaseRecord> cases;
   Origin origin;  // Set by reading. Writing states this build and this moment.
   std::optional<Shard> shard;
+  // Set if the user's code was measured. An empty one is unknown.
+  std::optional<std::string> users_commit;
 };
 
 }  // namespace reprise::harness

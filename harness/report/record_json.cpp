@@ -69,16 +69,16 @@ REPRISE_JSON_FIELDS(Observable, value, error)
 REPRISE_JSON_FIELDS(Sensitivity, false_alarm_rate, detectable_bias, margin)
 REPRISE_JSON_FIELDS(Check, name, against, kind, error, limit, passed, reason, detail, sensitivity)
 REPRISE_JSON_FIELDS(Safeguard, name, passed, detail)
-REPRISE_JSON_FIELDS(RunRecord, impl, role, processor, from_paper, status, reason, setup_seconds,
-                    end_to_end_seconds, throughput, ceiling_share, ceiling, peak_memory_bytes,
-                    energy, speedup, cost_model, clock_events, observables, checks, safeguards,
-                    diagnosis, unmeasured, seconds, all_cores, pictures)
+REPRISE_JSON_FIELDS(RunRecord, impl, role, processor, from_paper, status, reason, missing,
+                    setup_seconds, end_to_end_seconds, throughput, ceiling_share, ceiling,
+                    peak_memory_bytes, energy, speedup, cost_model, clock_events, observables,
+                    checks, safeguards, diagnosis, unmeasured, seconds, all_cores, pictures)
 REPRISE_JSON_FIELDS(GpuInfo, name, device, compute_capability, multiprocessors, memory_bytes,
-                    l2_bytes, sm_clock_hz, driver, driver_cuda_version, ceilings, peaks)
+                    l2_bytes, sm_clock_hz, driver, driver_cuda_version, ceilings, peaks, busy)
 REPRISE_JSON_FIELDS(EnergySource, source, reason, idle_watts)
 REPRISE_JSON_FIELDS(Machine, gpu, no_gpu_reason, cpu, cores, gpu_energy, cpu_energy)
 REPRISE_JSON_FIELDS(Shard, index, count, selection)
-REPRISE_JSON_FIELDS(Origin, date, host_name, commit, build_type, compiler, toolkit)
+REPRISE_JSON_FIELDS(Origin, date, host_name, commit, reprise_commit, build_type, compiler, toolkit)
 
 // Written out because "case" is a keyword.
 template <class Record, class Visit>
@@ -91,6 +91,7 @@ void for_each_field(Record& record, const Visit& visit) {
   visit("random_stream", record.random_stream);
   visit("input_hash", record.input_hash);
   visit("source_hash", record.source_hash);
+  visit("program_hash", record.program_hash);
   visit("status", record.status);
   visit("reason", record.reason);
   visit("checked", record.checked);

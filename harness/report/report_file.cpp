@@ -9,6 +9,7 @@
 #include "harness/report/record_json.hpp"
 #include "harness/support/build_info.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/host.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -33,7 +34,8 @@ Json context(const Report& report) {
   json["executable"] = report.executable;
   json["command"] = report.command;
   json["version"] = build.version;
-  json["commit"] = text_or_null(build.commit);
+  json["commit"] = text_or_null(report.users_commit.value_or(build.commit));
+  json["reprise_commit"] = text_or_null(build.commit);
   json["build_type"] = build.build_type;
   json["compiler"] = build.compiler;
   json["reference_flags"] = build.reference_flags;
@@ -84,8 +86,15 @@ std::string format_report(const Report& report) {
   return to_text(json, 1) + "\n";
 }
 
+std::string read_result_text(const Path& path) {
+  constexpr double memory_per_byte = 6;  // The text, its tree and the records.
+  const bool is_ours = start_of(path).find(report_schema) != std::string::npos;
+  const auto fits = static_cast<std::uintmax_t>(usable_memory_bytes() / memory_per_byte);
+  return read_file(path, is_ours ? std::max(fits, max_report_bytes) : max_report_bytes);
+}
+
 Report read_report(const Path& path) {
-  return report_in(path, parse_output(path, read_file(path, max_report_bytes)));
+  return report_in(path, parse_output(path, read_result_text(path)));
 }
 
 Report report_in(const Path& path, const Json& json) {

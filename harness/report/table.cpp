@@ -78,6 +78,7 @@ std::string remarks(const CaseRecord& record) {
   };
   for (const RunRecord& run : record.runs) {
     if (run.reason) add(run, fmt::format("{}: {}", name_of(run.status), *run.reason));
+    if (run.missing && run.missing != run.reason) add(run, "not measured: " + *run.missing);
     for (const std::string& sentence : run.diagnosis) add(run, sentence);
     for (const Check& check : run.checks) {
       if (check.passed && !check.detail.empty() && check.detail != run.reason)
@@ -112,6 +113,7 @@ std::string remarks(const CaseRecord& record) {
 
 std::string energy_text(const EnergySource& energy) {
   if (!energy.source) return "not measured: " + energy.reason.value_or("");
+  if (!energy.idle_watts) return *energy.source;
   return fmt::format("{}, idle at {}", *energy.source, quantity_text(energy.idle_watts, "W"));
 }
 
@@ -122,10 +124,12 @@ std::string format_machine(const Machine& machine) {
                                       energy_text(machine.cpu_energy)),
                           5);
   if (!machine.gpu) return text + wrap("GPU  none: " + machine.no_gpu_reason.value_or(""), 5);
-  return text +
-         wrap(fmt::format("GPU  {}, driver {}. Energy {}", machine.gpu->name,
-                          machine.gpu->driver.value_or("unknown"), energy_text(machine.gpu_energy)),
-              5);
+  text +=
+      wrap(fmt::format("GPU  {}, driver {}. Energy {}", machine.gpu->name,
+                       machine.gpu->driver.value_or("unknown"), energy_text(machine.gpu_energy)),
+           5);
+  if (machine.gpu->busy) text += wrap("     No ceiling was measured: " + *machine.gpu->busy, 5);
+  return text;
 }
 
 std::string format_case(const CaseRecord& record, const std::string& headline, bool colour,
@@ -160,7 +164,16 @@ std::string format_case(const CaseRecord& record, const std::string& headline, b
 }
 
 std::string format_summary(const Report& report) {
-  std::string text = summary_text(pool_repetitions(report.cases)) + "\n";
+  constexpr int most_named = 10;
+  const std::vector<CaseRecord> cases = pool_repetitions(report.cases);
+  std::string text =
+      cases.empty() ? "Inconclusive: there is no case to run.\n" : summary_text(cases) + "\n";
+  for (int named = 0; const CaseRecord& record : cases) {
+    const bool is_open = record.status == Status::inconclusive || record.status == Status::skipped;
+    if (!is_open || report.interrupted || ++named > most_named) continue;
+    text +=
+        wrap(fmt::format("Inconclusive: {}: {}", record.label(), record.reason.value_or("")), 2);
+  }
   if (report.interrupted) {
     text += fmt::format("Interrupted by {}: the report is partial.\n", *report.interrupted);
   }

@@ -5,17 +5,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gpu/support/too_large.hpp"
 #include "harness/arrays/hash.hpp"
 #include "harness/device/device.hpp"
-#include "harness/measure/cpu_timer.hpp"
 #include "harness/measure/sampling.hpp"
 #include "harness/report/conclude.hpp"
 #include "harness/run/coverage.hpp"
 #include "harness/run/datasets.hpp"
+#include "harness/run/measurer.hpp"
 #include "harness/run/saving.hpp"
 #include "harness/run/stepping.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/host.hpp"
 #include "harness/support/stopwatch.hpp"
 
 namespace reprise::harness {
@@ -85,53 +85,87 @@ class CaseRunner {
   CaseRecord run() {
     observer_(record_, {.text = "making the inputs"});
     inputs_ = problem_.make_inputs();
-    record_.input_hash = hash_arrays(inputs_);
+    identify();
     for (current_ = 0; current_ < record_.runs.size(); ++current_) {
       attempt();
       if (!whole_work_) continue;
       for (RunRecord& run : record_.runs) extrapolate_to_work(run, *whole_work_);
     }
+    require_a_gpu_run();
     return record_;
   }
 
  private:
-  // One implementation on its way through the stages below.
-  struct Trial {
-    const Implementation& implementation;
-    Plan plan;
-    Arrays inputs;
-    Units units = Units();
-    bool partial = false;
-    std::unique_ptr<Rig> rig;
-    RunRecord run;
-    std::optional<Journal> journal;
-  };
-
-  void announce(const std::string& doing) const {
-    observer_(record_, {current_, fmt::format("{}: {}", record_.runs[current_].impl, doing)});
+  void identify() {
+    inputs_hash_ = hash_arrays(inputs_);
+    // Without a file, the parameters say it all.
+    const Arrays side = prepared_.files().empty() ? Arrays() : problem_.side_inputs();
+    if (!side.empty()) side_hash_ = hash_arrays(side);
+    record_.input_hash = side.empty() ? inputs_hash_ : sha256(inputs_hash_ + side_hash_);
+    std::string programs;
+    for (const std::string& program : prepared_.programs()) programs += hash_file(program);
+    if (!programs.empty()) record_.program_hash = sha256(programs);
   }
 
-  std::string obstacle(const Implementation& implementation) const {
+  void announce(const std::string& doing, double gpu_call_seconds = 0) const {
+    observer_(record_, {current_, fmt::format("{}: {}", record_.runs[current_].impl, doing),
+                        gpu_call_seconds});
+  }
+
+  // What keeps it from running, if anything.
+  struct Obstacle {
+    std::string reason;
+    bool leaves_a_gap = false;  // The case is then no pass.
+  };
+
+  bool was_named(const Implementation& implementation) const {
+    return std::ranges::count(prepared_.task().impls, implementation.name) > 0;
+  }
+
+  Obstacle beyond_this_gpu(const Implementation& implementation, std::string reason) const {
+    return {std::move(reason), implementation.role != Role::peer || was_named(implementation)};
+  }
+
+  std::optional<Obstacle> obstacle(const Implementation& implementation) const {
     const Plan plan = problem_.plan(implementation);
-    if (!plan.unsupported.empty()) return plan.unsupported;
-    if (implementation.processor == Processor::gpu) {
-      if (!machine_.gpu) return "no GPU: " + machine_.no_gpu_reason.value_or("");
-      if (device_lost_) return "an earlier error left the GPU unusable for this case";
+    const bool on_gpu = implementation.processor == Processor::gpu;
+    if (!plan.unsupported.empty())
+      return Obstacle{plan.unsupported, was_named(implementation) && (!on_gpu || machine_.gpu)};
+    if (on_gpu) {
+      if (!machine_.gpu) return Obstacle{"no GPU: " + machine_.no_gpu_reason.value_or("")};
+      if (device_lost_)
+        return beyond_this_gpu(implementation,
+                               "an earlier error left the GPU unusable for this case");
       const double needed =
           total_bytes(problem_.input_specs()) + total_bytes(plan.outputs) + plan.working_bytes;
       if (needed > static_cast<double>(machine_.gpu->memory_bytes))
-        return fmt::format("it needs {}, which is more than the GPU has",
-                           format_quantity(needed, "B"));
+        return beyond_this_gpu(implementation,
+                               fmt::format("it needs {}, which is more than the GPU has",
+                                           format_quantity(needed, "B")));
     }
     const Status reference = record_.runs.front().status;
-    const bool has_judge =
-        current_ == 0 || reference == Status::pass || reference == Status::inconclusive;
-    return has_judge ? "" : "there is no correct reference to check it against";
+    if (current_ == 0 || reference == Status::pass || reference == Status::inconclusive)
+      return std::nullopt;
+    return Obstacle{"there is no correct reference to check it against", true};
+  }
+
+  static void skip(RunRecord& run, const Obstacle& obstacle) {
+    run.reason = obstacle.reason;
+    if (obstacle.leaves_a_gap) run.missing = obstacle.reason;
+  }
+
+  // With a GPU at hand, a reference that passed alone is not what was asked for.
+  void require_a_gpu_run() {
+    const auto first = std::ranges::find(record_.runs, Processor::gpu, &RunRecord::processor);
+    const bool any_ran = std::ranges::any_of(record_.runs, [](const RunRecord& run) {
+      return run.processor == Processor::gpu && run.status != Status::skipped;
+    });
+    if (machine_.gpu && first != record_.runs.end() && !any_ran) first->missing = first->reason;
   }
 
   bool others_will_run() const {
     const auto others = std::span(prepared_.implementations()).subspan(1);
-    return std::ranges::any_of(others, [&](const auto& other) { return obstacle(other).empty(); });
+    return std::ranges::any_of(others, [&](const auto& other) { return !obstacle(other); });
   }
 
   bool is_measured(const Implementation& implementation) const {
@@ -141,16 +175,15 @@ class CaseRunner {
   void attempt() {
     const Implementation& implementation = prepared_.implementations()[current_];
     RunRecord& run = record_.runs[current_];
-    if (std::string reason = obstacle(implementation); !reason.empty()) {
-      run.reason = std::move(reason);
-      return;
-    }
+    if (const std::optional<Obstacle> found = obstacle(implementation)) return skip(run, *found);
     try {
       run = carry_out(implementation);
     } catch (const InputError&) {
       throw;
     } catch (const PortDeclined& declined) {
       run.reason = declined.what();
+    } catch (const gpu::TooLargeForGpu& refusal) {
+      skip(run, beyond_this_gpu(implementation, refusal.what()));
     } catch (const std::exception& error) {
       run.status = implementation.role == Role::port ? Status::fail : Status::error;
       const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
@@ -161,7 +194,7 @@ class CaseRunner {
     }
     // A failed run on the host may have spoilt the inputs for the rest.
     if (implementation.processor == Processor::cpu && run.status != Status::pass &&
-        hash_arrays(inputs_) != record_.input_hash) {
+        hash_arrays(inputs_) != inputs_hash_) {
       inputs_ = problem_.make_inputs();
     }
   }
@@ -183,11 +216,14 @@ class CaseRunner {
     if (trial.journal)
       std::ranges::copy(trial.journal->history(), std::back_inserter(trial.run.diagnosis));
     const double first_seconds = clock.seconds();
+    if (implementation.processor == Processor::gpu) announce("first run done", first_seconds);
     trial.run.peak_memory_bytes = trial.rig->peak_memory_bytes();
+    if (!trial.run.peak_memory_bytes)
+      trial.run.unmeasured["peak_memory_bytes"] = "another process took or freed memory meanwhile";
     const Arrays first = outputs_of(*trial.rig, trial.plan);
 
-    const bool measured = is_measured(implementation);
-    if (measured) time(trial, first_seconds);
+    if (is_measured(implementation)) measurer_.time(trial, first_seconds, coverage_);
+    const bool measured = trial.run.seconds.has_value();
     const Arrays last = measured ? outputs_of(*trial.rig, trial.plan) : first;
     announce("checking");
     check(trial, first, last);
@@ -197,7 +233,7 @@ class CaseRunner {
     }
     for (const auto& [name, seconds] : trial.rig->runner().timings())
       trial.run.observables[name] = {seconds};
-    if (measured) measure_the_rest(trial);
+    if (measured) measurer_.measure_the_rest(trial, coverage_, wants_all_cores(trial));
 
     for (const Safeguard& found : trial.rig->inspect()) trial.run.safeguards.push_back(found);
     decide(trial.run);
@@ -215,8 +251,9 @@ class CaseRunner {
       return;
     CheckpointOptions own = checkpoints_;
     if (current_ + 1 < record_.runs.size()) own.stop_at.reset();
-    trial.journal.emplace(own, label_of(record_, trial.implementation.name),
-                          coverage_.late_steps() ? coverage_.count : 0);
+    StateLabel label = label_of(record_, inputs_hash_, trial.implementation.name);
+    label.side_inputs = side_hash_;
+    trial.journal.emplace(own, label, coverage_.late_steps() ? coverage_.count : 0);
   }
 
   void challenge(Trial& trial) const {
@@ -250,39 +287,6 @@ class CaseRunner {
     }
   }
 
-  void time(Trial& trial, double first_seconds) const {
-    announce("timing");
-    RunRecord& run = trial.run;
-    if (trial.plan.external) {
-      // The runner also checks and reads the program's files, which is not the program's time.
-      run.seconds = time_program([&runner = trial.rig->runner()] {
-        runner.run();
-        return runner.timings().at("wall_seconds");
-      });
-      run.unmeasured["setup_seconds"] = "a program sets up in every call";
-    } else {
-      trial.rig->time(run);
-      // What the first call costs beyond a later one is loading and lazy initialisation.
-      run.setup_seconds =
-          trial.rig->setup_seconds() + std::max(0.0, first_seconds - run.seconds->median);
-      if (trial.journal) {
-        run.setup_seconds.reset();
-        run.unmeasured["setup_seconds"] = "the first run kept checkpoints";
-      }
-    }
-    Work work = trial.plan.work;
-    const std::optional<double> done = trial.rig->runner().work_done();
-    if (trial.partial) {
-      extrapolate(*run.seconds, done ? work.amount / *done : coverage_.factor());
-    } else if (done) {
-      work = work.scaled_to(*done);
-    }
-    rate(run, work, run.processor == Processor::gpu ? &*machine_.gpu : nullptr);
-    if (const auto& prediction = trial.plan.prediction) {
-      run.cost_model = CostModel{prediction->model, prediction->baseline, prediction->speedup};
-    }
-  }
-
   Verdict judge(const Trial& trial, const Arrays& outputs, const Arrays* expected) const {
     Verdict verdict =
         problem_.judge({trial.implementation, inputs_, outputs, expected, coverage_.units, known_});
@@ -298,7 +302,7 @@ class CaseRunner {
 
   void check(Trial& trial, const Arrays& first, const Arrays& last) {
     RunRecord& run = trial.run;
-    if (trial.plan.repeatable && is_measured(trial.implementation)) {
+    if (trial.plan.repeatable && run.seconds) {
       run.safeguards.push_back(safeguard("same bits in every run", same_bits(first, last),
                                          "its first and last runs gave different results"));
     }
@@ -356,42 +360,9 @@ class CaseRunner {
     trial.run.checks.push_back(worst);
   }
 
-  void measure_the_rest(Trial& trial) const {
-    RunRecord& run = trial.run;
-    announce("timing end to end");
-    run.end_to_end_seconds = trial.rig->end_to_end_seconds(*run.seconds);
-    if (is_serial(trial.implementation) && !trial.plan.external &&
-        (current_ > 0 || others_will_run()))
-      time_all_cores(trial);
-
-    const EnergySource& source =
-        run.processor == Processor::gpu ? machine_.gpu_energy : machine_.cpu_energy;
-    if (!source.source) {
-      run.energy.reason = source.reason;
-    } else if (trial.plan.external) {
-      run.energy.reason = "a program's energy cannot be told from that of checking its files";
-    } else if (run.reason || !all_passed(run.checks)) {
-      run.energy.reason = "only a correct result has its energy measured";
-    } else {
-      announce("measuring energy");
-      run.energy = trial.rig->energy(*run.seconds);
-      run.energy.idle_watts = source.idle_watts;
-      if (trial.partial && run.energy.joules) *run.energy.joules *= *run.seconds->extrapolated_by;
-    }
-  }
-
-  void time_all_cores(Trial& trial) const {
-    const bool by_units = trial.partial && !coverage_.late_steps();
-    const double written = total_bytes(trial.plan.outputs) / (by_units ? coverage_.factor() : 1);
-    if (machine_.cores * written > usable_memory_bytes() / 2) {
-      trial.run.unmeasured["all_cores"] = "one copy a core would not fit in memory";
-      return;
-    }
-    announce("timing on all cores");
-    trial.run.all_cores = time_on_all_cores([&] { trial.rig->runner().run(); }, machine_.cores,
-                                            trial.run.seconds->calls_per_sample);
-    if (trial.partial)
-      extrapolate(trial.run.all_cores->seconds, *trial.run.seconds->extrapolated_by);
+  bool wants_all_cores(const Trial& trial) const {
+    return is_serial(trial.implementation) && !trial.plan.external &&
+           (current_ > 0 || others_will_run());
   }
 
   const PreparedCase& prepared_;
@@ -400,10 +371,13 @@ class CaseRunner {
   const Machine& machine_;
   const Observer& observer_;
   const CheckpointOptions& checkpoints_;
+  Measurer measurer_{machine_, [this](const std::string& doing) { announce(doing); }};
   CaseRecord record_;
   Arrays known_;
   Coverage coverage_;
   Arrays inputs_;
+  std::string inputs_hash_;
+  std::string side_hash_;
   Arrays expected_;
   std::size_t current_ = 0;
   std::optional<double> whole_work_;  // As the first whole run counted it.

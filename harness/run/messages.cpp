@@ -12,7 +12,7 @@ REPRISE_JSON_FIELDS(RunOptions, device, once, energy, save, reference_seconds, b
                     min_gpu_seconds)
 REPRISE_JSON_FIELDS(CheckpointOptions, folder, seconds, stop_at, heir, taken_from)
 REPRISE_JSON_FIELDS(Job, task, options, machine, checkpoints)
-REPRISE_JSON_FIELDS(Activity, run, text)
+REPRISE_JSON_FIELDS(Activity, run, text, gpu_call_seconds)
 REPRISE_JSON_FIELDS(Update, record, activity, machine, bad_input, error, final)
 
 std::string encode(const Job& job) {

@@ -7,7 +7,9 @@
 
 #include "harness/ports/spec_workload.hpp"
 #include "harness/ports/with_port.hpp"
+#include "harness/report/conclude.hpp"
 #include "harness/support/build_info.hpp"
+#include "harness/support/commit.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/host.hpp"
 
@@ -36,19 +38,28 @@ PreparedCase::PreparedCase(const Workloads& workloads, Case task, bool load_port
       implementations_.push_back(implementation);
     }
   }
+  for (const std::optional<Port>& port : {task_.port, task_.reference}) {
+    if (port) std::ranges::move(port->files(), std::back_inserter(programs_));
+  }
+  std::ranges::move(problem_->programs(), std::back_inserter(programs_));
+  for (const std::string& program : programs_) note_input(program);
+  for (const auto& [name, value] : parameters_.values()) {
+    if (parameters_.is_file(name)) note_input(to_string(value));
+  }
+  files_ = log_.files();
 }
 
 bool PreparedCase::wants_gpu() const {
   return std::ranges::count(implementations_, Processor::gpu, &Implementation::processor) > 0;
 }
 
-std::vector<std::string> PreparedCase::input_files() const {
-  std::vector<std::string> files;
-  if (task_.spec) files.push_back(*task_.spec);
-  for (const auto& [name, value] : parameters_.values()) {
-    if (parameters_.is_file(name)) files.push_back(to_string(value));
+double PreparedCase::least_gpu_seconds(const GpuInfo& gpu) const {
+  double seconds = 0;
+  for (const Implementation& implementation : implementations_) {
+    if (implementation.processor == Processor::gpu)
+      seconds += least_seconds(problem_->plan(implementation).work, gpu);
   }
-  return files;
+  return seconds;
 }
 
 // On the GPU, of the least demanding implementation: the others are skipped if they do not fit.
@@ -175,6 +186,22 @@ std::string PreparedCase::repeat_command(const std::string& executable,
     words.insert(words.end(), {"--reference-limit", fmt::to_string(options.reference_seconds)});
   }
   return shell_command(words);
+}
+
+std::optional<std::string> users_commit(const std::vector<PreparedCase>& cases) {
+  const auto theirs = std::ranges::find_if(
+      cases, [](const PreparedCase& prepared) { return !prepared.programs().empty(); });
+  if (theirs == cases.end()) return std::nullopt;
+  const std::optional<Port>& port = theirs->task().port;
+  std::vector<std::string> files = port ? port->files() : theirs->programs();
+  // An interpreter may lie in a checkout of its own, as pyenv's does.
+  if (port && files.size() > 1) files.erase(files.begin());
+  std::vector<Path> folders;
+  folders.reserve(files.size() + 1);
+  for (const std::string& file : files) folders.push_back(Path(file).parent_path());
+  // A program that was built outside its sources is usually started from them.
+  folders.emplace_back(port ? port->directory : "");
+  return commit_of(folders);
 }
 
 }  // namespace reprise::harness

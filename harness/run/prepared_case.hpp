@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/run/job.hpp"
+#include "harness/support/file_roles.hpp"
 
 namespace reprise::harness {
 
@@ -26,7 +27,12 @@ class PreparedCase {
   const std::vector<Implementation>& implementations() const { return implementations_; }
 
   bool wants_gpu() const;
-  std::vector<std::string> input_files() const;
+  // All that it is known to read: data, side files, a spec and programs.
+  const std::vector<Path>& files() const { return files_; }
+  // The user's code among them: the port's, and then the reference's.
+  const std::vector<std::string>& programs() const { return programs_; }
+  // What one call of each GPU implementation takes on that card, at the least.
+  double least_gpu_seconds(const GpuInfo& gpu) const;
 
   // Both throw InputError if the arrays cannot fit.
   void require_host_memory() const;
@@ -42,11 +48,17 @@ class PreparedCase {
   std::string largest_that_fits(Processor processor, double available) const;
   void require_memory(Processor processor, double available, const std::string& owner) const;
 
+  InputLog log_;  // First, so that it sees what the others read.
   Case task_;
   std::unique_ptr<const Workload> workload_;
   Parameters parameters_;
   std::unique_ptr<Problem> problem_;
   std::vector<Implementation> implementations_;
+  std::vector<std::string> programs_;
+  std::vector<Path> files_;
 };
+
+// For Report::users_commit.
+std::optional<std::string> users_commit(const std::vector<PreparedCase>& cases);
 
 }  // namespace reprise::harness

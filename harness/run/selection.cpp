@@ -35,6 +35,14 @@ std::vector<std::string> chosen_workloads(const Selection& selection, const Work
   return names.empty() ? names_of(workloads) : names;
 }
 
+std::optional<std::string> suite_file(const Selection& selection) {
+  if (!selection.suite || contains(builtin_suites, *selection.suite)) return std::nullopt;
+  const bool looks_like_path = selection.suite->find_first_of("./") != std::string::npos;
+  std::error_code unreadable;
+  const bool is_file = std::filesystem::is_regular_file(*selection.suite, unreadable);
+  return looks_like_path || is_file ? selection.suite : std::nullopt;
+}
+
 std::vector<Case> cases_of_suite(const Selection& selection, const Workloads& workloads) {
   const std::vector<std::string> chosen = chosen_workloads(selection, workloads);
   if (const auto file = suite_file(selection)) {
@@ -146,14 +154,6 @@ std::vector<Case> take_shard(const std::vector<Case>& cases, const Shard& shard)
 std::uint64_t derive_seed(std::uint64_t seed, const Case& task) {
   for (const unsigned char letter : full_name(task)) seed = SplitMix(seed).bits(letter);
   return seed >> 32;
-}
-
-std::optional<std::string> suite_file(const Selection& selection) {
-  if (!selection.suite || contains(builtin_suites, *selection.suite)) return std::nullopt;
-  const bool looks_like_path = selection.suite->find_first_of("./") != std::string::npos;
-  std::error_code unreadable;
-  const bool is_file = std::filesystem::is_regular_file(*selection.suite, unreadable);
-  return looks_like_path || is_file ? selection.suite : std::nullopt;
 }
 
 std::vector<Case> select_cases(const Selection& selection, const Workloads& workloads) {

@@ -28,9 +28,6 @@ std::vector<Case> select_cases(const Selection& selection, const Workloads& work
 // Empty without --shard.
 std::optional<Shard> shard_of(const Selection& selection, const Workloads& workloads);
 
-// The file that --suite names, if it names one.
-std::optional<std::string> suite_file(const Selection& selection);
-
 // From the case's name alone, so that it is the same in any suite, order or shard.
 std::uint64_t derive_seed(std::uint64_t seed, const Case& task);
 

@@ -2,17 +2,22 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstring>
 
 #include "harness/measure/rapl.hpp"
 #include "harness/report/conclude.hpp"
 #include "harness/support/host.hpp"
+#include "harness/support/host_facts.hpp"
 
 namespace reprise::harness {
 namespace {
 
 constexpr double probe_time_limit = 120;
 constexpr double seconds_to_save = 600;
+// The first run, the warm-up, the samples, the check, and the passes for copies and energy.
+constexpr double calls_of_a_long_run = 10;
+constexpr double usual_share_of_ceiling = 0.5;
 
 std::optional<std::string> describe(const ChildEnd& end, bool finished, double time_limit) {
   switch (end.kind) {
@@ -38,27 +43,27 @@ void mark_unreached(CaseRecord& record, const std::string& reason) {
 
 }  // namespace
 
-Supervisor::Outcome Supervisor::employ(const Job& job, double time_limit,
+Supervisor::Outcome Supervisor::employ(const Job& job, double time_limit, bool stretches,
                                        const Progress& progress) {
   if (const auto signal = interrupt()) return {.mishap = "interrupted by " + signal_name(*signal)};
   Update last;
-  const auto on_line = [&](std::string_view line) {
+  ChildJob worker{.program = "/proc/self/exe",
+                  .arguments = {executable_, worker_argument},
+                  .input = encode(job),
+                  .line_descriptor = update_descriptor,
+                  .time_limit = time_limit,
+                  .grace_seconds = job.checkpoints.folder.empty() ? 0 : seconds_to_save};
+  worker.on_line = [&](std::string_view line) {
     Update update = decode_update(line);
     if (!update.record) update.record = std::move(last.record);
     last = std::move(update);
+    // A call that ended was slow, and did not hang.
+    if (stretches) worker.time_limit += calls_of_a_long_run * last.activity.gpu_call_seconds;
     if (!last.final) progress(last.activity.text);
   };
-  const ChildEnd end =
-      run_child({.program = "/proc/self/exe",
-                 .arguments = {executable_, worker_argument},
-                 .input = encode(job),
-                 .line_descriptor = update_descriptor,
-                 .on_line = on_line,
-                 .time_limit = time_limit,
-                 .grace_seconds = job.checkpoints.folder.empty() ? 0 : seconds_to_save},
-                interrupts_);
+  const ChildEnd end = run_child(worker, interrupts_);
   if (last.bad_input) return {last, last.bad_input};
-  return {last, last.error ? last.error : describe(end, last.final, time_limit)};
+  return {last, last.error ? last.error : describe(end, last.final, worker.time_limit)};
 }
 
 Machine Supervisor::probe(bool with_gpu, std::optional<int> device) {
@@ -75,7 +80,7 @@ Machine Supervisor::probe(bool with_gpu, std::optional<int> device) {
     machine.no_gpu_reason = "no GPU implementation was selected";
   } else {
     const Outcome outcome = employ({.options = options, .machine = machine}, probe_time_limit,
-                                   [](const std::string& /*activity*/) {});
+                                   false, [](const std::string& /*activity*/) {});
     if (!outcome.mishap) return outcome.last.machine.value();
     machine.no_gpu_reason = outcome.mishap;
   }
@@ -83,12 +88,16 @@ Machine Supervisor::probe(bool with_gpu, std::optional<int> device) {
   return machine;
 }
 
-CaseOutcome Supervisor::run(const PreparedCase& prepared, const Machine& machine, double time_limit,
-                            const Progress& progress, const CheckpointOptions& checkpoints) {
+CaseOutcome Supervisor::run(const PreparedCase& prepared, const Machine& machine,
+                            std::optional<double> time_limit, const Progress& progress,
+                            const CheckpointOptions& checkpoints) {
   RunOptions options = options_;
   if (machine.gpu) options.device = machine.gpu->device;
-  const auto [last, mishap] =
-      employ({prepared.task(), options, machine, checkpoints}, time_limit, progress);
+  const double gpu_seconds = machine.gpu ? prepared.least_gpu_seconds(*machine.gpu) : 0;
+  const double usual_limit =
+      default_time_limit + std::floor(calls_of_a_long_run * gpu_seconds / usual_share_of_ceiling);
+  const auto [last, mishap] = employ({prepared.task(), options, machine, checkpoints},
+                                     time_limit.value_or(usual_limit), !time_limit, progress);
   CaseRecord record = last.record ? *last.record : prepared.blank_record();
   record.repeat = prepared.repeat_command(executable_, options);
   const bool interrupted = mishap && !last.final && interrupt();
@@ -105,6 +114,7 @@ CaseOutcome Supervisor::run(const PreparedCase& prepared, const Machine& machine
     record.reason = mishap;
     mark_unreached(record, "the case ended early");
   }
+  drop_passed_ceilings({&record, 1});
   conclude(record);
   // A failure stands, but half a case is no pass.
   if (interrupted && record.status != Status::fail && record.status != Status::error) {

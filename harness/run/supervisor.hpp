@@ -11,6 +11,8 @@
 
 namespace reprise::harness {
 
+inline constexpr double default_time_limit = 900;
+
 struct CaseOutcome {
   CaseRecord record;
   bool bad_input = false;
@@ -27,9 +29,10 @@ class Supervisor {
   Machine probe(bool with_gpu, std::optional<int> device = std::nullopt);
 
   // On the machine's GPU. After an interrupt, the case is recorded as skipped. Several threads may
-  // call it at once.
-  CaseOutcome run(const PreparedCase& prepared, const Machine& machine, double time_limit,
-                  const Progress& progress, const CheckpointOptions& checkpoints = {});
+  // call it at once. Without a time limit, it gets one that follows from its work and the card.
+  CaseOutcome run(const PreparedCase& prepared, const Machine& machine,
+                  std::optional<double> time_limit, const Progress& progress,
+                  const CheckpointOptions& checkpoints = {});
 
   void set_once(bool once) { options_.once = once; }
 
@@ -41,7 +44,7 @@ class Supervisor {
     std::optional<std::string> mishap;  // Why the worker did not finish well.
   };
 
-  Outcome employ(const Job& job, double time_limit, const Progress& progress);
+  Outcome employ(const Job& job, double time_limit, bool stretches, const Progress& progress);
 
   std::string executable_;
   RunOptions options_;

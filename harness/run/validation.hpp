@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,28 @@ std::vector<Case> validation_cases(const Validation& validation, std::uint64_t s
 
 // Why the port's declarations leave the case out, or an empty string. Throws InputError.
 std::string unsupported_part(const std::vector<Setting>& supports, const PreparedCase& prepared);
+
+// How far into the cases a port went. It may decline a kind of case, such as a type, and pass on
+// the others. But small cases say little of a port that declines the large ones.
+class Reach {
+ public:
+  void add(const PreparedCase& prepared, Status of_the_port);
+  // A case that is larger than all that passed, and is of no kind that the port leaves out.
+  std::optional<Case> declined_beyond() const;
+
+ private:
+  using Choices = std::set<std::pair<std::string, Value>>;
+  struct Declined {
+    Case task;
+    double work = 0;
+    Choices choices;
+  };
+
+  std::vector<Declined> declined_;
+  Choices passed_choices_;
+  double most_work_passed_ = 0;
+  int passed_ = 0;
+};
 
 // Replaces any setting of that key.
 void set(Case& task, const Setting& setting);

@@ -7,6 +7,8 @@
 #include <iterator>
 
 #include "harness/device/device.hpp"
+#include "harness/measure/other_work.hpp"
+#include "harness/report/conclude.hpp"
 #include "harness/run/messages.hpp"
 #include "harness/support/descriptor.hpp"
 #include "harness/support/errors.hpp"
@@ -14,6 +16,8 @@
 
 namespace reprise::harness {
 namespace {
+
+constexpr double patience_seconds = 10;
 
 void send(const Update& update) {
   write_all(update_descriptor, encode(update) + "\n");
@@ -23,9 +27,18 @@ Machine probe_gpu(Machine machine, const RunOptions& options) {
   if constexpr (built_with_cuda) {
     select_device(options.device);
     machine.gpu = describe_device();
-    // Idle power first, while the card is still at rest.
-    if (options.energy) machine.gpu_energy = probe_device_energy();
-    if (!options.once) machine.gpu->ceilings = measure_ceilings();
+    if (options.once) return machine;
+    machine.gpu->busy = OtherWork(find_other_work, patience_seconds).measure_alone([&] {
+      // Idle power first, while the card is still at rest.
+      if (options.energy) machine.gpu_energy = probe_device_energy();
+      machine.gpu->ceilings = measure_ceilings();
+    });
+    if (machine.gpu->busy) {
+      if (options.energy) machine.gpu_energy = probe_device_energy();
+      machine.gpu_energy.idle_watts.reset();
+      machine.gpu->ceilings.clear();
+    }
+    drop_passed_peaks(*machine.gpu);
   }
   return machine;
 }

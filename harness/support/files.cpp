@@ -2,17 +2,20 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <iostream>
 #include <iterator>
 #include <random>
 #include <system_error>
 
 #include "harness/support/descriptor.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/file_roles.hpp"
 #include "harness/support/text.hpp"
 
 namespace reprise::harness {
@@ -31,24 +34,37 @@ auto attempt(std::string_view verb, const Path& path, const Action& action) {
   }
 }
 
-// A new file beside its destination, so that the rename stays within one file system.
+// A new file beside its destination, so that the rename stays within one file system. It gets its
+// name when it is whole, so that no signal can leave half of it behind.
 class Draft {
  public:
   explicit Draft(const Path& destination)
       : destination_(fs::weakly_canonical(fs::absolute(destination))),
-        path_(destination_.parent_path() / fmt::format(".reprise-{:08x}", std::random_device()())),
-        file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {}
+        path_(destination_.parent_path() /
+              fmt::format("{}{:08x}", draft_prefix, std::random_device()())),
+        file_(create()) {}
   ~Draft() { unlink(path_.c_str()); }
 
   int descriptor() const { return file_.get(); }
 
   void commit() {
-    if (fs::exists(destination_)) fs::permissions(path_, fs::status(destination_).permissions());
     check_errno(fsync(file_.get()));
+    if (!fs::exists(path_)) {
+      const std::string nameless = fmt::format("/proc/self/fd/{}", file_.get());
+      check_errno(linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, path_.c_str(), AT_SYMLINK_FOLLOW));
+    }
+    if (fs::exists(destination_)) fs::permissions(path_, fs::status(destination_).permissions());
     fs::rename(path_, destination_);
   }
 
  private:
+  // NFS has no files without a name.
+  int create() const {
+    const int nameless = open(path_.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    return nameless >= 0 ? nameless
+                         : open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  }
+
   Path destination_;
   Path path_;
   Descriptor file_;
@@ -57,6 +73,7 @@ class Draft {
 }  // namespace
 
 std::ifstream open_input(const Path& path) {
+  note_input(path);
   return attempt("read", path, [&] {
     check_errno(access(path.c_str(), R_OK));
     if (!fs::is_regular_file(path)) {
@@ -73,10 +90,18 @@ std::string read_file(const Path& path, std::uintmax_t max_bytes) {
   if (size > max_bytes) {
     throw InputError(fmt::format("'{}' is over the limit of {} bytes", path.string(), max_bytes));
   }
-  std::string text;
-  text.reserve(size);
-  std::copy(std::istreambuf_iterator<char>(file), {}, std::back_inserter(text));
+  file.exceptions(std::ios::badbit);
+  std::string text(size, '\0');
+  text.resize(file.read(text.data(), std::ssize(text)).gcount());
   return text;
+}
+
+std::string start_of(const Path& path) {
+  if (std::error_code absent; !fs::is_regular_file(path, absent)) return "";
+  std::string start(256, '\0');
+  start.resize(
+      std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  return start;
 }
 
 std::vector<Path> json_files_in(const std::vector<std::string>& places) {
@@ -126,6 +151,20 @@ void stream_atomically(const Path& path, const std::function<void(const Append&)
 
 void write_atomically(const Path& path, std::initializer_list<std::string_view> parts) {
   stream_atomically(path, [&](const Append& append) { std::ranges::for_each(parts, append); });
+}
+
+void require_output_delivered() {
+  if (std::cout.flush()) return;
+  pollfd output{STDOUT_FILENO};
+  const bool reader_left = poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) != 0;
+  if (!reader_left) throw InputError("cannot write to standard output");
+}
+
+Path name_for_earlier(const Path& path) {
+  Path name = path.string() + ".earlier";
+  for (int copy = 2; fs::exists(fs::symlink_status(name)); ++copy)
+    name = fmt::format("{}.earlier-{}", path.string(), copy);
+  return name;
 }
 
 void make_folder(const Path& path) {

@@ -14,10 +14,13 @@ namespace reprise::harness {
 
 using Path = std::filesystem::path;
 
-// Opens a regular file, in binary mode.
+// Opens a regular file, in binary mode, and notes it as an input.
 std::ifstream open_input(const Path& path);
 
 std::string read_file(const Path& path, std::uintmax_t max_bytes);
+
+// Enough of a regular file to tell its kind, or nothing. That does not make it an input.
+std::string start_of(const Path& path);
 
 inline constexpr std::size_t max_listed_files = 10000;
 
@@ -35,6 +38,15 @@ void write_atomically(const Path& path, std::initializer_list<std::string_view> 
 // The same for a file that `produce` writes in pieces. If that throws, the file is as it was.
 using Append = std::function<void(std::string_view)>;
 void stream_atomically(const Path& path, const std::function<void(const Append&)>& produce);
+
+// Where a file system cannot hold a file without a name, a killed writer leaves one that starts so.
+inline constexpr std::string_view draft_prefix = "reprise-draft-";
+
+// Throws if anything that was sent to std::cout is lost, unless its reader has left.
+void require_output_delivered();
+
+// NAME.earlier, or NAME.earlier-2 and so on: the first that is free. No reader takes it for .json.
+Path name_for_earlier(const Path& path);
 
 // Makes the folder, with its parents, unless it exists.
 void make_folder(const Path& path);

@@ -6,32 +6,39 @@
 
 #include <algorithm>
 #include <atomic>
-#include <fstream>
+#include <cstdlib>
 #include <future>
 #include <thread>
 #include <vector>
 
-namespace reprise::harness {
+#include "harness/support/host_facts.hpp"
 
-std::string cpu_model() {
-  std::ifstream facts("/proc/cpuinfo");
-  for (std::string line; std::getline(facts, line);) {
-    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
-  }
-  return "unknown";
+namespace reprise::harness {
+namespace {
+
+const CgroupLimits& own_limits() {
+  static const CgroupLimits limits = cgroup_limits();
+  return limits;
 }
+
+}  // namespace
 
 int usable_cores() {
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return static_cast<int>(std::thread::hardware_concurrency());
+  double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                     ? CPU_COUNT(&allowed)
+                     : static_cast<int>(std::thread::hardware_concurrency());
+  // Not every site enforces it.
+  const char* granted = std::getenv("SLURM_CPUS_PER_TASK");
+  if (const double count = granted == nullptr ? 0 : std::strtod(granted, nullptr); count >= 1)
+    cores = std::min(cores, count);
+  // Rounded up, as a part of the quota that is left unused would flatter the GPU.
+  return static_cast<int>(std::ceil(std::min(cores, own_limits().cores)));
 }
 
 double usable_memory_bytes() {
-  auto bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  if (double limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
-    bytes = std::min(bytes, limit);
-  }
+  double bytes = std::min(static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+                          own_limits().memory_bytes);
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
     bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
   }

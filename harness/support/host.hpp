@@ -8,12 +8,10 @@
 
 namespace reprise::harness {
 
-std::string cpu_model();
-
-// Respects the affinity mask, which batch schedulers set.
+// The least of the affinity mask, the cgroup's quota and what Slurm gave the task.
 int usable_cores();
 
-// The least of the machine's memory, the container's limit and the address-space limit.
+// The least of the machine's memory, the cgroup's limit and the address-space limit.
 double usable_memory_bytes();
 
 std::int64_t peak_resident_bytes();

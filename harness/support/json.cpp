@@ -31,6 +31,7 @@ Json parse(const Path& path, const std::string& text, const Json::parser_callbac
 
 std::size_t non_finite_prefix(std::string_view text) {
   const std::size_t sign = text.starts_with('-') ? 1 : 0;
+  if (text.size() == sign || text[sign] < 'A') return 0;  // Most of a file is digits and spaces.
   for (const std::string_view word : {"NaN", "nan", "Infinity", "inf"}) {
     if (text.substr(sign).starts_with(word)) return sign + word.size();
   }

@@ -37,7 +37,7 @@ struct ChildJob {
   std::string input;
   int line_descriptor = 0;  // In the child. Its standard output goes to our standard error.
   std::function<void(std::string_view line)> on_line;
-  double time_limit = 0;
+  double time_limit = 0;  // on_line may raise it.
   // If set, an interrupt or the time limit first sends it SIGTERM, and waits so long for its end.
   double grace_seconds = 0;
 };

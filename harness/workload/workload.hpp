@@ -123,6 +123,10 @@ class Problem {
   virtual Specs input_specs() const = 0;
   // Generates or reads them. Throws InputError for bad contents.
   virtual Arrays make_inputs() = 0;
+  // What it took from files that is neither in the inputs nor in a parameter, such as a table of
+  // materials. It belongs to the case's identity, as do the files of any code of the user's.
+  virtual Arrays side_inputs() const { return {}; }
+  virtual std::vector<std::string> programs() const { return {}; }
 
   virtual Plan plan(const Implementation& implementation) const = 0;
   virtual Verdict judge(const Evidence& evidence) const = 0;

@@ -146,7 +146,7 @@ def test_a_wrong_missing_or_other_run_tests_nothing(reprise, change, reason):
 def test_what_the_source_leaves_unknown_is_not_testable(reprise, field):
     with_claims(reprise, [own_claim(**{field: None}, shown_against="cub")])
     status, claims = judged(reprise, stored_case("reduce", "paper-normal")[0])
-    assert (status, claims["over-warp-shuffle"]["verdict"]) == (0, "not testable")
+    assert (status, claims["over-warp-shuffle"]["verdict"]) == (4, "not testable")
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,7 @@ def test_a_bad_claim_is_named(reprise, fields, cause):
 def test_without_a_gpu_nothing_runs_and_an_older_report_stays(reprise):
     save(reprise, "reprise-report.json", "kept")
     result = reprise("reproduce", "--no-energy")
-    assert result.status == 0
+    assert result.status == 4
     assert "Not testable: no GPU" in result.out
     assert "no claim was tested" in result.out
     assert (reprise.folder / "reprise-report.json").read_text() == "kept"

@@ -56,3 +56,11 @@ def test_a_device_that_is_not_there_exits_3(planted):
     result = planted.case("squares", "--device=99", n=5, impls=["gpu-correct"])
     assert result.status == 3
     assert "no device 99" in result.err
+
+
+def test_a_kernel_that_the_card_is_too_small_for_is_skipped_and_no_pass(planted):
+    result = planted.case("squares", "--once", impls=["gpu-wants-more-shared", "gpu-correct"])
+    skipped = result.runs["gpu-wants-more-shared"]
+    assert (result.status, skipped["status"]) == (4, "skipped")
+    assert "1048576 bytes of shared memory" in skipped["reason"]
+    assert result.runs["gpu-correct"]["status"] == "pass"

@@ -42,7 +42,8 @@ def nvbench_state(name, **summaries):
 @pytest.mark.parametrize(("name", "count"), BENCHMARKS_IN.items())
 def test_real_files_give_each_benchmark_once(reprise, name, count):
     status, comparison = answer(reprise, "compare", shared(name), shared(name))
-    assert (status, len(verdicts(comparison))) == (0, count)
+    has_a_failed_benchmark = "v171" in name
+    assert (status, len(verdicts(comparison))) == (int(has_a_failed_benchmark), count)
 
 
 @pytest.mark.parametrize(
@@ -53,9 +54,11 @@ def test_real_files_give_each_benchmark_once(reprise, name, count):
         ("nvbench_ref.json", "nvbench_cmp.json"),
     ],
 )
-def test_two_runs_of_one_binary_are_the_same(reprise, old, new):
-    status, comparison = answer(reprise, "compare", "--strict", shared(old), shared(new))
-    assert (status, set(verdicts(comparison).values())) == (0, {"same"})
+def test_two_runs_of_one_binary_have_not_changed(reprise, old, new):
+    status, comparison = answer(reprise, "compare", shared(old), shared(new))
+    from_a_busy_machine = old.startswith("gbench")
+    expected = "inconclusive" if from_a_busy_machine else "same"
+    assert (status, set(verdicts(comparison).values())) == (0, {expected})
 
 
 def test_a_doubling_fails_even_on_that_noisy_machine(reprise):
@@ -72,7 +75,7 @@ def test_repetitions_in_one_file_are_one_process_run(reprise):
     new = save(reprise, "new.json", google_file({"a": [110, 110.1, 109.9] * 10}))
     status, comparison = answer(reprise, "compare", old, new)
     (finding,) = comparison["findings"]
-    assert (status, finding["verdict"], finding["new_runs"]) == (0, "same", 1)
+    assert (status, finding["verdict"], finding["new_runs"]) == (0, "inconclusive", 1)
     assert finding["margin"] == 0.4
 
 

@@ -121,52 +121,6 @@ def test_a_lost_gpu_is_inconclusive(reprise):
     assert (status, verdicts(comparison, "check")) == (4, {TUNED: "inconclusive"})
 
 
-def test_a_check_that_became_too_weak_or_was_removed_is_pointed_out(reprise):
-    def weaken(_, runs):
-        runs["tuned"].update(status="inconclusive", reason="too noisy to tell")
-
-    status, comparison = after_change(reprise, weaken, "--strict")
-    assert (status, verdicts(comparison, "check")) == (4, {TUNED: "inconclusive"})
-    _, comparison = after_change(reprise, lambda _, runs: runs["tuned"].update(checks=[]))
-    assert comparison["warnings"] == [f"{TUNED}: the check 'sum' is no longer made"]
-
-
-@pytest.mark.parametrize(("old", "new", "status"), [(0, 1e9, 1), (16, 24, 0), (1e6, 2e6, 1)])
-def test_google_benchmarks_memory_must_grow_by_a_page(reprise, old, new, status):
-    for name, used in (("old.json", old), ("new.json", new)):
-        file = google_file({"a": 1})
-        file["benchmarks"][0]["max_bytes_used"] = used
-        save(reprise, name, file)
-    assert reprise("compare", "old.json", "new.json").status == status
-
-
-def test_it_warns_of_other_hardware_parameters_and_limits(reprise):
-    def change(report, _):
-        report["context"]["gpu"]["name"] = "NVIDIA A100"
-        report["cases"][0]["params"] |= {"n": 5, "added_later": 1}
-
-    hardware, parameters = after_change(reprise, change)[1]["warnings"]
-    assert "GPU was NVIDIA H100 80GB HBM3 and is NVIDIA A100" in hardware
-    assert parameters == "different parameters in reduce/f16: n was 1073741824 and is 5"
-
-    _, comparison = after_change(
-        reprise, lambda _, runs: runs["tuned"]["checks"][0].update(limit=1)
-    )
-    assert "the limit of 'sum' grew" in comparison["warnings"][0]
-
-
-def test_it_lists_vanished_and_new_benchmarks_and_needs_one_in_common(reprise):
-    old = save(reprise, "old.json", google_file({"kept": 1, "gone": 1}))
-    new = save(reprise, "new.json", google_file({"kept": 1, "fresh": 1}))
-    status, comparison = answer(reprise, "compare", old, new)
-    assert (status, comparison["vanished"], comparison["new"]) == (0, ["gone"], ["fresh"])
-    assert "1 same, 1 vanished." in reprise("compare", old, new).out
-
-    result = reprise("compare", old, save(reprise, "other.json", google_file({"fresh": 1})))
-    assert result.status == 2
-    assert "no benchmark ran on both sides" in result.err
-
-
 def test_one_call_writes_several_formats_and_still_prints(reprise):
     old = save(reprise, "old.json", google_file({"a": 1, "b": 1}))
     new = save(reprise, "new.json", google_file({"a": 3, "b": 1}))

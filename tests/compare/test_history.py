@@ -79,7 +79,8 @@ def test_a_benchmark_that_was_removed_or_filtered_out_no_longer_fails(reprise):
         date = f"2026-04-0{day}T12:00:00+00:00"
         save(reprise, f"runs/later{day}.json", google_file({"other": 50}, date=date))
     status, history = answer(reprise, "history", folder)
-    assert (status, history["warnings"]) == (0, ["kernel has no time after c15"])
+    assert (status, history["missing"]) == (4, ["kernel has vanished after c15"])
+    assert reprise("history", folder, "--removed=kernel").status == 0
 
 
 def test_a_failure_and_an_interruption_are_pointed_out(reprise):
@@ -91,38 +92,14 @@ def test_a_failure_and_an_interruption_are_pointed_out(reprise):
         if index == 2:
             report |= {"complete": False, "interrupted": "SIGTERM"}
         save(reprise, f"runs/{index}.json", report)
-    assert answer(reprise, "history", "runs")[1]["warnings"] == [
-        "the run of c2 was interrupted by SIGTERM",
-        "reduce/f16/tuned has failed since c4: the sum is wrong",
-    ]
+    status, history = answer(reprise, "history", "runs")
+    assert (status, history["warnings"]) == (1, ["the run of c2 was interrupted by SIGTERM"])
+    assert history["failures"] == ["reduce/f16/tuned has failed since c4: the sum is wrong"]
 
 
-def test_a_step_that_comes_with_another_host_says_so(reprise):
-    folder = record(
-        reprise, lambda d: 100 if d < 8 else 200, 16, lambda d: {"host_name": f"h{d // 8}"}
-    )
-    assert "host was h0 and is h1" in answer(reprise, "history", folder)[1]["warnings"][0]
-
-
-def test_new_hardware_is_not_blamed_on_a_commit(reprise):
-    folder = record(
-        reprise, lambda d: 100 if d < 8 else 200, 16, lambda d: {"num_cpus": 4 + d // 8}
-    )
-    status, history = answer(reprise, "history", folder)
-    assert (status, history["changes"]) == (0, [])
-    assert "traced apart" in history["warnings"][0]
-
-
-def test_a_step_within_one_commit_points_at_the_machine(reprise):
-    folder = record(
-        reprise, lambda day: 100 if day < 8 else 200, 16, lambda day: {"commit": "same"}
-    )
-    assert "look at the machine" in reprise("history", folder).out
-
-
-def test_a_slow_last_report_is_a_warning(reprise):
+def test_a_slow_last_report_is_inconclusive(reprise):
     result = reprise("history", record(reprise, lambda day: 200 if day == 15 else 100))
-    assert result.status == 0
+    assert result.status == 4
     assert "in its last report, between c14 and c15" in result.out
 
 

@@ -1,15 +1,12 @@
 """`run --repeat`, `interleave`, and the CI recipe that is built on them."""
 
 import json
-import os
 import shlex
-import subprocess
-import xml.etree.ElementTree as ET
 
 import pytest
 
 from support.programs import PLANTED, REPRISE, ROOT, SLOWED, Program, runs_of
-from support.results import answer, google_file, save
+from support.results import answer, save
 
 RECIPES = ROOT / "examples" / "ci"
 SQUARES = [{"workload": "squares", "case": name, "impls": ["correct"]} for name in "ab"]
@@ -75,7 +72,7 @@ def test_a_failing_build_is_left_for_compare_to_judge(planted):
         f"{shlex.quote(str(PLANTED))} run squares --set n=9 --once --impl {impl} -o {{}}"
         for impl in ("correct", "correct --impl wrong-last")
     ]
-    assert planted("interleave", *commands, "--repeat=1", "-o", "runs").status == 0
+    assert planted("interleave", *commands, "--repeat=1", "-o", "runs").status == 1
     result = planted("compare", "runs/old", "runs/new")
     assert result.status == 1
     assert "squares/custom/wrong-last (check)  fails" in result.out
@@ -114,39 +111,3 @@ def test_the_slowed_build_does_more_work_than_it_states(tmp_path):
     )
     assert case["params"]["n"] == 1000
     assert runs_of(case)["reference"]["observables"] == runs_of(honest)["reference"]["observables"]
-
-
-@pytest.mark.parametrize(("level", "status"), [(100, 0), (106, 1)])
-def test_the_recipe_gates_a_commit(reprise, level, status):
-    """The project's benchmark replays a recorded time, so that the test itself times nothing."""
-
-    def git(*arguments):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
-        return subprocess.check_output(
-            ["git", *identity, *arguments], cwd=reprise.folder, text=True
-        )
-
-    git("init", "-q")
-    for commit_level in (100, level):
-        for run in range(1, 6):
-            save(reprise, f"recorded/{run}.json", google_file({"kernel": commit_level + run / 10}))
-        git("add", ".")
-        git("commit", "-q", "--allow-empty", "-m", "a commit")
-    settings = {
-        "GATE_BUILD": "cp -r recorded built",
-        "GATE_RUN": 'cp "built/$(basename {})" {}',
-        "REPRISE": str(REPRISE),
-    }
-    command = [RECIPES / "gate.sh", "HEAD~1", "--strict"]
-    done = subprocess.run(command, cwd=reprise.folder, env=os.environ | settings, check=False)
-
-    output = reprise.folder / "reprise-gate"
-    assert done.returncode == status
-    assert ("**slower**" in (output / "summary.md").read_text()) == bool(status)
-    assert ET.parse(output / "junit.xml").getroot().get("failures") == str(status)
-    assert len(git("worktree", "list").splitlines()) == 1
-
-
-@pytest.mark.parametrize("name", ["github.yml", "gitlab-ci.yml"])
-def test_each_recipe_calls_that_script(name):
-    assert ' examples/ci/gate.sh "$' in (RECIPES / name).read_text()

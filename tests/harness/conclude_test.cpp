@@ -85,5 +85,47 @@ TEST(Ceiling, MayBePassedButTheDataSheetPeakMayNot) {
   EXPECT_FALSE(rated(121).safeguards.at(0).passed);
 }
 
+TEST(BusyCard, APeerWithoutATimeLeavesNoRatioOverPeersAndNoPass) {
+  RunRecord spoilt = run("quick", Role::peer, 1);
+  spoilt.seconds.reset();
+  spoilt.missing = "busy";
+  const CaseRecord record =
+      concluded({run("ours", Role::gpu, 1), run("slow", Role::peer, 9), spoilt});
+  EXPECT_FALSE(record.runs[0].speedup.over_peer);
+  EXPECT_EQ(record.runs[2].unmeasured.at("seconds"), "busy");
+  EXPECT_EQ(exit_status({record}), ExitStatus::inconclusive);
+}
+
+TEST(Ceilings, OneThatAKernelPassesByFarIsDroppedFromEveryCase) {
+  const auto at_share = [](const char* resource, double share) {
+    RunRecord one = run("ours", Role::gpu, 1);
+    one.ceiling_share = share;
+    one.ceiling = Ratio{share, share, share, false, resource};
+    return CaseRecord{.runs = {one}};
+  };
+  std::vector cases{at_share(resource::read, 0.5), at_share(resource::read, 1.98),
+                    at_share(resource::fp32, 1.02)};
+  drop_passed_ceilings(cases);
+  EXPECT_FALSE(cases[0].runs[0].ceiling_share);
+  EXPECT_THAT(cases[1].runs[0].unmeasured.at("ceiling_share"), testing::HasSubstr("198%"));
+  EXPECT_EQ(cases[2].runs[0].ceiling_share, 1.02);
+}
+
+TEST(Peaks, OneThatTheCardMisreportsFailsNoRun) {
+  GpuInfo gpu{.ceilings = {{resource::read, 160e9}, {resource::fp32, 5.05e12}},
+              .peaks = {{resource::read, 41.6e9}, {resource::fp32, 5e12}}};
+  drop_passed_peaks(gpu);
+  RunRecord honest = run("ours", Role::gpu, 1);
+  rate(honest, {1, "bytes/s", {{resource::read, 150e9}}}, &gpu);
+  EXPECT_TRUE(honest.safeguards.at(0).passed);
+  EXPECT_TRUE(gpu.peaks.contains(resource::fp32));
+}
+
+TEST(LeastTime, FollowsTheSlowestResourceOfTheCard) {
+  const GpuInfo gpu{.ceilings = {{resource::read, 1e12}}, .peaks = {{resource::fp64, 1e12}}};
+  EXPECT_EQ(least_seconds({.demands = {{resource::read, 1e12}, {resource::fp64, 170e12}}}, gpu),
+            170);
+}
+
 }  // namespace
 }  // namespace reprise::harness

@@ -78,6 +78,15 @@ TEST(Throttling, SaysSoIfTheClockNeverComesUp) {
   EXPECT_EQ(filter.summary().median, 9);
 }
 
+TEST(Throttling, StopsRestingWhenTheClockIsLocked) {
+  ThrottleFilter filter(2e9);
+  double wall = 0;
+  while (!filter.done(wall)) wall += 1e-4 + filter.add(1e-4, 1e9);
+  EXPECT_LT(wall, 0.6);
+  EXPECT_EQ(filter.summary().samples.size(), SamplingLimits().plenty_of_samples);
+  EXPECT_EQ(filter.summary().sm_clock_hz, 1e9);
+}
+
 TEST(StoppingRule, SamplesForAShorterOrALongerTimeIfAsked) {
   for (const auto& [min_seconds, count] : {std::pair(0.25, 16), {2.0, 128}}) {
     ThrottleFilter filter(2e9, limits_for(min_seconds));

@@ -27,7 +27,7 @@ MpiDefault=none
 MailProg=/bin/true
 SlurmdParameters=config_overrides
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
-NodeName=node[1-2] NodeHostname=localhost NodeAddr=127.0.0.2,127.0.0.2 Port=[17001-17002] CPUs=1
+NodeName=node[1-2] NodeHostname=localhost NodeAddr=127.0.0.2,127.0.0.2 Port=[17001-17002] CPUs=4
 PartitionName=main Nodes=ALL Default=YES State=UP
 END
 export SLURM_CONF=$folder/slurm.conf

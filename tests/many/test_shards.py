@@ -13,7 +13,8 @@ SWEEP = ["reduce", "--sweep=n=10,20,30", "--sweep=dtype=f16,f32", "--once"]
 
 def shards(reprise, count, *words):
     for index in range(count):
-        assert reprise("run", *words, f"--shard={index}/{count}", f"-o{index}.json").status == 0
+        result = reprise("run", *words, f"--shard={index}/{count}", f"-o{index}.json")
+        assert result.status == (4 if "no case to run" in result.out else 0)
     return [f"{index}.json" for index in range(count)]
 
 

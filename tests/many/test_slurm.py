@@ -10,6 +10,7 @@ import pytest
 
 from support.checkpoints import LONG_SWEEPS, results_of, wait_for_step
 from support.programs import REPRISE, load_report, missing_tool
+from support.results import save
 from support.waiting import wait_for
 
 pytestmark = pytest.mark.workload("anneal")
@@ -120,3 +121,46 @@ def test_what_cannot_be_submitted_is_named(reprise, words, status, message):
     result = reprise("submit", *words)
     assert (result.status, message in result.err) == (status, True), result.err
     assert not list(reprise.folder.rglob("job.reprise"))
+
+
+@pytest.mark.parametrize(
+    ("words", "asked", "requires_gpu"),
+    [
+        ([], ["--cpus-per-task=4", "--gres=gpu:1"], True),
+        (["--no-gpu"], ["--cpus-per-task=4"], False),
+        (["--impl=reference"], ["--cpus-per-task=4"], False),
+        (["--sbatch=--gpus=a100:1", "--sbatch=--cpus-per-gpu=9"], [], True),
+    ],
+)
+def test_a_task_asks_for_cores_and_a_gpu_unless_told_otherwise(reprise, words, asked, requires_gpu):
+    out = reprise("submit", "anneal", "--dry-run", *words).out
+    array, merge = [line.split() for line in out.splitlines() if line.startswith("sbatch")]
+    assert [word for word in array if word.startswith(("--gres", "--cpus-per-task"))] == asked
+    assert not set(asked) & set(merge)
+    assert ("--require-gpu" in out) == requires_gpu
+
+
+@pytest.mark.parametrize("of_release_1", [False, True])
+def test_a_job_on_another_cluster_is_looked_for_there(reprise, of_release_1):
+    scripts = {
+        "sbatch": 'echo "$@" >> submitted; echo "41;far"',
+        "squeue": 'case "$*" in *--clusters=*far*) echo "CLUSTER: far"; echo 41;; esac',
+    }
+    for name, text in scripts.items():
+        (reprise.folder / save(reprise, f"bin/{name}", f"#!/bin/sh\n{text}")).chmod(0o755)
+    reprise.environment["PATH"] = f"{reprise.folder}/bin:{os.environ['PATH']}"
+    options = ["--sbatch=--clusters=near,far", "--merge-sbatch=--time=5"]
+    assert reprise("submit", "anneal", *options).status == 0
+    _, merge = (reprise.folder / "submitted").read_text().splitlines()
+    assert "afterany:41 --clusters=far" in merge
+    if of_release_1:
+        job = {
+            "schema": "reprise.job/1",
+            "shards": 2,
+            "at_once": None,
+            "sbatch": ["--clusters=far"],
+        }
+        job |= {"merge_sbatch": [], "array_job": "41", "merge_job": "42"}
+        save(reprise, "reprise-job/job.reprise", job)
+    result = reprise("submit", "--resubmit=reprise-job", "--sbatch=--time=9")
+    assert (result.status, "scancel --clusters=far 41" in result.err) == (2, True)

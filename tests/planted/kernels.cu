@@ -1,3 +1,4 @@
+#include "gpu/support/kernel.cuh"
 #include "gpu/support/launch.hpp"
 #include "gpu/support/resources.hpp"
 #include "tests/planted/kernels.hpp"
@@ -82,15 +83,17 @@ std::unique_ptr<Runner> set_up_squares_on_gpu(const std::string& name, const Bin
   if (name == "gpu-illegal-address") squares = nullptr;
   const bool strays = name == "gpu-other-stream";
 
-  return make_runner(
-      [=, stream = bindings.stream, other = make_independent_stream(), calls = 0]() mutable {
-        if (name == "gpu-answers-once" && ++calls > 1) return;
-        square_kernel<<<gpu::ceil_div(count, threads), threads, 0, strays ? other.get() : stream>>>(
-            input.data(), count, squares, strays ? 4000000 : 0);
-        gpu::check_launch();
-        if (name == "gpu-writes-input") check(cudaMemsetAsync(input.data(), 0, 1, stream));
-        if (name.ends_with("synchronises")) check(cudaStreamSynchronize(stream));
-      });
+  return make_runner([=, stream = bindings.stream, other = make_independent_stream(),
+                      calls = 0]() mutable {
+    if (name == "gpu-answers-once" && ++calls > 1) return;
+    if (name == "gpu-wants-more-shared")
+      gpu::launch(square_kernel, {1, threads, 1 << 20}, stream, input.data(), count, squares, 0);
+    square_kernel<<<gpu::ceil_div(count, threads), threads, 0, strays ? other.get() : stream>>>(
+        input.data(), count, squares, strays ? 4000000 : 0);
+    gpu::check_launch();
+    if (name == "gpu-writes-input") check(cudaMemsetAsync(input.data(), 0, 1, stream));
+    if (name.ends_with("synchronises")) check(cudaStreamSynchronize(stream));
+  });
 }
 
 std::unique_ptr<Runner> set_up_walk_on_gpu(std::int64_t steps, const Bindings& bindings) {

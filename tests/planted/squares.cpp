@@ -105,7 +105,8 @@ Workload squares_workload() {
   }
   for (const char* name :
        {"gpu-overruns", "gpu-writes-input", "gpu-other-stream", "gpu-answers-once", "gpu-too-fast",
-        "gpu-secretly-synchronises", "gpu-illegal-address", "gpu-synchronises", "gpu-correct"}) {
+        "gpu-secretly-synchronises", "gpu-wants-more-shared", "gpu-illegal-address",
+        "gpu-synchronises", "gpu-correct"}) {
     workload.implementations.push_back({name});
   }
   workload.implementations.push_back({"crashing-peer", Role::peer, Processor::cpu});

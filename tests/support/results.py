@@ -8,6 +8,7 @@ from support.programs import ROOT, runs_of
 
 H100 = ROOT / "results" / "h100"
 FIXTURE = ROOT / "tests" / "fixtures" / "report-v1.json"
+RELEASED = ROOT / "tests" / "fixtures" / "release-1.0"
 SHARED = ROOT.parent / "shared" / "data" / "results"
 
 
@@ -33,6 +34,24 @@ def google_file(times, **context):
         for t in (value if isinstance(value, list) else [value])
     ]
     return {"context": context, "benchmarks": rows}
+
+
+def nvbench_state(name, device=0, skipped=None, **means):
+    """`means` has the seconds of cold or batch."""
+    summaries = [
+        {"tag": f"nv/{kind}/time/gpu/mean", "data": [{"name": "value", "value": str(mean)}]}
+        for kind, mean in means.items()
+    ]
+    state = {"name": f"Device={device} {name}", "device": device, "summaries": summaries or None}
+    return state | {"is_skipped": bool(skipped), "skip_reason": skipped or ""}
+
+
+def nvbench_file(*states, program="bench", models=("Example",)):
+    return {
+        "meta": {"argv": [program]},
+        "devices": [{"id": number, "name": model} for number, model in enumerate(models)],
+        "benchmarks": [{"name": "base", "states": [state]} for state in states],
+    }
 
 
 def stored_case(workload, name):

@@ -34,6 +34,14 @@ class Rendering : public Problem {
     return specs;
   }
   Arrays make_inputs() override { return clone(inputs_); }
+  Arrays side_inputs() const override {
+    std::vector<double> table;
+    for (const Sphere& sphere : std::span(setup_.scene.spheres, setup_.scene.sphere_count))
+      table.insert(table.end(), {sphere.radius, sphere.temperature, sphere.tint[0], sphere.tint[1],
+                                 sphere.tint[2]});
+    if (table.empty()) return {};
+    return {{"spheres", Array::of<double>({std::ssize(table)}, table)}};
+  }
   Division division() const override {
     return {Division::Kind::units, setup_.scene.pixels(), "rays"};
   }

@@ -17,6 +17,16 @@ class Simulation : public Problem {
 
   Specs input_specs() const override { return setup_.input_specs(); }
   Arrays make_inputs() override { return setup_.make_inputs(); }
+  Arrays side_inputs() const override {
+    std::vector<double> table;
+    for (const Phase& phase : setup_.phases) {
+      table.insert(table.end(),
+                   {static_cast<double>(phase.conductivities.size()), phase.capacity.value_or(0)});
+      for (const auto& [temperature, conductivity] : phase.conductivities)
+        table.insert(table.end(), {temperature, conductivity});
+    }
+    return {{"materials", Array::of<double>({std::ssize(table)}, table)}};
+  }
   std::string random_stream() const override { return heat::stream_name; }
   Verdict judge(const Evidence& evidence) const override { return judge_(evidence); }
 

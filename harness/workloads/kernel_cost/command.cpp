@@ -6,8 +6,8 @@
 #include <set>
 
 #include "harness/cli/extension.hpp"
-#include "harness/cli/screen.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/file_roles.hpp"
 #include "harness/workloads/kernel_cost/cost_file.hpp"
 #include "harness/workloads/kernel_cost/extent.hpp"
 #include "harness/workloads/kernel_cost/source.hpp"
@@ -107,6 +107,12 @@ KernelBounds analyse(const LoweredKernel& lowered, const kernel_cost::Setting& s
   return result;
 }
 
+bool has_a_bound(const KernelBounds& kernel) {
+  return std::ranges::any_of(kernel.bounds.per_warp, [](const kernel_cost::Bound& bound) {
+    return bound.formula || bound.in_passes;
+  });
+}
+
 void print(const KernelBounds& kernel) {
   const auto say = [](const std::string& line) { std::cout << printable(line) << "\n"; };
   say(fmt::format("{} ({})", kernel.name, kernel.site.text()));
@@ -128,8 +134,8 @@ void print(const KernelBounds& kernel) {
 
 int carry_out(const CostRequest& request) {
   const bool prints_json = output_named(request.output) == "-";
-  if (!request.output.empty() && !prints_json)
-    require_output_file(request.output, {request.files.begin(), request.files.end()});
+  std::ranges::for_each(request.files, note_input);
+  if (!request.output.empty() && !prints_json) claim_json_output(request.output);
   if (!kernel_cost::has_solver())
     throw EnvironmentError(
         "bounds need the CLP solver, which this build lacks: install coinor-libclp-dev and build "
@@ -168,7 +174,9 @@ int carry_out(const CostRequest& request) {
   } else if (!request.output.empty()) {
     write_atomically(request.output, {json});
   }
-  return static_cast<int>(ExitStatus::held);
+  if (std::ranges::any_of(results, has_a_bound)) return static_cast<int>(ExitStatus::held);
+  std::cerr << "Inconclusive: no kernel has a bound.\n";
+  return static_cast<int>(ExitStatus::inconclusive);
 }
 
 std::function<int()> define(CLI::App& command, const Invocation& /*invocation*/) {

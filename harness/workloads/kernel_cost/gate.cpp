@@ -4,7 +4,6 @@
 #include <random>
 
 #include "harness/cli/outputs.hpp"
-#include "harness/compare/filter.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/json.hpp"
 #include "harness/workloads/kernel_cost/command.hpp"
@@ -107,8 +106,15 @@ BoundChange compare_bounds(const Bound& before, const Bound& after,
 struct Outcome {
   std::vector<BoundChange> changes;
   std::vector<std::string> vanished;
+  std::vector<std::string> removed;
   std::vector<std::string> added;
-  std::vector<std::string> warnings;
+  std::vector<std::string> unlike;  // Why a kernel's bounds say nothing of its code.
+
+  bool compared_a_bound() const {
+    return std::ranges::any_of(changes, [](const BoundChange& change) {
+      return change.before != to_string(Bound()) && change.after != to_string(Bound());
+    });
+  }
 };
 
 // A kernel that became a template, or whose one instance has other arguments, is the same kernel.
@@ -130,7 +136,11 @@ void pair_instances(const Kernels& before, Kernels& after) {
   }
 }
 
-Outcome compare_sides(const Kernels& before, Kernels after, const NameFilter& filter) {
+std::string name_of_bound(const std::string& kernel, kernel_cost::Metric metric) {
+  return fmt::format("{}/{}", kernel, kernel_cost::metric_names[static_cast<int>(metric)]);
+}
+
+Outcome compare_sides(const Kernels& before, Kernels after, const Scope& scope) {
   pair_instances(before, after);
   Outcome outcome;
   for (const auto& [name, is] : after) {
@@ -138,20 +148,22 @@ Outcome compare_sides(const Kernels& before, Kernels after, const NameFilter& fi
   }
   for (const auto& [name, was] : before) {
     if (!after.contains(name)) {
-      outcome.vanished.push_back(name);
+      const bool was_gated = std::ranges::any_of(
+          kernel_cost::metrics,
+          [&, kernel = name](auto metric) { return scope.keeps(name_of_bound(kernel, metric)); });
+      if (was_gated) (scope.is_removed(name) ? outcome.removed : outcome.vanished).push_back(name);
       continue;
     }
     const KernelBounds& is = after.at(name);
     if (was.block != is.block)
-      outcome.warnings.push_back(
+      outcome.unlike.push_back(
           fmt::format("{}: the block was {}, and is {}", name, was.block, is.block));
     if (was.values != is.values)
-      outcome.warnings.push_back(name + ": --set or --grid was not the same");
+      outcome.unlike.push_back(name + ": --set or --grid was not the same");
     const std::map<std::string, std::string> old_names = renamed(was, is);
     for (const kernel_cost::Metric metric : kernel_cost::metrics) {
-      const std::string own =
-          fmt::format("{}/{}", name, kernel_cost::metric_names[static_cast<int>(metric)]);
-      if (!filter.keeps(own)) continue;
+      const std::string own = name_of_bound(name, metric);
+      if (!scope.keeps(own)) continue;
       BoundChange& change = outcome.changes.emplace_back(
           compare_bounds(was.bounds.per_warp(metric), is.bounds.per_warp(metric), old_names));
       change.name = own;
@@ -187,8 +199,10 @@ render::Section section_of(const Outcome& outcome) {
           render::Paragraph{fmt::format("{}: {}", title, fmt::join(names, "; ")), Tone::unsure});
   };
   list("Vanished", outcome.vanished);
+  list("Removed on purpose", outcome.removed);
   list("New", outcome.added);
-  list("Warning", outcome.warnings);
+  list("Not like for like", outcome.unlike);
+  if (!outcome.compared_a_bound()) list("Inconclusive", {"no bound was compared"});
   section.blocks.emplace_back(render::Paragraph{
       fmt::format("Bounds: {} grew, {} lost, {} shrank, {} found, {} same; {} on neither side.",
                   counts["grew"], counts["lost"], counts["shrank"], counts["found"], counts["same"],
@@ -200,8 +214,9 @@ render::Section section_of(const Outcome& outcome) {
 std::string json_text(const Outcome& outcome) {
   Json json{{"findings", Json::array()},
             {"vanished", outcome.vanished},
+            {"removed", outcome.removed},
             {"new", outcome.added},
-            {"warnings", outcome.warnings}};
+            {"warnings", outcome.unlike}};
   for (const BoundChange& change : outcome.changes)
     json["findings"].push_back({{"bound", change.name},
                                 {"verdict", change.verdict},
@@ -217,19 +232,17 @@ std::optional<int> compare_costs(const CompareRequest& request) {
   const std::vector<Path> before = json_files_in(request.before);
   const std::vector<Path> after = json_files_in(request.after);
   if (!is_cost_file(before.front()) && !is_cost_file(after.front())) return std::nullopt;
-  std::vector<Path> inputs = before;
-  inputs.insert(inputs.end(), after.begin(), after.end());
-  Outputs outputs(request.output, {"json"}, inputs);
+  Outputs outputs(request.output, {"json"});
   const Kernels old_kernels = read_side(before);
-  const Outcome outcome = compare_sides(old_kernels, read_side(after), NameFilter(request.filter));
-  if (outcome.changes.empty())
-    throw InputError(request.filter ? fmt::format("--filter '{}' matches no bound on both sides",
-                                                  *request.filter)
-                                    : "no kernel is on both sides");
+  const Outcome outcome = compare_sides(old_kernels, read_side(after), request.scope);
+  if (const auto& filter = request.scope.filter();
+      filter && outcome.changes.empty() && outcome.vanished.empty())
+    throw InputError(fmt::format("--filter '{}' matches no bound on both sides", *filter));
   outputs.also_print("text");
   outputs.deliver({"reprise compare", {section_of(outcome)}},
                   {{"json", [&] { return json_text(outcome); }}});
-  const bool unsure = request.rules.strict && !outcome.vanished.empty();
+  const bool unsure =
+      !outcome.vanished.empty() || !outcome.unlike.empty() || !outcome.compared_a_bound();
   return static_cast<int>(std::ranges::any_of(outcome.changes, &BoundChange::regresses)
                               ? ExitStatus::failed
                           : unsure ? ExitStatus::inconclusive

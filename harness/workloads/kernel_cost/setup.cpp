@@ -86,6 +86,7 @@ void Setup::choose_kernel(const Parameters& parameters) {
                           split_list(parameters, "define")};
     if (name.ends_with('>')) request.instances = {name};
     source = lower_source(request);
+    users_files = source.files;
   } else {
     if (parameters.given("include") || parameters.given("define"))
       throw InputError("include and define need a source");

@@ -30,6 +30,7 @@ struct Setup {
   kernel_cost::Launch launch;
   kernel_cost::SimulatorOptions options;
   std::string original;  // The text of a built-in kernel's file.
+  std::vector<std::string> users_files;
   std::int64_t memory_bytes = 0;
   std::int64_t data_limit = 0;
   std::uint64_t seed = 0;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "harness/support/errors.hpp"
+#include "harness/support/file_roles.hpp"
 #include "harness/support/files.hpp"
 #include "harness/support/host.hpp"
 #include "harness/support/process.hpp"
@@ -65,6 +66,7 @@ LoweredSource lower_source(const SourceRequest& request) {
   if (end.kind != ChildEnd::Kind::exited || end.code != 0)
     throw InputError(request.file + ": the compiler gave up on it; it may be nested too deeply");
   LoweredSource source = from_lines(lines);
+  std::ranges::for_each(source.files, note_input);
   if (source.kernels.empty()) {
     throw InputError(fmt::format(
         "{} has no __global__ function{}", request.file,

@@ -32,6 +32,7 @@ struct LoweredKernel {
 struct LoweredSource {
   std::vector<LoweredKernel> kernels;
   std::vector<std::string> errors;  // The compiler's, wherever they are.
+  std::vector<std::string> files;   // The source, and the user's headers that it includes.
 };
 
 bool can_read_source();
@@ -42,7 +43,8 @@ LoweredSource lower_source(const SourceRequest& request);
 // has arguments. Throws InputError if there is none.
 std::vector<LoweredKernel> kernels_named(const LoweredSource& source, const std::string& name);
 
-// How the two programs talk: a line of JSON for each error and each kernel.
+// How the two programs talk: a line of JSON for each error and each kernel, and a list of the
+// files.
 std::string to_lines(const LoweredSource& source);
 LoweredSource from_lines(const std::string& lines);
 

@@ -67,6 +67,7 @@ std::string to_lines(const LoweredSource& source) {
   std::string lines;
   for (const std::string& error : source.errors) lines += to_text(error) + "\n";
   for (const LoweredKernel& kernel : source.kernels) lines += to_text(json_of(kernel)) + "\n";
+  if (!source.files.empty()) lines += to_text(source.files) + "\n";
   return lines;
 }
 
@@ -77,6 +78,8 @@ LoweredSource from_lines(const std::string& lines) {
     Json json = Json::parse(line);
     if (json.is_string()) {
       source.errors.push_back(json);
+    } else if (json.is_array()) {
+      source.files = json;
     } else {
       source.kernels.push_back(kernel_of(json));
     }

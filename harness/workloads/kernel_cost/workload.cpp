@@ -12,6 +12,7 @@ class Counting : public Problem {
 
   Specs input_specs() const override { return {{"memory", setup_.memory_spec()}}; }
   Arrays make_inputs() override { return {{"memory", setup_.make_memory()}}; }
+  std::vector<std::string> programs() const override { return setup_.users_files; }
 
   Plan plan(const Implementation& implementation) const override {
     const std::int64_t blocks = setup_.launch.grid.count();

@@ -125,7 +125,7 @@ std::string json_text(const Invocation& invocation, const Machine& machine, cons
 }
 
 int demonstrate(const Invocation& invocation, const MigrateRequest& request) {
-  Outputs outputs(request.output, {"json"}, {});
+  Outputs outputs(request.output, {"json"});
   Selection selection{.workloads = {"anneal"}, .seed = request.seed};
   std::ranges::transform(request.settings, std::back_inserter(selection.settings), parse_setting);
   if (selection.settings.empty()) selection.settings = {{"size", "16"}};

@@ -60,7 +60,7 @@ NodeResult work(const NodeOrder& order, const Workloads& workloads) {
   task.impls = {order.impl};
   const PreparedCase prepared(workloads, task);
   const Arrays inputs = prepared.problem().make_inputs();
-  StateLabel label = label_of(prepared.blank_record(), order.impl);
+  StateLabel label = label_of(prepared.blank_record(), "", order.impl);
   if (state && state->label.problem != label.problem)
     throw BadLedger("the checkpoint is of another request");
   const Plan plan = prepared.problem().plan(prepared.implementations().back());

@@ -4,6 +4,7 @@
 #include "harness/cli/gpu_choice.hpp"
 #include "harness/cli/small_program.hpp"
 #include "harness/support/descriptor.hpp"
+#include "harness/support/file_roles.hpp"
 #include "harness/support/host.hpp"
 #include "harness/support/stopwatch.hpp"
 #include "harness/workloads/motif/request.hpp"
@@ -36,10 +37,7 @@ void scan(const Arguments& arguments) {
                           : index_of_name("format", arguments.format, {"bed", "tsv"}) == 1;
   if (same_name(output.extension().string(), ".gz"))
     throw InputError("the output is plain text: pipe `-o -` through gzip");
-  for (const char* input : {"sequences", "matrices"}) {
-    if (std::error_code absent; std::filesystem::equivalent(output, given.text(input), absent))
-      throw InputError(fmt::format("the output would replace the {}", input));
-  }
+  for (const char* input : {"sequences", "matrices"}) note_input(given.text(input));
 
   StreamTotals totals;
   const auto produce = [&](const Append& append) {
@@ -49,7 +47,7 @@ void scan(const Arguments& arguments) {
   if (output == "-") {
     produce(std::bind_front(write_all, STDOUT_FILENO));
   } else {
-    require_writable(output);
+    claim_output(output);
     stream_atomically(output, produce);
   }
   fmt::print(stderr, "{} hits in {} bases, after {}, with at most {} of host memory\n", totals.hits,

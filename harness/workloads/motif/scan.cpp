@@ -55,7 +55,7 @@ Check compare(const std::string& name, Against against, const Hits& got, const H
     if (same == hits.keys.size()) return std::string("nothing");
     const int pattern = pattern_of(hits.keys[same]);
     return fmt::format("matrix {}{} at {} with {}", pattern / 2, "+-"[pattern % 2],
-                       start_of(hits.keys[same]), hits.scores[same]);
+                       motif::start_of(hits.keys[same]), hits.scores[same]);
   };
   const auto differing =
       static_cast<double>(std::max(got.keys.size(), expected.keys.size()) - same);
@@ -278,7 +278,7 @@ class Scanning : public Problem {
     std::vector<int64_t> counts(2 * matrices_.size()), start_sums(counts.size());
     for (const Key key : keys) {
       ++counts.at(pattern_of(key));
-      start_sums[pattern_of(key)] += start_of(key);
+      start_sums[pattern_of(key)] += motif::start_of(key);
     }
     const Shape shape{std::ssize(matrices_), 2};
     return {{"counts", Array::of(shape, counts)}, {"start_sums", Array::of(shape, start_sums)}};

@@ -165,6 +165,19 @@ Specs Setup::output_specs() const {
   return specs;
 }
 
+Arrays Setup::side_inputs() const {
+  const auto as_doubles = []<class Record>(const std::vector<Record>& records) {
+    return array_of<double>({DType::f64, {std::ssize(records), sizeof(Record) / sizeof(double)}},
+                            records);
+  };
+  Arrays side{{"spectrum", as_doubles(scan.spectrum)}};
+  for (int part = 0; part < parts(); ++part) {
+    if (!scan.motions[part].empty())
+      side.emplace(fmt::format("motion{}", part), as_doubles(scan.motions[part]));
+  }
+  return side;
+}
+
 Arrays Setup::make_inputs() const {
   const Specs specs = input_specs();
   Arrays inputs{{"vertices", array_of<double>(specs.at("vertices"), scene.mesh.vertices)},

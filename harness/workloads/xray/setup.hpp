@@ -27,6 +27,7 @@ class Setup {
   Specs input_specs() const;
   Specs output_specs() const;
   Arrays make_inputs() const;
+  Arrays side_inputs() const;
   // Built at the first call.
   const xray::Bvh& bvh() const;
 

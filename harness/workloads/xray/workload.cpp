@@ -13,6 +13,7 @@ class Projection : public Problem {
 
   Specs input_specs() const override { return setup_.input_specs(); }
   Arrays make_inputs() override { return setup_.make_inputs(); }
+  Arrays side_inputs() const override { return setup_.side_inputs(); }
   Division division() const override { return {Division::Kind::units, setup_.views(), "views"}; }
 
   Plan plan(const Implementation& implementation) const override {

@@ -50,6 +50,7 @@ def serve(view):
 
 def get(address, path, **headers):
     connection = http.client.HTTPConnection(urlsplit(address).netloc, timeout=120)
+    path = urlsplit(address).path.rstrip("/") + path
     connection.request("GET", path, headers={k.replace("_", "-"): v for k, v in headers.items()})
     response = connection.getresponse()
     response.body = response.read()
@@ -220,3 +221,13 @@ def test_the_gpu_draws_at_full_size(view, reprise, serve):
     assert Image.open(io.BytesIO(frames[0].body)).size == (1920, 1080)
     assert json.loads(frames[0].headers["Reprise-Frame"])["device"] != "CPU"
     assert len({frame.body for frame in frames}) == 3
+
+
+def test_nothing_is_served_without_the_token(serve):
+    address, other = serve("scene.lua"), serve("scene.lua")
+    bare = f"http://{urlsplit(address).netloc}"
+    assert get(address, "/frame").status == 200
+    for guess in [bare, bare + urlsplit(other).path]:
+        assert {get(guess, path).status for path in ["/", "/frame", "/controls", "/version"]} == {
+            403
+        }

@@ -214,6 +214,19 @@ def test_a_damaged_entry_is_replaced(tmp_path, damage):
     assert "from the disk" in stage("cache", tmp_path)
 
 
+@pytest.mark.parametrize("spoil", ["chmod", "chown"])
+def test_the_cache_is_private(tmp_path, spoil):
+    if spoil == "chown" and os.geteuid() != 0:
+        pytest.skip("only root can give a file away")
+    folder = tmp_path / "cache"
+    assert "from the compiler" in stage("cache", folder)
+    (entry,) = folder.iterdir()
+    assert [path.stat().st_mode & 0o777 for path in (folder, entry)] == [0o700, 0o600]
+    entry.chmod(0o666) if spoil == "chmod" else os.chown(entry, 12345, -1)
+    assert "from the compiler" in stage("cache", folder)
+    assert "from the disk" in stage("cache", folder)
+
+
 def test_nvrtc_works_where_the_loader_does_not_know_the_toolkit(monkeypatch):
     monkeypatch.setenv("LD_LIBRARY_PATH", "")
     loader = re.search(r"/\S*/ld-linux\S*", output_of("ldd", STAGES))[0]

@@ -131,8 +131,19 @@ def test_the_streaming_scan_writes_what_the_harness_checks(reprise, scan):
     assert (reprise.folder / "hits.TSV").read_text() == saved(reprise, "hits.tsv")
 
 
+def test_a_killed_scan_leaves_no_draft(reprise):
+    (reprise.folder / "matrices").write_text(JASPAR)
+    (reprise.folder / "sequences").write_bytes(b">long\n" + b"ACGT" * 2**25)
+    program = Program(BUILD / "harness/workloads/motif/reprise-scan", reprise.folder, False)
+    process = program.start("sequences", "matrices", "-o", "hits.bed")
+    assert "using the CPU" in process.stderr.readline()  # The output is open by then.
+    process.kill()
+    process.communicate()
+    assert {path.name for path in reprise.folder.iterdir()} == {"matrices", "sequences"}
+
+
 def test_the_streaming_scan_loses_nothing_of_the_users(reprise, scan):
-    assert "would replace the sequences" in scan("-o", "sequences").err
+    assert "would overwrite the input 'sequences'" in scan("-o", "sequences").err
     (reprise.folder / "hits.bed").write_text("mine")
     (reprise.folder / "sequences").write_text(FASTA + "!")
     assert scan("-o", "hits.bed").status == 2

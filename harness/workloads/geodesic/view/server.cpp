@@ -1,9 +1,13 @@
 #include "harness/workloads/geodesic/view/server.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <httplib.h>
+#include <openssl/crypto.h>
+#include <openssl/rand.h>
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 #include <regex>
 
@@ -75,14 +79,27 @@ Json describe(const Frame& frame, const Canvas& canvas) {
   return state;
 }
 
+// Every user of the machine can connect, so all addresses start with a secret.
+std::string secret_home() {
+  std::array<unsigned char, 16> token{};
+  if (RAND_bytes(token.data(), token.size()) != 1)
+    throw EnvironmentError("OpenSSL has no random bytes");
+  return fmt::format("/{:02x}/", fmt::join(token, ""));
+}
+
+bool knows_secret(const httplib::Request& request, const std::string& home) {
+  return request.path.size() >= home.size() &&
+         CRYPTO_memcmp(request.path.data(), home.data(), home.size()) == 0;
+}
+
 // A tunnel may change the port, but not the name. Another name is a site whose DNS points here.
-bool is_from_own_page(const httplib::Request& request) {
+bool is_from_own_page(const httplib::Request& request, const std::string& home) {
   static const std::regex local(R"((localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?)",
                                 std::regex::icase);
   const std::string host = request.get_header_value("Host");
   const std::string site = request.get_header_value("Sec-Fetch-Site");
   const bool opens_page =
-      request.path == "/" && request.get_header_value("Sec-Fetch-Dest") == "document";
+      request.path == home && request.get_header_value("Sec-Fetch-Dest") == "document";
   return std::regex_match(host, local) &&
          (!request.has_header("Origin") ||
           request.get_header_value("Origin") == "http://" + host) &&
@@ -109,9 +126,11 @@ void send_frame(Studio& studio, const httplib::Request& request, httplib::Respon
 }  // namespace
 
 void serve(Studio& studio, int port) {
+  const std::string home = secret_home();
   httplib::Server server;
   server.set_default_headers(
       {{"Cache-Control", "no-store"},
+       {"Referrer-Policy", "no-referrer"},
        {"X-Content-Type-Options", "nosniff"},
        {"Content-Security-Policy", "default-src 'self'; img-src data:; frame-ancestors 'none'"}});
   server.set_payload_max_length(0);
@@ -121,27 +140,29 @@ void serve(Studio& studio, int port) {
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   });
-  server.set_pre_routing_handler([](const httplib::Request& request, httplib::Response& response) {
-    if (is_from_own_page(request)) return httplib::Server::HandlerResponse::Unhandled;
+  server.set_pre_routing_handler([&](const httplib::Request& request, httplib::Response& response) {
+    if (knows_secret(request, home) && is_from_own_page(request, home))
+      return httplib::Server::HandlerResponse::Unhandled;
     response.status = 403;
-    response.set_content("Only this server's own page, at localhost, may use it.\n", plain_text);
+    response.set_content(
+        "Only this server's own page, at the address that it printed, may use it.\n", plain_text);
     return httplib::Server::HandlerResponse::Handled;
   });
 
   const auto offer = [&](const char* path, const std::string& text, const char* type) {
-    server.Get(path, [=](const httplib::Request&, httplib::Response& response) {
+    server.Get(home + path, [=](const httplib::Request&, httplib::Response& response) {
       response.set_content(text, type);
     });
   };
-  offer("/", lensing_files().at("page.html"), "text/html; charset=utf-8");
-  offer("/page.css", lensing_files().at("page.css"), "text/css");
-  offer("/page.js", lensing_files().at("page.js"), "text/javascript");
-  offer("/controls", to_text(describe_controls()), "application/json");
-  server.Get("/version", [&](const httplib::Request&, httplib::Response& response) {
+  offer("", lensing_files().at("page.html"), "text/html; charset=utf-8");
+  offer("page.css", lensing_files().at("page.css"), "text/css");
+  offer("page.js", lensing_files().at("page.js"), "text/javascript");
+  offer("controls", to_text(describe_controls()), "application/json");
+  server.Get(home + "version", [&](const httplib::Request&, httplib::Response& response) {
     response.set_content(studio.scene_version(), plain_text);
   });
   std::mutex one_frame;
-  server.Get("/frame", [&](const httplib::Request& request, httplib::Response& response) {
+  server.Get(home + "frame", [&](const httplib::Request& request, httplib::Response& response) {
     const std::scoped_lock lock(one_frame);
     send_frame(studio, request, response);
   });
@@ -152,8 +173,8 @@ void serve(Studio& studio, int port) {
   if (bound < 0)
     throw EnvironmentError(
         fmt::format("cannot listen on port {}: choose another with --port", port));
-  fmt::print("http://{0}:{1}/\nFrom another machine, first run: ssh -L {1}:{0}:{1} HOST\n",
-             loopback, bound);
+  fmt::print("http://{0}:{1}{2}\nFrom another machine, first run: ssh -L {1}:{0}:{1} HOST\n",
+             loopback, bound, home);
   std::fflush(stdout);
   if (!server.listen_after_bind()) throw EnvironmentError("the server stopped");
 }

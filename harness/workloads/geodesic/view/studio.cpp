@@ -6,7 +6,9 @@
 
 #include "harness/arrays/picture.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/file_roles.hpp"
 #include "harness/support/host.hpp"
+#include "harness/support/save_folder.hpp"
 #include "harness/support/stopwatch.hpp"
 #include "harness/support/text.hpp"
 #include "harness/workloads/geodesic/backdrop.hpp"
@@ -96,20 +98,23 @@ void Studio::record(const Path& folder) {
   for (const std::string& warning : idle_settings(whole.options))
     fmt::print(stderr, "warning: {}\n", warning);
   const std::vector<geodesic::Camera> cameras = Setup(whole).cameras;  // A bad frame shows now.
-  make_folder(folder);
-  const auto path_of = [&](int frame) { return folder / fmt::format("frame_{:04}.png", frame); };
+  if (whole.options.has("panorama")) note_input(whole.options.text("panorama"));
+  const SaveFolder film(folder, {});
+  make_folder(film.draft());
+  const auto name_of_frame = [](int frame) { return fmt::format("frame_{:04}.png", frame); };
   int frame = 0;
   for (const geodesic::Camera& camera : cameras) {
     Request request = request_with({});
     request.options.resolve("frames", 1);
     request.options.resolve("time", camera.time);
-    const Path path = path_of(frame++);
-    require_writable(path);
-    write_atomically(path, {encode_png(render(request))});
-    fmt::print(stderr, "{} of {}: {}\n", frame, cameras.size(), printable(path));
+    const std::string name = name_of_frame(frame++);
+    write_atomically(film.draft() / name, {encode_png(render(request))});
+    fmt::print(stderr, "{} of {}: {}\n", frame, cameras.size(), printable(folder / name));
   }
-  // The rest of an earlier, longer film would seem part of this one.
-  while (std::filesystem::remove(path_of(frame))) ++frame;
+  film.accept();
+  // Frames that are on no list would still seem part of this film.
+  for (Path rest; std::filesystem::exists(rest = folder / name_of_frame(frame)); ++frame)
+    std::filesystem::rename(rest, name_for_earlier(rest));
 }
 
 }  // namespace reprise::harness::lensing

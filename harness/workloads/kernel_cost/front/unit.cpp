@@ -122,6 +122,13 @@ class Unit {
     LoweredSource source;
     for (const CompileError& error : errors_)
       source.errors.push_back(error.site.text() + ": " + error.text);
+    const auto note_file = [](CXFile file, CXSourceLocation* /*stack*/, unsigned /*depth*/,
+                              CXClientData files) {
+      std::string name = text_of(clang_getFileName(file));
+      if (!name.starts_with(stand_in_folder) && !name.starts_with("/usr/"))
+        static_cast<std::vector<std::string>*>(files)->push_back(std::move(name));
+    };
+    clang_getInclusions(unit_.get(), note_file, &source.files);
     Cursors kernels;
     CursorSet seen;
     walk(clang_getTranslationUnitCursor(unit_.get()), [&](Cursor cursor, Cursor) {

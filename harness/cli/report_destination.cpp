@@ -1,0 +1,78 @@
+#include "harness/cli/report_destination.hpp"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "harness/report/report_file.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/file_roles.hpp"
+
+namespace reprise::harness {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A large report is not written after every short case, but for at most this share of the time.
+constexpr double share_spent_writing = 0.1;
+constexpr double negligible_seconds = 0.1;
+
+}  // namespace
+
+ReportDestination::ReportDestination(std::string output) : output_(std::move(output)) {
+  if (!is_standard_output()) claim_json_output(output_);
+}
+
+void ReportDestination::set_earlier_aside() {
+  if (holds_ours_ || earlier_) return;
+  const std::string start = start_of(output_);
+  if (start.empty() || (resumes_ && start.find(R"("complete": false)") != std::string::npos))
+    return;
+  const Path name = name_for_earlier(output_);
+  std::error_code failed;
+  if (!fs::copy_file(output_, name, failed)) {
+    const std::string cause = failed.message();
+    fs::remove(name, failed);
+    throw InputError(
+        fmt::format("cannot keep the earlier report as '{}': {}", name.string(), cause));
+  }
+  earlier_ = name;
+}
+
+void ReportDestination::keep_progress(const Report& so_far) {
+  if (is_standard_output() || fs::is_other(output_)) return;
+  if (seconds_to_write_ > negligible_seconds + share_spent_writing * since_progress_.seconds())
+    return;
+  const Stopwatch clock;
+  Report partial = so_far;
+  partial.interrupted = "a kill, unless it still runs";
+  try {
+    store(partial, false);
+  } catch (const InputError&) {
+    return;
+  }
+  seconds_to_write_ = clock.seconds();
+  since_progress_ = Stopwatch();
+}
+
+std::string ReportDestination::store(const Report& report, bool is_whole) {
+  return store(format_report(report), is_whole, !report.cases.empty());
+}
+
+std::string ReportDestination::store(const std::string& text, bool is_whole, bool has_cases) {
+  if (is_standard_output()) {
+    if (!(std::cout << text << std::flush))
+      throw InputError("cannot write the report to standard output");
+    return "";
+  }
+  if (!has_cases && !start_of(output_).empty())
+    return fmt::format("With no case to report, {} is left as it was.\n", output_);
+  if (!is_whole) set_earlier_aside();
+  write_atomically(output_, {text});
+  holds_ours_ = true;
+  if (is_whole && earlier_) fs::remove(*std::exchange(earlier_, std::nullopt));
+  return fmt::format("Report: {}\n{}", output_,
+                     earlier_ ? fmt::format("The earlier one: {}\n", earlier_->string()) : "");
+}
+
+}  // namespace reprise::harness
