@@ -1,3 +1,4 @@
+import fcntl
 import os
 import shutil
 
@@ -9,6 +10,7 @@ from support.programs import (
     REPRISE,
     Program,
     built_workloads,
+    card_lock,
     has_gpu,
     missing_tool,
 )
@@ -22,6 +24,14 @@ def pytest_runtest_setup(item):
             pytest.skip(f"this build leaves out {marker.args[0]}")
     if item.get_closest_marker("gpu") and not has_gpu():
         pytest.skip("no GPU")
+
+
+@pytest.fixture(autouse=True)
+def share_of_the_card(request):
+    if request.node.get_closest_marker("gpu"):
+        fcntl.flock(card_lock(), fcntl.LOCK_SH)
+    yield
+    fcntl.flock(card_lock(), fcntl.LOCK_UN)
 
 
 @pytest.fixture

@@ -12,7 +12,16 @@ import pytest
 
 from support.meshes import box
 from support.ports import PYTHON_SUM, PYTHON_ZEROS
-from support.programs import BUILD, REPRISE, ROOT, built_workloads, libraries, needs_cost
+from support.programs import (
+    BUILD,
+    REPRISE,
+    ROOT,
+    built_workloads,
+    has_gpu,
+    libraries,
+    needs_cost,
+    take_the_card,
+)
 from support.results import H100
 
 PAGES = [*ROOT.glob("*.md"), *sorted((ROOT / "docs").rglob("*.md"))]
@@ -53,8 +62,8 @@ WITHOUT_GPU = {
     "usage",
 }
 
-# Nobody reads the times, so few are taken. A claim that does not hold and a difference in time are
-# answers, and no faults of the command.
+# Nobody reads the times, so few are taken. A claim that does not hold or is untested, and a
+# difference in time, are answers, and no faults of the command.
 WRAPPER = f"""#!/bin/sh
 case $* in
   *--from*) ;;
@@ -63,7 +72,7 @@ case $* in
 esac
 "{REPRISE}" "$@"
 status=$?
-case $1:$status in reproduce:1 | compare:[14]) exit 0 ;; *) exit $status ;; esac
+case $1:$status in reproduce:[14] | compare:[14]) exit 0 ;; *) exit $status ;; esac
 """
 
 
@@ -162,6 +171,8 @@ def test_the_commands_of_a_page_run(page, tmp_path):
             pytest.skip(f"this build lacks {library}")
     if "mine.cu" in script:
         needs_cost()
+    if has_gpu():
+        take_the_card()
     lay_out_checkout(tmp_path)
     lay_out_arrays(tmp_path, script)
     lay_out_texts(tmp_path, script)

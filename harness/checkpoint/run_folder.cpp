@@ -94,9 +94,10 @@ bool RunFolder::begin(const StoredRun& run, bool replaces) const {
 Path RunFolder::states_of(std::size_t turn) const {
   Path folder = turn_folder(path_, turn);
   make_folder(folder);
-  // What write_atomically leaves if it is killed.
+  // What write_atomically leaves if it is killed, and what it left in release 1.0.
   for (const Path& file : fs::directory_iterator(folder)) {
-    if (file.filename().string().starts_with(draft_prefix)) fs::remove(file);
+    const std::string name = file.filename();
+    if (name.starts_with(draft_prefix) || name.starts_with(".reprise-")) fs::remove(file);
   }
   return folder;
 }

@@ -266,7 +266,7 @@ class Validator {
                       "it passed. If it is not meant for that size, say so with --supports",
                       settings_text(*beyond)));
     }
-    const auto open = std::ranges::find(report_.cases, Status::inconclusive, &CaseRecord::status);
+    const auto open = std::ranges::find_if_not(report_.cases, is_settled);
     if (open != report_.cases.end())
       return say(ExitStatus::inconclusive, "inconclusive: " + open->reason.value_or(""));
     return say(ExitStatus::held, "the port passes " + cases_text(count[Status::pass]));

@@ -73,6 +73,12 @@ Json benchmark_rows(const std::vector<CaseRecord>& cases) {
   return rows;
 }
 
+bool ends_an_object(const Path& path) {
+  std::string end(2, '\0');
+  open_input(path).seekg(-2, std::ios::end).read(end.data(), 2);
+  return end.find('}') != std::string::npos;
+}
+
 }  // namespace
 
 std::string format_report(const Report& report) {
@@ -88,7 +94,8 @@ std::string format_report(const Report& report) {
 
 std::string read_result_text(const Path& path) {
   constexpr double memory_per_byte = 6;  // The text, its tree and the records.
-  const bool is_ours = start_of(path).find(report_schema) != std::string::npos;
+  const bool is_ours =
+      start_of(path).find(report_schema) != std::string::npos && ends_an_object(path);
   const auto fits = static_cast<std::uintmax_t>(usable_memory_bytes() / memory_per_byte);
   return read_file(path, is_ours ? std::max(fits, max_report_bytes) : max_report_bytes);
 }

@@ -98,8 +98,7 @@ class CaseRunner {
  private:
   void identify() {
     inputs_hash_ = hash_arrays(inputs_);
-    // Without a file, the parameters say it all.
-    const Arrays side = prepared_.files().empty() ? Arrays() : problem_.side_inputs();
+    const Arrays side = problem_.side_inputs();
     if (!side.empty()) side_hash_ = hash_arrays(side);
     record_.input_hash = side.empty() ? inputs_hash_ : sha256(inputs_hash_ + side_hash_);
     std::string programs;

@@ -1,11 +1,11 @@
-"""Other processes on the card. These tests need it to themselves."""
+"""Other processes on the card."""
 
 import subprocess
 import sys
 
 import pytest
 
-from support.programs import load_report
+from support.programs import load_report, take_the_card
 from support.waiting import wait_for
 
 pytestmark = [pytest.mark.gpu, pytest.mark.workload("reduce")]
@@ -28,6 +28,7 @@ CASE = ["run", "reduce", "--set=n=2^24", "--impl=tuned", "--impl=cub", "--no-bas
 
 @pytest.fixture
 def keep_busy():
+    take_the_card()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", NEIGHBOUR], **pipes) as neighbour:
         assert neighbour.stdout.readline() == "\n"

@@ -80,7 +80,7 @@ def test_merge_replaces_an_earlier_merge_but_no_input(reprise):
 
 def test_a_report_of_any_size_can_be_read(reprise):
     with (reprise.folder / "large.json").open("w") as file:
-        file.writelines([EARLIER, *[" " * 2**20] * 257])
+        file.writelines([EARLIER.rstrip()[:-1], *[" " * 2**20] * 257, "}\n"])
     assert reprise("render", "large.json").status == 0
     (reprise.folder / "large.json").unlink()
 

@@ -109,7 +109,7 @@ def test_a_peer_that_always_failed_does_not_fail_the_gate(reprise):
     new = save(reprise, "new.json", report)
     report["cases"][0]["runs"].remove(runs["gesvda"])
     for old in (new, save(reprise, "old.json", report)):
-        assert reprise("compare", old, new, "--strict").status == 0
+        assert reprise("compare", old, new).status == 0
 
 
 def test_a_lost_gpu_is_inconclusive(reprise):

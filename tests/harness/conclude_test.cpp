@@ -62,7 +62,9 @@ TEST(CaseStatus, IgnoresAPeersFaultAndAKnownLimit) {
 
 TEST(ExitStatus, PutsFailureBeforeDoubt) {
   const CaseRecord unsure{.status = Status::inconclusive};
-  EXPECT_EQ(exit_status({{.status = Status::pass}, {.status = Status::skipped}}), ExitStatus::held);
+  const CaseRecord passed{.status = Status::pass};
+  EXPECT_EQ(exit_status({passed}), ExitStatus::held);
+  EXPECT_EQ(exit_status({passed, {.status = Status::skipped}}), ExitStatus::inconclusive);
   EXPECT_EQ(exit_status({unsure}), ExitStatus::inconclusive);
   EXPECT_EQ(exit_status({unsure, {.status = Status::error}}), ExitStatus::failed);
 }

@@ -40,7 +40,8 @@ TEST(RatioTest, AChangeMustBeBothSignificantAndBeyondTheMargin) {
 }
 
 TEST(RatioTest, OneRunASideGetsTheWideMarginHoweverQuietItWas) {
-  EXPECT_EQ(judged({{1}, 1e-4}, {{1.2}, 1e-4}), Change::same);
+  EXPECT_EQ(judged({{1}, 1e-4}, {{1.01}, 1e-4}), Change::same);
+  EXPECT_EQ(judged({{1}, 1e-4}, {{1.2}, 1e-4}), Change::inconclusive);
   EXPECT_EQ(judged({{1}, 1e-4}, {{2}, 1e-4}), Change::worse);
   EXPECT_EQ(judged({{1}}, {{2}}), Change::worse);
   EXPECT_EQ(judged({{1}, 0.5}, {{1.5}, 0.5}), Change::inconclusive);

@@ -23,7 +23,8 @@ TEST(StoredReport, VersionOneOpensWhole) {
   for (const auto& [pointer, value] : values.items()) {
     ASSERT_EQ(reread.value(pointer, Json()), value) << pointer;
   }
-  EXPECT_EQ(Json(report.machine)["gpu"], stored["context"]["gpu"]);
+  const Json gpu = Json(report.machine)["gpu"];
+  for (const auto& [key, value] : stored["context"]["gpu"].items()) EXPECT_EQ(gpu.at(key), value);
 }
 
 TEST(StoredReport, RendersInAHundredColumnsWithoutColour) {

@@ -1,5 +1,6 @@
 """The built programs, and a way to run them as a user would."""
 
+import fcntl
 import functools
 import json
 import os
@@ -95,6 +96,16 @@ def runs_of(case):
     return {run["impl"]: run for run in case["runs"]}
 
 
+@functools.cache
+def card_lock():
+    return (BUILD / "card.lock").open("w")
+
+
+def take_the_card():
+    """Until the test ends, as another test's kernels would spoil what this one measures."""
+    fcntl.flock(card_lock(), fcntl.LOCK_EX)
+
+
 class Program:
     """Runs in a folder of its own, with the GPU hidden unless the test is marked `gpu`."""
 
@@ -103,6 +114,9 @@ class Program:
         self.environment = os.environ | ({} if with_gpu else {"CUDA_VISIBLE_DEVICES": ""})
 
     def start(self, *arguments):
+        measures = arguments[:1] in [("run",), ("validate",), ("reproduce",), ("doctor",)]
+        if self.with_gpu and measures and "--once" not in arguments:
+            take_the_card()
         return subprocess.Popen(
             [self.path, *map(str, arguments)],
             cwd=self.folder,

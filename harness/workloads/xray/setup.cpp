@@ -68,6 +68,8 @@ Setup::Setup(Parameters& parameters)
     : mode(static_cast<Mode>(index_of_name("mode", parameters.text("mode"),
                                            {"attenuation", "gradient", "refraction"}))) {
   refuse_idle_settings(parameters);
+  for (const char* name : {"material", "volume_material", "motion"})
+    may_read_tables_ |= parameters.has(name);
   load_meshes(parameters);
   if (parameters.has("volume")) open_volume(parameters);
   describe_scanner(parameters, scene, scan);
@@ -166,6 +168,7 @@ Specs Setup::output_specs() const {
 }
 
 Arrays Setup::side_inputs() const {
+  if (!may_read_tables_) return {};
   const auto as_doubles = []<class Record>(const std::vector<Record>& records) {
     return array_of<double>({DType::f64, {std::ssize(records), sizeof(Record) / sizeof(double)}},
                             records);

@@ -45,6 +45,7 @@ class Setup {
   void open_measured(const Parameters& parameters);
 
   std::vector<std::string> names_;
+  bool may_read_tables_ = false;
   std::string volume_path_;
   std::optional<ImageFile> volume_;
   std::optional<ArrayFile> measured_;

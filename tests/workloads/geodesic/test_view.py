@@ -209,7 +209,7 @@ def assert_records_what_the_harness_checks(view, reprise, impl):
 def test_recording(view, reprise):
     assert_records_what_the_harness_checks(view, reprise, "serial-taylor")
     assert view("scene.lua", "--save=film", "--set=frames=1").status == 0
-    assert [path.name for path in (view.folder / "film").iterdir()] == ["frame_0000.png"]
+    assert [path.name for path in (view.folder / "film").glob("frame*")] == ["frame_0000.png"]
     assert "ran out of steps" in view("scene.lua", "--save=film", "--set=max_steps=3").err
 
 

@@ -90,7 +90,8 @@ def test_the_six_forms_meet_their_known_answers(reprise, case, after_real, spect
     assert 0.95 * variational < observed(result)["energy"] < variational
 
     real = {"evolution": "real", "nstp": 0, "npas": 0, "nrun": 200, "gpar": 1.5}
-    found = observed(evolve(reprise, **case["params"], **real, start="out/reference/psi.npy"))
+    (reprise.folder / "out").rename(reprise.folder / "ground")
+    found = observed(evolve(reprise, **case["params"], **real, start="ground/reference/psi.npy"))
     norm = np.load(reprise.folder / "out/reference/stages.npy")[-1, 0]
     assert before_normalising(found, norm) == pytest.approx(after_real, abs=1e-7)
     assert found["energy"] < found["conserved_energy"]

@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 from support.programs import LOWER, ROOT, needs_cost
+from support.results import RELEASED
 
 pytestmark = pytest.mark.workload("kernel-cost")
 
@@ -264,8 +265,19 @@ def test_a_kernel_that_becomes_a_template_is_still_gated(reprise):
 
 def test_a_kernel_that_is_gone_is_listed(reprise):
     result = gate(reprise, LOOP + LOOP.replace("copy", "other"), LOOP)
-    assert (result.status, "Vanished: other" in result.out) == (0, True)
-    assert reprise("compare", "old.json", "new.json", "--strict").status == 4
+    assert (result.status, "Vanished: other" in result.out) == (4, True)
+    assert reprise("compare", "old.json", "new.json", "--removed=other").status == 0
+    assert gate(reprise, LOOP, LOOP.replace("copy", "other"), "--removed=copy").status == 4
+
+
+def test_no_bound_at_all_is_inconclusive(reprise):
+    result = cost(reprise, "extern __device__ void f(); __global__ void k() { f(); }")
+    assert (result.status, "no kernel has a bound" in result.err) == (4, True)
+
+
+def test_a_file_of_release_1_is_still_a_baseline(reprise):
+    assert reprise("cost", RELEASED / "scale.cu", "-o", "new.json").status == 0
+    assert reprise("compare", RELEASED / "cost.json", "new.json").status == 0
 
 
 def test_the_gate_refuses_damaged_and_foreign_files(reprise):
@@ -275,7 +287,6 @@ def test_the_gate_refuses_damaged_and_foreign_files(reprise):
         (text[:-20], "bad.json"),
         (text.replace("cost/1", "cost/2"), "this version reads reprise.cost/1"),
         (text.replace('"max"', '"most"'), "is no formula"),
-        (text.replace('"copy"', '"other"'), "no kernel is on both sides"),
         ((ROOT / "results/h100/reduce.json").read_text(), "not from `reprise cost`"),
     ]:
         (reprise.folder / "bad.json").write_text(damaged)

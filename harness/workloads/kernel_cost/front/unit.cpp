@@ -118,17 +118,28 @@ class Unit {
     collect_errors();
   }
 
+  std::vector<std::string> users_files() const {
+    std::vector<CXFile> files;
+    const auto note = [](CXFile file, CXSourceLocation* /*stack*/, unsigned /*depth*/,
+                         CXClientData all) {
+      static_cast<std::vector<CXFile>*>(all)->push_back(file);
+    };
+    clang_getInclusions(unit_.get(), note, &files);
+    std::vector<std::string> names;
+    for (CXFile file : files) {
+      std::string name = text_of(clang_getFileName(file));
+      if (!name.starts_with(stand_in_folder) &&
+          clang_Location_isInSystemHeader(clang_getLocationForOffset(unit_.get(), file, 0)) == 0)
+        names.push_back(std::move(name));
+    }
+    return names;
+  }
+
   LoweredSource lower() const {
     LoweredSource source;
     for (const CompileError& error : errors_)
       source.errors.push_back(error.site.text() + ": " + error.text);
-    const auto note_file = [](CXFile file, CXSourceLocation* /*stack*/, unsigned /*depth*/,
-                              CXClientData files) {
-      std::string name = text_of(clang_getFileName(file));
-      if (!name.starts_with(stand_in_folder) && !name.starts_with("/usr/"))
-        static_cast<std::vector<std::string>*>(files)->push_back(std::move(name));
-    };
-    clang_getInclusions(unit_.get(), note_file, &source.files);
+    source.files = users_files();
     Cursors kernels;
     CursorSet seen;
     walk(clang_getTranslationUnitCursor(unit_.get()), [&](Cursor cursor, Cursor) {
