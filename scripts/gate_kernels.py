@@ -70,7 +70,7 @@ def holds(program: Path, source: Path) -> bool:
         new = Path(folder) / "new.json"
         chosen = [f"--kernel={name}" for name in names]
         done = run(program, "cost", source, "-I.", *chosen, "--time-limit=600", "-o", new)
-        if done.returncode == 0:
+        if new.exists():
             done = run(program, "compare", stored, new)
     print(f"{source}: {'holds' if done.returncode == 0 else done.stdout + done.stderr}", flush=True)
     return done.returncode == 0

@@ -59,7 +59,8 @@ sh -c "$build" || give_up "cannot build this checkout"
 
 "$reprise" interleave --repeat "${GATE_REPEAT:-5}" -o "$output" "cd \"\$GATE_BASE_TREE\" && $run" "$run"
 ran=$?
-((ran == 0 || ran == 1 || ran == 4)) || exit "$ran"
+[[ $ran == [014] && -n $(ls "$output/new") ]] || exit "$ran"
 "$reprise" compare "$output/old" "$output/new" "${@:2}" \
   -o "$output/summary.md" -o "$output/junit.xml" -o "$output/comparison.html" || exit
-exit "$ran"
+# A benchmark program may fail and leave a good result file. An option may have left its cause out.
+(($# > 1)) || exit "$ran"

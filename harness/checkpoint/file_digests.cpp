@@ -1,5 +1,6 @@
 #include "harness/checkpoint/file_digests.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <sys/inotify.h>
 
 #include <algorithm>
@@ -16,11 +17,14 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t most_folders = 2000;
 
-// Python opens the compiled module, and only looks at the date of its source.
-Path source_of(const Path& file) {
-  if (file.parent_path().filename() != "__pycache__") return file;
-  const std::string name = file.filename();
-  return file.parent_path().parent_path() / (name.substr(0, name.find('.')) + ".py");
+constexpr std::size_t most_sources = 2000;
+
+// Python and make only look at the date of a source, so that it is never opened.
+bool is_source(const Path& file) {
+  static const std::set<std::string> extensions{".c",   ".cc", ".cpp", ".cu", ".cuh",
+                                                ".cxx", ".f",  ".f90", ".h",  ".hpp",
+                                                ".jl",  ".py", ".rs",  ".sh"};
+  return extensions.contains(boost::to_lower_copy(file.extension().string()));
 }
 
 }  // namespace
@@ -49,8 +53,11 @@ void FileWatch::watch_folders(const PreparedCase& prepared, const Path& unwatche
   for (const std::optional<Port>& port : {prepared.task().port, prepared.task().reference}) {
     if (port) waiting.push_back(Path(".") / port->directory);
   }
-  for (const std::string& program : prepared.programs())
-    waiting.push_back(Path(".") / Path(program).parent_path());
+  for (const std::string& program : prepared.programs()) {
+    std::error_code unreadable;
+    for (const Path& file : {Path(program), fs::canonical(program, unreadable)})
+      waiting.push_back(Path(".") / file.parent_path());
+  }
   for (; !waiting.empty() && folders_.size() < most_folders; waiting.pop_front()) {
     const Path folder = waiting.front();
     std::error_code unreadable;
@@ -61,6 +68,8 @@ void FileWatch::watch_folders(const PreparedCase& prepared, const Path& unwatche
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
       if (entry.is_directory(unreadable) && !entry.path().filename().string().starts_with('.'))
         waiting.push_back(entry.path());
+      if (is_source(entry.path()) && named_.size() < most_sources)
+        named_.emplace(entry.path().lexically_normal(), hash_file(entry.path()));
     }
   }
 }
@@ -82,8 +91,9 @@ std::optional<FileDigests> FileWatch::finish() const {
   }
   FileDigests digests = named_;
   for (const Path& file : opened) {
-    const Path source = source_of(file).lexically_normal();
-    if (written.contains(file) || digests.contains(source)) continue;
+    const Path source = file.lexically_normal();
+    const bool is_derived = file.parent_path().filename() == "__pycache__";
+    if (written.contains(file) || digests.contains(source) || is_derived) continue;
     if (std::string digest = hash_file(source); !digest.empty())
       digests[source] = std::move(digest);
   }

@@ -16,7 +16,8 @@ using FileDigests = std::map<std::string, std::string>;  // By path.
 bool still_holds(const FileDigests& stored, const PreparedCase& prepared);
 
 // Lives while a case runs. A port also reads files that its command does not name, such as modules,
-// libraries and settings. So the folders around it are watched for what is opened.
+// libraries and settings. So the sources around it count, and the folders there are watched for
+// what is opened.
 class FileWatch {
  public:
   FileWatch(const PreparedCase& prepared, const Path& unwatched_folder);

@@ -8,6 +8,7 @@
 #include <future>
 #include <iostream>
 
+#include "harness/arrays/hash.hpp"
 #include "harness/report/conclude.hpp"
 #include "harness/report/pool.hpp"
 #include "harness/support/build_info.hpp"
@@ -68,7 +69,8 @@ std::optional<SaveFolder> open_save_folder(const RunOptions& options,
     throw InputError(fmt::format("--save needs one case, and {} are selected: use --case or --set",
                                  cases.size()));
   }
-  return std::make_optional<SaveFolder>(options.save, names_of(cases.front().implementations()));
+  return std::make_optional<SaveFolder>(options.save,
+                                        names_of(cases.front().workload().implementations));
 }
 
 RunOptions for_workers(RunOptions options) {
@@ -101,7 +103,15 @@ Batch::Batch(const Invocation& invocation, const RunRequest& request,
               .executable = invocation.executable,
               .command = invocation.command,
               .shard = std::move(shard),
-              .users_commit = users_commit(cases_)} {}
+              .users_commit = users_commit(cases_)} {
+  if (!report_.shard) return;
+  report_.shard->files.clear();
+  for (const PreparedCase& prepared : cases_) {
+    for (const Path& file : prepared.files()) {
+      if (!report_.shard->files.contains(file)) report_.shard->files[file] = hash_file(file);
+    }
+  }
+}
 
 void Batch::run(const Show& show, const RunFolder* folder) {
   if (build_info().build_type != "release" && !request_.options.once) {
@@ -173,6 +183,7 @@ void Batch::settle_save(const CaseRecord& record) const {
 void Batch::take_turn(std::size_t turn, const Machine& machine, const Show& show,
                       const RunFolder* folder) {
   const bool silent = supervisor_.interrupt().has_value();
+  if (save_ && !silent) save_->begin();
   auto [record, bad_input] = run_turn(turn, machine, folder);
   record.repetition = static_cast<int>(turn / cases_.size());
   const std::scoped_lock lock(screen_);

@@ -30,23 +30,32 @@ void print_ceilings(const GpuInfo& gpu) {
   }
 }
 
-std::optional<std::string> why_stale(const Path& file) {
+struct Doubt {
+  std::string text;
+  ExitStatus status = ExitStatus::failed;
+};
+
+std::optional<Doubt> why_stale(const Path& file) {
   try {
     const Report report = read_report(file);
-    if (report.interrupted || report.cases.empty()) {
-      return fmt::format("{}: incomplete: it was interrupted, or holds no case", file.string());
-    }
+    if (report.interrupted || report.cases.empty())
+      return Doubt{
+          fmt::format("{}: incomplete: it was interrupted, or holds no case", file.string())};
+    std::optional<Doubt> unknown;
     for (const CaseRecord& record : report.cases) {
       const auto& hashes = build_info().source_hashes;
       const auto ours = hashes.find(record.workload);
-      if (ours == hashes.end() || ours->second != record.source_hash) {
-        return fmt::format("{}: stale: its {} came from other code", file.string(),
-                           record.workload);
+      if (ours == hashes.end() || !record.source_hash) {
+        unknown = {fmt::format("{}: unknown: this build has no {}", file.string(), record.workload),
+                   ExitStatus::inconclusive};
+      } else if (ours->second != record.source_hash) {
+        return Doubt{
+            fmt::format("{}: stale: its {} came from other code", file.string(), record.workload)};
       }
     }
-    return std::nullopt;
+    return unknown;
   } catch (const InputError& error) {
-    return error.what();
+    return Doubt{error.what()};
   }
 }
 
@@ -83,14 +92,16 @@ int stale_results_command(const std::string& folder) {
     return static_cast<int>(ExitStatus::inconclusive);
   }
   std::size_t current = 0;
+  ExitStatus status = ExitStatus::held;
   for (const Path& file : files) {
     const auto reason = why_stale(file);
-    if (reason) std::cout << *reason << "\n";
+    if (reason) std::cout << printable(reason->text) << "\n";
+    if (reason && status != ExitStatus::failed) status = reason->status;
     current += reason ? 0 : 1;
   }
   std::cout << fmt::format("{} of {} reports came from this build's code.\n", current,
                            files.size());
-  return static_cast<int>(current == files.size() ? ExitStatus::held : ExitStatus::failed);
+  return static_cast<int>(status);
 }
 
 }  // namespace reprise::harness

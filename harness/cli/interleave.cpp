@@ -94,7 +94,9 @@ int interleave_command(const InterleaveRequest& request) {
         "the {} command exited with status {} and wrote no whole result. The end of {}:\n{}",
         side_names[side], status, log.string(), last_lines(log));
     if (status == static_cast<int>(ExitStatus::environment)) throw EnvironmentError(cause);
-    throw InputError(cause);
+    if (side == 0 || status < exit_by_signal) throw InputError(cause);
+    std::cerr << "reprise: " << cause << "\n";
+    return static_cast<int>(ExitStatus::failed);
   }
   std::cout << "Next: " << shell_command({"reprise", "compare", folders[0], folders[1]}) << "\n";
   return static_cast<int>(outcome);

@@ -138,6 +138,18 @@ std::vector<std::string> mixtures_in(const std::vector<Part>& parts) {
   note("counts of cores", differences(parts, [](const Part& part) {
          return part.report.cases.empty() ? "" : fmt::to_string(part.report.machine.cores);
        }));
+  std::set<std::string> files;
+  for (const Part& part : parts) {
+    for (const auto& [file, digest] : part.shard.files) files.insert(file);
+  }
+  for (const std::string& file : files) {
+    if (found.size() >= most_named) break;
+    note("files", differences(parts, [&](const Part& part) {
+           const auto& own = part.shard.files;
+           return own.contains(file) ? fmt::format("the version {:.8} of {}", own.at(file), file)
+                                     : "";
+         }));
+  }
   note("code", differences(parts, [](const Part& part) {
          const Origin& origin = part.report.origin;
          const bool has_both = part.context.contains("reprise_commit");
@@ -175,12 +187,17 @@ void leave_out_earlier_merge(std::vector<Part>& parts, const MergeRequest& reque
     return part.is_merged && std::filesystem::equivalent(part.file, request.output, absent);
   });
   if (earlier == parts.end() || parts.size() == 1) return;
-  std::set<std::string> elsewhere;
+  const auto identity = [](const CaseRecord& one) {
+    return std::tuple(one.label(), one.params, one.seed.value);
+  };
+  std::set<decltype(identity({}))> elsewhere;
   for (const Part& part : parts) {
     if (&part == &*earlier) continue;
-    for (const CaseRecord& record : part.report.cases) elsewhere.insert(record.label());
+    for (const CaseRecord& record : part.report.cases) elsewhere.insert(identity(record));
   }
-  const auto is_elsewhere = [&](const CaseRecord& one) { return elsewhere.contains(one.label()); };
+  const auto is_elsewhere = [&](const CaseRecord& one) {
+    return elsewhere.contains(identity(one));
+  };
   if (!std::ranges::all_of(earlier->report.cases, is_elsewhere)) return;
   forget_input(earlier->file);
   parts.erase(earlier);

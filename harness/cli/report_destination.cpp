@@ -1,9 +1,14 @@
 #include "harness/cli/report_destination.hpp"
 
 #include <fmt/format.h>
+#include <poll.h>
+#include <sys/inotify.h>
 
+#include <algorithm>
+#include <array>
 #include <iostream>
 
+#include "harness/report/record_json.hpp"
 #include "harness/report/report_file.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/file_roles.hpp"
@@ -20,14 +25,40 @@ constexpr double negligible_seconds = 0.1;
 }  // namespace
 
 ReportDestination::ReportDestination(std::string output) : output_(std::move(output)) {
-  if (!is_standard_output()) claim_json_output(output_);
+  if (is_standard_output()) return;
+  claim_json_output(output_, report_schema);
+  // It may be a port's settings, which its command does not name.
+  const std::string start = start_of(output_);
+  if (start.empty() || start.find(report_schema) != std::string::npos) return;
+  if (const int events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC); events >= 0)
+    inotify_add_watch(readers_.emplace(events).get(), output_.c_str(), IN_OPEN);
+}
+
+void ReportDestination::require_unread() const {
+  pollfd events{readers_ ? readers_->get() : -1, POLLIN};
+  if (poll(&events, 1, 0) <= 0) return;
+  throw InputError(
+      fmt::format("the output would overwrite '{}', which was read during the run", output_));
+}
+
+void ReportDestination::resume(const std::vector<PreparedCase>& cases) {
+  if (start_of(output_).find(R"("complete": false)") == std::string::npos) return;
+  const Json stored = Json::parse(std::ifstream(output_), nullptr, /*allow_exceptions=*/false);
+  if (!stored.is_object() || stored.contains("merged_from")) return;
+  const Json listed = stored.value("cases", Json());
+  const auto is_listed = [&, position = std::size_t{0}](const PreparedCase& prepared) mutable {
+    const Json ours = prepared.blank_record();
+    const Json& theirs = listed[position++];
+    return std::ranges::all_of(
+        std::array{"workload", "case", "params", "seed"},
+        [&](const char* key) { return theirs.contains(key) && theirs[key] == ours[key]; });
+  };
+  holds_ours_ =
+      listed.is_array() && listed.size() >= cases.size() && std::ranges::all_of(cases, is_listed);
 }
 
 void ReportDestination::set_earlier_aside() {
-  if (holds_ours_ || earlier_) return;
-  const std::string start = start_of(output_);
-  if (start.empty() || (resumes_ && start.find(R"("complete": false)") != std::string::npos))
-    return;
+  if (holds_ours_ || earlier_ || start_of(output_).empty()) return;
   const Path name = name_for_earlier(output_);
   std::error_code failed;
   if (!fs::copy_file(output_, name, failed)) {
@@ -65,6 +96,8 @@ std::string ReportDestination::store(const std::string& text, bool is_whole, boo
       throw InputError("cannot write the report to standard output");
     return "";
   }
+  require_unread();
+  readers_.reset();
   if (!has_cases && !start_of(output_).empty())
     return fmt::format("With no case to report, {} is left as it was.\n", output_);
   if (!is_whole) set_earlier_aside();

@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "harness/report/record.hpp"
+#include "harness/run/prepared_case.hpp"
+#include "harness/support/descriptor.hpp"
 #include "harness/support/files.hpp"
 #include "harness/support/stopwatch.hpp"
 
@@ -18,7 +19,7 @@ class ReportDestination {
   bool is_standard_output() const { return output_ == "-"; }
 
   // The run goes on from its checkpoints, which hold all that its partial report did.
-  void resume() { resumes_ = true; }
+  void resume(const std::vector<PreparedCase>& cases);
 
   // Writes what is finished so far, so that a kill does not lose it. A failure is left to store().
   void keep_progress(const Report& so_far);
@@ -30,9 +31,10 @@ class ReportDestination {
 
  private:
   void set_earlier_aside();
+  void require_unread() const;
 
   std::string output_;
-  bool resumes_ = false;
+  std::optional<Descriptor> readers_;  // Tells who opens a file that is there, and is no report.
   bool holds_ours_ = false;
   std::optional<Path> earlier_;
   Stopwatch since_progress_;

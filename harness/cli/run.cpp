@@ -20,6 +20,8 @@ int run_cases(const Invocation& invocation, const RunRequest& request,
       !request.options.once)
     throw InputError("--devices names a GPU twice, which would spoil its times: that needs --once");
   std::vector<PreparedCase> cases = prepare_cases(invocation.workloads, tasks, request);
+  if (!request.options.save.empty() && cases.size() == 1)
+    make_folder(request.options.save);  // The report may go there.
   ReportDestination destination(request.output);
   std::optional<RunFolder> folder;
   if (!request.checkpoints.folder.empty()) {
@@ -32,7 +34,7 @@ int run_cases(const Invocation& invocation, const RunRequest& request,
                   request.output,
                   fs::current_path()};
     std::ranges::transform(cases, std::back_inserter(run.cases), &PreparedCase::task);
-    if (folder.emplace(request.checkpoints.folder).begin(run, resumes)) destination.resume();
+    if (folder.emplace(request.checkpoints.folder).begin(run, resumes)) destination.resume(cases);
   }
   Batch batch(invocation, request, std::move(cases), destination, shard);
 
@@ -100,6 +102,12 @@ int resume_command(const Invocation& invocation, const ResumeRequest& given) {
   const auto from_here = [](const std::string& path) {
     return path == "-" ? path : fs::absolute(path).string();
   };
+  // Here, the same names may be another run's.
+  if (std::error_code absent;
+      fs::is_directory(run.directory, absent) && !fs::equivalent(run.directory, ".")) {
+    if (run.output != "-") run.output = Path(run.directory) / run.output;
+    if (!run.options.save.empty()) run.options.save = Path(run.directory) / run.options.save;
+  }
   RunRequest request{
       .options = run.options,
       .require_gpu = run.require_gpu,

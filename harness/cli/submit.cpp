@@ -8,6 +8,7 @@
 #include <numeric>
 #include <regex>
 
+#include "harness/arrays/hash.hpp"
 #include "harness/cli/batch.hpp"
 #include "harness/report/conclude.hpp"
 #include "harness/report/report_file.hpp"
@@ -50,14 +51,17 @@ Words options_like(const Words& options, const char* pattern) {
   return found;
 }
 
-// What a task needs and the site's options leave unsaid. Slurm refuses some pairs of options.
-Words resources_for(const Submission& submission) {
-  Words options;
-  if (options_like(submission.sbatch, "^(-c|--cpus-per-)").empty())
+// The site's options, and what a task needs that they leave unsaid. Slurm refuses some pairs of
+// options, and takes only the last --gres.
+Words with_resources(const Submission& submission) {
+  Words options = submission.sbatch;
+  if (options_like(options, "^(-c|--cpus-per-)").empty())
     options.push_back(fmt::format("--cpus-per-task={}", default_cores));
   if (submission.needs_gpu &&
-      options_like(submission.sbatch, "^(-G|--gres=|--gpus|--tres-per-)").empty())
-    options.emplace_back("--gres=gpu:1");
+      options_like(options, "^(-G|--gpus|--(gres=|tres-per-).*(gpu|none|mps|shard))").empty()) {
+    const Words others = options_like(options, "^--gres=");
+    options.push_back(others.empty() ? "--gres=gpu:1" : others.back() + ",gpu:1");
+  }
   return options;
 }
 
@@ -129,9 +133,8 @@ class Submitter {
     if (!indices.empty()) {
       const std::string limit = submission_.at_once ? fmt::format("%{}", *submission_.at_once) : "";
       std::tie(submission_.array_job, submission_.cluster) =
-          sbatch(joined({{"--job-name=reprise", "--requeue", output_to("%a.log")},
-                         resources_for(submission_)}),
-                 submission_.sbatch, {"--array=" + as_ranges(indices) + limit}, "task.sh");
+          sbatch({"--job-name=reprise", "--requeue", output_to("%a.log")},
+                 with_resources(submission_), {"--array=" + as_ranges(indices) + limit}, "task.sh");
       store();
       after =
           joined({{"--dependency=afterany:" + submission_.array_job}, on_its_cluster(submission_)});
@@ -200,7 +203,13 @@ class Submitter {
 bool is_done(const Path& shard) {
   try {
     const Report report = read_report(shard);
-    return !report.interrupted && std::ranges::all_of(report.cases, is_settled);
+    // A relative path may not be found from here.
+    const auto has_changed = [](const auto& file) {
+      const std::string now = hash_file(file.first);
+      return !now.empty() && now != file.second;
+    };
+    return !report.interrupted && std::ranges::all_of(report.cases, is_settled) &&
+           std::ranges::none_of(report.shard.value_or(Shard()).files, has_changed);
   } catch (const InputError&) {
     return false;
   }
@@ -254,7 +263,7 @@ int submit_command(const Invocation& invocation, const SubmitRequest& request) {
   for (const Case& task : select_cases(request.run.selection, invocation.workloads))
     cases.emplace_back(invocation.workloads, task);
   if (request.run.output == "-") throw InputError("a job's report needs a file");
-  claim_json_output(request.run.output);
+  claim_json_output(request.run.output, report_schema);
   if (fs::exists(Path(request.folder) / job_file))
     throw InputError(fmt::format("{0} holds another job: use --resubmit {0}, or another --folder",
                                  request.folder));

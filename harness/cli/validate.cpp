@@ -260,11 +260,10 @@ class Validator {
       return say(ExitStatus::inconclusive,
                  "inconclusive: the port supports none of the cases; give one with --set");
     if (const std::optional<Case> beyond = reach_.declined_beyond()) {
-      return say(
-          ExitStatus::inconclusive,
-          fmt::format("inconclusive: the port declined {}, which is larger than any case that "
-                      "it passed. If it is not meant for that size, say so with --supports",
-                      settings_text(*beyond)));
+      return say(ExitStatus::inconclusive,
+                 fmt::format("inconclusive: too little is left, as cases such as {} were declined. "
+                             "If those sizes are not meant to work, say so with --supports",
+                             settings_text(*beyond)));
     }
     const auto open = std::ranges::find_if_not(report_.cases, is_settled);
     if (open != report_.cases.end())

@@ -125,6 +125,13 @@ class Gate {
       add(all, Aspect::check, Change::inconclusive, (*unsure)->reason);
       if (!passed.before.empty()) examine_figures(passed);
     } else if (!passed.before.empty()) {
+      const Runs skipped = those(all.after, State::skipped);
+      if (!skipped.empty() && those(all.before, State::skipped).empty() &&
+          !accept_removal(all.name)) {
+        add(all, Aspect::check, Change::inconclusive,
+            fmt::format("skipped in {} of {} runs: {}", skipped.size(), all.after.size(),
+                        skipped[0]->reason));
+      }
       examine_figures(passed);
     } else if (!failed.empty()) {
       add(all, Aspect::check, Change::better, "");

@@ -48,7 +48,7 @@ std::vector<Appearances> set_apart(const Appearances& all) {
       if (run->state != State::passed || run->times.empty()) continue;
       auto kind = std::ranges::find_if(kinds, [&](const Appearances& known) {
         const Measurement& first = *known.begin()->second.front();
-        return first.hardware == run->hardware && same_problem(first, *run);
+        return first.hardware == run->hardware && !changed_work(first, *run);
       });
       if (kind == kinds.end()) kind = kinds.emplace(kind);
       (*kind)[revision].push_back(run);
@@ -119,25 +119,34 @@ class Tracer {
     return found == runs.end() ? nullptr : *found;
   }
 
-  // A folder may mix reports of different benchmarks, and run some only now and then. So one has
-  // vanished once those that last ran beside it have gone on without it for longer than ever
-  // before.
-  bool has_vanished(const Appearances& all) const {
-    const std::size_t last = all.rbegin()->first;
-    if (last + 1 == files_.size()) return false;
-    std::set<std::size_t> of_neighbours;
-    for (const Measurement& beside : files_[last].measurements) {
-      for (const auto& [revision, runs] : benchmarks_.at(beside.benchmark))
-        of_neighbours.insert(revision);
-    }
+  // Of these revisions, how many it has missed at the end, and the most that it ever missed before.
+  static std::pair<int, int> absences(const Appearances& all,
+                                      const std::set<std::size_t>& revisions) {
     int absence = 0;
     int longest = 0;
-    for (const std::size_t revision : of_neighbours) {
+    for (const std::size_t revision : revisions) {
       if (revision < all.begin()->first) continue;
       if (all.contains(revision)) longest = std::max(longest, absence);
       absence = all.contains(revision) ? 0 : absence + 1;
     }
-    return absence > longest;
+    return {absence, longest};
+  }
+
+  // A folder may mix reports of different benchmarks, and run some only now and then. So one has
+  // vanished once those that last ran beside it have gone on without it for longer than ever
+  // before. Or all others have, for twice as long: their order within a night may change.
+  bool has_vanished(const Appearances& all) const {
+    const std::size_t last = all.rbegin()->first;
+    if (last + 1 == files_.size()) return false;
+    std::set<std::size_t> revisions;
+    for (const Measurement& beside : files_[last].measurements) {
+      for (const auto& [revision, runs] : benchmarks_.at(beside.benchmark))
+        revisions.insert(revision);
+    }
+    if (const auto [now, before] = absences(all, revisions); now > before) return true;
+    for (std::size_t revision = 0; revision < files_.size(); ++revision) revisions.insert(revision);
+    const auto [now, before] = absences(all, revisions);
+    return history_.by_date && now > 2 * before;
   }
 
   // Why the end of its history tells nothing of its speed, if it once did.
@@ -195,7 +204,10 @@ class Tracer {
       const Series& series = history_.series.emplace_back(series_of(benchmark, kind));
       // A new benchmark has no past to fall behind, but this one's past cannot be used.
       const bool starts_anew = timed.size() > 1 || series.seconds.size() < kind.size();
-      if (starts_anew && kind.contains(last) && series.seconds.size() < min_trend_points) {
+      const bool may_have_slowed =
+          series.seconds.back() > (1 + history_.margin) * std::ranges::min(series.seconds);
+      if ((starts_anew || may_have_slowed) && kind.contains(last) &&
+          series.seconds.size() < min_trend_points) {
         history_.missing.push_back(
             fmt::format("{} has {} of the {} times that a trend needs, as it is run and timed now",
                         benchmark, series.seconds.size(), min_trend_points));

@@ -1,5 +1,7 @@
 #include "harness/ports/program.hpp"
 
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
@@ -97,8 +99,12 @@ std::vector<std::string> Port::files() const {
   add_if_file(has_folder ? Path(directory) / words[0] : on_search_path(words[0]));
   for (const std::string& word : std::span(words).subspan(1)) {
     add_if_file(Path(directory) / word);
-    if (const std::size_t sign = word.find('='); sign != std::string::npos)
-      add_if_file(Path(directory) / word.substr(sign + 1));
+    // As in --settings=FILE, or sh -c 'python3 FILE $0'.
+    std::vector<std::string> parts;
+    boost::split(parts, word, boost::is_any_of("= ;<"));
+    for (const std::string& part : parts) {
+      if (part != word) add_if_file(Path(directory) / part);
+    }
   }
   return found;
 }

@@ -191,8 +191,8 @@ struct Origin {
 struct Shard {
   std::int64_t index = 0;
   std::int64_t count = 1;
-  std::string
-      selection;  // A digest of all shards' cases. Empty in a report from before it existed.
+  std::string selection;                     // A digest of all shards' cases.
+  std::map<std::string, std::string> files;  // The digests of those that its cases name, by path.
 };
 
 struct Report {

@@ -77,7 +77,7 @@ REPRISE_JSON_FIELDS(GpuInfo, name, device, compute_capability, multiprocessors, 
                     l2_bytes, sm_clock_hz, driver, driver_cuda_version, ceilings, peaks, busy)
 REPRISE_JSON_FIELDS(EnergySource, source, reason, idle_watts)
 REPRISE_JSON_FIELDS(Machine, gpu, no_gpu_reason, cpu, cores, gpu_energy, cpu_energy)
-REPRISE_JSON_FIELDS(Shard, index, count, selection)
+REPRISE_JSON_FIELDS(Shard, index, count, selection, files)
 REPRISE_JSON_FIELDS(Origin, date, host_name, commit, reprise_commit, build_type, compiler, toolkit)
 
 // Written out because "case" is a keyword.

@@ -114,27 +114,32 @@ std::string unsupported_part(const std::vector<Setting>& supports, const Prepare
 void Reach::add(const PreparedCase& prepared, Status of_the_port) {
   const double work = prepared.problem().plan(prepared.implementations().front()).work.amount;
   Values values = prepared.blank_record().params;
-  Choices choices;
+  Choices choices{Choice()};  // One that all cases share.
   for (const Parameter& parameter : prepared.workload().parameters) {
     if (parameter.type == ParameterType::choice || parameter.type == ParameterType::boolean)
       choices.emplace(parameter.name, values[parameter.name]);
   }
   if (of_the_port == Status::skipped) declined_.push_back({prepared.task(), work, choices});
   if (of_the_port != Status::pass) return;
-  passed_choices_.merge(choices);
-  most_work_passed_ = std::max(most_work_passed_, work);
+  for (const Choice& choice : choices)
+    most_work_passed_[choice] = std::max(most_work_passed_[choice], work);
   ++passed_;
 }
 
 std::optional<Case> Reach::declined_beyond() const {
   // Fewer cannot show that it is the kind, and not the size, that the port goes by.
   constexpr int least_cases_of_a_kind = 3;
+  const auto is_taken = [&](const Choice& choice) { return most_work_passed_.contains(choice); };
+  std::vector<Case> for_their_size;
   for (const Declined& declined : declined_) {
-    const bool is_of_another_kind = passed_ >= least_cases_of_a_kind &&
-                                    !std::ranges::includes(passed_choices_, declined.choices);
-    if (declined.work > most_work_passed_ && !is_of_another_kind) return declined.task;
+    if (passed_ >= least_cases_of_a_kind && !std::ranges::all_of(declined.choices, is_taken))
+      continue;
+    for (const Choice& choice : declined.choices) {
+      if (is_taken(choice) && declined.work > most_work_passed_.at(choice)) return declined.task;
+    }
+    for_their_size.push_back(declined.task);
   }
-  return std::nullopt;
+  return std::ssize(for_their_size) > passed_ ? std::optional(for_their_size.back()) : std::nullopt;
 }
 
 }  // namespace reprise::harness

@@ -33,11 +33,13 @@ std::string unsupported_part(const std::vector<Setting>& supports, const Prepare
 class Reach {
  public:
   void add(const PreparedCase& prepared, Status of_the_port);
-  // A case that is larger than all that passed, and is of no kind that the port leaves out.
+  // Of the kinds of case that it takes: one that is larger than all of its kind that passed, or any
+  // if more were declined than passed.
   std::optional<Case> declined_beyond() const;
 
  private:
-  using Choices = std::set<std::pair<std::string, Value>>;
+  using Choice = std::pair<std::string, Value>;
+  using Choices = std::set<Choice>;
   struct Declined {
     Case task;
     double work = 0;
@@ -45,8 +47,7 @@ class Reach {
   };
 
   std::vector<Declined> declined_;
-  Choices passed_choices_;
-  double most_work_passed_ = 0;
+  std::map<Choice, double> most_work_passed_;
   int passed_ = 0;
 };
 

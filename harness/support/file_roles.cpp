@@ -59,14 +59,15 @@ void claim_output(const Path& path) {
   roles().outputs.push_back(path);
 }
 
-void claim_json_output(const Path& path) {
+void claim_json_output(const Path& path, std::string_view schema) {
   claim_output(path);
   if (!fs::is_regular_file(path) || same_name(path.extension().string(), ".json")) return;
   const std::string start = start_of(path);
-  if (start.empty() || start.starts_with('{')) return;
-  throw InputError(fmt::format(
-      "the output would overwrite '{}', which holds no JSON: remove it, or choose another name",
-      path.string()));
+  if (start.empty() || start.find(schema) != std::string::npos) return;
+  throw InputError(
+      fmt::format("the output would overwrite '{}', which is a file of another kind: remove it, or "
+                  "choose another name",
+                  path.string()));
 }
 
 void require_no_input_in(const Path& folder) {

@@ -17,8 +17,9 @@ void forget_input(const Path& path);
 
 // Throws InputError if the file is an input, or cannot be written.
 void claim_output(const Path& path);
-// Also refuses to replace what is plainly no JSON, such as the source that a port was built from.
-void claim_json_output(const Path& path);
+// Unless its name ends in .json, a file that is there must also be empty or of that schema. So the
+// source that a port was built from is safe too.
+void claim_json_output(const Path& path, std::string_view schema);
 // For a folder that is replaced as a whole. Throws InputError if an input lies in it.
 void require_no_input_in(const Path& folder);
 

@@ -25,12 +25,15 @@ int open_folder(const Path& folder) {
 }  // namespace
 
 SaveFolder::SaveFolder(const Path& folder, const std::vector<std::string>& subfolders)
-    : folder_(folder), lock_(open_folder(folder)) {
+    : folder_(folder), subfolders_(subfolders), lock_(open_folder(folder)) {
   if (!lock_.try_lock())
     throw InputError(fmt::format("another process is saving in '{}'", folder.string()));
   for (const Path& name : saved()) require_no_input_in(folder_ / name);
   for (const std::string& name : subfolders) require_no_input_in(folder_ / name);
   require_no_input_in(draft());
+}
+
+void SaveFolder::begin() const {
   fs::remove_all(draft());
 }
 
@@ -60,14 +63,19 @@ void SaveFolder::list(const Names& names) const {
   write_atomically(folder_ / list_file, {text});
 }
 
-// Such a file is the user's, or was saved by release 1.0, which kept no list. Nothing tells which
-// of the files beside it are of the same run, so they move with it.
+// Such files are the user's, or were saved by release 1.0, which kept no list and always an array.
 void SaveFolder::set_aside_unlisted(const Names& names) const {
   const Names ours = saved();
+  for (const std::string& name : ours.empty() ? subfolders_ : std::vector<std::string>()) {
+    std::error_code absent;
+    const fs::directory_iterator files(folder_ / name, absent);
+    if (std::any_of(fs::begin(files), fs::end(files),
+                    [](const Path& file) { return file.extension() == ".npy"; }))
+      fs::rename(folder_ / name, name_for_earlier(folder_ / name));
+  }
   for (const Path& name : names) {
-    if (ours.contains(name) || !fs::exists(folder_ / name)) continue;
-    const Path top = folder_ / (ours.empty() ? *name.begin() : name);
-    fs::rename(top, name_for_earlier(top));
+    if (!ours.contains(name) && fs::exists(folder_ / name))
+      fs::rename(folder_ / name, name_for_earlier(folder_ / name));
   }
 }
 

@@ -12,12 +12,14 @@ namespace reprise::harness {
 class SaveFolder {
  public:
   // Throws InputError if it cannot be written, another run is saving there, or an input would be
-  // replaced: one that was saved there, or lies in one of the `subfolders` that the run writes.
+  // replaced: one that was saved there, or lies in one of the `subfolders` that are for saves.
   SaveFolder(const Path& folder, const std::vector<std::string>& subfolders);
 
   static Path draft_in(const Path& folder) { return folder / "reprise-draft"; }
   Path draft() const { return draft_in(folder_); }
 
+  // Removes the draft that an earlier run left.
+  void begin() const;
   // The draft takes the place of all that was saved before.
   void accept() const;
   // For a run that failed or was cut short: the draft stays where it is, unless it would replace
@@ -33,6 +35,7 @@ class SaveFolder {
   void set_aside_unlisted(const Names& names) const;
 
   Path folder_;
+  std::vector<std::string> subfolders_;
   Descriptor lock_;
 };
 

@@ -59,7 +59,7 @@ def test_a_device_that_is_not_there_exits_3(planted):
 
 
 def test_a_kernel_that_the_card_is_too_small_for_is_skipped_and_no_pass(planted):
-    result = planted.case("squares", "--once", impls=["gpu-wants-more-shared", "gpu-correct"])
+    result = planted.case("squares", "--once", impls=["gpu-wants-more-shared", "gpu-correct"], n=9)
     skipped = result.runs["gpu-wants-more-shared"]
     assert (result.status, skipped["status"]) == (4, "skipped")
     assert "1048576 bytes of shared memory" in skipped["reason"]

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from support.programs import ROOT, load_report, needs_cost
+from support.programs import ROOT, Program, load_report, needs_cost
 from support.results import FIXTURE, save
 from support.waiting import wait_for
 
@@ -200,3 +200,51 @@ def test_shards_of_other_core_counts_are_not_joined_in_silence(reprise):
     assert (result.status, "counts of cores" in result.err) == (2, True)
     merged = reprise("merge", "0.json", "1.json", "--mixed").report
     assert len({shard["cores"] for shard in merged["merged_from"]}) == 2
+
+
+@on_reduce
+def test_shards_of_two_versions_of_a_file_are_not_joined_in_silence(reprise):
+    case = {"workload": "reduce", "params": {"input": "values.npy"}}
+    suite = reprise.write_suite([case | {"case": name} for name in "ab"])
+    for index in range(2):
+        np.save(reprise.folder / "values.npy", np.full(4, 1.0 + index))
+        reprise("run", suite, "--once", f"--shard={index}/2", f"-o{index}.json")
+    result = reprise("merge", "0.json", "1.json")
+    assert (result.status, "of values.npy" in result.err) == (2, True)
+
+
+@on_reduce
+def test_a_report_does_not_replace_what_a_port_opened(reprise):
+    save(reprise, "settings.json", "{}")
+    port = f"--port=sh {save(reprise, 'port.sh', 'cat settings.json')}"
+    result = reprise("validate", "reduce", port, "--set=n=5", "--once", "-o", "settings.json")
+    assert (result.status, (reprise.folder / "settings.json").read_text()) == (2, "{}")
+
+
+@on_reduce
+def test_the_report_may_lie_among_the_saved_files(reprise):
+    for _ in range(2):
+        assert reprise.case("reduce", "--once", "--save=out", "-oout/report.json", n=3).status == 0
+    assert "report.json" in contents(reprise.folder / "out")
+
+
+@pytest.mark.workload("anneal")
+def test_resume_spares_the_files_of_other_runs(reprise):
+    (reprise.folder / "there").mkdir()
+    there = Program(reprise.path, reprise.folder / "there", False)
+    there.case(
+        "anneal",
+        "--once",
+        "--checkpoint=kept",
+        "--stop-at=3",
+        "--save=out",
+        size=4,
+        impls=["reference"],
+    )
+    assert there("resume", "kept", "--stop-at=4").status == 128 + signal.SIGTERM
+    assert not list(there.folder.glob("*.earlier"))
+    save(reprise, "reprise-report.json", EARLIER)
+    assert reprise("resume", "there/kept").status == 0
+    assert (reprise.folder / "reprise-report.json").read_text() == EARLIER
+    assert load_report((there.folder / "reprise-report.json").read_text())["complete"]
+    assert [(folder / "out").exists() for folder in (reprise.folder, there.folder)] == [False, True]

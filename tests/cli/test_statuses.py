@@ -30,6 +30,8 @@ def port(reprise, declines, name="port.py"):
     [
         ("x.size > 1", [], 4),
         ("x.size > 99", [], 4),
+        ("1 < x.size < 4e6", [], 4),
+        ("x.size > 1 and x.dtype == 'f4'", [], 4),
         ("x.size > 99", ["--supports=n=1..99"], 0),
         ("x.dtype != 'f2'", [], 0),
     ],

@@ -72,6 +72,11 @@ def test_only_what_neither_side_ran_is_passed_over(reprise, old, new, status):
     assert sides(reprise, *files)[0] == status
 
 
+def test_a_benchmark_that_only_some_new_runs_skip_is_inconclusive(reprise):
+    old = [google_file({"a": 9, "b": 5}, run=run) for run in range(2)]
+    assert sides(reprise, old, [old[0], with_row(google_file({"a": 9}), "b", SKIP)])[0] == 4
+
+
 def test_a_skipped_repetition_hides_neither_the_others_nor_an_error(reprise):
     old = google_file({"a": [100, 101, 99]})
     assert sides(reprise, old, with_row(google_file({"a": [300, 301, 299]}), "a", SKIP))[0] == 1
@@ -255,6 +260,10 @@ def test_a_history_must_end_in_a_time(reprise, count, last, status, said, if_acc
         ([BOTH, ONE, ONE] * 4, 0),
         ([BOTH, ONE, ONE] * 4 + [ONE], 4),
         ([ONE] * 8 + [BOTH], 0),
+        ([BOTH] * 6 + [google_file({"c": 900})], 4),
+        ([ONE] * 4 + [BOTH] * 2 + [google_file({"a": 100, "b": 500})], 4),
+        ([ONE, google_file({"c": 9})] * 5 + [google_file({"c": 9}), ONE], 0),
+        ([ONE, google_file({"c": 9})] * 5 + [ONE] * 4, 4),
         ([ONE] * 8 + [google_file({"a": 300}, num_cpus=2)], 4),
         ([ONE] * 8 + [google_file({"a": 300})], 4),
         ([threaded(None, 10)] * 8 + [threaded("v1.9.1", 80)] * 4, 0),

@@ -128,6 +128,11 @@ def test_what_cannot_be_submitted_is_named(reprise, words, status, message):
     [
         ([], ["--cpus-per-task=4", "--gres=gpu:1"], True),
         (["--no-gpu"], ["--cpus-per-task=4"], False),
+        (
+            ["--sbatch=--gres=tmp:9"],
+            ["--gres=tmp:9", "--cpus-per-task=4", "--gres=tmp:9,gpu:1"],
+            True,
+        ),
         (["--impl=reference"], ["--cpus-per-task=4"], False),
         (["--sbatch=--gpus=a100:1", "--sbatch=--cpus-per-gpu=9"], [], True),
     ],
@@ -136,7 +141,7 @@ def test_a_task_asks_for_cores_and_a_gpu_unless_told_otherwise(reprise, words, a
     out = reprise("submit", "anneal", "--dry-run", *words).out
     array, merge = [line.split() for line in out.splitlines() if line.startswith("sbatch")]
     assert [word for word in array if word.startswith(("--gres", "--cpus-per-task"))] == asked
-    assert not set(asked) & set(merge)
+    assert not any("gpu:1" in word or "per-task" in word for word in merge)
     assert ("--require-gpu" in out) == requires_gpu
 
 

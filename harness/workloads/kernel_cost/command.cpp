@@ -135,7 +135,7 @@ void print(const KernelBounds& kernel) {
 int carry_out(const CostRequest& request) {
   const bool prints_json = output_named(request.output) == "-";
   std::ranges::for_each(request.files, note_input);
-  if (!request.output.empty() && !prints_json) claim_json_output(request.output);
+  if (!request.output.empty() && !prints_json) claim_json_output(request.output, "reprise.cost/");
   if (!kernel_cost::has_solver())
     throw EnvironmentError(
         "bounds need the CLP solver, which this build lacks: install coinor-libclp-dev and build "
@@ -174,8 +174,12 @@ int carry_out(const CostRequest& request) {
   } else if (!request.output.empty()) {
     write_atomically(request.output, {json});
   }
-  if (std::ranges::any_of(results, has_a_bound)) return static_cast<int>(ExitStatus::held);
-  std::cerr << "Inconclusive: no kernel has a bound.\n";
+  const bool were_named = !request.kernels.empty();
+  if (were_named ? std::ranges::all_of(results, has_a_bound)
+                 : std::ranges::any_of(results, has_a_bound))
+    return static_cast<int>(ExitStatus::held);
+  std::cerr << (were_named ? "Inconclusive: a kernel that --kernel names has no bound.\n"
+                           : "Inconclusive: no kernel has a bound.\n");
   return static_cast<int>(ExitStatus::inconclusive);
 }
 

@@ -3,7 +3,6 @@
 
 #include "harness/cli/gpu_choice.hpp"
 #include "harness/cli/small_program.hpp"
-#include "harness/support/descriptor.hpp"
 #include "harness/support/file_roles.hpp"
 #include "harness/support/host.hpp"
 #include "harness/support/stopwatch.hpp"
@@ -45,7 +44,10 @@ void scan(const Arguments& arguments) {
                          arguments.gpu.select("reprise-scan"), append);
   };
   if (output == "-") {
-    produce(std::bind_front(write_all, STDOUT_FILENO));
+    produce([](std::string_view text) {
+      std::cout << text;
+      require_output_delivered();
+    });
   } else {
     claim_output(output);
     stream_atomically(output, produce);

@@ -100,6 +100,7 @@ void Studio::record(const Path& folder) {
   const std::vector<geodesic::Camera> cameras = Setup(whole).cameras;  // A bad frame shows now.
   if (whole.options.has("panorama")) note_input(whole.options.text("panorama"));
   const SaveFolder film(folder, {});
+  film.begin();
   make_folder(film.draft());
   const auto name_of_frame = [](int frame) { return fmt::format("frame_{:04}.png", frame); };
   int frame = 0;
