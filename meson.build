@@ -65,6 +65,7 @@ if meson.is_subproject()
   subdir_done()
 endif
 
+subdir('formats')
 subdir('harness')
 
 reprise = executable(

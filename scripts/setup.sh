@@ -118,6 +118,10 @@ ensure_build_tools() {
   install_missing || die "cannot install the packages named above"
   need libtiff-dev pkg-config libtiff-4
   install_missing || say "going on without TIFF files"
+  need libhdf5-dev pkg-config hdf5
+  need libnetcdf-dev pkg-config netcdf
+  need libzip-dev pkg-config libzip
+  install_missing || say "going on without HDF5, NetCDF or .npz files"
   need libassimp-dev pkg-config assimp
   need libxrl-dev pkg-config libxrl
   install_missing || say "going on without mesh files or xraylib's materials"
@@ -140,7 +144,7 @@ configure() {
   # A folder that an earlier release configured would not take this default.
   options=(-Dpkgconfig.relocatable=true "${options[@]}" "${@:2}")
   state="$(command -v nvcc meson; pkg-config --modversion gmock 2>/dev/null; \
-    for library in libtiff-4 assimp libxrl lua5.4 libturbojpeg cpp-httplib clp; do \
+    for library in libtiff-4 hdf5 netcdf libzip assimp libxrl lua5.4 libturbojpeg cpp-httplib clp; do \
       pkg-config --modversion $library 2>/dev/null; done; \
     ls /usr/lib/llvm-19/include 2>/dev/null; \
     nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null; echo "${options[*]}")"

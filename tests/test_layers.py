@@ -17,6 +17,9 @@ def layer_of(name):
 
 
 def fault(source, header):
+    if source.startswith("formats/"):
+        is_allowed = re.match(r"harness/(arrays|support)/", header) or layer_of(header) < 0
+        return None if is_allowed else "a format needs only arrays and files"
     if header.startswith(("../", "tests/")) or layer_of(header) > layer_of(source):
         return "against the grain"
     if layer_of(source) == 2 and WORKLOADS & set(header.split("/")[1:-1]):
@@ -29,7 +32,7 @@ def fault(source, header):
 
 
 def test_no_include_points_the_wrong_way():
-    paths = [path for top in LAYERS[:3] for path in (ROOT / top).rglob("*")]
+    paths = [path for top in [*LAYERS[:3], "formats/"] for path in (ROOT / top).rglob("*")]
     includes = [
         (path.relative_to(ROOT).as_posix(), header)
         for path in paths
@@ -50,6 +53,7 @@ def test_no_include_points_the_wrong_way():
         ("gpu/svd/a.cu", "nlohmann/json.hpp"),
         ("harness/run/a.cpp", "harness/workloads/lattice/a.hpp"),
         ("harness/run/a.cpp", "reference/svd/batch.hpp"),
+        ("formats/a.cpp", "harness/run/job.hpp"),
     ],
 )
 def test_such_an_include_would_be_found(source, header):

@@ -1,23 +1,34 @@
-// The check of an array of which nothing is known but its precision.
+// Judges every element of a result of which little is known but its precision.
 #pragma once
 
-#include <optional>
+#include <functional>
 #include <string>
+#include <vector>
 
+#include "formats/variable.hpp"
+#include "harness/agreement/accuracy.hpp"
 #include "harness/agreement/check.hpp"
 
 namespace reprise::harness {
 
-struct Accuracy {
-  DType precision = DType::f64;     // An integer type asks for equality.
-  double operations = 1;            // Roundings that lead to one element.
-  std::optional<int> digits;        // Significant ones, if the values went through text.
-  std::optional<double> tolerance;  // In place of all those.
-  bool is_table = false;  // Its columns are printed each to its own scale, and some may be counts.
+struct Agreement {
+  Check check;  // Of the element that is nearest to its limit, or furthest past it.
+  std::vector<std::string> diagnosis;
+  std::string picture;           // A PNG file, if a field of two axes or more does not pass.
+  std::int64_t real_values = 0;  // How many were compared, apart from NaN and fill values.
 };
 
-// Errors are in units of the largest expected magnitude. NaN and infinities must match.
-Check check_array(const std::string& name, const Array& got, const Array& expected,
-                  const Accuracy& accuracy);
+using Agreements = std::vector<Agreement>;
+
+// Names an element by its position in C order, in place of its indices.
+using Place = std::function<std::string(std::int64_t position)>;
+
+// The two may differ in type and in order, and axes of length one do not count.
+Agreement judge_array(const std::string& name, Variable got, Variable expected,
+                      const Accuracy& accuracy, const Place& place = {});
+
+// For what is missing or misshapen, and for what could not be compared.
+Agreement mismatch(const std::string& name, const std::string& detail);
+Agreement undecided(const std::string& name, const std::string& detail);
 
 }  // namespace reprise::harness

@@ -20,18 +20,15 @@ std::string element_text(const Array& array, std::int64_t position) {
   if (dtype == DType::u64) return fmt::to_string(array.values<std::uint64_t>()[position]);
   const std::complex<double> value = array.at(position);
   if (is_complex(dtype)) return fmt::format("{}{:+}i", value.real(), value.imag());
-  return std::isnan(value.real()) ? "NaN" : fmt::to_string(value.real());
+  if (std::isnan(value.real())) return "NaN";
+  return dtype == DType::f32 ? fmt::to_string(array.values<float>()[position])
+                             : fmt::to_string(value.real());
 }
 
 std::string describe_element(const std::string& name, const Array& got, const Array& expected,
                              std::int64_t position) {
-  const bool poisoned =
-      element_bits(got, position).find_first_not_of(static_cast<char>(poison_byte)) ==
-      std::string_view::npos;
-  return fmt::format("{}{} is {}{}, expected {}", name, got.spec().index_text(position),
-                     element_text(got, position),
-                     poisoned ? " (the poison: unwritten, or read from unwritten memory)" : "",
-                     element_text(expected, position));
+  return fmt::format("{}{} {}", name, got.spec().index_text(position),
+                     describe_values(got, expected, position));
 }
 
 std::string describe_mismatch(const std::string& name, const Array& got, const Array& expected) {
@@ -44,8 +41,24 @@ bool all_passed(const std::vector<Check>& checks) {
   return std::ranges::all_of(checks, &Check::passed);
 }
 
-std::pair<bool, double> strain(const Check& check) {
-  return {!check.passed, check.limit > 0 ? check.error.value_or(0) / check.limit : 0};
+bool any_failed(const std::vector<Check>& checks) {
+  return std::ranges::any_of(checks, &Check::failed);
+}
+
+std::string describe_values(const Array& got, const Array& expected, std::int64_t position) {
+  const bool poisoned =
+      element_bits(got, position).find_first_not_of(static_cast<char>(poison_byte)) ==
+      std::string_view::npos;
+  return fmt::format("is {}{}, expected {}", element_text(got, position),
+                     poisoned ? " (the poison: unwritten, or read from unwritten memory)" : "",
+                     element_text(expected, position));
+}
+
+std::pair<int, double> strain(const Check& check) {
+  return {check.passed      ? 0
+          : check.undecided ? 1
+                            : 2,
+          check.limit > 0 ? check.error.value_or(0) / check.limit : 0};
 }
 
 Check check_exact(const std::string& name, Against against, const Array& got,

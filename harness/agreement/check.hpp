@@ -35,6 +35,9 @@ struct Check {
   std::string reason;  // Why the limit is what it is.
   std::string detail;  // On failure: the worst element and both values. On a pass: any caveat.
   std::optional<Sensitivity> sensitivity;
+  bool undecided = false;  // It did not pass, but a right result could look the same.
+
+  bool failed() const { return !passed && !undecided; }
 };
 
 // The largest error allowed is relative * scale, and errors are reported in units of `scale`.
@@ -45,8 +48,12 @@ struct Tolerance {
 };
 
 bool all_passed(const std::vector<Check>& checks);
+bool any_failed(const std::vector<Check>& checks);
 // Orders checks by how near they are to their limits, with the failed ones last.
-std::pair<bool, double> strain(const Check& check);
+std::pair<int, double> strain(const Check& check);
+
+// "is 3, expected 4", of one element.
+std::string describe_values(const Array& got, const Array& expected, std::int64_t position);
 
 // Every bit of every element.
 Check check_exact(const std::string& name, Against against, const Array& got,

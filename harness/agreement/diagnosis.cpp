@@ -5,112 +5,158 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "harness/agreement/pieces.hpp"
+#include "harness/agreement/scales.hpp"
 
 namespace reprise::harness {
 namespace {
 
 using Complex = std::complex<double>;
 
-// An explanation fits if it leaves no more than this share of the error.
-constexpr double unexplained = 1e-3;
 constexpr double roundings = 64;
 constexpr std::int64_t max_border = 4;
 // In a shorter array, errors lie in the second half by chance.
 constexpr std::int64_t least_with_tail = 8;
+// Of an array that is not in memory, on which an explanation is tried.
+constexpr std::int64_t sampled_elements = 61;
+
+enum class Growth { none, steady, erratic };
+
+// Whether the errors climb from the level of rounding, step by step, and stay.
+Growth growth_of(const std::vector<ErrorMap::Slice>& slices, double rounding) {
+  constexpr std::int64_t least_steps = 16;
+  constexpr double largest_jump = 100;
+  double size = 0;
+  double peak = 0;
+  std::int64_t steps = 0;
+  std::int64_t falls = 0;
+  double late = 0;
+  for (std::size_t i = 0; i < slices.size(); ++i) {
+    const double error = slices[i].error;
+    size = std::max(size, slices[i].size);
+    if (error > largest_jump * std::max(peak, rounding * size) || error > 10 * size)
+      return Growth::none;
+    const bool is_climbing = peak > rounding * size && peak < 0.1 * size;
+    steps += is_climbing ? 1 : 0;
+    falls += is_climbing && error < 0.999 * slices[i - 1].error ? 1 : 0;
+    peak = std::max(peak, error);
+    if (10 * i >= 9 * slices.size()) late = std::max(late, error);
+  }
+  if (steps < least_steps || late < 0.01 * peak || peak < 1e3 * rounding * size)
+    return Growth::none;
+  return 7 * falls >= steps ? Growth::erratic : Growth::steady;
+}
 
 class Pattern {
  public:
-  Pattern(const std::string& name, const Array& got, const Array& expected, DType precision)
+  Pattern(const std::string& name, const Variable& got, const Variable& expected, DType precision,
+          const Limit& limit)
       : name_(name),
+        variable_(expected),
+        limit_(limit),
+        precision_(precision),
+        map_(got, expected, limit),
         got_(got),
-        expected_(expected),
-        shape_(got.spec().shape),
-        count_(got.spec().count()),
-        precision_(precision) {
-    for (std::int64_t i = 0; i < count_; ++i) {
-      if (std::isfinite(std::abs(expected.at(i))))
-        scale_ = std::max(scale_, std::abs(expected.at(i)));
-      if (std::isfinite(error_at(i))) largest_ = std::max(largest_, error_at(i));
-    }
-    slack_ = std::max(roundings * roundoff_of(precision) * scale_, unexplained * largest_);
-    for (std::int64_t i = 0; i < count_; ++i) {
-      if (!(error_at(i) <= slack_)) wrong_.push_back(i);
-    }
-  }
+        expected_(expected) {}
 
-  std::vector<std::string> sentences() const {
-    if (wrong_.empty()) return {};
-    std::vector<std::string> found{extent()};
-    for (const auto explain : {&Pattern::constant, &Pattern::rearranged, &Pattern::shifted,
-                               &Pattern::scaled, &Pattern::located, &Pattern::rounded}) {
-      if (const std::string cause = (this->*explain)(); !cause.empty()) {
-        found.push_back(fmt::format("{} {}", name_, cause));
-        break;
-      }
+  Diagnosis finding(double largest) {
+    if (map_.wrong == 0) return {};
+    Diagnosis found{{extent()}, map_.picture()};
+    std::string cause;
+    for (const auto explain :
+         {&Pattern::constant, &Pattern::rearranged, &Pattern::shifted, &Pattern::scaled}) {
+      if (cause.empty()) cause = (this->*explain)();
     }
+    found.is_flushed = cause.empty() && map_.zeroed == map_.wrong &&
+                       map_.wrong >= least_with_tail && map_.largest_wrong_value < 0.01 * largest;
+    if (found.is_flushed)
+      cause = fmt::format(
+          "is zero where values up to {:.2g} are expected: small values were flushed or cut off",
+          map_.largest_wrong_value);
+    found.is_systematic = !cause.empty();
+    // The limit holds the last printed digit, and tens of roundings or more.
+    const double first_size = map_.along_longest_end.front().size;
+    const double rounding =
+        std::max(roundings * roundoff_of(precision_),
+                 first_size > 0 ? limit_(0, first_size) / first_size / roundings : 0);
+    const Growth growth = cause.empty() && rounding > 0
+                              ? growth_of(map_.along_longest_end, std::min(rounding, 1e-5))
+                              : Growth::none;
+    found.looks_chaotic = growth == Growth::erratic;
+    if (growth != Growth::none) {
+      cause = fmt::format(
+          "has errors that grow {} from the level of rounding: {}",
+          found.looks_chaotic ? "by fits" : "steadily",
+          found.looks_chaotic ? "the run amplifies them" : "look for an instability or a drift");
+    }
+    if (cause.empty()) cause = located();
+    if (cause.empty()) cause = rounded();
+    if (!cause.empty()) found.sentences.push_back(fmt::format("{} {}", name_, cause));
     return found;
   }
 
  private:
-  double error_at(std::int64_t i) const {
-    const bool both_nan = std::isnan(got_.at(i).real()) && std::isnan(expected_.at(i).real());
-    return both_nan || got_.at(i) == expected_.at(i) ? 0 : std::abs(got_.at(i) - expected_.at(i));
+  std::size_t users_axis(std::size_t axis) const {
+    return variable_.is_column_major ? shape_.size() - 1 - axis : axis;
   }
 
   std::int64_t stride(std::size_t axis) const {
-    std::int64_t step = 1;
-    for (std::size_t later = axis + 1; later < shape_.size(); ++later) step *= shape_[later];
-    return step;
+    return std::reduce(shape_.begin() + static_cast<std::int64_t>(axis) + 1, shape_.end(),
+                       std::int64_t{1}, std::multiplies());
   }
   std::int64_t index(std::int64_t position, std::size_t axis) const {
     return position / stride(axis) % shape_[axis];
   }
 
-  std::pair<std::int64_t, std::int64_t> wrong_range(std::size_t axis) const {
-    const auto [low, high] =
-        std::ranges::minmax(wrong_, {}, [&](std::int64_t i) { return index(i, axis); });
-    return {index(low, axis), index(high, axis)};
+  bool all_of(const std::function<bool(std::int64_t)>& holds) const {
+    if (!holds(map_.worst) || !holds(map_.first_wrong)) return false;
+    const std::int64_t step = expected_.holds_all() ? 1 : count_ / sampled_elements | 1;
+    for (std::int64_t i = 0; i < count_; i += step) {
+      if (!holds(i)) return false;
+    }
+    return holds(map_.last_wrong);
   }
 
   // `predict` returns nothing for elements that it does not cover.
-  bool fits(const std::function<std::optional<Complex>(std::int64_t)>& predict) const {
-    for (std::int64_t i = 0; i < count_; ++i) {
+  bool fits(const std::function<std::optional<Complex>(std::int64_t)>& predict) {
+    return all_of([&](std::int64_t i) {
       const std::optional<Complex> value = predict(i);
-      if (value && !(std::abs(got_.at(i) - *value) <= slack_)) return false;
-    }
-    return true;
+      return !value || std::abs(got_.at(i) - *value) <=
+                           std::max(unexplained * map_.largest_error, limit_(i, std::abs(*value)));
+    });
   }
 
-  std::string extent() const {
-    if (count_ == 1 && !std::isfinite(error_at(0) / scale_)) return name_ + " is wrong";
-    if (count_ == 1)
-      return fmt::format("{} is off by {:.3g} of its value", name_, error_at(0) / scale_);
+  std::string extent() {
+    if (count_ == 1) {
+      const double share = std::abs(got_.at(0) / expected_.at(0) - 1.0);
+      return std::isfinite(share) && share > 0
+                 ? fmt::format("{} is off by {:.3g} of its value", name_, share)
+                 : name_ + " is wrong";
+    }
     std::vector<std::string> ranges;
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-      const auto [low, high] = wrong_range(axis);
+      const auto [low, high] = map_.ranges[users_axis(axis)];
       ranges.push_back(low == high ? fmt::to_string(low) : fmt::format("{}..{}", low, high));
     }
     return fmt::format(
         "{} is wrong in {} of {} elements, within [{}] of the shape ({}), counted from 0", name_,
-        wrong_.size(), count_, fmt::join(ranges, ", "), fmt::join(shape_, ", "));
+        map_.wrong, count_, fmt::join(ranges, ", "), fmt::join(variable_.spec.shape, ", "));
   }
 
-  std::string constant() const {
-    if (std::ssize(wrong_) == count_ && std::ranges::all_of(wrong_, [&](std::int64_t i) {
-          return std::isnan(got_.at(i).real());
-        })) {
+  std::string constant() {
+    if (map_.not_finite == count_ && std::isnan(got_.at(0).real()))
       return "is NaN throughout: it was never written, or was made from unwritten memory";
-    }
-    for (std::int64_t i = 1; i < count_; ++i) {
-      if (got_.at(i) != got_.at(0)) return "";
-    }
-    return got_.at(0) == 0.0 ? "is all zeros" : count_ > 2 ? "is a constant" : "";
+    const Complex first = got_.at(0);
+    if (!all_of([&](std::int64_t i) { return got_.at(i) == first; })) return "";
+    return first == 0.0 ? "is all zeros" : count_ > 2 ? "is a constant" : "";
   }
 
-  std::string rearranged() const {
+  std::string rearranged() {
     const std::size_t rank = shape_.size();
-    if (is_complex(got_.spec().dtype) &&
+    if (is_complex(variable_.spec.dtype) &&
         fits([&](std::int64_t i) { return std::conj(expected_.at(i)); }))
       return "is conjugated";
     if (rank < 2) return "";
@@ -122,14 +168,17 @@ class Pattern {
         return expected_.at(i - within + within % down * across + within / down);
       });
     };
-    const Array reversed = reverse_axes(expected_);
-    return transposed(columns, rows) || transposed(rows, columns) ||
-                   fits([&](std::int64_t i) { return reversed.at(i); })
+    const auto reversed = [&](std::int64_t i) {
+      std::int64_t from = 0;
+      for (const std::int64_t side : shape_) from = from * side + std::exchange(i, i / side) % side;
+      return expected_.at(from);
+    };
+    return transposed(columns, rows) || transposed(rows, columns) || fits(reversed)
                ? "is transposed: row-major and column-major order are mixed up"
                : "";
   }
 
-  std::string shifted() const {
+  std::string shifted() {
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
       for (const std::int64_t by : {1, -1}) {
         const auto moved = [&](std::int64_t i) -> std::optional<Complex> {
@@ -137,31 +186,31 @@ class Pattern {
           if (from < 0 || from >= shape_[axis]) return std::nullopt;
           return expected_.at(i - by * stride(axis));
         };
-        if (shape_[axis] > 2 && fits(moved)) {
+        if (shape_[axis] > 2 && fits(moved))
           return fmt::format("is shifted by one, {} axis {}: check where indices start",
-                             by > 0 ? "up" : "down", axis);
-        }
+                             by > 0 ? "up" : "down", users_axis(axis));
       }
     }
     return "";
   }
 
   // Any one number is some multiple of another, so there only a round factor counts.
-  std::string scaled() const {
-    Complex overlap = 0;
-    double norm = 0;
-    for (std::int64_t i = 0; i < count_; ++i) {
-      overlap += std::conj(expected_.at(i)) * got_.at(i);
-      norm += std::norm(expected_.at(i));
+  std::string scaled() {
+    double factor = (got_.at(map_.worst) / expected_.at(map_.worst)).real();
+    const double blur = roundings * roundoff_of(precision_);
+    const double round_factor = std::round(factor * 1e4) / 1e4;
+    if (std::abs(round_factor - factor) <= blur * std::abs(factor)) {
+      factor = round_factor;
+    } else if (count_ == 1) {
+      return "";
     }
-    double factor = overlap.real() / norm;
-    if (count_ == 1) {
-      factor = std::round(factor * 1e4) / 1e4;
-      if (!(std::abs(got_.at(0) - factor * expected_.at(0)) <=
-            roundings * roundoff_of(precision_) * std::abs(got_.at(0))))
-        return "";
-    }
-    if (!fits([&](std::int64_t i) { return factor * expected_.at(i); })) return "";
+    if (factor == 1 || !fits([&](std::int64_t i) -> std::optional<Complex> {
+          const Complex value = expected_.at(i);
+          const bool is_fill =
+              std::isnan(value.real()) || std::ranges::count(variable_.fills, value.real()) > 0;
+          return is_fill ? std::nullopt : std::optional(factor * value);
+        }))
+      return "";
     return std::abs(factor + 1) < unexplained
                ? "has the wrong sign"
                : fmt::format("is off by a constant factor of {:.9g}", factor);
@@ -169,36 +218,28 @@ class Pattern {
 
   std::string located() const {
     if (count_ < least_with_tail) return "";
-    if (2 * wrong_.front() >= count_ && wrong_.back() == count_ - 1)
+    if (map_.zeroed == map_.wrong && 2 * map_.wrong > count_) return "is zero wherever it is wrong";
+    if (2 * map_.first_wrong >= count_ && map_.last_wrong == count_ - 1)
       return "is wrong only in the tail: a partial last block may be left out";
-    std::int64_t border = 0;
-    for (const std::int64_t i : wrong_) {
-      std::int64_t depth = count_;
-      for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-        if (shape_[axis] > 2)
-          depth = std::min({depth, index(i, axis) + 1, shape_[axis] - index(i, axis)});
-      }
-      border = std::max(border, depth);
-    }
-    const bool has_interior = std::ranges::all_of(
-        shape_, [&](std::int64_t side) { return side <= 2 || side > 2 * border; });
-    if (border <= max_border && has_interior && std::ranges::max(shape_) > 2)
+    const std::int64_t border = map_.depth;
+    if (border <= max_border && std::ranges::all_of(shape_, [&](std::int64_t side) {
+          return side <= 2 || side > 2 * border;
+        }))
       return fmt::format("is wrong only at the boundary, {} deep", border);
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-      const auto [first, last] = wrong_range(axis);
+      const auto [first, last] = map_.ranges[axis];
       if (shape_[axis] >= least_with_tail && 2 * first >= shape_[axis] && last == shape_[axis] - 1)
-        return fmt::format("is wrong only in the tail of axis {}", axis);
+        return fmt::format("is wrong only in the tail of axis {}", users_axis(axis));
     }
     return "";
   }
 
   std::string rounded() const {
-    double among_wrong = 0;
-    for (const std::int64_t i : wrong_)
-      among_wrong = std::max(among_wrong, std::abs(expected_.at(i)));
-    const double size = largest_ / among_wrong;
+    const double size = map_.largest_error / map_.largest_wrong_value;
     const bool is_double = roundoff_of(precision_) == roundoff_of(DType::f64);
-    if (!is_double || !(size > 1e-11 && size < 1e-4) || largest_ == std::trunc(largest_)) return "";
+    if (!is_double || !(size > 1e-11 && size < 1e-4) ||
+        map_.largest_error == std::trunc(map_.largest_error))
+      return "";
     return fmt::format(
         "has an FP32-sized error of {:.1e} in an FP64 port: look for a float, or for a constant or "
         "output with too few digits",
@@ -206,22 +247,31 @@ class Pattern {
   }
 
   const std::string& name_;
-  const Array& got_;
-  const Array& expected_;
-  Shape shape_;
-  std::int64_t count_;
+  const Variable& variable_;
+  const Limit& limit_;
   DType precision_;
-  double scale_ = 0;
-  double largest_ = 0;
-  double slack_ = 0;
-  std::vector<std::int64_t> wrong_;
+  ErrorMap map_;
+  const Shape& shape_ = map_.shape;
+  std::int64_t count_ = variable_.spec.count();
+  Cursor got_;
+  Cursor expected_;
 };
 
 }  // namespace
 
-std::vector<std::string> diagnose(const std::string& name, const Array& got, const Array& expected,
-                                  DType precision) {
-  return Pattern(name, got, expected, precision).sentences();
+Diagnosis diagnose(const std::string& name, const Variable& got, const Variable& expected,
+                   DType precision, double largest, const Limit& limit) {
+  return Pattern(name, got, expected, precision, limit).finding(largest);
+}
+
+Diagnosis diagnose(const std::string& name, const Array& got, const Array& expected,
+                   DType precision) {
+  const Variable wanted = in_memory(name, expected);
+  const double largest = Scales(wanted, roundoff_of(precision)).whole().doubtful;
+  return diagnose(name, in_memory(name, got), wanted, precision, largest,
+                  [&](std::int64_t /*position*/, double /*value*/) {
+                    return roundings * roundoff_of(precision) * largest;
+                  });
 }
 
 }  // namespace reprise::harness

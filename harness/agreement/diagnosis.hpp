@@ -4,13 +4,24 @@
 #include <string>
 #include <vector>
 
-#include "harness/arrays/array.hpp"
+#include "harness/agreement/error_map.hpp"
 
 namespace reprise::harness {
 
-// Sentences: where the errors lie, and then each usual cause that fits. None if the arrays agree to
-// a few roundings of `precision`. They have one shape.
-std::vector<std::string> diagnose(const std::string& name, const Array& got, const Array& expected,
-                                  DType precision);
+struct Diagnosis {
+  std::vector<std::string> sentences;  // Where the errors lie, and then a usual cause that fits.
+  std::string picture;
+  bool is_systematic =
+      false;  // The result follows from the expected one, as by a factor or a shift.
+  bool is_flushed = false;
+  bool looks_chaotic = false;
+};
+
+// The two have one shape and one order. `largest` is the largest real value that is expected.
+Diagnosis diagnose(const std::string& name, const Variable& got, const Variable& expected,
+                   DType precision, double largest, const Limit& limit);
+// Here a few roundings of `precision` are no error.
+Diagnosis diagnose(const std::string& name, const Array& got, const Array& expected,
+                   DType precision);
 
 }  // namespace reprise::harness

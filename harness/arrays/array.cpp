@@ -52,6 +52,17 @@ std::complex<double> as_number(T element) {
   }
 }
 
+template <class Number, class T>
+constexpr auto widened = [](T element) {
+  if constexpr (!std::is_floating_point_v<Number>) {
+    return as_number(element);
+  } else if constexpr (std::is_integral_v<T>) {
+    return static_cast<Number>(element);
+  } else {
+    return as_number(element).real();
+  }
+};
+
 template <class From, class To>
 void convert(std::span<const From> from, std::span<To> to) {
   const std::int64_t count = std::ssize(from);
@@ -60,8 +71,10 @@ void convert(std::span<const From> from, std::span<To> to) {
     for (std::int64_t i = task * elements_per_task; i < end; ++i) {
       if constexpr (std::is_floating_point_v<To>) {
         to[i] = static_cast<To>(as_number(from[i]).real());
-      } else {
+      } else if constexpr (is_complex(dtype_of<To>())) {
         to[i] = To(as_number(from[i]));
+      } else {
+        to[i] = round_to<To>(static_cast<float>(as_number(from[i]).real()));
       }
     }
   });
@@ -77,6 +90,10 @@ std::int64_t ArraySpec::count() const {
 
 std::int64_t ArraySpec::bytes() const {
   return checked_product(count(), element_bytes(dtype), *this);
+}
+
+bool ArraySpec::is_known() const {
+  return std::ranges::count(shape, unknown_length) == 0;
 }
 
 std::string ArraySpec::index_text(std::int64_t position) const {
@@ -100,6 +117,17 @@ std::complex<double> Array::at(std::int64_t position) const {
   });
 }
 
+template <class Number>
+void Array::widen_into(std::int64_t first, std::span<Number> numbers) const {
+  with_any_type(spec_.dtype, [&]<class T>(T) {
+    std::ranges::transform(values<const T>().subspan(first, numbers.size()), numbers.begin(),
+                           widened<Number, T>);
+  });
+}
+template void Array::widen_into(std::int64_t, std::span<double>) const;
+template void Array::widen_into(std::int64_t, std::span<long double>) const;
+template void Array::widen_into(std::int64_t, std::span<std::complex<double>>) const;
+
 Array Array::clone() const {
   Array copy(spec_);
   std::memcpy(copy.data(), data(), spec_.bytes());
@@ -117,7 +145,7 @@ Array Array::converted(DType dtype) const {
   if (dtype == spec_.dtype) return *this;
   Array result({dtype, spec_.shape});
   with_any_type(spec_.dtype, [&]<class From>(From) {
-    with_type<float, double, std::complex<float>, std::complex<double>>(
+    with_type<Float16, BFloat16, float, double, std::complex<float>, std::complex<double>>(
         dtype, [&]<class To>(To) { convert(values<const From>(), result.values<To>()); });
   });
   return result;

@@ -19,6 +19,9 @@ namespace reprise::harness {
 
 using Shape = std::vector<std::int64_t>;
 
+// Of an axis of an output that a user's program has yet to write.
+inline constexpr std::int64_t unknown_length = -1;
+
 struct ArraySpec {
   DType dtype = DType::f64;
   Shape shape;  // Empty for a scalar.
@@ -26,6 +29,8 @@ struct ArraySpec {
   // Both throw InputError past 2^62.
   std::int64_t count() const;
   std::int64_t bytes() const;
+
+  bool is_known() const;
 
   // "[2, 0, 5]" for an element's position in C order; empty for a scalar.
   std::string index_text(std::int64_t position) const;
@@ -77,10 +82,14 @@ class Array {
   // Any element as a number. Integers past 2^53 are rounded.
   std::complex<double> at(std::int64_t position) const;
 
+  // The elements from `first` on, as double, long double or complex<double>.
+  template <class Number>
+  void widen_into(std::int64_t first, std::span<Number> numbers) const;
+
   Array clone() const;
   // The same elements, shared, in a shape of the same size.
   Array reshaped(Shape shape) const;
-  // Rounds to the nearest value of `dtype`, which is f32, f64, c64 or c128.
+  // Rounds to the nearest value of `dtype`, which is no integer type.
   Array converted(DType dtype) const;
   // The position of the first NaN or infinity.
   std::optional<std::int64_t> first_non_finite() const;

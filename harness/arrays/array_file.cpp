@@ -74,20 +74,31 @@ void ArrayFile::inspect(std::istream& file, std::optional<DType> raw_dtype) {
   }
 }
 
-Array ArrayFile::read() const {
-  ArraySpec stored = spec();
-  if (header_.storage.fortran_order) std::ranges::reverse(stored.shape);
-  const Array array(stored);
-  std::vector<long double> wide(header_.long_double ? stored.bytes() / sizeof(double) : 0);
-  char* const destination = wide.empty() ? array.data() : reinterpret_cast<char*>(wide.data());
-  if (!open_input(path_).seekg(offset_).read(destination,
-                                             stored.bytes() * (wide.empty() ? 1 : 2))) {
-    throw InputError(fmt::format("cannot read '{}': it is cut off", path_.string()));
-  }
+Array read_npy_elements(const NpyHeader& header, std::int64_t count,
+                        const std::function<void(char*, std::int64_t)>& fill) {
+  Array array({header.spec.dtype, {count}});
+  const std::int64_t bytes = array.spec().bytes();
+  std::vector<long double> wide(header.long_double ? bytes / sizeof(double) : 0);
+  wide.empty() ? fill(array.data(), bytes) : fill(reinterpret_cast<char*>(wide.data()), 2 * bytes);
   std::ranges::transform(wide, reinterpret_cast<double*>(array.data()),
                          [](long double number) { return static_cast<double>(number); });
-  if (header_.storage.byte_order != std::endian::native) swap_bytes(array);
-  return header_.storage.fortran_order ? reverse_axes(array) : array;
+  if (header.storage.byte_order != std::endian::native) swap_bytes(array);
+  return array;
+}
+
+Array ArrayFile::read_stored(std::int64_t first, std::int64_t count) const {
+  const std::int64_t width = element_bytes(spec().dtype) * (header_.long_double ? 2 : 1);
+  return read_npy_elements(header_, count, [&](char* into, std::int64_t bytes) {
+    if (!open_input(path_).seekg(offset_ + first * width).read(into, bytes))
+      throw InputError(fmt::format("cannot read '{}': it is cut off", path_.string()));
+  });
+}
+
+Array ArrayFile::read() const {
+  Shape stored = spec().shape;
+  if (is_column_major()) std::ranges::reverse(stored);
+  const Array array = read_stored(0, spec().count()).reshaped(stored);
+  return is_column_major() ? reverse_axes(array) : array;
 }
 
 Array ArrayFile::read_finite() const {

@@ -21,6 +21,10 @@ class ArrayFile {
   // In C order and this machine's byte order, however the file has it. Long doubles are rounded.
   Array read() const;
 
+  bool is_column_major() const { return header_.storage.fortran_order; }
+  // A list of some elements, in the file's order.
+  Array read_stored(std::int64_t first, std::int64_t count) const;
+
   // As read(), but refuses long doubles, and NaN and infinity, naming the first.
   Array read_finite() const;
 
@@ -34,6 +38,10 @@ class ArrayFile {
   NpyHeader header_;
   std::int64_t offset_ = 0;
 };
+
+// A list of the elements whose bytes `fill` reads, in this machine's types.
+Array read_npy_elements(const NpyHeader& header, std::int64_t count,
+                        const std::function<void(char* into, std::int64_t bytes)>& fill);
 
 // From one byte order to the other.
 void swap_bytes(const Array& array);

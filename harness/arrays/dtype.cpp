@@ -35,4 +35,9 @@ DType dtype_named(std::string_view name) {
   return static_cast<DType>(index_of_name("dtype", name, names()));
 }
 
+std::optional<DType> precision_named(std::string_view name) {
+  if (name.empty()) return std::nullopt;
+  return name == "tf32" ? DType::f16 : dtype_named(name);
+}
+
 }  // namespace reprise::harness

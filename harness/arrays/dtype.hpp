@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
@@ -62,5 +63,7 @@ double roundoff_of(DType dtype);
 // "f16", "c128" and so on.
 std::string_view name_of(DType dtype);
 DType dtype_named(std::string_view name);
+// The type that rounds as that arithmetic does: TF32 has the bits of FP16. Empty for an empty name.
+std::optional<DType> precision_named(std::string_view name);
 
 }  // namespace reprise::harness

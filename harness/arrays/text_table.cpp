@@ -4,43 +4,19 @@
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
 #include <optional>
 #include <set>
 
+#include "formats/printed.hpp"
+#include "formats/text_output.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/lines.hpp"
 #include "harness/support/text.hpp"
 
 namespace reprise::harness {
 namespace {
-
-constexpr std::uintmax_t max_bytes = 1 << 30;
-
-// Fortran writes 1.5D+02, and drops the letter from an exponent of three digits.
-std::optional<double> number_of(std::string word) {
-  if (word.find_first_of("xX") != std::string::npos) return std::nullopt;
-  std::ranges::replace_if(word, boost::is_any_of("dD"), 'e');
-  std::ranges::replace(word, ',', '.');
-  if (word.size() > 5 && word.find_last_of("+-") == word.size() - 4 &&
-      word.find_first_of("eE") == std::string::npos && word.find('.') != std::string::npos) {
-    word.insert(word.size() - 4, "e");
-  }
-  char* end = nullptr;
-  const double value = std::strtod(word.c_str(), &end);
-  return !word.empty() && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
-}
-
-int digits_of(std::string_view word) {
-  word = word.substr(0, word.find_first_of("eEdD"));
-  word.remove_prefix(std::min(word.find_first_of("123456789"), word.size()));
-  return static_cast<int>(
-      std::ranges::count_if(word.substr(0, word.find_first_of("+-")), boost::is_digit()));
-}
 
 // A Fortran field that a negative number fills leaves no space before it: 1.25-2.50
 std::string with_numbers_apart(const std::string& line) {
@@ -53,10 +29,6 @@ std::string with_numbers_apart(const std::string& line) {
     parted += line[i];
   }
   return parted;
-}
-
-bool is_fraction(const std::string& word) {
-  return number_of(word) && word.find_first_of(".,eEdD") != std::string::npos;
 }
 
 // Within quotes, or between semicolons or tabs, a comma is a part of its number.
@@ -92,11 +64,9 @@ bool has_spreadsheet_error(std::string_view line) {
 }
 
 TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_line) {
-  LineReader lines(path, max_bytes);
+  LineReader lines(path, max_text_bytes);
   std::vector<double> values;
   std::set<std::int64_t> widths;
-  int digits = 0;
-  std::string headings;
   std::vector<std::string> lines_above;
   DecimalMarks marks;
   while (const std::optional<std::string> line = lines.next()) {
@@ -107,15 +77,15 @@ TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_li
     }
     const std::vector<std::string> words = words_of(*line);
     const auto stray =
-        std::ranges::find_if(words, [](const std::string& word) { return !number_of(word); });
-    const bool overflowed = stray != words.end() && stray->starts_with("***");
+        std::ranges::find_if(words, [](const std::string& word) { return !printed_number(word); });
+    const bool is_banner = line->starts_with("***") &&
+                           line->find_first_of("0123456789") == std::string::npos && values.empty();
+    const bool overflowed = stray != words.end() && stray->starts_with("***") && !is_banner;
     const auto numbers = std::ranges::count_if(
-        words, [](const std::string& word) { return number_of(word).has_value(); });
+        words, [](const std::string& word) { return printed_number(word).has_value(); });
     const bool is_missing = words.size() == 1 && same_name(words[0], "n/a");
     const bool is_heading =
         values.empty() && !overflowed && !is_missing && 2 * numbers <= std::ssize(words);
-    if (is_heading && std::ranges::any_of(words, is_fraction))
-      headings += fmt::format(" {}", fmt::join(words, " "));
     if (is_heading && !words.empty()) {
       const bool is_pair = words.size() == 2 && line->find_first_of(",;\t") != std::string::npos;
       doubtful_line = is_pair && numbers > 0 ? std::optional(lines.number()) : std::nullopt;
@@ -131,11 +101,8 @@ TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_li
     }
     widths.insert(std::ssize(words));
     for (const std::string& word : words) {
-      values.push_back(*number_of(word));
+      values.push_back(*printed_number(word));
       marks.note(word);
-      if (values.back() != std::trunc(values.back()) ||
-          word.find_first_of("eEdD") != std::string::npos)
-        digits = std::max(digits, digits_of(word));
     }
   }
   if (values.empty()) {
@@ -148,7 +115,7 @@ TextTable read_numbers(const Path& path, std::optional<std::size_t>& doubtful_li
   return {Array::of<double>(
               widths.size() == 1 ? Shape{count / *widths.begin(), *widths.begin()} : Shape{count},
               values),
-          digits, headings, lines_above, marks};
+          lines_above, marks};
 }
 
 }  // namespace

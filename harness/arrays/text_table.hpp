@@ -11,9 +11,7 @@
 namespace reprise::harness {
 
 struct TextTable {
-  Array values;          // FP64: (rows, columns) if all rows are equally long, else one list.
-  int digits = 0;        // The most significant digits that any number has, counts apart.
-  std::string headings;  // Those that hold a number which is not whole, and so may be a result.
+  Array values;  // FP64: (rows, columns) if all rows are equally long, else one list.
   std::vector<std::string> lines_above;  // Titles, headers and comments before the first number.
   DecimalMarks marks;
 };

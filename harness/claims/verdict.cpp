@@ -46,6 +46,7 @@ Ratio exactly(double value, bool extrapolated = false) {
 }
 
 Ratio against_baseline(const Claim& claim, const RunRecord& run, const RunRecord& baseline) {
+  if (const auto mixed = scopes_differ(run, baseline)) throw Unmeasured(*mixed);
   if (claim.quantity == Quantity::energy_ratio) {
     Ratio ratio = exactly(needed(baseline.energy.joules, baseline, "energy") /
                               needed(run.energy.joules, run, "energy"),

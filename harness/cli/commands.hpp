@@ -63,6 +63,7 @@ struct ValidateRequest {
   Validation validation;
   RunOptions options;
   std::string keep;  // The folder for a failure's files. Empty: a new one here.
+  bool sanitize = true;
   std::string output = "reprise-report.json";
 };
 
@@ -72,7 +73,13 @@ struct OutputsRequest {
   std::string spec;  // Describes raw files, and the checks.
   std::vector<Setting> settings;
   std::string precision;
-  std::optional<double> tolerance;
+  Allowance allowance;
+  std::vector<std::string> ignore;
+  // Of raw files.
+  std::optional<DType> dtype;
+  Shape shape;
+  std::optional<bool> is_column_major;
+  std::string keep;
   std::string output;  // Empty: no report.
 };
 
@@ -134,7 +141,8 @@ int compare_command(const CompareRequest& request);
 int interleave_command(const InterleaveRequest& request);
 int history_command(const HistoryRequest& request);
 int render_command(const RenderRequest& request, const Workloads& workloads);
+int spec_starter_command(const std::string& folder);
 int starter_command(const Workload& workload, const std::string& language,
-                    const std::string& folder);
+                    const std::string& folder, const std::string& spec);
 
 }  // namespace reprise::harness

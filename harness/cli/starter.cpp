@@ -1,4 +1,4 @@
-// `validate WORKLOAD --init LANGUAGE DIR`: a port with everything but the algorithm.
+// `validate --init`: a port with everything but the algorithm, or a spec that works.
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
@@ -30,7 +30,7 @@ const std::vector<Language> languages{
      "  array {2} = read_input(\"{0}\");  // {1}\n", "  array {2} = new_output(\"{0}\");\n",
      "  write_output(\"{0}\", {2});\n"},
     {"cuda", "port.cu", "reprise_port.h",
-     "nvcc -O3 -arch=all-major -shared -Xcompiler -fPIC -o $@ $<", "port.so", "",
+     "nvcc -O3 -arch=all-major -lineinfo -shared -Xcompiler -fPIC -o $@ $<", "port.so", "",
      "  [[maybe_unused]] const reprise_array* {2} = reprise_input(call, \"{0}\");  // {1}\n",
      "  const reprise_array* {2} = reprise_output(call, \"{0}\");\n",
      "  if (!clear({2}, stream)) return 1;\n"},
@@ -47,7 +47,10 @@ std::vector<ArrayHelp> port_outputs(const Workload& workload) {
   Specs specs = problem->port_outputs();
   if (specs.empty()) specs = problem->plan(workload.implementations.front()).outputs;
   std::vector<ArrayHelp> outputs;
-  for (const auto& [name, spec] : specs) outputs.push_back({name, ""});
+  for (const auto& [name, spec] : specs) {
+    if (workload.porting.layout_of(name).format != FileFormat::verbatim)
+      outputs.push_back({name, ""});
+  }
   return outputs;
 }
 
@@ -61,7 +64,12 @@ std::string source_of(const Language& language, const Workload& workload) {
   };
   const std::vector<ArrayHelp> outputs = port_outputs(workload);
   std::string text = starter_files().at(language.source + ".in");
-  boost::replace_all(text, "@WORKLOAD@", workload.name);
+  boost::replace_all(
+      text, "@ABOUT@",
+      workload.porting.is_spec()
+          ? "A port of the problem in your spec, which lists its parameters and arrays."
+          : fmt::format("A port of {0}. `reprise describe {0}` lists its parameters and arrays.",
+                        workload.name));
   boost::replace_all(
       text, "@DECLARE@\n",
       lines(language.declare, workload.inputs, "in_") + lines(language.declare, outputs, "out_"));
@@ -72,10 +80,32 @@ std::string source_of(const Language& language, const Workload& workload) {
   return text;
 }
 
+void write_new_files(const Path& folder, const std::map<std::string, std::string>& files) {
+  for (const auto& [name, text] : files) {
+    if (std::filesystem::exists(folder / name))
+      throw InputError(
+          fmt::format("'{}' exists, and would be overwritten", (folder / name).string()));
+  }
+  make_folder(folder);
+  for (const auto& [name, text] : files) write_atomically(folder / name, {text});
+}
+
 }  // namespace
 
+int spec_starter_command(const std::string& folder) {
+  const std::string program = starter_files().at("example.py.in");
+  write_new_files(folder, {{"spec.json", starter_files().at("spec.json.in")},
+                           {"reference.py", program},
+                           {"port.py", program}});
+  const std::string spec = Path(folder) / "spec.json";
+  std::cout << fmt::format(
+      "Wrote {}, and two programs that it passes with. Put your own in their place. Then:\n  {}\n",
+      spec, shell_command({"reprise", "validate", "--spec", spec}));
+  return 0;
+}
+
 int starter_command(const Workload& workload, const std::string& language_name,
-                    const std::string& folder_name) {
+                    const std::string& folder_name, const std::string& spec) {
   const Language& language =
       languages[index_of_name("language", language_name, names_of(languages))];
   std::map<std::string, std::string> files{{language.source, source_of(language, workload)}};
@@ -85,13 +115,7 @@ int starter_command(const Workload& workload, const std::string& language_name,
                                     language.helper, language.build);
   }
   const Path folder = folder_name;
-  for (const auto& [name, text] : files) {
-    if (std::filesystem::exists(folder / name))
-      throw InputError(
-          fmt::format("'{}' exists, and would be overwritten", (folder / name).string()));
-  }
-  make_folder(folder);
-  for (const auto& [name, text] : files) write_atomically(folder / name, {text});
+  write_new_files(folder, files);
 
   std::string port = (folder / language.port).string();
   if (language.build.empty()) {
@@ -103,7 +127,10 @@ int starter_command(const Workload& workload, const std::string& language_name,
                            (folder / language.source).string());
   if (!language.build.empty())
     std::cout << "  " << shell_command({"make", "-C", folder_name}) << "\n";
-  std::cout << "  " << shell_command({"reprise", "validate", workload.name, "--port", port})
+  if (workload.porting.runs_in_outputs && !port.ends_with(".so")) port += " {folder}";
+  std::cout << "  "
+            << shell_command({"reprise", "validate",
+                              spec.empty() ? workload.name : "--spec=" + spec, "--port", port})
             << "\n";
   return 0;
 }

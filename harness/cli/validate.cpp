@@ -6,11 +6,14 @@
 #include <random>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/failure_folder.hpp"
 #include "harness/cli/report_destination.hpp"
 #include "harness/cli/screen.hpp"
 #include "harness/report/conclude.hpp"
 #include "harness/report/names.hpp"
 #include "harness/report/table.hpp"
+#include "harness/run/repeats.hpp"
+#include "harness/run/sanitizer.hpp"
 #include "harness/run/shrink.hpp"
 #include "harness/run/supervisor.hpp"
 #include "harness/support/stopwatch.hpp"
@@ -21,6 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double shrinking_seconds = 10;
+constexpr double seconds_of_calls_in_last_case = 3;
 
 const RunRecord& port_run(const CaseRecord& record) {
   return record.runs.back();
@@ -51,6 +55,8 @@ std::string case_line(const Case& task, const RunRecord& run) {
   add_time("self_reported_seconds", "self-reported");
   line = line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   for (const Check& check : run.checks) {
+    if (run.status == Status::pass && !check.detail.empty() && !check.sensitivity)
+      line += wrap(std::string(15, ' ') + check.detail, 15);
     if (run.status == Status::fail || !check.sensitivity || !check.sensitivity->margin ||
         !check.sensitivity->detectable_bias)
       continue;
@@ -76,25 +82,22 @@ class Validator {
     if ((port.runs || port.margin) && workload().porting.estimates.empty())
       throw InputError("--runs and --margin are for Monte Carlo ports");
     report_.users_commit = users_commit(cases_);
-    if (!request.keep.empty() && fs::exists(request.keep) &&
-        !(fs::is_directory(request.keep) && fs::is_empty(request.keep))) {
-      throw InputError(
-          fmt::format("--keep needs a new or empty folder, and '{}' is neither", request.keep));
-    }
   }
 
   int run() {
-    supervisor_.set_once(request_.options.once || !is_library());
-    report_.machine = supervisor_.probe(is_library());
-    if (is_library()) screen_.print(format_machine(report_.machine));
+    supervisor_.set_once(request_.options.once || !has_a_library());
+    report_.machine = supervisor_.probe(has_a_library());
+    if (has_a_library()) screen_.print(format_machine(report_.machine));
     screen_.print(fmt::format("{}: checking the port on {}, with --seed {}\n", workload().name,
                               cases_text(cases_.size()), seed_));
     check_all();
+    if (!failure_ && largest_passed_ && request_.sanitize) watch_for_stray_accesses();
     if (failure_) {
       explain_failure();
     } else if (largest_passed_ && !request_.options.once &&
+               std::ranges::none_of(report_.cases, port_failed) &&
                (is_library() || workload().porting.estimates.empty())) {
-      time(*largest_passed_);
+      time(largest_passed_->task);
     }
 
     const std::optional<int> signal = supervisor_.interrupt();
@@ -113,11 +116,12 @@ class Validator {
 
   const Workload& workload() const { return cases_.front().workload(); }
   bool is_library() const { return cases_.front().task().port->is_library(); }
+  bool has_a_library() const { return cases_.front().wants_gpu(); }
 
   // A command's calls have a limit each. A library has the case's, which must be longer if the case
   // makes many calls.
   std::optional<double> case_time_limit(const Port& port, bool timed) const {
-    if (!is_library()) return INFINITY;
+    if (!is_library()) return has_a_library() ? std::nullopt : std::optional<double>(INFINITY);
     if (timed || !workload().porting.estimates.empty()) return std::nullopt;
     return port.time_limit;
   }
@@ -132,9 +136,10 @@ class Validator {
         supervisor_.run(prepared, report_.machine, case_time_limit(*task.port, timed),
                         [&](const std::string& activity) { line.show(activity); });
     if (bad_input) throw InputError(record.reason.value_or(""));
-    if (port_run(record).reason.value_or("").starts_with("no GPU")) {
-      throw EnvironmentError(fmt::format("the port works on device memory, and there is {}",
-                                         *port_run(record).reason));
+    for (const RunRecord& run : {record.runs.front(), port_run(record)}) {
+      if (run.reason.value_or("").starts_with("no GPU"))
+        throw EnvironmentError(
+            fmt::format("the {} works on device memory, and there is {}", run.impl, *run.reason));
     }
     // How many runs there were time for is part of what it takes to repeat them.
     if (const auto& seen = port_run(record).observables; seen.contains("runs")) {
@@ -148,11 +153,16 @@ class Validator {
   }
 
   void check_all() {
+    const auto last =
+        std::find_if(cases_.rbegin(), cases_.rend(), [&](const PreparedCase& prepared) {
+          return unsupported_part(request_.validation.supports, prepared).empty();
+        });
     for (const PreparedCase& prepared : cases_) {
       Attempt tried{prepared.task(), prepared.blank_record()};
       const std::string left_out = unsupported_part(request_.validation.supports, prepared);
       if (left_out.empty()) {
-        tried = attempt(prepared.task(), "checking");
+        if (&prepared == &*last) tried.task.port->seconds_of_calls = seconds_of_calls_in_last_case;
+        tried = attempt(tried.task, "checking");
       } else {
         for (RunRecord& run : tried.record.runs) run.reason = left_out;
         tried.record.repeat = prepared.repeat_command(invocation_.executable, request_.options);
@@ -163,7 +173,7 @@ class Validator {
       destination_.keep_progress(report_);
       if (left_out.empty()) reach_.add(prepared, port_run(tried.record).status);
       screen_.print(case_line(tried.task, port_run(tried.record)));
-      if (port_run(tried.record).status == Status::pass) largest_passed_ = tried.task;
+      if (port_run(tried.record).status == Status::pass) largest_passed_ = tried;
       if (!port_failed(tried.record)) {
         if (tried.record.status != Status::pass && tried.record.status != Status::skipped)
           screen_.print_case(tried.record, workload());
@@ -179,26 +189,81 @@ class Validator {
     }
   }
 
+  // The checks are added to the records of the cases.
+  void watch_for_stray_accesses() {
+    if (!has_gpu_driver()) return;
+    const Path sanitizer = find_sanitizer();
+    if (sanitizer.empty()) {
+      if (port_run(largest_passed_->record).processor == Processor::gpu)
+        screen_.print(
+            "compute-sanitizer is not installed, so races and stray reads were not looked for.\n");
+      return;
+    }
+    std::vector<const PreparedCase*> passed;
+    for (std::size_t i = 0; i < report_.cases.size(); ++i) {
+      if (port_run(report_.cases[i]).status == Status::pass) passed.push_back(&cases_[i]);
+    }
+    std::vector<Case> tasks;
+    std::vector<std::size_t> records;
+    for (const std::size_t chosen : cases_to_sanitize(passed)) {
+      tasks.push_back(passed[chosen]->task());
+      records.push_back(passed[chosen] - cases_.data());
+      const std::optional<Case> smaller = smaller_to_sanitize(*passed[chosen]);
+      const std::optional<Attempt> tried =
+          smaller ? attempt_if_valid(*smaller, "checking") : std::nullopt;
+      if (!tried || port_run(tried->record).status != Status::pass) continue;
+      tasks.back() = *smaller;
+      records.back() = report_.cases.size();
+      report_.cases.push_back(tried->record);
+    }
+    const std::vector<std::vector<Check>> found = [&] {
+      const ProgressLine line("running under compute-sanitizer", true);
+      return sanitize(sanitizer, tasks, supervisor_);
+    }();
+    for (std::size_t i = 0; i < tasks.size() && !supervisor_.interrupt(); ++i) {
+      if (!found[i].empty()) add_sanitizers_checks(tasks[i], found[i], report_.cases[records[i]]);
+    }
+  }
+
+  void add_sanitizers_checks(const Case& task, const std::vector<Check>& checks,
+                             CaseRecord& record) const {
+    RunRecord& run = record.runs.back();
+    run.checks.insert(run.checks.end(), checks.begin(), checks.end());
+    decide(run);
+    conclude(record);
+    screen_.print(fmt::format("  {:<13}{}, under compute-sanitizer\n", name_of(run.status),
+                              settings_text(task)));
+    for (const Check& check : checks) {
+      if (!check.passed) screen_.print(wrap(std::string(15, ' ') + check.detail, 15));
+    }
+  }
+
+  std::optional<Attempt> attempt_if_valid(const Case& task, const std::string& doing) {
+    try {
+      if (unsupported_part(request_.validation.supports, {invocation_.workloads, task}).empty())
+        return attempt(task, doing);
+      return std::nullopt;
+    } catch (const InputError&) {
+      return std::nullopt;  // No valid case has that size.
+    }
+  }
+
   void explain_failure() {
-    const Attempt first = *failure_;
+    Attempt first = *failure_;
+    const bool is_rare = port_run(first.record).reason.value_or("").starts_with(rare_fault_prefix);
+    first.task.port->seconds_of_calls = is_rare ? Port().seconds_of_calls : 0;
     const Stopwatch clock;
     const bool hung =
         port_run(first.record).reason.value_or("").find("timed out") != std::string::npos;
     shrink(first.task, first.record.params, workload(), [&](const Case& smaller) {
       if (hung || supervisor_.interrupt() || clock.seconds() > shrinking_seconds) return false;
-      try {
-        if (!unsupported_part(request_.validation.supports, {invocation_.workloads, smaller})
-                 .empty())
-          return false;
-        const Attempt tried = attempt(smaller, "shrinking to");
-        // A tiny case may crash for reasons of its own.
-        const bool alike = port_failed(tried.record) && port_run(tried.record).checks.empty() ==
-                                                            port_run(first.record).checks.empty();
-        if (alike) failure_ = tried;
-        return alike;
-      } catch (const InputError&) {
-        return false;  // No valid case has that size.
-      }
+      const std::optional<Attempt> tried = attempt_if_valid(smaller, "shrinking to");
+      // A tiny case may crash for reasons of its own.
+      const bool alike =
+          tried && port_failed(tried->record) &&
+          port_run(tried->record).checks.empty() == port_run(first.record).checks.empty();
+      if (alike) failure_ = tried;
+      return alike;
     });
 
     // A tiny case often has too few elements to show a pattern.
@@ -206,6 +271,7 @@ class Validator {
       screen_.print(fmt::format("\nWith {}:\n", settings_text(clearest_->task)));
       for (const std::string& sentence : port_run(clearest_->record).diagnosis)
         screen_.print(wrap("  " + sentence, 4));
+      keep_pictures(clearest_->task.port->folder);
     }
     if (failure_->record.params != first.record.params) {
       failure_->record.name += "-shrunk";
@@ -217,12 +283,19 @@ class Validator {
     keep_files(failure_->task.port->folder);
   }
 
-  void keep_files(const Path& from) const {
+  void keep_pictures(const Path& from) {
+    std::error_code absent;
+    for (const fs::directory_entry& entry : fs::directory_iterator(from, absent)) {
+      if (entry.path().extension() != ".png") continue;
+      const Path to = kept_.path() / ("larger-case-" + entry.path().filename().string());
+      fs::copy(entry, to);
+      screen_.print(fmt::format("  {} shows where\n", to.string()));
+    }
+  }
+
+  void keep_files(const Path& from) {
     if (!fs::exists(from)) return;
-    Path to = request_.keep;
-    for (int copy = 1; request_.keep.empty() && (to.empty() || fs::exists(to)); ++copy)
-      to = fmt::format("reprise-failure-{}", copy);
-    make_folder(to);
+    const Path& to = kept_.path();
     fs::copy(from, to, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
     screen_.print(fmt::format("  its files are kept in {}\n", to.string()));
   }
@@ -230,6 +303,7 @@ class Validator {
   // A library runs beside all our implementations that can be a baseline.
   void time(Case task) {
     task.name += "-timed";
+    task.port->seconds_of_calls = 0;
     if (is_library()) task.impls.clear();
     const Attempt timed = attempt(task, "timing", /*timed=*/true);
     report_.cases.push_back(timed.record);
@@ -254,8 +328,14 @@ class Validator {
       return say(ExitStatus::inconclusive, "none, after " + *report_.interrupted);
     if (exit_status(report_.cases) == ExitStatus::failed)
       return say(ExitStatus::failed, "none, as code other than the port failed");
-    if (count[Status::inconclusive] > 0)
-      return say(ExitStatus::inconclusive, "inconclusive: the port is too noisy to tell");
+    const bool is_undecided = std::ranges::any_of(report_.cases, [](const CaseRecord& record) {
+      return !all_passed(port_run(record).checks);
+    });
+    if (count[Status::inconclusive] > 0) {
+      return say(ExitStatus::inconclusive,
+                 is_undecided ? "inconclusive: the lines above say what would decide it"
+                              : "inconclusive: the port is too noisy to tell");
+    }
     if (count[Status::pass] == 0)
       return say(ExitStatus::inconclusive,
                  "inconclusive: the port supports none of the cases; give one with --set");
@@ -268,7 +348,19 @@ class Validator {
     const auto open = std::ranges::find_if_not(report_.cases, is_settled);
     if (open != report_.cases.end())
       return say(ExitStatus::inconclusive, "inconclusive: " + open->reason.value_or(""));
-    return say(ExitStatus::held, "the port passes " + cases_text(count[Status::pass]));
+    const auto [status, summary] =
+        say(ExitStatus::held, "the port passes " + cases_text(count[Status::pass]));
+    return {status, how_it_was_checked(port_run(largest_passed_.value().record)) + summary};
+  }
+
+  std::string how_it_was_checked(const RunRecord& run) const {
+    if (!run.observables.contains(checked_calls)) return "";
+    std::string text =
+        fmt::format("In the last case {}.", rarity_text(*run.observables.at(checked_calls).value));
+    if (const Check* check = tightest_check(run); workload().porting.is_spec() && check->error > 0)
+      text += fmt::format(" The error of {} was {:.2g} and its limit {:.2g}, {}.", check->name,
+                          *check->error, check->limit, check->reason);
+    return "\n" + wrap(text, 0);
   }
 
   RunOptions worker_options() const {
@@ -283,12 +375,13 @@ class Validator {
   std::vector<PreparedCase> cases_;
   ReportDestination destination_{request_.output};
   Screen screen_{destination_.is_standard_output()};
+  FailureFolder kept_{request_.keep};
   TemporaryFolder scratch_;
   Supervisor supervisor_{invocation_.executable, worker_options()};
   Report report_{.executable = invocation_.executable, .command = invocation_.command};
   std::optional<Attempt> failure_;
   std::optional<Attempt> clearest_;  // The last of those with the fullest diagnosis.
-  std::optional<Case> largest_passed_;
+  std::optional<Attempt> largest_passed_;
   Reach reach_;
   int attempts_ = 0;
 };

@@ -1,19 +1,18 @@
-// `validate --expected DIR --got DIR`: compare outputs that already exist.
+// `validate --expected PATH --got PATH`: compare outputs that already exist.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "harness/agreement/array_check.hpp"
-#include "harness/agreement/diagnosis.hpp"
-#include "harness/arrays/array_file.hpp"
-#include "harness/arrays/hash.hpp"
-#include "harness/arrays/text_table.hpp"
+#include "formats/containers.hpp"
+#include "harness/agreement/error_map.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/failure_folder.hpp"
+#include "harness/cli/output_files.hpp"
 #include "harness/cli/report_destination.hpp"
 #include "harness/cli/screen.hpp"
 #include "harness/ports/exchange.hpp"
-#include "harness/ports/spec.hpp"
+#include "harness/ports/stored_outputs.hpp"
 #include "harness/report/conclude.hpp"
 #include "harness/support/commit.hpp"
 #include "harness/support/file_roles.hpp"
@@ -25,194 +24,184 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Nothing is known of the work behind the numbers.
-constexpr double assumed_operations = 1e4;
-// Numbers with fewer digits are more likely exact than rounded.
-constexpr int least_printed_digits = 6;
+constexpr std::size_t most_pictures = 20;
 
-std::set<Path> files_in(const Path& folder) {
-  return {fs::directory_iterator(folder), fs::directory_iterator()};
+std::string line_of(const Check& check) {
+  if (!check.passed) return (check.undecided ? "open  " : "fail  ") + check.detail;
+  if (check.error == 0)
+    return fmt::format("pass  {}: {}", check.name,
+                       check.reason == same_bytes ? same_bytes : "no difference");
+  return fmt::format("pass  {}: error {:.2g}, limit {:.2g}, in units of its largest value",
+                     check.name, check.error.value_or(0), check.limit);
 }
 
-std::set<Path> files_below(const Path& folder) {
-  std::set<Path> files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file()) files.insert(entry);
+class OutputsCheck {
+ public:
+  explicit OutputsCheck(const OutputsRequest& request)
+      : request_(request),
+        reading_{precision_named(request.precision),
+                 request.allowance,
+                 LineFilter(request.ignore),
+                 request.dtype,
+                 request.shape,
+                 request.is_column_major},
+        pictures_(request.keep) {
+    for (const std::string& place : {request.expected, request.got}) {
+      if (!fs::is_directory(place) && !fs::is_regular_file(place))
+        throw InputError(fmt::format("'{}' is not a folder or a file", place));
+    }
+    if (fs::is_directory(request.expected) != fs::is_directory(request.got))
+      throw InputError("--expected and --got must be two folders, or two files");
+    if (fs::equivalent(request.expected, request.got))
+      throw InputError(fmt::format("--expected and --got are the same {}",
+                                   fs::is_directory(request.got) ? "folder" : "file"));
+    if (fs::is_directory(request.expected)) {
+      expected_.emplace(request.expected);
+      got_.emplace(request.got);
+    } else {
+      note_input(request.expected);
+      note_input(request.got);
+    }
+    if (request.spec.empty()) return;
+    spec_ = read_spec(request.spec);
+    override_with(request.allowance, request.ignore, *spec_);
   }
-  return files;
-}
 
-// Hidden files and a program's own time are no results. Nor, with a spec, is what it does not name.
-bool is_result(const Path& name, const OutputsRequest& request) {
-  const auto is_hidden = [](const Path& part) { return part.string().starts_with('.'); };
-  return request.spec.empty() && name.stem() != "seconds" && std::ranges::none_of(name, is_hidden);
-}
+  RunRecord run() {
+    if (spec_) {
+      compare_described(*spec_);
+    } else if (expected_ && got_) {
+      compare_folders(*expected_, *got_);
+    } else {
+      take(judge_files({Path(request_.expected).filename(), request_.got, request_.expected},
+                       reading_));
+    }
+    if (all_passed(run_.checks) && real_values_ == 0)
+      take({undecided("outputs", "nothing was compared but empty files, NaN and fill values")});
+    decide(run_);
+    return run_;
+  }
 
-// The file of that name or else, in any format, the one of that stem.
-Path find_file(const Path& folder, const Path& name) {
-  if (fs::exists(folder / name)) return folder / name;
-  std::set<Path> found = files_in(folder);
-  std::erase_if(found,
-                [&](const Path& path) { return path.stem() != name.stem() || !format_of(path); });
-  if (found.size() == 1) return *found.begin();
-  throw InputError(fmt::format("{} is missing from '{}'{}", name.stem().string(), folder.string(),
-                               found.empty() ? "" : ", where several other files have its stem"));
-}
+ private:
+  void compare_folders(const OutputFiles& expected, const OutputFiles& got) {
+    if (expected.results().empty())
+      throw InputError(fmt::format("'{}' holds no output", request_.expected));
+    std::map<Path, int> stems;
+    for (const Path& file : expected.results()) ++stems[Path(file).replace_extension()];
+    for (const Path& file : expected.results()) {
+      if (reading_.is_ignored(file.string())) continue;
+      const Path stem = Path(file).replace_extension();
+      const std::string name = format_named(file) && stems[stem] == 1 ? stem : file;
+      const Path path = request_.expected / file;
+      if (!fs::exists(path)) {
+        take({undecided(name, fmt::format("'{}' is a link to nothing", path.string()))});
+      } else if (const std::optional<Path> found = find_in_port(got, name, file)) {
+        take(judge_files({name, *found, path}, reading_));
+      }
+    }
+  }
 
-struct Expected {
-  Path path;
-  Array array;
-  Accuracy accuracy;
-  std::string headings;
+  void compare_described(const Spec& spec) {
+    std::set<Path> compared;
+    for (const auto& [name, shape] :
+         specs_of(spec.outputs, Parameters(spec.parameters, request_.settings))) {
+      const SpecArray& output = spec.outputs.at(name);
+      if (output.estimated())
+        throw InputError(
+            fmt::format("'{}' is statistical, which takes many runs of both programs", name));
+      const std::string file = file_name(name, output.layout);
+      if (!expected_ && !compared.empty() && format_in(request_.expected) < FileFormat::npz)
+        throw InputError("the spec has several outputs, so --expected and --got must be folders");
+      const Path expected =
+          *compared.insert(expected_ ? expected_->find(file) : Path(request_.expected)).first;
+      if (const std::optional<Path> got =
+              got_ ? find_in_port(*got_, name, file) : Path(request_.got))
+        take(judge_described({name, *got, expected}, spec, shape, reading_));
+    }
+    for (const Path& file : expected_ ? expected_->results() : std::vector<Path>()) {
+      if (!compared.contains(request_.expected / file))
+        screen_.print(fmt::format("not in the spec: {}\n", printable(file)));
+    }
+  }
+
+  std::optional<Path> find_in_port(const OutputFiles& got, const std::string& name,
+                                   const Path& file) {
+    try {
+      return got.find(file);
+    } catch (const InputError& error) {
+      take({mismatch(name, error.what())});
+      return std::nullopt;
+    }
+  }
+
+  void take(const Agreements& agreements) {
+    for (const auto& [check, diagnosis, picture, real_values] : agreements) {
+      real_values_ += real_values;
+      run_.checks.push_back(check);
+      screen_.print(wrap(printable(line_of(check)), 6));
+      for (const std::string& sentence : diagnosis)
+        screen_.print(wrap("      " + printable(run_.diagnosis.emplace_back(sentence)), 6));
+      if (!picture.empty() && pictures_left_ > 0) leave_picture(check.name, picture);
+    }
+  }
+
+  // The verdict stands without it.
+  void leave_picture(const std::string& name, const std::string& picture) {
+    try {
+      Path file = pictures_.path() / error_picture_name(name);
+      if (fs::exists(file))
+        file.replace_filename(error_picture_name(fmt::format("{} {}", pictures_left_, name)));
+      write_atomically(file, {picture});
+      --pictures_left_;
+      screen_.print(fmt::format("      {} shows where\n", printable(file)));
+    } catch (const InputError& error) {
+      pictures_left_ = 0;
+      screen_.print(wrap(fmt::format("      no picture: {}", error.what()), 6));
+    }
+  }
+
+  const OutputsRequest& request_;
+  Reading reading_;
+  FailureFolder pictures_;
+  std::size_t pictures_left_ = most_pictures;
+  std::optional<OutputFiles> expected_;
+  std::optional<OutputFiles> got_;
+  std::optional<Spec> spec_;
+  Screen screen_{request_.output == "-"};
+  RunRecord run_{.impl = port_name, .role = Role::port, .processor = Processor::cpu};
+  std::int64_t real_values_ = 0;
 };
-
-Expected read_undescribed(const Path& path) {
-  if (format_of(path) == FileFormat::raw)
-    throw InputError(
-        fmt::format("'{}' is raw: give its type and shape with --spec", path.string()));
-  if (format_of(path) == FileFormat::npy) {
-    const Array array = ArrayFile(path).read();
-    const DType dtype = array.spec().dtype;
-    const bool counts = is_integer(dtype) && dtype != DType::boolean;
-    return {path,
-            counts ? array : array.converted(is_complex(dtype) ? DType::c128 : DType::f64),
-            {dtype, element_bytes(dtype) == 2 ? 1 : assumed_operations}};
-  }
-  const auto [values, digits, headings, lines_above, marks] = read_text_table(path);
-  return {path,
-          values,
-          {.operations = assumed_operations,
-           .digits = digits >= least_printed_digits ? std::optional(digits) : std::nullopt,
-           .is_table = true},
-          headings};
-}
-
-std::vector<Expected> read_expected(const OutputsRequest& request) {
-  std::vector<Expected> expected;
-  if (request.spec.empty()) {
-    for (const Path& path : files_in(request.expected)) {
-      if (format_of(path) && path.stem() != "seconds" && !path.stem().string().starts_with('.'))
-        expected.push_back(read_undescribed(path));
-    }
-    if (!expected.empty()) return expected;
-    throw InputError(
-        fmt::format("'{}' holds no output in a .npy, .txt, .csv, .tsv, .dat, .bin or .raw file",
-                    request.expected));
-  }
-  const Spec spec = read_spec(request.spec);
-  for (const auto& [name, shape] :
-       specs_of(spec.outputs, Parameters(spec.parameters, request.settings))) {
-    const SpecArray& output = spec.outputs.at(name);
-    if (output.estimated())
-      throw InputError(
-          fmt::format("'{}' is statistical, which takes many runs of both programs", name));
-    const Path path = find_file(request.expected, file_name(name, output.format));
-    expected.push_back({path,
-                        read_array(path, shape, *format_of(path)),
-                        {output.dtype, output.operations.value_or(assumed_operations),
-                         output.digits, output.check == SpecCheck::exact ? 0.0 : output.tolerance,
-                         format_of(path) == FileFormat::text}});
-  }
-  return expected;
-}
-
-// Adds the check to `run`, and returns what else there is to say.
-std::vector<std::string> compare(const Expected& expected, const Path& folder, RunRecord& run) {
-  const std::string name = expected.path.stem();
-  try {
-    const Path path = find_file(folder, expected.path.filename());
-    const bool is_text = format_of(path) == FileFormat::text;
-    const Array got = read_array(path, expected.array.spec(), *format_of(path));
-    const Check& check =
-        run.checks.emplace_back(check_array(name, got, expected.array, expected.accuracy));
-    std::vector<std::string> remarks;
-    if (!check.passed) remarks = diagnose(name, got, expected.array, expected.accuracy.precision);
-    if (!check.passed && (is_text || expected.accuracy.is_table) &&
-        check.error.value_or(1) < 1e-3) {
-      remarks.emplace_back(
-          "if that is only the rounding of printed digits, allow for it with --tolerance");
-    }
-    if (is_text && !expected.headings.empty() &&
-        read_text_table(path).headings != expected.headings) {
-      run.missing = remarks.emplace_back(
-          fmt::format("not compared, but different: the heading{:.200}", expected.headings));
-    }
-    return remarks;
-  } catch (const InputError& error) {
-    run.checks.push_back(
-        {.name = name, .reason = "it is there, with the right shape", .detail = error.what()});
-    return {};
-  }
-}
 
 }  // namespace
 
 int validate_outputs_command(const Invocation& invocation, const OutputsRequest& request) {
-  for (const std::string& folder : {request.expected, request.got}) {
-    if (!fs::is_directory(folder)) throw InputError(fmt::format("'{}' is not a folder", folder));
-  }
-  if (fs::equivalent(request.expected, request.got))
-    throw InputError("--expected and --got are the same folder");
-  std::set<Path> uncompared = files_below(request.expected);
-  for (const std::set<Path>& files : {uncompared, files_below(request.got)})
-    std::ranges::for_each(files, note_input);
+  OutputsCheck check(request);
   std::optional<ReportDestination> destination;
   if (!request.output.empty()) destination.emplace(request.output);
-  const Screen screen(request.output == "-");
-  RunRecord run{
-      .impl = port_name, .role = Role::port, .processor = Processor::cpu, .status = Status::pass};
-  for (Expected& expected : read_expected(request)) {
-    if (!request.precision.empty() && !is_integer(expected.accuracy.precision)) {
-      expected.accuracy.precision = dtype_named(request.precision);
-      if (expected.accuracy.precision == DType::f16) expected.accuracy.operations = 1;
-    }
-    if (request.tolerance) expected.accuracy.tolerance = request.tolerance;
-    const std::vector<std::string> remarks = compare(expected, request.got, run);
-    uncompared.erase(expected.path);
-    const Check& check = run.checks.back();
-    screen.print(wrap(check.passed
-                          ? fmt::format("pass  {}: error {:.2g}, limit {:.2g} ({})", check.name,
-                                        *check.error, check.limit, check.reason)
-                          : "fail  " + check.detail,
-                      6));
-    for (const std::string& sentence : remarks)
-      screen.print(wrap("      " + run.diagnosis.emplace_back(sentence), 6));
-    if (!check.passed && !run.reason) {
-      run.status = Status::fail;
-      run.reason = check.detail;
-    }
-  }
-  for (const Path& path : uncompared) {
-    const Path name = path.lexically_relative(request.expected);
-    const std::string digest = hash_file(path);
-    if (!digest.empty() && digest == hash_file(request.got / name)) {
-      screen.print(fmt::format("pass  {}: the same bytes\n", printable(name)));
-      continue;
-    }
-    screen.print(fmt::format("not compared: {}\n", printable(name)));
-    if (is_result(name, request))
-      run.missing =
-          fmt::format("{} was not read, and is missing or has other bytes", name.string());
-  }
   CaseRecord record{
-      .workload = "outputs", .name = "given", .repeat = invocation.command, .runs = {run}};
+      .workload = "outputs", .name = "given", .repeat = invocation.command, .runs = {check.run()}};
   conclude(record);
+  const Screen screen(request.output == "-");
+  screen.print(
+      fmt::format("\nVerdict: {}.\n", record.status == Status::pass ? "the outputs agree"
+                                      : record.status == Status::fail
+                                          ? "the outputs differ"
+                                          : "inconclusive: what is marked `open` is not decided"));
   const EnergySource idle{.reason = "nothing was run"};
-  screen.print(fmt::format("\nVerdict: {}.\n", run.reason ? "the outputs differ"
-                                               : run.missing
-                                                   ? "inconclusive: " + printable(*run.missing)
-                                                   : "the outputs agree"));
   if (destination)
-    screen.print(destination->store({.machine = {.no_gpu_reason = idle.reason,
-                                                 .cpu = cpu_model(),
-                                                 .cores = usable_cores(),
-                                                 .gpu_energy = idle,
-                                                 .cpu_energy = idle},
-                                     .executable = invocation.executable,
-                                     .command = invocation.command,
-                                     .cases = {record},
-                                     .users_commit = commit_of({request.got, "."})},
-                                    /*is_whole=*/true));
+    screen.print(destination->store(
+        {.machine = {.no_gpu_reason = idle.reason,
+                     .cpu = cpu_model(),
+                     .cores = usable_cores(),
+                     .gpu_energy = idle,
+                     .cpu_energy = idle},
+         .executable = invocation.executable,
+         .command = invocation.command,
+         .cases = {record},
+         .users_commit = commit_of(
+             {fs::is_directory(request.got) ? Path(request.got) : Path(request.got).parent_path(),
+              "."})},
+        /*is_whole=*/true));
   return static_cast<int>(exit_status({record}));
 }
 

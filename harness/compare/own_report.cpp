@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "harness/compare/formats.hpp"
+#include "harness/report/conclude.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -10,7 +11,7 @@ constexpr double errors_across_interval = 2 * 1.96;
 constexpr double memory_page_bytes = 2 << 20;  // The CUDA driver's, and a huge page on the host.
 
 bool has_failed(const RunRecord& run) {
-  return is_failure(run.status) || !all_passed(run.checks);
+  return is_failure(run.status) || any_failed(run.checks);
 }
 
 void set_state(Measurement& measurement, const CaseRecord& record, const RunRecord& run) {
@@ -53,7 +54,7 @@ Measurement measurement_of(const Machine& machine, const CaseRecord& record, con
       .input = input_of(record)};
   set_state(measurement, record, run);
   if (run.seconds) {
-    measurement.times[Method::only_one] = {
+    measurement.times[is_a_process(run) ? Method::whole_process : Method::only_one] = {
         run.seconds->median,
         std::log(run.seconds->high / run.seconds->low) / errors_across_interval};
   }

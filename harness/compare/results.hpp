@@ -22,7 +22,8 @@ struct BoundedError {
 // Only times of one method are compared. Of those that both sides have, the first is taken.
 enum class Method {
   only_one,
-  cold,  // nvbench's three.
+  whole_process,  // A user's program, with its start-up.
+  cold,           // nvbench's three.
   cpu_only,
   batch,
   over_threads,  // Google Benchmark's, of several threads: divided by their number or not.

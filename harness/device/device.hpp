@@ -24,6 +24,10 @@ std::uint64_t memory_of_others();
 std::unique_ptr<Rig> make_device_rig(const Plan& plan, const Arrays& inputs, const Units& units,
                                      const SamplingLimits& limits = {});
 
+// One call, on memory of the exact sizes whose outputs are left uninitialised. Guard zones and
+// poison would hide faults from compute-sanitizer.
+void run_unguarded(const Plan& plan, const Arrays& inputs);
+
 // After an illegal access, every later CUDA call in the process fails.
 bool device_is_usable();
 

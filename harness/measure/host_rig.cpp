@@ -48,7 +48,7 @@ class HostRig : public Rig {
   }
   void wait() override {}
   Arrays outputs() override {
-    Arrays copies;
+    Arrays copies = runner_->loose_outputs();
     for (const auto& [name, view] : outputs_) copies.emplace(name, Array::copy_of(view));
     return copies;
   }

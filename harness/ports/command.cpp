@@ -3,8 +3,11 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 
+#include "formats/line_filter.hpp"
+#include "formats/text_output.hpp"
 #include "harness/agreement/estimate.hpp"
 #include "harness/arrays/array_file.hpp"
 #include "harness/arrays/hash.hpp"
@@ -35,8 +38,10 @@ std::string params_json(const PortCall& call) {
         },
         value);
   }
-  for (const auto& [name, spec] : call.outputs)
-    text += fmt::format(",\n  {}: {}", to_text("shape." + name), to_text(spec.shape));
+  for (const auto& [name, spec] : call.outputs) {
+    if (spec.is_known())
+      text += fmt::format(",\n  {}: {}", to_text("shape." + name), to_text(spec.shape));
+  }
   return text + "\n}\n";
 }
 
@@ -50,6 +55,21 @@ std::string params_namelist(const PortCall& call) {
                                     : to_string(value));
   }
   return text + "/\n";
+}
+
+ProgramStart start_in(const Path& folder, const PortCall& call) {
+  ProgramStart start{.last_argument = folder};
+  for (const auto& [name, value] : call.parameters) start.placeholders[name] = to_string(value);
+  start.placeholders.insert({{"seed", fmt::to_string(call.seed & seed_mask)},
+                             {"folder", folder},
+                             {"inputs", folder / "inputs"},
+                             {"outputs", folder / "outputs"}});
+  return start;
+}
+
+std::string with_last_words(const std::string& cause, const ProgramEnd& end) {
+  return cause +
+         (end.last_words.empty() ? "" : "\nThe end of its standard error:\n" + end.last_words);
 }
 
 class CommandRunner : public Runner {
@@ -70,42 +90,65 @@ class CommandRunner : public Runner {
   void run() override {
     fs::remove_all(folder_ / "outputs");
     make_folder(folder_ / "outputs");
-    const ProgramEnd end = run_program(port_.program, folder_, port_.directory, port_.time_limit);
+    ProgramStart start = start_in(folder_, call_);
+    if (porting_.runs_in_outputs) {
+      start.working_directory = folder_ / "outputs";
+      start.last_argument.clear();
+    }
+    if (std::ranges::any_of(porting_.layouts, [](const auto& entry) {
+          return entry.second.file == standard_output_file;
+        }))
+      start.standard_output = folder_ / "outputs" / standard_output_file;
+    const ProgramEnd end = run_program(port_, start);
     if (end.status == REPRISE_UNSUPPORTED) throw PortDeclined();
     try {
       if (!end.mishap.empty()) throw InputError(end.mishap);
       if (hash_inputs() != input_hashes_) throw InputError("it wrote to its input");
-      for (const auto& [name, view] : outputs_)
-        std::memcpy(view.data, read_output(name, view.spec).data(), view.spec.bytes());
+      for (const auto& [name, spec] : call_.outputs) {
+        const Array array = read_output(name, spec);
+        if (spec.is_known()) {
+          std::memcpy(outputs_.at(name).data, array.data(), spec.bytes());
+        } else {
+          loose_.insert_or_assign(name, array);
+        }
+      }
       observables_ = {{"wall_seconds", end.seconds}};
       read_reported_time(end.seconds);
     } catch (const InputError& error) {
-      throw PortFailure(
-          boost::replace_all_copy(std::string(error.what()), (folder_ / "").string(), "") +
-          (end.last_words.empty() ? "" : "\nThe end of its standard error:\n" + end.last_words));
+      throw PortFailure(with_last_words(
+          boost::replace_all_copy(std::string(error.what()), (folder_ / "").string(), ""), end));
     }
   }
 
   std::map<std::string, double> timings() const override { return observables_; }
+  Arrays loose_outputs() const override { return loose_; }
 
  private:
   std::map<Path, std::string> hash_inputs() const {
     std::map<Path, std::string> hashes;
     std::error_code gone;
-    for (const auto& entry : fs::directory_iterator(folder_ / "inputs", gone)) {
-      if (input_hashes_.empty() || input_hashes_.contains(entry.path()))
-        hashes[entry.path()] = sha256(read_file(entry.path(), UINTMAX_MAX));
+    for (const auto& entry : fs::recursive_directory_iterator(folder_ / "inputs", gone)) {
+      if (entry.is_regular_file() &&
+          (input_hashes_.empty() || input_hashes_.contains(entry.path())))
+        hashes[entry.path()] = hash_file(entry.path());
     }
     return hashes;
   }
 
   Array read_output(const std::string& name, const ArraySpec& spec) const {
-    const FileFormat format = porting_.format_of(name);
-    const Path path = folder_ / "outputs" / file_name(name, format);
+    Layout layout = porting_.layout_of(name);
+    const Path folder = folder_ / "outputs";
+    if (layout.format != FileFormat::verbatim && !fs::exists(folder / file_name(name, layout)) &&
+        fs::exists(folder / file_name(name, {})))
+      layout = {};
+    const Path path = folder / file_name(name, layout);
     if (!fs::exists(path))
-      throw InputError(fmt::format("it did not write outputs/{}", path.filename().string()));
+      throw InputError(fmt::format("it did not write outputs/{}", file_name(name, layout)));
+    if (layout.format == FileFormat::verbatim)
+      return read_whole(of_text(name, is_ignored_.blanked(read_file(path, max_text_bytes))));
     // An average may be given as its samples.
-    if (porting_.estimate(name) != nullptr && spec.shape.empty() && format == FileFormat::npy) {
+    if (porting_.estimate(name) != nullptr && spec.shape.empty() &&
+        layout.format == FileFormat::npy) {
       const Array samples = ArrayFile(path).read();
       const std::int64_t count = samples.spec().count();
       if (count > 1)
@@ -114,15 +157,16 @@ class CommandRunner : public Runner {
                 {}, {mean_of(conform(samples, {DType::f64, {count}}).values<double>()).value}),
             spec);
     }
-    return read_array(path, spec, format);
+    return read_array(path, name, spec, layout);
   }
 
   void read_reported_time(double wall_seconds) {
-    if (outputs_.contains(reported_seconds)) return;
+    if (call_.outputs.contains(reported_seconds)) return;
     for (const FileFormat format : {FileFormat::npy, FileFormat::text}) {
-      const Path path = folder_ / "outputs" / file_name(reported_seconds, format);
+      const Path path = folder_ / "outputs" / file_name(reported_seconds, {format});
       if (!fs::exists(path)) continue;
-      const double seconds = read_array(path, {DType::f64, {}}, format).at(0).real();
+      const double seconds =
+          read_array(path, reported_seconds, {DType::f64, {}}, {format}).at(0).real();
       if (!(seconds <= wall_seconds)) {
         throw InputError(fmt::format("it reports a time of {:.3g} s, but ran for only {:.3g} s",
                                      seconds, wall_seconds));
@@ -142,6 +186,8 @@ class CommandRunner : public Runner {
   Porting porting_;
   double least_seconds_;
   Views outputs_;
+  Arrays loose_;
+  LineFilter is_ignored_{porting_.ignore};
   std::optional<TemporaryFolder> temporary_;
   Path folder_ = port_.folder.empty() ? temporary_.emplace().path() : fs::absolute(port_.folder);
   std::map<Path, std::string> input_hashes_;
@@ -155,11 +201,22 @@ void lay_out_folder(const Path& folder, const PortCall& call, const Porting& por
   make_folder(folder / "inputs");
   make_folder(folder / "outputs");
   write_atomically(folder / "params.json", {params_json(call)});
-  if (!porting.formats.empty()) write_atomically(folder / "params.nml", {params_namelist(call)});
+  if (porting.is_spec()) write_atomically(folder / "params.nml", {params_namelist(call)});
   for (const auto& [name, array] : inputs) {
-    write_array(folder / "inputs" / file_name(name, porting.format_of(name)), array,
-                porting.format_of(name));
+    const Layout layout = porting.layout_of(name);
+    write_array(folder / "inputs" / file_name(name, layout), name, array, layout);
+    // The starters read no other format.
+    if (layout.format != FileFormat::npy && layout.format != FileFormat::verbatim)
+      write_array(folder / "inputs" / file_name(name, {}), name, array, {});
   }
+}
+
+void run_input_maker(const Port& maker, const Path& folder, const PortCall& call,
+                     const Porting& porting) {
+  lay_out_folder(folder, call, porting, {});
+  const ProgramEnd end = run_program(maker, start_in(folder, call));
+  if (!end.mishap.empty())
+    throw InputError(with_last_words("make_inputs failed: " + end.mishap, end));
 }
 
 std::unique_ptr<Runner> make_command_runner(const Port& port, const PortCall& call,

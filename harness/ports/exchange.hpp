@@ -1,23 +1,27 @@
 // The files that pass between reprise and a user's program. Errors are InputErrors.
 #pragma once
 
-#include <optional>
 #include <string>
 
+#include "formats/format.hpp"
+#include "formats/variable.hpp"
 #include "harness/support/files.hpp"
-#include "harness/workload/workload.hpp"
 
 namespace reprise::harness {
 
-// With its extension: .npy, .bin or .txt.
-std::string file_name(const std::string& array, FileFormat format);
-std::optional<FileFormat> format_of(const Path& path);
+std::string file_name(const std::string& array, const Layout& layout);
 
-void write_array(const Path& path, const Array& array, FileFormat format);
+void write_array(const Path& path, const std::string& name, const Array& array,
+                 const Layout& layout);
+
+// As it is stored. A raw file, and a list in text, take their type and shape from `spec`.
+Variable open_array(const Path& path, const std::string& name, const ArraySpec& spec,
+                    const Layout& layout);
 
 // Gives the array the type and shape of `spec`, if that loses nothing but digits. Axes of length
-// one may be there or not.
-Array read_array(const Path& path, const ArraySpec& spec, FileFormat format);
-Array conform(const Array& array, const ArraySpec& spec);
+// one may be there or not, and those of unknown length are as they are found.
+Array read_array(const Path& path, const std::string& name, const ArraySpec& spec,
+                 const Layout& layout);
+Array conform(const Array& array, ArraySpec spec);
 
 }  // namespace reprise::harness

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/agreement/accuracy.hpp"
 #include "harness/workload/workload.hpp"
 
 namespace reprise::harness {
@@ -21,6 +22,11 @@ struct Port {
   std::optional<double> margin;
   std::optional<int> runs;  // Of a Monte Carlo port. Empty: as many as the margin needs, in reason.
   double time_limit = 60;   // For one call of a command.
+  // For a spec's outputs, in place of what it says.
+  Allowance allowance;
+  std::vector<std::string> ignore;
+  // How long it is called again and again, to catch a fault that comes and goes.
+  double seconds_of_calls = 0.3;
 
   bool is_library() const;
   // The library, or the program and those of its arguments that are files.

@@ -1,9 +1,12 @@
 #include "harness/ports/program.hpp"
 
 #include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -16,7 +19,6 @@
 #include <sstream>
 #include <thread>
 
-#include "harness/ports/port.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/process.hpp"
 #include "harness/support/stopwatch.hpp"
@@ -27,23 +29,51 @@ namespace {
 constexpr off_t kept_bytes = 1500;
 constexpr auto poll_interval = std::chrono::microseconds(200);
 
-std::vector<std::string> words_of(const std::string& command, const Path& directory) {
-  if (std::error_code unreadable;
-      std::filesystem::is_regular_file(directory / command, unreadable)) {
+using Placeholders = std::map<std::string, std::string>;
+
+// They are filled in once the words are split, so that a value with a space stays one word.
+std::vector<std::string> words_of(const std::string& command, const Path& directory,
+                                  const Placeholders& placeholders) {
+  if (std::error_code unreadable; std::filesystem::is_regular_file(directory / command, unreadable))
     return {std::filesystem::absolute(directory / command)};
+  const auto marked = [](const std::string& name) { return "\x1e" + name + "\x1f"; };
+  std::string text = command;
+  std::vector<std::string> known;
+  for (const auto& [name, value] : placeholders) {
+    boost::replace_all(text, known.emplace_back("{" + name + "}"), marked(name));
+    boost::replace_all(text, "$" + marked(name), "$" + known.back());
   }
   wordexp_t found{};
-  if (wordexp(command.c_str(), &found, WRDE_NOCMD) != 0) {
-    throw InputError(fmt::format(
-        "cannot start '{}': a quote is open, or it needs a shell; put it in a script", command));
+  if (wordexp(text.c_str(), &found, WRDE_NOCMD) != 0) {
+    throw InputError(
+        fmt::format("cannot start '{}': {}", command,
+                    text.find('{') != std::string::npos
+                        ? fmt::format("its placeholders can be {}", fmt::join(known, " "))
+                        : "a quote is open, or it needs a shell; put it in a script"));
   }
   const std::unique_ptr<wordexp_t, void (*)(wordexp_t*)> owner(&found, wordfree);
   if (found.we_wordc == 0) throw InputError("the command is empty");
-  return {found.we_wordv, found.we_wordv + found.we_wordc};
+  std::vector<std::string> words(found.we_wordv, found.we_wordv + found.we_wordc);
+  for (std::string& word : words) {
+    for (const auto& [name, value] : placeholders) boost::replace_all(word, marked(name), value);
+  }
+  return words;
+}
+
+// Whatever looks like one, standing for itself.
+Placeholders placeholders_in(const std::string& command) {
+  Placeholders found;
+  for (std::size_t open = command.find('{'); open != std::string::npos;
+       open = command.find('{', open + 1)) {
+    const std::string name = command.substr(open + 1, command.find('}', open) - open - 1);
+    if (boost::all(name, boost::is_alnum() || boost::is_any_of("_")))
+      found[name] = "{" + name + "}";
+  }
+  return found;
 }
 
 // It stays in the worker's process group, so whatever it leaves running ends with the case.
-pid_t start(std::vector<std::string> words, const Path& directory, int errors) {
+pid_t start(std::vector<std::string> words, const Path& directory, const Path& output, int errors) {
   std::vector<char*> argv(words.size() + 1);
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
   posix_spawn_file_actions_t actions;
@@ -51,7 +81,8 @@ pid_t start(std::vector<std::string> words, const Path& directory, int errors) {
   const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
       &actions, posix_spawn_file_actions_destroy);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0666);
   posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   if (!directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
@@ -76,6 +107,8 @@ std::string end_of(int descriptor) {
   return text.substr(0, text.find_last_not_of(" \n") + 1);
 }
 
+}  // namespace
+
 Path on_search_path(const std::string& name) {
   const char* folders = std::getenv("PATH");
   std::istringstream list(folders == nullptr ? "" : folders);
@@ -85,11 +118,9 @@ Path on_search_path(const std::string& name) {
   return {};
 }
 
-}  // namespace
-
 std::vector<std::string> Port::files() const {
   if (is_library()) return {Path(directory) / program};
-  const std::vector<std::string> words = words_of(program, directory);
+  const std::vector<std::string> words = words_of(program, directory, placeholders_in(program));
   std::vector<std::string> found;
   const auto add_if_file = [&](const Path& path) {
     if (std::error_code absent; std::filesystem::is_regular_file(path, absent))
@@ -109,13 +140,23 @@ std::vector<std::string> Port::files() const {
   return found;
 }
 
-ProgramEnd run_program(const std::string& command, const Path& argument, const Path& directory,
-                       double time_limit) {
-  std::vector<std::string> words = words_of(command, directory);
-  words.push_back(argument);
+ProgramEnd run_program(const Port& port, const ProgramStart& how) {
+  std::vector<std::string> words = words_of(port.program, port.directory, how.placeholders);
+  const bool has_placeholders =
+      words != words_of(port.program, port.directory, placeholders_in(port.program));
+  if (!has_placeholders && !how.last_argument.empty()) words.push_back(how.last_argument);
+  for (std::size_t i = 0; i < words.size() && !how.working_directory.empty(); ++i) {
+    const Path named = Path(port.directory) / words[i];
+    if (std::error_code absent; std::filesystem::is_regular_file(named, absent) &&
+                                (i > 0 || words[i].find('/') != std::string::npos))
+      words[i] = std::filesystem::absolute(named);
+  }
+  const double time_limit = port.time_limit;
   const Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
   const Stopwatch clock;
-  const pid_t id = start(words, directory, errors.get());
+  const pid_t id =
+      start(words, how.working_directory.empty() ? Path(port.directory) : how.working_directory,
+            how.standard_output, errors.get());
 
   ProgramEnd end;
   int status = 0;

@@ -1,11 +1,16 @@
 // Starts a user's command and waits for it. This is no sandbox.
 #pragma once
 
+#include <map>
 #include <string>
 
+#include "harness/ports/port.hpp"
 #include "harness/support/files.hpp"
 
 namespace reprise::harness {
+
+// Empty if no folder of PATH has it.
+Path on_search_path(const std::string& name);
 
 struct ProgramEnd {
   int status = 0;
@@ -14,9 +19,15 @@ struct ProgramEnd {
   double seconds = 0;
 };
 
-// The command is split into words as a shell would, unless all of it names a file, and `argument`
-// follows them. Its standard output is dropped. Throws InputError if it cannot be started.
-ProgramEnd run_program(const std::string& command, const Path& argument, const Path& directory,
-                       double time_limit);
+struct ProgramStart {
+  std::map<std::string, std::string> placeholders;  // What stands for {NAME}.
+  std::string last_argument;  // For a command without placeholders, unless empty.
+  Path working_directory;     // If it is not the port's own.
+  Path standard_output = "/dev/null";
+};
+
+// The command is split into words as a shell would, unless all of it names a file. Throws
+// InputError if it cannot be started.
+ProgramEnd run_program(const Port& port, const ProgramStart& how);
 
 }  // namespace reprise::harness

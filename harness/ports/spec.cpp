@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <regex>
 
-#include "harness/arrays/array_file.hpp"
+#include "formats/containers.hpp"
+#include "formats/line_filter.hpp"
+#include "harness/ports/command.hpp"
 #include "harness/ports/exchange.hpp"
+#include "harness/ports/expression.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/json.hpp"
 
@@ -67,81 +71,113 @@ void read_choice(const Fields& fields, const char* key, const std::vector<std::s
     value = static_cast<Enum>(index_of_name(key, required_text(fields, key), words));
 }
 
-Extent read_extent(const Json& json, const Spec& spec) {
-  static const std::regex form(R"(\s*([A-Za-z]\w*)\s*(?:([+-])\s*(\d{1,9}))?\s*)");
-  const std::string text = scalar_text("shape", json).substr(0, 2 * max_name_length);
-  std::smatch parts;
-  if (!std::regex_match(text, parts, form)) {
-    return {"", std::get<std::int64_t>(
-                    parse_value(integer_parameter("shape", "", 1, max_size, ""), text))};
-  }
-  if (spec.sizes.empty())
-    throw InputError(fmt::format("its shape has '{}', but there are no \"sizes\"", text));
-  return {spec.sizes[index_of_name("size", parts.str(1), spec.sizes)],
-          parts[2].matched ? std::stoll(parts.str(2) + parts.str(3)) : 0};
+std::string read_extent(const Json& json) {
+  const std::string text = json.is_null() ? "" : scalar_text("shape", json);
+  return text == "?" || text == "*" || text == "-1" ? "" : text;
 }
 
-SpecArray read_common(const Fields& fields, const Spec& spec) {
+void read_format(const Fields& fields, Layout& layout) {
+  using enum FileFormat;
+  const std::vector<std::string> names{"npy",  "raw",    "text", "npz",
+                                       "hdf5", "netcdf", "log",  "stdout"};
+  if (fields.contains("format")) {
+    const std::size_t choice = index_of_name("format", required_text(fields, "format"), names);
+    layout.format = std::min(static_cast<FileFormat>(choice), verbatim);
+    if (names[choice] == "stdout") layout.file = standard_output_file;
+  }
+  if (fields.contains("variable")) layout.variable = required_text(fields, "variable");
+  if (fields.contains("order"))
+    layout.is_column_major = is_column_major(required_text(fields, "order"));
+}
+
+SpecArray read_common(const Fields& fields) {
   SpecArray array;
   if (fields.contains("dtype")) array.dtype = dtype_named(required_text(fields, "dtype"));
-  for (const Json& extent :
-       fields.contains("shape") ? as_list(fields.at("shape")) : Json::array()) {
-    array.shape.push_back(read_extent(extent, spec));
-  }
+  for (const Json& extent : fields.contains("shape") ? as_list(fields.at("shape")) : Json::array())
+    array.shape.push_back(read_extent(extent));
   if (array.shape.size() > max_axes) throw InputError("it has over 8 axes");
-  if (array.dtype == DType::f16 || array.dtype == DType::bf16 || array.dtype == DType::boolean) {
-    throw InputError("its dtype must be f32, f64, c64, c128 or an integer type");
-  }
-  read_choice(fields, "format", {"npy", "raw", "text"}, array.format);
-  if (array.format == FileFormat::text && is_complex(array.dtype))
+  read_format(fields, array.layout);
+  if (array.layout.format == FileFormat::text && is_complex(array.dtype))
     throw InputError("text holds only real numbers");
   return array;
 }
 
-SpecArray read_input(const Json& json, const Spec& spec) {
-  const Fields fields =
-      fields_of(json, {"dtype", "shape", "format", "fill", "range", "file", "description"});
-  SpecArray array = read_common(fields, spec);
-  read_choice(fields, "fill", {"uniform", "signed", "normal", "wide", "zeros", "ones"}, array.fill);
+SpecArray read_input(const std::string& name, const Json& json, const Spec& spec) {
+  const Fields fields = fields_of(json, {"dtype", "shape", "format", "order", "variable", "fill",
+                                         "range", "file", "description"});
+  SpecArray array = read_common(fields);
+  if (array.layout.format == FileFormat::verbatim || std::ranges::count(array.shape, "") > 0)
+    throw InputError("an input has a known shape; leave any other file to \"make_inputs\"");
+  if (fields.contains("fill") || fields.contains("range"))
+    read_choice(fields, "fill", {"uniform", "signed", "normal", "wide", "zeros", "ones"},
+                array.fill.emplace());
   if (fields.contains("range")) {
     const Json& ends = fields.at("range");
-    if (!ends.is_array() || ends.size() != 2 || !ends[0].is_number() || !ends[1].is_number() ||
-        ends[0] > ends[1] || array.fill != Fill::uniform) {
+    if (!ends.is_array() || ends.size() != 2 || array.fill != Fill::uniform)
       throw InputError("\"range\" must be [least, most], and is for the uniform fill");
-    }
-    array.range.emplace(ends[0], ends[1]);
+    array.range.emplace(scalar_text("range", ends[0]), scalar_text("range", ends[1]));
   }
   if (!fields.contains("file")) return array;
-  if (fields.contains("fill") || fields.contains("range"))
-    throw InputError("it has a \"file\", so it takes no fill or range");
+  if (array.fill) throw InputError("it has a \"file\", so it takes no fill or range");
   array.file = spec.directory / required_text(fields, "file");
-  if (format_of(*array.file) == FileFormat::npy) {
-    const ArraySpec stored = ArrayFile(*array.file).spec();
+  array.source = array.layout;
+  array.source.format = format_named(*array.file).value_or(FileFormat::raw);
+  if (array.source.format != FileFormat::raw && array.source.format != FileFormat::text) {
+    const ArraySpec stored = open_array(*array.file, name, {}, array.source).spec;
     if (!fields.contains("dtype")) array.dtype = stored.dtype;
     for (const std::int64_t length : fields.contains("shape") ? Shape() : stored.shape)
-      array.shape.push_back({"", length});
+      array.shape.push_back(fmt::to_string(length));
   } else if (!fields.contains("shape")) {
-    throw InputError("a file that is not .npy needs a \"shape\"");
+    throw InputError("a raw or text file needs a \"shape\"");
   }
   return array;
 }
 
-SpecArray read_output(const Json& json, const Spec& spec) {
-  const Fields fields = fields_of(json, {"dtype", "shape", "format", "check", "operations",
-                                         "digits", "tolerance", "margin", "description"});
-  SpecArray array = read_common(fields, spec);
-  if (is_integer(array.dtype)) array.check = SpecCheck::exact;
-  read_choice(fields, "check", {"tolerance", "exact", "statistical", "histogram"}, array.check);
+void read_place_of_output(const Fields& fields, SpecArray& array) {
+  Layout& layout = array.layout;
+  if (fields.contains("file")) {
+    const Path file = Path(required_text(fields, "file")).lexically_normal();
+    if (!layout.file.empty() || !file.has_filename() || file.is_absolute() || *file.begin() == "..")
+      throw InputError(
+          "\"file\" must name a file within the folder of outputs, and stdout takes none");
+    layout.file = file;
+    if (!fields.contains("format")) layout.format = format_named(file).value_or(FileFormat::raw);
+    if (!fields.contains("format") && layout.format == FileFormat::text)
+      layout.format = FileFormat::verbatim;
+  }
+  if (layout.format != FileFormat::verbatim) return;
+  if (fields.contains("shape") || array.estimated()) {
+    layout.format = FileFormat::text;
+  } else {
+    array.shape = {""};
+  }
+}
+
+SpecArray read_output(const Json& json) {
+  const Fields fields = fields_of(
+      json, {"dtype", "shape", "format", "order", "file", "variable", "check", "operations",
+             "digits", "tolerance", "rtol", "atol", "fill_value", "margin", "description"});
+  SpecArray array = read_common(fields);
   array.operations = number(fields, "operations", 1, 1e18);
-  array.tolerance = number(fields, "tolerance", 0, 1);
+  array.allowance = {number(fields, "tolerance", 0, 1), number(fields, "rtol", 0, 1),
+                     number(fields, "atol", 0, 1e308)};
+  if (array.allowance.tolerance && (array.allowance.rtol || array.allowance.atol))
+    throw InputError("give tolerance, or else rtol and atol");
+  if (is_integer(array.dtype) && !array.allowance.is_set()) array.check = SpecCheck::exact;
+  read_choice(fields, "check", {"tolerance", "exact", "statistical", "histogram"}, array.check);
+  read_place_of_output(fields, array);
   if (const auto digits = number(fields, "digits", 2, 40)) array.digits = static_cast<int>(*digits);
+  if (fields.contains("fill_value")) {
+    array.fill_value = printed_number(required_text(fields, "fill_value"));
+    if (!array.fill_value) throw InputError(R"("fill_value" must be a number, or "nan")");
+  }
   array.margin = number(fields, "margin", 1e-12, 1).value_or(array.margin);
   const bool estimated = array.estimated();
-  if (estimated && is_complex(array.dtype)) throw InputError("a statistical output must be real");
+  if (estimated && (is_complex(array.dtype) || std::ranges::count(array.shape, "") > 0))
+    throw InputError("a statistical output must be real, and of a known shape");
   if (array.check != SpecCheck::tolerance &&
-      (array.operations || array.tolerance || array.digits)) {
-    throw InputError("operations, digits and tolerance are for the tolerance check");
-  }
+      (array.operations || array.allowance.is_set() || array.digits))
+    throw InputError("operations, digits, tolerance, rtol and atol are for the tolerance check");
   if (!estimated && fields.contains("margin"))
     throw InputError("margin is for the statistical and histogram checks");
   return array;
@@ -182,15 +218,36 @@ void read_parameter(const std::string& name, const Json& json, bool is_size, Spe
 
 }  // namespace
 
+void override_with(const Allowance& allowance, const std::vector<std::string>& ignore, Spec& spec) {
+  spec.ignore.insert(spec.ignore.end(), ignore.begin(), ignore.end());
+  for (auto& [name, output] : spec.outputs) {
+    if (allowance.is_set() && output.check == SpecCheck::tolerance) output.allowance = allowance;
+  }
+}
+
+std::pair<double, double> range_of(const SpecArray& input, const Values& values) {
+  if (!input.range) return {0, input.dtype != DType::boolean && is_integer(input.dtype) ? 99 : 1};
+  const Quotients quotients = is_integer(input.dtype) ? Quotients::whole : Quotients::real;
+  const std::pair range(evaluate(input.range->first, values, quotients),
+                        evaluate(input.range->second, values, quotients));
+  if (range.first > range.second)
+    throw InputError(
+        fmt::format("its range would be from {} down to {}", range.first, range.second));
+  return range;
+}
+
 Specs specs_of(const std::map<std::string, SpecArray>& arrays, const Parameters& parameters) {
   Specs specs;
   for (const auto& [name, array] : arrays) {
-    ArraySpec& spec = specs[name] = {array.dtype};
-    for (const auto& [size, offset] : array.shape) {
-      spec.shape.push_back(offset + (size.empty() ? 0 : parameters.integer(size)));
-      if (spec.shape.back() < 1)
-        throw InputError(
-            fmt::format("an axis of '{}' would have {} elements", name, spec.shape.back()));
+    ArraySpec& spec =
+        specs[name] = {array.layout.format == FileFormat::verbatim ? DType::u8 : array.dtype};
+    for (const std::string& extent : array.shape) {
+      const double length = extent.empty() ? 1 : within("the shape of " + name, [&] {
+        return evaluate(extent, parameters.values(), Quotients::whole);
+      });
+      if (length < 1 || length > 1e18 || length != std::floor(length))
+        throw InputError(fmt::format("an axis of '{}' would have {} elements", name, length));
+      spec.shape.push_back(extent.empty() ? unknown_length : static_cast<std::int64_t>(length));
     }
   }
   return specs;
@@ -199,18 +256,26 @@ Specs specs_of(const std::map<std::string, SpecArray>& arrays, const Parameters&
 Spec read_spec(const Path& path) {
   const Json json = read_json(path, max_spec_bytes);
   return within(path.string(), [&] {
-    const Fields fields = fields_of(json, {"name", "description", "reference", "port", "sizes",
-                                           "parameters", "inputs", "outputs"});
+    const Fields fields =
+        fields_of(json, {"name", "description", "reference", "port", "make_inputs", "run_in",
+                         "ignore", "sizes", "parameters", "inputs", "outputs"});
     const auto text = [&](const char* key, const std::string& otherwise) {
       return fields.contains(key) ? required_text(fields, key) : otherwise;
     };
     Spec spec{.name = text("name", path.stem()),
               .reference = text("reference", ""),
               .port = text("port", ""),
+              .make_inputs = text("make_inputs", ""),
               .directory = path.parent_path(),
               .cases = {{}}};
     if (spec.name.empty() || spec.name.find_first_of("/\n") != std::string::npos)
       throw InputError("\"name\" must be on one line, without '/'");
+    spec.runs_in_outputs =
+        index_of_name("run_in", text("run_in", "here"), {"here", "outputs"}) == 1;
+    for (const Json& pattern :
+         fields.contains("ignore") ? as_list(fields.at("ignore")) : Json::array())
+      spec.ignore.push_back(scalar_text("ignore", pattern));
+    within("ignore", [&] { return LineFilter(spec.ignore); });
     for_entries(fields, "sizes", [&](const std::string& name, const Json& value) {
       read_parameter(name, value, true, spec);
     });
@@ -218,12 +283,14 @@ Spec read_spec(const Path& path) {
       read_parameter(name, value, false, spec);
     });
     for_entries(fields, "inputs", [&](const std::string& name, const Json& value) {
-      spec.inputs[name] = read_input(value, spec);
+      spec.inputs[name] = read_input(name, value, spec);
     });
     for_entries(fields, "outputs", [&](const std::string& name, const Json& value) {
-      spec.outputs[name] = read_output(value, spec);
-      if (spec.inputs.contains(name) && spec.inputs[name].format != spec.outputs[name].format) {
-        throw InputError("an input of this name has another format");
+      spec.outputs[name] = read_output(value);
+      if (spec.inputs.contains(name) &&
+          (spec.inputs[name].layout.format != spec.outputs[name].layout.format ||
+           !spec.outputs[name].layout.file.empty())) {
+        throw InputError("an input of this name has another format or file");
       }
     });
     if (spec.outputs.empty()) throw InputError("\"outputs\" must name one array or more");

@@ -1,13 +1,15 @@
 #include "harness/ports/spec_workload.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
-#include "harness/ports/command.hpp"
-#include "harness/ports/exchange.hpp"
-#include "harness/ports/with_port.hpp"
+#include "harness/ports/spec_inputs.hpp"
+#include "harness/ports/spec_judge.hpp"
+#include "harness/ports/users_code.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/file_roles.hpp"
 #include "reference/support/splitmix.hpp"
@@ -15,163 +17,156 @@
 namespace reprise::harness {
 namespace {
 
-// The `wide` fill's magnitudes span twice this many powers of two.
-constexpr double wide_octaves = 20;
-constexpr std::pair<double, double> integer_range{0, 99};
-
-// All 53 bits, or a port that rounds its input to FP32 would lose nothing.
-double draw(const SpecArray& input, const SplitMix& stream, std::uint64_t k) {
-  const double uniform = static_cast<double>(stream.bits(2 * k) >> 11) * 0x1p-53;
-  const bool whole = is_integer(input.dtype);
-  const auto [least, most] = input.range.value_or(whole ? integer_range : std::pair(0.0, 1.0));
-  switch (input.fill) {
-    case Fill::uniform:
-      return whole ? std::floor(least + uniform * (most - least + 1))
-                   : least + uniform * (most - least);
-    case Fill::signed_uniform: return 2 * uniform - 1;
-    case Fill::normal: return stream.normal(k);
-    case Fill::wide:
-      return (2 * uniform - 1) * std::exp2(wide_octaves * stream.signed_uniform(2 * k + 1));
-    case Fill::zeros: return 0;
-    case Fill::ones: break;
-  }
-  return 1;
-}
-
-Array generate(const SpecArray& input, const ArraySpec& spec, const SplitMix& stream) {
-  const bool complex = is_complex(spec.dtype);
-  const Array values({complex ? DType::c128 : DType::f64, spec.shape});
-  auto* numbers = reinterpret_cast<double*>(values.data());
-  for (std::int64_t i = 0; i < spec.count() * (complex ? 2 : 1); ++i) {
-    numbers[i] = complex && i % 2 == 1 && input.fill == Fill::ones ? 0 : draw(input, stream, i);
-  }
-  return conform(values, spec);
-}
-
 // Its failures say nothing about the port.
+template <class Action>
+auto as_the_reference(const Action& action) {
+  try {
+    return action();
+  } catch (const PortFailure& failure) {
+    throw InputError(fmt::format("the reference failed: {}", failure.what()));
+  }
+}
+
 class ReferenceRunner : public Runner {
  public:
-  explicit ReferenceRunner(std::unique_ptr<Runner> command) : command_(std::move(command)) {}
+  explicit ReferenceRunner(std::unique_ptr<Runner> code) : code_(std::move(code)) {}
 
   void run() override {
-    try {
-      command_->run();
-    } catch (const PortFailure& failure) {
-      throw InputError(fmt::format("the reference failed: {}", failure.what()));
-    }
+    as_the_reference([&] { code_->run(); });
   }
-  std::map<std::string, double> timings() const override { return command_->timings(); }
+  std::map<std::string, double> timings() const override { return code_->timings(); }
+  Arrays loose_outputs() const override { return code_->loose_outputs(); }
 
  private:
-  std::unique_ptr<Runner> command_;
+  std::unique_ptr<Runner> code_;
 };
+
+double count_nan(const Array& array) {
+  double count = 0;
+  for (std::int64_t i = 0; !is_integer(array.spec().dtype) && i < array.spec().count(); ++i)
+    count += std::isnan(array.at(i).real()) ? 1 : 0;
+  return count;
+}
 
 class OwnProblem : public Problem {
  public:
-  OwnProblem(Spec spec, Port reference, Porting porting, const Parameters& parameters,
+  OwnProblem(Spec spec, UsersCode reference, Porting porting, const Parameters& parameters,
              std::uint64_t seed)
       : spec_(std::move(spec)),
         reference_(std::move(reference)),
         porting_(std::move(porting)),
         inputs_(specs_of(spec_.inputs, parameters)),
-        call_{spec_.name, parameters.values(), seed, specs_of(spec_.outputs, parameters)} {
+        call_{spec_.name, parameters.values(), seed, specs_of(spec_.outputs, parameters)},
+        judge_(spec_, call_.parameters, std::bind_front(&OwnProblem::rerun, this)) {
+    reference_.require_able(call_);
     for (const auto& [name, input] : spec_.inputs) {
       if (input.file) note_input(*input.file);
-    }
-    for (const Specs& specs : {inputs_, call_.outputs}) {
-      for (const auto& [name, array] : specs)
-        largest_ = std::max(largest_, static_cast<double>(array.count()));
+      range_of(input, call_.parameters);  // Refuses a bad one before anything runs.
     }
   }
 
   Specs input_specs() const override { return inputs_; }
+  Specs port_outputs() const override { return call_.outputs; }
   std::string random_stream() const override { return SplitMix::name; }
-
+  std::vector<std::string> programs() const override {
+    return spec_.make_inputs.empty() ? std::vector<std::string>() : maker().files();
+  }
   Arrays make_inputs() override {
-    Arrays inputs;
-    for (const auto& [name, input] : spec_.inputs) {
-      const ArraySpec& spec = inputs_.at(name);
-      try {
-        inputs.emplace(
-            name,
-            input.file
-                ? read_array(*input.file, spec, format_of(*input.file).value_or(FileFormat::raw))
-                : generate(input, spec, SplitMix(SplitMix(call_.seed).bits(inputs.size()))));
-      } catch (const InputError& error) {
-        throw InputError(fmt::format("the input '{}': {}", name, error.what()));
-      }
-    }
-    return inputs;
+    return make_spec_inputs(spec_, inputs_, maker(), call_, porting_);
   }
 
   Plan plan(const Implementation& /*reference*/) const override {
-    return {.outputs = call_.outputs,
-            .work = {largest_,
-                     "elements/s",
-                     {{resource::read, total_bytes(inputs_)},
-                      {resource::write, total_bytes(call_.outputs)}}},
-            .external = true,
-            .set_up = [this](const Bindings& bindings) {
-              return std::make_unique<ReferenceRunner>(make_command_runner(
-                  reference_, call_, porting_, least_seconds_for(inputs_), bindings));
-            }};
+    Plan plan = reference_.plan(call_, porting_, inputs_);
+    for (const Specs& specs : {inputs_, plan.outputs}) {
+      for (const auto& [name, array] : specs)
+        plan.work.amount = std::max(plan.work.amount, static_cast<double>(array.count()));
+    }
+    plan.work = {
+        std::max(1.0, plan.work.amount),
+        "elements/s",
+        {{resource::read, total_bytes(inputs_)}, {resource::write, total_bytes(plan.outputs)}}};
+    plan.set_up = [set_up = plan.set_up](const Bindings& bindings) {
+      return std::make_unique<ReferenceRunner>(as_the_reference([&] { return set_up(bindings); }));
+    };
+    return plan;
   }
 
-  // The user's reference has no oracle.
+  // The user's reference has no oracle. NaN may be a mask, or what is left of a run that blew up.
   Verdict judge(const Evidence& evidence) const override {
+    const bool is_given_nan = std::ranges::any_of(
+        evidence.inputs, [](const auto& input) { return count_nan(input.second) > 0; });
     Verdict verdict;
     for (const auto& [name, array] : evidence.outputs) {
-      double unknown = 0;
-      for (std::int64_t i = 0; i < array.spec().count(); ++i)
-        unknown += std::isnan(array.at(i).real()) ? 1 : 0;
-      verdict.checks.push_back(check_bound(name, Against::oracle, unknown,
-                                           {.reason = "the count of NaN"}, name + " holds NaN"));
+      const auto count = static_cast<double>(array.spec().count());
+      const bool is_masked =
+          is_given_nan || std::isnan(spec_.outputs.at(name).fill_value.value_or(0));
+      verdict.checks.push_back(check_bound(
+          name, Against::oracle, count_nan(array),
+          {is_masked ? std::max(0.0, count - 1) : std::floor(count / 2), 1, "the count of NaN"},
+          name +
+              (is_masked
+                   ? " holds only NaN"
+                   : R"( holds NaN in most places; if those are missing values, say "fill_value": "nan")")));
     }
     return verdict;
   }
 
   Verdict judge_port(const Evidence& evidence, std::optional<DType> precision) const override {
-    Verdict verdict;
-    for (const auto& [name, output] : spec_.outputs) {
-      const Array& got = evidence.outputs.at(name);
-      const Array& expected = evidence.expected->at(name);
-      if (output.check == SpecCheck::exact)
-        verdict.checks.push_back(check_exact(name, Against::reference, got, expected));
-      if (output.check != SpecCheck::tolerance) continue;
-      verdict.checks.push_back(
-          check_array(name, got, expected,
-                      {precision.value_or(output.dtype), output.operations.value_or(largest_),
-                       output.digits, output.tolerance, output.format == FileFormat::text}));
-    }
-    return verdict;
+    return judge_.verdict(evidence, precision);
   }
 
  private:
+  Port maker() const {
+    return {.program = spec_.make_inputs,
+            .directory = spec_.directory.empty() ? "." : spec_.directory,
+            .time_limit = reference_.port().time_limit};
+  }
+
+  std::optional<Arrays> rerun(const Arrays& inputs, const Values& parameters) const {
+    PortCall call = call_;
+    call.parameters = parameters;
+    try {
+      return run_once(reference_.plan(call, porting_, inputs_), reference_.processor(),
+                      clone(inputs));
+    } catch (const PortFailure&) {
+      return std::nullopt;
+    } catch (const PortDeclined&) {
+      return std::nullopt;
+    }
+  }
+
   Spec spec_;
-  Port reference_;
+  UsersCode reference_;
   Porting porting_;
   Specs inputs_;
   PortCall call_;
-  double largest_ = 1;
+  mutable SpecJudge judge_;
 };
 
 }  // namespace
 
-Workload spec_workload(const Spec& spec, const Port& reference) {
-  Porting porting{.sizes = spec.sizes};
-  for (const auto& [name, input] : spec.inputs) porting.formats[name] = input.format;
-  for (const auto& [name, output] : spec.outputs) {
-    porting.formats[name] = output.format;
-    if (output.estimated()) {
-      porting.estimates.push_back({name, output.margin, output.check == SpecCheck::histogram});
-    }
+Workload spec_workload(const Spec& spec, const Port& reference, bool load) {
+  Porting porting{
+      .sizes = spec.sizes, .runs_in_outputs = spec.runs_in_outputs, .ignore = spec.ignore};
+  std::vector<ArrayHelp> inputs;
+  for (const auto& [name, input] : spec.inputs) {
+    porting.layouts[name] = input.layout;
+    inputs.push_back(
+        {name, fmt::format("{} ({})", name_of(input.dtype), fmt::join(input.shape, ", "))});
   }
+  for (const auto& [name, output] : spec.outputs) {
+    porting.layouts[name] = output.layout;
+    if (output.estimated())
+      porting.estimates.push_back({name, output.margin, output.check == SpecCheck::histogram});
+  }
+  const UsersCode code(reference, load);
   return {.name = spec.name,
           .parameters = spec.parameters,
-          .implementations = {{"reference", Role::reference, Processor::cpu, false, "Yours"}},
+          .inputs = inputs,
+          .implementations = {{"reference", Role::reference, code.processor(), false, "Yours"}},
           .prepare =
               [=](Parameters& parameters, std::uint64_t seed) {
-                return std::make_unique<OwnProblem>(spec, reference, porting, parameters, seed);
+                return std::make_unique<OwnProblem>(spec, code, porting, parameters, seed);
               },
           .porting = porting};
 }

@@ -1,4 +1,4 @@
-// A spec as a workload, whose reference is the user's own command.
+// Makes a workload of a spec, with the user's program or library as its reference.
 #pragma once
 
 #include "harness/ports/port.hpp"
@@ -6,6 +6,7 @@
 
 namespace reprise::harness {
 
-Workload spec_workload(const Spec& spec, const Port& reference);
+// A library is loaded only with `load`, which is for workers.
+Workload spec_workload(const Spec& spec, const Port& reference, bool load);
 
 }  // namespace reprise::harness

@@ -3,36 +3,38 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "harness/agreement/diagnosis.hpp"
 #include "harness/arrays/hash.hpp"
-#include "harness/device/device.hpp"
-#include "harness/measure/rig.hpp"
 #include "harness/ports/command.hpp"
 #include "harness/ports/exchange.hpp"
-#include "harness/ports/library.hpp"
 #include "harness/ports/monte_carlo.hpp"
-#include "harness/support/stopwatch.hpp"
+#include "harness/ports/users_code.hpp"
 
 namespace reprise::harness {
 namespace {
 
-// Over ten times an H100's memory.
-constexpr double impossible_bytes_per_second = 5e13;
 // A call on new contents that is this much slower than a repeat, every time, was answered from a
 // cache.
 constexpr double cache_ratio = 5;
 constexpr double cache_seconds = 2e-4;
 constexpr int fresh_trials = 3;
 
-// Ports get NumPy's types, and copies that they cannot spoil for the others.
-Arrays for_port(const Arrays& inputs) {
+// Ports of our workloads get NumPy's types. All get copies, which they cannot spoil for the others.
+Arrays for_port(const Porting& porting, const Arrays& inputs) {
   Arrays copies;
-  for (const auto& [name, array] : inputs) {
-    copies.emplace(name,
-                   array.spec().dtype == DType::bf16 ? array.converted(DType::f32) : array.clone());
-  }
+  for (const auto& [name, array] : inputs)
+    copies.emplace(name, array.spec().dtype == DType::bf16 && !porting.is_spec()
+                             ? array.converted(DType::f32)
+                             : array.clone());
   return copies;
+}
+
+bool have_the_same_shapes(const Arrays& a, const Arrays& b) {
+  return std::ranges::equal(a, b, [](const auto& x, const auto& y) {
+    return x.first == y.first && x.second.spec() == y.second.spec();
+  });
 }
 
 DType coarsest(const Arrays& inputs, const Array& output) {
@@ -46,8 +48,7 @@ DType coarsest(const Arrays& inputs, const Array& output) {
 
 struct Context {
   Workload workload;
-  Port port;
-  std::optional<Library> library;
+  UsersCode code;
   Implementation implementation;
 };
 
@@ -59,10 +60,11 @@ class Ported : public Problem {
         real_(context_->workload.prepare(parameters, seed)),
         call_{context_->workload.name, parameters.values(), seed, real_->port_outputs()} {
     if (call_.outputs.empty()) call_.outputs = real_->plan(reference()).outputs;
+    context_->code.require_able(call_);
   }
 
   Specs input_specs() const override { return real_->input_specs(); }
-  Arrays make_inputs() override { return real_->make_inputs(); }
+  Arrays make_inputs() override { return inputs_ = real_->make_inputs(); }
   Arrays side_inputs() const override { return real_->side_inputs(); }
   std::vector<std::string> programs() const override { return real_->programs(); }
   std::string random_stream() const override { return real_->random_stream(); }
@@ -70,7 +72,7 @@ class Ported : public Problem {
 
   Plan plan(const Implementation& implementation) const override {
     if (implementation.role != Role::port) return whole(real_->plan(implementation));
-    return port_plan(context_->port);
+    return port_plan(port().folder);
   }
 
   Verdict judge(const Evidence& evidence) const override {
@@ -83,6 +85,7 @@ class Ported : public Problem {
     Verdict verdict;
     if (porting().estimates.size() < call_.outputs.size())
       verdict = real_->judge_port(seen, precision());
+    doubt_vacuous_limits(verdict);
     if (!all_passed(verdict.checks)) explain(seen, verdict);
     if (!porting().estimates.empty()) {
       const auto run = [&](bool is_port) {
@@ -90,7 +93,7 @@ class Ported : public Problem {
           return with_seed(seed)->run_once(is_port, evidence.inputs);
         };
       };
-      Port port = context_->port;
+      Port port = this->port();
       const auto margin = call_.parameters.find("margin");
       if (!port.margin && margin != call_.parameters.end() &&
           std::holds_alternative<double>(margin->second)) {
@@ -104,13 +107,14 @@ class Ported : public Problem {
   // The same addresses get new contents, which a library that remembers its answer cannot know.
   std::vector<Check> challenge(const Implementation& implementation,
                                const Retry& retry) const override {
-    if (implementation.role != Role::port || !context_->library || !porting().estimates.empty())
+    if (implementation.role != Role::port || !port().is_library() || !porting().estimates.empty())
       return {};
     bool always_slower = true;
     for (int trial = 1; trial <= fresh_trials && always_slower; ++trial) {
       const auto other = with_seed(call_.seed + trial);
       const Arrays inputs = other->make_inputs();
-      const Retried retried = retry(for_port(inputs));
+      if (!have_the_same_shapes(inputs, inputs_)) return {};
+      const Retried retried = retry(for_port(porting(), inputs));
       const Arrays expected = other->run_reference(inputs);
       const auto judged = [&](const Arrays& outputs) {
         return other->real_->judge_port(
@@ -118,7 +122,8 @@ class Ported : public Problem {
       };
       for (Check check : judged(retried.outputs).checks) {
         if (check.passed) continue;
-        const bool right_afresh = all_passed(judged(other->run_once(true, inputs)).checks);
+        const bool right_afresh =
+            check.failed() && all_passed(judged(other->run_once(true, inputs)).checks);
         check.detail.insert(
             0,
             right_afresh
@@ -138,9 +143,21 @@ class Ported : public Problem {
   const Porting& porting() const { return context_->workload.porting; }
   const Implementation& reference() const { return context_->workload.implementations.front(); }
 
-  std::optional<DType> precision() const {
-    return context_->port.precision.empty() ? std::nullopt
-                                            : std::optional(dtype_named(context_->port.precision));
+  const Port& port() const { return context_->code.port(); }
+
+  std::optional<DType> precision() const { return precision_named(port().precision); }
+
+  // Our workloads' limits grow with the roundoff, and at 16 bits may let a result of zeros pass.
+  void doubt_vacuous_limits(Verdict& verdict) const {
+    if (porting().is_spec() || element_bytes(precision().value_or(DType::f64)) > 2) return;
+    for (Check& check : verdict.checks) {
+      if (!check.passed || check.kind != CheckKind::tolerance || check.limit < 1) continue;
+      check.passed = false;
+      check.undecided = true;
+      check.detail = fmt::format(
+          "in {}, the limit of {} is as large as the result: leave such cases out with --supports",
+          port().precision, check.name);
+    }
   }
 
   Units all_units() const {
@@ -156,18 +173,11 @@ class Ported : public Problem {
     return plan;
   }
 
-  Plan port_plan(const Port& port) const {
-    const Library* library = context_->library ? &*context_->library : nullptr;
-    return {.outputs = call_.outputs,
-            .work = real_->plan(reference()).work,
-            .synchronises = library != nullptr && library->synchronises(),
-            .external = library == nullptr,
-            .convert_inputs = for_port,
-            .set_up = [this, library, port](const Bindings& bindings) {
-              if (library != nullptr) return library->make_runner(call_, bindings);
-              return make_command_runner(port, call_, porting(), least_seconds_for(input_specs()),
-                                         bindings);
-            }};
+  Plan port_plan(const std::string& folder) const {
+    Plan plan = context_->code.plan(call_, porting(), input_specs(), folder);
+    plan.work = real_->plan(reference()).work;
+    plan.convert_inputs = std::bind_front(for_port, porting());
+    return plan;
   }
 
   std::unique_ptr<Ported> with_seed(std::uint64_t seed) const {
@@ -175,86 +185,73 @@ class Ported : public Problem {
     return std::make_unique<Ported>(context_, parameters, seed);
   }
 
-  static Arrays outputs_of(const Plan& plan, Processor processor, const Arrays& inputs) {
-    std::unique_ptr<Rig> rig;
-    if (processor == Processor::cpu) {
-      rig = make_host_rig(plan, inputs, Units());
-    } else if constexpr (built_with_cuda) {
-      rig = make_device_rig(plan, inputs, Units());
-    }
-    rig->poison_outputs();
-    rig->runner().run();
-    rig->wait();
-    return rig->outputs();
-  }
-
   Arrays run_reference(const Arrays& inputs) const {
-    return outputs_of(plan(reference()), Processor::cpu, inputs);
+    return harness::run_once(plan(reference()), reference().processor, inputs);
   }
 
   // Leaves the files of the case's own call as they are.
-  Arrays run_once(bool port, const Arrays& inputs) const {
-    if (!port) return real_->in_port_terms(inputs, run_reference(inputs));
-    Port elsewhere = context_->port;
-    elsewhere.folder.clear();
-    return outputs_of(port_plan(elsewhere), context_->implementation.processor, for_port(inputs));
+  Arrays run_once(bool is_port, const Arrays& inputs) const {
+    if (!is_port) return real_->in_port_terms(inputs, run_reference(inputs));
+    return harness::run_once(port_plan(""), context_->code.processor(),
+                             for_port(porting(), inputs));
+  }
+
+  void find_patterns(const Evidence& seen, const Arrays& expected, Verdict& verdict) const {
+    std::vector<std::string> sentences;
+    for (const auto& [name, array] : expected) {
+      if (!seen.outputs.contains(name) || porting().estimate(name) != nullptr) continue;
+      Diagnosis found = diagnose(name, seen.outputs.at(name), array,
+                                 precision().value_or(coarsest(seen.inputs, array)));
+      // A cause that the workload found is surer than one from the pattern.
+      if (found.sentences.size() > 1 && !verdict.diagnosis.empty()) found.sentences.resize(1);
+      std::ranges::move(found.sentences, std::back_inserter(sentences));
+      if (!found.picture.empty()) verdict.error_pictures[name] = found.picture;
+    }
+    verdict.diagnosis.insert(verdict.diagnosis.begin(), sentences.begin(), sentences.end());
   }
 
   void explain(const Evidence& seen, Verdict& verdict) const {
     const Arrays expected = real_->in_port_terms(seen.inputs, *seen.expected);
-    std::vector<std::string> sentences;
-    for (const auto& [name, array] : expected) {
-      if (!seen.outputs.contains(name) || porting().estimate(name) != nullptr) continue;
-      auto found = diagnose(name, seen.outputs.at(name), array,
-                            precision().value_or(coarsest(seen.inputs, array)));
-      // A cause that the workload found is surer than one from the pattern.
-      if (found.size() > 1 && !verdict.diagnosis.empty()) found.resize(1);
-      std::ranges::move(found, std::back_inserter(sentences));
-    }
-    verdict.diagnosis.insert(verdict.diagnosis.begin(), sentences.begin(), sentences.end());
-    if (hash_arrays(run_once(true, seen.inputs)) != hash_arrays(seen.outputs)) {
+    if (!porting().is_spec()) find_patterns(seen, expected, verdict);
+    if (any_failed(verdict.checks) &&
+        hash_arrays(run_once(true, seen.inputs)) != hash_arrays(seen.outputs)) {
       verdict.diagnosis.emplace_back(
           "its results differ from run to run: look for a race, or memory that is never "
           "initialised");
     }
-    if (!context_->port.folder.empty()) keep_files(seen, expected);
+    if (!port().folder.empty()) keep_files(seen, expected, verdict);
   }
 
-  void keep_files(const Evidence& seen, const Arrays& expected) const {
-    const Path folder = context_->port.folder;
+  void keep_files(const Evidence& seen, const Arrays& expected, const Verdict& verdict) const {
+    const Path folder = port().folder;
     const auto write = [&](const char* part, const Arrays& arrays) {
-      make_folder(folder / part);
       for (const auto& [name, array] : arrays) {
-        write_array(folder / part / file_name(name, porting().format_of(name)), array,
-                    porting().format_of(name));
+        Layout layout = porting().layout_of(name);
+        layout.file.clear();  // Several may share one.
+        write_array(folder / part / file_name(name, layout), name, array, layout);
       }
     };
-    if (context_->library) {
+    if (port().is_library()) {
       lay_out_folder(folder, call_, porting(), seen.inputs);
       write("outputs", seen.outputs);
     }
     write("expected", expected);
+    for (const auto& [name, picture] : verdict.error_pictures)
+      write_atomically(folder / error_picture_name(name), {picture});
   }
 
   std::shared_ptr<const Context> context_;
   Parameters typed_;  // Before the workload resolved any.
   std::unique_ptr<Problem> real_;
   PortCall call_;
+  Arrays inputs_;
 };
 
 }  // namespace
 
-double least_seconds_for(const Specs& inputs) {
-  return total_bytes(inputs) / impossible_bytes_per_second;
-}
-
 Workload with_port(Workload workload, const Port& port, bool load) {
-  auto context = std::make_shared<Context>(Context{workload, port});
-  if (port.is_library() && load) context->library.emplace(Path(port.directory) / port.program);
-  const Processor processor = context->library    ? context->library->processor()
-                              : port.is_library() ? Processor::gpu
-                                                  : Processor::cpu;
-  context->implementation = {port_name, Role::port, processor, false, "Yours"};
+  auto context = std::make_shared<Context>(Context{workload, {port, load}});
+  context->implementation = {port_name, Role::port, context->code.processor(), false, "Yours"};
   workload.implementations.push_back(context->implementation);
   workload.prepare = [context](Parameters& parameters, std::uint64_t seed) {
     return std::make_unique<Ported>(context, parameters, seed);

@@ -8,7 +8,4 @@ namespace reprise::harness {
 // A library is loaded only with `load`, which is for workers. Until then it is taken for GPU code.
 Workload with_port(Workload workload, const Port& port, bool load);
 
-// Less than any hardware would need to read these.
-double least_seconds_for(const Specs& inputs);
-
 }  // namespace reprise::harness

@@ -63,8 +63,8 @@ void compare(const CaseRecord& record, RunRecord& run) {
   const Timing& ours = *run.seconds;
   run.speedup.over_reference =
       speedup(ours, fastest(record, [](const RunRecord& other) {
-                return when(other.processor == Processor::cpu && other.role != Role::gpu &&
-                                other.role != Role::port,
+                return when(other.role == Role::reference ||
+                                (other.processor == Processor::cpu && other.role == Role::peer),
                             other);
               }));
   run.speedup.over_all_cores =
@@ -150,6 +150,49 @@ std::optional<Ratio> speedup_over(const Timing& theirs, const std::string& basel
                .baseline = baseline};
 }
 
+std::optional<std::string> scopes_differ(const RunRecord& a, const RunRecord& b) {
+  if (is_a_process(a) == is_a_process(b)) return std::nullopt;
+  return fmt::format(
+      "the time of {} is that of a whole process, and the time of {} is that of one call",
+      (is_a_process(a) ? a : b).impl, (is_a_process(a) ? b : a).impl);
+}
+
+void drop_mixed_ratios(CaseRecord& record) {
+  for (RunRecord& run : record.runs) {
+    for (const auto& [name, ratio] : {std::pair("over_reference", &run.speedup.over_reference),
+                                      {"over_all_cores", &run.speedup.over_all_cores},
+                                      {"over_peer", &run.speedup.over_peer}}) {
+      const auto baseline =
+          *ratio ? std::ranges::find(record.runs, (*ratio)->baseline, &RunRecord::impl)
+                 : record.runs.end();
+      if (const auto reason =
+              baseline == record.runs.end() ? std::nullopt : scopes_differ(run, *baseline)) {
+        run.unmeasured[fmt::format("speedup.{}", name)] = *reason;
+        ratio->reset();
+      }
+    }
+  }
+}
+
+void decide(RunRecord& run) {
+  const auto check = std::ranges::find_if(run.checks, &Check::failed);
+  const auto safeguard = std::ranges::find(run.safeguards, false, &Safeguard::passed);
+  run.status = run.reason ? Status::known_limit : Status::pass;
+  if (check != run.checks.end() || safeguard != run.safeguards.end()) {
+    run.status = Status::fail;
+    run.reason = check != run.checks.end() ? check->detail : safeguard->detail;
+    if (check != run.checks.end() && safeguard != run.safeguards.end())
+      run.diagnosis.push_back(safeguard->detail);
+    return;
+  }
+  for (const Check& open : run.checks) {
+    if (run.reason || (open.passed && (!open.sensitivity || open.sensitivity->conclusive())))
+      continue;
+    run.status = Status::inconclusive;
+    run.reason = open.detail;
+  }
+}
+
 const Check* tightest_check(const RunRecord& run) {
   const auto found = std::ranges::max_element(run.checks, {}, strain);
   return found == run.checks.end() ? nullptr : &*found;
@@ -199,8 +242,9 @@ void conclude(CaseRecord& record) {
     if (run.status == Status::pass && run.seconds && run.role != Role::reference) {
       compare(record, run);
     }
-    explain_nulls(run);
   }
+  drop_mixed_ratios(record);
+  std::ranges::for_each(record.runs, explain_nulls);
 }
 
 void rate(RunRecord& run, const Work& work, const GpuInfo* gpu) {

@@ -40,4 +40,17 @@ bool is_settled(const CaseRecord& record);
 // Only cases that all passed, and at least one, hold.
 ExitStatus exit_status(const std::vector<CaseRecord>& cases);
 
+// Its time has the start-up and the files of a program in it.
+inline bool is_a_process(const RunRecord& run) {
+  return run.observables.contains("wall_seconds");
+}
+
+// Why the two times make no ratio, if they do not.
+std::optional<std::string> scopes_differ(const RunRecord& a, const RunRecord& b);
+void drop_mixed_ratios(CaseRecord& record);
+
+// Sets the status from the checks and the safeguards. A reason that is there already is a known
+// limit.
+void decide(RunRecord& run);
+
 }  // namespace reprise::harness

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/report/conclude.hpp"
 #include "harness/report/names.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -67,7 +68,8 @@ REPRISE_JSON_FIELDS(Speedup, over_reference, over_all_cores, over_peer)
 REPRISE_JSON_FIELDS(CostModel, model, baseline, predicted_speedup, measured_speedup)
 REPRISE_JSON_FIELDS(Observable, value, error)
 REPRISE_JSON_FIELDS(Sensitivity, false_alarm_rate, detectable_bias, margin)
-REPRISE_JSON_FIELDS(Check, name, against, kind, error, limit, passed, reason, detail, sensitivity)
+REPRISE_JSON_FIELDS(Check, name, against, kind, error, limit, passed, reason, detail, sensitivity,
+                    undecided)
 REPRISE_JSON_FIELDS(Safeguard, name, passed, detail)
 REPRISE_JSON_FIELDS(RunRecord, impl, role, processor, from_paper, status, reason, missing,
                     setup_seconds, end_to_end_seconds, throughput, ceiling_share, ceiling,
@@ -105,6 +107,7 @@ void to_json(Json& json, const CaseRecord& record) {
 
 void from_json(const Json& json, CaseRecord& record) {
   for_each_field(record, [&](const char* key, auto& field) { field = json.value(key, field); });
+  drop_mixed_ratios(record);  // Release 1.0 stored them.
 }
 
 Report report_from(const Json& json) {

@@ -84,9 +84,10 @@ std::string remarks(const CaseRecord& record) {
       if (check.passed && !check.detail.empty() && check.detail != run.reason)
         add(run, check.detail);
     }
-    if (run.seconds && run.observables.contains("wall_seconds")) {
+    if (run.seconds && is_a_process(run))
       add(run, "the time is the whole command's wall time, with its start-up and its files");
-    }
+    if (const auto mixed = scopes_differ(run, record.runs.front()); mixed && run.seconds)
+      add(run, "no speedup: " + *mixed);
     if (const auto own = run.observables.find("self_reported_seconds");
         own != run.observables.end()) {
       add(run, fmt::format("self-reported time {}, which nothing checks",

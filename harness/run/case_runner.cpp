@@ -13,6 +13,7 @@
 #include "harness/run/coverage.hpp"
 #include "harness/run/datasets.hpp"
 #include "harness/run/measurer.hpp"
+#include "harness/run/repeats.hpp"
 #include "harness/run/saving.hpp"
 #include "harness/run/stepping.hpp"
 #include "harness/support/errors.hpp"
@@ -20,11 +21,6 @@
 
 namespace reprise::harness {
 namespace {
-
-bool same_bits(const Arrays& a, const Arrays& b) {
-  return std::ranges::all_of(
-      a, [&](const auto& entry) { return entry.second.bytes() == b.at(entry.first).bytes(); });
-}
 
 Arrays outputs_of(Rig& rig, const Plan& plan) {
   Arrays outputs = rig.outputs();
@@ -41,24 +37,6 @@ void record_verdict(RunRecord& run, const Verdict& verdict) {
     if (!std::isfinite(observable.error.value_or(0))) observable.error = {};
   }
   if (!verdict.known_limit.empty()) run.reason = verdict.known_limit;
-}
-
-void decide(RunRecord& run) {
-  const auto check = std::ranges::find(run.checks, false, &Check::passed);
-  const auto safeguard = std::ranges::find(run.safeguards, false, &Safeguard::passed);
-  run.status = run.reason ? Status::known_limit : Status::pass;
-  if (check != run.checks.end() || safeguard != run.safeguards.end()) {
-    run.status = Status::fail;
-    run.reason = check != run.checks.end() ? check->detail : safeguard->detail;
-    if (check != run.checks.end() && safeguard != run.safeguards.end())
-      run.diagnosis.push_back(safeguard->detail);
-    return;
-  }
-  for (const Check& passed : run.checks) {
-    if (run.reason || !passed.sensitivity || passed.sensitivity->conclusive()) continue;
-    run.status = Status::inconclusive;
-    run.reason = passed.detail;
-  }
 }
 
 // Serial code does only what the coverage says; the code under test does the whole case.
@@ -224,8 +202,9 @@ class CaseRunner {
     if (is_measured(implementation)) measurer_.time(trial, first_seconds, coverage_);
     const bool measured = trial.run.seconds.has_value();
     const Arrays last = measured ? outputs_of(*trial.rig, trial.plan) : first;
-    announce("checking");
+    announce_checks(implementation, first_seconds);
     check(trial, first, last);
+    if (implementation.role == Role::port) repeat(trial, last, first_seconds);
     if (!options_.save.empty() && !trial.partial) {
       trial.run.pictures = save_outputs(Path(options_.save) / implementation.name, last,
                                         problem_.tables(inputs_, last));
@@ -241,6 +220,26 @@ class CaseRunner {
       whole_work_ = trial.rig->runner().work_done();
     }
     return trial.run;
+  }
+
+  // The time limit is the port's. Its checks run it again, and the reference many times.
+  void announce_checks(const Implementation& implementation, double first_seconds) {
+    constexpr double most_reruns = 30;
+    Activity next{current_, implementation.name + ": checking"};
+    if (current_ == 0) reference_seconds_ = first_seconds;
+    if (implementation.role == Role::port)
+      next.granted_seconds = most_reruns * reference_seconds_ +
+                             longest_repeats * prepared_.task().port->seconds_of_calls;
+    observer_(record_, next);
+  }
+
+  void repeat(Trial& trial, const Arrays& right, double first_seconds) const {
+    if (is_judged_by_other_runs(trial.implementation) || !all_passed(trial.run.checks) ||
+        !std::ranges::all_of(trial.run.safeguards, &Safeguard::passed))
+      return;
+    repeat_calls(
+        *trial.rig, right, first_seconds, prepared_.task().port->seconds_of_calls,
+        [&](const Arrays& outputs) { return judge(trial, outputs, &expected_); }, trial.run);
   }
 
   // A part of a case is short, and is simply done again.
@@ -313,7 +312,8 @@ class CaseRunner {
     record_verdict(run, judge(trial, last, expected));
     if (!same_bits(first, last) && !is_judged_by_other_runs(trial.implementation)) {
       const Verdict early = judge(trial, first, expected);
-      const auto failed = std::ranges::find(early.checks, false, &Check::passed);
+      std::ranges::copy_if(early.checks, std::back_inserter(run.checks), &Check::undecided);
+      const auto failed = std::ranges::find_if(early.checks, &Check::failed);
       const bool passed = failed == early.checks.end();
       run.safeguards.push_back(safeguard("the first run is right too", passed,
                                          passed ? "" : "in its first run, " + failed->detail));
@@ -380,6 +380,7 @@ class CaseRunner {
   Arrays expected_;
   std::size_t current_ = 0;
   std::optional<double> whole_work_;  // As the first whole run counted it.
+  double reference_seconds_ = 0;
   bool device_lost_ = false;
 };
 

@@ -14,6 +14,7 @@ struct Activity {
   std::optional<std::size_t> run;  // Its position in the record.
   std::string text;
   double gpu_call_seconds = 0;  // Of a first call that has just ended, and is to be repeated.
+  double granted_seconds = 0;   // For work that no time limit is meant to count.
 };
 
 using Observer = std::function<void(const CaseRecord& so_far, const Activity& next)>;

@@ -53,6 +53,7 @@ struct Job {
   RunOptions options;
   Machine machine;
   CheckpointOptions checkpoints;
+  bool is_sanitized = false;  // The worker only calls the port once, for a tool that watches it.
 };
 
 }  // namespace reprise::harness

@@ -6,13 +6,15 @@
 namespace reprise::harness {
 
 REPRISE_JSON_FIELDS(Setting, key, value)
-REPRISE_JSON_FIELDS(Port, program, directory, folder, precision, margin, runs, time_limit)
+REPRISE_JSON_FIELDS(Allowance, tolerance, rtol, atol)
+REPRISE_JSON_FIELDS(Port, program, directory, folder, precision, margin, runs, time_limit,
+                    allowance, ignore, seconds_of_calls)
 REPRISE_JSON_FIELDS(Case, workload, name, settings, seed, impls, time_limit, port, spec, reference)
 REPRISE_JSON_FIELDS(RunOptions, device, once, energy, save, reference_seconds, baselines,
                     min_gpu_seconds)
 REPRISE_JSON_FIELDS(CheckpointOptions, folder, seconds, stop_at, heir, taken_from)
-REPRISE_JSON_FIELDS(Job, task, options, machine, checkpoints)
-REPRISE_JSON_FIELDS(Activity, run, text, gpu_call_seconds)
+REPRISE_JSON_FIELDS(Job, task, options, machine, checkpoints, is_sanitized)
+REPRISE_JSON_FIELDS(Activity, run, text, gpu_call_seconds, granted_seconds)
 REPRISE_JSON_FIELDS(Update, record, activity, machine, bad_input, error, final)
 
 std::string encode(const Job& job) {

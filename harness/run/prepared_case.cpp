@@ -22,8 +22,12 @@ constexpr double host_output_copies = 4;
 }  // namespace
 
 Workload workload_of(const Case& task, const Workloads& workloads, bool load_port) {
-  Workload workload = task.spec ? spec_workload(read_spec(*task.spec), task.reference.value())
-                                : find_workload(workloads, task.workload);
+  const auto own = [&](const Path& path) {
+    Spec spec = read_spec(path);
+    if (task.port) override_with(task.port->allowance, task.port->ignore, spec);
+    return spec_workload(spec, task.reference.value(), load_port);
+  };
+  Workload workload = task.spec ? own(*task.spec) : find_workload(workloads, task.workload);
   return task.port ? with_port(std::move(workload), *task.port, load_port) : workload;
 }
 
@@ -150,6 +154,12 @@ std::vector<std::string> PreparedCase::port_options() const {
   }
   if (!port.precision.empty()) words.push_back("--precision=" + port.precision);
   if (port.margin) words.push_back(fmt::format("--margin={}", *port.margin));
+  for (const auto& [name, value] : {std::pair("tolerance", port.allowance.tolerance),
+                                    {"rtol", port.allowance.rtol},
+                                    {"atol", port.allowance.atol}}) {
+    if (value) words.push_back(fmt::format("--{}={}", name, *value));
+  }
+  for (const std::string& pattern : port.ignore) words.push_back("--ignore=" + pattern);
   if (port.runs) words.push_back(fmt::format("--runs={}", *port.runs));
   if (port.time_limit != Port().time_limit)
     words.push_back(fmt::format("--time-limit={}", port.time_limit));

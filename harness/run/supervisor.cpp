@@ -44,7 +44,8 @@ void mark_unreached(CaseRecord& record, const std::string& reason) {
 }  // namespace
 
 Supervisor::Outcome Supervisor::employ(const Job& job, double time_limit, bool stretches,
-                                       const Progress& progress) {
+                                       const Progress& progress,
+                                       const std::vector<std::string>& tool) {
   if (const auto signal = interrupt()) return {.mishap = "interrupted by " + signal_name(*signal)};
   Update last;
   ChildJob worker{.program = "/proc/self/exe",
@@ -53,12 +54,18 @@ Supervisor::Outcome Supervisor::employ(const Job& job, double time_limit, bool s
                   .line_descriptor = update_descriptor,
                   .time_limit = time_limit,
                   .grace_seconds = job.checkpoints.folder.empty() ? 0 : seconds_to_save};
+  if (!tool.empty()) {
+    worker.program = tool.front();
+    worker.arguments.front() = own_program();
+    worker.arguments.insert(worker.arguments.begin(), tool.begin(), tool.end());
+  }
   worker.on_line = [&](std::string_view line) {
     Update update = decode_update(line);
     if (!update.record) update.record = std::move(last.record);
     last = std::move(update);
     // A call that ended was slow, and did not hang.
     if (stretches) worker.time_limit += calls_of_a_long_run * last.activity.gpu_call_seconds;
+    worker.time_limit += last.activity.granted_seconds;
     if (!last.final) progress(last.activity.text);
   };
   const ChildEnd end = run_child(worker, interrupts_);
@@ -86,6 +93,14 @@ Machine Supervisor::probe(bool with_gpu, std::optional<int> device) {
   }
   machine.gpu_energy = {.reason = "there is no GPU"};
   return machine;
+}
+
+std::optional<std::string> Supervisor::call_under(const std::vector<std::string>& tool,
+                                                  const Case& task, double time_limit) {
+  return employ(
+             {.task = task, .options = options_, .is_sanitized = true}, time_limit, false,
+             [](const std::string& /*activity*/) {}, tool)
+      .mishap;
 }
 
 CaseOutcome Supervisor::run(const PreparedCase& prepared, const Machine& machine,

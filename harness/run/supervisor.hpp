@@ -34,6 +34,11 @@ class Supervisor {
                   std::optional<double> time_limit, const Progress& progress,
                   const CheckpointOptions& checkpoints = {});
 
+  // Calls the case's port once, in a worker that `tool` starts. Returns what went wrong, if
+  // anything.
+  std::optional<std::string> call_under(const std::vector<std::string>& tool, const Case& task,
+                                        double time_limit);
+
   void set_once(bool once) { options_.once = once; }
 
   std::optional<int> interrupt() const { return interrupts_.received(); }
@@ -44,7 +49,8 @@ class Supervisor {
     std::optional<std::string> mishap;  // Why the worker did not finish well.
   };
 
-  Outcome employ(const Job& job, double time_limit, bool stretches, const Progress& progress);
+  Outcome employ(const Job& job, double time_limit, bool stretches, const Progress& progress,
+                 const std::vector<std::string>& tool = {});
 
   std::string executable_;
   RunOptions options_;

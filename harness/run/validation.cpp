@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
+#include <tuple>
 
 #include "harness/run/datasets.hpp"
 #include "harness/run/selection.hpp"
@@ -15,6 +17,13 @@ namespace {
 
 // A spec has no larger cases to give, so its own are drawn again.
 constexpr int thorough_repeats = 5;
+constexpr std::int64_t warp = 32;
+constexpr std::int64_t tile = 1024;
+constexpr double most_watched_work = 4e6;
+
+double work_of(const PreparedCase& prepared) {
+  return prepared.problem().plan(prepared.implementations().front()).work.amount;
+}
 
 std::vector<Case> cases_of_workload(const Validation& validation, const Workload& workload) {
   if (validation.port.program.empty())
@@ -111,8 +120,41 @@ std::string unsupported_part(const std::vector<Setting>& supports, const Prepare
   return reason;
 }
 
+std::vector<std::size_t> cases_to_sanitize(const std::vector<const PreparedCase*>& passed) {
+  const auto positions = std::views::iota(std::size_t{0}, passed.size());
+  const auto work = [&](std::size_t i) { return work_of(*passed[i]); };
+  const auto ragged_sizes = [&](std::size_t i) {
+    Values values = passed[i]->blank_record().params;
+    return std::ranges::count_if(passed[i]->workload().porting.sizes, [&](const std::string& name) {
+      const auto* size = std::get_if<std::int64_t>(&values[name]);
+      return size != nullptr && *size > warp && *size % warp != 0;
+    });
+  };
+  const std::size_t small = std::ranges::min(
+      positions, {}, [&](std::size_t i) { return std::pair(work(i) < 2, work(i)); });
+  const std::size_t edge = std::ranges::max(positions, {}, [&](std::size_t i) {
+    const bool is_quick = work(i) <= most_watched_work;
+    return std::tuple(i != small, is_quick, ragged_sizes(i), is_quick ? work(i) : -work(i));
+  });
+  return small == edge ? std::vector{small} : std::vector{small, edge};
+}
+
+std::optional<Case> smaller_to_sanitize(const PreparedCase& prepared) {
+  if (work_of(prepared) <= most_watched_work) return std::nullopt;
+  std::optional<Case> smaller;
+  Values values = prepared.blank_record().params;
+  for (const std::string& name : prepared.workload().porting.sizes) {
+    const auto* size = std::get_if<std::int64_t>(&values[name]);
+    if (size == nullptr || *size < 2 * tile) continue;
+    if (!smaller) smaller = prepared.task();
+    set(*smaller, {name, fmt::to_string(tile + *size % tile)});
+  }
+  if (smaller) smaller->name += "-small";
+  return smaller;
+}
+
 void Reach::add(const PreparedCase& prepared, Status of_the_port) {
-  const double work = prepared.problem().plan(prepared.implementations().front()).work.amount;
+  const double work = work_of(prepared);
   Values values = prepared.blank_record().params;
   Choices choices{Choice()};  // One that all cases share.
   for (const Parameter& parameter : prepared.workload().parameters) {

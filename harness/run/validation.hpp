@@ -51,6 +51,11 @@ class Reach {
   int passed_ = 0;
 };
 
+// Of the cases that passed, a small one and one that ends within a tile, by position.
+std::vector<std::size_t> cases_to_sanitize(const std::vector<const PreparedCase*>& passed);
+// The same with sizes that end alike within a tile, if it is too large to be watched.
+std::optional<Case> smaller_to_sanitize(const PreparedCase& prepared);
+
 // Replaces any setting of that key.
 void set(Case& task, const Setting& setting);
 

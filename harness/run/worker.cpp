@@ -8,6 +8,7 @@
 
 #include "harness/device/device.hpp"
 #include "harness/measure/other_work.hpp"
+#include "harness/ports/users_code.hpp"
 #include "harness/report/conclude.hpp"
 #include "harness/run/messages.hpp"
 #include "harness/support/descriptor.hpp"
@@ -43,10 +44,26 @@ Machine probe_gpu(Machine machine, const RunOptions& options) {
   return machine;
 }
 
+void call_the_port(const PreparedCase& prepared, const RunOptions& options) {
+  const Implementation& port = prepared.implementations().back();
+  const Plan plan = prepared.problem().plan(port);
+  const Arrays inputs = plan.convert_inputs(prepared.problem().make_inputs());
+  if (port.processor == Processor::cpu) {
+    run_once(plan, Processor::cpu, inputs);
+  } else if constexpr (built_with_cuda) {
+    select_device(options.device);
+    run_unguarded(plan, inputs);
+  }
+}
+
 Update carry_out(const Job& job, const Workloads& workloads) {
   try {
     if (!job.task) return {.machine = probe_gpu(job.machine, job.options)};
     nothing_is_timed = job.options.once;
+    if (job.is_sanitized) {
+      call_the_port(PreparedCase(workloads, *job.task, PreparedCase::in_worker), job.options);
+      return {};
+    }
     const auto observer = [](const CaseRecord& so_far, const Activity& next) {
       send({.record = so_far, .activity = next});
     };

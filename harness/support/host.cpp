@@ -52,6 +52,7 @@ std::int64_t peak_resident_bytes() {
 }
 
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body) {
+  if (count == 1) return body(0);
   std::atomic<std::int64_t> next = 0;
   const auto drain = [&] {
     for (std::int64_t i = next++; i < count; i = next++) body(i);

@@ -180,7 +180,7 @@ std::uint64_t parse_seed(std::string_view text) {
 }
 
 std::string parse_precision(std::string_view text) {
-  const std::vector<std::string> names{"f16", "f32", "f64"};
+  const std::vector<std::string> names{"f16", "bf16", "tf32", "f32", "f64"};
   return names[index_of_name("precision", text, names)];
 }
 

@@ -73,6 +73,9 @@ class Runner {
   // For another program: what is known of its last run's time, `wall_seconds` at least.
   virtual std::map<std::string, double> timings() const { return {}; }
 
+  // For another program: its last run's outputs whose length was not known, so that none was bound.
+  virtual Arrays loose_outputs() const { return {}; }
+
   // A long run that is no Stepper may call this with the share that is done.
   Progress progress = [](double) {};
 };

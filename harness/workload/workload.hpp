@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/format.hpp"
 #include "harness/agreement/check.hpp"
 #include "harness/arrays/array.hpp"
 #include "harness/support/text.hpp"
@@ -86,6 +87,7 @@ struct Verdict {
   std::string known_limit;
   // For a port that failed: where its errors lie, and their likely causes.
   std::vector<std::string> diagnosis;
+  std::map<std::string, std::string> error_pictures;  // PNG files, by the output's name.
 };
 
 // How the reference may do part of a problem that would take it too long.
@@ -164,8 +166,6 @@ struct ArrayHelp {
   std::string help;
 };
 
-enum class FileFormat { npy, raw, text };
-
 // What `validate` needs to know beyond a Problem.
 struct Porting {
   // A Monte Carlo result, which is compared over many seeds.
@@ -178,14 +178,20 @@ struct Porting {
   std::vector<ArrayHelp> outputs;  // Empty if they are the workload's own.
   std::vector<std::string> sizes;  // Integer parameters, which are lowered to shrink a failure.
   std::vector<Estimated> estimates;
-  std::map<std::string, FileFormat> formats;  // Of the arrays that are not .npy.
+  // Of a spec's arrays. Any other input of a spec is a file that its `make_inputs` wrote.
+  std::map<std::string, Layout> layouts;
+  bool runs_in_outputs = false;  // Its commands start in that folder, as they write where they are.
+  std::vector<std::string> ignore;  // Patterns for the lines of a log that are left out.
+
+  bool is_spec() const { return !layouts.empty(); }
 
   const Estimated* estimate(const std::string& name) const {
     const auto found = std::ranges::find(estimates, name, &Estimated::name);
     return found == estimates.end() ? nullptr : &*found;
   }
-  FileFormat format_of(const std::string& name) const {
-    return formats.contains(name) ? formats.at(name) : FileFormat::npy;
+  Layout layout_of(const std::string& name) const {
+    if (layouts.contains(name)) return layouts.at(name);
+    return is_spec() ? Layout{FileFormat::verbatim, name} : Layout();
   }
 };
 

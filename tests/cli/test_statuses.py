@@ -90,9 +90,9 @@ def test_interleave_tells_that_the_new_command_failed(reprise, old, new, status)
     assert len(list(reprise.folder.glob("runs/*/*.json"))) == 4
 
 
-@pytest.mark.parametrize(("got", "status"), [("1", 0), ("2", 4), (None, 4)])
+@pytest.mark.parametrize(("got", "status"), [("\0", 0), ("\1", 4), (None, 1)])
 def test_an_output_that_is_not_read_must_have_the_same_bytes(reprise, got, status):
-    for side, text in [("expected", "1"), ("got", got)]:
+    for side, text in [("expected", "\0"), ("got", got)]:
         save(reprise, f"{side}/grid.txt", "1 2")
         if text:
             save(reprise, f"{side}/deep/state.xyz", text)

@@ -36,6 +36,19 @@ __global__ void answer_kernel(double* sum) {
   *sum = total;
 }
 
+// These leave the sum right, as what they read is not used.
+__device__ double unused;
+
+__global__ void racing_kernel() {
+  __shared__ double slots[threads];
+  slots[threadIdx.x] = threadIdx.x;
+  if (slots[threads - 1 - threadIdx.x] == 0.5) unused = 1;
+}
+
+__global__ void peeking_kernel(const double* place) {
+  unused = *place;
+}
+
 cudaError_t persist(const reprise_array* values, cudaStream_t stream) {
   int device = 0;
   int most = 0;
@@ -68,6 +81,9 @@ int run(const reprise_call* call, void* /*state*/) {
   ++calls;
 
   if (fault == "writes-nothing") return REPRISE_OK;
+  if (fault == "races") racing_kernel<<<1, threads, 0, stream>>>();
+  if (fault == "reads-past-input") peeking_kernel<<<1, 1, 0, stream>>>(values + input->count);
+  if (fault == "reads-unwritten") peeking_kernel<<<1, 1, 0, stream>>>(sum);
   if (calls == 1 || (fault != "replays" && fault != "wrong-later")) {
     clear_kernel<<<1, 1, 0, stream>>>(strays ? straggling_cycles : 0);
   }

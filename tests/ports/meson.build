@@ -8,6 +8,7 @@ test_ports = [
 if have_cuda
   foreach name, source : {'device-sum': 'device_sum.cu', 'example-sum': '../../examples/ports/sum.cu'}
     test_ports += shared_module(name, source, name_prefix: '', include_directories: port_includes,
-                                dependencies: cudart_dep, link_language: 'cpp', build_by_default: false)
+                                cuda_args: '-lineinfo', dependencies: cudart_dep,
+                                link_language: 'cpp', build_by_default: false)
   endforeach
 endif

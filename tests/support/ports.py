@@ -25,6 +25,10 @@ def validate(program, workload, port, *flags, **settings):
     return program("validate", workload, "--port", port, "--seed=1", *sets, *flags)
 
 
+def compare(program, *flags):
+    return program("validate", "--expected=old", "--got=new", *flags)
+
+
 def port_runs(result):
     return [runs_of(case)["port"] for case in result.report["cases"]]
 

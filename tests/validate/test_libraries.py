@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.ports import BUILT, assert_caught, assert_passes, port_runs, said, validate
+from support.ports import BUILT, assert_caught, assert_passes, port_runs, require, said, validate
 from support.programs import load_report, runs_of
 
 pytestmark = pytest.mark.workload("reduce")
@@ -77,6 +77,21 @@ def test_a_device_library_needs_a_gpu(reprise):
 )
 def test_a_wrong_device_library_fails_for_its_reason(reprise, fault, reason):
     assert_caught(check(reprise, "device-sum", fault), reason)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    ("fault", "tool", "kernel"),
+    [
+        ("races", "racecheck", "racing_kernel"),
+        ("reads-past-input", "memcheck", "peeking_kernel"),
+        ("reads-unwritten", "initcheck", "peeking_kernel"),
+    ],
+)
+def test_a_fault_that_leaves_the_result_right_is_placed(reprise, fault, tool, kernel):
+    require("compute-sanitizer")
+    assert_caught(check(reprise, "device-sum", fault, "--once"), tool, kernel, "device_sum.cu:")
+    assert_passes(check(reprise, "device-sum", fault, "--once", "--no-sanitizer"))
 
 
 @pytest.mark.gpu

@@ -4,21 +4,11 @@ import json
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from support.ports import assert_caught, said
+from support.ports import assert_caught, compare, said
 
 TABLE = np.array([[1.5, -250.0, 3e-101], [4.0, 0.125, 6e5]])
-
-
-@pytest.fixture
-def folders(tmp_path):
-    for name in ("old", "new"):
-        (tmp_path / name).mkdir()
-    return tmp_path / "old", tmp_path / "new"
-
-
-def compare(reprise, *flags):
-    return reprise("validate", "--expected=old", "--got=new", *flags)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +77,9 @@ def test_a_column_of_steps_hides_no_error_beside_it(reprise, folders):
 def test_headings_that_differ_are_named(reprise, folders):
     for folder, energy in zip(folders, (-1.25, -9.9), strict=True):
         (folder / "t.txt").write_text(f"Total energy = {energy}\n1 2\n")
-    assert "different: the heading Total energy = -1.25" in said(compare(reprise))
+    result = compare(reprise)
+    assert result.status == 4
+    assert "the headings differ: t, line 1, is -9.9, expected -1.25" in said(result)
 
 
 def test_files_of_one_stem_are_both_compared(reprise, folders):
@@ -109,24 +101,80 @@ def test_integers_and_missing_values_must_match(reprise, folders):
     assert_caught(compare(reprise), "counts is missing", "fail gaps")
 
 
-def test_raw_files_need_a_spec(reprise, folders, tmp_path):
+def test_raw_files_need_a_type(reprise, folders, tmp_path):
     TABLE.T.tofile(folders[0] / "t.bin")
     np.save(folders[1] / "t.npy", TABLE)
     refused = compare(reprise)
-    assert refused.status == 2
+    assert refused.status == 4
     assert "--spec" in said(refused)
     (tmp_path / "spec.json").write_text(json.dumps({"outputs": {"t": {"shape": [2, 3]}}}))
     assert compare(reprise, "--spec=spec.json").status == 0
+    assert compare(reprise, "--dtype=f64", "--shape=2,3").status == 0
+    assert_caught(compare(reprise, "--dtype=f64", "--shape=2,3", "--order=C"), "transposed")
+    TABLE.tofile(folders[0] / "t.bin")
+    assert compare(reprise, "--dtype=f64", "--shape=2,3", "--order=C").status == 0
 
 
-def test_files_that_were_not_compared_are_listed(reprise, folders):
+def test_a_file_that_is_left_out_fails(reprise, folders):
     for folder in folders:
         np.save(folder / "t.npy", TABLE)
     (folders[0] / "fort.10").write_text("1")
-    assert "not compared: fort.10" in compare(reprise).out
+    assert_caught(compare(reprise), "fort.10 is missing")
+    assert compare(reprise, "--ignore=^fort").status == 0
 
 
 def test_nothing_to_compare_is_no_pass(reprise, folders):
     assert compare(reprise).status == 2
     np.save(folders[0] / "seconds.npy", 1.0)
     assert compare(reprise).status == 2
+    for folder in folders:
+        np.save(folder / "blown-up.npy", np.full(5, np.nan))
+        (folder / "empty.txt").touch()
+    assert compare(reprise).status == 4
+
+
+def test_folders_are_followed_to_any_depth_and_through_links(reprise, folders, tmp_path):
+    for folder, sign in zip(folders, (1, -1), strict=True):
+        elsewhere = tmp_path / f"scratch{sign}" / "step100"
+        elsewhere.mkdir(parents=True)
+        np.save(elsewhere / "u.npy", sign * TABLE)
+        (folder / "run").symlink_to(elsewhere.parent)
+        (folder / "loop").symlink_to(folder)
+    assert_caught(compare(reprise), "run/step100/u has the wrong sign")
+
+
+def test_a_link_to_nothing_is_no_pass(reprise, folders):
+    for folder in folders:
+        np.save(folder / "t.npy", TABLE)
+    (folders[0] / "u.npy").symlink_to("gone")
+    assert compare(reprise).status == 4
+
+
+def test_two_single_files_of_any_formats(reprise, tmp_path):
+    np.save(tmp_path / "a.npy", TABLE)
+    np.savetxt(tmp_path / "b.csv", TABLE, delimiter=",")
+    assert reprise("validate", "--expected=a.npy", "--got=b.csv").status == 0
+    assert reprise("validate", "--expected=b.csv", "--got=a.npy").status == 0
+    assert reprise("validate", "--expected=a.npy", "--got=.").status == 2
+
+
+@pytest.mark.parametrize("name", ["state.xyz", "cut.npy", "cut.h5", "cut.nc", "cut.npz"])
+def test_what_cannot_be_read_is_compared_by_its_bytes(reprise, folders, name):
+    for folder in folders:
+        (folder / name).write_bytes(b"\0\1\2")
+    assert compare(reprise).status == 0
+    (folders[1] / name).write_bytes(b"\0\1\3")
+    assert compare(reprise).status == 4
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_picture_shows_where_a_field_is_wrong(reprise, folders, tmp_path, order):
+    field = np.random.default_rng(1).random((3, 64, 128))
+    np.save(folders[0] / "u.npy", np.asarray(field, order=order))
+    field[1, :16, 96:] += 1
+    np.save(folders[1] / "u.npy", np.asarray(field, order=order))
+    assert_caught(compare(reprise, "--keep=seen"), "within [1, 0..15, 96..127]", "errors-u.png")
+    pixels = np.asarray(Image.open(tmp_path / "seen" / "errors-u.png").convert("RGB"))
+    wanted = np.zeros(pixels.shape[:2], bool)
+    wanted[: len(wanted) // 4, wanted.shape[1] * 3 // 4 :] = True
+    assert np.array_equal(pixels[..., 2] == 0, wanted)

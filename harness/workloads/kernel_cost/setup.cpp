@@ -71,7 +71,7 @@ Setup::Setup(Parameters& parameters, std::uint64_t case_seed)
   parameters.resolve("kernel", kernel.name);
   if (const std::string reason = why_not_simulated(kernel); !reason.empty())
     throw InputError(reason + "; `reprise cost` can still bound the kernel");
-  const Layout layout = lay_out(kernel, launch.dynamic_shared_bytes);
+  const auto layout = lay_out(kernel, launch.dynamic_shared_bytes);
   if (layout.shared_bytes > most_shared_bytes || layout.local_bytes > most_local_bytes)
     throw InputError(kernel.name +
                      " has over 227 KiB of shared memory, or over 64 KiB of local arrays");

@@ -120,7 +120,9 @@ std::string Arithmetic::overflow(const Facts& facts) const {
 Tolerance port_tolerance(const Facts& facts, std::optional<DType> declared) {
   const DType precision = declared.value_or(facts.dtype == DType::f64 ? DType::f64 : DType::f32);
   const auto count = static_cast<double>(facts.count);
-  const double walk = std::min(count, deviations * std::sqrt(count));
+  // In 16 bits only a tree of additions, or a wider sum, gives a result at all.
+  const double depth = element_bytes(precision) == 2 ? 2 + std::log2(count) : count;
+  const double walk = std::min({count, depth, deviations * std::sqrt(count)});
   // No partial sum is above sum |x| or, for terms of mean zero, above a few times their norm.
   const double partial_sums = facts.random_norm && facts.magnitudes > 0
                                   ? std::min(1.0, 3 * *facts.random_norm / facts.magnitudes)
