@@ -103,7 +103,7 @@ Shape shape_of(hid_t space) {
   return {sides.begin(), sides.end()};
 }
 
-// Those of numbers. Text, such as a date or a unit, is no result.
+// Those of numbers. Text, such as a date, is no result.
 Arrays attributes_of(hid_t object) {
   std::vector<std::string> names;
   const auto note = [](hid_t /*owner*/, const char* name, const H5A_info_t* /*facts*/, void* all) {
@@ -125,26 +125,24 @@ Arrays attributes_of(hid_t object) {
   return attributes;
 }
 
-// Each string ends with a zero.
-std::string strings_of(hid_t dataset, hid_t type) {
-  const Id space = H5Dget_space(dataset);
-  const Shape shape = shape_of(space);
+// `read` fills a buffer with that many strings of the type.
+std::vector<std::string> strings_of(hid_t type, const Shape& shape,
+                                    const std::function<herr_t(void*)>& read) {
+  const std::int64_t count = ArraySpec{DType::u8, shape}.count();
+  if (count == 0) return {};
   if (H5Tis_variable_str(type) <= 0) {
-    Shape with_letters = shape;
-    with_letters.push_back(static_cast<std::int64_t>(H5Tget_size(type)));
-    std::string text(ArraySpec{DType::u8, with_letters}.count(), '\0');
-    if (!text.empty()) checked(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text.data()));
-    return text;
+    const Array letters({DType::u8, {count, static_cast<std::int64_t>(H5Tget_size(type))}});
+    checked(read(letters.data()));
+    return strings_in(letters.bytes(), H5Tget_size(type));
   }
-  std::vector<char*> strings(ArraySpec{DType::u8, shape}.count());
-  if (!strings.empty())
-    checked(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, strings.data()));
-  std::string text;
-  for (char* string : strings) {
-    text.append(string == nullptr ? "" : string) += '\0';
+  std::vector<char*> pointers(count);
+  checked(read(static_cast<void*>(pointers.data())));
+  std::vector<std::string> strings;
+  for (char* string : pointers) {
+    strings.emplace_back(string == nullptr ? "" : string);
     H5free_memory(string);
   }
-  return text;
+  return strings;
 }
 
 class Reader {
@@ -152,30 +150,44 @@ class Reader {
   explicit Reader(const Id& file) : file_(file) {}
 
   Variables read() {
-    std::vector<std::string> names;
-    const auto note = [](hid_t /*group*/, const char* name, const H5L_info_t* link, void* all) {
-      if (link->type == H5L_TYPE_HARD || link->type == H5L_TYPE_EXTERNAL)
-        static_cast<std::vector<std::string>*>(all)->emplace_back(name);
-      return 0;
-    };
-    checked(H5Lvisit(file_, H5_INDEX_NAME, H5_ITER_INC, note, &names));
     add_attributes("", attributes_of(Id(H5Gopen2(file_, "/", H5P_DEFAULT))), variables_);
-    for (const std::string& name : names) {
-      const Id object = H5Oopen(file_, name.c_str(), H5P_DEFAULT);
-      H5L_info_t link{};
-      checked(H5Lget_info(file_, name.c_str(), &link, H5P_DEFAULT));
-      if (H5Iget_type(object) == H5I_DATASET) {
-        add_dataset(name, object);
-      } else if (link.type == H5L_TYPE_EXTERNAL) {
-        variables_.push_back({.name = name, .unreadable = "it is a group in another file"});
-      } else {
-        add_attributes(name, attributes_of(object), variables_);
-      }
-    }
+    add_below("", 0);
     return std::move(variables_);
   }
 
  private:
+  // The library's own walk does not follow a link to a group.
+  // NOLINTNEXTLINE(misc-no-recursion)
+  void add_below(const std::string& prefix, int links_followed) {
+    std::vector<std::pair<std::string, H5L_type_t>> links;
+    const auto note = [](hid_t /*group*/, const char* name, const H5L_info_t* link, void* all) {
+      static_cast<decltype(links)*>(all)->emplace_back(name, link->type);
+      return 0;
+    };
+    checked(H5Lvisit_by_name(file_, ("/" + prefix).c_str(), H5_INDEX_NAME, H5_ITER_INC, note,
+                             &links, H5P_DEFAULT));
+    for (const auto& [last, kind] : links) {
+      const std::string name = prefix + last;
+      const hid_t opened = H5Oopen(file_, name.c_str(), H5P_DEFAULT);
+      if (opened < 0) {
+        variables_.push_back({.name = name, .unreadable = "it is a link to nothing"});
+        continue;
+      }
+      const Id object = opened;
+      if (H5Iget_type(object) == H5I_DATASET) {
+        add_dataset(name, object);
+        continue;
+      }
+      add_attributes(name, attributes_of(object), variables_);
+      if (kind == H5L_TYPE_HARD || H5Iget_type(object) != H5I_GROUP) continue;
+      if (links_followed == 0) {
+        add_below(name + "/", 1);
+      } else {
+        variables_.push_back({.name = name, .unreadable = "it is a link within a linked group"});
+      }
+    }
+  }
+
   Variable numbers(const std::string& dataset, const std::string& name, const ArraySpec& spec,
                    const Id& in_memory) const {
     // Opened for each block, as every open dataset would keep a cache.
@@ -200,6 +212,7 @@ class Reader {
   void add_dataset(const std::string& name, const Id& dataset) {
     const Id type = H5Dget_type(dataset);
     const Shape shape = shape_of(Id(H5Dget_space(dataset)));
+    add_units(name, dataset);
     if (const std::optional<DType> dtype = dtype_for(type)) {
       Variable variable = numbers(name, name, {*dtype, shape}, memory_type_for(type, *dtype));
       const Id creation = H5Dget_create_plist(dataset);
@@ -208,26 +221,59 @@ class Reader {
       return add_with_attributes(std::move(variable), attributes_of(dataset), variables_);
     }
     if (H5Tget_class(type) == H5T_STRING) {
-      variables_.push_back(of_text(name, strings_of(dataset, type)));
+      add_strings(name, dataset, type, type);
     } else if (H5Tget_class(type) == H5T_COMPOUND) {
       for (int index = 0; index < H5Tget_nmembers(type); ++index)
-        add_member(name, shape, type, index);
+        add_member(name, dataset, type, index);
     } else {
       variables_.push_back({.name = name, .unreadable = "its type is no number, text or record"});
     }
     add_attributes(name, attributes_of(dataset), variables_);
   }
 
-  void add_member(const std::string& dataset, const Shape& shape, hid_t record, unsigned index) {
+  void add_strings(const std::string& name, hid_t dataset, hid_t string, hid_t in_memory) {
+    variables_.push_back(
+        of_strings(name, strings_of(string, shape_of(Id(H5Dget_space(dataset))), [&](void* buffer) {
+                     return H5Dread(dataset, in_memory, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
+                   })));
+  }
+
+  void add_units(const std::string& name, hid_t dataset) {
+    if (H5Aexists(dataset, "units") <= 0) return;
+    const Id units = H5Aopen(dataset, "units", H5P_DEFAULT);
+    const Id type = H5Aget_type(units);
+    if (H5Tget_class(type) != H5T_STRING) return;
+    variables_.push_back(of_strings(
+        name + "@units", strings_of(type, shape_of(Id(H5Aget_space(units))),
+                                    [&](void* buffer) { return H5Aread(units, type, buffer); })));
+  }
+
+  void add_member(const std::string& path, hid_t dataset, hid_t record, unsigned index) {
     const std::string member = member_name(record, index);
+    const std::string name = path + "." + member;
     const Id type = H5Tget_member_type(record, index);
-    const std::optional<DType> dtype = dtype_for(type);
-    if (!dtype)
-      return variables_.push_back(
-          {.name = dataset + "." + member, .unreadable = "its type is no number"});
-    const Id alone = H5Tcreate(H5T_COMPOUND, element_bytes(*dtype));
-    checked(H5Tinsert(alone, member.c_str(), 0, memory_type_for(type, *dtype)));
-    variables_.push_back(numbers(dataset, dataset + "." + member, {*dtype, shape}, alone));
+    const auto alone = [&](hid_t inner) {
+      Id only = H5Tcreate(H5T_COMPOUND, H5Tget_size(inner));
+      checked(H5Tinsert(only, member.c_str(), 0, inner));
+      return only;
+    };
+    if (H5Tget_class(type) == H5T_STRING) return add_strings(name, dataset, type, alone(type));
+    const bool is_array = H5Tget_class(type) == H5T_ARRAY;
+    const Id element = is_array ? Id(H5Tget_super(type)) : type;
+    const std::optional<DType> dtype = dtype_for(element);
+    if (!dtype) return variables_.push_back({.name = name, .unreadable = "its type is no number"});
+    ArraySpec spec{*dtype, shape_of(Id(H5Dget_space(dataset)))};
+    if (!is_array)
+      return variables_.push_back(numbers(path, name, spec, alone(memory_type_for(type, *dtype))));
+
+    std::vector<hsize_t> sides(checked(H5Tget_array_ndims(type)));
+    checked(H5Tget_array_dims2(type, sides.data()));
+    spec.shape.insert(spec.shape.end(), sides.begin(), sides.end());
+    const Array values(spec);
+    const Id inner = H5Tarray_create2(memory_type_for(element, *dtype),
+                                      static_cast<unsigned>(sides.size()), sides.data());
+    checked(H5Dread(dataset, alone(inner), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+    variables_.push_back(in_memory(name, values));
   }
 
   Id file_;
@@ -247,8 +293,10 @@ void write_hdf5(const Path& path, const std::string& name, const Array& array) {
   const std::vector<hsize_t> sides(array.spec().shape.begin(), array.spec().shape.end());
   const Id space = H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr);
   const Id type = memory_type(array.spec().dtype);
+  const Id with_groups = H5Pcreate(H5P_LINK_CREATE);
+  checked(H5Pset_create_intermediate_group(with_groups, 1));
   const Id dataset =
-      H5Dcreate2(file, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+      H5Dcreate2(file, name.c_str(), type, space, with_groups, H5P_DEFAULT, H5P_DEFAULT);
   checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.data()));
   checked(H5Fflush(file, H5F_SCOPE_LOCAL));
 }

@@ -50,7 +50,7 @@ std::string local_name(const Path& path) {
   return std::filesystem::absolute(path).lexically_normal();
 }
 
-// Those of numbers. Text, such as a history or a unit, is no result.
+// Those of numbers. Text, such as a history, is no result.
 Arrays attributes_of(int group, int variable) {
   int count = 0;
   check(nc_inq_varnatts(group, variable, &count));
@@ -70,14 +70,30 @@ Arrays attributes_of(int group, int variable) {
   return attributes;
 }
 
-// Each string ends with a zero.
-std::string strings_of(int group, int variable, std::int64_t count) {
-  std::vector<char*> strings(count);
-  check(nc_get_var_string(group, variable, strings.data()));
-  std::string text;
-  for (const char* string : strings) text.append(string == nullptr ? "" : string) += '\0';
-  nc_free_string(strings.size(), strings.data());
-  return text;
+std::vector<std::string> strings_of(int group, int variable, nc_type type, const Shape& shape) {
+  const std::int64_t count = ArraySpec{DType::u8, shape}.count();
+  if (count == 0) return {};
+  if (type == NC_CHAR) {
+    std::string letters(count, '\0');
+    check(nc_get_var_text(group, variable, letters.data()));
+    return strings_in(letters, shape.empty() ? 1 : shape.back());
+  }
+  std::vector<char*> pointers(count);
+  check(nc_get_var_string(group, variable, pointers.data()));
+  std::vector<std::string> strings;
+  strings.reserve(count);
+  for (const char* string : pointers) strings.emplace_back(string == nullptr ? "" : string);
+  nc_free_string(pointers.size(), pointers.data());
+  return strings;
+}
+
+void add_units(int group, int variable, const std::string& name, Variables& all) {
+  nc_type type = NC_NAT;
+  std::size_t length = 0;
+  if (nc_inq_att(group, variable, "units", &type, &length) != NC_NOERR || type != NC_CHAR) return;
+  std::string units(length, '\0');
+  check(nc_get_att_text(group, variable, "units", units.data()));
+  all.push_back(of_strings(name + "@units", {units}));
 }
 
 Variable open_variable(const std::shared_ptr<File>& file, int group, int id,
@@ -98,8 +114,8 @@ Variable open_variable(const std::shared_ptr<File>& file, int group, int id,
                         deflates != 0 &&
                         nc_inq_var_chunking(group, id, nullptr, chunk.data()) == NC_NOERR)
     variable.compressed_rows = static_cast<std::int64_t>(chunk[0]);
-  if (type == NC_STRING)
-    return of_text(variable.name, strings_of(group, id, variable.spec.count()));
+  if (type == NC_STRING || type == NC_CHAR)
+    return of_strings(variable.name, strings_of(group, id, type, variable.spec.shape));
   const std::optional<DType> dtype = dtype_for(type);
   if (!dtype) return {.name = variable.name, .unreadable = "its type is no number or text"};
   variable.spec.dtype = *dtype;
@@ -121,8 +137,11 @@ void add_group(const std::shared_ptr<File>& file, int group, const std::string& 
   add_attributes(path, attributes_of(group, NC_GLOBAL), all);
   int count = 0;
   check(nc_inq_nvars(group, &count));
-  for (int id = 0; id < count; ++id)
-    add_with_attributes(open_variable(file, group, id, prefix), attributes_of(group, id), all);
+  for (int id = 0; id < count; ++id) {
+    const Variable variable = open_variable(file, group, id, prefix);
+    add_with_attributes(variable, attributes_of(group, id), all);
+    add_units(group, id, variable.name, all);
+  }
   check(nc_inq_grps(group, &count, nullptr));
   std::vector<int> groups(count);
   check(nc_inq_grps(group, nullptr, groups.data()));

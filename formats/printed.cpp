@@ -25,7 +25,13 @@ class Places {
     auto end = std::find_if_not(start, word.end(), is_digit);
     const int written = mark == word.end() ? 0 : static_cast<int>(end - start);
     const int digits = printed_digits(word);
+    ++count_;
+    with_most_digits_ = digits > digits_ ? 1 : with_most_digits_ + (digits == digits_ ? 1 : 0);
     digits_ = std::max(digits_, digits);
+    if (end == word.end())
+      with_most_decimals_ = written > fixed_decimals_
+                                ? 1
+                                : with_most_decimals_ + (written == fixed_decimals_ ? 1 : 0);
     has_fraction_ |= !is_printed_integer(word);
     if (end == word.end()) fixed_decimals_ = std::max(fixed_decimals_, written);
     if (end != word.end() && digits == 0) return;  // 0.00e+00 is exact.
@@ -37,12 +43,18 @@ class Places {
   }
 
   Resolution resolution(int least_digits) const {
+    // Many numbers of one length come from a format, however short.
+    if (count_ >= 8 && 4 * std::max(with_most_digits_, with_most_decimals_) >= 3 * count_)
+      least_digits = std::min(least_digits, 4);
     if (!has_fraction_ || !decimals_ || std::max(digits_, fixed_decimals_) < least_digits)
       return {};
     return {digits_ < least_digits ? 0 : digits_, std::pow(10.0, -*decimals_)};
   }
 
  private:
+  std::int64_t count_ = 0;
+  std::int64_t with_most_digits_ = 0;
+  std::int64_t with_most_decimals_ = 0;
   int digits_ = 0;
   int fixed_decimals_ = 0;
   std::optional<int> decimals_;

@@ -15,7 +15,6 @@ namespace {
 using std::string_view;
 using Cells = std::vector<string_view>;
 
-constexpr char number_mark = '\1';
 constexpr std::size_t most_titles = 10;
 
 bool is_space(char letter) {

@@ -21,6 +21,8 @@ struct TextLine {
 // Those that are not blank.
 std::vector<TextLine> lines_of(std::string_view text);
 
+inline constexpr char number_mark = '\1';
+
 // A line of a log.
 struct Sentence {
   explicit Sentence(std::string_view line);

@@ -42,6 +42,24 @@ Variable of_text(std::string name, std::string_view text) {
   return in_memory(std::move(name), letters);
 }
 
+Variable of_strings(std::string name, const std::vector<std::string>& strings) {
+  std::string text;
+  for (const std::string& padded : strings) {
+    const std::string_view string = padded.c_str();
+    text.append(string.substr(0, string.find_last_not_of(' ') + 1)) += '\n';
+  }
+  Variable variable = of_text(std::move(name), text);
+  variable.is_text = true;
+  return variable;
+}
+
+std::vector<std::string> strings_in(std::string_view letters, std::size_t length) {
+  std::vector<std::string> strings;
+  for (std::size_t start = 0; start < letters.size(); start += length)
+    strings.emplace_back(letters.substr(start, length));
+  return strings;
+}
+
 Array read_whole(const Variable& variable) {
   const ArraySpec& spec = variable.spec;
   if (spec.count() == 0) return Array(spec);

@@ -19,7 +19,8 @@ struct Variable {
   std::int64_t compressed_rows =
       0;                      // How many indices of the first axis are compressed together, if any.
   std::vector<double> fills;  // Values that the file declares to mean "no value".
-  double packing_step = 0;    // Of a variable that is stored as scaled integers.
+  bool is_text = false;
+  double packing_step = 0;  // Of a variable that is stored as scaled integers.
   // Set for one of a type that has no array, with a digest of its bytes if that is known.
   std::string unreadable;
   std::string digest;
@@ -32,6 +33,9 @@ using Variables = std::vector<Variable>;
 
 Variable in_memory(std::string name, const Array& array);
 Variable of_text(std::string name, std::string_view text);
+// A line for each, without the zeros and spaces that pad it.
+Variable of_strings(std::string name, const std::vector<std::string>& strings);
+std::vector<std::string> strings_in(std::string_view letters, std::size_t length);
 
 // In C order.
 Array read_whole(const Variable& variable);

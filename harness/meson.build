@@ -70,6 +70,7 @@ harness_sources = files(
   'agreement/scales.cpp',
   'agreement/statistical.cpp',
   'agreement/table_check.cpp',
+  'agreement/tally.cpp',
   'agreement/text_check.cpp',
   'arrays/array.cpp',
   'arrays/array_file.cpp',

@@ -15,6 +15,7 @@ test_sources = files(
   'harness/ratio_test_test.cpp',
   'harness/report_test.cpp',
   'harness/sampling_test.cpp',
+  'harness/sanitizer_test.cpp',
   'harness/statistical_test.cpp',
   'harness/trends_test.cpp',
   'reference/lattice_test.cpp',

@@ -3,53 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
-#include <mutex>
-#include <tuple>
 #include <utility>
 
 #include "harness/agreement/diagnosis.hpp"
 #include "harness/agreement/pieces.hpp"
-#include "harness/agreement/rule.hpp"
+#include "harness/agreement/tally.hpp"
 
 namespace reprise::harness {
 namespace {
 
 constexpr double one_sided_share = 0.9;
+constexpr double least_bias = 0.02;
+constexpr double least_to_show_a_bias = 8;
 constexpr double least_predictable_share = 0.05;
-
-enum class Zone { pass, doubt, accumulated, fail };
-
-struct Element {
-  Zone zone = Zone::pass;
-  double strain = -1;
-  std::int64_t position = 0;
-  double error = 0;
-  double limit = 0;
-
-  bool is_worse_than(const Element& other) const {
-    return std::tuple(zone, strain, error, -position) >
-           std::tuple(other.zone, other.strain, other.error, -other.position);
-  }
-};
-
-struct Tally {
-  Element worst;
-  std::int64_t beyond = 0;   // Their limit for a pass.
-  std::int64_t outward = 0;  // Of those, how many err away from zero.
-  double largest_beyond = 0;
-  std::int64_t excused = 0;     // They differ, where nothing can be predicted.
-  std::int64_t responsive = 0;  // They depend on the inputs, and can be predicted.
-
-  void add(const Tally& other) {
-    if (other.worst.is_worse_than(worst)) worst = other.worst;
-    beyond += other.beyond;
-    outward += other.outward;
-    largest_beyond = std::max(largest_beyond, other.largest_beyond);
-    excused += other.excused;
-    responsive += other.responsive;
-  }
-};
 
 Shape squeezed(Shape shape) {
   std::erase(shape, 1);
@@ -66,26 +34,20 @@ class Judge {
  public:
   Judge(const std::string& name, const Variable& got, const Variable& expected,
         const Accuracy& accuracy)
-      : name_(name), got_(got), expected_(expected), accuracy_(accuracy) {
-    std::mutex mutex;
-    for_pieces(&got, expected, Order::any, [&](const Piece& piece) {
-      const Tally tally = tally_of(piece);
-      const std::scoped_lock lock(mutex);
-      tally_.add(tally);
-    });
-  }
+      : name_(name), got_(got), expected_(expected), accuracy_(accuracy) {}
 
   Agreement agreement(const Place& place) const {
     Agreement result{.check = figures(), .real_values = scales_.real_values()};
     Check& check = result.check;
     if (check.passed) {
-      if (tally_.excused > 0) tell_of_chaos(check);
+      if (!accuracy_.allowance.is_set()) remark_on_a_pass(check);
       return result;
     }
-    Diagnosis finding = diagnose(name_, got_, expected_, accuracy_.precision,
-                                 scales_.whole().largest, [&](std::int64_t position, double value) {
-                                   return rule_.at(scales_.at(position), position, value).pass;
-                                 });
+    Diagnosis finding =
+        diagnose(name_, got_, expected_, {accuracy_.precision, scales_.whole().largest, blur()},
+                 [&](std::int64_t position, double value) {
+                   return rule_.at(scales_.at(position), position, value).pass;
+                 });
     check.detail = describe_worst(place, check);
     const std::string doubt = reason_to_doubt(finding);
     check.undecided = !doubt.empty();
@@ -96,45 +58,11 @@ class Judge {
   }
 
  private:
-  Tally tally_of(const Piece& piece) const {
-    Tally tally;
-    scales_.for_runs(
-        piece.first, std::ssize(piece.values),
-        [&](std::size_t /*part*/, std::int64_t i, std::int64_t end, std::int64_t step) {
-          const Scale& scale = scales_.at(piece.first + i);
-          for (const bool may_skip = !accuracy_.measured && expected_.fills.empty(); i < end;
-               i += step) {
-            const double size = std::abs(piece.values[i]);
-            const double share = std::min(1.0, tally.worst.strain);
-            const double error = std::abs(piece.errors[i]);
-            if (!(may_skip && error <= share * rule_.least_at(scale, size) && error < INFINITY &&
-                  share >= 0))
-              count(tally, scale, piece.first + i, piece.values[i], piece.errors[i]);
-          }
-        });
-    return tally;
-  }
-
-  void count(Tally& tally, const Scale& scale, std::int64_t position, double value,
-             double signed_error) const {
-    const double error = std::abs(signed_error);
-    const Limits limits = rule_.at(scale, position, value);
-    if (accuracy_.measured && limits.is_predictable && accuracy_.measured->at(position).gain > 0)
-      ++tally.responsive;
-    if (!limits.is_predictable && error <= limits.pass) {
-      tally.excused += error > rule_.least_at(scale, std::abs(value)) ? 1 : 0;
-      return;
-    }
-    const Element element{error <= limits.pass          ? Zone::pass
-                          : error <= limits.doubt       ? Zone::doubt
-                          : error <= limits.accumulated ? Zone::accumulated
-                                                        : Zone::fail,
-                          error == 0 ? 0 : error / limits.pass, position, error, limits.pass};
-    if (element.is_worse_than(tally.worst)) tally.worst = element;
-    if (element.zone == Zone::pass) return;
-    ++tally.beyond;
-    tally.outward += signed_error > 0 ? 1 : 0;
-    tally.largest_beyond = std::max(tally.largest_beyond, error);
+  // The relative error with which a right result may start.
+  double blur() const {
+    const double largest = scales_.whole().largest;
+    return std::max(accuracy_.may_be_single ? roundoff_of(DType::f32) : 0,
+                    largest > 0 ? accuracy_.printed.at(largest) / largest : 0);
   }
 
   const Scale& worst_scale() const { return scales_.at(tally_.worst.position); }
@@ -175,28 +103,60 @@ class Judge {
                        check.limit, unit() == 1 ? "" : fmt::format(", in units of {:.6g}", unit()));
   }
 
-  void tell_of_chaos(Check& check) const {
-    const double share = static_cast<double>(tally_.responsive) /
-                         static_cast<double>(tally_.responsive + tally_.excused);
-    check.passed = share >= least_predictable_share;
+  void remark_on_a_pass(Check& check) const {
+    if (tally_.excused > 0) {
+      check.passed =
+          tally_.responsive >= least_predictable_share * (tally_.responsive + tally_.unpredictable);
+      check.detail = fmt::format(
+          "{} is not predictable in {} of {} elements: there, inputs moved by rounding make the "
+          "reference disagree with itself, as in a chaotic run. {}",
+          name_, tally_.unpredictable, count_,
+          check.passed
+              ? "The others were checked"
+              : R"(Shorten the run, write out its early states too, or use "check": "statistical")");
+    } else if (has_a_bias()) {
+      check.passed = false;
+      check.detail = fmt::format(
+          "each element of {} is within its limit, but they err one way, which rounding does not. "
+          "If that is acceptable, say so with --tolerance {:.1g}; --rtol judges each by its own "
+          "size",
+          name_, rounded_up(2 * std::max(check.limit, check.error.value_or(0))));
+    } else if (tally_.sheltered > 0.1 * count_) {
+      check.detail = fmt::format(
+          "{} of the {} elements of {} are off by over 10%, and pass as they are within ten "
+          "roundings of the largest; --rtol judges each by its own size",
+          tally_.sheltered, count_, name_);
+    }
     check.undecided = !check.passed;
-    check.detail = fmt::format(
-        "{} is not predictable in {} of {} elements: there, rounding errors grow until the "
-        "reference disagrees with itself, as in a chaotic run. {}",
-        name_, tally_.excused, expected_.spec.count(),
-        check.passed
-            ? "The others were checked"
-            : R"(Shorten the run, write out its early states too, or use "check": "statistical")");
+  }
+
+  bool has_a_bias() const {
+    if (count_ < least_to_show_a_bias || is_complex(expected_.spec.dtype) ||
+        is_complex(got_.spec.dtype))
+      return false;
+    const double multiples = std::abs(tally_.sheltered_multiples_on_balance);
+    if (multiples > std::max({2 * least_to_show_a_bias, 0.2 * count_, 0.8 * tally_.sheltered}))
+      return true;
+    if (accuracy_.printed.step > 0 || accuracy_.printed.digits > 0)
+      return 2 * std::abs(tally_.last_digits_on_balance) > count_;
+    // Noise that stands alone may well have a mean.
+    return !accuracy_.measured && tally_.sizes > 0 &&
+           std::abs(tally_.errors) > std::max(least_bias, 8 * roundoff_) * tally_.sizes;
   }
 
   // Noise differs nearly everywhere, by its own size, and in no pattern.
   bool may_be_noise(const Diagnosis& finding) const {
     const double ceiling = noise_ceiling(roundoff_);
     const double size = worst_scale().largest;
-    if (tally_.largest_beyond > ceiling || size > ceiling || accuracy_.holds_counts) return false;
-    const std::int64_t count = expected_.spec.count();
+    if (accuracy_.holds_counts) return false;
+    // As a solver's residual does, which is a difference of such quantities.
+    if (accuracy_.printed.digits > 0 &&
+        tally_.largest_beyond < std::min(20 * roundoff_of(DType::f64), 0.01 * size) &&
+        size > 100 * roundoff_)
+      return true;
+    if (tally_.largest_beyond > ceiling || size > ceiling) return false;
     return size == 0 || (size > 1e-3 * roundoff_ && tally_.largest_beyond > 0.01 * size &&
-                         (count < 3 || (!finding.is_systematic && 16 * tally_.beyond >= count)));
+                         (count_ < 3 || (!finding.is_systematic && 16 * tally_.beyond >= count_)));
   }
 
   std::string reason_to_doubt(const Diagnosis& finding) const {
@@ -209,13 +169,12 @@ class Judge {
                                    "may pass with --rtol and --atol"
                                  : "";
     if (finding.is_flushed) return "";  // Rounding does not leave exact zeros.
-    const auto leaning =
-        static_cast<double>(std::max(tally_.outward, tally_.beyond - tally_.outward));
-    if (zone <= Zone::accumulated && accuracy_.likely_operations &&
-        leaning >= one_sided_share * static_cast<double>(tally_.beyond) && zone > Zone::doubt) {
+    const double leaning = std::max(tally_.outward, tally_.beyond - tally_.outward);
+    if (zone == Zone::accumulated && leaning >= one_sided_share * tally_.beyond &&
+        10 * tally_.beyond >= count_) {
       return fmt::format(
-          "The errors lean one way, as accumulated rounding does over {:g} operations: add in a "
-          "wider type, or accept them with {}",
+          "The errors lean one way, as accumulated rounding does over {:g} operations, in the port "
+          "or in the reference: add in a wider type, or accept them with {}",
           std::round(rule_.operations()), options);
     }
     if (zone == Zone::doubt) {
@@ -224,9 +183,9 @@ class Judge {
       return fmt::format(
           "That may be {}. If so, accept it with {}; without --atol, it is judged by each "
           "element's own size",
-          is_coarser                ? "the port's fewer printed digits"
+          is_coarser                ? "only the rounding of fewer printed digits"
           : accuracy_.may_be_single ? "the rounding of FP32, which --precision f32 declares"
-          : worst_scale().doubtful > 100 * worst_scale().largest
+          : worst_scale().doubtful > 10 * std::max(tally_.worst.size, worst_scale().typical)
               ? fmt::format("rounding, if values as large as {:.3g} are results of the same kind",
                             worst_scale().doubtful)
               : "accumulated rounding",
@@ -237,7 +196,8 @@ class Judge {
       return "A chaotic run does that: compare a shorter one, or give --spec both programs, and "
              "the limit is measured";
     return may_be_noise(finding)
-               ? fmt::format("Both may be zero but for rounding. If so, accept it with {}", options)
+               ? fmt::format("Both may be zero but for rounding. If so, accept it with {}",
+                             fmt::format("--atol {:.1g}", rounded_up(10 * tally_.largest_beyond)))
                : "";
   }
 
@@ -248,7 +208,8 @@ class Judge {
   double roundoff_ = roundoff_of(accuracy_.precision);
   Scales scales_{expected_, roundoff_};
   Rule rule_{accuracy_, expected_};
-  Tally tally_;
+  Tally tally_ = tally_of(got_, expected_, accuracy_, scales_, rule_);
+  double count_ = static_cast<double>(expected_.spec.count());
 };
 
 void put_in_row_order(Variable& variable) {
@@ -281,6 +242,10 @@ Agreement judge_array(const std::string& name, Variable got, Variable expected,
     expected.read = in_memory("", expected.read(0, expected.spec.count())).read;
   if (got.spec.shape != expected.spec.shape) got.compressed_rows = 0;
   got.spec.shape = expected.spec.shape;
+  // Each side may mark what is missing in its own way, or the port may not say how it does.
+  for (const double fill : expected.fills)
+    got.fills.insert(got.fills.end(),
+                     {fill, static_cast<float>(std::clamp<double>(fill, -FLT_MAX, FLT_MAX))});
   got.is_column_major = expected.is_column_major;
   return Judge(name, got, expected, accuracy).agreement(place);
 }

@@ -62,7 +62,7 @@ class Pattern {
         got_(got),
         expected_(expected) {}
 
-  Diagnosis finding(double largest) {
+  Diagnosis finding(const Grain& grain) {
     if (map_.wrong == 0) return {};
     Diagnosis found{{extent()}, map_.picture()};
     std::string cause;
@@ -71,17 +71,14 @@ class Pattern {
       if (cause.empty()) cause = (this->*explain)();
     }
     found.is_flushed = cause.empty() && map_.zeroed == map_.wrong &&
-                       map_.wrong >= least_with_tail && map_.largest_wrong_value < 0.01 * largest;
+                       map_.wrong >= least_with_tail &&
+                       map_.largest_wrong_value < 0.01 * grain.largest;
     if (found.is_flushed)
       cause = fmt::format(
           "is zero where values up to {:.2g} are expected: small values were flushed or cut off",
           map_.largest_wrong_value);
     found.is_systematic = !cause.empty();
-    // The limit holds the last printed digit, and tens of roundings or more.
-    const double first_size = map_.along_longest_end.front().size;
-    const double rounding =
-        std::max(roundings * roundoff_of(precision_),
-                 first_size > 0 ? limit_(0, first_size) / first_size / roundings : 0);
+    const double rounding = std::max(roundings * roundoff_of(precision_), grain.blur);
     const Growth growth = cause.empty() && rounding > 0
                               ? growth_of(map_.along_longest_end, std::min(rounding, 1e-5))
                               : Growth::none;
@@ -204,7 +201,7 @@ class Pattern {
     } else if (count_ == 1) {
       return "";
     }
-    if (factor == 1 || !fits([&](std::int64_t i) -> std::optional<Complex> {
+    if (std::abs(factor - 1) < 1e-8 || !fits([&](std::int64_t i) -> std::optional<Complex> {
           const Complex value = expected_.at(i);
           const bool is_fill =
               std::isnan(value.real()) || std::ranges::count(variable_.fills, value.real()) > 0;
@@ -260,15 +257,15 @@ class Pattern {
 }  // namespace
 
 Diagnosis diagnose(const std::string& name, const Variable& got, const Variable& expected,
-                   DType precision, double largest, const Limit& limit) {
-  return Pattern(name, got, expected, precision, limit).finding(largest);
+                   const Grain& grain, const Limit& limit) {
+  return Pattern(name, got, expected, grain.precision, limit).finding(grain);
 }
 
 Diagnosis diagnose(const std::string& name, const Array& got, const Array& expected,
                    DType precision) {
   const Variable wanted = in_memory(name, expected);
   const double largest = Scales(wanted, roundoff_of(precision)).whole().doubtful;
-  return diagnose(name, in_memory(name, got), wanted, precision, largest,
+  return diagnose(name, in_memory(name, got), wanted, {precision, largest},
                   [&](std::int64_t /*position*/, double /*value*/) {
                     return roundings * roundoff_of(precision) * largest;
                   });

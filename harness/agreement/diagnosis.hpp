@@ -17,9 +17,15 @@ struct Diagnosis {
   bool looks_chaotic = false;
 };
 
-// The two have one shape and one order. `largest` is the largest real value that is expected.
+struct Grain {
+  DType precision = DType::f64;
+  double largest = 0;  // Of the real values that are expected.
+  double blur = 0;     // A relative error beyond the precision's, such as that of printing.
+};
+
+// The two have one shape and one order.
 Diagnosis diagnose(const std::string& name, const Variable& got, const Variable& expected,
-                   DType precision, double largest, const Limit& limit);
+                   const Grain& grain, const Limit& limit);
 // Here a few roundings of `precision` are no error.
 Diagnosis diagnose(const std::string& name, const Array& got, const Array& expected,
                    DType precision);

@@ -12,6 +12,11 @@ using Complex = std::complex<double>;
 
 constexpr std::int64_t piece_elements = 1 << 16;
 
+struct Side {
+  Array values;
+  const std::vector<double>& fills;
+};
+
 template <class Real>
 double difference(Real got, Real expected) {
   const Real plain = expected < 0 ? expected - got : got - expected;
@@ -35,14 +40,19 @@ double difference(Complex got, Complex expected) {
 }
 
 template <class Number>
-std::span<Number> widened(const Array& array, Block piece, std::vector<Number>& buffer) {
+std::span<Number> widened(const Side& side, Block piece, std::vector<Number>& buffer) {
   buffer.resize(piece.count);
-  array.widen_into(piece.first, std::span(buffer));
+  side.values.widen_into(piece.first, std::span(buffer));
+  for (const double fill : side.fills) {
+    for (Number& number : buffer) {
+      if (number == Number(fill) || (std::isnan(fill) && number != number)) number = INFINITY;
+    }
+  }
   return buffer;
 }
 
 template <class Number>
-void visit_piece(const std::optional<Array>& got, const Array& expected, std::int64_t block_first,
+void visit_piece(const std::optional<Side>& got, const Side& expected, std::int64_t block_first,
                  Block piece, const std::function<void(const Piece&)>& visit) {
   thread_local std::vector<Number> ours;
   thread_local std::vector<Number> theirs;
@@ -84,9 +94,9 @@ void for_pieces(const Variable* got, const Variable& expected, Order order,
           : visit_piece<double>;
   for (const Block block :
        blocks_of(expected.stored_shape(), got == nullptr ? 0 : got->compressed_rows)) {
-    const Array wanted = expected.read(block.first, block.count);
-    const std::optional<Array> found =
-        got == nullptr ? std::nullopt : std::optional(got->read(block.first, block.count));
+    const Side wanted{expected.read(block.first, block.count), expected.fills};
+    std::optional<Side> found;
+    if (got != nullptr) found.emplace(Side{got->read(block.first, block.count), got->fills});
     const auto take = [&](std::int64_t piece) {
       const std::int64_t first = piece * piece_elements;
       visit_as(found, wanted, block.first, {first, std::min(piece_elements, block.count - first)},

@@ -8,6 +8,7 @@
 
 namespace reprise::harness {
 
+// A declared fill value comes as an infinity.
 struct Piece {
   std::int64_t first = 0;          // Its position, in the order in which the elements are stored.
   std::span<const double> values;  // The expected ones; of complex numbers, their magnitudes.

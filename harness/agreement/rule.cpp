@@ -20,7 +20,7 @@ constexpr double doubt_roundoffs_in_single = 800;
 constexpr double doubt_roundoffs_in_double = 1e5;
 // What another algorithm, such as a transform in place of a sum, may add.
 constexpr double doubt_roundoffs_if_measured = 256;
-constexpr double most_accumulated = 0.01;
+constexpr double most_accumulated = 0.05;
 constexpr double single_roundoffs = 64;
 constexpr double scatters = 4;
 constexpr double unpredictable_share = 0.1;
@@ -33,7 +33,6 @@ constexpr double printed_slack = 1 + 1e-6;
 
 Rule::Rule(const Accuracy& accuracy, const Variable& expected)
     : accuracy_(accuracy),
-      expected_(expected),
       roundoff_(roundoff_of(accuracy.precision)),
       cap_(accuracy.holds_counts && !accuracy.allowance.is_set() ? count_limit : INFINITY) {
   const Allowance& allowance = accuracy.allowance;
@@ -67,10 +66,13 @@ Rule::Rule(const Accuracy& accuracy, const Variable& expected)
 
 Limits Rule::at(const Scale& scale, std::int64_t position, double value) const {
   const double size = std::abs(value);
-  if (!std::isfinite(size) || std::ranges::count(expected_.fills, value) > 0) return {};
+  if (!std::isfinite(size)) return {};
   Limits limits{least_at(scale, size)};
   if (accuracy_.allowance.is_set() || roundoff_ == 0) {
     limits.pass = std::max(limits.pass, of_largest_ * size);
+    // In text, the last digit stands in for an rtol that is left out.
+    if (accuracy_.allowance.atol && !accuracy_.allowance.rtol)
+      limits.pass = std::max(limits.pass, printed_slack * accuracy_.printed.at(size));
     limits.doubt = std::max(limits.pass, doubt_of_largest_ * scale.doubtful);
     return limits;
   }

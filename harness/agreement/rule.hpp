@@ -38,7 +38,6 @@ class Rule {
   void allow_for_response(Limits& limits, const Scale& scale, double own, Response response) const;
 
   const Accuracy& accuracy_;
-  const Variable& expected_;
   double roundoff_;
   double operations_ = 1;
   double absolute_ = 0;

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cfloat>
 #include <cmath>
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -14,17 +15,27 @@ namespace reprise::harness {
 namespace {
 
 constexpr std::int64_t most_parts = 12;
+constexpr std::int64_t most_parts_with_a_jump = 64;
 constexpr std::int64_t least_in_a_part = 4;
 // Peaks that stand so far above all the rest are isolated.
 constexpr double isolation = 1e3;
 // An isolated peak from here on is more likely a marker, or another quantity, than a result.
 constexpr double huge = 1e8;
+// So is one of a single round value, and surely if that is repeated.
+constexpr double least_marker = 9e4;
+constexpr double least_repeated_marker = 800;
 // A part that is so much smaller than the whole is surely another quantity.
 constexpr double another_quantity = 1e6;
 // Within so many roundings of a peak, values may be noise; within the second, they would hardly be
 // checked.
 constexpr double noise_roundings = 100;
 constexpr double hidden_roundings = 2000;
+
+constexpr std::uint64_t not_finite = 0x7ff;
+
+std::uint64_t exponent_of(double value) {
+  return std::bit_cast<std::uint64_t>(value) >> 52 & not_finite;
+}
 
 // The values of one binary exponent.
 struct Octave {
@@ -53,7 +64,7 @@ bool is_usual_fill(double value) {
 class Census {
  public:
   void add(double value) {
-    Octave& octave = octaves_[std::bit_cast<std::uint64_t>(value) >> 52 & 0x7ff];
+    Octave& octave = octaves_[exponent_of(value)];
     ++octave.count;
     octave.least = std::min(octave.least, value);
     octave.most = std::max(octave.most, value);
@@ -81,7 +92,7 @@ class Census {
   std::int64_t zeros() const { return octaves_.front().count; }
 
  private:
-  std::vector<Octave> octaves_{0x800};
+  std::vector<Octave> octaves_{not_finite + 1};
 };
 
 std::int64_t count_of(std::span<const Octave> octaves) {
@@ -98,10 +109,13 @@ Scale scale_of(std::span<const Octave> octaves, double roundoff, bool is_complex
     if (peak.size() < isolation * octaves[below].size()) continue;
     const bool is_marker = below == 1 && peak.is_one_value() && !is_complex;
     const bool is_round = is_marker && (peak.count > 1 || peak.most == std::trunc(peak.most));
-    if (peak.size() < huge &&
-        (!is_round || octaves[below].size() < noise_roundings * roundoff * peak.size()))
-      break;
-    if (is_marker && peak.count > 2 && peak.size() >= huge && peak.size() == scale.doubtful)
+    const bool is_repeated = is_marker && peak.count > 2;
+    const bool tops_noise =
+        peak.size() < least_marker &&
+        octaves[below].size() <
+            (is_repeated ? noise_ceiling(roundoff) : noise_roundings * roundoff * peak.size());
+    if (peak.size() < huge && (!is_round || tops_noise)) break;
+    if (is_repeated && peak.size() >= least_repeated_marker && peak.size() == scale.doubtful)
       scale.doubtful = octaves[below].size();
     octaves = octaves.subspan(std::exchange(below, 0));
   }
@@ -131,36 +145,85 @@ Scale scale_of_part(const Census& part, const Scale& whole, double roundoff, boo
   return own;
 }
 
-}  // namespace
-
-Scales::Scales(const Variable& expected, double roundoff) {
-  Shape shape = expected.stored_shape();
-  std::erase(shape, 1);
-  const std::int64_t count = expected.spec.count();
-  const auto has_parts = [&](std::int64_t side) {
-    return side > 0 && side <= most_parts && count >= least_in_a_part * side;
-  };
-  if (shape.size() > 1 && has_parts(shape.back())) {
-    parts_.resize(shape.back());
-  } else if (shape.size() > 1 && has_parts(shape.front())) {
-    parts_.resize(shape.front());
-    stride_ = count / shape.front();
+// The geometric mean of the magnitudes, which a single peak hardly moves.
+class MeanSize {
+ public:
+  void add(double value) {
+    const std::uint64_t exponent = exponent_of(value);
+    const bool counts = exponent != 0 && exponent != not_finite;
+    exponents_ += counts ? exponent : 0;
+    count_ += counts ? 1 : 0;
   }
 
+  double size() const {
+    return count_ == 0 ? 0
+                       : std::exp2(static_cast<double>(exponents_) / static_cast<double>(count_) -
+                                   (DBL_MAX_EXP - 1));
+  }
+
+ private:
+  std::uint64_t exponents_ = 0;
+  std::uint64_t count_ = 0;
+};
+
+// Between neighbours, of which one is near the top. A smooth field falls far only in its tails.
+double largest_jump(const std::vector<MeanSize>& slices) {
+  const double top = std::ranges::max(slices, {}, &MeanSize::size).size();
+  double jump = 0;
+  for (std::size_t i = 1; i < slices.size(); ++i) {
+    const auto [least, most] = std::minmax({slices[i - 1].size(), slices[i].size()});
+    if (least > 0 && 100 * most > top) jump = std::max(jump, most / least);
+  }
+  return jump;
+}
+
+// The one along which the size jumps or else, if it is short, the last or the first.
+Axis axis_of_quantities(const Variable& expected) {
+  const std::int64_t count = expected.spec.count();
+  std::vector<Axis> axes;
+  Axis usual;
+  for (std::int64_t stride = count; const std::int64_t side : expected.stored_shape()) {
+    if (count == 0 || side == 1) continue;
+    stride /= side;
+    if (side > most_parts_with_a_jump || count < least_in_a_part * side) continue;
+    axes.push_back({side, stride});
+    if (side <= most_parts && (stride == 1 || stride * side == count)) usual = axes.back();
+  }
+  if (axes.empty() || (axes.size() == 1 && usual.length > 1)) return usual;
+
+  std::vector<std::vector<MeanSize>> sizes;
+  sizes.reserve(axes.size());
+  for (const Axis& axis : axes) sizes.emplace_back(axis.length);
+  for_pieces(nullptr, expected, Order::ascending, [&](const Piece& piece) {
+    for (std::size_t which = 0; which < axes.size(); ++which) {
+      axes[which].for_runs(
+          piece.first, std::ssize(piece.values),
+          [&](std::int64_t part, std::int64_t i, std::int64_t end, std::int64_t step) {
+            MeanSize mean = sizes[which][part];
+            for (; i < end; i += step) mean.add(piece.values[i]);
+            sizes[which][part] = mean;
+          });
+    }
+  });
+  const auto steepest = std::ranges::max_element(sizes, {}, largest_jump);
+  return largest_jump(*steepest) >= isolation ? axes[steepest - sizes.begin()] : usual;
+}
+
+}  // namespace
+
+Scales::Scales(const Variable& expected, double roundoff)
+    : axis_(axis_of_quantities(expected)), parts_(axis_.length) {
   std::vector<Census> censuses(parts_.size());
   std::mutex mutex;
   for_pieces(nullptr, expected, Order::any, [&](const Piece& piece) {
-    for_runs(
-        piece.first, std::ssize(piece.values),
-        [&](std::size_t part, std::int64_t i, std::int64_t end, std::int64_t step) {
-          Census census;
-          for (; i < end; i += step) {
-            if (expected.fills.empty() || std::ranges::count(expected.fills, piece.values[i]) == 0)
-              census.add(piece.values[i]);
-          }
-          const std::scoped_lock lock(mutex);
-          censuses[part].add(census);
-        });
+    std::map<std::int64_t, Census> own;
+    axis_.for_runs(piece.first, std::ssize(piece.values),
+                   [&](std::int64_t part, std::int64_t i, std::int64_t end, std::int64_t step) {
+                     for (Census& census = own[part]; i < end; i += step)
+                       census.add(piece.values[i]);
+                   });
+    const std::scoped_lock lock(mutex);
+    for (const auto& [part, census] : own) censuses[part].add(census);
   });
 
   Census all;

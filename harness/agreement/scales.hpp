@@ -1,6 +1,7 @@
 // How large a variable's real values are, with fill values, NaN and infinities left out.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "formats/variable.hpp"
@@ -14,35 +15,41 @@ struct Scale {
   double doubtful = 0;
 };
 
-// An array with a short first or last axis may hold a quantity at each index of it. Such a part has
-// a scale of its own.
+// In the order in which the elements are stored.
+struct Axis {
+  std::int64_t length = 1;
+  std::int64_t stride = 1;
+
+  std::int64_t index_of(std::int64_t position) const { return position / stride % length; }
+
+  // Calls visit(index, offset, end, step) for evenly spaced elements of one index, until it has had
+  // the `count` from `first` on.
+  template <class Visit>
+  void for_runs(std::int64_t first, std::int64_t count, const Visit& visit) const {
+    const std::int64_t step = stride == 1 ? length : 1;
+    for (std::int64_t offset = 0; offset < (stride == 1 ? std::min(step, count) : count);) {
+      const std::int64_t next = offset + stride - (first + offset) % stride;
+      visit(index_of(first + offset), offset, stride == 1 ? count : std::min(next, count), step);
+      offset = next;
+    }
+  }
+};
+
+// An array may hold another quantity at each index of a short axis. Such a part has a scale of its
+// own.
 class Scales {
  public:
   Scales(const Variable& expected, double roundoff);
 
   const Scale& whole() const { return whole_; }
-  // In the order in which the elements are stored.
-  const Scale& at(std::int64_t position) const { return parts_[part_of(position)]; }
+  const Axis& axis() const { return axis_; }
+  const Scale& at(std::int64_t position) const { return parts_[axis_.index_of(position)]; }
   std::int64_t real_values() const { return real_values_; }
 
-  // Calls visit(part, offset, end, step) for evenly spaced elements of one part, until it has had
-  // the `count` from `first` on.
-  template <class Visit>
-  void for_runs(std::int64_t first, std::int64_t count, const Visit& visit) const {
-    const std::int64_t step = stride_ == 1 ? std::ssize(parts_) : 1;
-    for (std::int64_t offset = 0; offset < (stride_ == 1 ? std::min(step, count) : count);) {
-      const std::int64_t next = offset + stride_ - (first + offset) % stride_;
-      visit(part_of(first + offset), offset, stride_ == 1 ? count : std::min(next, count), step);
-      offset = next;
-    }
-  }
-
  private:
-  std::size_t part_of(std::int64_t position) const { return position / stride_ % parts_.size(); }
-
+  Axis axis_;
+  std::vector<Scale> parts_;
   Scale whole_;
-  std::vector<Scale> parts_{1};
-  std::int64_t stride_ = 1;
   std::int64_t real_values_ = 0;
 };
 

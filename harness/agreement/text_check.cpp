@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "formats/text_output.hpp"
@@ -22,6 +23,8 @@ using Cells = std::vector<string_view>;
 using Lines = std::vector<TextLine>;
 
 constexpr int least_digits_in_a_log = 4;
+constexpr int least_digits_in_doubt = 3;
+constexpr std::size_t most_named_rows = 200;
 constexpr int digits_of_single = 9;
 constexpr const char* how_to_ignore = "--ignore PATTERN leaves out such lines";
 
@@ -33,6 +36,10 @@ std::string in_quotes(string_view text) {
 std::pair<bool, string_view> integer_of(string_view word) {
   const string_view digits = word.substr(std::min(word.find_first_not_of("+-0"), word.size()));
   return {word.starts_with('-') && !digits.empty(), digits};
+}
+
+bool is_same_word(string_view a, string_view b) {
+  return a == b || (same_name(a, b) && (same_name(a, "true") || same_name(a, "false")));
 }
 
 // The cells that hold one quantity, on both sides.
@@ -69,9 +76,9 @@ Agreement judge_series(const Series& series, Accuracy accuracy, int least_digits
     const std::optional<double> found = ours == theirs ? wanted : value_of(ours);
     const bool are_counts = accuracy.holds_counts && !accuracy.allowance.is_set() &&
                             is_printed_integer(ours) && is_printed_integer(theirs);
-    if (are_counts
-            ? integer_of(ours) != integer_of(theirs)
-            : (!found || !wanted || std::isnan(*found) != std::isnan(*wanted)) && ours != theirs)
+    if (are_counts ? integer_of(ours) != integer_of(theirs)
+                   : (!found || !wanted || std::isnan(*found) != std::isnan(*wanted)) &&
+                         !is_same_word(ours, theirs))
       return mismatch(series.name, fmt::format("{} is {}, expected {}", place(i), in_quotes(ours),
                                                in_quotes(theirs)));
     has_a_count |= wanted != 0;
@@ -82,12 +89,17 @@ Agreement judge_series(const Series& series, Accuracy accuracy, int least_digits
   accuracy.printed = resolution_of(series.expected, least_digits);
   accuracy.may_be_single &=
       accuracy.printed.digits > 0 && accuracy.printed.digits <= digits_of_single;
+  if (count == 1 && series.got == series.expected)  // A log may have a million such.
+    return {.check = {.name = series.name, .error = 0, .passed = true, .reason = "the same text"},
+            .real_values = std::isnan(expected.at(0).real()) ? 0 : 1};
   const auto judged = [&] {
     return judge_array(series.name, in_memory("", got), in_memory("", expected), accuracy, place);
   };
   Agreement agreement = judged();
   if (!agreement.check.passed) {
-    accuracy.printed_by_port = resolution_of(series.got, least_digits);
+    const Resolution ours = resolution_of(series.got, least_digits_in_doubt);
+    const Resolution theirs = resolution_of(series.expected, least_digits_in_doubt);
+    accuracy.printed_by_port = ours.step >= theirs.step ? ours : theirs;
     agreement = judged();
   }
   if (accuracy.holds_counts) agreement.real_values = count;
@@ -159,6 +171,22 @@ std::vector<Passage> passages_of(const Lines& lines) {
   return passages;
 }
 
+std::vector<std::size_t> lengths_of(const Passage& passage) {
+  std::vector<std::size_t> lengths;
+  for (std::size_t i = 0; i < passage.lines.size(); ++i) {
+    if (i == 0 || passage.lines[i] != passage.lines[i - 1]) lengths.push_back(0);
+    ++lengths.back();
+  }
+  return lengths;
+}
+
+// A list that wraps has full lines, and then one short one.
+bool is_ragged(const Passage& passage) {
+  const std::vector<std::size_t> lengths = lengths_of(passage);
+  return std::set(lengths.begin(), lengths.end()).size() > 2 ||
+         (!lengths.empty() && lengths.front() < std::ranges::max(lengths));
+}
+
 // The numbers at one place in lines of the same words are one quantity.
 class LogReader {
  public:
@@ -166,11 +194,10 @@ class LogReader {
 
   void add(const Passage& got, const Passage& expected) {
     if (!expected.words.empty()) {
-      for (std::size_t i = 0; i < expected.numbers.size(); ++i) {
-        const auto [entry, is_new] = known_.try_emplace({expected.words, i}, all.size());
-        if (is_new) all.push_back({name_});
-        append(all[entry->second], got, expected, i);
-      }
+      std::vector<std::size_t>& places = known_[expected.words];
+      if (places.empty()) places = new_places(expected.words);
+      for (std::size_t i = 0; i < expected.numbers.size(); ++i)
+        append(all[places[i]], got, expected, i);
       return;
     }
     std::vector<Series> columns(
@@ -183,6 +210,21 @@ class LogReader {
   std::vector<Series> all;
 
  private:
+  // A long list within a line is one quantity.
+  std::vector<std::size_t> new_places(string_view words) {
+    std::vector<std::size_t> places;
+    for (std::size_t start = 0; (start = words.find(number_mark, start)) != string_view::npos;) {
+      const std::size_t end = std::min(words.find_first_not_of("\1,;[]", start), words.size());
+      const std::size_t length = std::ranges::count(words.substr(start, end - start), number_mark);
+      for (std::size_t i = 0; i < length; ++i) {
+        if (i == 0 || length <= most_quantities) all.push_back({name_});
+        places.push_back(all.size() - 1);
+      }
+      start = end;
+    }
+    return places;
+  }
+
   static void append(Series& series, const Passage& got, const Passage& expected, std::size_t i) {
     series.got.push_back(got.numbers[i]);
     series.expected.push_back(expected.numbers[i]);
@@ -190,7 +232,8 @@ class LogReader {
   }
 
   const std::string& name_;
-  std::map<std::pair<string_view, std::size_t>, std::size_t> known_;
+  std::map<string_view, std::vector<std::size_t>>
+      known_;  // By its words, the series of each number of a line.
 };
 
 Agreements judge_log(const std::string& name, const Lines& got_lines, const Lines& expected_lines,
@@ -216,13 +259,19 @@ Agreements judge_log(const std::string& name, const Lines& got_lines, const Line
     }
     if (!difference.empty())
       return {mismatch(name, fmt::format("{} {}; {}", name, difference, how_to_ignore))};
+    if (is_ragged(got[i]) && is_ragged(expected[i]) &&
+        lengths_of(got[i]) != lengths_of(expected[i]))
+      return {undecided(name, fmt::format("{} has rows of other lengths from line {} on; if they "
+                                          "only wrap, print one number a line",
+                                          name, got[i].start.number))};
     reader.add(got[i], expected[i]);
   }
   Agreements parts = judge_all(reader.all, accuracy, least_digits_in_a_log);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const TextLine& line = *std::ranges::lower_bound(expected_lines, reader.all[i].lines.front(),
                                                      {}, &TextLine::number);
-    if (parts[i].check.passed || Sentence(line.text).is_all_numbers()) continue;
+    if (parts[i].check.passed || line.text.size() > 1000 || Sentence(line.text).is_all_numbers())
+      continue;
     parts[i].diagnosis = {fmt::format("that is in a line like {}; if it is no result, {}",
                                       in_quotes(line.text), how_to_ignore)};
   }
@@ -231,19 +280,43 @@ Agreements judge_log(const std::string& name, const Lines& got_lines, const Line
   return parts;
 }
 
-// Titles and comments may be remarks, or results. One that only a port writes is a remark.
+// Titles and comments may be remarks, or results. One that only one side has is mostly a remark.
 std::optional<Agreement> judge_headings(const std::string& name, const Lines& got,
                                         const Lines& expected, const Accuracy& accuracy) {
-  const auto holds_a_fraction = [](const TextLine& line) {
-    return !std::ranges::all_of(Sentence(line.text).numbers, is_printed_integer);
+  static const LineFilter is_a_verdict(
+      {"[Ee]rror|ERROR|[Ff]ail|FAIL|[Pp]assed|PASS|[Aa]bort|ABORT|[Dd]iverge|[Cc]onverge|SUCCESS|"
+       "NaN"});
+  const auto is_a_result = [&](const TextLine& line) {
+    const Sentence sentence(line.text);
+    return (!line.is_comment() &&
+            (is_a_verdict(line.text) || sentence.words.find("=\1") != std::string::npos)) ||
+           (!expected.empty() && !std::ranges::all_of(sentence.numbers, is_printed_integer));
   };
-  if (expected.empty() || (got.empty() && std::ranges::none_of(expected, holds_a_fraction)))
+  if ((expected.empty() || got.empty()) &&
+      std::ranges::none_of(expected.empty() ? got : expected, is_a_result))
     return std::nullopt;
   const Agreement worst = summarise(name, judge_log(name, got, expected, accuracy)).front();
   if (worst.check.passed) return std::nullopt;
   Agreement doubt = undecided(name + ", headings", "the headings differ: " + worst.check.detail);
   doubt.diagnosis = worst.diagnosis;
   return doubt;
+}
+
+// A short table of names with one value each holds another quantity in each row.
+void part_named_rows(std::vector<Series>& columns) {
+  const auto is_numbers = [](const Series& column) {
+    return std::ranges::any_of(column.expected,
+                               [](string_view cell) { return printed_number(cell).has_value(); });
+  };
+  if (columns.size() < 2 || columns.front().lines.size() > most_named_rows ||
+      is_numbers(columns.front()) || std::ranges::count_if(columns, is_numbers) != 1)
+    return;
+  const auto found = std::ranges::find_if(columns, is_numbers);
+  const Series values = *found;
+  columns.erase(found);
+  for (std::size_t row = 0; row < values.lines.size(); ++row)
+    columns.push_back(
+        {values.name, {values.got[row]}, {values.expected[row]}, {values.lines[row]}});
 }
 
 Agreements judge_cells(const std::string& name, CellTable got, CellTable expected,
@@ -266,6 +339,8 @@ Agreements judge_cells(const std::string& name, CellTable got, CellTable expecte
                                (!has_exact && same_name(got.names[other], expected.names[column]))))
         found = other;
     }
+    if (found == got.columns.size() && expected.names[column].empty())
+      continue;  // An index, or a last comma.
     if (found == got.columns.size())
       return {mismatch(name, fmt::format("{} has no column {}, but {}", name, label,
                                          in_quotes(fmt::to_string(fmt::join(got.names, ", ")))))};
@@ -273,6 +348,7 @@ Agreements judge_cells(const std::string& name, CellTable got, CellTable expecte
     columns.push_back({fmt::format("{}, column {}", name, label), std::move(got.columns[found]),
                        std::move(expected.columns[column]), expected.row_lines});
   }
+  part_named_rows(columns);
   std::vector<Series> all;
   if (expected.names.empty()) add_columns(name, std::exchange(columns, {}), all);
   Agreements parts =

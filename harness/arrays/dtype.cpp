@@ -1,5 +1,6 @@
 #include "harness/arrays/dtype.hpp"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,14 @@ std::string_view name_of(DType dtype) {
 }
 
 DType dtype_named(std::string_view name) {
+  // As NumPy and PyTorch call them.
+  for (const std::string_view kind : {"float", "int", "uint", "complex", "bfloat"}) {
+    if (!name.starts_with(kind)) continue;
+    const auto found = std::ranges::find(
+        names(),
+        std::string(kind.substr(0, kind == "bfloat" ? 2 : 1)).append(name.substr(kind.size())));
+    if (found != names().end()) return static_cast<DType>(found - names().begin());
+  }
   return static_cast<DType>(index_of_name("dtype", name, names()));
 }
 

@@ -236,6 +236,8 @@ class Validator {
     for (const Check& check : checks) {
       if (!check.passed) screen_.print(wrap(std::string(15, ' ') + check.detail, 15));
     }
+    if (run.status != Status::pass)
+      screen_.print(fmt::format("{:15}repeat with: {}\n", "", record.repeat));
   }
 
   std::optional<Attempt> attempt_if_valid(const Case& task, const std::string& doing) {

@@ -139,6 +139,8 @@ class OutputsCheck {
       real_values_ += real_values;
       run_.checks.push_back(check);
       screen_.print(wrap(printable(line_of(check)), 6));
+      if (check.passed && !check.detail.empty())
+        screen_.print(wrap("      " + printable(check.detail), 6));
       for (const std::string& sentence : diagnosis)
         screen_.print(wrap("      " + printable(run_.diagnosis.emplace_back(sentence)), 6));
       if (!picture.empty() && pictures_left_ > 0) leave_picture(check.name, picture);

@@ -45,11 +45,13 @@ std::vector<std::string> words_of(const std::string& command, const Path& direct
   }
   wordexp_t found{};
   if (wordexp(text.c_str(), &found, WRDE_NOCMD) != 0) {
-    throw InputError(
-        fmt::format("cannot start '{}': {}", command,
-                    text.find('{') != std::string::npos
-                        ? fmt::format("its placeholders can be {}", fmt::join(known, " "))
-                        : "a quote is open, or it needs a shell; put it in a script"));
+    throw InputError(fmt::format(
+        "cannot start '{}': {}", command,
+        text.find('{') != std::string::npos
+            ? fmt::format("a placeholder is the name of a size or a parameter, or {{inputs}}, "
+                          "{{outputs}}, {{folder}} or {{seed}}{}",
+                          known.size() > 4 ? fmt::format(": {}", fmt::join(known, " ")) : "")
+            : "a quote is open, or it needs a shell; put it in a script"));
   }
   const std::unique_ptr<wordexp_t, void (*)(wordexp_t*)> owner(&found, wordfree);
   if (found.we_wordc == 0) throw InputError("the command is empty");

@@ -91,8 +91,8 @@ void read_format(const Fields& fields, Layout& layout) {
 }
 
 SpecArray read_common(const Fields& fields) {
-  SpecArray array;
-  if (fields.contains("dtype")) array.dtype = dtype_named(required_text(fields, "dtype"));
+  SpecArray array{.is_typed = fields.contains("dtype")};
+  if (array.is_typed) array.dtype = dtype_named(required_text(fields, "dtype"));
   for (const Json& extent : fields.contains("shape") ? as_list(fields.at("shape")) : Json::array())
     array.shape.push_back(read_extent(extent));
   if (array.shape.size() > max_axes) throw InputError("it has over 8 axes");

@@ -17,6 +17,7 @@ enum class SpecCheck { tolerance, exact, statistical, histogram };
 
 struct SpecArray {
   DType dtype = DType::f64;
+  bool is_typed = false;           // The spec says which.
   std::vector<std::string> shape;  // Expressions. An empty one is an unknown length.
   Layout layout;
 

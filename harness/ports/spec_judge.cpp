@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "harness/agreement/diagnosis.hpp"
@@ -14,7 +15,6 @@ namespace reprise::harness {
 namespace {
 
 constexpr double least_operations = 16;
-constexpr double most_steps = 1e6;
 constexpr int least_rounds = 2;
 constexpr int most_rounds = 6;
 // More rounds would not widen a limit by so much.
@@ -22,6 +22,18 @@ constexpr double hopeless_strain = 100;
 
 bool has_passed(const Agreements& parts) {
   return parts.front().check.passed;
+}
+
+// Whether it was written as FP32: no value has more bits, and some use the last few.
+bool holds_singles(const Array& array) {
+  if (array.spec().dtype != DType::f64) return false;
+  constexpr std::uint64_t past_single = (std::uint64_t{1} << 29) - 1;
+  std::uint64_t bits = 0;
+  for (const double value : array.values<double>())
+    bits |= std::isfinite(value) && (value != std::trunc(value) || std::abs(value) > 0x1p24)
+                ? std::bit_cast<std::uint64_t>(value)
+                : 0;
+  return (bits & past_single) == 0 && (bits >> 29 & 0xf) != 0;
 }
 
 }  // namespace
@@ -63,23 +75,34 @@ Agreements judge_output(const Spec& spec, const std::string& name, const Array& 
 
 Verdict SpecJudge::verdict(const Evidence& evidence, std::optional<DType> precision) {
   Verdict verdict;
+  bool has_content = false;
   for (const auto& [name, output] : spec_.outputs) {
+    has_content |= output.layout.format != FileFormat::verbatim;
     if (output.estimated()) continue;
-    for (Agreement& part : judge(name, evidence, accuracy_of(output, precision))) {
+    const bool is_single =
+        !precision && !output.is_typed && holds_singles(evidence.expected->at(name));
+    for (Agreement& part :
+         judge(name, evidence, accuracy_of(output, is_single ? DType::f32 : precision))) {
+      has_content |= part.real_values > 0 || !part.check.passed;
       verdict.checks.push_back(part.check);
       std::ranges::move(part.diagnosis, std::back_inserter(verdict.diagnosis));
       if (!part.picture.empty()) verdict.error_pictures[name] = std::move(part.picture);
     }
   }
+  if (!has_content)
+    verdict.checks.push_back(
+        undecided(
+            "outputs",
+            "nothing was compared: the reference printed nothing, or only lines that are ignored")
+            .check);
   return verdict;
 }
 
 // A whole number that shapes no array may count steps.
-double SpecJudge::steps() const {
-  double most = 1;
+double SpecJudge::with_steps(double operations, const std::string& output, Spread& spread) const {
   for (const auto& [name, value] : parameters_) {
     const auto* count = std::get_if<std::int64_t>(&value);
-    if (count == nullptr) continue;
+    if (count == nullptr || static_cast<double>(*count) <= operations) continue;
     Values others = parameters_;
     others[name] = *count + 1024;
     const auto is_shaped = [&](const auto& entry) {
@@ -89,10 +112,10 @@ double SpecJudge::steps() const {
       });
     };
     if (std::ranges::none_of(spec_.inputs, is_shaped) &&
-        std::ranges::none_of(spec_.outputs, is_shaped))
-      most = std::max(most, static_cast<double>(*count));
+        std::ranges::none_of(spec_.outputs, is_shaped) && spread.counts_steps(name, output))
+      operations = static_cast<double>(*count);
   }
-  return std::min(most, most_steps);
+  return operations;
 }
 
 // Along an axis, or over all that an input has for each element of the output.
@@ -111,6 +134,19 @@ double SpecJudge::longest_sum(const std::string& name, const Evidence& evidence)
     }
   }
   return most;
+}
+
+// Files that the spec does not describe cannot be moved, and may be ill-conditioned.
+void SpecJudge::doubt_unmeasured(Agreements& parts, const Arrays& inputs, DType precision) const {
+  if (inputs.size() == spec_.inputs.size()) return;
+  for (Agreement& part : parts) {
+    if (!part.check.failed() ||
+        !(part.check.error.value_or(1) < 4 * std::sqrt(roundoff_of(precision))))
+      continue;
+    part.check.undecided = true;
+    part.check.detail +=
+        R"(. The limit could not be measured: describe the files of make_inputs under "inputs", or give --rtol)";
+  }
 }
 
 // From the strictest limit on, each step takes more runs of the reference and allows a little more.
@@ -145,16 +181,19 @@ Agreements SpecJudge::judge(const std::string& name, const Evidence& evidence, A
   }
   const double longest = longest_sum(name, evidence);
   accuracy.likely_operations =
-      std::max({least_operations, steps(), std::min(longest, spread.fan(name).value_or(longest))});
+      with_steps(std::max(least_operations, std::min(longest, spread.fan(name).value_or(longest))),
+                 name, spread);
   for (int rounds = spread.rounds();; ++rounds) {
     if (rounds > 0) accuracy.measured = spread.of(name);
     parts = judged();
     const bool is_hopeless = rounds >= least_rounds && !spread.is_chaotic(name) &&
                              strain(parts.front().check).second > hopeless_strain;
-    if ((has_passed(parts) && (parts.front().check.detail.empty() || rounds >= least_rounds)) ||
+    if ((has_passed(parts) && (!spread.is_chaotic(name) || rounds >= least_rounds)) ||
         is_hopeless || rounds == most_rounds || !spread.widen())
-      return parts;
+      break;
   }
+  if (!accuracy.measured) doubt_unmeasured(parts, evidence.inputs, accuracy.precision);
+  return parts;
 }
 
 }  // namespace reprise::harness

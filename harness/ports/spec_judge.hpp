@@ -27,7 +27,8 @@ class SpecJudge {
 
  private:
   Agreements judge(const std::string& name, const Evidence& evidence, Accuracy accuracy);
-  double steps() const;
+  double with_steps(double operations, const std::string& output, Spread& spread) const;
+  void doubt_unmeasured(Agreements& parts, const Arrays& inputs, DType precision) const;
   double longest_sum(const std::string& name, const Evidence& evidence) const;
 
   const Spec& spec_;

@@ -97,12 +97,12 @@ class OwnProblem : public Problem {
         evidence.inputs, [](const auto& input) { return count_nan(input.second) > 0; });
     Verdict verdict;
     for (const auto& [name, array] : evidence.outputs) {
-      const auto count = static_cast<double>(array.spec().count());
+      const double count = std::max(1.0, static_cast<double>(array.spec().count()));
       const bool is_masked =
           is_given_nan || std::isnan(spec_.outputs.at(name).fill_value.value_or(0));
       verdict.checks.push_back(check_bound(
           name, Against::oracle, count_nan(array),
-          {is_masked ? std::max(0.0, count - 1) : std::floor(count / 2), 1, "the count of NaN"},
+          {is_masked ? 1 - 0.5 / count : 0.5, count, "the share of NaN"},
           name +
               (is_masked
                    ? " holds only NaN"

@@ -41,9 +41,20 @@ bool moves_outward(double value, int round) {
   return (SplitMix(round).bits(std::bit_cast<std::uint64_t>(std::abs(value))) & 1) != 0;
 }
 
+// Such as 0.5 or 3. It was not rounded, and may lie exactly on a threshold.
+bool is_exact(double value, DType dtype) {
+  constexpr std::uint64_t last_bits = (std::uint64_t{1} << 40) - 1;
+  return !std::isfinite(value) ||
+         (element_bytes(dtype) > 2 && (std::bit_cast<std::uint64_t>(value) & last_bits) == 0) ||
+         (value == std::trunc(value) && std::abs(value) < 0x1p24);
+}
+
 // The two lie exactly opposite each other.
-std::pair<Array, Array> moved_both_ways(const Array& array, double step, int round) {
-  const Array outward = widened(changed(array, [&](double value) { return value * (1 + step); }));
+std::pair<Array, Array> moved_both_ways(const Array& array, double step, int round,
+                                        bool exact_ones_too) {
+  const Array outward = widened(changed(array, [&](double value) {
+    return exact_ones_too || !is_exact(value, array.spec().dtype) ? value * (1 + step) : value;
+  }));
   const Array one = widened(array);
   const Array other = one.clone();
   for (std::size_t i = 0; i < numbers_in(one).size(); ++i) {
@@ -102,11 +113,10 @@ Spread::Spread(Arrays inputs, Values parameters, Arrays expected, DType precisio
   for (const auto& [name, array] : inputs_) {
     if (is_integer(array.spec().dtype)) continue;
     const Array wide = widened(array);
-    if (std::ranges::none_of(numbers_in(wide), [](double value) {
-          return finite_or_zero(value - std::trunc(value)) != 0 || std::abs(value) > 0x1p24;
+    if (!std::ranges::all_of(numbers_in(wide), [dtype = array.spec().dtype](double value) {
+          return is_exact(value, dtype);
         }))
-      continue;
-    movable_.push_back(name);
+      movable_.push_back(name);
     step_ = std::max(step_, least_step_roundoffs * roundoff_of(array.spec().dtype));
     for (const double value : numbers_in(wide))
       largest_input_ = std::max(largest_input_, finite_or_zero(std::abs(value)));
@@ -147,6 +157,20 @@ std::optional<double> Spread::fan(const std::string& output) {
     touched += std::abs(probed->at(i) - expected_.at(output).at(i)) > 0 ? 1 : 0;
   if (touched == 0) return spec.count() > count ? std::nullopt : std::optional(1.0);
   return touched * std::max(1.0, static_cast<double>(spec.count()) / static_cast<double>(count));
+}
+
+bool Spread::counts_steps(const std::string& parameter, const std::string& output) {
+  if (!one_less_.contains(parameter)) {
+    Values parameters = parameters_;
+    --std::get<std::int64_t>(parameters.at(parameter));
+    one_less_[parameter] = rerun_(inputs_, parameters);
+  }
+  const Array* other = usable(one_less_[parameter], output);
+  if (other == nullptr) return true;
+  double change = 0;
+  for (std::int64_t i = 0; i < other->spec().count(); ++i)
+    change = std::max(change, finite_or_zero(std::abs(other->at(i) - expected_.at(output).at(i))));
+  return change > 0 && change < 0.25 * largest_in(expected_.at(output));
 }
 
 std::string Spread::coarser_precision(const std::string& output, const Array& got) {
@@ -196,9 +220,13 @@ bool Spread::widen() {
   std::pair parameters{parameters_, parameters_};
   // Else a single input would give the same two runs in every round.
   const double step = step_ * (1 + rounds_ / 4.0);
-  for (const std::string& name : movable_)
+  bool has_moved = false;
+  for (const auto& [name, array] : inputs_) {
+    if (is_integer(array.spec().dtype)) continue;
     std::tie(inputs.first.at(name), inputs.second.at(name)) =
-        moved_both_ways(inputs_.at(name), step, rounds_);
+        moved_both_ways(array, step, rounds_, movable_.empty());
+    has_moved = true;
+  }
   for (const auto& [name, value] : movable_.empty() ? parameters_ : Values()) {
     const auto* real = std::get_if<double>(&value);
     if (real == nullptr) continue;
@@ -206,7 +234,7 @@ bool Spread::widen() {
     parameters.first.at(name) = *real + shift;
     parameters.second.at(name) = *real - shift;
   }
-  if (movable_.empty() && parameters.first == parameters_) return false;
+  if (!has_moved && parameters.first == parameters_) return false;
   ++rounds_;
   const std::optional<Arrays> one_way = rerun_(inputs.first, parameters.first);
   if (!one_way) return false;
@@ -214,11 +242,11 @@ bool Spread::widen() {
   return true;
 }
 
-// A parameter may set a count, as a time step does, and then jumps on one side. That is no
-// rounding.
+// Exact inputs and parameters are moved only if nothing else can be. They may set a count, as a
+// time step does, and then jump on one side. That is no rounding.
 void Spread::note(const std::optional<Arrays>& one_way, const std::optional<Arrays>& other_way,
                   double step) {
-  const bool by_parameters = movable_.empty();
+  const bool are_exact = movable_.empty();
   runs_ += other_way ? 2 : 0;
   for (const auto& [name, expected] : expected_) {
     const Array* one = usable(one_way, name);
@@ -230,9 +258,8 @@ void Spread::note(const std::optional<Arrays>& one_way, const std::optional<Arra
       const Complex a = one->at(i) - expected.at(i);
       const Complex b = other->at(i) - expected.at(i);
       const double lesser = std::min(std::abs(a), std::abs(b));
-      const double gain = (by_parameters ? lesser : std::abs(a - b) / 2) / step;
-      const double scatter =
-          by_parameters ? std::min(2 * lesser, std::abs(a + b)) : std::abs(a + b);
+      const double gain = (are_exact ? lesser : std::abs(a - b) / 2) / step;
+      const double scatter = are_exact ? std::min(2 * lesser, std::abs(a + b)) : std::abs(a + b);
       responses[i] = {std::max(responses[i].gain, finite_or_zero(gain)),
                       std::max(responses[i].scatter, finite_or_zero(scatter))};
     }

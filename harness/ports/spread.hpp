@@ -24,6 +24,10 @@ class Spread {
   // run.
   std::optional<double> fan(const std::string& output);
 
+  // Whether one less of it changes the output a little: a bound that is not reached changes
+  // nothing, and a seed everything. It takes one run.
+  bool counts_steps(const std::string& parameter, const std::string& output);
+
   // The coarser precision to which the port seems to round its inputs, if any. It takes up to two
   // runs.
   std::string coarser_precision(const std::string& output, const Array& got);
@@ -45,7 +49,7 @@ class Spread {
   Arrays expected_;
   DType precision_;
   Rerun rerun_;
-  std::vector<std::string> movable_;  // The inputs that hold more than whole numbers.
+  std::vector<std::string> movable_;  // The inputs that hold values which may have been rounded.
   double step_;
   double largest_input_ = 0;
   int rounds_ = 0;
@@ -53,6 +57,7 @@ class Spread {
   std::map<std::string, std::vector<Response>> responses_;
   std::map<std::string, std::vector<Response>> blurred_;  // Of the chaotic outputs.
   std::map<int, std::optional<Arrays>> by_bits_;          // The outputs for inputs of so many bits.
+  std::map<std::string, std::optional<Arrays>> one_less_;
   std::optional<std::optional<Arrays>> probed_;
 };
 

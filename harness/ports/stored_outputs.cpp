@@ -14,6 +14,8 @@
 #include "harness/ports/exchange.hpp"
 #include "harness/ports/spec_judge.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/json.hpp"
+#include "harness/support/text.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -42,12 +44,27 @@ Agreement judge_variable(const std::string& name, const Variable& got, const Var
         name, fmt::format("{} was not read, as {}; --ignore NAME leaves it out", name,
                           expected.unreadable.empty() ? got.unreadable : expected.unreadable));
   }
+  if (got.is_text && expected.is_text) {
+    const Array ours = read_whole(got);
+    const Array theirs = read_whole(expected);
+    if (ours.bytes() != theirs.bytes()) {
+      const std::size_t at =
+          std::ranges::mismatch(ours.bytes(), theirs.bytes()).in1 - ours.bytes().begin();
+      const std::size_t start = ours.bytes().substr(0, at).rfind('\n') + 1;
+      const auto string = [&](std::string_view text) {
+        return text.substr(start, text.find('\n', start) - start);
+      };
+      return mismatch(name, fmt::format("{} has '{:.100}', expected '{:.100}'", name,
+                                        string(ours.bytes()), string(theirs.bytes())));
+    }
+  }
   return judge_array(name, got, expected, accuracy_for(expected.spec.dtype, reading));
 }
 
 // An attribute may be a result, such as the time of a snapshot, or a remark on the run.
 void add_attribute(const std::string& name, const Variable* got, const Variable& expected,
                    const Reading& reading, Agreements& all) {
+  if (got == nullptr && expected.is_text) return;
   const Check check = got == nullptr ? Check{.detail = name + " is missing"}
                                      : judge_variable(name, *got, expected, reading).check;
   if (!check.passed)
@@ -64,7 +81,7 @@ Agreements judge_variables(const FilePair& files, const Variables& got, const Va
   };
   // A file that holds one array alone does not name it.
   if (arrays(got) == 1 && arrays(expected) == 1 &&
-      (got.front().name.empty() || expected.front().name.empty())) {
+      (got.back().name.empty() || expected.back().name.empty())) {
     const auto only = [](const Variables& all) {
       return *std::ranges::find_if_not(all, &Variable::is_attribute);
     };
@@ -97,11 +114,26 @@ Variables open_described(const Path& path, FileFormat format, const ArraySpec& s
   return {only};
 }
 
+// A value on each line.
+std::optional<std::string> sorted_json(const Path& path) {
+  try {
+    if (!same_name(path.extension().string(), ".json")) return std::nullopt;
+    return nlohmann::json(read_json(path, max_text_bytes)).dump(0);
+  } catch (const InputError&) {
+    return std::nullopt;  // Python writes NaN, which is no JSON. It is then a log.
+  }
+}
+
 Agreements judge_with_text(const FilePair& files, FileFormat got_format, FileFormat expected_format,
                            const Reading& reading) {
   Accuracy accuracy = accuracy_for(DType::f64, reading);
   if (got_format == expected_format) {
     accuracy.may_be_single = !reading.precision;
+    const std::optional<std::string> ours = sorted_json(files.got);
+    const std::optional<std::string> theirs = ours ? sorted_json(files.expected) : std::nullopt;
+    if (ours && theirs)
+      return judge_text(files.name + ", with its keys sorted", *ours, *theirs, accuracy,
+                        reading.is_ignored);
     return judge_text(files.name, read_file(files.got, max_text_bytes),
                       read_file(files.expected, max_text_bytes), accuracy, reading.is_ignored);
   }

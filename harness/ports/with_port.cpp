@@ -228,6 +228,7 @@ class Ported : public Problem {
       for (const auto& [name, array] : arrays) {
         Layout layout = porting().layout_of(name);
         layout.file.clear();  // Several may share one.
+        if (layout.format != FileFormat::hdf5) layout.variable.clear();
         write_array(folder / part / file_name(name, layout), name, array, layout);
       }
     };

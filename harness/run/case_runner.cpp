@@ -224,7 +224,7 @@ class CaseRunner {
 
   // The time limit is the port's. Its checks run it again, and the reference many times.
   void announce_checks(const Implementation& implementation, double first_seconds) {
-    constexpr double most_reruns = 30;
+    constexpr double most_reruns = 40;
     Activity next{current_, implementation.name + ": checking"};
     if (current_ == 0) reference_seconds_ = first_seconds;
     if (implementation.role == Role::port)

@@ -39,13 +39,15 @@ bool has(const std::string& text, std::initializer_list<const char*> words) {
 }
 
 // Libraries read spare memory and race on purpose. A stray access in one is still the caller's.
-bool is_a_vendors(const Entry& entry) {
-  return std::ranges::any_of(entry, [](const std::string& line) {
-    return has(line,
-               {"libcublas", "libcufft", "libcusolver", "libcusparse", "libcurand", "libcudnn",
-                "libcutensor", "libnccl", " cub::", " at::native::", " cutlass::"}) &&
-           !line.starts_with("Device Frame");
-  });
+// CUB's parts are built into the user's own kernels, where a race is the user's.
+bool is_a_vendors(const std::string& tool, const Entry& entry) {
+  return tool != "memcheck" && std::ranges::any_of(entry, [&](const std::string& line) {
+           return has(line, {"libcublas", "libcufft", "libcusolver", "libcusparse", "libcurand",
+                             "libcudnn", "libcutensor", "libnccl", " at::native::"}) ||
+                  (tool == "initcheck" &&
+                   has(line, {" cub::Device", "_NS::Device", " cub::detail::"}) &&
+                   has(line, {"Kernel"}));
+         });
 }
 
 // Its heading, with the lines that name the kernel and the place.
@@ -80,7 +82,7 @@ std::optional<Check> run_tool(const Path& sanitizer, const std::string& tool, Ca
       supervisor.call_under(words, task, task.port->time_limit);
   std::optional<Check> check =
       read_sanitizer_log(tool, std::filesystem::exists(log) ? read_file(log, max_text_bytes) : "");
-  return check && mishap && (check->passed || !check->error) ? unfinished(tool, *mishap) : check;
+  return mishap && (!check || check->passed || !check->error) ? unfinished(tool, *mishap) : check;
 }
 
 }  // namespace
@@ -104,16 +106,20 @@ std::optional<Check> read_sanitizer_log(const std::string& tool, std::string_vie
   Check check{
       .name = tool, .error = 0, .passed = true, .reason = "compute-sanitizer finds nothing"};
   bool has_ended = false;
+  bool is_without_cuda = false;
   for (const Entry& entry : entries_of(log)) {
     const std::string& heading = entry.front();
-    if (has(heading, {"before first instrumented API call"})) return std::nullopt;
+    if (has(heading, {"before first instrumented API call"})) {
+      is_without_cuda = true;
+      continue;
+    }
     has_ended |= has(heading, {" SUMMARY:"});
     const bool is_warning = heading.starts_with("Warning");
     const bool names_a_kernel =
         has(heading, {"Race reported"}) || (entry.size() > 1 && entry[1].starts_with("at "));
     if (!names_a_kernel && has(heading, {"Error:"}) && check.passed)
       return unfinished(tool, printable(heading));
-    if (!names_a_kernel || (tool != "memcheck" && is_a_vendors(entry))) continue;
+    if (!names_a_kernel || is_a_vendors(tool, entry)) continue;
     if (check.passed || (check.undecided && !is_warning)) {
       check.detail = fmt::format("compute-sanitizer's {}: {}", tool, summary_of(entry));
       check.undecided = is_warning;
@@ -121,6 +127,7 @@ std::optional<Check> read_sanitizer_log(const std::string& tool, std::string_vie
     check.passed = false;
     ++*check.error;
   }
+  if (is_without_cuda && !has_ended && check.passed) return std::nullopt;
   if (check.undecided) check.detail += "; if that is harmless, --no-sanitizer leaves it out";
   return has_ended || !check.passed ? check : unfinished(tool, "it wrote no summary");
 }

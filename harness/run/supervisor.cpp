@@ -97,10 +97,11 @@ Machine Supervisor::probe(bool with_gpu, std::optional<int> device) {
 
 std::optional<std::string> Supervisor::call_under(const std::vector<std::string>& tool,
                                                   const Case& task, double time_limit) {
-  return employ(
-             {.task = task, .options = options_, .is_sanitized = true}, time_limit, false,
-             [](const std::string& /*activity*/) {}, tool)
-      .mishap;
+  const auto [last, mishap] = employ(
+      {.task = task, .options = options_, .is_sanitized = true}, time_limit, false,
+      [](const std::string& /*activity*/) {}, tool);
+  // The status is the tool's own.
+  return last.final && !last.error && !last.bad_input ? std::nullopt : mishap;
 }
 
 CaseOutcome Supervisor::run(const PreparedCase& prepared, const Machine& machine,

@@ -131,7 +131,7 @@ std::vector<std::size_t> cases_to_sanitize(const std::vector<const PreparedCase*
     });
   };
   const std::size_t small = std::ranges::min(
-      positions, {}, [&](std::size_t i) { return std::pair(work(i) < 2, work(i)); });
+      positions, {}, [&](std::size_t i) { return std::pair(work(i) < warp, work(i)); });
   const std::size_t edge = std::ranges::max(positions, {}, [&](std::size_t i) {
     const bool is_quick = work(i) <= most_watched_work;
     return std::tuple(i != small, is_quick, ragged_sizes(i), is_quick ? work(i) : -work(i));

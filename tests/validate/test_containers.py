@@ -73,3 +73,31 @@ def test_a_declared_fill_value_sets_no_scale(reprise, folders, kind):
             folder / "out", kind, {"heat": np.ma.array(FIELDS["heat"] + offset, mask=land)}, 7654321
         )
     assert_caught(compare(reprise), "out:heat")
+
+
+def test_links_strings_records_and_units_of_hdf5(reprise, folders):
+    needs_library("hdf5")
+    h5py = pytest.importorskip("h5py")
+
+    def write(folder, last="a", method=b"euler", width=8, z=3, units="m"):
+        with h5py.File(folder / "out.h5", "w") as file:
+            file.update({"a/u": [1.5], "b/u": [2.5], "last": h5py.SoftLink(f"/{last}")})
+            file["method"] = np.array([method], f"S{width}")
+            file["bodies"] = np.array([([1, 2, z], b"H")], [("x", "f8", 3), ("kind", "S2")])
+            file["a/u"].attrs["units"] = units
+
+    write(folders[0])
+    write(folders[1], width=20)
+    assert compare(reprise).status == 0
+    write(folders[1], last="b", method=b"rk4", z=4)
+    assert_caught(compare(reprise), "last/u[0] is 2.5", "'rk4', expected 'euler'", "bodies.x[0, 2]")
+    write(folders[1], units="km")
+    assert compare(reprise).status == 4
+
+
+def test_each_file_may_declare_its_own_fill_value(reprise, folders):
+    for folder, fill in zip(folders, (-999, np.nan), strict=True):
+        save(folder / "out", "NETCDF4", {"u": np.ma.array([1.5, 2.5], mask=[0, 1])}, fill)
+    assert compare(reprise).status == 0
+    save(folders[1] / "out", "NETCDF4", {"u": np.ma.array([1.5, 2.5], mask=[1, 1])}, np.nan)
+    assert_caught(compare(reprise))

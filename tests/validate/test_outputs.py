@@ -109,7 +109,7 @@ def test_raw_files_need_a_type(reprise, folders, tmp_path):
     assert "--spec" in said(refused)
     (tmp_path / "spec.json").write_text(json.dumps({"outputs": {"t": {"shape": [2, 3]}}}))
     assert compare(reprise, "--spec=spec.json").status == 0
-    assert compare(reprise, "--dtype=f64", "--shape=2,3").status == 0
+    assert compare(reprise, "--dtype=float64", "--shape=2,3").status == 0
     assert_caught(compare(reprise, "--dtype=f64", "--shape=2,3", "--order=C"), "transposed")
     TABLE.tofile(folders[0] / "t.bin")
     assert compare(reprise, "--dtype=f64", "--shape=2,3", "--order=C").status == 0

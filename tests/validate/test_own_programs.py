@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from support.containers import LIBRARY
@@ -269,6 +270,46 @@ def test_a_step_that_sets_a_count_excuses_no_missing_step(reprise):
             reprise, source, arguments="{dt} {folder}", parameters={"dt": 0.001}, outputs={"y": {}}
         )
     )
+
+
+def test_zeros_do_not_pass_for_chaos(reprise):
+    source = LOGISTIC.replace("START", "load('x')").replace("FAULT", "0")
+    source = source.replace("path[-KEPT:]", "path[:-8] + [0] * 8 if is_port else path")
+    assert_caught(check(reprise, source, inputs={"x": {}}, outputs={"path": {"shape": 400}}))
+
+
+def test_a_tie_of_exact_inputs_is_not_excused(reprise):
+    np.save(reprise.folder / "x.npy", np.arange(200) % 10 / 2)
+    source = 'x = load("x")\nsave("y", x * (x >= 3 if is_port else x > 3))'
+    assert_caught(
+        check(reprise, source, inputs={"x": {"file": "x.npy"}}, outputs={"y": {"shape": 200}})
+    )
+
+
+def test_a_number_that_counts_no_steps_widens_no_limit(reprise):
+    source = 'save("y", load("x") * (1 + 5e-5 * is_port))'
+    assert_caught(
+        check(
+            reprise,
+            source,
+            parameters={"max_iter": 10**6},
+            inputs={"x": f32(99)},
+            outputs={"y": f32(99)},
+        )
+    )
+
+
+def test_an_output_without_a_type_takes_the_references(reprise):
+    source = 'x = load("x")\nsave("y", x * np.float32(1 / 3) if is_port else x / 3)'
+    assert_passes(check(reprise, source, inputs={"x": f32(99)}, outputs={"y": {"shape": 99}}))
+
+
+def test_programs_that_print_nothing_do_not_pass(reprise):
+    result = check(
+        reprise, 'print("Time", 1 + is_port)', ignore="Time", outputs={"log": {"format": "stdout"}}
+    )
+    assert result.status == 4
+    assert "nothing was compared" in said(result)
 
 
 @pytest.fixture

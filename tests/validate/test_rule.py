@@ -32,7 +32,7 @@ def changed(array, index, value):
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize(
-    "fill", [9.96921e36, 1e20, -1e34, -9.99e33, -9.99e8, -9999, 1.267e30, np.nan]
+    "fill", [9.96921e36, 1e20, -1e34, -9.99e33, -9.99e8, -9999, 1e7, 1.267e30, np.nan]
 )
 def test_a_fill_value_must_match_and_sets_no_scale(judge, fill, dtype):
     sea = changed(SEA, np.s_[0, :3], fill).astype(dtype)
@@ -76,12 +76,31 @@ def test_the_spectrum_of_a_constant_may_be_noise_beside_its_peak(judge):
     assert judge(np.fft.fft(np.ones(999)), changed(np.zeros(999, complex), 0, 999)).status == 0
 
 
+def test_one_peak_does_not_make_its_row_another_quantity(judge):
+    noise = 1e-10 * RANDOM.random((2, 32, 32))
+    assert judge(*changed(noise, np.s_[:, 0, 0], 1234567.8)).status == 0
+
+
 def test_flushed_elements_fail(judge):
     weights = np.exp(4 * RANDOM.standard_normal(4096))
     softmax = (weights / weights.sum()).astype("f4")
     result = judge(changed(softmax, softmax < 1e-5, 0), softmax)
     assert result.status == 1
     assert "flushed" in said(result)
+
+
+def test_a_quantity_along_any_short_axis_has_its_own_scale(judge):
+    state = (1 + RANDOM.random((20, 15, 8, 30))).astype("f4") * np.float32(1e5)
+    state[:, 1] *= 1e-7
+    assert judge(np.nextafter(state, 0), state).status == 0
+    assert judge(changed(state, np.s_[:, 1], 0), state).status == 1
+
+
+def test_small_errors_that_all_go_one_way_are_no_pass(judge):
+    spectrum = (np.arange(1, 2049.0) ** -3).astype("f4")
+    assert judge(np.where(spectrum < 1e-6, 2 * spectrum, spectrum), spectrum).status == 4
+    chances = changed(np.full(1000, 5e-4, "f2"), 0, 0.5)
+    assert judge(changed(chances, np.s_[1:], 0), chances).status == 4
 
 
 def test_the_option_that_is_named_decides(judge):

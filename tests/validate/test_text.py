@@ -121,3 +121,33 @@ def test_fewer_digits_from_the_port_are_no_pass(judge):
     result = judge("x = 0.333333\n", "x = 0.333333333333333\n")
     assert result.status == 4
     assert "fewer printed digits" in said(result)
+
+
+def test_a_short_format_is_known_by_its_many_numbers(judge):
+    column = [f"{0.1371 * i:.4f}\n" for i in range(1, 20)]
+    assert judge("".join(["0.1372\n", *column[1:]]), "".join(column)).status == 0
+    shifted = [f"{0.1371 * i + 1e-4:.4f}\n" for i in range(1, 20)]
+    assert judge("".join(shifted), "".join(column)).status == 4
+
+
+def test_each_named_row_is_a_quantity(judge):
+    table = "name,value\npressure,101325.25\nviscosity,1.8125e-05\nsteps,100\n"
+    assert judge(table.replace("e-05", "e-02"), table, "--precision=f32").status == 1
+    assert judge(table.replace(",100", ",101"), table, "--precision=f16").status == 1
+
+
+@pytest.mark.parametrize("line", ["ERROR: diverged at step 7", "iterations = 120"])
+def test_a_verdict_above_a_table_is_no_title(judge, line):
+    assert judge(f"{line}\n{PROBE}", PROBE).status == 4
+    assert judge(PROBE, f"{line}\n{PROBE}").status == 4
+
+
+def test_ragged_rows_do_not_wrap(judge):
+    assert judge("1 2\n3 4 5\n6\n", "1\n2 3 4\n5 6\n").status == 4
+
+
+def test_json_may_have_its_keys_in_any_order(reprise, folders):
+    (folders[0] / "out.json").write_text('{"mass": 1.5, "steps": [1, 2]}')
+    for mass, status in ((1.5, 0), (1.6, 1)):
+        (folders[1] / "out.json").write_text(f'{{\n  "steps": [1,2],\n  "mass": {mass}\n}}')
+        assert compare(reprise).status == status
