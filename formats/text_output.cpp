@@ -207,13 +207,14 @@ class TableReader {
 std::vector<TextLine> lines_of(string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<TextLine> lines;
-  const char* feed = text.data() + std::min(text.find('\n'), text.size());
+  std::size_t feed = text.find('\n');  // Sought again only once it is passed.
   for (std::size_t number = 1; !text.empty(); ++number) {
-    if (feed < text.data()) feed = text.data() + std::min(text.find('\n'), text.size());
-    const std::size_t end =
-        std::min<std::size_t>(string_view(text.data(), feed).find('\r'), feed - text.data());
+    const std::size_t end = std::min({text.substr(0, feed).find('\r'), feed, text.size()});
     string_view line = text.substr(0, end);
-    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+    const std::size_t used =
+        std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1));
+    text.remove_prefix(used);
+    if (feed != string_view::npos) feed = used > feed ? text.find('\n') : feed - used;
     if (trimmed(line).empty()) continue;
     line.remove_prefix(line.find_first_not_of(' '));
     lines.push_back({line.substr(0, line.find_last_not_of(' ') + 1), number});

@@ -111,7 +111,8 @@ std::vector<Block> blocks_of(const Shape& shape, std::int64_t compressed_rows) {
 
 void add_attributes(const std::string& owner, const Arrays& attributes, Variables& all) {
   for (const auto& [name, values] : attributes) {
-    if (!name.starts_with('_')) all.push_back(in_memory(owner + "@" + name, values));
+    if (!name.starts_with('_'))
+      all.push_back(in_memory(std::string(owner).append("@").append(name), values));
   }
 }
 

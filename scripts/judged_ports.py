@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 Array = np.ndarray[Any, Any]
-F32, F64 = np.float32, np.float64
+F32: Any = np.float32
+F64: Any = np.float64
 
 
 @dataclass
@@ -30,7 +31,7 @@ class Problem:
 
 def fused(a: Array, b: Array | float, c: Array) -> Array:
     """a b + c with one rounding, or nearly."""
-    wide = F64 if c.dtype == F32 else np.longdouble
+    wide: Any = F64 if c.dtype == F32 else np.longdouble
     return np.asarray(a.astype(wide) * wide(b) + c, c.dtype)
 
 
@@ -41,7 +42,7 @@ def to_bits(values: Array, bits: int) -> Array:
 
 def product(variant: str, a: Array, b: Array) -> Array:
     if variant == "reference":
-        return a.astype(F64) @ b.astype(F64)
+        return np.asarray(a.astype(F64) @ b.astype(F64))
     if variant in ("tf32", "bf16"):
         a, b = (to_bits(matrix, 11 if variant == "tf32" else 8) for matrix in (a, b))
     if variant in ("loop", "fused"):
@@ -50,7 +51,7 @@ def product(variant: str, a: Array, b: Array) -> Array:
             c = fused(a[:, k, None], b[k], c) if variant == "fused" else c + a[:, k, None] * b[k]
         return c
     if variant == "split":
-        return np.sum([a[:, k::4] @ b[k::4] for k in range(4)], axis=0, dtype=F32)
+        return np.asarray(np.sum([a[:, k::4] @ b[k::4] for k in range(4)], axis=0, dtype=F32))
     c = a[:, :-1] @ b[:-1] if variant == "last-term" else a @ b
     if variant == "one-cell":
         c[37, 11] -= a[37, 5] * b[5, 11]
@@ -117,7 +118,7 @@ def convolution(variant: str, signal: Array) -> Array:
         for k in reversed(range(65)):
             shifted = np.roll(pulse, k - 32)
             out = fused(shifted, taps[k], out) if variant == "fused" else out + shifted * taps[k]
-        return out
+        return np.asarray(out)
     out = np.convolve(pulse, taps[1:-1] if variant == "short-kernel" else taps, "same")
     if variant == "cut-off":
         out[np.abs(out) < 1e-9] = 0

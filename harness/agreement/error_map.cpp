@@ -32,6 +32,12 @@ std::pair<double, std::int64_t> largest_beyond(const Variable& got, const Variab
   return largest;
 }
 
+void advance(Shape& index, const Shape& shape) {
+  for (std::size_t axis = shape.size(); axis-- > 0; index[axis] = 0) {
+    if (++index[axis] < shape[axis]) return;
+  }
+}
+
 // The two longest, in order.
 std::vector<std::size_t> longest_axes(const Shape& shape) {
   std::vector<std::size_t> axes;
@@ -68,8 +74,7 @@ ErrorMap::ErrorMap(const Variable& got, const Variable& expected, const Limit& l
       slice = {std::max(slice.error, error), std::max(slice.size, std::abs(piece.values[i]))};
       if (error > unexplained * largest_error && error > limit(piece.first + i, piece.values[i]))
         note_wrong(piece.first + i, index, piece.values[i], piece.errors[i]);
-      for (std::size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];)
-        index[axis] = 0;
+      advance(index, shape);
     }
   });
 }

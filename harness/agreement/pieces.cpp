@@ -20,7 +20,7 @@ struct Side {
 template <class Real>
 double difference(Real got, Real expected) {
   const Real plain = expected < 0 ? expected - got : got - expected;
-  if (plain == plain) return static_cast<double>(plain);
+  if (!std::isnan(plain)) return static_cast<double>(plain);
   return got == expected || (std::isnan(got) && std::isnan(expected)) ? 0 : INFINITY;
 }
 
@@ -45,7 +45,8 @@ std::span<Number> widened(const Side& side, Block piece, std::vector<Number>& bu
   side.values.widen_into(piece.first, std::span(buffer));
   for (const double fill : side.fills) {
     for (Number& number : buffer) {
-      if (number == Number(fill) || (std::isnan(fill) && number != number)) number = INFINITY;
+      if (number == Number(fill) || (std::isnan(fill) && std::isnan(std::real(number))))
+        number = INFINITY;
     }
   }
   return buffer;

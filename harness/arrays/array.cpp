@@ -53,15 +53,15 @@ std::complex<double> as_number(T element) {
 }
 
 template <class Number, class T>
-constexpr auto widened = [](T element) {
-  if constexpr (!std::is_floating_point_v<Number>) {
-    return as_number(element);
-  } else if constexpr (std::is_integral_v<T>) {
+Number widened(T element) {
+  if constexpr (std::is_integral_v<T> && std::is_floating_point_v<Number>) {
     return static_cast<Number>(element);
-  } else {
+  } else if constexpr (std::is_floating_point_v<Number>) {
     return as_number(element).real();
+  } else {
+    return as_number(element);
   }
-};
+}
 
 template <class From, class To>
 void convert(std::span<const From> from, std::span<To> to) {
@@ -121,7 +121,7 @@ template <class Number>
 void Array::widen_into(std::int64_t first, std::span<Number> numbers) const {
   with_any_type(spec_.dtype, [&]<class T>(T) {
     std::ranges::transform(values<const T>().subspan(first, numbers.size()), numbers.begin(),
-                           widened<Number, T>);
+                           [](T element) { return widened<Number>(element); });
   });
 }
 template void Array::widen_into(std::int64_t, std::span<double>) const;

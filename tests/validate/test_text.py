@@ -151,3 +151,8 @@ def test_json_may_have_its_keys_in_any_order(reprise, folders):
     for mass, status in ((1.5, 0), (1.6, 1)):
         (folders[1] / "out.json").write_text(f'{{\n  "steps": [1,2],\n  "mass": {mass}\n}}')
         assert compare(reprise).status == status
+
+
+@pytest.mark.parametrize("end", ["\r", "\r\n", "\n\r"])
+def test_any_line_end_will_do(judge, end):
+    assert judge(LOG.replace("\n", end, 3), LOG).status == 0

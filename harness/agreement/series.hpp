@@ -1,0 +1,31 @@
+// Printed cells that hold one quantity.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/agreement/array_check.hpp"
+
+namespace reprise::harness {
+
+using Cells = std::vector<std::string_view>;
+
+struct Series {
+  std::string name;
+  Cells got;
+  Cells expected;
+  std::vector<std::size_t> lines;  // Of the expected file, for each row.
+  std::size_t width = 1;           // Of a field.
+};
+
+// Adds columns without names, which may be those of one field.
+void add_columns(const std::string& name, std::vector<Series> columns, std::vector<Series>& all);
+
+// One agreement for each. Numbers with under `least_digits` are taken as exact.
+Agreements judge_all(const std::vector<Series>& all, const Accuracy& accuracy, int least_digits);
+
+// Its start, made fit for a message.
+std::string in_quotes(std::string_view text);
+
+}  // namespace reprise::harness
