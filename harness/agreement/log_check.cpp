@@ -72,14 +72,14 @@ class LogReader {
         append(all[places[i]], got, expected, i);
       return;
     }
-    std::vector<Series> columns(
+    std::vector<CellSeries> columns(
         expected.width == got.width ? std::max<std::size_t>(1, got.width) : 1, {name_});
     for (std::size_t i = 0; i < expected.numbers.size(); ++i)
       append(columns[i % columns.size()], got, expected, i);
     add_columns(name_, std::move(columns), all);
   }
 
-  std::vector<Series> all;
+  std::vector<CellSeries> all;
 
  private:
   // A long list within a line is one quantity.
@@ -97,7 +97,7 @@ class LogReader {
     return places;
   }
 
-  static void append(Series& series, const Passage& got, const Passage& expected, std::size_t i) {
+  static void append(CellSeries& series, const Passage& got, const Passage& expected, std::size_t i) {
     series.got.push_back(got.numbers[i]);
     series.expected.push_back(expected.numbers[i]);
     series.lines.push_back(expected.lines[i]);

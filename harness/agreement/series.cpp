@@ -28,7 +28,7 @@ bool is_same_word(string_view a, string_view b) {
   return a == b || (same_name(a, b) && (same_name(a, "true") || same_name(a, "false")));
 }
 
-Agreement judge_series(const Series& series, Accuracy accuracy, int least_digits) {
+Agreement judge_series(const CellSeries& series, Accuracy accuracy, int least_digits) {
   const Place place = [&](std::int64_t cell) {
     return fmt::format(
         "{}, line {}{},", series.name, series.lines[cell / series.width],
@@ -96,27 +96,27 @@ std::string in_quotes(string_view text) {
   return fmt::format("'{}'", printable(std::string(text.substr(0, 100))));
 }
 
-void add_columns(const std::string& name, std::vector<Series> columns, std::vector<Series>& all) {
+void add_columns(const std::string& name, std::vector<CellSeries> columns, std::vector<CellSeries>& all) {
   std::vector<double> sizes;
   sizes.reserve(columns.size());
-  for (const Series& column :
+  for (const CellSeries& column :
        std::span(columns).first(columns.size() > most_quantities ? columns.size() : 0))
     sizes.push_back(largest_of(column.expected));
   if (!is_one_field(sizes)) {
     std::ranges::move(columns, std::back_inserter(all));
     return;
   }
-  Series& field = all.emplace_back(
-      Series{.name = name, .lines = columns.front().lines, .width = columns.size()});
+  CellSeries& field = all.emplace_back(
+      CellSeries{.name = name, .lines = columns.front().lines, .width = columns.size()});
   for (std::size_t row = 0; row < field.lines.size(); ++row) {
-    for (const Series& column : columns) {
+    for (const CellSeries& column : columns) {
       field.got.push_back(column.got[row]);
       field.expected.push_back(column.expected[row]);
     }
   }
 }
 
-Agreements judge_all(const std::vector<Series>& all, const Accuracy& accuracy, int least_digits) {
+Agreements judge_all(const std::vector<CellSeries>& all, const Accuracy& accuracy, int least_digits) {
   Agreements parts(all.size());
   const auto judge = [&](std::int64_t i) {
     parts[i] = judge_series(all[i], accuracy, least_digits);

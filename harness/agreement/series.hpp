@@ -11,7 +11,7 @@ namespace reprise::harness {
 
 using Cells = std::vector<std::string_view>;
 
-struct Series {
+struct CellSeries {
   std::string name;
   Cells got;
   Cells expected;
@@ -20,10 +20,10 @@ struct Series {
 };
 
 // Adds columns without names, which may be those of one field.
-void add_columns(const std::string& name, std::vector<Series> columns, std::vector<Series>& all);
+void add_columns(const std::string& name, std::vector<CellSeries> columns, std::vector<CellSeries>& all);
 
 // One agreement for each. Numbers with under `least_digits` are taken as exact.
-Agreements judge_all(const std::vector<Series>& all, const Accuracy& accuracy, int least_digits);
+Agreements judge_all(const std::vector<CellSeries>& all, const Accuracy& accuracy, int least_digits);
 
 // Its start, made fit for a message.
 std::string in_quotes(std::string_view text);

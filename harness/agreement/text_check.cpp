@@ -43,8 +43,8 @@ std::optional<Agreement> judge_headings(const std::string& name, const Lines& go
 }
 
 // A short table of names with one value each holds another quantity in each row.
-void part_named_rows(std::vector<Series>& columns) {
-  const auto is_numbers = [](const Series& column) {
+void part_named_rows(std::vector<CellSeries>& columns) {
+  const auto is_numbers = [](const CellSeries& column) {
     return std::ranges::any_of(column.expected,
                                [](string_view cell) { return printed_number(cell).has_value(); });
   };
@@ -52,7 +52,7 @@ void part_named_rows(std::vector<Series>& columns) {
       is_numbers(columns.front()) || std::ranges::count_if(columns, is_numbers) != 1)
     return;
   const auto found = std::ranges::find_if(columns, is_numbers);
-  const Series values = std::move(*found);
+  const CellSeries values = std::move(*found);
   columns.erase(found);
   for (std::size_t row = 0; row < values.lines.size(); ++row)
     columns.push_back(
@@ -64,7 +64,7 @@ Agreements judge_cells(const std::string& name, CellTable got, CellTable expecte
   if (got.row_lines.size() != expected.row_lines.size())
     return {mismatch(name, fmt::format("{} has {} rows, expected {}", name, got.row_lines.size(),
                                        expected.row_lines.size()))};
-  std::vector<Series> columns;
+  std::vector<CellSeries> columns;
   std::vector<bool> is_taken(got.columns.size());
   const bool by_name = !got.names.empty() && !expected.names.empty();
   for (std::size_t column = 0; column < expected.columns.size(); ++column) {
@@ -89,7 +89,7 @@ Agreements judge_cells(const std::string& name, CellTable got, CellTable expecte
                        std::move(expected.columns[column]), expected.row_lines});
   }
   part_named_rows(columns);
-  std::vector<Series> all;
+  std::vector<CellSeries> all;
   if (expected.names.empty()) add_columns(name, std::exchange(columns, {}), all);
   Agreements parts =
       judge_all(expected.names.empty() ? all : columns, accuracy, least_digits_in_a_table);
