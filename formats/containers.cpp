@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/gzip_file.hpp"
 #include "formats/libraries.hpp"
+#include "formats/naming.hpp"
 #include "harness/arrays/array_file.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -36,15 +38,6 @@ Library library_for(FileFormat format) {
   }
   throw InputError(
       fmt::format("this build lacks its library: install {} and build again", library.package));
-}
-
-template <class Action>
-auto naming(const char* verb, const Path& path, const Action& action) {
-  try {
-    return action();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot {} '{}': {}", verb, path.string(), error.what()));
-  }
 }
 
 }  // namespace
@@ -78,6 +71,10 @@ std::optional<FileFormat> format_in(const Path& path) {
   if (start.starts_with("\x89HDF")) return named == FileFormat::netcdf ? named : FileFormat::hdf5;
   if (start.starts_with("CDF") && start.size() > 3 && start[3] <= 5) return FileFormat::netcdf;
   if (named && named != FileFormat::text) return named;
+  if (without_gz(path) != path) {
+    start.resize(4096);
+    start.resize(GzipFile(path).read(start).size());
+  }
   const auto is_binary = [](unsigned char byte) {
     return byte < '\b' || (byte > '\r' && byte < '\033');
   };

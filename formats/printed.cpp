@@ -1,5 +1,7 @@
 #include "formats/printed.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -68,8 +70,10 @@ std::optional<double> printed_number(std::string_view word) {
   if (const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
       error == std::errc() && end == word.end())
     return value;
-  if (word.empty() || word.find_first_of("xX") != std::string::npos) return std::nullopt;
+  if (word.empty() || word.ends_with(',') || word.find_first_of("xX") != std::string::npos)
+    return std::nullopt;
   std::string plain(word);
+  for (const std::string_view minus : {"−", "–"}) boost::replace_all(plain, minus, "-");
   for (char& letter : plain)
     letter = letter == 'd' || letter == 'D' ? 'e' : letter == ',' ? '.' : letter;
   // Fortran drops the letter from an exponent of three digits.

@@ -8,7 +8,7 @@
 
 namespace reprise::harness {
 
-// As C, Fortran or a spreadsheet writes one: 1.5D+02, 0.3-100, 1,5, NaN.
+// As C, Fortran or a spreadsheet writes one: 1.5D+02, 0.3-100, 1,5, −2, NaN.
 std::optional<double> printed_number(std::string_view word);
 bool is_printed_integer(std::string_view word);
 // The significant ones.

@@ -3,23 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <functional>
 #include <span>
 
 #include "formats/printed.hpp"
-#include "harness/support/text.hpp"
 
 namespace reprise::harness {
 namespace {
 
 using std::string_view;
-using Cells = std::vector<string_view>;
 
 constexpr std::size_t most_titles = 10;
-
-bool is_space(char letter) {
-  return letter == ' ' || (letter >= '\t' && letter <= '\r');
-}
 
 bool is_digit_at(string_view text, std::size_t at) {
   return at < text.size() && text[at] >= '0' && text[at] <= '9';
@@ -27,12 +20,6 @@ bool is_digit_at(string_view text, std::size_t at) {
 
 bool is_in_a_word(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
-
-string_view trimmed(string_view text) {
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
 }
 
 // Of the number that the text starts with, or 0.
@@ -61,51 +48,15 @@ std::size_t length_of_number(string_view text) {
   return is_fortrans ? end + 4 : end;
 }
 
-// Between semicolons or tabs, a comma may be a decimal one.
-char separator_of(string_view line) {
-  const auto has = [&](string_view part) { return line.find(part) != string_view::npos; };
-  if (has(";")) return ';';
-  if (has(",") && (!has("\t") || has(",\t"))) return ',';
-  return has("\t") ? '\t' : ' ';
-}
-
-// A comment may follow a row, after a space.
-void split(string_view line, char separator, Cells& cells) {
-  cells.clear();
-  // The usual row, several times faster.
-  for (const bool is_plain = separator != ' ' && line.find('"') == string_view::npos; is_plain;) {
-    const std::size_t end = line.find(separator);
-    cells.push_back(trimmed(line.substr(0, end)));
-    if (end == string_view::npos) return;
-    line.remove_prefix(end + 1);
-  }
-  bool quoted = false;
-  std::size_t start = 0;
-  for (std::size_t at = 0; at <= line.size(); ++at) {
-    const bool ends =
-        at == line.size() || (!quoted && at > 0 && is_space(line[at - 1]) && separator == ' ' &&
-                              (line[at] == '#' || line[at] == '!'));
-    quoted ^= !ends && line[at] == '"';
-    if (!ends && (quoted || (separator == ' ' ? !is_space(line[at]) : line[at] != separator)))
-      continue;
-    string_view cell = trimmed(line.substr(start, at - start));
-    if (separator != ' ' || !cell.empty()) {
-      if (cell.size() > 1 && cell.front() == '"' && cell.back() == '"')
-        cell = trimmed(cell.substr(1, cell.size() - 2));
-      cells.push_back(cell);
-    }
-    start = at + 1;
-    if (ends) return;
-  }
-}
-
-bool is_number(string_view cell) {
+// Unlike is_number, this takes no comment: an output's words count.
+bool is_printed_number(string_view cell) {
   return printed_number(cell).has_value();
 }
 
 bool is_header(const Cells& cells) {
   const auto missing = std::ranges::count_if(cells, is_missing_cell);
-  return std::ranges::none_of(cells, is_number) && missing <= 1 && missing < std::ssize(cells);
+  return std::ranges::none_of(cells, is_printed_number) && missing <= 1 &&
+         missing < std::ssize(cells);
 }
 
 // As "t=0.5" or "1.25-2.50" does. Only a log's reading would compare it as a number.
@@ -119,8 +70,7 @@ class TableReader {
     for (const TextLine& line : lines) {
       if (line.text.find_first_not_of(std::array{separator, ' ', '\0'}.data()) == string_view::npos)
         continue;
-      (line.is_comment() && !line.text.starts_with("#N/A") ? table_.headings : rows_)
-          .push_back(line);
+      (line.is_comment() ? table_.headings : rows_).push_back(line);
     }
   }
 
@@ -133,7 +83,7 @@ class TableReader {
     if (first > most_titles + 1 || first == rows_.size()) return std::nullopt;
     for (const TextLine& title : std::span(rows_).first(first)) {
       if (title.number == header_line_) continue;
-      const auto numbers = std::ranges::count_if(cells_of(title), is_number);
+      const auto numbers = std::ranges::count_if(cells_of(title), is_printed_number);
       if (2 * numbers > std::ssize(cells_)) return std::nullopt;
       table_.headings.push_back(title);
     }
@@ -143,7 +93,7 @@ class TableReader {
 
  private:
   const Cells& cells_of(const TextLine& line) {
-    split(line.text, separator_, cells_);
+    split_cells(line.text, separator_, cells_);
     return cells_;
   }
 
@@ -152,7 +102,7 @@ class TableReader {
   std::size_t take_header(std::size_t first) {
     const std::size_t top = first;
     for (std::size_t row = top; row < std::min(rows_.size(), top + most_titles); ++row) {
-      if (std::ranges::any_of(cells_of(rows_[row]), is_number)) break;
+      if (std::ranges::any_of(cells_of(rows_[row]), is_printed_number)) break;
       if (!is_header(cells_)) continue;
       table_.names = cells_;
       header_line_ = rows_[row].number;
@@ -184,7 +134,7 @@ class TableReader {
       table_.row_lines.push_back(row.number);
       for (std::size_t column = 0; const string_view cell : cells_) {
         table_.columns[column++].push_back(cell);
-        if (is_number(cell)) {
+        if (is_printed_number(cell)) {
           has_numbers = true;
         } else if (!is_missing_cell(cell) && (hides_a_number(cell) || table_.names.empty())) {
           return false;
@@ -203,24 +153,6 @@ class TableReader {
 };
 
 }  // namespace
-
-std::vector<TextLine> lines_of(string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  std::vector<TextLine> lines;
-  std::size_t feed = text.find('\n');  // Sought again only once it is passed.
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::size_t end = std::min({text.substr(0, feed).find('\r'), feed, text.size()});
-    string_view line = text.substr(0, end);
-    const std::size_t used =
-        std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1));
-    text.remove_prefix(used);
-    if (feed != string_view::npos) feed = used > feed ? text.find('\n') : feed - used;
-    if (trimmed(line).empty()) continue;
-    line.remove_prefix(line.find_first_not_of(' '));
-    lines.push_back({line.substr(0, line.find_last_not_of(' ') + 1), number});
-  }
-  return lines;
-}
 
 Sentence::Sentence(string_view line) {
   for (std::size_t at = 0; at < line.size();) {
@@ -242,17 +174,8 @@ bool Sentence::is_all_numbers() const {
   return !numbers.empty() && words.find_first_not_of("\1,;\"") == std::string::npos;
 }
 
-bool is_missing_cell(string_view cell) {
-  return cell.empty() ||
-         std::ranges::any_of(std::array{"NA", "N/A", "#N/A", "<NA>", "null", "None", "--"},
-                             [&](const char* word) { return same_name(cell, word); });
-}
-
 std::optional<CellTable> table_in(const std::vector<TextLine>& lines) {
-  const auto last =
-      std::find_if_not(lines.rbegin(), lines.rend(), std::mem_fn(&TextLine::is_comment));
-  if (last == lines.rend()) return std::nullopt;
-  const char separator = separator_of(last->text);
+  const char separator = separator_of(lines);
   std::optional<CellTable> table = TableReader(lines, separator).read();
   // Tabs may only align what spaces part.
   return table || separator == ' ' ? table : TableReader(lines, ' ').read();

@@ -1,8 +1,3 @@
-fmt_dep = dependency('fmt', version: '>=9', include_type: 'system')
-tiff_dep = dependency('libtiff-4', version: '>=4.5', required: get_option('tiff'),
-                      include_type: 'system')
-jpeg_dep = dependency('libturbojpeg', version: '>=2', required: get_option('jpeg'),
-                      include_type: 'system')
 harness_deps = [
   reference_dep,
   gpu_dep,
@@ -78,12 +73,9 @@ harness_sources = files(
   'arrays/array_file.cpp',
   'arrays/dtype.cpp',
   'arrays/hash.cpp',
-  'arrays/decimal_marks.cpp',
-  'arrays/matrix_market.cpp',
   'arrays/merkle.cpp',
   'arrays/npy_header.cpp',
   'arrays/picture.cpp',
-  'arrays/text_table.cpp',
   'checkpoint/file_digests.cpp',
   'checkpoint/journal.cpp',
   'checkpoint/run_folder.cpp',
@@ -121,12 +113,6 @@ harness_sources = files(
   'compare/results.cpp',
   'compare/scope.cpp',
   'compare/trends.cpp',
-  'images/colour.cpp',
-  'images/flat.cpp',
-  'images/image_file.cpp',
-  'images/meta_image.cpp',
-  jpeg_dep.found() ? 'images/jpeg.cpp' : 'images/no_jpeg.cpp',
-  tiff_dep.found() ? ['images/tiff.cpp', 'images/tiff_writer.cpp'] : 'images/no_tiff.cpp',
   'measure/all_cores.cpp',
   'measure/cpu_timer.cpp',
   'measure/energy.cpp',
@@ -190,10 +176,10 @@ harness_sources = files(
   'support/host.cpp',
   'support/host_facts.cpp',
   'support/json.cpp',
-  'support/lines.cpp',
   'support/process.cpp',
   'support/save_folder.cpp',
   'support/text.cpp',
+  'workload/images.cpp',
   'workload/lists.cpp',
   'workload/parameters.cpp',
 )

@@ -122,9 +122,9 @@ ensure_build_tools() {
   need libnetcdf-dev pkg-config netcdf
   need libzip-dev pkg-config libzip
   install_missing || say "going on without HDF5, NetCDF or .npz files"
-  need libassimp-dev pkg-config assimp
+  need libtinyobjloader-dev pkg-config tinyobjloader_double
   need libxrl-dev pkg-config libxrl
-  install_missing || say "going on without mesh files or xraylib's materials"
+  install_missing || say "going on without OBJ files or xraylib's materials"
   need liblua5.4-dev pkg-config lua5.4
   need libturbojpeg0-dev pkg-config libturbojpeg
   need libcpp-httplib-dev pkg-config cpp-httplib
@@ -144,7 +144,7 @@ configure() {
   # A folder that an earlier release configured would not take this default.
   options=(-Dpkgconfig.relocatable=true "${options[@]}" "${@:2}")
   state="$(command -v nvcc meson; pkg-config --modversion gmock 2>/dev/null; \
-    for library in libtiff-4 hdf5 netcdf libzip assimp libxrl lua5.4 libturbojpeg cpp-httplib clp; do \
+    for library in libtiff-4 hdf5 netcdf libzip tinyobjloader_double libxrl lua5.4 libturbojpeg cpp-httplib clp; do \
       pkg-config --modversion $library 2>/dev/null; done; \
     ls /usr/lib/llvm-19/include 2>/dev/null; \
     nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null; echo "${options[*]}")"

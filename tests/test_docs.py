@@ -50,7 +50,7 @@ SHORTENED = {
 }
 # What the reader is asked to do between two commands.
 FILL_STARTER = f"sed -i 's/{PYTHON_ZEROS}/{PYTHON_SUM}/' mine/port.py"
-NEEDS = {".tif": "libtiff-4", ".stl": "assimp", "cost ": "clp"}
+NEEDS = {".tif": "libtiff-4", "cost ": "clp"}
 WITHOUT_GPU = {
     "README",
     "comparing",

@@ -58,3 +58,21 @@ def test_no_include_points_the_wrong_way():
 )
 def test_such_an_include_would_be_found(source, header):
     assert fault(source, header)
+
+
+def test_no_two_files_define_a_type_of_one_name():
+    """The linker would merge their templates in silence, and memory would be overrun."""
+    files = {}
+    for path in (path for top in ("harness", "formats") for path in (ROOT / top).rglob("*.[ch]pp")):
+        spaces = []
+        for line in path.read_text().splitlines():
+            if opened := re.match(r"namespace ?([\w:]*) \{$", line):
+                spaces.append(opened[1])
+            elif line.startswith("}  // namespace"):
+                spaces.pop()
+            elif all(spaces) and (
+                kind := re.match(r"(?:struct|class|enum class) (\w+) [:{]", line)
+            ):
+                files.setdefault("::".join([*spaces, kind[1]]), []).append(path.name)
+    assert files["reprise::harness::Array"] == ["array.hpp"]
+    assert {name: found for name, found in files.items() if len(found) > 1} == {}

@@ -5,11 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/text.hpp"
 #include "harness/agreement/array_check.hpp"
 
 namespace reprise::harness {
-
-using Cells = std::vector<std::string_view>;
 
 struct CellSeries {
   std::string name;
@@ -20,10 +19,12 @@ struct CellSeries {
 };
 
 // Adds columns without names, which may be those of one field.
-void add_columns(const std::string& name, std::vector<CellSeries> columns, std::vector<CellSeries>& all);
+void add_columns(const std::string& name, std::vector<CellSeries> columns,
+                 std::vector<CellSeries>& all);
 
 // One agreement for each. Numbers with under `least_digits` are taken as exact.
-Agreements judge_all(const std::vector<CellSeries>& all, const Accuracy& accuracy, int least_digits);
+Agreements judge_all(const std::vector<CellSeries>& all, const Accuracy& accuracy,
+                     int least_digits);
 
 // Its start, made fit for a message.
 std::string in_quotes(std::string_view text);

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "formats/line_filter.hpp"
-#include "formats/text_output.hpp"
+#include "formats/text.hpp"
 #include "harness/agreement/estimate.hpp"
 #include "harness/arrays/array_file.hpp"
 #include "harness/arrays/hash.hpp"

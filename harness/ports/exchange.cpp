@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "formats/containers.hpp"
-#include "formats/text_output.hpp"
-#include "harness/arrays/text_table.hpp"
+#include "formats/number_list.hpp"
+#include "formats/text.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
@@ -37,11 +37,11 @@ ArraySpec with_count(ArraySpec spec, std::int64_t count) {
 }
 
 // One list of values, however it is wrapped, is in Fortran's order. A matrix may also be a table.
-Array read_text(const Path& path, const ArraySpec& spec, bool is_column_major) {
+Array read_values(const Path& path, const ArraySpec& spec, bool is_column_major) {
   if (!spec.is_known() && std::filesystem::file_size(path) < 4096 &&
       read_file(path, 4096).find_first_of("0123456789") == std::string::npos)
     return Array(with_count(spec, 0));
-  Array values = read_text_table(path).values;
+  Array values = read_number_list(path);
   if (squeezed(spec.shape).size() == 2 && squeezed(values.spec().shape).size() == 2) return values;
   const ArraySpec wanted = with_count(spec, values.spec().count());
   if (values.spec().count() != wanted.count()) return values;
@@ -109,7 +109,8 @@ void write_array(const Path& path, const std::string& name, const Array& array,
     case FileFormat::verbatim: return write_atomically(path, {stored.bytes()});
     case FileFormat::text:
       return write_atomically(
-          path, {format_text_table(is_list ? stored.reshaped({array.spec().count(), 1}) : stored)});
+          path,
+          {format_number_list(is_list ? stored.reshaped({array.spec().count(), 1}) : stored)});
     default:
       write_variable(path, layout.format, layout.variable.empty() ? name : layout.variable, stored);
   }
@@ -122,7 +123,7 @@ Variable open_array(const Path& path, const std::string& name, const ArraySpec& 
     case FileFormat::raw:
       return open_raw(path, with_count(spec, raw_bytes(path) / element_bytes(spec.dtype)),
                       is_column_major);
-    case FileFormat::text: return in_memory(name, read_text(path, spec, is_column_major));
+    case FileFormat::text: return in_memory(name, read_values(path, spec, is_column_major));
     case FileFormat::verbatim: return of_text(name, read_file(path, max_text_bytes));
     default: return choose(open_variables(path, layout.format), path, name, layout);
   }

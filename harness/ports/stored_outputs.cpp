@@ -6,11 +6,12 @@
 #include <functional>
 
 #include "formats/containers.hpp"
+#include "formats/gzip_file.hpp"
+#include "formats/number_list.hpp"
 #include "formats/text_output.hpp"
 #include "harness/agreement/table_check.hpp"
 #include "harness/agreement/text_check.hpp"
 #include "harness/arrays/hash.hpp"
-#include "harness/arrays/text_table.hpp"
 #include "harness/ports/exchange.hpp"
 #include "harness/ports/spec_judge.hpp"
 #include "harness/support/errors.hpp"
@@ -134,12 +135,12 @@ Agreements judge_with_text(const FilePair& files, FileFormat got_format, FileFor
     if (ours && theirs)
       return judge_text(files.name + ", with its keys sorted", *ours, *theirs, accuracy,
                         reading.is_ignored);
-    return judge_text(files.name, read_file(files.got, max_text_bytes),
-                      read_file(files.expected, max_text_bytes), accuracy, reading.is_ignored);
+    return judge_text(files.name, read_unzipped(files.got, max_text_bytes),
+                      read_unzipped(files.expected, max_text_bytes), accuracy, reading.is_ignored);
   }
   const Array expected =
       expected_format == FileFormat::text
-          ? read_text_table(files.expected).values
+          ? read_number_list(files.expected)
           : read_whole(open_array(files.expected, files.expected.stem(), {}, {expected_format}));
   accuracy = accuracy_for(expected.spec().dtype, reading);
   return blaming_the_port(files.name, [&]() -> Agreements {

@@ -8,7 +8,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "formats/text_output.hpp"
+#include "formats/text.hpp"
 #include "harness/ports/program.hpp"
 #include "harness/support/host.hpp"
 

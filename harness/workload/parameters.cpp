@@ -116,7 +116,7 @@ Parameter file_parameter(const char* name, const char* help) {
 
 Parameter find_parameter(const std::vector<Parameter>& declared, const Setting& setting) {
   static const std::regex free_name(R"([A-Za-z_]\w{0,63})");
-  static const std::regex extension(R"(\.[A-Za-z]{3})");
+  static const std::regex extension(R"(\.([A-Za-z]{3}|gz|GZ)$)");
   const std::vector<std::string> names = names_of(declared);
   const bool is_open = std::ranges::count(names, any_name) > 0;
   const bool is_free = is_open && std::ranges::count(names, setting.key) == 0 &&
@@ -130,7 +130,7 @@ Parameter find_parameter(const std::vector<Parameter>& declared, const Setting& 
                             : declared[index_of_name("parameter", setting.key, names)];
   const std::string& text = setting.value;
   if (is_open && parameter.type == ParameterType::text && text.size() > 4 &&
-      std::regex_match(text.end() - 4, text.end(), extension)) {
+      std::regex_search(text.end() - 4, text.end(), extension)) {
     parameter.type = ParameterType::file;
   }
   return parameter;

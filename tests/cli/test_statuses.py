@@ -68,8 +68,8 @@ def test_a_folder_without_reports_is_not_current(reprise):
         ["list"],
         ["render", H100 / "reduce.json"],
         ["run", "reduce", "--set=n=5", "--once"],
-        ["cost", "k.cu"],
-        ["cost", "k.cu", "-o-"],
+        pytest.param(["cost", "k.cu"], marks=pytest.mark.workload("kernel-cost")),
+        pytest.param(["cost", "k.cu", "-o-"], marks=pytest.mark.workload("kernel-cost")),
     ],
 )
 def test_output_that_cannot_be_written_is_an_error(reprise, words):

@@ -1,28 +1,15 @@
 """Every format that is read: as people save it, past its limits, and as fuzzing damaged it."""
 
-import json
+import gzip
 import os
 import re
-import resource
-import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
 
-from support.programs import BUILD, REPRISE, built_workloads, needs_library
+from support.samples import FORMATS, HERE, SANITIZED, Reader, result_of
 
-HERE = Path(__file__).parent
-FORMATS = json.loads((HERE / "formats.json").read_text())
-SANITIZED = "-fsanitize" in (BUILD / "compile_commands.json").read_text()
-MEMORY_CAP = 1 << 30
-TIME_CAP = 60
-ENVIRONMENT = {
-    "CUDA_VISIBLE_DEVICES": "",
-    "OPENBLAS_NUM_THREADS": "1",
-    "LSAN_OPTIONS": f"suppressions='{HERE}/leaks.supp':print_suppressions=0",
-}
-BINARY = {"npy", "pbm", "mha", "checkpoint", "ledger"}
+BINARY = {"npy", "pbm", "mha", "checkpoint", "ledger", "tiff", "ome", "imagej"}
+MOTIFS = ["jaspar", "meme", "homer", "transfac", "pfm"]
 TEXT = [name for name in FORMATS if name not in BINARY | {"formula"}]
 
 
@@ -41,68 +28,16 @@ VARIANTS = {
     "semicolons": (TABLES, lambda text: text.replace(",", ";")),
     "empty-cells": (TABLES, lambda text: text + ",,\n"),
     "upper-case": (TABLES, str.upper),
+    "bars": (TABLES, lambda text: text.replace(",", " | ")),
+    "blanks": (TABLES, lambda text: text.replace(",", "   ")),
+    "two-tabs": (TABLES, lambda text: text.replace(",", "\t\t")),
+    "decimal-commas": (TABLES, lambda text: text.replace(",", ";").replace(".", ",")),
+    "quoted": (TABLES, lambda text: re.sub(r"[^,\n]+", r'"\g<0>"', text)),
+    "notes": (TABLES, lambda text: text.replace("\n", ',"a note; with, marks"\n')),
+    "remarks": (TABLES, lambda text: "# 3 rows\n" + text + "# end\n"),
 }
 # These formats have a syntax of their own, which forbids the form.
 REFUSED = {"title": [*JSON, "matrix-market", "pgm", "scene", "fasta"], "bom": ["pgm"]}
-
-
-def cap_memory():
-    # The sanitizers reserve terabytes.
-    if not SANITIZED:
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
-
-
-class Reader:
-    def __init__(self, name, folder):
-        entry = FORMATS[name]
-        self.words = entry["command"].split()
-        uses = entry.get("workload", "reduce")
-        if self.words[0] == "run" and not self.words[1].startswith("-"):
-            uses = self.words[1]
-        if uses not in built_workloads():
-            pytest.skip(f"this build leaves out {uses}")
-        if "library" in entry:
-            needs_library(entry["library"])
-        self.folder = folder / "files"
-        self.sample = self.folder / entry["sample"]
-        self.restore()
-
-    def restore(self):
-        shutil.rmtree(self.folder, ignore_errors=True)
-        shutil.copytree(HERE / "samples", self.folder)
-
-    def run(self):
-        text = self.sample.read_bytes().partition(b"\0")[0] if "=@" in self.words[-1] else b""
-        words = [word.encode().replace(b"=@", b"=" + text) for word in self.words]
-        more = {"run": ["--once", "--impl=reference", "-o-"], "resume": ["-o-"]}
-        return subprocess.run(
-            [REPRISE, *words, *more.get(self.words[0], [])],
-            cwd=self.folder,
-            env=os.environ | ENVIRONMENT,
-            preexec_fn=cap_memory,
-            timeout=TIME_CAP,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            check=False,
-        )
-
-
-def without_times(run):
-    return {name: value for name, value in run["observables"].items() if "seconds" not in name}
-
-
-def result_of(done, folder):
-    assert done.returncode in (0, 4), done.stderr
-    if not done.stdout:
-        return (folder / "table.csv").read_text()
-    answer = json.loads(done.stdout)
-    if "cases" not in answer:
-        return answer
-    return [
-        (case["params"], case["input_hash"], without_times(case["runs"][0]), case["status"])
-        for case in answer["cases"]
-    ]
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -132,42 +67,22 @@ def test_everyday_variants_give_the_same_result(name, tmp_path):
     assert not faults
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "cause"),
-    [
-        ("spectrum", '30,950\n50,"12,000"\n', "'12,000' may have a thousands separator"),
-        ("spectrum", "30,5;950\n50;12.000\n", "'12.000' may have a thousands separator"),
-        ("nodes", "0;0;9.000;50;400;100;1\n", "'9.000' may have a thousands separator"),
-        ("materials", "k;density;cp\n15,5;7.900;480\n1;2;3\n", "'7.900' may have a thousands"),
-        ("spectrum", "Photons;Energy (keV)\n20;30\n40;50\n", "energy in another column"),
-        ("motion", "view rx ry rz x y z\n0 0 0 1 0 0 0\n", "x in another column"),
-        ("motion", "view,mesh,x,y,z,rx,ry,rz\n1,1,0,0,1,0,0,0\n", "mesh in another column"),
-        ("angles", "angle\nN/A\n0.5\n", "line 2: 'N/A' is not a number"),
-    ],
-)
-def test_a_table_that_could_be_misread_is_refused(name, text, cause, tmp_path):
+@pytest.mark.parametrize("name", [*TABLES, *MOTIFS, "fasta", "mesh", "stl", "ply", "condensate"])
+def test_gzip_gives_the_same_result_unless_it_is_cut_off(name, tmp_path):
     reader = Reader(name, tmp_path)
-    reader.sample.write_text(text)
+    expected = result_of(reader.run(), reader.folder)
+    packed = gzip.compress(reader.sample.read_bytes())
+    reader.sample.write_bytes(packed)
+    assert result_of(reader.run(), reader.folder) == expected
+    reader.sample.write_bytes(packed[:-9])
     done = reader.run()
-    assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
+    assert (done.returncode, "cut off" in done.stderr) == (2, True)
 
 
-@pytest.mark.parametrize(
-    ("name", "plain", "other"),
-    [
-        ("spectrum", "30,0.25\n50,1.125\n", "30;0,25\n50;1,125\n"),
-        ("spectrum", "30,1\n50,1.1250\n", "30;1\n50;1.125\n"),
-        ("nodes", "0,0,9,5,4,1,1\n", "0.000,0.000,9.000,5.000,4.000,1.000,1.000\n"),
-        ("motion", "0,0,0,1,0,0,1\n", "view,x,y,z,x,y,z\n0,0,0,1,0,0,1\n"),
-    ],
-)
-def test_a_table_that_only_looks_doubtful_is_read(name, plain, other, tmp_path):
-    reader = Reader(name, tmp_path)
-    results = []
-    for text in (plain, other):
-        reader.sample.write_text(text)
-        results.append(result_of(reader.run(), reader.folder))
-    assert results[0] == results[1]
+def test_a_limit_holds_for_what_gzip_unpacks(tmp_path):
+    reader = Reader("jaspar", tmp_path)
+    reader.sample.write_bytes(gzip.compress(b"\n" * 2**20) * 65)
+    assert "over the limit" in reader.run().stderr
 
 
 @pytest.mark.parametrize("name", [name for name in FORMATS if "limit" in FORMATS[name]])

@@ -1,7 +1,7 @@
 #include "harness/workloads/geodesic/backdrop.hpp"
 
+#include "formats/images/colour.hpp"
 #include "harness/arrays/picture.hpp"
-#include "harness/images/colour.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/workloads/geodesic/arrays.hpp"
 #include "reference/geodesic/shading.hpp"

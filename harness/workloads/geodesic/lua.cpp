@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "formats/text.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/lines.hpp"
 #include "harness/support/stopwatch.hpp"
 #include "harness/support/text.hpp"
 #include "harness/workloads/geodesic/lensing_files.hpp"
@@ -32,7 +32,7 @@ class LuaScript : public Script {
       : path_(path), values_(std::move(values)), lua_(lua_newstate(allocate, this), lua_close) {
     if (!lua_) throw std::bad_alloc();
     lua_State* lua = lua_.get();
-    const std::string source = fmt::to_string(fmt::join(read_lines(path, max_file_bytes), "\n"));
+    const std::string source = read_text(path, max_file_bytes);
     for (const auto& [name, open] : {luaL_Reg{LUA_GNAME, luaopen_base},
                                      {LUA_MATHLIBNAME, luaopen_math},
                                      {LUA_STRLIBNAME, luaopen_string},

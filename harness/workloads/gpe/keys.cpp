@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "formats/text.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/lines.hpp"
 #include "harness/support/text.hpp"
 
 namespace reprise::harness::dipolar {
@@ -30,7 +30,7 @@ class InputFile {
     for (const Parameter& key : keys_) names_.push_back(boost::to_upper_copy(key.name));
   }
 
-  void add(const std::string& line, int number) {
+  void add(const std::string& line, std::size_t number) {
     const std::string text = boost::trim_copy(line.substr(0, line.find('#')));
     if (text.empty()) return;
     const std::optional<Setting> setting = setting_in(text);
@@ -56,7 +56,7 @@ class InputFile {
  private:
   struct Entry {
     Value value;
-    int line;
+    std::size_t line;
   };
 
   // Without an equals sign, a line is a setting if it has two words: a key or else a number.
@@ -158,9 +158,10 @@ void read_input_file(Parameters& parameters) {
   if (!parameters.has("input")) return;
   const std::string& path = parameters.text("input");
   InputFile file;
-  for (int number = 0; const std::string& line : read_lines(path, max_file_bytes)) {
+  const std::string text = read_text(path, max_file_bytes);
+  for (const auto& [line, number] : lines_of(text)) {
     try {
-      file.add(line, ++number);
+      file.add(std::string(line), number);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}, line {}: {}", path, number, error.what()));
     }

@@ -1,198 +1,88 @@
 #include "harness/workloads/heat/materials.hpp"
 
-#include <boost/algorithm/string.hpp>
-#include <boost/tokenizer.hpp>
 #include <fmt/format.h>
 
 #include <cmath>
-#include <regex>
 #include <set>
 
-#include "harness/arrays/decimal_marks.hpp"
+#include "formats/table.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/lines.hpp"
 #include "harness/workload/lists.hpp"
 #include "reference/heat/model.hpp"
 
 namespace reprise::harness::heating {
 namespace {
 
-constexpr std::uintmax_t max_table_bytes = 1 << 20;
-constexpr std::size_t max_line_length = 2000;
 constexpr double largest_property = 1e15;
 
-using Cells = std::vector<std::string>;
-using Row = std::map<std::string, std::string>;  // By column, with empty cells left out.
-
-Cells cells_of(const std::string& line, char separator) {
-  using Split = boost::escaped_list_separator<char>;
-  Cells cells;
-  for (const std::string& cell : boost::tokenizer<Split>(line, Split("", {separator}, "\""))) {
-    if (separator != ' ' || !cell.empty()) cells.push_back(boost::trim_copy(cell));
-  }
-  return cells;
+namespace column {
+enum : std::size_t { label, temperature, conductivity, capacity, density, specific_heat };
 }
 
-// A heading may end in a unit in brackets. Any but the SI one is refused, as it would be misread.
-std::string column_of(const std::string& heading) {
-  struct Column {
-    const char* name;
-    std::vector<std::string> spellings;
-    std::string unit;
-  };
-  static const std::vector<Column> columns{
-      {"label", {"label", "phase", "id"}},
-      {"conductivity", {"conductivity", "k", "thermalconductivity"}, "wmk"},
-      {"capacity", {"capacity", "heatcapacity", "volumetricheatcapacity"}, "jm3k"},
-      {"density", {"density", "rho"}, "kgm3"},
-      {"specific_heat", {"specificheat", "cp", "specificheatcapacity"}, "jkgk"},
-      {"temperature", {"temperature", "t"}}};
-  const auto plain = [](const std::string& text) {
-    static const std::regex others("-1|[^a-z0-9]");
-    return std::regex_replace(boost::replace_all_copy(boost::to_lower_copy(text), "³", "3"), others,
-                              "");
-  };
-  const std::size_t bracket = std::min(heading.find_first_of("(["), heading.size());
-  const std::string unit = plain(heading.substr(bracket));
-  for (const Column& column : columns) {
-    const auto is_named = [&,
-                           name = plain(heading.substr(0, bracket))](const std::string& spelling) {
-      return name == spelling || name == spelling + column.unit;
-    };
-    if (std::ranges::none_of(column.spellings, is_named)) continue;
-    if (!unit.empty() && !column.unit.empty() && unit != column.unit)
-      throw InputError(fmt::format("'{}' must be in SI units", heading));
-    return column.name;
+InputTable open_table(const Path& path) {
+  std::vector<TableColumn> columns{
+      {"label", "phase id"},
+      {"temperature", "t temp", Quantity::temperature, "K"},
+      {"conductivity", "k thermalconductivity lambda λ kappa κ", Quantity::conductivity, "W/mK"},
+      {"capacity", "heatcapacity volumetricheatcapacity rhocp", Quantity::heat_capacity, "J/m3K"},
+      {"density", "rho ρ", Quantity::density, "kg/m3"},
+      {"specific_heat", "specificheat cp specificheatcapacity heatcapacity",
+       Quantity::specific_heat, "J/kgK"}};
+  for (TableColumn& each : columns) {
+    each.is_optional = each.name != "conductivity";
+    each.needs_name = true;
   }
-  return "";
+  return {path, columns};
 }
 
-class Table {
- public:
-  explicit Table(bool needs_capacity) : needs_capacity_(needs_capacity) {}
-
-  void add(const std::string& line) {
-    if (line.size() > max_line_length)
-      throw InputError(fmt::format("it is longer than {} characters", max_line_length));
-    if (line.find_first_not_of(" \t,;|\"") == std::string::npos || line.starts_with('#')) return;
-    if (columns_.empty()) return find_header(line);
-    const Cells cells = cells_of(line, separator_);
-    Row row;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (cells[i].empty()) continue;
-      if (i >= columns_.size()) throw InputError("it has more cells than the header");
-      row[columns_[i]] = cells[i];
-      static const std::regex numeric(R"([-+]?[\d.,]+([eE][-+]?\d+)?)");
-      if (!columns_[i].empty()) {
-        marks.note(cells[i]);
-      } else if (std::regex_match(cells[i], numeric)) {
-        unknown_numbers_ = headings_[i];
-      }
-    }
-    if (separator_ == ' ' && cells.size() < columns_.size())
-      throw InputError("it has fewer cells than the header");
-    add_row(row);
-  }
-
-  std::vector<Phase> phases;
-  DecimalMarks marks;
-
- private:
-  // Any line above the header is a title.
-  void find_header(const std::string& line) {
-    for (const char separator : {'\t', ';', '|', ',', ' '}) {
-      Cells columns = cells_of(line, separator);
-      std::ranges::transform(columns, columns.begin(), column_of);
-      const auto known = std::ssize(columns) - std::ranges::count(columns, "");
-      const bool is_title = separator == ' ' && known < 2 && columns.size() > 1;
-      if (is_title || std::ranges::count(columns, "conductivity") == 0) continue;
-      for (const std::string& column : columns) {
-        if (!column.empty() && std::ranges::count(columns, column) > 1)
-          throw InputError("two columns give the " + column);
-      }
-      headings_ = cells_of(line, separator);
-      columns_ = columns;
-      separator_ = separator;
-      return;
-    }
-  }
-
-  std::optional<double> number(const Row& row, const char* name, double least = 0) const {
-    if (!row.contains(name)) return std::nullopt;
-    // "1,200" could also be a thousands separator, and is left to be refused.
-    static const std::regex decimal_comma(R"((-?0|-?\d+(?!,\d{3}$)),(\d+([eE][-+]?\d+)?))");
-    const std::string& cell = row.at(name);
-    const std::string text =
-        std::regex_match(cell, decimal_comma) ? boost::replace_first_copy(cell, ",", ".") : cell;
-    return std::get<double>(
-        parse_value(real_parameter(name, "", least, largest_property, ""), text));
-  }
-
-  std::optional<double> capacity_in(const Row& row) const {
-    if (!needs_capacity_) return std::nullopt;
-    const auto density = number(row, "density");
-    const auto specific_heat = number(row, "specific_heat");
-    if (!specific_heat && density && row.contains("capacity"))
-      throw InputError("with a density, name the heat capacity per kilogram specific_heat");
-    const bool is_pore = number(row, "conductivity") == 0;
-    if (specific_heat ? !density || row.contains("capacity") : density && !is_pore)
-      throw InputError("give either capacity, or density and specific_heat");
-    return specific_heat ? *density * *specific_heat : number(row, "capacity");
-  }
-
-  void add_row(const Row& row) {
-    const auto label = number(row, "label", -largest_property);
-    const auto conductivity = number(row, "conductivity");
-    const auto temperature = number(row, "temperature", -largest_property);
-    const auto capacity = capacity_in(row);
-    if (!conductivity) throw InputError("it has no conductivity");
-    if (!label && (temperature || std::ranges::count(columns_, "label") > 0))
-      throw InputError("it has no label");
-    // Such a column may well be the one that is missing.
-    if (unknown_numbers_ &&
-        (!label || (needs_capacity_ && !capacity && phases.empty() && conductivity > 0))) {
-      throw InputError(fmt::format("the column '{}' is not known; name it {}, or remove it",
-                                   *unknown_numbers_,
-                                   label ? "capacity, density or specific_heat" : "label"));
-    }
-    auto phase = label ? std::ranges::find(phases, label, &Phase::label) : phases.end();
-    if (phase == phases.end()) {
-      phase = phases.insert(phase, {.capacity = capacity, .label = label});
-    } else if (!temperature || phase->conductivities.contains(*temperature) ||
-               constant_.contains(*label)) {
-      throw InputError(fmt::format("label {} is repeated without a new temperature", *label));
-    } else if (capacity && capacity != phase->capacity) {
-      throw InputError("a phase's heat capacity cannot depend on temperature");
-    }
-    if (label && !temperature) constant_.insert(*label);
-    phase->conductivities[temperature.value_or(0)] = *conductivity;
-  }
-
-  bool needs_capacity_;
-  Cells headings_;
-  std::optional<std::string> unknown_numbers_;
-  Cells columns_;
-  char separator_ = ',';
-  std::set<double> constant_;
-};
+std::optional<double> capacity_in(const InputTable& table, std::int64_t row) {
+  using namespace column;
+  const auto has = [&](std::size_t each) { return !std::isnan(table[row][each]); };
+  table.require(has(specific_heat) || !has(density) || !has(capacity), row,
+                "with a density, name the heat capacity per kilogram specific_heat");
+  const bool is_pore = table[row][conductivity] == 0;
+  table.require(has(specific_heat) ? has(density) && !has(capacity) : !has(density) || is_pore, row,
+                "give either capacity, or density and specific_heat");
+  if (has(specific_heat)) return table[row][density] * table[row][specific_heat];
+  return has(capacity) ? std::optional(table[row][capacity]) : std::nullopt;
+}
 
 std::vector<Phase> read_table(const Path& path, bool needs_capacity) {
-  Table table(needs_capacity);
-  int number = 0;
-  for (const std::string& line : read_lines(path, max_table_bytes)) {
-    ++number;
-    try {
-      table.add(line);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}, line {}: {}", path.string(), number, error.what()));
+  using namespace column;
+  const InputTable table = open_table(path);
+  if (!table.has(label)) table.require_no_stand_in("label");
+  if (needs_capacity && !table.has(capacity) && !table.has(specific_heat))
+    table.require_no_stand_in("capacity, density or specific_heat");
+  std::vector<Phase> phases;
+  std::set<double> constant;
+  for (std::int64_t row = 0; row < table.rows() && phases.size() <= heat::max_labels; ++row) {
+    const std::span<const double> values = table[row];
+    for (const double property : values.subspan(conductivity))
+      table.require(!(property < 0 || property > largest_property), row,
+                    "a property is not from 0 to 1e15");
+    const bool has_temperature = !std::isnan(values[temperature]);
+    table.require(!std::isnan(values[label]) || (!table.has(label) && !has_temperature), row,
+                  "it has no label");
+    const Phase own{
+        .capacity = needs_capacity ? capacity_in(table, row) : std::nullopt,
+        .label = table.has(label) ? std::optional(values[label]) : std::nullopt,
+        .was_converted_to_kelvin = unit_named(Quantity::temperature, table.stated_unit(temperature))
+                                       .value_or(PhysicalUnit()) != PhysicalUnit()};
+    auto phase = own.label ? std::ranges::find(phases, own.label, &Phase::label) : phases.end();
+    if (phase == phases.end()) {
+      phase = phases.insert(phase, own);
+    } else {
+      table.require(has_temperature && !phase->conductivities.contains(values[temperature]) &&
+                        !constant.contains(*own.label),
+                    row, fmt::format("label {} is repeated without a new temperature", *own.label));
+      table.require(!own.capacity || own.capacity == phase->capacity, row,
+                    "a phase's heat capacity cannot depend on temperature");
     }
+    if (own.label && !has_temperature) constant.insert(*own.label);
+    phase->conductivities[has_temperature ? values[temperature] : 0] = values[conductivity];
   }
-  if (table.phases.empty())
-    throw InputError(
-        fmt::format("'{}' has no rows under a header that names conductivity or k", path.string()));
-  table.marks.require_clear(path);
-  std::ranges::stable_sort(table.phases, {}, &Phase::label);
-  return table.phases;
+  std::ranges::stable_sort(phases, {}, &Phase::label);
+  return phases;
 }
 
 std::vector<Phase> read_lists(Parameters& parameters) {
@@ -232,8 +122,7 @@ std::vector<Phase> read_phases(Parameters& parameters) {
           ? read_table(parameters.text("materials"), parameters.text("mode") == "transient")
           : read_lists(parameters);
   if (phases.size() > heat::max_labels)
-    throw InputError(
-        fmt::format("{} phases are given, and the limit is {}", phases.size(), heat::max_labels));
+    throw InputError(fmt::format("over {} phases are given", heat::max_labels));
   return phases;
 }
 

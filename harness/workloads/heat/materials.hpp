@@ -16,6 +16,7 @@ struct Phase {
   std::map<double, double> conductivities;  // By temperature.
   std::optional<double> capacity;
   std::optional<double> label;  // Its value in the volume, if the table says.
+  bool was_converted_to_kelvin = false;
 };
 
 // Throws InputError.

@@ -1,3 +1,4 @@
+#include "harness/workload/images.hpp"
 #include "harness/workloads/heat/setup.hpp"
 
 namespace reprise::harness::heating {
@@ -14,9 +15,8 @@ std::vector<Parameter> parameters() {
   std::vector<Parameter> declared{
       choice_parameter("mode", {"transient", "conductivity"},
                        "Temperature against time, or the effective conductivity"),
-      file_parameter(
-          "volume",
-          "A .tif, .npy, .mhd, .mha, .png or raw file. Pages, rows and columns are z, y and x"),
+      file_parameter("volume",
+                     "A scan or a picture, a raw file, or a folder of slices, as (z, y, x)"),
       text("threshold", "",
            "Grey values at which the next phase starts. Unset: the values are labels"),
       text("dims", "",
@@ -46,7 +46,8 @@ std::vector<Parameter> parameters() {
       {text("initial", "K",
             "The temperature, or each phase's. Unset: 0, and with no face set x_low is fixed:1"),
        file_parameter("initial_field", "Each voxel's temperature, in the volume's shape"),
-       unset(real_parameter("voxel", "", 1e-12, 1e6, "A voxel's edge. Unset: 1"), "m"),
+       unset(real_parameter("voxel", "", 1e-12, 1e6, "A voxel's edge. Unset: the file's, or 1"),
+             "m"),
        unset(real_parameter("time", "", 1e-30, 1e30, "How long a transient lasts").also("duration"),
              "s"),
        integer_parameter(
@@ -63,6 +64,7 @@ std::vector<Parameter> parameters() {
        real_parameter(
            "margin", "", 1e-12, 1,
            "A run that could hide this relative bias in k is inconclusive. Unset: none is")});
+  add_image_parameters(declared);
   return declared;
 }
 

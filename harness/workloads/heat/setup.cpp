@@ -177,6 +177,14 @@ Range Setup::make_materials(const Parameters& parameters) {
   const bool varies = tabulated.span() > 0;
   if (varies && !is_transient && !parameters.has("initial"))
     throw InputError("k depends on temperature: set initial to the one at which it is wanted");
+  constexpr double coldest_in_use = 200;
+  if (varies && phases[0].was_converted_to_kelvin &&
+      temperatures.low < std::min(tabulated.low, coldest_in_use)) {
+    throw InputError(
+        fmt::format("the materials' temperatures were converted to kelvin, and this run has {:g} "
+                    "K; give its temperatures in kelvin too",
+                    temperatures.low));
+  }
   if (varies && is_transient) {
     levels.count = std::min(most_levels, heat::max_labels / static_cast<int>(phases.size()));
     if (levels.count < least_levels)

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "harness/support/errors.hpp"
+#include "harness/workload/images.hpp"
 #include "harness/workload/lists.hpp"
 #include "reference/support/splitmix.hpp"
 
@@ -81,6 +82,7 @@ Volume::Volume(Parameters& parameters, const std::vector<Phase>& phases, std::ui
   for (const char* name : {"threshold", "dtype"}) {
     if (parameters.has(name)) throw InputError(fmt::format("{} needs a volume", name));
   }
+  refuse_image_parameters(parameters, "a volume");
   if (!parameters.has("dims")) parameters.resolve("dims", "32,32,32");
   box_ = box_of(parse_sides(parameters.text("dims"), max_pixels));
   name_ = parameters.text("sample");
@@ -94,12 +96,12 @@ void Volume::open(Parameters& parameters) {
   name_ = parameters.text("volume");
   const auto typed = [&] {
     if (!parameters.has("dims"))
-      throw InputError("it is not named .tif, .npy, .mhd, .mha or .png; if it is raw, set dims");
+      throw InputError("its extension is not that of a scan or a picture; if it is raw, set dims");
     const std::vector<int> sides = parse_sides(parameters.text("dims"), max_pixels);
     return ArraySpec{parameters.has("dtype") ? dtype_named(parameters.text("dtype")) : DType::u8,
                      {sides.rbegin(), sides.rend()}};
   };
-  file_ = open_image(name_, typed);
+  file_ = open_chosen_image(parameters, "volume", typed);
   const ArraySpec& spec = file_->spec;
   box_ = box_of({spec.shape.rbegin(), spec.shape.rend()});
   const std::string sides = fmt::to_string(fmt::join(spec.shape.rbegin(), spec.shape.rend(), ","));
@@ -108,6 +110,10 @@ void Volume::open(Parameters& parameters) {
     throw InputError(
         fmt::format("'{}' has the dims {}, not {}", name_, sides, parameters.text("dims")));
   parameters.resolve("dims", sides);
+  if (const std::optional<double> metres =
+          voxel_metres(*file_, box_.dimensions, parameters, "volume");
+      metres && !parameters.has("voxel"))
+    parameters.resolve("voxel", *metres);
 
   if (!parameters.has("threshold") && file_->has_colours) {
     throw InputError(fmt::format(

@@ -1,7 +1,7 @@
 // Which phase each voxel is: from a scan, or a built-in sample.
 #pragma once
 
-#include "harness/images/image_file.hpp"
+#include "formats/images/image_file.hpp"
 #include "harness/workloads/heat/materials.hpp"
 #include "reference/heat/model.hpp"
 

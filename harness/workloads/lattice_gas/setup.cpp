@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/support/errors.hpp"
+#include "harness/workload/images.hpp"
 #include "harness/workload/lists.hpp"
 
 namespace reprise::harness::flowing {
@@ -16,7 +17,10 @@ constexpr double cells_across = 256;
 
 std::optional<Stencil> open_stencil(Parameters& parameters, const char* name) {
   if (!parameters.has(name)) return std::nullopt;
-  Stencil stencil{parameters.text(name), open_image(parameters.text(name))};
+  Stencil stencil{parameters.text(name), name == std::string("mask") || !parameters.has("mask")
+                                             ? open_chosen_image(parameters, name)
+                                             : open_image(parameters.text(name))};
+  voxel_metres(stencil.file, 2, parameters, name);
   const Shape& shape = stencil.file.spec.shape;
   if (shape.size() == 2) return stencil;
   if (!parameters.has("slice")) parameters.resolve("slice", shape[0] / 2);
@@ -69,7 +73,7 @@ std::vector<Parameter> parameters() {
       "start", {"mixture", "separated", "drop", "slug", "single", "wave"},
       "Unset: mixture, or single for fhp1. separated repeats a 256 x 256 mixture after 1000 steps");
   start.default_value.clear();
-  return {
+  std::vector<Parameter> all{
       {.name = "dims",
        .help = "Columns and rows. The rows must be even. Unset: 128,128, or an image's"},
       choice_parameter("rule", {"immiscible", "fhp1"}, "fhp1 has one colour and six channels"),
@@ -83,9 +87,7 @@ std::vector<Parameter> parameters() {
       {.name = "colours",
        .type = ParameterType::file,
        .help = "An image to start from: red where it is bright"},
-      {.name = "mask",
-       .type = ParameterType::file,
-       .help = "An image of the solid: .png, .pgm, .pbm, .tif, .npy or .mhd"},
+      {.name = "mask", .type = ParameterType::file, .help = "A picture or a scan of the solid"},
       real_parameter("threshold", "", -1e30, 1e30,
                      "The mask is bright from this value up. Unset: its middle"),
       choice_parameter("solid", {"bright", "dark"}, "Which of the mask's pixels are solid"),
@@ -108,6 +110,8 @@ std::vector<Parameter> parameters() {
       integer_parameter(
           "bin", "", 1, max_side,
           "Sites along a cell of the saved fields. Unset: for 256 cells across, or 4")};
+  add_image_parameters(all);
+  return all;
 }
 
 Setup::Setup(Parameters& parameters, std::uint64_t seed)
@@ -132,6 +136,7 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed)
   for (const char* name : {"threshold", "solid"}) {
     if (parameters.given(name) && !mask) throw InputError(fmt::format("{} needs a mask", name));
   }
+  if (!mask && !colours) refuse_image_parameters(parameters, "a mask");
   if (parameters.has("threshold")) mask->threshold = parameters.real("threshold");
   if (mask && colours && page_of(*mask) != page_of(*colours))
     throw InputError(fmt::format("'{}' and '{}' differ in size", mask->name, colours->name));

@@ -1,7 +1,7 @@
 // One case of the lattice gas: its parameters and its arrays.
 #pragma once
 
-#include "harness/images/image_file.hpp"
+#include "formats/images/image_file.hpp"
 #include "harness/workload/workload.hpp"
 #include "reference/lattice_gas/measure.hpp"
 

@@ -17,8 +17,8 @@ namespace {
 
 using namespace migrate;
 
-const Column x{"x", max_coordinate, 20000};
-const Column y{"y", max_coordinate, 20000};
+const Column x{"x", max_coordinate, 20000, "length"};
+const Column y{"y", max_coordinate, 20000, "length"};
 
 class Places : public Problem {
  public:
@@ -26,13 +26,14 @@ class Places : public Problem {
       : nodes_(parameters, "nodes", "node_table",
                {x,
                 y,
-                {"range", max_coordinate, 5000},
+                {"range", max_coordinate, 5000, "length"},
                 {"gpu", max_amount, 100},
                 {"memory", max_amount, 8192},
                 {"bandwidth", max_amount, 1000},
-                {"age", max_amount, 40}}),
+                {"age", max_amount, 40}},
+               units_),
         clients_(parameters, "clients", "client_table",
-                 {x, y, {"gpu", max_amount, 100}, {"memory", max_amount, 8192}}),
+                 {x, y, {"gpu", max_amount, 100}, {"memory", max_amount, 8192}}, units_),
         seed_(seed) {
     const auto value = [&](const char* name) {
       return static_cast<std::int32_t>(parameters.integer(name));
@@ -127,6 +128,7 @@ class Places : public Problem {
     });
   }
 
+  StatedUnits units_;
   Table nodes_;
   Table clients_;
   std::uint64_t seed_;

@@ -13,13 +13,17 @@ struct Column {
   std::string name;  // One word, as a header may have it.
   std::int32_t most;
   std::int32_t most_generated;
+  std::string measure = name;
 };
+
+// By measure. Any unit will do, but all tables must have the same.
+using StatedUnits = std::map<std::string, std::string>;
 
 class Table {
  public:
   // `count` and `file` name parameters.
   Table(Parameters& parameters, const std::string& count, const std::string& file,
-        std::vector<Column> columns);
+        std::vector<Column> columns, StatedUnits& units);
 
   Array values(std::uint64_t seed) const;
 

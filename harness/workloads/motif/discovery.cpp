@@ -2,8 +2,8 @@
 
 #include <ranges>
 
+#include "formats/table.hpp"
 #include "harness/agreement/warnings.hpp"
-#include "harness/arrays/text_table.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/workloads/motif/generate.hpp"
 #include "harness/workloads/motif/logo.hpp"
@@ -79,7 +79,7 @@ class Discovering : public Problem {
                  .dependence = parameters.real("dependence"),
                  .seed = seed};
     if (is_generated_ && known_.empty()) known_ = {generate_matrix(seed, 0, sampling_.width)};
-    for (const Record& record : sequence_.records()) starts_.push_back(record.start);
+    for (const FastaRecord& record : sequence_.records()) starts_.push_back(record.start);
     starts_.push_back(sequence_.size());
     read_summits(parameters);
   }
@@ -235,13 +235,8 @@ class Discovering : public Problem {
     }
     if (parameters.has("summits")) {
       const std::string& path = parameters.text("summits");
-      try {
-        const Array table = read_text_table(path).values;
-        std::ranges::copy(table.values<double>(), std::back_inserter(summits_));
-      } catch (const InputError& error) {
-        throw InputError(
-            fmt::format("summits must be one column of offsets, without names: {}", error.what()));
-      }
+      const InputTable table(path, {{"summit", "summits offset position peak"}});
+      for (std::int64_t row = 0; row < table.rows(); ++row) summits_.push_back(table[row][0]);
       if (std::ssize(summits_) != peak_count())
         throw InputError(fmt::format("'{}' has {} numbers, but needs one for each of {} sequences",
                                      path, summits_.size(), peak_count()));

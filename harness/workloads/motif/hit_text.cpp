@@ -32,11 +32,12 @@ std::string HitWriter::heading() const {
 }
 
 std::string HitWriter::lines(std::span<const Key> keys, std::span<const double> scores,
-                             std::span<const Record> records, const Fragment& text) const {
+                             std::span<const FastaRecord> records, const Fragment& text) const {
   fmt::memory_buffer out;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const std::int64_t position = motif::start_of(keys[i]);
-    const Record& record = *(std::ranges::upper_bound(records, position, {}, &Record::start) - 1);
+    const FastaRecord& record =
+        *(std::ranges::upper_bound(records, position, {}, &FastaRecord::start) - 1);
     const int pattern = pattern_of(keys[i]);
     const Matrix& matrix = matrices_[pattern / 2];
     const int width = model_.patterns[pattern].width;

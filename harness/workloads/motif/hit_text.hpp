@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/workloads/motif/fasta.hpp"
+#include "formats/fasta.hpp"
 #include "harness/workloads/motif/matrices.hpp"
 #include "reference/motif/significance.hpp"
 
@@ -18,7 +18,7 @@ class HitWriter {
   std::string heading() const;
   // `records` and `text` must cover the hits. Several threads may call this.
   std::string lines(std::span<const motif::Key> keys, std::span<const double> scores,
-                    std::span<const Record> records, const motif::Fragment& text) const;
+                    std::span<const FastaRecord> records, const motif::Fragment& text) const;
 
  private:
   HitFormat format_;

@@ -1,6 +1,6 @@
 motifs_dep = declare_dependency(
-  link_with: static_library('reprise_motifs', 'fasta.cpp', 'generate.cpp', 'hit_text.cpp',
-                            'matrices.cpp', 'request.cpp', dependencies: harness_dep),
+  link_with: static_library('reprise_motifs', 'generate.cpp', 'hit_text.cpp',
+                            'request.cpp', dependencies: harness_dep),
   dependencies: harness_dep,
 )
 

@@ -98,7 +98,8 @@ bool settle_mode(Parameters& parameters) {
 
 std::vector<Matrix> matrices_of(const Parameters& parameters, std::uint64_t seed) {
   std::vector<Matrix> matrices;
-  if (parameters.has("matrices")) matrices = read_matrices(parameters.text("matrices"));
+  if (parameters.has("matrices"))
+    matrices = read_motifs(parameters.text("matrices"), motif::max_matrices, motif::max_width);
   if (parameters.has("motifs"))
     matrices = generate_matrices(seed, static_cast<int>(parameters.integer("motifs")));
   if (!parameters.has("matrix")) return matrices;

@@ -50,7 +50,7 @@ Arrays Sequence::load() {
   if (!path_) {
     const auto bases = bases_.emplace(specs().at("bases")).values<std::uint8_t>();
     generate_bases(seed_, bases);
-    for (const Record& record : records_)
+    for (const FastaRecord& record : records_)
       bases[(record.start + size_ - 1) % size_] = motif::no_base;
   }
   return {{"bases", *bases_}};

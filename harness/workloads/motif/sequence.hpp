@@ -3,9 +3,9 @@
 #include <functional>
 #include <optional>
 
+#include "formats/fasta.hpp"
 #include "harness/arrays/array.hpp"
 #include "harness/workload/parameters.hpp"
-#include "harness/workloads/motif/fasta.hpp"
 #include "reference/motif/model.hpp"
 
 namespace reprise::harness::motifs {
@@ -22,7 +22,7 @@ class Sequence {
   bool is_resident() const { return is_resident_; }
   // With a no_base after each record. That of a large file is known once it is loaded.
   std::int64_t size() const { return size_; }
-  const std::vector<Record>& records() const { return records_; }
+  const std::vector<FastaRecord>& records() const { return records_; }
 
   // Returns the array `bases`, or for a large file, their `digest`.
   Arrays load();
@@ -42,7 +42,7 @@ class Sequence {
   std::uint64_t seed_;
   bool is_resident_ = true;
   std::int64_t size_ = 0;
-  std::vector<Record> records_;
+  std::vector<FastaRecord> records_;
   std::optional<Array> bases_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> spool_{nullptr, std::fclose};
 };

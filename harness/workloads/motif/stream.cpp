@@ -26,7 +26,7 @@ constexpr double seconds_between_reports = 5;
 
 struct Chunk {
   std::vector<std::uint8_t> bases;
-  std::vector<Record> records;
+  std::vector<FastaRecord> records;
   Fragment fragment;
 };
 
@@ -50,9 +50,9 @@ class ChunkReader {
     chunk->records = reader_.records;
     if (has_ended_) return chunk;
     overlap_.assign(bases.end() - (max_width + max_order), bases.end());
-    std::vector<Record>& records = reader_.records;
+    std::vector<FastaRecord>& records = reader_.records;
     records.erase(records.begin(),
-                  std::ranges::upper_bound(records, scanned_, {}, &Record::start) - 1);
+                  std::ranges::upper_bound(records, scanned_, {}, &FastaRecord::start) - 1);
     return chunk;
   }
 
@@ -174,7 +174,7 @@ StreamTotals stream_hits(const Parameters& parameters, HitFormat format, bool on
     next = read_ahead();
     scan(chunk);
     const Fragment& done = chunk->fragment;
-    const auto begins_here = [&](const Record& record) {
+    const auto begins_here = [&](const FastaRecord& record) {
       return record.start >= done.begin && record.start < done.end;
     };
     totals.bases += done.end - done.begin - std::ranges::count_if(chunk->records, begins_here);

@@ -155,7 +155,9 @@ void Setup::read_field(Parameters& parameters) {
       continue;
     }
     scope.add_scalar(name);
-    std::ranges::copy(read_waveform(names.text(name), parameters), std::back_inserter(pieces));
+    const bool is_coefficient = std::ranges::count(coefficient_names, name) > 0;
+    std::ranges::copy(read_waveform(names.text(name), is_coefficient, parameters),
+                      std::back_inserter(pieces));
     model.waveform_ends.push_back(std::ssize(pieces));
   }
   for (const char* name : {"interpolation", "outside", "sample_step"}) {

@@ -41,7 +41,8 @@ spin::Inputs inputs_of(const Views& inputs);
 spin::Outputs outputs_of(const Views& outputs);
 
 // The pieces of the waveform in this .npy or text file. Throws InputError.
-std::vector<spin::Piece> read_waveform(const std::string& path, const Parameters& parameters);
+std::vector<spin::Piece> read_waveform(const std::string& path, bool is_coefficient,
+                                       const Parameters& parameters);
 
 class Judge {
  public:

@@ -1,58 +1,38 @@
 #include <fmt/format.h>
 
-#include <cmath>
-
-#include "harness/arrays/array_file.hpp"
-#include "harness/arrays/text_table.hpp"
+#include "formats/table.hpp"
 #include "harness/workloads/spin/setup.hpp"
 #include "reference/spin/waveform.hpp"
 
 namespace reprise::harness::precessing {
-namespace {
 
-constexpr std::int64_t max_samples = 1 << 25;
-
-// Time in the first column, or a single column of values.
-Array read_columns(const Path& path) {
-  if (!same_name(path.extension().string(), ".npy")) return read_text_pairs(path).values;
-  const ArrayFile file(path);
-  if (is_complex(file.spec().dtype) || file.spec().count() > 2 * max_samples)
-    throw InputError(fmt::format("'{}' must be real, with at most 2^25 samples", path.string()));
-  const Array array = file.read_as_floating_point().converted(DType::f64);
-  const Shape& shape = array.spec().shape;
-  return shape.size() == 1 ? array.reshaped({shape[0], 1}) : array;
-}
-
-}  // namespace
-
-std::vector<spin::Piece> read_waveform(const std::string& path, const Parameters& parameters) {
+std::vector<spin::Piece> read_waveform(const std::string& path, bool is_coefficient,
+                                       const Parameters& parameters) {
   const auto refuse = [&](const std::string& cause) {
     throw InputError(fmt::format("the waveform '{}' {}", path, cause));
   };
-  Array table = read_columns(path);
-  if (table.spec().shape.size() != 2) refuse("must be a table, with rows of equal length");
-  if (table.spec().shape[0] == 2 && table.spec().shape[1] > 2) table = reverse_axes(table);
-  const std::int64_t rows = table.spec().shape[0];
-  const std::int64_t columns = table.spec().shape[1];
-  if (columns > 2 || columns == 0 || rows < 2 || rows > max_samples)
-    refuse(fmt::format(
-        "is {} by {}; it needs a column of times and one of values, with 2 to 2^25 rows", rows,
-        columns));
-  if (columns == 1 && !parameters.has("sample_step"))
-    refuse("has no times; add a column, or set sample_step");
-  if (columns == 2 && parameters.has("sample_step")) refuse("has times, so leave out sample_step");
+  const bool is_regular = parameters.has("sample_step");
+  const InputTable table(
+      path, {{.name = "time",
+              .synonyms = "t times timestamp",
+              .quantity = Quantity::time,
+              .unit = "s",
+              .is_optional = is_regular,
+              .otherwise = "set sample_step"},
+             // A formula gives its other names their units.
+             {"value", "values field amplitude signal pulse waveform omega rabi wx wy wz",
+              is_coefficient ? Quantity::angular_frequency : Quantity::none, "rad/s"}});
+  if (table.rows() < 2) refuse("needs at least two rows");
+  if (is_regular && table.has(0)) refuse("has times, so leave out sample_step");
 
-  std::vector<double> times(rows);
-  std::vector<double> values(rows);
-  for (std::int64_t i = 0; i < rows; ++i) {
-    times[i] = columns == 2 ? table.values<double>()[2 * i]
-                            : parameters.real("start_time") +
-                                  static_cast<double>(i) * parameters.real("sample_step");
-    values[i] = table.values<double>()[(i + 1) * columns - 1];
-    if (!std::isfinite(times[i] + values[i]))
-      refuse(fmt::format("is not finite at sample {}", i + 1));
-    if (i > 0 && times[i] <= times[i - 1])
-      refuse(fmt::format("has a time that does not rise, at sample {}; times come first", i + 1));
+  std::vector<double> times(table.rows());
+  std::vector<double> values(table.rows());
+  for (std::int64_t i = 0; i < table.rows(); ++i) {
+    times[i] = is_regular ? parameters.real("start_time") +
+                                static_cast<double>(i) * parameters.real("sample_step")
+                          : table[i][0];
+    values[i] = table[i][1];
+    table.require(i == 0 || times[i] > times[i - 1], i, "the time does not rise");
   }
   const double start = parameters.real("start_time");
   if (times.back() <= start || times.front() >= start + parameters.real("duration")) {

@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "formats/matrix_market.hpp"
 #include "harness/arrays/array_file.hpp"
-#include "harness/arrays/matrix_market.hpp"
 #include "harness/workload/parameters.hpp"
 #include "reference/svd/families.hpp"
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "formats/images/tiff_writer.hpp"
 #include "harness/arrays/picture.hpp"
-#include "harness/images/tiff_writer.hpp"
 #include "harness/workloads/xray/setup.hpp"
 
 namespace reprise::harness::radiography {

@@ -2,11 +2,11 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
+#include "formats/table.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/workload/lists.hpp"
 #include "harness/workloads/xray/compounds.hpp"
 #include "harness/workloads/xray/setup.hpp"
-#include "harness/workloads/xray/tables.hpp"
 
 namespace reprise::harness::radiography {
 namespace {
@@ -14,6 +14,10 @@ namespace {
 constexpr std::size_t max_energies = 4096;
 constexpr std::size_t max_formula_length = 200;
 constexpr double max_mu = 1e12;
+
+TableColumn energy_column() {
+  return {"energy", "energies photonenergy e", Quantity::energy, "keV"};
+}
 
 // A table's name has an extension, and a formula's stops are followed by digits.
 bool names_a_file(const std::string& name) {
@@ -30,7 +34,10 @@ class Material {
             fmt::format("a material's name is over {} characters", max_formula_length));
       return;
     }
-    const Table& table = table_.emplace(name_, std::vector<std::int64_t>{2}, "keV and cm^2/g");
+    const TableColumn attenuation{
+        "attenuation", "massattenuation murho muoverrho μρ µρ mu mac totalattenuation total",
+        Quantity::mass_attenuation, "cm2/g"};
+    const InputTable& table = table_.emplace(name_, std::vector{energy_column(), attenuation});
     for (std::int64_t row = 0; row < table.rows(); ++row) {
       table.require(table[row][0] > 0 && table[row][1] > 0, row, "both must be above 0");
       table.require(row == 0 || table[row][0] >= table[row - 1][0], row, "the energy falls");
@@ -54,7 +61,7 @@ class Material {
  private:
   // Log against log. An absorption edge is two rows of one energy, so no interval spans it.
   double interpolate(double energy) const {
-    const Table& table = *table_;
+    const InputTable& table = *table_;
     for (std::int64_t row = table.rows() - 1; row >= 0; --row) {
       const auto below = table[row];
       if (below[0] == energy) return below[1];
@@ -68,7 +75,7 @@ class Material {
   }
 
   std::string name_;
-  std::optional<Table> table_;
+  std::optional<InputTable> table_;
 };
 
 struct Photons {
@@ -79,8 +86,9 @@ struct Photons {
 std::vector<Photons> read_spectrum(const Parameters& parameters) {
   if (!parameters.has("spectrum")) return {{parameters.real("energy"), 1}};
   const std::string& path = parameters.text("spectrum");
-  const Table table(path, {2}, "keV and a count of photons");
-  table.require_order({"energy", "count"});
+  const InputTable table(
+      path, {energy_column(),
+             {"count", "counts photons n intensity fluence flux weight weights probability"}});
   const bool integrates = parameters.text("response") == "integrating";
   std::vector<Photons> spectrum;
   double total = 0;
@@ -137,12 +145,6 @@ class Lists {
   std::size_t parts_;
 };
 
-double centimetres_in(const std::string& unit) {
-  static const std::map<std::string, double> sizes{
-      {"mm", 0.1}, {"cm", 1}, {"m", 100}, {"um", 1e-4}, {"inch", 2.54}};
-  return sizes.at(unit);
-}
-
 }  // namespace
 
 std::vector<xray::Line> spectrum_of(Parameters& parameters, const std::vector<int>& parents) {
@@ -160,7 +162,8 @@ std::vector<xray::Line> spectrum_of(Parameters& parameters, const std::vector<in
     throw InputError("mode=refraction needs delta, or materials that xraylib knows");
   std::optional<Material> of_volume;
   if (parameters.has("volume_material")) of_volume.emplace(parameters.text("volume_material"));
-  const double centimetres = centimetres_in(parameters.text("unit"));
+  const double centimetres =
+      unit_named(Quantity::length, parameters.text("unit"))->in(PhysicalUnit{0.01L}, 1);
 
   std::vector<xray::Line> lines;
   for (const auto [energy, weight] : read_spectrum(parameters)) {

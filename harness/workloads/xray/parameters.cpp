@@ -1,3 +1,4 @@
+#include "harness/workload/images.hpp"
 #include "harness/workloads/xray/setup.hpp"
 
 namespace reprise::harness::radiography {
@@ -20,6 +21,10 @@ std::vector<Parameter> parameters() {
   const auto length = [](const char* name, const char* help) {
     return real_parameter(name, "", least_length, max_length, help);
   };
+  Parameter angle_unit = choice_parameter(
+      "angle_unit", {"rad", "deg"},
+      "Of angles and motion, where the table states none. Unset: rad, if they can be");
+  angle_unit.default_value.clear();
   std::vector<Parameter> all{
       choice_parameter("mode", {"attenuation", "gradient", "refraction"}, "What is computed"),
       typed(file, "mesh", "", "An STL, OBJ or PLY file, or triangles as .npy. Unset: a torus"),
@@ -33,7 +38,8 @@ std::vector<Parameter> parameters() {
       integer_parameter("cols", "256", 1, max_side, "Of the detector"),
       integer_parameter("views", "8", 1, 1 << 20, "Evenly spaced, from the angle 0"),
       real_parameter("arc", "360", -1e6, 1e6, "The degrees that the views share out"),
-      typed(file, "angles", "", "A table of angles in radians, in place of views and arc"),
+      typed(file, "angles", "", "A table of angles, in place of views and arc"),
+      angle_unit,
       length("sod", "From the source to the origin. Unset: 10 times the scene's radius"),
       real_parameter("odd", "", 0, max_length,
                      "From the origin to the detector. Unset: sod; in a parallel beam 0"),
@@ -50,13 +56,15 @@ std::vector<Parameter> parameters() {
       typed(text, "mu", "1", "Each mesh's attenuation, per unit of length"),
       typed(text, "material", "", "In place of mu, for each mesh: a formula, a table, or vacuum"),
       typed(text, "density", "", "Each material's, in g/cm^3. Unset: xraylib's; for a table, 1"),
-      choice_parameter("unit", {"mm", "cm", "m", "um", "inch"}, "Of all lengths, for materials"),
+      choice_parameter("unit", {"mm", "cm", "m", "um", "inch"},
+                       "Of all lengths, for materials and for files that state a unit"),
       real_parameter("energy", "30", 0.1, 1e5, "Of the photons, in keV"),
       typed(file, "spectrum", "", "A table of energies in keV, and counts of photons"),
       choice_parameter("response", {"counting", "integrating"}, "Of the detector, to a spectrum"),
 
       typed(file, "volume", "", "Voxels of attenuation as (z, y, x), centred on the origin"),
-      real_parameter("voxel", "1", least_length, max_length, "The side of a voxel"),
+      real_parameter("voxel", "1", least_length, max_length,
+                     "The side of a voxel, unless the file gives it"),
       typed(text, "volume_material", "", "Makes the voxels densities of this material"),
 
       typed(file, "measured", "", "For a gradient, the projections to match. Unset: zeros"),
@@ -68,6 +76,7 @@ std::vector<Parameter> parameters() {
       real_parameter("aperture", "", 1e-6, 1, "Edge illumination: the sample mask's open share"),
       real_parameter("mask_shift", "0", -1, 1, "Of the sample mask, in pixels"),
       real_parameter("opening", "1", 1e-6, 1, "The detector mask's open share of each column")};
+  add_image_parameters(all);
   for (int number = 2; number <= xray::max_parts; ++number) {
     all.push_back(
         typed(file, "mesh" + std::to_string(number), "",

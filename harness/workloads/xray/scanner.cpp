@@ -4,10 +4,11 @@
 
 #include <numbers>
 
+#include "formats/table.hpp"
+#include "formats/text.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/workload/lists.hpp"
 #include "harness/workloads/xray/setup.hpp"
-#include "harness/workloads/xray/tables.hpp"
 
 namespace reprise::harness::radiography {
 namespace {
@@ -35,24 +36,77 @@ xray::Pose pose_of(Vec shift, Vec rotation) {
   return {turn({1, 0, 0}), turn({0, 1, 0}), turn({0, 0, 1}), shift};
 }
 
+// Degrees pass a turn, and are round numbers. Radians that pass two turns end on a half turn, or a
+// step short of one.
+bool can_be_radians(const std::vector<double>& angles) {
+  const auto is_near_whole = [](double x) { return std::abs(x - std::round(x)) < 1e-4; };
+  const auto [least, most] = std::ranges::minmax(angles);
+  const double reach = std::max(most, -least);
+  if (reach < 2 * pi + 0.02) return true;
+  if (std::ranges::all_of(angles, [&](double angle) { return is_near_whole(100 * angle); }))
+    return false;
+  const double step = (most - least) / std::max(1.0, static_cast<double>(angles.size()) - 1);
+  return reach <= 4 * pi ||
+         (!is_near_whole(100 * reach) &&
+          (is_near_whole((most - least) / pi) || is_near_whole((most - least + step) / pi)));
+}
+
+// In radians.
+std::vector<double> angles_in(const InputTable& table, std::size_t column, const char* parameter,
+                              const Parameters& parameters) {
+  std::vector<double> angles(table.rows());
+  for (int64_t row = 0; row < table.rows(); ++row) angles[row] = table[row][column];
+  if (!table.stated_unit(column).empty()) return angles;
+  if (!parameters.has("angle_unit") && !can_be_radians(angles)) {
+    throw InputError(fmt::format(
+        "'{}' has angles from {:g} to {:g}, which can hardly be radians; write (deg) or (rad) in "
+        "its header, or set angle_unit",
+        parameters.text(parameter), std::ranges::min(angles), std::ranges::max(angles)));
+  }
+  if (parameters.has("angle_unit") && parameters.text("angle_unit") == "deg")
+    for (double& angle : angles) angle *= pi / 180;
+  return angles;
+}
+
+// A column for each axis, with that letter after the name, and before or after each synonym.
+void add_vector(std::vector<TableColumn>& columns, const std::string& name, const char* synonyms,
+                Quantity quantity, const std::string& unit) {
+  for (const char axis : {'x', 'y', 'z'}) {
+    TableColumn& column = columns.emplace_back(TableColumn{name + axis, "", quantity, unit});
+    for (const std::string_view word : words_of(synonyms))
+      column.synonyms += fmt::format("{0}{1} {1}{0} ", word, axis);
+  }
+}
+
 // Both vectors change linearly between keys, so two keys can give several turns.
-void read_motions(const std::string& path, int parts, int64_t views, xray::Scan& scan) {
-  const Table table(path, {7, 8}, "a mesh's number if any, a view, a shift and a rotation vector");
-  std::vector<std::string> names{"view", "x", "y", "z", "rx", "ry", "rz"};
-  if (table[0].size() > names.size()) names.insert(names.begin(), "mesh");
-  table.require_order(names);
+void read_motions(const Parameters& parameters, int parts, int64_t views, xray::Scan& scan) {
+  std::vector<TableColumn> columns{{.name = "mesh",
+                                    .synonyms = "meshnumber meshid part object body",
+                                    .is_optional = true,
+                                    .needs_name = true},
+                                   {"view", "frame projection key"}};
+  add_vector(columns, "", "t d shift translation position", Quantity::length,
+             parameters.text("unit"));
+  add_vector(columns, "r", "rot rotation rotvec", Quantity::angle, "rad");
+  const InputTable table(parameters.text("motion"), columns);
+  if (!table.has(0) && parts > 1) table.require_no_stand_in("mesh");
+  const auto turn = [&](std::size_t column) {
+    return angles_in(table, column, "motion", parameters);
+  };
+  const std::array turns{turn(5), turn(6), turn(7)};
   std::array<std::map<double, std::pair<Vec, Vec>>, xray::max_parts> keys;
   for (int64_t row = 0; row < table.rows(); ++row) {
-    const auto key = table[row].last(7);
-    const bool is_for_all = table[row].size() == 7;
     const double number = table[row][0];
+    const bool is_for_all = std::isnan(number);
+    const Vec shift = vec_at(table[row], 2);
+    const Vec rotation{turns[0][row], turns[1][row], turns[2][row]};
     table.require(is_for_all || (number >= 1 && number <= parts && number == std::floor(number)),
                   row, fmt::format("the mesh's number must be from 1 to {}", parts));
-    table.require(length(vec_at(key, 1)) <= max_length, row, "the shift is too large");
+    table.require(length(shift) <= max_length, row, "the shift is too large");
     for (int part = 0; part < parts; ++part) {
       if (!is_for_all && part + 1 != number) continue;
-      const bool is_new = keys[part].try_emplace(key[0], vec_at(key, 1), vec_at(key, 4)).second;
-      table.require(is_new, row, "the view is repeated");
+      table.require(keys[part].try_emplace(table[row][1], shift, rotation).second, row,
+                    "the view is repeated");
     }
   }
   for (int part = 0; part < parts; ++part) {
@@ -74,8 +128,10 @@ std::vector<double> angles_of(Parameters& parameters) {
   parameters.require_exclusive("angles", {"views", "arc"});
   std::vector<double> angles;
   if (parameters.has("angles")) {
-    const Table table(parameters.text("angles"), {1}, "one angle");
-    for (int64_t row = 0; row < table.rows(); ++row) angles.push_back(table[row][0]);
+    const InputTable table(
+        parameters.text("angles"),
+        {{"angle", "angles theta θ phi φ omega tilt rotation", Quantity::angle, "rad"}});
+    angles = angles_in(table, 0, "angles", parameters);
     parameters.resolve("arc", {});
   } else {
     const auto views = static_cast<double>(parameters.integer("views"));
@@ -119,15 +175,21 @@ void add_circle(Parameters& parameters, const std::vector<double>& angles, doubl
   }
 }
 
-void read_vectors(const std::string& path, xray::Scan& scan) {
-  const Table table(path, {12}, "12 numbers");
+void read_vectors(const Parameters& parameters, xray::Scan& scan) {
+  std::vector<TableColumn> columns;
+  for (const auto& [name, synonyms] : {std::pair{"src", "s source ray direction"},
+                                       {"d", "det detector centre center"},
+                                       {"u", ""},
+                                       {"v", ""}})
+    add_vector(columns, name, synonyms, Quantity::length, parameters.text("unit"));
+  const InputTable table(parameters.text("vectors"), columns);
   for (int64_t row = 0; row < table.rows(); ++row) {
     const auto numbers = table[row];
     xray::View view{vec_at(numbers, 0), vec_at(numbers, 3), vec_at(numbers, 6), vec_at(numbers, 9)};
     table.require(std::ranges::all_of(numbers, [](double x) { return std::abs(x) <= max_length; }),
                   row, fmt::format("a number is over {:g}", max_length));
     const Vec normal = cross(unit(view.across), unit(view.up));
-    table.require(length(normal) > 1e-6, row, "u and v, the last six numbers, span no plane");
+    table.require(length(normal) > 1e-6, row, "u and v span no plane");
     const Vec beam = scan.is_parallel ? view.source : view.centre - view.source;
     table.require(std::abs(dot(unit(beam), unit(normal))) > 1e-6, row,
                   scan.is_parallel ? "the rays do not cross the detector"
@@ -201,7 +263,7 @@ void describe_scanner(Parameters& parameters, const xray::Scene& scene, xray::Sc
 
   std::vector<double> angles;
   if (parameters.has("vectors")) {
-    read_vectors(parameters.text("vectors"), scan);
+    read_vectors(parameters, scan);
     parameters.resolve("arc", {});
   } else {
     angles = angles_of(parameters);
@@ -209,7 +271,7 @@ void describe_scanner(Parameters& parameters, const xray::Scene& scene, xray::Sc
   const int64_t views = std::ssize(scan.views) + std::ssize(angles);
   const auto parts = static_cast<int>(scene.parts.size());
   parameters.resolve("views", views);
-  if (parameters.has("motion")) read_motions(parameters.text("motion"), parts, views, scan);
+  if (parameters.has("motion")) read_motions(parameters, parts, views, scan);
   if (!angles.empty()) add_circle(parameters, angles, reach_of(scene, scan), scan);
 
   if (parameters.text("detector") == "cylinder") {

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "formats/units.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/workload/images.hpp"
 #include "harness/workloads/xray/mesh_file.hpp"
 
 namespace reprise::harness::radiography {
@@ -35,7 +37,11 @@ void refuse_idle_settings(const Parameters& parameters) {
   need(parameters.text("detector") == "cylinder", "detector=cylinder", {"radius"});
   need(parameters.has("spot"), "spot", {"spot_shape", "spot_samples"});
   need(parameters.has("material"), "material", {"density"});
-  need(has_materials, "material", {"spectrum", "unit"});
+  need(has_materials, "material", {"spectrum"});
+  need(has_materials || parameters.has("motion") || parameters.has("vectors") ||
+           parameters.has("volume"),
+       "material", {"unit"});
+  need(parameters.has("angles") || parameters.has("motion"), "angles or motion", {"angle_unit"});
   need(parameters.has("spectrum"), "spectrum", {"response"});
   need(parameters.has("spectrum") ? parameters.has("delta") : has_materials,
        parameters.has("spectrum") ? "delta, beside a spectrum" : "material", {"energy"});
@@ -71,7 +77,8 @@ Setup::Setup(Parameters& parameters)
   for (const char* name : {"material", "volume_material", "motion"})
     may_read_tables_ |= parameters.has(name);
   load_meshes(parameters);
-  if (parameters.has("volume")) open_volume(parameters);
+  parameters.has("volume") ? open_volume(parameters)
+                           : refuse_image_parameters(parameters, "volume");
   describe_scanner(parameters, scene, scan);
   scan.spectrum = spectrum_of(parameters, find_parents());
   if (parameters.has("measured")) open_measured(parameters);
@@ -117,9 +124,9 @@ void Setup::load_meshes(Parameters& parameters) {
   parameters.resolve("triangles", std::ssize(scene.mesh.faces));
 }
 
-void Setup::open_volume(const Parameters& parameters) {
+void Setup::open_volume(Parameters& parameters) {
   volume_path_ = parameters.text("volume");
-  volume_ = open_image(volume_path_);
+  volume_ = open_chosen_image(parameters, "volume");
   const Shape& shape = volume_->spec.shape;
   if (shape.size() != 3 || is_complex(volume_->spec.dtype) || std::ranges::min(shape) == 0 ||
       std::ranges::max(shape) > 1 << 20) {
@@ -127,6 +134,11 @@ void Setup::open_volume(const Parameters& parameters) {
                                  volume_path_, volume_->spec.text()));
   }
   xray::Volume& volume = scan.volume;
+  if (const std::optional<double> metres = voxel_metres(*volume_, 3, parameters, "volume");
+      metres && !parameters.given("voxel"))
+    parameters.resolve(
+        "voxel",
+        PhysicalUnit().in(*unit_named(Quantity::length, parameters.text("unit")), *metres));
   volume.voxel = parameters.real("voxel");
   for (int a = 0; a < 3; ++a) {
     volume.sides[a] = static_cast<int>(shape[2 - a]);

@@ -1,8 +1,8 @@
 // One case: the scene, the scan and its arrays.
 #pragma once
 
+#include "formats/images/image_file.hpp"
 #include "harness/arrays/array_file.hpp"
-#include "harness/images/image_file.hpp"
 #include "harness/workload/workload.hpp"
 #include "reference/xray/bvh.hpp"
 #include "reference/xray/scan.hpp"
@@ -41,7 +41,7 @@ class Setup {
  private:
   void load_meshes(Parameters& parameters);
   std::vector<int> find_parents();
-  void open_volume(const Parameters& parameters);
+  void open_volume(Parameters& parameters);
   void open_measured(const Parameters& parameters);
 
   std::vector<std::string> names_;

@@ -13,6 +13,7 @@ pytestmark = pytest.mark.workload("heat")
 GREY = np.random.default_rng(1).integers(0, 200, (3, 19, 21), dtype="u1")
 SOLID = GREY >= 90
 QUICK = {"steps": 8, "walkers": 500, "finite_volume": "never"}
+GREYS = {"conductivity": "1,5", "threshold": 90}
 CLEAN_TABLE = "label,conductivity,capacity\n0,0.6,4000\n1,12,1500\n"
 
 
@@ -78,6 +79,149 @@ def test_a_tiff_of_bits_is_read(reprise):
     assert_is_the_volume(reprise, "v.tiff")
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"truncate": True},
+        {"truncate": True, "byteorder": ">", "imagej": True, "metadata": {"axes": "ZYX"}},
+        {"volumetric": True, "rowsperstrip": 4},
+        {"volumetric": True, "tile": (2, 16, 16)},
+        {"volumetric": True, "tile": (1, 16, 16), "compression": "zlib"},
+    ],
+)
+def test_a_stack_in_one_directory_is_read_whole(reprise, options):
+    write_tiff(reprise.folder / "v.tif", GREY.astype("u2"), **options)
+    assert_is_the_volume(reprise, "v.tif", threshold=90)
+
+
+@pytest.mark.parametrize(
+    ("orientation", "stored"),
+    {
+        2: GREY[:, :, ::-1],
+        3: GREY[:, ::-1, ::-1],
+        4: GREY[:, ::-1],
+        5: GREY.swapaxes(1, 2),
+        6: np.rot90(GREY, 1, (1, 2)),
+        7: GREY[:, ::-1, ::-1].swapaxes(1, 2),
+        8: np.rot90(GREY, -1, (1, 2)),
+    }.items(),
+)
+def test_a_tiff_is_put_upright(reprise, orientation, stored):
+    write_tiff(reprise.folder / "v.tif", stored, extratags=[(274, "H", 1, orientation, False)])
+    assert_is_the_volume(reprise, "v.tif", threshold=90)
+
+
+def test_a_tiff_has_the_shades_that_a_viewer_shows(reprise):
+    path = reprise.folder / "v.tif"
+    write_tiff(path, 255 - GREY, photometric="miniswhite")
+    assert_is_the_volume(reprise, "v.tif", threshold=90)
+    write_tiff(path, ~SOLID, photometric="miniswhite", metadata=None)
+    assert_is_the_volume(reprise, "v.tif")
+    falling = np.tile(257 * np.arange(255, -1, -1, dtype="u2"), (3, 1))
+    write_tiff(path, 255 - GREY, photometric="palette", colormap=falling)
+    assert_is_the_volume(reprise, "v.tif", threshold=90)
+    falling[2] = 0
+    write_tiff(path, 255 - GREY, photometric="palette", colormap=falling)
+    assert_refused(reprise, "has colours", volume="v.tif", conductivity="1,5")
+    write_tiff(path, SOLID, photometric=None)
+    assert_refused(reprise, "photometric='minisblack'", volume="v.tif", conductivity="1,5")
+
+
+@pytest.mark.parametrize(
+    ("axes", "options"),
+    [
+        ("TZCYX", {"imagej": True}),
+        ("TZCYX", {"imagej": True, "truncate": True}),
+        ("TCZYX", {"ome": True}),
+        ("ZCTYX", {"ome": True}),
+        ("CTZYX", {}),
+        ("TZYXS", {"photometric": "rgb"}),
+        ("TZSYX", {"photometric": "rgb", "planarconfig": "separate", "ome": True}),
+    ],
+)
+def test_a_channel_and_a_frame_are_chosen(reprise, axes, options):
+    series = np.zeros((2, 3, *GREY.shape), "u1")
+    series[1, 2] = GREY
+    stored = series.transpose(["TCZYX".index(axis) for axis in axes.replace("S", "C")])
+    write_tiff(reprise.folder / "v.tif", stored, metadata={"axes": axes}, **options)
+    assert_is_the_volume(reprise, "v.tif", threshold=90, channel=2, frame=1)
+    assert_refused(reprise, "3 channels; set channel", volume="v.tif", **GREYS, frame=1)
+    assert_refused(reprise, "2 frames; set frame", volume="v.tif", **GREYS, channel=0)
+    assert_refused(reprise, "from 0 to 1", volume="v.tif", **GREYS, channel=0, frame=2)
+
+
+def test_axes_without_names_are_not_stacked(reprise):
+    write_tiff(reprise.folder / "v.tif", np.stack([GREY, GREY]))
+    assert_refused(reprise, "over three axes", volume="v.tif", **GREYS)
+
+
+def test_a_preview_is_no_slice(reprise):
+    write_tiff(reprise.folder / "v.tif", GREY, metadata=None)
+    write_tiff(reprise.folder / "v.tif", GREY[0, :5], append=True, subfiletype=1, metadata=None)
+    assert_is_the_volume(reprise, "v.tif", threshold=90)
+
+
+def ome(x, z, unit):
+    sizes = {"PhysicalSizeX": x, "PhysicalSizeY": x, "PhysicalSizeZ": z, "PhysicalSizeZUnit": unit}
+    return {"ome": True, "metadata": {"axes": "ZYX"} | sizes}
+
+
+def imagej(**metadata):
+    return {"imagej": True, "resolution": (5, 5), "metadata": {"axes": "ZYX"} | metadata}
+
+
+@pytest.mark.parametrize(
+    ("options", "voxel"),
+    [
+        (imagej(unit="\\u00B5m", spacing=0.2), 2e-7),
+        (imagej(unit="inch"), None),
+        (ome(2, 2000, "nm"), 2e-6),
+        ({"resolution": (72, 72)}, None),
+    ],
+)
+def test_a_voxel_has_the_size_that_the_file_states(reprise, options, voxel):
+    write_tiff(reprise.folder / "v.tif", GREY, **options)
+    assert load(reprise, volume="v.tif", **GREYS).case["params"]["voxel"] == pytest.approx(voxel)
+    assert_is_the_volume(reprise, "v.tif", threshold=90, voxel=1)
+
+
+@pytest.mark.parametrize("options", [imagej(unit="um"), ome(2, 2, "mm"), {"resolution": (1, 2)}])
+def test_voxels_that_are_no_cubes_are_refused(reprise, options):
+    write_tiff(reprise.folder / "v.tif", GREY, **options)
+    assert_refused(reprise, "resample it to cubic voxels", volume="v.tif", **GREYS)
+    assert_is_the_volume(reprise, "v.tif", threshold=90, cubic=True)
+
+
+def test_a_volume_comes_from_hdf5_or_npz(reprise):
+    np.savez_compressed(reprise.folder / "v.npz", grey=np.asfortranarray(GREY), angles=[1, 2])
+    assert_is_the_volume(reprise, "v.npz", threshold=90)
+    with module("h5py").File(reprise.folder / "v.h5", "w") as file:
+        file.create_dataset("scan/grey", data=GREY[None], compression="gzip")
+        file["dark"] = GREY
+        file["dark"].attrs["element_size_um"] = [3, 1, 1]
+    assert_is_the_volume(reprise, "v.h5", threshold=90, variable="/scan/grey")
+    assert_refused(reprise, "dark, scan/grey; set variable", volume="v.h5", **GREYS)
+    assert_refused(reprise, "spacing of 1 x 1 x 3", volume="v.h5", variable="dark", **GREYS)
+
+
+def test_a_folder_holds_numbered_slices(reprise):
+    folder = reprise.folder / "scan"
+    folder.mkdir()
+    for name, page in {"s_9": GREY[0], "s_10": GREY[1], "s_11": GREY[2], "logo": GREY[0]}.items():
+        write_tiff(folder / f"{name}.tif", page)
+    (folder / "s_0.log").write_text("Scanned on Tuesday")
+    assert_is_the_volume(reprise, "scan", threshold=90)
+    for name, cause in [
+        ("s_13", "slice 12 is missing"),
+        ("s_010", "slice 10 is there twice"),
+        ("dark_1", "two series"),
+        ("s_12", "like the first"),
+    ]:
+        write_tiff(folder / f"{name}.tif", GREY[0, :5])
+        assert_refused(reprise, cause, volume="scan", **GREYS)
+        (folder / f"{name}.tif").unlink()
+
+
 def test_bad_tiffs_are_refused(reprise):
     path = reprise.folder / "v.tif"
     settings = {"volume": "v.tif", "conductivity": "1,5", "threshold": 90}
@@ -87,14 +231,14 @@ def test_bad_tiffs_are_refused(reprise):
         path.write_bytes(whole[:length])
         assert_refused(reprise, "'v.tif': it is cut off", **settings)
     write_tiff(path, GREY.transpose(1, 2, 0), photometric="rgb")
-    assert_refused(reprise, "3 colour channels", **settings)
+    assert_refused(reprise, "3 channels; set channel", **settings)
     write_tiff(path, GREY[0])
     write_tiff(path, GREY[1, :5], append=True)
     assert_refused(reprise, "page 2 is", **settings)
     write_tiff(path, GREY[0], description="ImageJ=1.54\nimages=900\n", metadata=None)
     assert_refused(reprise, "describes 900 images", **settings)
     write_tiff(path, GREY, imagej=True, resolution=(2, 2), metadata={"spacing": 2.5, "axes": "ZYX"})
-    assert_refused(reprise, "5 pixels apart", **settings)
+    assert_refused(reprise, "spacing of 0.5 x 0.5 x 2.5", **settings)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +256,8 @@ def test_raw_and_metaimage_files_are_read(reprise):
     (folder / "v.mhd").write_bytes(
         meta_header("v.raw", ElementType="MET_USHORT", ElementSpacing="2 2 2")
     )
-    assert_is_the_volume(reprise, "v.mhd", threshold=90)
+    assert_is_the_volume(reprise, "v.mhd", threshold=90, voxel=1)
+    assert load(reprise, volume="v.mhd", **GREYS).case["params"]["voxel"] == 0.002
     header = meta_header(
         "LOCAL", ElementType="MET_SHORT", CompressedData=True, BinaryDataByteOrderMSB=True
     )
@@ -217,10 +362,9 @@ def test_a_table_names_the_volumes_labels(reprise):
     [
         ("0,1\n1,2\n", "header that names conductivity"),
         (CLEAN_TABLE + "1,3,4\n", "line 4: label 1 is repeated"),
-        (CLEAN_TABLE.replace("12", "twelve"), "line 3: parameter 'conductivity'"),
+        (CLEAN_TABLE.replace("12", "twelve"), "line 3: 'twelve' is not a number"),
         (CLEAN_TABLE.replace("0.6", "0,6"), "line 2: it has more cells"),
         ("k;capacity\n1;1,200\n2;3\n", "thousands separator"),
-        ("k,capacity (MJ/m3K)\n1,1\n2,3\n", "must be in SI units"),
         ("k,density,heat capacity\n1,1,1\n2,3,4\n", "specific_heat"),
         ("grey,k\n255,1\n0,2\n", "column 'grey' is not known; name it label"),
         ("label,k,C_v\n0,1,4\n1,2,5\n", "column 'C_v' is not known"),

@@ -75,10 +75,10 @@ def test_a_header_gives_the_order_of_the_columns(reprise, header):
         ({"mode": "chain", "blocks": 3, "damaged": 3}, "the last block is 2"),
         ({"bytes": "1e12"}, "memory"),
         ({"input": "absent"}, "absent"),
-        ({"mode": "place", "node_table": "four.csv"}, "each row must have 7 numbers"),
-        ({"mode": "place", "client_table": "four.csv"}, "row 2 of numbers: y must be a whole"),
-        ({"mode": "place", "client_table": "gap.csv"}, "'1,2,n/a,n/a' is no row of numbers"),
-        ({"mode": "place", "client_table": "named.csv"}, "once, in any order: x, y, gpu, memory"),
+        ({"mode": "place", "node_table": "four.csv"}, "its rows have 4 numbers"),
+        ({"mode": "place", "client_table": "four.csv"}, "line 2: y must be from 0"),
+        ({"mode": "place", "client_table": "gap.csv"}, "line 2: 'n/a' is not a number"),
+        ({"mode": "place", "client_table": "named.csv"}, "no heading names x"),
     ],
 )
 def test_bad_input_is_named(reprise, settings, message):

@@ -22,6 +22,24 @@ letter-probability matrix: alength= 4 w= 4 nsites= 20 E= 1.2e-400
 0.05 0.05 0.05 .85
 URL none
 """
+RULE = "-" * 60 + "\n"
+FULL_MEME = MEME.replace(
+    "first\n",
+    f"first\twidth = 4  sites = 20\n{RULE}\tMotif M1 first in FASTA format\n{RULE}>site\nACGT\n"
+    f"{RULE}\tMotif M1 first position-specific scoring matrix\n{RULE}"
+    f"log-odds matrix: alength= 4 w= 1\n 200 -999 -999 -999\n{RULE}",
+).replace("URL none", f"{RULE}\tMotif M1 first regular expression\n{RULE}ACGT\nSUMMARY OF MOTIFS")
+BY_POSITION = "20 0 0 0\n0 20 0 0\n0 0 20 0\n1 1 1 17\n"
+TRANSFAC = """AC M1
+XX
+ID first
+PO T G C A
+01 0 0 0 20 A
+02 0 0 20 0 C
+03 0 20 0 0 G
+04 17 1 1 1 T
+//
+"""
 
 
 def bed(program, fasta=FASTA, matrices=JASPAR):
@@ -53,6 +71,14 @@ def test_fasta_as_it_comes(reprise, fasta):
     [
         MEME,
         MEME.replace("\n", "\r\n\r\n").replace("w= 4 nsites= 20", "").lower().replace("m1", "M1"),
+        FULL_MEME,
+        TRANSFAC,
+        gzip.compress(TRANSFAC.encode(), mtime=0),
+        ">M1\n" + BY_POSITION,
+        ">M1\nA C G T\n" + BY_POSITION,
+        "Motif\tM1\nPos\tA\tC\tG\tT\n1 1 0 0 0\n2 0 1 0 0\n3 0 0 1 0\n4 .05 .05 .05 .85\n",
+        ">M1\tfirst\t6.5\t-100\n1 0 0 0\n0 1 0 0\n0 0 1 0\n.05 .05 .05 .85\n",
+        ">M1\nA: 1 0 0 .05\nC: 0 1 0 .05\nG: 0 0 1 .05\nT: 0 0 0 .85\n",
         "A title\n" + JASPAR.replace("\n", "\r\n").replace(" ", "\t"),
         ">M1\n20 0 0 1\n0 20 0 1\n0 0 20 1\n0 0 0 17",
         ">M1\nt,0,0,0,17\ng,0,0,20,1\nc,0,20,0,1\na,20.0,0,0,1e0\n",
@@ -61,6 +87,11 @@ def test_fasta_as_it_comes(reprise, fasta):
 )
 def test_matrices_as_they_come(reprise, matrices):
     assert bed(reprise, matrices=matrices) == bed(reprise)
+
+
+@pytest.mark.parametrize("text", ["20 0 0 1\n0 20 0 1\n0 0 20 1\n0 0 0 17\n", BY_POSITION])
+def test_a_bare_matrix_is_named_by_its_file(reprise, text):
+    assert bed(reprise, matrices=text) == bed(reprise).replace("M1", "matrices")
 
 
 @pytest.mark.parametrize(
@@ -76,14 +107,17 @@ def test_matrices_as_they_come(reprise, matrices):
         ("sequences", gzip.compress(FASTA.encode())[:-9], "cut off"),
         ("matrices", "", "holds no matrix"),
         ("matrices", JASPAR[:-4], "line 5: the row is cut off"),
-        ("matrices", JASPAR[: JASPAR.index("T [")], "ends after 3 of its 4 rows"),
+        ("matrices", JASPAR[: JASPAR.index("T [")], "a matrix has 3 rows"),
         ("matrices", JASPAR.replace("0 17", "17"), "line 5: the row has 3 counts"),
-        ("matrices", JASPAR.replace("17", "-1"), "line 5: parameter 'count'"),
+        ("matrices", JASPAR.replace("17", "-1"), "line 5: -1 is no count"),
         ("matrices", JASPAR.replace("17", "16,5"), "decimal point"),
         ("matrices", JASPAR.replace("T [", "A ["), "a second row for A"),
-        ("matrices", JASPAR * 2, "line 6: the id M1 is used twice"),
-        ("matrices", ">P\n.7 0\n.1 1\n.1 0\n.1 0\n", "counts are needed"),
-        ("matrices", ">W\n" + ("1 " * 65 + "\n") * 4, "from 1 to 64 columns"),
+        ("matrices", JASPAR * 2, "the id M1 is used twice"),
+        ("matrices", "Dear reader,\n", "JASPAR, .pfm, MEME, HOMER, TRANSFAC, HOCOMOCO"),
+        ("matrices", ">P\n0 9 0 0\n0 0 9 0\n0 0 0 9\n9 0 0 0\n", "letters or positions"),
+        ("matrices", ">P\n" + BY_POSITION + "1 x 1 17\n", "line 6: 'x' is not a number"),
+        ("matrices", TRANSFAC.replace("02 0 0 20 0 C\n", ""), "a row is missing"),
+        ("matrices", ">W\n" + ("1 " * 65 + "\n") * 4, "from 1 to 64 positions"),
         ("matrices", MEME[: MEME.index("0.05")], "3 rows, but w= 4"),
         ("matrices", MEME.replace(".85", ".5"), "line 10: the row's probabilities"),
         ("matrices", MEME.replace("ACGT", "ACDEFGHIKLMNPQRSTVWY"), "must be ACGT"),

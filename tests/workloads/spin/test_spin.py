@@ -114,7 +114,7 @@ TRAPEZOID = WIDTHS @ (VALUES[1:] + VALUES[:-1]) / 2
 )
 def test_a_waveform_turns_the_spin_by_its_area(reprise, settings, area, impl):
     np.save(reprise.folder / "p.npy", np.stack([TIMES, VALUES], axis=1))
-    np.save(reprise.folder / "q.npy", np.stack([TIMES, 2 * VALUES]))
+    np.save(reprise.folder / "q.npy", np.stack([TIMES, 2 * VALUES], axis=1))
     run = {"spin": 0.5, "wx": "3*q - 5*p", "p": "p.npy", "q": "q.npy", "duration": 1}
     state = simulate(reprise, impl, **run, step=1 / 80, **settings)
     np.testing.assert_allclose(state, [np.cos(area / 2), -1j * np.sin(area / 2)], atol=1e-13)
@@ -154,7 +154,7 @@ def test_a_table_is_read_as_people_save_it(reprise, text, more):
         ({"sweep": "bias:0:1"}, "NAME:LOW:HIGH:COUNT"),
         ({"wx": "w", "w": 1, "sweep": "w:0:1:5"}, "has a value"),
         ({"interpolation": "cubic"}, "needs a waveform"),
-        ({"wx": "falls.csv"}, "does not rise, at sample 3"),
+        ({"wx": "falls.csv"}, "line 3: the time does not rise"),
         ({"wx": "bare.csv"}, "set sample_step"),
         ({"wx": "late.csv"}, "outside the run"),
         ({"wx": "long.csv"}, "runs to 6 s, past the usual duration"),

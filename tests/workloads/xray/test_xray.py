@@ -65,7 +65,7 @@ def test_rays_through_edges_and_vertices(reprise, impl):
 @straight
 @pytest.mark.parametrize(("given", "known"), oracles("mesh_chords"))
 def test_real_meshes_have_their_known_chords_and_volumes(reprise, impl, given, known):
-    needs_library("assimp")
+    needs_library("tinyobjloader_double")
     result = scan(reprise, impl, **view_of(given), mesh=real_mesh(given["file"]))
     size = np.linalg.norm(np.subtract(known["bbox_max"], known["bbox_min"]))
     assert saved(reprise, impl)[:, 0] == pytest.approx(np.array(known["chord"]), abs=1e-6 * size)
@@ -77,7 +77,7 @@ def test_real_meshes_have_their_known_chords_and_volumes(reprise, impl, given, k
 @any_ray
 @pytest.mark.parametrize(("given", "known"), oracles("mesh_chords"))
 def test_the_three_projectors_agree_on_real_meshes(reprise, impl, given, known):
-    needs_library("assimp")
+    needs_library("tinyobjloader_double")
     settings = {
         "mesh": real_mesh(given["file"]),
         "centre": True,

@@ -1,5 +1,6 @@
 """Meshes and tables as people save them, bad input, and what --save writes."""
 
+import gzip
 import struct
 
 import numpy as np
@@ -52,6 +53,16 @@ MESHES = {
     "text.ply": ASCII_PLY,
     "crlf.ply": ASCII_PLY.replace("\n", "\r\n"),
     "unended.ply": ASCII_PLY.strip(),
+    "capitals.obj": OBJ.upper().replace(" ", "\t").replace("F\t", "F \\\n"),
+    "no-textures.obj": rows(CORNERS, "v ")
+    + rows([[f"{i + 1}/9/9" for i in face] for face in BOX_FACES], "f "),
+    "packed.stl.gz": gzip.compress(BINARY_STL),
+    "quads.ply": ply_header("ascii").replace("face 12", "face 6")
+    + rows(CORNERS)
+    + rows(QUADS, "4 "),
+    "big-endian.ply": ply_header("binary_big_endian").encode()
+    + CORNERS.astype(">f4").tobytes()
+    + b"".join(struct.pack(">B3i", 3, *face) for face in BOX_FACES),
     "binary.ply": BINARY_PLY,
     "line-feed.ply": BINARY_PLY.replace(b"end_header\n\0", b"end_header\n\n"),
 }
@@ -72,7 +83,7 @@ def refusal(program, **settings):
 
 @pytest.mark.parametrize("name", MESHES)
 def test_every_format_gives_the_same_picture(reprise, name):
-    needs_library("assimp")
+    needs_library("tinyobjloader_double")
     result = scan(reprise, **GRID, mesh=write(reprise, name, MESHES[name]))
     expected = np.zeros((9, 9))
     expected[3:5, 2:8] = 2.25
@@ -80,10 +91,51 @@ def test_every_format_gives_the_same_picture(reprise, name):
     assert "warning" not in said(result)
 
 
+@pytest.mark.parametrize("name", ["far.obj", "far.stl", "far.ply", "doubles.ply"])
+def test_a_mesh_at_survey_coordinates_keeps_its_size(reprise, name):
+    needs_library("tinyobjloader_double")
+    far = box_corners([0, 0, 0], [1.2, 1.2, 1.2]) + np.array([500000.3, 4684683.6, 100])
+    facets = (f"facet\n{rows(far[face], 'vertex ')}endfacet\n" for face in BOX_FACES)
+    contents = {
+        "far.obj": rows(far, "v ") + rows(BOX_FACES + 1, "f "),
+        "far.stl": "solid\n" + "".join(facets) + "endsolid\n",
+        "far.ply": ply_header("ascii") + rows(far) + rows(BOX_FACES, "3 "),
+        "doubles.ply": ply_header("binary_little_endian").replace("float", "double").encode()
+        + far.tobytes()
+        + BINARY_PLY[-13 * 12 :],
+    }
+    view = {"geometry": "parallel3d", "views": 1, "rows": 8, "cols": 8, "pixel_width": 0.1}
+    got = project(reprise, **view, centre=True, mesh=write(reprise, name, contents[name]))
+    assert got == pytest.approx(1.2, rel=1e-6)
+
+
+@pytest.mark.parametrize("first", range(6))
+def test_a_concave_face_covers_only_itself(reprise, first):
+    outline = np.roll([[-2, -2], [2, -2], [2, 0], [0, 0], [0, 2], [-2, 2]], first, axis=0)
+    corners = [[x, y, z] for y in (0, 3) for x, z in outline]
+    faces = [[6, *range(6)], [6, *range(11, 5, -1)]]
+    faces += [[4, (i + 1) % 6, i, i + 6, (i + 1) % 6 + 6] for i in range(6)]
+    header = ply_header("ascii").replace("face 12", "face 8").replace("vertex 8", "vertex 12")
+    view = {"geometry": "parallel3d", "views": 1, "rows": 4, "cols": 4, "pixel_width": 0.9}
+    mesh = write(reprise, "l.ply", header + rows(corners) + rows(faces))
+    expected = np.full((4, 4), 3.0)
+    expected[2:, 2:] = 0
+    got = project(reprise, **view, mesh=mesh, mode="refraction", delta=0)
+    assert got[:, 0] == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_volume_has_the_voxels_that_its_file_states(reprise):
+    voxels = np.ones((2, 3, 5), "u1")
+    header = "NDims = 3\nDimSize = 5 3 2\nElementType = MET_UCHAR\nElementSpacing = 5 5 5\n"
+    name = write(reprise, "v.mha", f"{header}ElementDataFile = LOCAL\n".encode() + voxels.tobytes())
+    expected = project(reprise, **GRID, mesh=BOX, volume=voxels, voxel=0.5)
+    assert (project(reprise, **GRID, mesh=BOX, volume=name, unit="cm") == expected).all()
+
+
 @pytest.mark.parametrize("name", ["text.stl", "BINARY.STL", "text.ply", "binary.ply"])
 @pytest.mark.parametrize("share", [0, 0.1, 0.3, 0.5, 0.7, 0.97])
 def test_a_mesh_that_is_cut_off_is_refused(reprise, name, share):
-    needs_library("assimp")
+    needs_library("tinyobjloader_double")
     write(reprise, name, MESHES[name][: int(share * len(MESHES[name]))])
     assert name in refusal(reprise, mesh=name)
 
@@ -92,17 +144,21 @@ def test_a_mesh_that_is_cut_off_is_refused(reprise, name, share):
     ("name", "contents", "cause"),
     [
         ("part.step", OBJ, "must end in .stl"),
-        ("nan.obj", OBJ.replace("3.5", "nan"), "NaN"),
+        ("nan.obj", OBJ.replace("3.5", "nan"), "'nan' is not a number"),
+        ("nan.stl", ASCII_STL.replace("3.5", "nan"), "NaN"),
+        ("commas.obj", OBJ.replace(".", ","), "line 2: '-2,5' is not a number"),
+        ("short.obj", OBJ + "f 1 2\n", "a value is missing"),
+        ("long.ply", ASCII_PLY.replace("face 12", "face 11"), "more than its header says"),
         ("points.obj", rows(CORNERS, "v "), "cannot read"),
         ("beyond.obj", OBJ + "f 1 2 99\n", "cannot read"),
         ("beyond.ply", ASCII_PLY.replace("3 0 2 1", "3 0 2 99"), "cannot read"),
         ("huge.ply", ASCII_PLY.replace("vertex 8", "vertex 2000000000"), "cut off"),
-        ("two.stl", ASCII_STL + "next\n" + ASCII_STL, "only 12 of its 24 facets"),
+        ("two.stl", ASCII_STL.replace("vertex", "vertx", 1), "facet 1 does not have three"),
         ("prose.stl", "Dear reader,\n" * 40, "cannot read"),
     ],
 )
 def test_a_damaged_mesh_is_refused(reprise, name, contents, cause):
-    needs_library("assimp")
+    needs_library("tinyobjloader_double")
     assert cause in refusal(reprise, mesh=write(reprise, name, contents))
 
 
@@ -154,9 +210,9 @@ def vectors(*changes):
         ({"geometry": "cone_vec"}, "needs vectors"),
         ({"vectors": np.array(VECTOR)}, "vectors needs geometry=cone_vec"),
         (vectors() | {"views": 3}, "views needs geometry=cone"),
-        (vectors() | {"vectors": np.ones((3, 11))}, "12 numbers, but it holds rows of 11"),
+        (vectors() | {"vectors": np.ones((3, 11))}, "its rows have 11 numbers"),
         (vectors((4, np.nan)), "NaN"),
-        (vectors((6, 0)), "row 2 of numbers: u and v"),
+        (vectors((6, 0)), "row 2: u and v"),
         (vectors((1, 50), (0, 5)), "the source lies in the detector's plane"),
         ({"geometry": "parallel3d", "spot": 1}, "spot needs a cone beam"),
         ({"detector": "cylinder", "radius": 1}, "over half a cylinder"),

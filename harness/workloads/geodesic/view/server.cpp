@@ -11,7 +11,7 @@
 #include <mutex>
 #include <regex>
 
-#include "harness/images/colour.hpp"
+#include "formats/images/colour.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/json.hpp"
 #include "harness/workloads/geodesic/lensing_files.hpp"

@@ -1,0 +1,77 @@
+#include "formats/number_list.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "formats/decimal_marks.hpp"
+#include "formats/text_output.hpp"
+#include "harness/support/errors.hpp"
+
+namespace reprise::harness {
+namespace {
+
+// Fortran leaves no blank before a negative number that fills its field: 1.25-2.50
+void split_numbers(std::string_view line, char separator, Cells& cells) {
+  split_cells(line, separator, cells);
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  if (std::ranges::all_of(cells, is_number)) return;
+  Cells parted;
+  for (const std::string_view cell : cells) {
+    const Sentence sentence(cell);
+    const bool is_run = !number_in(cell) && sentence.is_all_numbers() &&
+                        cell.find_first_of(". \t") != std::string_view::npos &&
+                        cell.find_first_of(",;") == std::string_view::npos;
+    std::ranges::copy(is_run ? sentence.numbers : Cells{cell}, std::back_inserter(parted));
+  }
+  cells = parted;
+}
+
+}  // namespace
+
+Array read_number_list(const Path& path) {
+  const std::string text = read_text(path);
+  const std::vector<TextLine> lines = lines_of(text);
+  const char separator = separator_of(lines);
+  std::vector<double> values;
+  std::set<std::int64_t> widths;
+  DecimalMarks marks;
+  Cells cells;
+  for (const TextLine& line : lines) {
+    if (line.is_comment()) continue;
+    split_numbers(line.text, separator, cells);
+    if (cells.empty() ||
+        (values.empty() && 2 * std::ranges::count_if(cells, resembles_number) <= std::ssize(cells)))
+      continue;
+    widths.insert(std::ssize(cells));
+    for (const std::string_view cell : cells) {
+      const std::optional<double> number = number_in(cell);
+      if (!number)
+        throw InputError(
+            fmt::format("{}, line {}: {}", path.string(), line.number, why_no_number(cell)));
+      values.push_back(*number);
+      marks.note(cell);
+    }
+  }
+  if (values.empty()) {
+    throw InputError(fmt::format(
+        "'{}' holds no rows of numbers; a line with as many words as numbers is a heading",
+        path.string()));
+  }
+  marks.require_clear(path, separator);
+  const std::int64_t count = std::ssize(values);
+  return Array::of<double>(
+      widths.size() == 1 ? Shape{count / *widths.begin(), *widths.begin()} : Shape{count}, values);
+}
+
+std::string format_number_list(const Array& matrix) {
+  std::string text;
+  for (std::int64_t i = 0; i < matrix.spec().count(); ++i) {
+    text += fmt::format("{}{}", matrix.at(i).real(),
+                        (i + 1) % matrix.spec().shape[1] == 0 ? '\n' : ' ');
+  }
+  return text;
+}
+
+}  // namespace reprise::harness
