@@ -16,17 +16,20 @@ void DecimalMarks::note(std::string_view number) {
                          number.find_first_not_of("0123456789", at + 1) == std::string_view::npos;
   Mark& mark = number[at] == '.' ? point_ : comma_;
   mark.is_decimal |= !may_group;
+  all_end_in_zero_ &= number.ends_with('0');
   if (may_group && mark.grouped.empty()) mark.grouped = number;
 }
 
 void DecimalMarks::require_clear(const Path& path, char separator, bool are_whole) const {
   const bool doubts_point =
-      point_.is_doubtful() && (are_whole || comma_.is_decimal || (has_whole_ && separator == ';'));
+      point_.is_doubtful() &&
+      (are_whole || comma_.is_decimal ||
+       (has_whole_ && (separator == ';' || (separator != ',' && all_end_in_zero_))));
   if (!doubts_point && !comma_.is_doubtful()) return;
-  throw InputError(
-      fmt::format("{}: '{}' may have a thousands separator; write numbers with none, and decimals "
-                  "with a point and not three digits",
-                  path.string(), doubts_point ? point_.grouped : comma_.grouped));
+  throw InputError(fmt::format(
+      "'{}': '{}' may have a thousands separator; write numbers with none, and decimals "
+      "with a point and not three digits",
+      path.string(), doubts_point ? point_.grouped : comma_.grouped));
 }
 
 }  // namespace reprise::harness

@@ -10,7 +10,8 @@ class DecimalMarks {
   void note(std::string_view number);
 
   // Throws InputError if a mark may separate thousands. A point is trusted, unless there are
-  // decimal commas, the numbers must be whole, or whole ones stand between semicolons.
+  // decimal commas, the numbers must be whole, or whole ones stand between semicolons or beside
+  // round thousands.
   void require_clear(const Path& path, char separator, bool are_whole = false) const;
 
  private:
@@ -24,6 +25,7 @@ class DecimalMarks {
   Mark point_;
   Mark comma_;
   bool has_whole_ = false;
+  bool all_end_in_zero_ = true;
 };
 
 }  // namespace reprise::harness

@@ -9,10 +9,12 @@ formats_sources = files(
   'decimal_marks.cpp',
   'fasta.cpp',
   'gzip_file.cpp',
+  'images/array_image.cpp',
   'images/colour.cpp',
   'images/flat.cpp',
   'images/image_file.cpp',
   'images/meta_image.cpp',
+  'images/slices.cpp',
   jpeg_dep.found() ? 'images/jpeg.cpp' : 'images/no_jpeg.cpp',
   tiff_dep.found() ? ['images/tiff.cpp', 'images/tiff_stack.cpp', 'images/tiff_writer.cpp']
                    : 'images/no_tiff.cpp',

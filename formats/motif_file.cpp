@@ -65,7 +65,8 @@ bool resembles_row(string_view line) {
 
 // "A C G T", which may follow a word such as TRANSFAC's P0.
 std::vector<size_t> bases_heading(string_view line) {
-  const Cells words = fields_in(line);
+  Cells words = fields_in(line);
+  if (words.size() > 5 && (words[0] == "P0" || words[0] == "PO")) words.resize(5);
   std::vector<size_t> bases;
   for (size_t i = words.size() == 5 ? 1 : 0; i < words.size() && base_named(words[i]); ++i)
     bases.push_back(*base_named(words[i]));
@@ -94,7 +95,10 @@ class Parser {
         lines_(lines_of(text_)),
         most_matrices_(most_matrices),
         most_positions_(most_positions) {
-    for (TextLine& line : lines_) line.text = trimmed(line.text);
+    for (TextLine& line : lines_) {
+      const bool is_heading = line.is_comment() && !bases_heading(line.text.substr(1, 100)).empty();
+      line.text = trimmed(line.text.substr(is_heading ? 1 : 0));
+    }
     std::erase_if(lines_, [](const TextLine& line) {
       return line.is_comment() || trimmed(line.text, ",;\t").empty();
     });
@@ -150,7 +154,11 @@ class Parser {
     if (!ids_.emplace(id).second) throw InputError(fmt::format("the id {:.100} is used twice", id));
     if (ids_.size() > most_matrices_)
       throw InputError(fmt::format("there may be {} matrices", most_matrices_));
-    if (std::ranges::all_of(counts, is_shares)) {
+    const auto odd = std::ranges::find_if_not(counts, is_shares);
+    if (odd != counts.end() && 2 * std::ranges::count_if(counts, is_shares) >= std::ssize(counts))
+      throw InputError(
+          fmt::format("the frequencies of position {} do not sum to 1", odd - counts.begin() + 1));
+    if (odd == counts.end()) {
       for (BaseCounts& position : counts)
         for (double& share : position) share *= sites;
     }
@@ -225,7 +233,9 @@ class Parser {
     for (string_view accession, name; has_next();) {
       if (has_headings ? !bases_heading(lines_[next_].text.substr(0, 100)).empty() : is_at_row()) {
         const string_view id = !accession.empty() ? accession : !name.empty() ? name : stem;
-        add(id, id == name ? "" : name, read_counts(false));
+        // CIS-BP lists factors whose motif it may not pass on.
+        if (Counts counts = read_counts(false); !counts.empty())
+          add(id, id == name ? "" : name, std::move(counts));
         accession = name = {};
         continue;
       }
@@ -253,6 +263,7 @@ class Parser {
     Counts counts;
     for (double last = NAN; is_at_row();) {
       Cells words = fields_in(take());
+      if (words.size() > 5 && !resembles_number(words[5])) words.resize(5);
       if (!resembles_number(words.back())) words.pop_back();
       if (words.size() == 5) {
         if (std::abs(count_in(words[0]) - last - 1) > 0)
@@ -277,10 +288,19 @@ class Parser {
       const string_view line = take();
       if (line.find('[') != string_view::npos && !line.ends_with(']'))
         throw InputError("the row is cut off before its ]");
+      const auto gap = [&](size_t back) {
+        return lines_[next_ - back].number - lines_[next_ - back - 1].number;
+      };
+      if (bases.empty() && rows.size() > 1 && gap(1) > gap(2))
+        throw InputError(
+            "a second matrix seems to start here; each of several needs a line like >ID");
       Cells words = fields_in(line);
       if (const std::optional<size_t> base = base_named(words[0])) {
         if (std::ranges::count(bases, *base) > 0)
           throw InputError(fmt::format("a second row for {}", words[0]));
+        if (bases.empty() && rows.size() == 1 &&
+            rows[0].back() == static_cast<double>(rows[0].size()))
+          rows.clear();  // Positions.
         bases.push_back(*base);
         words.erase(words.begin());
       }

@@ -106,7 +106,8 @@ Variable open_variable(const std::shared_ptr<File>& file, int group, int id,
   Variable variable{.name = prefix + name.data()};
   for (const int dimension : std::span(dimensions).first(rank)) {
     std::size_t length = 0;
-    check(nc_inq_dimlen(group, dimension, &length));
+    check(nc_inq_dim(group, dimension, name.data(), &length));
+    variable.axis_names.emplace_back(name.data());
     variable.spec.shape.push_back(static_cast<std::int64_t>(length));
   }
   std::array<std::size_t, NC_MAX_VAR_DIMS> chunk{};
@@ -119,6 +120,11 @@ Variable open_variable(const std::shared_ptr<File>& file, int group, int id,
   const std::optional<DType> dtype = dtype_for(type);
   if (!dtype) return {.name = variable.name, .unreadable = "its type is no number or text"};
   variable.spec.dtype = *dtype;
+  // The classic format has no unsigned types, and says so in an attribute.
+  if (std::size_t length = 0; *dtype >= DType::i8 && *dtype <= DType::i64 &&
+                              nc_inq_attlen(group, id, "_Unsigned", &length) == NC_NOERR &&
+                              length == std::string_view("true").size())
+    variable.spec.dtype = dtype_named(fmt::format("u{}", 8 * element_bytes(*dtype)));
   variable.fills = {NC_FILL_DOUBLE};  // What is read where nothing was written.
   variable.read = [file, group, id, spec = variable.spec](std::int64_t first, std::int64_t count) {
     const Box<std::size_t> box(spec.shape, {first, count});

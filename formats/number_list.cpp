@@ -59,7 +59,7 @@ Array read_number_list(const Path& path) {
         "'{}' holds no rows of numbers; a line with as many words as numbers is a heading",
         path.string()));
   }
-  marks.require_clear(path, separator);
+  marks.require_clear(path, separator == ';' ? ';' : ',');  // Programs print 1.500 too.
   const std::int64_t count = std::ssize(values);
   return Array::of<double>(
       widths.size() == 1 ? Shape{count / *widths.begin(), *widths.begin()} : Shape{count}, values);

@@ -123,7 +123,7 @@ class TextLayout {
     std::optional<size_t> askew;
     for (size_t at = clean_row - std::min(clean_row, most_titles); at < clean_row; ++at) {
       const string_view text = lines_[at].text.substr(0, longest_header);
-      const TableHeader found(headings_in(text, separator_, width), columns_);
+      const TableHeader found = header_in(text, lines_[std::min(clean_row, lines_.size() - 1)]);
       const Cells& headings = found.headings();
       const bool is_divided = separator_ != ' ' && text.find(separator_) != string_view::npos;
       const bool lines_up = headings.size() == width || (is_divided && found.named() >= enough) ||
@@ -152,6 +152,15 @@ class TextLayout {
     const Cells below = headings_in(lines_[*header_line + 1].text, separator_, width);
     if ((separator_ != ' ' || below.size() == header.headings().size()) && header.take_units(below))
       first_row = std::max(first_row, *header_line + 2);
+  }
+
+  // R and some scanners start each row with a name, such as "1" or 1:, that has no heading.
+  TableHeader header_in(string_view text, const TextLine& row) const {
+    Cells headings = headings_in(text, separator_, width);
+    if (headings.size() + 1 == width && !numeric.empty() && numeric.back() + 1 == width &&
+        (numeric[0] > 0 || (row.text.starts_with('"') && !row.text.ends_with('"'))))
+      headings.insert(headings.begin(), "");
+    return {headings, columns_};
   }
 
   bool names_only_numbers(const TableHeader& found) const {
@@ -244,7 +253,7 @@ void InputTable::read_lines() {
   if (layout.numeric.empty())
     throw InputError(fmt::format("'{}' holds no rows of numbers", path_.string()));
   if (columns_.size() == 1 && layout.first_row + 1 == lines.size() && layout.numeric.size() > 1 &&
-      layout.numeric.size() == layout.width && !layout.header_line) {
+      layout.numeric.size() == layout.width && layout.header.named() == 0) {
     const TextLine list = lines.back();  // The values of a single column may stand in one row.
     lines.pop_back();
     for (const string_view cell : layout.cells_of(list)) lines.push_back({cell, list.number});
@@ -291,11 +300,14 @@ void InputTable::read_lines() {
 void InputTable::check_and_convert() {
   for (size_t i = 0; i < columns_.size(); ++i) {
     const TableColumn& column = columns_[i];
-    const bool converts = column.quantity != Quantity::none && !stated_unit(i).empty();
+    require_no_lent_unit(i);
+    const bool converts = column.quantity != PhysicalQuantity::none && !stated_unit(i).empty();
     const std::optional<PhysicalUnit> from =
         converts ? unit_named(column.quantity, stated_unit(i)) : PhysicalUnit();
     const std::optional<PhysicalUnit> to =
         converts ? unit_named(column.quantity, column.unit) : PhysicalUnit();
+    if (!from && printable(stated_unit(i)) != stated_unit(i))
+      throw InputError(fmt::format("'{}' has a unit that is not text in UTF-8", path_.string()));
     if (!from) {
       throw InputError(fmt::format(
           "'{}': the unit '{}' of the column {} is not known; use one such as {}", path_.string(),
@@ -308,6 +320,21 @@ void InputTable::check_and_convert() {
       if (column.is_whole && value != std::floor(value))
         require(false, row, fmt::format("{} must be a whole number, not {}", column.name, value));
     }
+  }
+}
+
+// In "x, y, z (cm)", the unit may be meant for all three.
+void InputTable::require_no_lent_unit(size_t column) const {
+  const TableColumn& own = columns_[column];
+  const auto is_zero = [&](std::int64_t row) { return (*this)[row][column] == 0; };
+  for (size_t other = 0; other < columns_.size() && stated_unit(column).empty(); ++other) {
+    const std::optional<PhysicalUnit> unit = unit_named(own.quantity, stated_unit(other));
+    if (columns_[other].quantity != own.quantity || !unit ||
+        unit == unit_named(own.quantity, own.unit) ||
+        std::ranges::all_of(std::views::iota(std::int64_t{0}, rows()), is_zero))
+      continue;
+    throw InputError(fmt::format("'{}': {} is in {}, so give {} a unit too", path_.string(),
+                                 columns_[other].name, printable(stated_unit(other)), own.name));
   }
 }
 

@@ -14,12 +14,14 @@ inline constexpr std::size_t max_table_rows = 1 << 25;
 struct TableColumn {
   std::string name;
   std::string synonyms;  // With spaces between them, and each in lower-case letters alone.
-  Quantity quantity = Quantity::none;
+  PhysicalQuantity quantity = PhysicalQuantity::none;
   std::string unit;          // Of the values that are returned, and of a file that states none.
   bool is_optional = false;  // Its cells may be empty too. Either gives NaN.
   bool needs_name = false;   // Under a header, neither its place nor a part of a heading will do.
   bool is_whole = false;
-  std::string otherwise;  // What a user can do in place of adding it.
+  std::string excluded;  // Words in the heading of another quantity, which it is never taken for.
+  std::optional<std::size_t> usual_cell;  // In a format that has no header.
+  std::string otherwise;                  // What a user can do in place of adding it.
 };
 
 // Where a column was found.
@@ -48,6 +50,7 @@ class InputTable {
   void read_npy();
   void read_lines();
   void check_and_convert();
+  void require_no_lent_unit(std::size_t column) const;
 
   Path path_;
   std::vector<TableColumn> columns_;

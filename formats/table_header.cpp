@@ -49,14 +49,20 @@ class Heading {
     const auto is_letter = [](unsigned char each) { return each > 127 || std::isalnum(each) != 0; };
     for (size_t start = 0, end = 0; end < name_.size(); start = end) {
       if (!is_letter(name_[end++])) continue;
-      while (end < name_.size() && is_letter(name_[end]) &&
+      while (end < name_.size() && is_letter(name_[end]) && !name_.substr(end).starts_with("°") &&
              !(name_[end - 1] >= 'a' && name_[end] >= 'A' && name_[end] <= 'Z'))
         ++end;
       words_.push_back(name_.substr(start, end - start));
     }
   }
 
+  bool is_excluded(const TableColumn& column) const {
+    return std::ranges::any_of(words_,
+                               [&](string_view word) { return is_among(word, column.excluded); });
+  }
+
   Match match(const TableColumn& column) const {
+    if (is_excluded(column)) return {};
     Match best{.unit = bracketed_.empty() ? known_unit(column, 0) : bracketed_};
     if (!column.needs_name && unit_named(column.quantity, best.unit)) best.fit = Fit::by_unit;
     for (size_t first = 0; first < (column.needs_name ? 1 : words_.size()); ++first) {
@@ -92,13 +98,14 @@ class Heading {
     const bool is_plain =
         rest.empty() || rest == known ||
         is_among(rest, "value values list table bin mid centre center stamp coefficient total");
-    const bool may_be_unit = !is_plain && known.empty() && column.quantity != Quantity::none &&
+    const bool may_be_unit = !is_plain && known.empty() &&
+                             column.quantity != PhysicalQuantity::none &&
                              rest.find(' ') == string_view::npos;
     const string_view unit = !bracketed_.empty() ? bracketed_ : may_be_unit ? rest : known;
     if (!name_is_first || !is_plain)
       return {column.needs_name && column.is_optional ? Fit::none : Fit::by_word, unit};
-    const bool is_foreign =
-        !unit.empty() && column.quantity != Quantity::none && !unit_named(column.quantity, unit);
+    const bool is_foreign = !unit.empty() && column.quantity != PhysicalQuantity::none &&
+                            !unit_named(column.quantity, unit);
     return {is_foreign ? Fit::by_name_in_another_unit : Fit::by_name, unit};
   }
 
@@ -164,7 +171,7 @@ TableHeader::TableHeader(Cells headings, TableColumns columns)
       if (cells.size() == 1)
         sources_[column] = {cells[0], std::string(matches[column][cells[0]].unit)};
       if (cells.size() > 1 && tie_.empty())
-        tie_ = fmt::format("both '{:.40}' and '{:.40}' could be the column {}; rename one",
+        tie_ = fmt::format("both '{}' and '{}' could be the column {}; rename one",
                            headings_[cells[0]], headings_[cells[1]], columns[column].name);
     }
   }
@@ -196,6 +203,8 @@ bool TableHeader::take_units(const Cells& cells) {
 }
 
 std::vector<size_t> TableHeader::place_the_rest(const std::vector<size_t>& numeric) {
+  for (size_t column = 0; column < columns_.size() && headings_.empty(); ++column)
+    sources_[column].cell = columns_[column].usual_cell;
   std::vector<size_t> left;  // A blank heading is that of an index.
   std::ranges::copy_if(numeric, std::back_inserter(left), [&](size_t cell) {
     return std::ranges::count(sources_, cell, &ColumnSource::cell) == 0 &&
@@ -211,12 +220,15 @@ std::vector<size_t> TableHeader::place_the_rest(const std::vector<size_t>& numer
       lacking.push_back(column);
   }
   const std::vector<size_t>& placed = lacking.size() == left.size() ? lacking : needed;
-  const bool fits = placed.size() == left.size() && std::ranges::includes(lacking, needed);
+  bool fits = placed.size() == left.size() && std::ranges::includes(lacking, needed);
+  for (size_t i = 0; fits && i < placed.size(); ++i)
+    fits = left[i] >= headings_.size() ||
+           !Heading(headings_[left[i]]).is_excluded(columns_[placed[i]]);
   for (size_t i = 0; fits && i < placed.size(); ++i) {
     const string_view heading = left[i] < headings_.size() ? headings_[left[i]] : "";
     sources_[placed[i]] = {left[i], std::string(Heading(heading).match(columns_[placed[i]]).unit)};
   }
-  const bool is_clear = fits && (has_usual_order() || (placed.size() == 1 && tie_.empty()));
+  const bool is_clear = fits && (has_usual_order() || (columns_.size() == 2 && tie_.empty()));
   if (!tie_.empty() && (!is_clear || placed.empty())) throw InputError(printable(tie_));
   if (!is_clear && !needed.empty()) {
     const TableColumn& first = columns_[needed[0]];
@@ -226,9 +238,10 @@ std::vector<size_t> TableHeader::place_the_rest(const std::vector<size_t>& numer
       names.push_back(column.is_optional ? "[" + column.name + "]" : column.name);
     throw InputError(fmt::format(
         "{}; give the columns {}, in that order or under a header that names them{}",
-        named() > 0 && !headings_.empty() ? "no heading names " + first.name
-                                          : fmt::format("its rows have {} number{}", numeric.size(),
-                                                        numeric.size() == 1 ? "" : "s"),
+        !headings_.empty() && (named() > 0 || placed.size() == left.size())
+            ? "no heading names " + first.name
+            : fmt::format("its rows have {} number{}", numeric.size(),
+                          numeric.size() == 1 ? "" : "s"),
         fmt::join(names, ", "), first.otherwise.empty() ? "" : ", or " + first.otherwise));
   }
   for (ColumnSource& source : sources_) {
@@ -239,20 +252,16 @@ std::vector<size_t> TableHeader::place_the_rest(const std::vector<size_t>& numer
 }
 
 void require_no_stray_unit(string_view title, const TableColumn& column) {
-  string_view before;
-  for (const string_view word : words_of(title.substr(0, 1000), " \t,;:=\"")) {
-    const std::optional<PhysicalUnit> unit =
-        is_bracket(word[0]) || is_among(before, "in unit units") ||
-                word.find('_') != string_view::npos
-            ? unit_named(column.quantity, word.substr(word.rfind('_') + 1))
-            : std::nullopt;
-    if (unit && unit != unit_named(column.quantity, column.unit)) {
-      throw InputError(fmt::format(
-          "a title has '{0}', but no heading has a unit for {1}; write one, as in '{1} ({2})'",
-          printable(std::string(word)), column.name,
-          trimmed(word.substr(word.rfind('_') + 1), "()[].")));
-    }
-    before = word;
+  const Cells words = words_of(title.substr(0, 1000), " \t,;:=\"#%_()[]");
+  for (size_t i = 0; i < words.size(); ++i) {
+    const char before = words[i].begin() == title.begin() ? ' ' : *(words[i].begin() - 1);
+    const bool is_marked = is_bracket(before) || (before == '_' && words[i].size() > 1) ||
+                           words.size() == 1 || (i > 0 && is_among(words[i - 1], "in unit units"));
+    const auto unit = is_marked ? unit_named(column.quantity, words[i]) : std::nullopt;
+    if (!unit || unit == unit_named(column.quantity, column.unit)) continue;
+    throw InputError(fmt::format(
+        "a title has '{0}', but no heading has a unit for {1}; write one, as in '{1} ({0})'",
+        printable(std::string(words[i])), column.name));
   }
 }
 

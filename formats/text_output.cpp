@@ -55,8 +55,8 @@ bool is_printed_number(string_view cell) {
 
 bool is_header(const Cells& cells) {
   const auto missing = std::ranges::count_if(cells, is_missing_cell);
-  return std::ranges::none_of(cells, is_printed_number) && missing <= 1 &&
-         missing < std::ssize(cells);
+  const auto is_value = [](string_view cell) { return is_printed_number(trimmed(cell, ",")); };
+  return std::ranges::none_of(cells, is_value) && missing <= 1 && missing < std::ssize(cells);
 }
 
 // As "t=0.5" or "1.25-2.50" does. Only a log's reading would compare it as a number.

@@ -20,9 +20,9 @@ struct UnitTable {
   std::vector<std::pair<std::string_view, PhysicalUnit>> spellings;  // Each may take a prefix.
 };
 
-const UnitTable& units_of(Quantity quantity) {
-  using enum Quantity;
-  static const std::map<Quantity, UnitTable> all{
+const UnitTable& units_of(PhysicalQuantity quantity) {
+  using enum PhysicalQuantity;
+  static const std::map<PhysicalQuantity, UnitTable> all{
       {none, {}},
       {length,
        {"m, mm, um or inch",
@@ -60,13 +60,13 @@ const UnitTable& units_of(Quantity quantity) {
        {"K, °C or °F",
         false,
         {{"K °K kelvin", {1}},
-         {"C °C degC celsius", {1, 273.15L}},
+         {"C °C ℃ oC degC celsius", {1, 273.15L}},
          {"F °F degF fahrenheit", {5.0L / 9, 459.67L * 5 / 9}}}}}};
   return all.at(quantity);
 }
 
 // Within one quantity, the order of the symbols says which of them divide.
-std::string symbols_in(std::string_view text, Quantity quantity) {
+std::string symbols_in(std::string_view text, PhysicalQuantity quantity) {
   using Change = std::pair<const char*, const char*>;
   std::string symbols(text);
   for (const auto& [from, to] : std::initializer_list<Change>{{"µ", "u"},
@@ -87,7 +87,7 @@ std::string symbols_in(std::string_view text, Quantity quantity) {
     return std::string_view(" ()[]{}^*./_-").find(letter) != std::string_view::npos;
   });
   // A step of 1 °C is one of 1 K.
-  if (quantity >= Quantity::conductivity && quantity < Quantity::temperature) {
+  if (quantity >= PhysicalQuantity::conductivity && quantity < PhysicalQuantity::temperature) {
     for (const char* step : {"°C", "degC"}) boost::replace_all(symbols, step, "K");
     if (symbols.ends_with('C')) symbols.back() = 'K';
   }
@@ -113,7 +113,7 @@ std::optional<long double> prefix_named(std::string_view text, bool m_is_mega) {
 
 }  // namespace
 
-std::optional<PhysicalUnit> unit_named(Quantity quantity, std::string_view text) {
+std::optional<PhysicalUnit> unit_named(PhysicalQuantity quantity, std::string_view text) {
   const UnitTable& units = units_of(quantity);
   const std::string symbols = symbols_in(text, quantity);
   std::optional<PhysicalUnit> prefixed;
@@ -122,17 +122,20 @@ std::optional<PhysicalUnit> unit_named(Quantity quantity, std::string_view text)
       if (!boost::iends_with(symbols, spelling)) continue;
       const std::string prefix = symbols.substr(0, symbols.size() - spelling.size());
       if (prefix.empty()) return unit;
-      const auto factor = prefix_named(
-          prefix, symbols.ends_with(spelling) && boost::iequals(prefix, "m") ? prefix == "M"
-                                                                             : units.m_is_mega);
-      if (factor && quantity != Quantity::temperature)
+      // Nobody counts megaseconds: timeMs is in milliseconds.
+      const auto factor =
+          prefix_named(prefix, symbols.ends_with(spelling) && boost::iequals(prefix, "m") &&
+                                       quantity > PhysicalQuantity::angle
+                                   ? prefix == "M"
+                                   : units.m_is_mega);
+      if (factor && quantity != PhysicalQuantity::temperature)
         prefixed = PhysicalUnit{*factor * unit.factor};
     }
   }
   return prefixed;
 }
 
-std::string_view usual_units(Quantity quantity) {
+std::string_view usual_units(PhysicalQuantity quantity) {
   return units_of(quantity).usual;
 }
 

@@ -6,7 +6,7 @@
 
 namespace reprise::harness {
 
-enum class Quantity {
+enum class PhysicalQuantity {
   none,
   length,
   time,
@@ -32,8 +32,8 @@ struct PhysicalUnit {
   long double offset = 0;
 };
 
-std::optional<PhysicalUnit> unit_named(Quantity quantity, std::string_view text);
+std::optional<PhysicalUnit> unit_named(PhysicalQuantity quantity, std::string_view text);
 // A few, for a message.
-std::string_view usual_units(Quantity quantity);
+std::string_view usual_units(PhysicalQuantity quantity);
 
 }  // namespace reprise::harness

@@ -24,6 +24,7 @@ struct Variable {
   // Set for one of a type that has no array, with a digest of its bytes if that is known.
   std::string unreadable;
   std::string digest;
+  std::vector<std::string> axis_names;  // If the file has them.
 
   bool is_attribute() const { return name.find('@') != std::string::npos; }
   Shape stored_shape() const;

@@ -13,21 +13,26 @@ namespace {
 using std::int64_t;
 
 constexpr std::uintmax_t max_png_bytes = std::uintmax_t{1} << 31;
+constexpr std::size_t png_signature = 8;
+constexpr std::size_t chunk_frame = 12;  // Its length, type and checksum.
+
+// The contents of a chunk that comes before the pixels, or nothing.
+std::string_view chunk_in(std::string_view png, std::string_view type) {
+  for (std::size_t at = png_signature;
+       at + chunk_frame <= png.size() && png.substr(at + 4, 4) != "IDAT";) {
+    const std::size_t length = png_get_uint_32(reinterpret_cast<png_const_bytep>(&png[at]));
+    if (png.substr(at + 4, 4) == type) return png.substr(at + 8, length);
+    at += chunk_frame + length;
+  }
+  return {};
+}
 
 // libpng would correct the pixels for a display, by these chunks. Measured values must stay as they
 // are.
 std::string without_colour_space(std::string png) {
-  constexpr std::size_t signature = 8;
-  constexpr std::size_t frame = 12;  // A chunk's length, type and checksum.
-  for (std::size_t at = signature;
-       at + frame <= png.size() && png.compare(at + 4, 4, "IDAT") != 0;) {
-    const std::size_t length = frame + png_get_uint_32(reinterpret_cast<png_const_bytep>(&png[at]));
-    const std::string type = png.substr(at + 4, 4);
-    if (type == "gAMA" || type == "sRGB" || type == "iCCP") {
-      png.erase(at, length);
-    } else {
-      at += length;
-    }
+  for (const char* type : {"gAMA", "sRGB", "iCCP"}) {
+    if (const std::string_view chunk = chunk_in(png, type); !chunk.empty())
+      png.erase(chunk.data() - png.data() - 8, chunk_frame + chunk.size());
   }
   return png;
 }
@@ -77,12 +82,27 @@ ImageFile open_png(const Path& path) {
   const auto open = [path] {
     return PngReader(without_colour_space(read_file(path, max_png_bytes)));
   };
-  const PngReader png = open();
+  const std::string bytes = read_file(path, max_png_bytes);
+  const PngReader png(bytes);
+  if (!chunk_in(bytes, "acTL").empty())
+    throw InputError("it is animated; save one frame, or a folder of slices");
+  bool has_colours = (png.header().format & PNG_FORMAT_FLAG_COLOR) != 0;
+  if ((png.header().format & PNG_FORMAT_FLAG_COLORMAP) != 0) {
+    const std::string_view palette = chunk_in(bytes, "PLTE");
+    has_colours = false;
+    for (std::size_t i = 0; i < palette.size(); ++i)
+      has_colours |= palette[i] != palette[i - i % 3];
+  }
+  Spacing spacing;
+  const std::string_view resolution = chunk_in(bytes, "pHYs");
+  for (std::size_t axis = 0; axis < 2 && resolution.size() >= 8; ++axis)
+    spacing.edges[axis] =
+        1.0 /
+        std::max(1U, png_get_uint_32(reinterpret_cast<png_const_bytep>(&resolution[4 * axis])));
   const png_uint_32 wide = png.header().format & PNG_FORMAT_FLAG_LINEAR;
   const ArraySpec spec{wide != 0 ? DType::u16 : DType::u8,
                        {png.header().height, png.header().width}};
-  return {spec, [=] { return open().fill(Array(spec), wide); },
-          (png.header().format & PNG_FORMAT_FLAG_COLOR) != 0};
+  return {spec, [=] { return open().fill(Array(spec), wide); }, has_colours, spacing};
 }
 
 ImageFile open_netpbm(const Path& path) {

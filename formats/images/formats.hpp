@@ -3,17 +3,26 @@
 
 #include <bit>
 
+#include "formats/format.hpp"
 #include "formats/images/image_file.hpp"
 
 namespace reprise::harness {
 
 ImageFile open_tiff(const Path& path, const ImageChoice& choice);
 ImageFile open_meta_image(const Path& path, const ImageChoice& choice);
+// From .npy, .npz, HDF5 or NetCDF.
+ImageFile open_array_image(const Path& path, FileFormat format, const ImageChoice& choice);
+ImageFile open_slices(const Path& folder, const ImageChoice& choice);
 // Colours become grey.
 ImageFile open_png(const Path& path);
 // Black is 0, in a bitmap too.
 ImageFile open_netpbm(const Path& path);
 
+// Its values become offset + slope x value.
+ImageFile calibrated(ImageFile file, double slope, double offset);
+
+// For a message: "set HOW", if the user can.
+std::string how_to_choose(const ImageChoice& choice, const std::string& how);
 // Along an axis of `count` channels, or frames.
 std::int64_t chosen_channel(const ImageChoice& choice, std::int64_t count);
 std::int64_t chosen_frame(const ImageChoice& choice, std::int64_t count);

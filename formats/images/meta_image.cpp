@@ -93,9 +93,10 @@ Spacing spacing_of(const Header& header) {
   const bool is_unknown = std::ranges::all_of(edges, [](double edge) { return edge == 1; });
   edges.resize(3);
   return {{edges[0], edges[1], edges[2]},
-          unit_named(Quantity::length, header.has("DistanceUnits") ? header.text("DistanceUnits")
-                                       : is_unknown                ? ""
-                                                                   : "mm")};
+          unit_named(PhysicalQuantity::length, header.has("DistanceUnits")
+                                                   ? header.text("DistanceUnits")
+                                               : is_unknown ? ""
+                                                            : "mm")};
 }
 
 Array inflated(const Path& path, std::int64_t offset, const ArraySpec& spec, std::endian order) {
@@ -143,7 +144,12 @@ ImageFile open_meta_image(const Path& path, const ImageChoice& choice) {
     gather(read_all(), channel, channels, one_channel.count(), values.data());
     return values;
   };
-  return {one_channel, channels > 1 ? read_one : read_all, false, spacing_of(header)};
+  const auto number = [&](const std::string& key, double unset) {
+    return header.has(key) ? header.numbers(key, -1e30, 1e30)[0] : unset;
+  };
+  return calibrated({one_channel, channels > 1 ? read_one : read_all, false, spacing_of(header)},
+                    number("ElementToIntensityFunctionSlope", 1),
+                    number("ElementToIntensityFunctionOffset", 0));
 }
 
 }  // namespace reprise::harness

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "formats/images/formats.hpp"
 #include "formats/images/tiff_stack.hpp"
@@ -189,7 +190,7 @@ class Tiff {
 // The pixels as a viewer shows them: the darkest is 0, and a palette's colours are brightnesses.
 class Shades {
  public:
-  Shades(const Tiff& tiff, bool is_from_array)
+  Shades(const Tiff& tiff, const TiffStack& stack)
       : dtype_(tiff.page_spec().dtype), bits_(tiff.bits()) {
     const int photometric = tiff.photometric();
     is_inverted_ = photometric == PHOTOMETRIC_MINISWHITE;
@@ -201,7 +202,7 @@ class Shades {
           "its real values are marked as white at zero, or as a palette's; save it with black at "
           "zero");
     // tifffile marks booleans so, and leaves their values as they are.
-    if (is_inverted_ && bits_ == 1 && is_from_array)
+    if (is_inverted_ && bits_ == 1 && stack.is_from_array)
       throw InputError(
           "its bits say that 0 is white, but they came from an array, where it is false; save it "
           "with photometric='minisblack'");
@@ -211,6 +212,8 @@ class Shades {
       const double mixed = 0.2126 * light(red) + 0.7152 * light(green) + 0.0722 * light(blue);
       greys_.push_back(static_cast<std::uint8_t>(std::lround(255 * std::pow(mixed, 1 / 2.2))));
     }
+    // ImageJ's colours are only a way to look at its values.
+    if (stack.is_imagej && std::exchange(has_colours, false)) greys_.clear();
   }
 
   DType dtype() const { return greys_.empty() ? dtype_ : DType::u8; }
@@ -276,7 +279,7 @@ ImageFile open_tiff(const Path& path, const ImageChoice& choice) {
       {page.count(),
        samples,
        {tiff.tag<float>(TIFFTAG_XRESOLUTION), tiff.tag<float>(TIFFTAG_YRESOLUTION)}});
-  const Shades shades(tiff, stack.is_from_array);
+  const Shades shades(tiff, stack);
 
   int64_t depth = std::max(1U, tiff.tag<uint32_t>(TIFFTAG_IMAGEDEPTH));
   const auto file_bytes = static_cast<double>(std::filesystem::file_size(path));
@@ -287,7 +290,7 @@ ImageFile open_tiff(const Path& path, const ImageChoice& choice) {
   if (stack.axes.empty()) stack.axes = {{'Z', std::ssize(pages) * depth}};
   if (stack.planes() != std::ssize(pages) * depth) {
     throw InputError(fmt::format(
-        "it describes {} images, and has {} pages; it may be cut off, or a part of a series",
+        "it describes {} images, and has {} pages; it is cut off, or is not one whole series",
         stack.planes(), pages.size()));
   }
   for (std::size_t number = 1; number < pages.size(); ++number) {
@@ -312,12 +315,12 @@ ImageFile open_tiff(const Path& path, const ImageChoice& choice) {
       again.turn_to(pages[plane / depth]);
       if (kind_of_page(again) != kind) throw InputError("it changed while it was read");
       put_upright(
-          Shades(again, false).of(again.read_plane(path, plane % depth, channel % samples, depth)),
+          Shades(again, stack).of(again.read_plane(path, plane % depth, channel % samples, depth)),
           orientation, values.data() + z * (spec.bytes() / spec.shape[0]));
     }
     return values;
   };
-  return {spec, read, shades.has_colours, stack.spacing};
+  return calibrated({spec, read, shades.has_colours, stack.spacing}, stack.slope, stack.offset);
 }
 
 }  // namespace reprise::harness

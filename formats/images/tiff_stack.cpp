@@ -43,7 +43,7 @@ int64_t count_in(string_view text, int64_t unset = 1) {
 std::optional<PhysicalUnit> length_unit(string_view name) {
   std::string unit(name);
   for (const char* micro : {"\\u00B5", "&#181;", "&#xB5;"}) boost::ireplace_all(unit, micro, "u");
-  return unit_named(Quantity::length, unit);
+  return unit_named(PhysicalQuantity::length, unit);
 }
 
 // ImageJ leaves out a spacing of 1. But inches with none are only the dots per inch of a picture.
@@ -55,12 +55,17 @@ void read_imagej(string_view text, TiffStack& stack) {
   const int64_t images = count_in(value("images"), stack.planes());
   if (stack.planes() == 1) stack.axes = {{'Z', images}};
   if (value("images").empty() && images == 1) stack.axes.clear();
+  stack.is_imagej = true;
+  if (!value("cf").empty() && value("cf") != "0")
+    throw InputError("its values have a calibration that is no straight line; save them as 32-bit");
+  stack.offset = number_in(value("c0")).value_or(0);
+  stack.slope = number_in(value("c1")).value_or(1);
   const string_view unit = value("unit");
   if (value("spacing").empty() && (unit.empty() || unit == "inch" || unit.starts_with("pixel")))
     return;
   Spacing& spacing = stack.spacing;
   spacing.unit = length_unit(unit);
-  spacing.edges[2] = number_in(value("spacing")).value_or(stack.length('Z') > 1 ? 1 : 0);
+  spacing.edges[2] = std::abs(number_in(value("spacing")).value_or(stack.length('Z') > 1 ? 1 : 0));
   for (const auto& [axis, key] : {std::pair{1, "yunit"}, {2, "zunit"}}) {
     if (const std::optional<PhysicalUnit> own = length_unit(value(key)); own && spacing.unit)
       spacing.edges[axis] = own->in(*spacing.unit, spacing.edges[axis]);
@@ -113,6 +118,10 @@ void read_shaped(string_view text, const TiffPlane& plane, TiffStack& stack) {
   stack.is_from_array = true;
   const Cells shape = words_of(after(text, "\"shape\":", "]"), " ,");
   const string_view letters = after(text, "\"axes\":", ",}");
+  if (letters.find('X') != string_view::npos && !trimmed(letters, "SC").ends_with("YX"))
+    throw InputError(
+        fmt::format("its axes are {:.10}; save them as ZYX", printable(std::string(letters))));
+  stack.spacing.edges[2] = number_in(after(text, "\"spacing\":", ",}")).value_or(0);
   double in_plane = 1;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
     const int64_t length = count_in(shape[axis]);

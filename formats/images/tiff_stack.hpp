@@ -10,6 +10,9 @@ struct TiffStack {
   std::vector<std::pair<char, std::int64_t>> axes;
   Spacing spacing;
   bool is_from_array = false;
+  bool is_imagej = false;
+  double slope = 1;  // Of the values that the pixels stand for.
+  double offset = 0;
 
   // Throws InputError past 2^62.
   std::int64_t planes() const;

@@ -58,6 +58,9 @@ def figures(done):
         ("spectrum", SPECTRUM, "20,30 # soft\n40,90\n60,50 ! hard\n"),
         ("spectrum", "30,0.25\n50,1.125\n", "30;0,25\n50;1,125\n"),
         ("spectrum", "30,0.5\n50,1.1250\n", "30;0.5\n50;1.125\n"),
+        ("spectrum", SPECTRUM, '"count" "energy"\n"1" 30 20\n"2" 90 40\n"3" 50 60\n'),
+        ("angles", ANGLES, "Angle(deg)\n1: 0\n2: 45\n3: 90\n"),
+        ("waveform", PULSE, "timeMs,value\n0,0\n250,1.5\n500,-2.25\n1000,0\n"),
         ("attenuation", ATTENUATION, NIST),
         ("attenuation", ATTENUATION, "m2/kg,ENERGY (MEV)\n120,.001\n2.6,.01\n8,.01\n.025,.125\n"),
         ("waveform", PULSE, "time (ms),field\n0,0\n250,1.5\n500,-2.25\n1000,0\n"),
@@ -126,6 +129,15 @@ def test_it_equals_the_clean_one(name, plain, other, tmp_path):
         ("spectrum", "energy,counts\nsoft,few\n40,90\n", "line 2: 'soft' is not a number"),
         ("spectrum", SPECTRUM + "Total,170\n", "line 4: 'Total' is not a number"),
         ("spectrum", "20,30\n40,9,5\n60,50\n", "line 2: it has more cells"),
+        ("attenuation", "0.001 1200\n1e5 0.03\n", "can hardly be in keV"),
+        ("attenuation", "keV,Linear attenuation\n" + ATTENUATION, "no heading names attenuation"),
+        ("materials", "k\trho\tcp\n15\t7.900\t480\n9\t3.200\t700\n", "'7.900' may have"),
+        ("waveform", "index,value\n0,1\n1,5\n", "no heading names time"),
+        ("motion", "view,x,y,z,yaw,pitch,roll\n" + MOTION, "no heading names rx"),
+        ("motion", "view,x,y,z (cm),rx,ry,rz\n" + MOTION, "give x a unit too"),
+        ("nodes", "id,x,y,range,gpu,memory,bandwidth\n0,0,9,5,4,1,1\n", "no heading names age"),
+        ("summits", "name,score\na,5\nb,7\n", "no heading names summit"),
+        ("angles", "# degrees\nangle\n0\n3\n", "a title has 'degrees'"),
         ("attenuation", "keV,mu (1/cm)\n" + ATTENUATION, "the unit '1/cm'"),
         ("waveform", "0,0.25,0.5,1\n0,1.5,-2,0\n", "its rows have 4 numbers"),
         ("waveform", "Zeit (Wochen),Wert\n" + PULSE, "the unit 'Wochen'"),
@@ -150,6 +162,21 @@ def test_angles_without_a_unit_take_the_one_that_is_set(tmp_path):
     assert figures(outcome("angles", "0\n45\n90\n", tmp_path, "angle_unit=deg")) == expected
     turns = figures(outcome("angles", "0\n45\n90\n", tmp_path, "angle_unit=rad"))
     assert turns == figures(outcome("angles", "rad\n0\n45\n90\n", tmp_path)) != expected
+
+
+@pytest.mark.parametrize(
+    ("name", "plain", "extension", "text"),
+    [
+        ("angles", ANGLES, ".tlt", "  0.00\n 45.00\n 90.00\n"),
+        ("summits", "3\n3\n", ".narrowPeak", "chr1\t5\t50\tpeak\t9\t.\t2.5\t7\t4\t3\n" * 2),
+    ],
+)
+def test_a_format_without_a_header_is_known_by_its_name(name, plain, extension, text, tmp_path):
+    expected = figures(outcome(name, plain, tmp_path))
+    reader = Reader(name, tmp_path)
+    reader.words = [word.replace(".csv", extension) for word in reader.words]
+    reader.sample.with_suffix(extension).write_text(text)
+    assert figures(reader.run()) == expected
 
 
 def test_several_turns_in_radians_need_no_unit(tmp_path):

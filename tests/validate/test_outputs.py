@@ -36,7 +36,7 @@ def test_a_table_is_read_as_people_write_it(reprise, folders, text):
         ("1 2 3\n4 ****** 6\n", "line 2: asterisks"),
         ("1,2,3\n4,,6\n", "line 2: a value is missing"),
         ("1 2 3\n4 five 6\n", "'five' is not a number"),
-        ("1 \u22122 3\n4 5 6\n", "line 1"),
+        ("1 2O 3\n4 5 6\n", "line 1"),
         ("nothing\n", "holds no rows of numbers"),
         ("1 2\n3 4\n5 6\n", "looks transposed"),
     ],

@@ -21,13 +21,16 @@ enum : std::size_t { label, temperature, conductivity, capacity, density, specif
 
 InputTable open_table(const Path& path) {
   std::vector<TableColumn> columns{
-      {"label", "phase id"},
-      {"temperature", "t temp", Quantity::temperature, "K"},
-      {"conductivity", "k thermalconductivity lambda λ kappa κ", Quantity::conductivity, "W/mK"},
-      {"capacity", "heatcapacity volumetricheatcapacity rhocp", Quantity::heat_capacity, "J/m3K"},
-      {"density", "rho ρ", Quantity::density, "kg/m3"},
-      {"specific_heat", "specificheat cp specificheatcapacity heatcapacity",
-       Quantity::specific_heat, "J/kgK"}};
+      {"label", "phase id phaseid materialid"},
+      {"temperature", "t temp", PhysicalQuantity::temperature, "K"},
+      {"conductivity", "k thermalconductivity lambda λ kappa κ", PhysicalQuantity::conductivity,
+       "W/mK"},
+      {"capacity", "heatcapacity volumetricheatcapacity rhocp", PhysicalQuantity::heat_capacity,
+       "J/m3K"},
+      {"density", "rho ρ", PhysicalQuantity::density, "kg/m3"},
+      {"specific_heat",
+       "specificheat cp specificheatcapacity heatcapacity heatcapacityatconstantpressure",
+       PhysicalQuantity::specific_heat, "J/kgK"}};
   for (TableColumn& each : columns) {
     each.is_optional = each.name != "conductivity";
     each.needs_name = true;
@@ -63,11 +66,11 @@ std::vector<Phase> read_table(const Path& path, bool needs_capacity) {
     const bool has_temperature = !std::isnan(values[temperature]);
     table.require(!std::isnan(values[label]) || (!table.has(label) && !has_temperature), row,
                   "it has no label");
-    const Phase own{
-        .capacity = needs_capacity ? capacity_in(table, row) : std::nullopt,
-        .label = table.has(label) ? std::optional(values[label]) : std::nullopt,
-        .was_converted_to_kelvin = unit_named(Quantity::temperature, table.stated_unit(temperature))
-                                       .value_or(PhysicalUnit()) != PhysicalUnit()};
+    const Phase own{.capacity = needs_capacity ? capacity_in(table, row) : std::nullopt,
+                    .label = table.has(label) ? std::optional(values[label]) : std::nullopt,
+                    .was_converted_to_kelvin =
+                        unit_named(PhysicalQuantity::temperature, table.stated_unit(temperature))
+                            .value_or(PhysicalUnit()) != PhysicalUnit()};
     auto phase = own.label ? std::ranges::find(phases, own.label, &Phase::label) : phases.end();
     if (phase == phases.end()) {
       phase = phases.insert(phase, own);

@@ -10,10 +10,23 @@
 namespace reprise::harness::moving {
 namespace {
 
+std::string synonyms_of(const std::string& name) {
+  static const std::map<std::string, std::string> synonyms{{"x", "east easting"},
+                                                           {"y", "north northing"},
+                                                           {"range", "radius"},
+                                                           {"memory", "mem ram"},
+                                                           {"bandwidth", "bw"}};
+  return synonyms.contains(name) ? synonyms.at(name) : "";
+}
+
 Array read_rows(const Path& path, const std::vector<Column>& columns, StatedUnits& units) {
   std::vector<TableColumn> declared;
   declared.reserve(columns.size());
-  for (const Column& column : columns) declared.push_back({.name = column.name, .is_whole = true});
+  for (const Column& column : columns)
+    declared.push_back({.name = column.name,
+                        .synonyms = synonyms_of(column.name),
+                        .is_whole = true,
+                        .excluded = "id used total"});
   const InputTable table(path, declared);
   const Array rows({DType::i32, {table.rows(), std::ssize(columns)}});
   for (std::size_t i = 0; i < columns.size(); ++i) {

@@ -235,7 +235,12 @@ class Discovering : public Problem {
     }
     if (parameters.has("summits")) {
       const std::string& path = parameters.text("summits");
-      const InputTable table(path, {{"summit", "summits offset position peak"}});
+      const bool is_narrow_peak = same_name(without_gz(path).extension().string(), ".narrowPeak");
+      const InputTable table(
+          path, {{.name = "summit",
+                  .synonyms = "summits offset position peak",
+                  .excluded = "score length start end id abs",
+                  .usual_cell = is_narrow_peak ? std::optional<std::size_t>(9) : std::nullopt}});
       for (std::int64_t row = 0; row < table.rows(); ++row) summits_.push_back(table[row][0]);
       if (std::ssize(summits_) != peak_count())
         throw InputError(fmt::format("'{}' has {} numbers, but needs one for each of {} sequences",

@@ -13,17 +13,29 @@ std::vector<spin::Piece> read_waveform(const std::string& path, bool is_coeffici
   };
   const bool is_regular = parameters.has("sample_step");
   const InputTable table(
-      path, {{.name = "time",
-              .synonyms = "t times timestamp",
-              .quantity = Quantity::time,
-              .unit = "s",
-              .is_optional = is_regular,
-              .otherwise = "set sample_step"},
-             // A formula gives its other names their units.
-             {"value", "values field amplitude signal pulse waveform omega rabi wx wy wz",
-              is_coefficient ? Quantity::angular_frequency : Quantity::none, "rad/s"}});
+      path,
+      {{.name = "time",
+        .synonyms = "t times timestamp",
+        .quantity = PhysicalQuantity::time,
+        .unit = "s",
+        .is_optional = is_regular,
+        .excluded = "index sample samples i q",
+        .otherwise = "set sample_step"},
+       // A formula gives its other names their units.
+       {"value",
+        "values field amplitude signal pulse waveform omega rabi wx wy wz b bx by bz voltage "
+        "current",
+        is_coefficient ? PhysicalQuantity::angular_frequency : PhysicalQuantity::none, "rad/s"}});
   if (table.rows() < 2) refuse("needs at least two rows");
-  if (is_regular && table.has(0)) refuse("has times, so leave out sample_step");
+  bool counts_samples =
+      table.has(0) && table.stated_unit(0).empty() && (table[0][0] == 0 || table[0][0] == 1);
+  for (std::int64_t i = 1; i < table.rows(); ++i)
+    counts_samples &= table[i][0] == table[i - 1][0] + 1;
+  if (is_regular && table.has(0) && !counts_samples) refuse("has times, so leave out sample_step");
+  if (!is_regular && counts_samples && parameters.real("duration") < 0.1)
+    refuse(
+        "has times that seem to count its samples; set sample_step, or write time (s) in its "
+        "header");
 
   std::vector<double> times(table.rows());
   std::vector<double> values(table.rows());

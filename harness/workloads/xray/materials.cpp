@@ -14,9 +14,11 @@ namespace {
 constexpr std::size_t max_energies = 4096;
 constexpr std::size_t max_formula_length = 200;
 constexpr double max_mu = 1e12;
+constexpr const char* hardly_kev =
+    "the energy can hardly be in keV; write its unit in a header, as in energy (MeV)";
 
 TableColumn energy_column() {
-  return {"energy", "energies photonenergy e", Quantity::energy, "keV"};
+  return {"energy", "energies photonenergy e", PhysicalQuantity::energy, "keV"};
 }
 
 // A table's name has an extension, and a formula's stops are followed by digits.
@@ -35,13 +37,19 @@ class Material {
       return;
     }
     const TableColumn attenuation{
-        "attenuation", "massattenuation murho muoverrho μρ µρ mu mac totalattenuation total",
-        Quantity::mass_attenuation, "cm2/g"};
+        .name = "attenuation",
+        .synonyms =
+            "massattenuation murho muoverrho μρ µρ mu mac totalattenuation total "
+            "totalattenuationwithcoherentscattering",
+        .quantity = PhysicalQuantity::mass_attenuation,
+        .unit = "cm2/g",
+        .excluded = "linear length en μen µen absorption transmission"};
     const InputTable& table = table_.emplace(name_, std::vector{energy_column(), attenuation});
     for (std::int64_t row = 0; row < table.rows(); ++row) {
       table.require(table[row][0] > 0 && table[row][1] > 0, row, "both must be above 0");
       table.require(row == 0 || table[row][0] >= table[row - 1][0], row, "the energy falls");
     }
+    table.require(table[0][0] > 0.009 || !table.stated_unit(0).empty(), 0, hardly_kev);
   }
 
   bool is_table() const { return table_.has_value(); }
@@ -88,7 +96,9 @@ std::vector<Photons> read_spectrum(const Parameters& parameters) {
   const std::string& path = parameters.text("spectrum");
   const InputTable table(
       path, {energy_column(),
-             {"count", "counts photons n intensity fluence flux weight weights probability"}});
+             {.name = "count",
+              .synonyms = "counts photons n intensity fluence flux weight weights probability",
+              .excluded = "energy"}});
   const bool integrates = parameters.text("response") == "integrating";
   std::vector<Photons> spectrum;
   double total = 0;
@@ -102,6 +112,9 @@ std::vector<Photons> read_spectrum(const Parameters& parameters) {
   }
   if (spectrum.empty() || spectrum.size() > max_energies)
     throw InputError(fmt::format("'{}' must have photons at 1 to {} energies", path, max_energies));
+  table.require(std::ranges::max(spectrum, {}, &Photons::energy).energy > 0.2 ||
+                    !table.stated_unit(0).empty(),
+                0, hardly_kev);
   for (Photons& photons : spectrum) photons.weight /= total;
   // So few would be lost beside the others in FP32.
   std::erase_if(spectrum, [](const Photons& photons) { return photons.weight < 1e-30; });
@@ -163,7 +176,7 @@ std::vector<xray::Line> spectrum_of(Parameters& parameters, const std::vector<in
   std::optional<Material> of_volume;
   if (parameters.has("volume_material")) of_volume.emplace(parameters.text("volume_material"));
   const double centimetres =
-      unit_named(Quantity::length, parameters.text("unit"))->in(PhysicalUnit{0.01L}, 1);
+      unit_named(PhysicalQuantity::length, parameters.text("unit"))->in(PhysicalUnit{0.01L}, 1);
 
   std::vector<xray::Line> lines;
   for (const auto [energy, weight] : read_spectrum(parameters)) {

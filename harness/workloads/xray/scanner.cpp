@@ -57,22 +57,24 @@ std::vector<double> angles_in(const InputTable& table, std::size_t column, const
   std::vector<double> angles(table.rows());
   for (int64_t row = 0; row < table.rows(); ++row) angles[row] = table[row][column];
   if (!table.stated_unit(column).empty()) return angles;
-  if (!parameters.has("angle_unit") && !can_be_radians(angles)) {
+  const bool is_imods = same_name(Path(parameters.text(parameter)).extension().string(), ".tlt");
+  if (!parameters.has("angle_unit") && !is_imods && !can_be_radians(angles)) {
     throw InputError(fmt::format(
         "'{}' has angles from {:g} to {:g}, which can hardly be radians; write (deg) or (rad) in "
         "its header, or set angle_unit",
         parameters.text(parameter), std::ranges::min(angles), std::ranges::max(angles)));
   }
-  if (parameters.has("angle_unit") && parameters.text("angle_unit") == "deg")
+  if (parameters.has("angle_unit") ? parameters.text("angle_unit") == "deg" : is_imods)
     for (double& angle : angles) angle *= pi / 180;
   return angles;
 }
 
 // A column for each axis, with that letter after the name, and before or after each synonym.
 void add_vector(std::vector<TableColumn>& columns, const std::string& name, const char* synonyms,
-                Quantity quantity, const std::string& unit) {
+                PhysicalQuantity quantity, const std::string& unit) {
   for (const char axis : {'x', 'y', 'z'}) {
     TableColumn& column = columns.emplace_back(TableColumn{name + axis, "", quantity, unit});
+    column.excluded = "yaw pitch roll";
     for (const std::string_view word : words_of(synonyms))
       column.synonyms += fmt::format("{0}{1} {1}{0} ", word, axis);
   }
@@ -80,14 +82,15 @@ void add_vector(std::vector<TableColumn>& columns, const std::string& name, cons
 
 // Both vectors change linearly between keys, so two keys can give several turns.
 void read_motions(const Parameters& parameters, int parts, int64_t views, xray::Scan& scan) {
-  std::vector<TableColumn> columns{{.name = "mesh",
-                                    .synonyms = "meshnumber meshid part object body",
-                                    .is_optional = true,
-                                    .needs_name = true},
-                                   {"view", "frame projection key"}};
-  add_vector(columns, "", "t d shift translation position", Quantity::length,
+  std::vector<TableColumn> columns{
+      {.name = "mesh",
+       .synonyms = "meshnumber meshid part object body",
+       .is_optional = true,
+       .needs_name = true},
+      {.name = "view", .synonyms = "frame projection key", .excluded = "time"}};
+  add_vector(columns, "", "t d shift translation position", PhysicalQuantity::length,
              parameters.text("unit"));
-  add_vector(columns, "r", "rot rotation rotvec", Quantity::angle, "rad");
+  add_vector(columns, "r", "rot rotation rotvec", PhysicalQuantity::angle, "rad");
   const InputTable table(parameters.text("motion"), columns);
   if (!table.has(0) && parts > 1) table.require_no_stand_in("mesh");
   const auto turn = [&](std::size_t column) {
@@ -130,7 +133,7 @@ std::vector<double> angles_of(Parameters& parameters) {
   if (parameters.has("angles")) {
     const InputTable table(
         parameters.text("angles"),
-        {{"angle", "angles theta θ phi φ omega tilt rotation", Quantity::angle, "rad"}});
+        {{"angle", "angles theta θ phi φ omega tilt rotation", PhysicalQuantity::angle, "rad"}});
     angles = angles_in(table, 0, "angles", parameters);
     parameters.resolve("arc", {});
   } else {
@@ -181,7 +184,7 @@ void read_vectors(const Parameters& parameters, xray::Scan& scan) {
                                        {"d", "det detector centre center"},
                                        {"u", ""},
                                        {"v", ""}})
-    add_vector(columns, name, synonyms, Quantity::length, parameters.text("unit"));
+    add_vector(columns, name, synonyms, PhysicalQuantity::length, parameters.text("unit"));
   const InputTable table(parameters.text("vectors"), columns);
   for (int64_t row = 0; row < table.rows(); ++row) {
     const auto numbers = table[row];

@@ -138,7 +138,7 @@ void Setup::open_volume(Parameters& parameters) {
       metres && !parameters.given("voxel"))
     parameters.resolve(
         "voxel",
-        PhysicalUnit().in(*unit_named(Quantity::length, parameters.text("unit")), *metres));
+        PhysicalUnit().in(*unit_named(PhysicalQuantity::length, parameters.text("unit")), *metres));
   volume.voxel = parameters.real("voxel");
   for (int a = 0; a < 3; ++a) {
     volume.sides[a] = static_cast<int>(shape[2 - a]);

@@ -204,6 +204,53 @@ def test_a_volume_comes_from_hdf5_or_npz(reprise):
     assert_refused(reprise, "spacing of 1 x 1 x 3", volume="v.h5", variable="dark", **GREYS)
 
 
+def test_netcdf_says_how_its_values_are_meant(reprise):
+    def write(axes="zyx", step=1, fill=None):
+        with module("netCDF4").Dataset(reprise.folder / "v.nc", "w", format="NETCDF3_CLASSIC") as f:
+            for axis, length, edge in zip(axes, GREY.shape, [step, 1, 1], strict=True):
+                f.createDimension(axis, length)
+                f.createVariable(axis, "f8", [axis])[:] = edge * np.arange(length)
+                f[axis].units = "mm"
+            f.createVariable("grey", "i1", list(axes), fill_value=fill)[:] = GREY.view("i1")
+            f["grey"].setncattr("_Unsigned", "true")
+
+    write()
+    assert_is_the_volume(reprise, "v.nc", threshold=90, voxel=1)
+    assert load(reprise, volume="v.nc", **GREYS).case["params"]["voxel"] == 0.001
+    for cause, options in [
+        ("its axes are (x, y, z)", {"axes": "xyz"}),
+        ("axis t is no slice", {"axes": "tyx"}),
+        ("cubic voxels", {"step": 3}),
+        ("marked as missing", {"fill": 5}),
+    ]:
+        write(**options)
+        assert_refused(reprise, cause, volume="v.nc", **GREYS)
+
+
+def test_imagej_shows_calibrated_values_in_any_colours(reprise):
+    green = np.array([[0], [257], [0]], "u2") * np.arange(256, dtype="u2")
+    options = imagej(cf=0, c0=-100, c1=2) | {"photometric": None, "colormap": green}
+    write_tiff(reprise.folder / "v.tif", GREY, **options)
+    assert_is_the_volume(reprise, "v.tif", threshold=80)
+
+
+def test_a_png_with_a_grey_palette_has_labels(reprise):
+    image = module("PIL.Image").fromarray(SOLID[0].astype("u1"))
+    image.putpalette([0, 0, 0, 200, 200, 200])
+    image.save(reprise.folder / "v.png")
+    assert_is_the_volume(reprise, "v.png", SOLID[0])
+    image.save(reprise.folder / "v.png", save_all=True, append_images=[image.rotate(90)])
+    assert_refused(reprise, "it is animated", volume="v.png", conductivity="1,5")
+
+
+@pytest.mark.parametrize(("name", "first"), [("z{}_ch00.npy", 9), ("at_{}.npy", -2)])
+def test_slices_are_ordered_by_the_number_that_changes(reprise, name, first):
+    (reprise.folder / "scan").mkdir()
+    for number, page in enumerate(GREY, first):
+        np.save(reprise.folder / "scan" / name.format(number), page)
+    assert_is_the_volume(reprise, "scan", threshold=90)
+
+
 def test_a_folder_holds_numbered_slices(reprise):
     folder = reprise.folder / "scan"
     folder.mkdir()

@@ -84,7 +84,7 @@ def test_a_header_gives_the_order_of_the_columns(reprise, header):
 def test_bad_input_is_named(reprise, settings, message):
     (reprise.folder / "four.csv").write_text("1,2,3,4\n1,-2,3,4\n")
     (reprise.folder / "gap.csv").write_text("x,y,gpu,memory\n1,2,n/a,n/a\n1,2,3,4\n")
-    (reprise.folder / "named.csv").write_text("gpu,memory,east,north\n1,2,3,4\n")
+    (reprise.folder / "named.csv").write_text("gpu,memory,a,b\n1,2,3,4\n")
     result = reprise.case("migrate", **settings)
     assert (result.status, message in result.err) == (2, True), result.err
 

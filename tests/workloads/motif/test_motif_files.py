@@ -113,6 +113,8 @@ def test_a_bare_matrix_is_named_by_its_file(reprise, text):
         ("matrices", JASPAR.replace("17", "16,5"), "decimal point"),
         ("matrices", JASPAR.replace("T [", "A ["), "a second row for A"),
         ("matrices", JASPAR * 2, "the id M1 is used twice"),
+        ("matrices", ">P\n" + "1 0 0 0\n" * 5 + ".5 0 0 0\n", "position 6 do not sum to 1"),
+        ("matrices", f"{BY_POSITION}\n{BY_POSITION}", "line 6: a second matrix"),
         ("matrices", "Dear reader,\n", "JASPAR, .pfm, MEME, HOMER, TRANSFAC, HOCOMOCO"),
         ("matrices", ">P\n0 9 0 0\n0 0 9 0\n0 0 0 9\n9 0 0 0\n", "letters or positions"),
         ("matrices", ">P\n" + BY_POSITION + "1 x 1 17\n", "line 6: 'x' is not a number"),

@@ -159,8 +159,8 @@ def test_a_table_is_read_as_people_save_it(reprise, text, more):
         ({"wx": "late.csv"}, "outside the run"),
         ({"wx": "long.csv"}, "runs to 6 s, past the usual duration"),
         ({"wx": "long.csv", "sample_step": 1}, "leave out sample_step"),
-        ({"wx": "gap.csv"}, "line 2: only one cell"),
-        ({"wx": "cut.csv"}, "rows of equal length"),
+        ({"wx": "gap.csv"}, "line 2: 'n/a' is not a number"),
+        ({"wx": "cut.csv"}, "line 3: a value is missing"),
     ],
 )
 def test_bad_input_is_named(reprise, settings, words):
