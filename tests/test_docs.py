@@ -47,7 +47,9 @@ SHORTENED = {
     "scripts/run reproduce  ": "scripts/run reproduce spin  ",
     "reproduce reduce --repeat 5": "reproduce reduce --repeat 2",
     "--set size=128 --set sweeps=1000": "--set size=32 --set sweeps=10",
+    **{f"run {name} --set": f"run {name} --once --set" for name in ("anneal", "cluster", "tebd")},
 }
+TIMED = re.compile(r"run run (?!.*--once)")
 # What the reader is asked to do between two commands.
 FILL_STARTER = f"sed -i 's/{PYTHON_ZEROS}/{PYTHON_SUM}/' mine/port.py"
 NEEDS = {".tif": "libtiff-4", "cost ": "clp"}
@@ -171,7 +173,7 @@ def test_the_commands_of_a_page_run(page, tmp_path):
             pytest.skip(f"this build lacks {library}")
     if "mine.cu" in script:
         needs_cost()
-    if has_gpu():
+    if has_gpu() and (page.parent.name != "workloads" or TIMED.search(script)):
         take_the_card()
     lay_out_checkout(tmp_path)
     lay_out_arrays(tmp_path, script)

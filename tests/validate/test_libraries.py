@@ -70,7 +70,7 @@ def test_a_device_library_needs_a_gpu(reprise):
         ("overwrites-input", "it wrote to its input"),
         ("other-stream", "busy on another stream"),
         ("replays", "as if it replayed an answer"),
-        ("wrong-later", "wrong"),
+        ("wrong-later", "in call 2 on the same input"),
         ("overruns", "wrote outside 'sum'"),
         ("illegal-address", "cudaErrorIllegalAddress"),
     ],
