@@ -45,9 +45,10 @@ std::string with_rows_whole(std::string text) {
   return text;
 }
 
-// A rule, or the separators of an empty row.
+// A rule, a Markdown fence, or the separators of an empty row.
 bool is_filler(const TextLine& line) {
-  return line.text.find_first_not_of(",;|\" \t") == string_view::npos ||
+  return line.text.starts_with("```") ||
+         line.text.find_first_not_of(",;|\" \t") == string_view::npos ||
          (line.text.find_first_not_of("-=_+|: \t") == string_view::npos && line.text.size() > 2);
 }
 

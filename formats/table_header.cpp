@@ -192,7 +192,7 @@ bool TableHeader::has_usual_order() const {
 bool TableHeader::take_units(const Cells& cells) {
   const auto is_unit = [&](string_view cell) {
     return !cell.empty() &&
-           (is_bracket(cell[0]) || std::ranges::any_of(columns_, [&](auto& column) {
+           (cell == "-" || is_bracket(cell[0]) || std::ranges::any_of(columns_, [&](auto& column) {
               return unit_named(column.quantity, cell).has_value();
             }));
   };

@@ -74,10 +74,6 @@ std::vector<TextLine> lines_of(string_view text, std::size_t most) {
   return lines;
 }
 
-bool is_space(char letter) {
-  return letter == ' ' || (letter >= '\t' && letter <= '\r');
-}
-
 string_view trimmed(string_view text, string_view blanks) {
   const auto is_blank = [&](char letter) { return std::ranges::count(blanks, letter) > 0; };
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);

@@ -28,7 +28,9 @@ std::vector<TextLine> lines_of(std::string_view text,
 
 using Cells = std::vector<std::string_view>;
 
-bool is_space(char letter);
+inline constexpr auto is_space = [](char letter) {
+  return letter == ' ' || (letter >= '\t' && letter <= '\r');
+};
 std::string_view trimmed(std::string_view text, std::string_view blanks = " \t\n\v\f\r");
 // The parts that are not empty.
 Cells words_of(std::string_view text, std::string_view separators = " \t");

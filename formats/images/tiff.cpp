@@ -20,7 +20,7 @@ using std::int64_t;
 using std::uint16_t;
 using std::uint32_t;
 
-constexpr int64_t max_tile_bytes = int64_t{1} << 36;
+constexpr int64_t spare_tile_bytes = 1 << 28;  // A tile may reach past its page.
 
 class Tiff {
  public:
@@ -108,7 +108,8 @@ class Tiff {
     const int64_t tile_bytes = is_run  ? tile_height * pitch
                                : tiled ? TIFFTileSize(file)
                                        : TIFFStripSize(file);
-    require(tile_width > 0 && tile_height > 0 && tile_depth > 0 && tile_bytes < max_tile_bytes);
+    require(tile_width > 0 && tile_height > 0 && tile_depth > 0 &&
+            tile_bytes / stride < plane.spec().bytes() + spare_tile_bytes / stride);
     const Array tile({plane.spec().dtype, {tile_bytes / bytes}});
 
     for (int64_t top = 0; top < height; top += tile_height) {

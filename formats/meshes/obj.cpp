@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <tiny_obj_loader.h>
 
+#include <charconv>
+#include <cmath>
 #include <sstream>
 
 #include "formats/meshes/formats.hpp"
@@ -13,6 +15,13 @@
 
 namespace reprise::harness {
 namespace {
+
+bool is_plain_number(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  double number = NAN;
+  return std::from_chars(word.begin(), word.end(), number).ptr == word.end() &&
+         std::isfinite(number);
+}
 
 // tinyobjloader takes a damaged number for 0, and knows neither capitals nor continued lines. So it
 // gets only the vertices and the faces, once they are known to be sound.
@@ -33,13 +42,7 @@ std::string geometry_in(std::string_view text) {
       kept += is_vertex ? 'v' : 'f';
       for (std::string_view word : std::span(words).subspan(1)) {
         if (!is_vertex) word = word.substr(0, word.find('/'));
-        const std::optional<double> number = printed_number(word);
-        const bool is_sound =
-            number &&
-            word.find_first_not_of(is_vertex ? "0123456789+-.eE" : "0123456789-") ==
-                std::string_view::npos &&
-            (is_vertex || word.size() < 10);
-        if (!is_sound)
+        if (!(is_vertex ? is_plain_number(word) : is_printed_integer(word) && word.size() < 10))
           throw InputError(fmt::format("line {}: {}", line.number, why_no_number(word)));
         (kept += ' ') += word;
       }

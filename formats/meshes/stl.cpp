@@ -40,14 +40,16 @@ Corners read_ascii(std::string_view text) {
   bool has_ended = false;
   for (WordReader words(text); !words.at_end();) {
     const std::string_view word = words.next();
-    if (same_name(word, "vertex")) {
+    const auto is = [&](std::string_view keyword) {
+      return word.size() == keyword.size() && same_name(word, keyword);
+    };
+    if (is("vertex")) {
       for (double& coordinate : corners.emplace_back()) coordinate = coordinate_in(words.next());
-    } else if (same_name(word, "endfacet") && corners.size() != 3 * ++facets) {
+    } else if (is("endfacet") && corners.size() != 3 * ++facets) {
       throw InputError(fmt::format("facet {} does not have three vertices", facets));
     }
-    has_ended =
-        same_name(word.substr(0, 8), "endsolid") || (has_ended && !same_name(word, "facet"));
-    if (same_name(word, "solid") || same_name(word, "endsolid")) words.skip_line();
+    has_ended = is("endsolid") || (has_ended && !is("facet"));
+    if (is("solid") || is("endsolid")) words.skip_line();
   }
   if (!has_ended || corners.size() != 3 * facets)
     throw InputError("it is cut off, or is no STL file: it does not end with endsolid");

@@ -55,6 +55,7 @@ def figures(done):
         ("spectrum", SPECTRUM, "Spectrum of a 6 MeV linac\nx,y\n" + SPECTRUM),
         ("spectrum", SPECTRUM, "energy,counts\nMeV,\n0.02,30\n0.04,90\n0.06,50\n"),
         ("spectrum", SPECTRUM, "| keV | n |\n|---|---|\n| 20 | 30 |\n| 40 | 90 |\n| 60 | 50 |\n"),
+        ("spectrum", SPECTRUM, f"```csv\nenergy,counts\n-,-\n{SPECTRUM}```\n"),
         ("spectrum", SPECTRUM, "20,30 # soft\n40,90\n60,50 ! hard\n"),
         ("spectrum", "30,0.25\n50,1.125\n", "30;0,25\n50;1,125\n"),
         ("spectrum", "30,0.5\n50,1.1250\n", "30;0.5\n50;1.125\n"),
