@@ -97,7 +97,8 @@ class LogReader {
     return places;
   }
 
-  static void append(CellSeries& series, const Passage& got, const Passage& expected, std::size_t i) {
+  static void append(CellSeries& series, const Passage& got, const Passage& expected,
+                     std::size_t i) {
     series.got.push_back(got.numbers[i]);
     series.expected.push_back(expected.numbers[i]);
     series.lines.push_back(expected.lines[i]);

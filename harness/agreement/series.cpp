@@ -96,7 +96,8 @@ std::string in_quotes(string_view text) {
   return fmt::format("'{}'", printable(std::string(text.substr(0, 100))));
 }
 
-void add_columns(const std::string& name, std::vector<CellSeries> columns, std::vector<CellSeries>& all) {
+void add_columns(const std::string& name, std::vector<CellSeries> columns,
+                 std::vector<CellSeries>& all) {
   std::vector<double> sizes;
   sizes.reserve(columns.size());
   for (const CellSeries& column :
@@ -116,7 +117,8 @@ void add_columns(const std::string& name, std::vector<CellSeries> columns, std::
   }
 }
 
-Agreements judge_all(const std::vector<CellSeries>& all, const Accuracy& accuracy, int least_digits) {
+Agreements judge_all(const std::vector<CellSeries>& all, const Accuracy& accuracy,
+                     int least_digits) {
   Agreements parts(all.size());
   const auto judge = [&](std::int64_t i) {
     parts[i] = judge_series(all[i], accuracy, least_digits);
