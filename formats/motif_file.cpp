@@ -24,6 +24,7 @@ using Numbers = std::vector<double>;
 using Counts = std::vector<BaseCounts>;
 
 constexpr std::uintmax_t max_file_bytes = 64 << 20;
+constexpr std::uintmax_t max_background_bytes = 1 << 20;
 constexpr size_t longest_line = 10'000;
 constexpr double default_sites = 20;  // MEME's.
 constexpr double share_tolerance = 0.05;
@@ -163,7 +164,7 @@ class Parser {
         for (double& share : position) share *= sites;
     }
     matrices_.push_back(
-        {printable(std::string(id)), printable(std::string(name)), std::move(counts)});
+        {printable(std::string(id)), printable(std::string(name)), std::move(counts), background_});
   }
 
   // The full output repeats a motif's name in the headings of its sections, under a rule.
@@ -174,6 +175,7 @@ class Parser {
       if (boost::istarts_with(line, "ALPHABET=") && !boost::iends_with(line, "ACGT") &&
           !boost::iends_with(line, "ACGU"))
         throw InputError("the alphabet must be ACGT");
+      if (boost::istarts_with(line, "Background letter frequencies")) read_meme_background();
       if (const Cells words = words_of(line); boost::iequals(words[0], "MOTIF") &&
                                               (words[0] == "MOTIF" || !before.starts_with("---"))) {
         if (!names.empty() && names[0] == "MOTIF") break;
@@ -186,6 +188,24 @@ class Parser {
     }
     if (!names.empty() && names[0] == "MOTIF")
       throw InputError("a motif has no letter-probability matrix");
+  }
+
+  // Letters and their frequencies in turn, on any number of lines.
+  void read_meme_background() {
+    BaseCounts shares{};
+    while (has_next() &&
+           base_named(lines_[next_].text.substr(0, lines_[next_].text.find_first_of(" \t:=,;")))) {
+      const Cells words = words_of(take(), " \t:=,;");
+      for (size_t i = 0; i < words.size(); i += 2) {
+        if (!base_named(words[i]) || i + 1 == words.size())
+          throw InputError("the background needs letters and frequencies in turn");
+        shares[*base_named(words[i])] = count_in(words[i + 1]);
+      }
+    }
+    if (!is_shares(shares) || std::ranges::min(shares) == 0)
+      throw InputError(
+          "the background needs a frequency above 0 for each base, and they must sum to 1");
+    background_ = shares;
   }
 
   void read_meme_matrix(string_view heading, string_view id, string_view name) {
@@ -340,6 +360,7 @@ class Parser {
   size_t most_matrices_;
   size_t most_positions_;
   size_t next_ = 0;
+  std::optional<BaseCounts> background_;
   std::set<std::string> ids_;
   std::vector<MotifMatrix> matrices_;
 };
@@ -349,6 +370,44 @@ class Parser {
 std::vector<MotifMatrix> read_motifs(const Path& path, size_t most_matrices,
                                      size_t most_positions) {
   return Parser(path, most_matrices, most_positions).parse();
+}
+
+std::vector<std::vector<double>> read_word_frequencies(const Path& path, size_t longest_word) {
+  const std::string text = read_text(path, max_background_bytes);
+  std::vector<std::vector<double>> frequencies;
+  for (const TextLine& line : lines_of(text)) {
+    const Cells words = fields_in(line.text);
+    const bool is_entry =
+        !words.empty() && words[0].find_first_not_of("ACGTUacgtu") == string_view::npos;
+    const bool is_title =
+        frequencies.empty() && !(is_entry && words.size() > 1 && resembles_number(words[1]));
+    if (line.is_comment() || words.empty() || is_title) continue;
+    try {
+      if (!is_entry || words.size() != 2)
+        throw InputError("it needs a word of A, C, G and T, and its frequency");
+      if (words[0].size() > longest_word)
+        throw InputError(fmt::format("a word may have {} letters", longest_word));
+      while (frequencies.size() < words[0].size())
+        frequencies.emplace_back(4 << 2 * frequencies.size(), NAN);
+      size_t index = 0;
+      for (const char& letter : words[0]) index = 4 * index + base_named({&letter, 1}).value();
+      if (!std::isnan(std::exchange(frequencies[words[0].size() - 1][index], count_in(words[1]))))
+        throw InputError(fmt::format("{} is repeated", words[0]));
+    } catch (const InputError& error) {
+      throw InputError(
+          printable(fmt::format("'{}', line {}: {}", path.string(), line.number, error.what())));
+    }
+  }
+  const auto is_whole = [](const Numbers& all) {
+    return std::ranges::all_of(all, [](double share) { return share > 0; });
+  };
+  if (frequencies.empty() || !std::ranges::all_of(frequencies, is_whole)) {
+    throw InputError(
+        fmt::format("'{}' needs a line like `AC 0.05` for every word up to its longest, each with "
+                    "a frequency above 0",
+                    path.string()));
+  }
+  return frequencies;
 }
 
 std::string meme_text(const MotifMatrix& matrix, const BaseCounts& frequencies, int strands) {

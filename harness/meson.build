@@ -164,6 +164,7 @@ harness_sources = files(
   'run/sanitizer.cpp',
   'run/saving.cpp',
   'run/selection.cpp',
+  'run/settling.cpp',
   'run/shrink.cpp',
   'run/stepping.cpp',
   'run/supervisor.cpp',

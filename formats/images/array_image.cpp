@@ -108,8 +108,10 @@ ImageFile open_array_image(const Path& path, FileFormat format, const ImageChoic
   require_z_y_x(image, all);
   const ArraySpec& spec = image.spec;
   constexpr int64_t least_picture_side = 17;
-  if (const Shape& shape = spec.shape; shape.size() == 3 && (shape[2] == 3 || shape[2] == 4) &&
-                                       std::min(shape[0], shape[1]) >= least_picture_side) {
+  Shape shape = spec.shape;
+  std::erase(shape, 1);
+  if (shape.size() == 3 && (shape[2] == 3 || shape[2] == 4) &&
+      std::min(shape[0], shape[1]) >= least_picture_side) {
     throw InputError(fmt::format(
         "{} looks like a colour picture; save it in grey, or put a volume's thin axis first",
         spec.text()));

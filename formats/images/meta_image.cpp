@@ -51,7 +51,11 @@ class Header {
     return has(key) ? index_of_name(key, text(key), {"false", "true", "0", "1"}) % 2 == 1 : unset;
   }
   std::int64_t integer(const std::string& key, std::int64_t unset) const {
-    return has(key) ? std::llround(numbers(key, -1, 1e15)[0]) : unset;
+    if (!has(key)) return unset;
+    const std::vector<double> found = numbers(key, -1, 1e15);
+    if (found.size() != 1 || found[0] != std::floor(found[0]))
+      throw InputError(key + " must be one whole number");
+    return std::llround(found[0]);
   }
 
   std::int64_t bytes = 0;

@@ -5,12 +5,10 @@
 
 #include <memory>
 
+#include "gpu/lattice_gas/limits.hpp"
 #include "reference/lattice_gas/model.hpp"
 
 namespace reprise::gpu {
-
-// Past this range a tile's halo outgrows the shared memory of some cards, and `plain` is used.
-inline constexpr int max_tiled_gas_range = 32;
 
 enum class GasKernel { tiles, plain };
 

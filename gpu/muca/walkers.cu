@@ -5,6 +5,7 @@
 #include "gpu/muca/paper.cuh"
 #include "gpu/muca/tuned.cuh"
 #include "gpu/muca/walkers.hpp"
+#include "gpu/support/too_large.hpp"
 #include "gpu/support/warp.cuh"
 
 namespace reprise::gpu {
@@ -36,7 +37,7 @@ std::int64_t shared_bytes(const Lattice& lattice, int threads) {
 }
 
 bool fits_on_chip(const Lattice& lattice, int threads) {
-  return lattice.lx <= 64 && shared_bytes(lattice, threads) <= max_shared_bytes();
+  return lattice.lx <= max_tuned_muca_side && shared_bytes(lattice, threads) <= max_shared_bytes();
 }
 
 // The block size that leaves the busiest multiprocessor the least to do.
@@ -124,6 +125,10 @@ class DeviceWalkers : public muca::Walkers {
 
 }  // namespace
 }  // namespace walking
+
+void require_tuned_walkers(const muca::Settings& settings) {
+  require_shared_memory(walking::shared_bytes(settings.lattice(), warp_size), max_shared_bytes());
+}
 
 std::int64_t walkers_scratch_bytes(const muca::Settings& settings, MucaDesign design) {
   return walking::Scratch(settings, design, nullptr).bytes;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "gpu/muca/limits.hpp"
 #include "reference/muca/sampling.hpp"
 
 namespace reprise::gpu {
@@ -14,6 +15,9 @@ namespace reprise::gpu {
 // The tuned design needs a side of at most 64, and room in shared memory for a warp's lattices and
 // the thresholds. Otherwise the paper's stands in.
 enum class MucaDesign { tuned, paper };
+
+// Throws TooLargeForGpu if it would stand in on this GPU for want of shared memory.
+void require_tuned_walkers(const muca::Settings& settings);
 
 std::int64_t walkers_scratch_bytes(const muca::Settings& settings, MucaDesign design);
 

@@ -28,6 +28,8 @@ int threads_of(PathDesign design) {
 std::string path_source(const sde::System& system, PathDesign design) {
   unsigned noisy = 0;
   for (int k = 0; k < system.variables; ++k) noisy |= system.is_noisy(k) ? 1U << k : 0;
+  unsigned compensated = 0;
+  for (int k = 0; k < system.variables; ++k) compensated |= system.is_compensated(k) ? 1U << k : 0;
   bool is_steady = true;
   for (int k = 0; k <= system.drive_scalar(); ++k) is_steady &= !system.noise.uses_scalar(k);
   // Fast sines are right only near 0, where a period keeps the variable.
@@ -38,14 +40,15 @@ std::string path_source(const sde::System& system, PathDesign design) {
       "constexpr int threads = {}, variables = {}, constants = {};\n"
       "constexpr bool is_paper = {}, is_driven = {}, is_periodic = {}, uses_xorshift = {};\n"
       "constexpr bool is_steady = {};  // The noise depends on constants alone.\n"
+      "__device__ constexpr bool is_compensated(int variable) {{ return {} >> variable & 1; }}\n"
       "__device__ constexpr bool is_noisy(int variable) {{ return {} >> variable & 1; "
       "}}\n\n{}{}{}{}{}",
       preamble(system.drift.precision), static_cast<int>(system.method), threads_of(design),
       system.variables, system.constants(), design == PathDesign::paper, system.is_driven(),
-      system.period > 0, system.generator == sde::Generator::xorshift, is_steady, noisy,
-      function_source("drift", system.drift, math), function_source("noise", system.noise, math),
-      device_texts().at("sde_arguments.cuh"), device_texts().at("sde_normals.cuh"),
-      device_texts().at("sde_paths.cuh"));
+      system.period > 0, system.generator == sde::Generator::xorshift, is_steady, compensated,
+      noisy, function_source("drift", system.drift, math),
+      function_source("noise", system.noise, math), device_texts().at("sde_arguments.cuh"),
+      device_texts().at("sde_normals.cuh"), device_texts().at("sde_paths.cuh"));
 }
 
 PathSolver::PathSolver(KernelCache& cache, sde::System system, sde::Ensemble ensemble,
@@ -102,6 +105,7 @@ void PathSolver::operator()(const sde::Inputs& inputs, const sde::Outputs& outpu
     }
     if (stop == ensemble_.early_steps()) copy(outputs.early, outputs.last, variables);
     if (stop == ensemble_.warmup) copy(outputs.settled, outputs.last, 1);
+    if (stop == ensemble_.probe && outputs.probed != nullptr) copy(outputs.probed, outputs.last, 1);
     if (stop == ensemble_.step_of(frame))
       take_moments(ensemble_, variables, frame++, outputs.last, outputs.moments, scratch, stream);
   }

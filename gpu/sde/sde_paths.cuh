@@ -55,14 +55,19 @@ class Path {
     if (is_steady) noise(scalars_, b_);
     if (is_periodic) turns_ = rint(in.state[path] / in.period);
 #pragma unroll
-    for (int k = 0; k < variables; ++k) y_[k] = in.state[k * in.count + path] - offset(k);
+    for (int k = 0; k < variables; ++k) {
+      const double start = in.state[k * in.count + path] - offset(k);
+      y_[k] = start;
+      dropped_[k] = is_compensated(k) ? start - y_[k] : 0;
+    }
     if (uses_xorshift)
       generator_ = in.first_step < 4 ? max(1U, philox(0, 0, 1).x) : in.generators[path];
   }
 
   __device__ void store() const {
 #pragma unroll
-    for (int k = 0; k < variables; ++k) in_.state[k * in_.count + path_] = y_[k] + offset(k);
+    for (int k = 0; k < variables; ++k)
+      in_.state[k * in_.count + path_] = y_[k] + (is_compensated(k) ? dropped_[k] : offset(k));
     if (uses_xorshift) in_.generators[path_] = generator_;
   }
 
@@ -122,13 +127,20 @@ class Path {
     return generator_ ^= generator_ >> 5;
   }
 
-  __device__ __forceinline__ const Real* at(double steps_on, Real drive) {
+  __device__ __forceinline__ const Real* at(double steps_on, Real drive,
+                                            bool is_predicted = false) {
 #pragma unroll
-    for (int k = 0; k < variables; ++k) scalars_[k] = y_[k];
+    for (int k = 0; k < variables; ++k)
+      scalars_[k] = is_compensated(k) && is_predicted ? y_[k] + dropped_[k] : y_[k];
     // The reference's time, bit for bit, so that both see a pulse's edge in the same step.
     scalars_[variables] = __dmul_rn(taken_ + steps_on, in_.dt);
     scalars_[variables + 1] = drive;
     return scalars_;
+  }
+
+  // A compensated variable gathers a step's increments beside what earlier roundings dropped.
+  __device__ __forceinline__ Real& moved(int variable) {
+    return is_compensated(variable) ? dropped_[variable] : y_[variable];
   }
 
   __device__ __forceinline__ void step(const Real (&normals)[variables][4], int which) {
@@ -140,18 +152,25 @@ class Path {
     drift(at(0, drive), slopes);
 #pragma unroll
     for (int k = 0; k < variables; ++k) {
-      y_[k] += dt_ * slopes[k];
+      moved(k) += dt_ * slopes[k];
       if (!is_noisy(k)) continue;
       const Real z = normals[k][which];
-      y_[k] += is_steady ? z : b_[k] * root_dt_ * z;
+      moved(k) += is_steady ? z : b_[k] * root_dt_ * z;
       if (method == Method::milstein && !is_steady && b_[k] != 0)
-        y_[k] += b_[k] * b_[variables + k] * (dt_ / 2) * (z * z - 1);
+        moved(k) += b_[k] * b_[variables + k] * (dt_ / 2) * (z * z - 1);
     }
     if (corrects) {
       Real later[variables];
-      drift(at(1, next_drive), later);
+      drift(at(1, next_drive, true), later);
 #pragma unroll
-      for (int k = 0; k < variables; ++k) y_[k] += dt_ / 2 * (later[k] - slopes[k]);
+      for (int k = 0; k < variables; ++k) moved(k) += dt_ / 2 * (later[k] - slopes[k]);
+    }
+#pragma unroll
+    for (int k = 0; k < variables; ++k) {
+      if (!is_compensated(k)) continue;
+      const Real sum = y_[k] + dropped_[k];
+      dropped_[k] -= sum - y_[k];
+      y_[k] = sum;
     }
     ++taken_;
   }
@@ -162,6 +181,7 @@ class Path {
   Real root_dt_;
   Drive drive_;
   Real y_[variables];
+  Real dropped_[variables];
   Real scalars_[variables + 2 + constants];
   Real b_[2 * variables];  // The results of noise().
   double turns_ = 0;

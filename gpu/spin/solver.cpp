@@ -50,11 +50,11 @@ std::string spin_source(const Model& model, SpinDesign design) {
       "{}#define PAPER {:d}\n#define LIE_TROTTER {:d}\n"
       "enum class Method {{ cf4, euler, heun }};\n"
       "constexpr auto method = Method({});\n"
-      "constexpr bool is_rotating = {};\n"
+      "constexpr bool is_rotating = {}, has_edges = {};\n"
       "constexpr int levels = {}, terms = {}, waveforms = {}, constants = {};\n\n{}{}{}{}",
       preamble(jit::Precision::f64), design == SpinDesign::paper, model.uses_lie_trotter,
-      static_cast<int>(model.method), model.is_rotating, model.levels, model.terms(),
-      model.waveform_ends.size(), model.constants(),
+      static_cast<int>(model.method), model.is_rotating, !model.edges.places.empty(), model.levels,
+      model.terms(), model.waveform_ends.size(), model.constants(),
       function_source("field", model.field, Math::unfused), device_texts().at("spin_arguments.cuh"),
       device_texts().at("spin_groups.cuh"), device_texts().at("spin_kernels.cuh"));
 }
@@ -67,6 +67,10 @@ SpinSolver::SpinSolver(KernelCache& cache, Model model, int64_t members, SpinDes
       kernels_{module_->kernel("propagate")} {
   if (model_.waveform_ends.size() > std::size(SpinArguments{}.waveform_ends))
     throw std::invalid_argument("too many waveforms");
+  if (!model_.edges.places.empty()) {
+    edges_ = DeviceBuffer<double>(model_.edges.places);
+    edge_ends_ = DeviceBuffer<int64_t>(model_.edges.ends);
+  }
   if (design == SpinDesign::tuned) {
     kernels_.insert(kernels_.end(), {module_->kernel("link"), module_->kernel("spread")});
   } else {
@@ -90,6 +94,10 @@ void SpinSolver::operator()(const spin::Inputs& inputs, const spin::Outputs& out
                    .parts = 1,
                    .start_time = model_.start_time,
                    .step = model_.step,
+                   .cuts = model_.edges.cuts,
+                   .shares_edges = model_.edges.ends.size() == 1,
+                   .edges = edges_.data(),
+                   .edge_ends = reinterpret_cast<const long long*>(edge_ends_.data()),
                    .start = inputs.start,
                    .constants = inputs.constants,
                    .pieces = inputs.pieces,

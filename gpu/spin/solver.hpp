@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gpu/jit/cache.hpp"
+#include "gpu/support/resources.hpp"
 #include "reference/spin/model.hpp"
 
 namespace reprise::gpu {
@@ -35,6 +36,8 @@ class SpinSolver {
   std::int64_t members_;
   SpinDesign design_;
   std::shared_ptr<const Module> module_;
+  DeviceBuffer<double> edges_;
+  DeviceBuffer<std::int64_t> edge_ends_;
   std::vector<Kernel> kernels_;
   Pinned<spin::Complex> host_propagators_;
   Pinned<spin::Complex> host_states_;

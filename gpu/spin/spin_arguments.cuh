@@ -11,6 +11,10 @@ struct SpinArguments {
   double start_time;
   double step;
   long long waveform_ends[64];
+  int cuts;
+  bool shares_edges;
+  const double* edges;
+  const long long* edge_ends;
 
   const void* start;
   const double* constants;

@@ -69,6 +69,32 @@ class Sampler {
   Integer cursors_[waveforms + 1];
 };
 
+// A member's edges, from a place on. See Edges in reference/spin/model.hpp.
+class EdgeCursor {
+ public:
+  __device__ EdgeCursor(const SpinArguments& in, Integer member, double place) {
+    if (!has_edges) return;
+    const Integer list = in.shares_edges ? 0 : member;
+    at_ = in.edges + (list == 0 ? 0 : in.edge_ends[list - 1]);
+    past_ = in.edges + in.edge_ends[list];
+    for (const double* high = past_; at_ < high;) {
+      const double* middle = at_ + (high - at_) / 2;
+      if (*middle < place) {
+        at_ = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+  }
+
+  __device__ double next() const { return at_ < past_ ? *at_ : 1e300; }
+  __device__ double take() { return *at_++; }
+
+ private:
+  const double* at_ = nullptr;
+  const double* past_ = nullptr;
+};
+
 __device__ inline Field blend(double p, const Field& a, double q, const Field& b) {
   Field sum{p * a.j + q * b.j, p * a.z + q * b.z};
   if (terms > 3) sum.q = p * a.q + q * b.q;
@@ -99,16 +125,33 @@ __device__ __forceinline__ Group propagate_part(const SpinArguments& in, Integer
   };
 
   Group product = Group::identity();
-  const double end = floor(steps * (part + 1) / in.parts);
-#pragma unroll 1
-  for (double step = floor(steps * part / in.parts); step < end; ++step) {
-    const Field early = sample(step + (0.5 - spread));
+  const auto stride = [&](double from, double length) {
+    const Field early = sample(fma(0.5 - spread, length, from));
     if constexpr (method == Method::euler) {
-      product = exponential(blend(in.step / 2, early, in.step / 2, early)) * product;
+      product =
+          exponential(blend(in.step / 2 * length, early, in.step / 2 * length, early)) * product;
     } else {
-      const Field late = sample(step + (0.5 + spread));
-      product = exponential(blend(major, early, minor, late)) * product;
-      product = exponential(blend(minor, early, major, late)) * product;
+      const Field late = sample(fma(0.5 + spread, length, from));
+      product = exponential(blend(major * length, early, minor * length, late)) * product;
+      product = exponential(blend(minor * length, early, major * length, late)) * product;
+    }
+  };
+  const double begin = floor(steps * part / in.parts);
+  const double end = floor(steps * (part + 1) / in.parts);
+  EdgeCursor edges(in, member, origin + begin);
+#pragma unroll 1
+  for (double step = begin; step < end; ++step) {
+    if constexpr (has_edges) {
+      const int cuts = edges.next() - origin < step + 1 ? in.cuts : 1;
+      for (double from = step; from < step + 1;) {
+        const double to = edges.next() - origin < step + 1 ? edges.take() - origin : step + 1;
+        const double length = (to - from) / cuts;
+#pragma unroll 1
+        for (int cut = 0; cut < cuts; ++cut) stride(fma(double(cut), length, from), length);
+        from = to;
+      }
+    } else {
+      stride(step, 1);
     }
   }
   if (!is_rotating || part != in.parts - 1) return product;

@@ -8,6 +8,7 @@
 // so that any spectrum needs few sweeps, and a tall matrix is swept as a small square one.
 #include "gpu/svd/cholesky.cuh"
 #include "gpu/svd/extract.cuh"
+#include "gpu/svd/graded.cuh"
 #include "gpu/svd/jacobi.cuh"
 #include "gpu/svd/left_tiled.cuh"
 #include "gpu/svd/svd.hpp"
@@ -106,7 +107,8 @@ struct Workspace {
         square(shape.values(), shape.values(), 8),
         progress(arena.take<Progress>(shape.batch)),
         queue(arena.take<Queue>(1)),
-        x(arena.take<T>(shape.batch * shape.values() * shape.values())) {
+        x(arena.take<T>(shape.batch * shape.values() * shape.values())),
+        graded(shape, arena) {
     // The tiled products use the same memory, for a copy as large as A.
     const std::int64_t copy = tall.spilled > 0 ? shape.batch * shape.rows * shape.columns : 0;
     tall.spill = square.spill = arena.take<T>(
@@ -118,12 +120,13 @@ struct Workspace {
   Progress* progress;
   Queue* queue;
   T* x;
+  GradedSpace<T> graded;
 };
 
 template <class T>
 void run(Job<T> job, const Workspace<T>& space, cudaStream_t stream) {
   job.progress = space.progress;
-  const auto& [tall, square, progress, queue, x] = space;
+  const auto& [tall, square, progress, queue, x, graded] = space;
   const bool tries_cholesky = suits_cholesky(job);
   if (tries_cholesky)
     launch(cholesky_kernel<T>, {job.batch, gram_threads, sizeof(Squares<T>)}, stream, job, x);
@@ -132,10 +135,13 @@ void run(Job<T> job, const Workspace<T>& space, cudaStream_t stream) {
   orthogonalise_columns(job, x, queue, stream);
   launch(square.spilled > 0 ? right_kernel<T, true> : right_kernel<T, false>,
          square.grid(job.batch), stream, job, square, x);
-  if (job.left.data == nullptr) return;
-  if (tall.spilled > 0) queue_tiled_products(job, x, tall.spill, stream);
-  launch(tall.spilled > 0 ? left_kernel<T, true> : left_kernel<T, false>, tall.grid(job.batch),
-         stream, job, tall, x);
+  if (job.left.data != nullptr) {
+    if (tall.spilled > 0) queue_tiled_products(job, x, tall.spill, stream);
+    launch(tall.spilled > 0 ? left_kernel<T, true> : left_kernel<T, false>, tall.grid(job.batch),
+           stream, job, tall, x);
+  }
+  if (job.cutoff == 0)
+    launch(graded_kernel<T>, {graded.blocks, graded_threads}, stream, job, graded);
 }
 
 }  // namespace

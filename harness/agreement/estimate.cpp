@@ -1,6 +1,9 @@
 #include "harness/agreement/estimate.hpp"
 
+#include <boost/math/distributions/students_t.hpp>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -53,6 +56,32 @@ Estimate variance_of(std::span<const double> independent) {
   }
   const double variance = squares / (count - 1);
   return {variance, variance * std::sqrt(2 / (count - 1)), count - 1};
+}
+
+double kurtosis_of(std::span<const double> independent) {
+  const auto count = static_cast<double>(independent.size());
+  const double mean = mean_of(independent).value;
+  const double variance = variance_of(independent).value * (count - 1) / count;
+  double sum = 0;
+  for (const double value : independent)
+    sum += std::pow((value - mean) * (value - mean) / variance, 2);
+  return sum / count;
+}
+
+Estimate variance_of_any(std::span<const double> independent) {
+  Estimate variance = variance_of(independent);
+  const auto count = static_cast<double>(independent.size());
+  if (variance.value > 0)
+    variance.error =
+        variance.value * std::sqrt((kurtosis_of(independent) - (count - 3) / (count - 1)) / count);
+  return variance;
+}
+
+bool differ(const Estimate& a, const Estimate& b, double tries) {
+  const Estimate gap = weighted_sum(std::array{a, b}, std::array{1.0, -1.0});
+  if (!(gap.freedom > 0)) return false;
+  const double limit = quantile(complement(boost::math::students_t(gap.freedom), 0.5 / tries));
+  return std::abs(gap.value) > limit * gap.error;
 }
 
 Estimate weighted_sum(std::span<const Estimate> terms, std::span<const double> weights) {

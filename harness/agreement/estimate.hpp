@@ -23,7 +23,15 @@ std::vector<double> column_of(const Rows& rows, std::size_t column);
 std::vector<double> column_sums(const Rows& rows);
 
 Estimate mean_of(std::span<const double> independent);
+// Its error is that of normal values.
 Estimate variance_of(std::span<const double> independent);
+// The mean fourth power of the deviations, over the squared variance: 3 for normal values.
+double kurtosis_of(std::span<const double> independent);
+// With an error from the values' own fourth moment.
+Estimate variance_of_any(std::span<const double> independent);
+
+// Whether two independent estimates differ by more than chance would make them, once in `tries`.
+bool differ(const Estimate& a, const Estimate& b, double tries);
 
 // Of a sum of independent estimates, with Welch and Satterthwaite's degrees of freedom.
 Estimate weighted_sum(std::span<const Estimate> terms, std::span<const double> weights);

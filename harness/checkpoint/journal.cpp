@@ -12,10 +12,28 @@ namespace {
 
 constexpr std::string_view late_prefix = "late/";
 
+std::vector<Path> states_in(const Path& folder) {
+  std::vector<Path> states;
+  if (folder.empty()) return states;
+  for (const Path& file : std::filesystem::directory_iterator(folder)) {
+    if (file.extension() == ".checkpoint") states.push_back(file);
+  }
+  return states;
+}
+
 }  // namespace
 
 Path state_path(const Path& folder, const std::string& impl) {
   return folder / (impl + ".checkpoint");
+}
+
+std::vector<Setting> choices_in(const Path& folder) {
+  const std::vector<Path> states = states_in(folder);
+  return states.empty() ? std::vector<Setting>() : read_label(states.front()).chosen;
+}
+
+void discard_states(const Path& folder) {
+  for (const Path& state : states_in(folder)) std::filesystem::remove(state);
 }
 
 Journal::Journal(CheckpointOptions options, StateLabel label, std::int64_t late_steps)

@@ -20,6 +20,9 @@ struct LateState {
 };
 
 Path state_path(const Path& folder, const std::string& impl);
+// The settings that were found by trial for the states in a case's folder, which may be none.
+std::vector<Setting> choices_in(const Path& folder);
+void discard_states(const Path& folder);
 
 class Journal {
  public:

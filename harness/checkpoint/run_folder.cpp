@@ -5,6 +5,7 @@
 
 #include <iostream>
 
+#include "harness/checkpoint/journal.hpp"
 #include "harness/report/record_json.hpp"
 #include "harness/report/report_file.hpp"
 #include "harness/run/job_json.hpp"
@@ -14,13 +15,14 @@
 namespace reprise::harness {
 
 REPRISE_JSON_FIELDS(StoredRun, cases, options, repetitions, shard, require_gpu, checkpoint_seconds,
-                    output, directory)
+                    output, directory, defaults)
 
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto schema = "reprise.run/1";
+constexpr auto schema = "reprise.run/2";
+constexpr auto first_schema = "reprise.run/1";
 // Not .json, which `merge` and `compare` would take for a report.
 constexpr auto run_file = "run.reprise";
 
@@ -34,7 +36,7 @@ template <class Parse>
 auto read_part(const Path& path, const Parse& parse) {
   const Json json = parse_output(path, read_file(path, max_report_bytes));
   try {
-    if (json.at("schema") != schema)
+    if (json.at("schema") != schema && json.at("schema") != first_schema)
       throw InputError(fmt::format("its format is {}, and this version reads {}",
                                    to_text(json["schema"]), schema));
     return parse(json);
@@ -45,13 +47,45 @@ auto read_part(const Path& path, const Parse& parse) {
 
 // What decides the results.
 std::string essence(StoredRun run) {
-  for (Case& task : run.cases) task.time_limit.reset();
+  for (Case& task : run.cases) {
+    task.time_limit.reset();
+    task.choices = {};
+  }
   run.options.device = 0;
   run.options.save.clear();
   return to_text({run.cases, run.options, run.repetitions});
 }
 
 }  // namespace
+
+std::vector<Setting> defaults_of(const PreparedCase& prepared) {
+  std::vector<Setting> defaults;
+  for (const auto& [name, value] : prepared.parameters().values()) {
+    if (value.index() != 0 && !prepared.parameters().given(name))
+      defaults.push_back({name, to_string(value)});
+  }
+  return defaults;
+}
+
+void restore_defaults(const Path& run_folder, std::vector<Case>& tasks,
+                      const Workloads& workloads) {
+  if (std::error_code absent; !fs::exists(run_folder / run_file, absent)) return;
+  const StoredRun run = RunFolder::read_run(run_folder);
+  for (std::size_t i = 0; i < std::min(tasks.size(), run.cases.size()); ++i) {
+    Case& task = tasks[i];
+    if (task.workload != run.cases[i].workload || task.settings != run.cases[i].settings) return;
+    task.choices = run.cases[i].choices;
+    const PreparedCase today(workloads, task);
+    const std::vector<Setting> usual = defaults_of(today);
+    for (const Setting& then : run.defaults[i]) {
+      // What a workload works out from a file must follow that file.
+      const bool may_be_read =
+          !today.files().empty() &&
+          find_parameter(today.workload().parameters, then).default_value.empty();
+      if (!may_be_read && std::ranges::count(usual, then) == 0) task.choices.add({then});
+    }
+  }
+}
 
 Path turn_folder(const Path& run_folder, std::size_t turn) {
   return run_folder / fmt::format("case-{}", turn);
@@ -71,6 +105,9 @@ StoredRun RunFolder::read_run(const Path& path) {
     if (run.repetitions < 1 || run.repetitions > max_repetitions ||
         !std::ranges::all_of(run.cases, [](const Case& task) { return task.seed.has_value(); }))
       throw InputError("it is damaged");
+    // Version 1 kept only what was typed. Its runs had the declared defaults, and chose nothing.
+    for (Case& task : run.cases) task.choices.is_final |= json.at("schema") == first_schema;
+    run.defaults.resize(run.cases.size());
     return run;
   });
 }
@@ -138,9 +175,7 @@ void RunFolder::finish(std::size_t turn, const CaseRecord& record, const Machine
     std::cerr << "warning: " << printable(error.what()) << "\n";
     return;
   }
-  for (const Path& file : fs::directory_iterator(folder)) {
-    if (file.extension() == ".checkpoint") fs::remove(file);
-  }
+  discard_states(folder);
 }
 
 }  // namespace reprise::harness

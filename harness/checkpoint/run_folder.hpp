@@ -23,7 +23,14 @@ struct StoredRun {
   double checkpoint_seconds = 0;
   std::string output;
   std::string directory;  // That relative paths start from.
+  // For each case, the values of the parameters that it left unset.
+  std::vector<std::vector<Setting>> defaults;
 };
+
+std::vector<Setting> defaults_of(const PreparedCase& prepared);
+
+// If the folder holds a run of these cases, they are given the defaults that it began with.
+void restore_defaults(const Path& run_folder, std::vector<Case>& tasks, const Workloads& workloads);
 
 // A turn is one repetition of one case. All cases have their first before any has its second.
 Path turn_folder(const Path& run_folder, std::size_t turn);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/arrays/hash.hpp"
+#include "harness/run/job_json.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/json.hpp"
 #include "harness/support/stopwatch.hpp"
@@ -10,7 +11,7 @@
 namespace reprise::harness {
 
 REPRISE_JSON_FIELDS(StateLabel, workload, problem, impl, source_hash, random_stream, step, steps,
-                    late_steps, side_inputs)
+                    late_steps, side_inputs, chosen)
 
 namespace {
 

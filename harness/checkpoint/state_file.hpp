@@ -23,6 +23,7 @@ struct StateLabel {
   std::int64_t late_steps =
       0;  // If positive, the arrays `late/NAME` are the state so many from the end.
   std::optional<std::string> side_inputs;  // Their digest. Release 1.0 kept none.
+  std::vector<Setting> chosen;             // In place of defaults.
 };
 
 StateLabel label_of(const CaseRecord& record, const std::string& inputs_hash,

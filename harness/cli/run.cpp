@@ -14,11 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-int run_cases(const Invocation& invocation, const RunRequest& request,
-              const std::vector<Case>& tasks, const std::optional<Shard>& shard, bool resumes) {
+int run_cases(const Invocation& invocation, const RunRequest& request, std::vector<Case> tasks,
+              const std::optional<Shard>& shard, bool resumes) {
   if (std::set(request.devices.begin(), request.devices.end()).size() < request.devices.size() &&
       !request.options.once)
     throw InputError("--devices names a GPU twice, which would spoil its times: that needs --once");
+  if (!request.checkpoints.folder.empty())
+    restore_defaults(request.checkpoints.folder, tasks, invocation.workloads);
   std::vector<PreparedCase> cases = prepare_cases(invocation.workloads, tasks, request);
   if (!request.options.save.empty() && cases.size() == 1)
     make_folder(request.options.save);  // The report may go there.
@@ -34,6 +36,7 @@ int run_cases(const Invocation& invocation, const RunRequest& request,
                   request.output,
                   fs::current_path()};
     std::ranges::transform(cases, std::back_inserter(run.cases), &PreparedCase::task);
+    std::ranges::transform(cases, std::back_inserter(run.defaults), defaults_of);
     if (folder.emplace(request.checkpoints.folder).begin(run, resumes)) destination.resume(cases);
   }
   Batch batch(invocation, request, std::move(cases), destination, shard);

@@ -57,8 +57,10 @@ std::string headline_note(const CaseRecord& record, const std::string& headline)
     const auto found = run.observables.find(headline);
     if (found == run.observables.end() || !found->second.value || values.size() == 2) continue;
     const auto& [value, error] = found->second;
-    values.push_back(error ? fmt::format("{:.8g} +- {:.2g} ({})", *value, *error, run.impl)
-                           : fmt::format("{} ({})", *value, run.impl));
+    const bool is_fine = error && *error < 1e-7 * std::abs(*value);
+    values.push_back(
+        error ? fmt::format("{:.{}g} +- {:.2g} ({})", *value, is_fine ? 15 : 8, *error, run.impl)
+              : fmt::format("{} ({})", *value, run.impl));
   }
   return values.empty() ? "" : note(fmt::format("{} = {}", headline, fmt::join(values, ", ")));
 }
@@ -135,10 +137,11 @@ std::string format_machine(const Machine& machine) {
 
 std::string format_case(const CaseRecord& record, const std::string& headline, bool colour,
                         const std::vector<std::string>& also_shown) {
-  const std::string settings = parameters_text(record.params);
+  std::string settings = parameters_text(record.params);
+  if (!record.params.contains("seed"))
+    settings += fmt::format("{}seed={}", settings.empty() ? "" : " ", record.seed.value);
   std::string text = fmt::format("\n{}: {}\n", record.label(), status_text(record.status, colour));
-  text +=
-      note(fmt::format("{}{}seed={}", settings, settings.empty() ? "" : " ", record.seed.value));
+  text += note(settings);
 
   std::string rows;
   bool extrapolated = false;

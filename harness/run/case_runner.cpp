@@ -15,6 +15,7 @@
 #include "harness/run/measurer.hpp"
 #include "harness/run/repeats.hpp"
 #include "harness/run/saving.hpp"
+#include "harness/run/settling.hpp"
 #include "harness/run/stepping.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/stopwatch.hpp"
@@ -48,28 +49,35 @@ bool is_serial(const Implementation& implementation) {
 class CaseRunner {
  public:
   CaseRunner(const PreparedCase& prepared, const RunOptions& options, const Machine& machine,
-             const Observer& observer, const CheckpointOptions& checkpoints)
+             const Observer& observer, const CheckpointOptions& checkpoints,
+             std::optional<Settled>& settled)
       : prepared_(prepared),
         problem_(prepared.problem()),
         options_(options),
         machine_(machine),
         observer_(observer),
         checkpoints_(checkpoints),
+        settled_(settled),
         record_(prepared.blank_record()),
         known_(prepared.task().spec ? Arrays()
                                     : known_answers(prepared.workload(), prepared.task())),
         coverage_(cover_all(problem_.division())) {}
 
-  CaseRecord run() {
+  // Empty if the case is to be run again, with the settings that were found for it.
+  std::optional<CaseRecord> run() {
     observer_(record_, {.text = "making the inputs"});
     inputs_ = problem_.make_inputs();
     identify();
     for (current_ = 0; current_ < record_.runs.size(); ++current_) {
       attempt();
+      if (is_superseded_) return std::nullopt;
       if (!whole_work_) continue;
       for (RunRecord& run : record_.runs) extrapolate_to_work(run, *whole_work_);
     }
     require_a_gpu_run();
+    for (RunRecord& run : record_.runs) {
+      if (settled_) settled_->apply_to(run);
+    }
     return record_;
   }
 
@@ -107,7 +115,8 @@ class CaseRunner {
     const Plan plan = problem_.plan(implementation);
     const bool on_gpu = implementation.processor == Processor::gpu;
     if (!plan.unsupported.empty())
-      return Obstacle{plan.unsupported, was_named(implementation) && (!on_gpu || machine_.gpu)};
+      return Obstacle{plan.unsupported, was_named(implementation) && plan.stand_in.empty() &&
+                                            (!on_gpu || machine_.gpu)};
     if (on_gpu) {
       if (!machine_.gpu) return Obstacle{"no GPU: " + machine_.no_gpu_reason.value_or("")};
       if (device_lost_)
@@ -198,6 +207,8 @@ class CaseRunner {
     if (!trial.run.peak_memory_bytes)
       trial.run.unmeasured["peak_memory_bytes"] = "another process took or freed memory meanwhile";
     const Arrays first = outputs_of(*trial.rig, trial.plan);
+    if (is_to_be_reviewed(implementation)) review(trial, first, first_seconds);
+    if (is_superseded_) return trial.run;
 
     if (is_measured(implementation)) measurer_.time(trial, first_seconds, coverage_);
     const bool measured = trial.run.seconds.has_value();
@@ -220,6 +231,27 @@ class CaseRunner {
       whole_work_ = trial.rig->runner().work_done();
     }
     return trial.run;
+  }
+
+  // The first of ours on the GPU, or else the reference.
+  bool is_to_be_reviewed(const Implementation& implementation) const {
+    if (settled_ || prepared_.task().port) return false;
+    if (current_ > 0) return implementation.role == Role::gpu;
+    return std::ranges::none_of(prepared_.implementations(), [&](const Implementation& other) {
+      return other.role == Role::gpu && !obstacle(other);
+    });
+  }
+
+  void review(const Trial& trial, const Arrays& outputs, double seconds) {
+    if (trial.partial && coverage_.late_steps()) return;
+    const Scout scout{trial.implementation, trial.units,
+                      std::bind_front(&CaseRunner::make_rig, this, trial.implementation.processor),
+                      [&](const std::string& doing, double granted_seconds) {
+                        observer_(record_, {current_, trial.implementation.name + ": " + doing, 0,
+                                            granted_seconds});
+                      }};
+    settled_ = settle(prepared_, scout, inputs_, outputs, seconds);
+    is_superseded_ = !settled_->chosen.empty();
   }
 
   // The time limit is the port's. Its checks run it again, and the reference many times.
@@ -251,6 +283,12 @@ class CaseRunner {
     if (current_ + 1 < record_.runs.size()) own.stop_at.reset();
     StateLabel label = label_of(record_, inputs_hash_, trial.implementation.name);
     label.side_inputs = side_hash_;
+    label.chosen = prepared_.task().choices.made;
+    // Release 1.0 kept a stand-in's state under the name that was asked for.
+    for (const Implementation& other : prepared_.implementations()) {
+      if (own.heir.empty() && problem_.plan(other).stand_in == label.impl)
+        std::tie(own.heir, own.taken_from) = std::tie(label.impl, other.name);
+    }
     trial.journal.emplace(own, label, coverage_.late_steps() ? coverage_.count : 0);
   }
 
@@ -276,13 +314,18 @@ class CaseRunner {
     if (trial.partial && coverage_.late_steps()) {
       trial.plan = limit_steps(trial.plan, coverage_.count);
     }
-    if (trial.implementation.processor == Processor::cpu) {
-      trial.rig = make_host_rig(trial.plan, trial.inputs, trial.units);
-    } else if constexpr (built_with_cuda) {
-      select_device(options_.device);
-      trial.rig = make_device_rig(trial.plan, trial.inputs, trial.units,
-                                  limits_for(options_.min_gpu_seconds));
+    trial.rig = make_rig(trial.implementation.processor, trial.plan, trial.inputs, trial.units);
+  }
+
+  std::unique_ptr<Rig> make_rig(Processor processor, const Plan& plan, const Arrays& inputs,
+                                const Units& units) const {
+    if constexpr (built_with_cuda) {
+      if (processor == Processor::gpu) {
+        select_device(options_.device);
+        return make_device_rig(plan, inputs, units, limits_for(options_.min_gpu_seconds));
+      }
     }
+    return make_host_rig(plan, inputs, units);
   }
 
   Verdict judge(const Trial& trial, const Arrays& outputs, const Arrays* expected) const {
@@ -370,6 +413,8 @@ class CaseRunner {
   const Machine& machine_;
   const Observer& observer_;
   const CheckpointOptions& checkpoints_;
+  std::optional<Settled>& settled_;
+  bool is_superseded_ = false;
   Measurer measurer_{machine_, [this](const std::string& doing) { announce(doing); }};
   CaseRecord record_;
   Arrays known_;
@@ -388,7 +433,24 @@ class CaseRunner {
 
 CaseRecord run_case(const PreparedCase& prepared, const RunOptions& options, const Machine& machine,
                     const Observer& observer, const CheckpointOptions& checkpoints) {
-  return CaseRunner(prepared, options, machine, observer, checkpoints).run();
+  std::optional<Settled> settled;
+  std::optional<PreparedCase> refined;
+  if (const auto chosen = choices_in(checkpoints.folder); !chosen.empty())
+    refined.emplace(prepared.choosing(chosen));
+  const auto attempt = [&] {
+    return CaseRunner(refined ? *refined : prepared, options, machine, observer, checkpoints,
+                      settled)
+        .run();
+  };
+  if (const std::optional<CaseRecord> record = attempt()) return *record;
+
+  refined.emplace((refined ? *refined : prepared).choosing(settled.value().chosen));
+  for (const Implementation& implementation : prepared.workload().implementations) {
+    if (!options.save.empty())
+      std::filesystem::remove_all(Path(options.save) / implementation.name);
+  }
+  discard_states(checkpoints.folder);
+  return attempt().value();
 }
 
 }  // namespace reprise::harness

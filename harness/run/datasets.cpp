@@ -169,7 +169,7 @@ std::vector<Case> read_builtin_suite(const Workload& workload, const std::string
 Arrays known_answers(const Workload& workload, const Case& task) {
   const Path path = datasets_folder() / workload.name / "answers.json";
   if (!std::filesystem::exists(path)) return {};
-  const Values ours = Parameters(workload.parameters, task.settings).values();
+  const Values ours = Parameters(workload.parameters, task.settings, task.choices).values();
   const Json file = read_json(path, max_suite_bytes);
   for (const Json& entry : file.at("answers")) {
     const auto settings = read_settings(entry.at("params"), workload, path.parent_path());

@@ -13,6 +13,8 @@
 
 namespace reprise::harness {
 
+inline constexpr double default_time_limit = 900;
+
 // One case, as a suite or the command line states it.
 struct Case {
   std::string workload;
@@ -25,6 +27,7 @@ struct Case {
   // The user's own workload: a spec's file, and its reference.
   std::optional<std::string> spec;
   std::optional<Port> reference;
+  Choices choices;
 };
 
 struct RunOptions {

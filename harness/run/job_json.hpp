@@ -5,6 +5,8 @@
 
 namespace reprise::harness {
 
+void to_json(Json& json, const Setting& setting);
+void from_json(const Json& json, Setting& setting);
 void to_json(Json& json, const Case& task);
 void from_json(const Json& json, Case& task);
 void to_json(Json& json, const RunOptions& options);

@@ -18,6 +18,9 @@ namespace {
 
 // The rig's outputs, the first and last copies of them, and the reference's.
 constexpr double host_output_copies = 4;
+// To check a GPU's steps, two more rigs of the reference are held at once, and a state of each.
+constexpr double stepping_output_copies = 8;
+constexpr double stepping_rigs = 3;
 
 }  // namespace
 
@@ -34,14 +37,9 @@ Workload workload_of(const Case& task, const Workloads& workloads, bool load_por
 PreparedCase::PreparedCase(const Workloads& workloads, Case task, bool load_port)
     : task_(std::move(task)),
       workload_(std::make_unique<Workload>(workload_of(task_, workloads, load_port))),
-      parameters_(workload_->parameters, task_.settings),
+      parameters_(workload_->parameters, task_.settings, task_.choices),
       problem_(workload_->prepare(parameters_, task_.seed.value())) {
-  for (const Implementation& implementation : workload_->implementations) {
-    if (implementations_.empty() || task_.impls.empty() || implementation.role == Role::port ||
-        std::ranges::count(task_.impls, implementation.name) > 0) {
-      implementations_.push_back(implementation);
-    }
-  }
+  select_implementations();
   for (const std::optional<Port>& port : {task_.port, task_.reference}) {
     if (port) std::ranges::move(port->files(), std::back_inserter(programs_));
   }
@@ -51,6 +49,26 @@ PreparedCase::PreparedCase(const Workloads& workloads, Case task, bool load_port
     if (parameters_.is_file(name)) note_input(to_string(value));
   }
   files_ = log_.files();
+}
+
+void PreparedCase::select_implementations() {
+  std::vector<std::string> named = task_.impls;
+  for (const Implementation& implementation : workload_->implementations) {
+    if (std::ranges::count(task_.impls, implementation.name) > 0)
+      named.push_back(problem_->plan(implementation).stand_in);
+  }
+  for (const Implementation& implementation : workload_->implementations) {
+    if (implementations_.empty() || named.empty() || implementation.role == Role::port ||
+        std::ranges::count(named, implementation.name) > 0) {
+      implementations_.push_back(implementation);
+    }
+  }
+}
+
+PreparedCase PreparedCase::choosing(const std::vector<Setting>& settings) const {
+  Case task = task_;
+  task.choices.add(settings);
+  return {{*workload_}, task};
 }
 
 bool PreparedCase::wants_gpu() const {
@@ -71,6 +89,9 @@ double PreparedCase::bytes_needed(const Problem& problem, Processor processor) c
   const Plan reference = problem.plan(implementations_.front());
   const double inputs = total_bytes(problem.input_specs());
   const double outputs = total_bytes(reference.outputs);
+  if (processor == Processor::cpu && wants_gpu() &&
+      problem.division().kind == Division::Kind::steps)
+    return inputs + stepping_output_copies * outputs + stepping_rigs * reference.working_bytes;
   if (processor == Processor::cpu)
     return inputs + std::max(host_output_copies * outputs, 2 * outputs + reference.working_bytes);
 
@@ -88,7 +109,7 @@ std::string PreparedCase::largest_that_fits(Processor processor, double availabl
   const std::string& name = workload_->capacity_parameter;
   if (name.empty()) return "";
   const auto fits = [&](std::int64_t value) {
-    Parameters lowered(workload_->parameters, task_.settings);
+    Parameters lowered(workload_->parameters, task_.settings, task_.choices);
     lowered.resolve(name, value);
     return bytes_needed(*workload_->prepare(lowered, task_.seed.value()), processor) <= available;
   };
@@ -175,6 +196,9 @@ std::string PreparedCase::repeat_command(const std::string& executable,
       settings.push_back({parameter.name, parameter.default_value});
     }
   }
+  // The --seed below must not become one that the user never gave.
+  if (workload_->has_seed_parameter && !parameters_.given("seed"))
+    settings.push_back({"seed", "none"});
   std::vector<std::string> words{executable, task_.port ? "validate" : "run"};
   std::ranges::copy(task_.port ? port_options() : std::vector{workload_->name},
                     std::back_inserter(words));

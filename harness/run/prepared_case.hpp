@@ -22,9 +22,13 @@ class PreparedCase {
 
   const Case& task() const { return task_; }
   const Workload& workload() const { return *workload_; }
+  const Parameters& parameters() const { return parameters_; }
   Problem& problem() const { return *problem_; }
   // Those selected, the reference first.
   const std::vector<Implementation>& implementations() const { return implementations_; }
+
+  // The same case, with these in place of the defaults.
+  PreparedCase choosing(const std::vector<Setting>& settings) const;
 
   bool wants_gpu() const;
   // All that it is known to read: data, side files, a spec and programs.
@@ -43,6 +47,7 @@ class PreparedCase {
   std::string repeat_command(const std::string& executable, const RunOptions& options) const;
 
  private:
+  void select_implementations();
   std::vector<std::string> port_options() const;
   double bytes_needed(const Problem& problem, Processor processor) const;
   std::string largest_that_fits(Processor processor, double available) const;

@@ -88,6 +88,13 @@ void keep_named(std::vector<Case>& cases, const std::vector<std::string>& wanted
   });
 }
 
+void pass_on_seed(Case& task, const Workloads& workloads) {
+  if (task.spec) return;
+  const Workload& workload = find_workload(workloads, task.workload);
+  if (workload.has_seed_parameter && !Parameters(workload.parameters, task.settings).given("seed"))
+    task.settings.push_back({"seed", std::to_string(task.seed.value())});
+}
+
 // The user's own case. With --case, it starts from that case's parameters and seed.
 Case custom_case(const Selection& selection, const Workloads& workloads) {
   const std::vector<std::string> chosen = chosen_workloads(selection, workloads);
@@ -104,6 +111,7 @@ Case custom_case(const Selection& selection, const Workloads& workloads) {
   const Parameters given(workload.parameters, selection.settings);
   std::erase_if(task.settings, [&](const Setting& base) { return given.given(base.key); });
   task.settings.insert(task.settings.end(), selection.settings.begin(), selection.settings.end());
+  if (task.seed && !selection.seed) pass_on_seed(task, workloads);
   if (selection.seed || !task.seed) {
     const bool has_base = !task.name.empty() && !selection.seed;
     task.seed = has_base ? derive_seed(default_seed, task) : selection.seed.value_or(default_seed);
@@ -172,9 +180,11 @@ std::vector<Case> select_cases(const Selection& selection, const Workloads& work
   }
   // A suite pins a seed to match a known answer; --seed asks for other data.
   for (Case& task : cases) {
+    const bool is_seeded = selection.seed || (!custom && task.seed);
     if (!custom && (selection.seed || !task.seed)) {
       task.seed = derive_seed(selection.seed.value_or(default_seed), task);
     }
+    if (is_seeded) pass_on_seed(task, workloads);
   }
   choose_impls(cases, selection.impls, workloads);
   return selection.shard ? take_shard(cases, parse_shard(*selection.shard)) : cases;

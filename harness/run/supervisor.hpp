@@ -11,8 +11,6 @@
 
 namespace reprise::harness {
 
-inline constexpr double default_time_limit = 900;
-
 struct CaseOutcome {
   CaseRecord record;
   bool bad_input = false;

@@ -156,7 +156,7 @@ std::optional<Case> smaller_to_sanitize(const PreparedCase& prepared) {
 void Reach::add(const PreparedCase& prepared, Status of_the_port) {
   const double work = work_of(prepared);
   Values values = prepared.blank_record().params;
-  Choices choices{Choice()};  // One that all cases share.
+  Kind choices{Choice()};  // One that all cases share.
   for (const Parameter& parameter : prepared.workload().parameters) {
     if (parameter.type == ParameterType::choice || parameter.type == ParameterType::boolean)
       choices.emplace(parameter.name, values[parameter.name]);

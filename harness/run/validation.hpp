@@ -39,11 +39,11 @@ class Reach {
 
  private:
   using Choice = std::pair<std::string, Value>;
-  using Choices = std::set<Choice>;
+  using Kind = std::set<Choice>;
   struct Declined {
     Case task;
     double work = 0;
-    Choices choices;
+    Kind choices;
   };
 
   std::vector<Declined> declined_;

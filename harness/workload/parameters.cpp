@@ -133,6 +133,11 @@ Parameter find_parameter(const std::vector<Parameter>& declared, const Setting& 
       std::regex_search(text.end() - 4, text.end(), extension)) {
     parameter.type = ParameterType::file;
   }
+  const std::size_t dot = text.rfind('.');
+  const bool has_extension =
+      dot != std::string::npos && std::isalpha(static_cast<unsigned char>(text[dot + 1])) != 0;
+  if (parameter.may_be_file && (has_extension || text.find('/') != std::string::npos))
+    parameter.type = ParameterType::file;
   return parameter;
 }
 
@@ -201,13 +206,23 @@ std::string to_string(const Value& value) {
       value);
 }
 
-Parameters::Parameters(const std::vector<Parameter>& declared,
-                       const std::vector<Setting>& settings) {
+void Choices::add(const std::vector<Setting>& more) {
+  for (const Setting& setting : more) {
+    std::erase_if(made, [&](const Setting& earlier) { return earlier.key == setting.key; });
+    made.push_back(setting);
+  }
+}
+
+Parameters::Parameters(const std::vector<Parameter>& declared, const std::vector<Setting>& settings,
+                       const Choices& choices)
+    : choices_(choices) {
   for (const Parameter& parameter : declared) {
     const std::string& text = parameter.default_value;
     values_[parameter.name] = text.empty() ? Value() : parse_value(parameter, text);
   }
   values_.erase(any_name);
+  for (const Setting& chosen : choices.made)
+    values_[chosen.key] = parse_value(find_parameter(declared, chosen), chosen.value);
   for (const auto& [key, text] : settings) {
     const Parameter parameter = find_parameter(declared, {key, text});
     if (const auto [earlier, is_new] = given_.emplace(parameter.name, text); !is_new) {
@@ -218,6 +233,12 @@ Parameters::Parameters(const std::vector<Parameter>& declared,
     if (parameter.type == ParameterType::file) files_.insert(parameter.name);
     values_[parameter.name] = parse_value(parameter, text);
   }
+}
+
+void Parameters::choose(const std::string& name, Value value) {
+  if (!given(name) && !choices_.is_final &&
+      std::ranges::count(choices_.made, name, &Setting::key) == 0)
+    resolve(name, std::move(value));
 }
 
 void Parameters::require_exclusive(const std::string& name,

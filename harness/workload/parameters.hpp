@@ -26,6 +26,7 @@ struct Parameter {
   std::string help;
   // What other workloads call the same idea, which is taken here too. Reports keep `name`.
   std::string common_name;
+  bool may_be_file = false;  // Of text: it is a file if it has a folder or an extension.
 
   Parameter also(const char* common) const;
 
@@ -49,6 +50,16 @@ inline constexpr const char* any_name = "NAME";
 struct Setting {
   std::string key;
   std::string value;
+
+  bool operator==(const Setting&) const = default;
+};
+
+// What stands in for the parameters that the user left unset.
+struct Choices {
+  std::vector<Setting> made;  // They replace the defaults.
+  bool is_final = false;      // No more are made: the rest keep their declared defaults.
+
+  void add(const std::vector<Setting>& more);
 };
 
 // The one that is set. Beside `any_name`, text that ends like `.npy` or `.csv` makes it a file.
@@ -71,7 +82,8 @@ double parse_seconds(std::string_view what, std::string_view text);
 class Parameters {
  public:
   // Throws InputError for a setting that is unknown, repeated or out of range.
-  Parameters(const std::vector<Parameter>& declared, const std::vector<Setting>& settings);
+  Parameters(const std::vector<Parameter>& declared, const std::vector<Setting>& settings,
+             const Choices& choices = {});
 
   // Whether the user or the suite set it, as opposed to its default.
   bool given(const std::string& name) const { return given_.contains(name); }
@@ -81,6 +93,11 @@ class Parameters {
   double real(const std::string& name) const { return get<double>(name); }
   bool boolean(const std::string& name) const { return get<bool>(name); }
   const std::string& text(const std::string& name) const { return get<std::string>(name); }
+
+  // Replaces the declared default with one that suits the case, unless that is decided already.
+  void choose(const std::string& name, Value value);
+  // For a value that the user gave in another way, such as in a file.
+  void count_as_given(const std::string& name) { given_.emplace(name, ""); }
 
   // Records for the report what a workload worked out itself, such as the size of a file.
   void resolve(const std::string& name, Value value) { values_.at(name) = std::move(value); }
@@ -105,6 +122,7 @@ class Parameters {
 
   Values values_;
   std::map<std::string, std::string> given_;
+  Choices choices_;
   std::set<std::string> free_;
   std::set<std::string> files_;
 };

@@ -15,6 +15,7 @@
 #include "harness/arrays/array.hpp"
 #include "harness/support/text.hpp"
 #include "harness/workload/parameters.hpp"
+#include "harness/workload/review.hpp"
 #include "harness/workload/runner.hpp"
 #include "harness/workload/work.hpp"
 
@@ -42,6 +43,7 @@ struct Prediction {
 // How one implementation handles one problem.
 struct Plan {
   std::string unsupported;  // Why it cannot, if it cannot.
+  std::string stand_in;     // The implementation that then runs for a user who named this one.
   Specs outputs;
   Work work;
   // It waits for the GPU, or queues more launches than the driver holds, inside run().
@@ -60,11 +62,6 @@ struct Plan {
   double working_bytes = 0;
   // Serial, yet fast enough to do all units of a large case, when that is saved or run just once.
   bool can_finish = false;
-};
-
-struct Observable {
-  std::optional<double> value;
-  std::optional<double> error;  // One standard error, for a statistical estimate.
 };
 
 struct Evidence {
@@ -132,6 +129,8 @@ class Problem {
 
   virtual Plan plan(const Implementation& implementation) const = 0;
   virtual Verdict judge(const Evidence& evidence) const = 0;
+  // Called once, with the first run of the fastest of our implementations.
+  virtual Review review(const Specimen& /*specimen*/) { return {}; }
 
   // What --save writes beside the arrays, such as CSV, by file name. The report keeps each .png.
   virtual std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
@@ -216,6 +215,8 @@ struct Workload {
   std::string capacity_parameter;
   std::vector<std::string> also_shown;  // Observables for the table, after the first.
   std::shared_ptr<const Extension> extension;
+  // A seed that the user gives is also the value of the parameter `seed`, whose default is none.
+  bool has_seed_parameter = false;
 };
 
 using Workloads = std::vector<Workload>;

@@ -110,6 +110,7 @@ Interval Enclosure::widened(Interval exact, double roundings) const {
 }
 
 Interval Enclosure::leaf(const Instruction& step, std::int64_t position) const {
+  if (step.op == Op::scalar && !ranges_.empty()) return ranges_[step.source];
   const auto [depth, height, width] = data_.sides;
   const Sides site{position / width / height, position / width % height, position % width};
   Wide number = step.op == Op::scalar ? data_.scalars[step.source] : step.number;
@@ -133,6 +134,13 @@ Interval Enclosure::leaf(const Instruction& step, std::int64_t position) const {
     return {number, number};
   const Wide rounded = static_cast<float>(number);
   return hull({number, number}, {rounded, rounded});
+}
+
+std::vector<Interval> Enclosure::over(std::span<const Interval> scalars) {
+  ranges_ = scalars;
+  std::vector<Interval> results = (*this)(0);
+  ranges_ = {};
+  return results;
 }
 
 std::vector<Interval> Enclosure::operator()(std::int64_t position) {

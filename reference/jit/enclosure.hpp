@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "reference/jit/program.hpp"
@@ -26,6 +27,8 @@ class Enclosure {
 
   // One for each result of the element at this position in C order.
   std::vector<Interval> operator()(std::int64_t position);
+  // The same for a program without arrays, wherever its scalars lie in these ranges.
+  std::vector<Interval> over(std::span<const Interval> scalars);
   // Whether an integer has left 64 bits, in any element so far.
   bool has_overflowed() const { return has_overflowed_; }
 
@@ -36,6 +39,7 @@ class Enclosure {
   const Program& program_;
   const Data& data_;
   double roundoff_;
+  std::span<const Interval> ranges_;
   std::vector<Interval> values_;
   bool has_overflowed_ = false;
 };

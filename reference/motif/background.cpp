@@ -1,5 +1,6 @@
 #include "reference/motif/background.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -14,6 +15,22 @@ Context reverse_complement(Context word) {
 
 bool is_word(Context word) {
   return std::bit_width(word) % 2 == 1;
+}
+
+// `counts` are by word, written like a context.
+Background of_both_strands(int order, const std::vector<double>& counts, double pseudocount) {
+  Background learnt{order, std::vector<Column>(2 << 2 * order)};
+  for (Context context = 1; context < learnt.log_p.size(); ++context) {
+    if (!is_word(context)) continue;
+    Column& column = learnt.log_p[context];
+    for (Context base = 0; base < 4; ++base) {
+      const Context word = context << 2 | base;
+      column[base] = counts[word] + counts[reverse_complement(word)] + pseudocount;
+    }
+    const double total = column[0] + column[1] + column[2] + column[3];
+    for (double& entry : column) entry = std::log2(entry / total);
+  }
+  return learnt;
 }
 
 }  // namespace
@@ -37,18 +54,14 @@ Background WordCounter::background() const {
     const Context shorter = std::bit_floor(word) / 4;
     if (is_word(word)) counts[shorter | word % shorter] += counts[word];
   }
-  Background learnt = shape_;
-  for (Context context = 1; context < learnt.log_p.size(); ++context) {
-    if (!is_word(context)) continue;
-    Column& column = learnt.log_p[context];
-    for (Context base = 0; base < 4; ++base) {
-      const Context word = context << 2 | base;
-      column[base] = static_cast<double>(counts[word] + counts[reverse_complement(word)] + 1);
-    }
-    const double total = column[0] + column[1] + column[2] + column[3];
-    for (double& entry : column) entry = std::log2(entry / total);
-  }
-  return learnt;
+  return of_both_strands(shape_.order, {counts.begin(), counts.end()}, 1);
+}
+
+Background background_from(const std::vector<std::vector<double>>& frequencies) {
+  std::vector<double> by_word(2 * frequencies.back().size());
+  for (const std::vector<double>& words : frequencies)
+    std::ranges::copy(words, by_word.begin() + std::ssize(words));
+  return of_both_strands(static_cast<int>(frequencies.size()) - 1, by_word, 0);
 }
 
 std::vector<double> background_terms(const Background& background, const Fragment& text,

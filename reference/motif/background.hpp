@@ -19,6 +19,10 @@ class WordCounter {
   std::vector<std::int64_t> counts_;  // By word, written like a context.
 };
 
+// From the frequencies of the words of each length from 1 up, in alphabetical order. Each is
+// averaged with its reverse complement's, as both strands are scanned.
+Background background_from(const std::vector<std::vector<double>>& frequencies);
+
 // log_p at each position from `begin` to before `end`, and NaN where there is no base.
 std::vector<double> background_terms(const Background& background, const Fragment& text,
                                      std::int64_t begin, std::int64_t end);

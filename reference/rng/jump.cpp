@@ -4,6 +4,7 @@
 
 #include "reference/rng/polynomial.hpp"
 #include "reference/rng/serial.hpp"
+#include "reference/support/splitmix.hpp"
 
 namespace reprise::rng {
 namespace {
@@ -106,22 +107,28 @@ void jump_twister(std::vector<uint64_t>& words, const Offset& outputs) {
 }
 
 // The seeding by array of 2002, with its authors' own example as the key.
-std::vector<uint64_t> default_twister() {
-  constexpr std::array<std::uint32_t, 4> key{0x123, 0x234, 0x345, 0x456};
-  std::vector<std::uint32_t> w(twister::words, 19650218);
+// Matsumoto and Nishimura's two seedings of 2002: by one word, and by a key of several on top of
+// that.
+std::vector<uint64_t> seeded_twister(std::uint32_t seed, std::span<const std::uint32_t> key = {}) {
+  std::vector<std::uint32_t> w(twister::words, seed);
   const auto folded = [&](std::uint32_t i) { return w[i - 1] ^ (w[i - 1] >> 30); };
   for (std::uint32_t i = 1; i < w.size(); ++i) w[i] = 1812433253 * folded(i) + i;
+  const auto length = static_cast<std::uint32_t>(key.size());
   std::uint32_t i = 1;
-  for (std::uint32_t round = 0; round < 2 * w.size() - 1; ++round) {
-    w[i] = round < w.size() ? (w[i] ^ (1664525 * folded(i))) + key[round % 4] + round % 4
+  for (std::uint32_t round = 0; length > 0 && round < 2 * w.size() - 1; ++round) {
+    w[i] = round < w.size() ? (w[i] ^ (1664525 * folded(i))) + key[round % length] + round % length
                             : (w[i] ^ (1566083941 * folded(i))) - i;
     if (++i < w.size()) continue;
     w[0] = w.back();
     i = 1;
   }
-  w[0] = 0x80000000;
+  if (length > 0) w[0] = 0x80000000;
   extend_twister(w, twister::words);
   return {w.begin() + twister::words, w.end()};
+}
+
+std::vector<uint64_t> keyed_twister(const std::vector<std::uint32_t>& key) {
+  return seeded_twister(19650218, key);
 }
 
 struct Orbit {
@@ -152,7 +159,8 @@ std::optional<Offset> lane_spacing(Generator generator) {
 }
 
 State default_state(Generator generator) {
-  if (generator == Generator::mt19937) return {generator, default_twister()};
+  if (generator == Generator::mt19937)
+    return {generator, keyed_twister({0x123, 0x234, 0x345, 0x456})};
   if (generator == Generator::mrg32k3a) return {generator, std::vector<uint64_t>(6, 123)};
   if (generator == Generator::lfsr113) return {generator, std::vector<uint64_t>(4, 12345)};
   const TorusMap map = torus_map(generator);
@@ -164,6 +172,17 @@ State default_state(Generator generator) {
     state.words.insert(state.words.end(), lane.begin(), lane.end());
   }
   return state;
+}
+
+State seeded_state(Generator generator, uint64_t seed) {
+  if (generator == Generator::mt19937) {
+    const auto low = static_cast<std::uint32_t>(seed);
+    return {generator, seed == low ? seeded_twister(low)
+                                   : keyed_twister({low, static_cast<std::uint32_t>(seed >> 32)})};
+  }
+  Offset distance = 0;
+  for (int word = 0; word < 4; ++word) distance = distance << 64 | SplitMix(seed).bits(word);
+  return jump(default_state(generator), distance);
 }
 
 State jump(const State& state, const Offset& outputs) {

@@ -11,6 +11,9 @@
 namespace reprise::rng {
 
 State default_state(Generator generator);
+// MT19937 is seeded as std::mt19937 is, or from 2^32 up by the key of the seed's two halves. The
+// others jump from their default state by a 256-bit hash of the seed.
+State seeded_state(Generator generator, std::uint64_t seed);
 // For longer jumps, see jump.hpp.
 State skip(const State& state, std::uint64_t outputs);
 

@@ -25,6 +25,8 @@ struct System {
   // Of the equations in the first variable, or 0. It is then kept near 0, and its turns are
   // counted.
   double period = 0;
+  // No variable but a wrapped one can grow without bound.
+  bool is_damped = false;
 
   Method method = Method::srk2;
   Generator generator = Generator::philox;
@@ -34,8 +36,16 @@ struct System {
   int time_scalar() const { return variables; }
   int drive_scalar() const { return variables + 1; }
   int constants() const { return drift.scalars - variables - 2; }
+  bool uses_time() const {
+    return drift.uses_scalar(time_scalar()) || noise.uses_scalar(time_scalar());
+  }
   bool is_driven() const {
     return drift.uses_scalar(drive_scalar()) || noise.uses_scalar(drive_scalar());
+  }
+  // In FP32 a large variable would lose its small increments, so what each rounding drops is
+  // carried to the next step, as in Kahan's sum.
+  bool is_compensated(int variable) const {
+    return drift.precision == jit::Precision::f32 && !is_damped && (variable > 0 || period == 0);
   }
   bool is_noisy(int variable) const {
     const jit::Instruction& b = noise.code[noise.results[variable]];
@@ -50,6 +60,7 @@ struct Ensemble {
   std::int64_t steps = 1;  // At most 2^34.
   std::int64_t warmup = 0;
   std::int64_t frames = 1;
+  std::int64_t probe = 0;  // A step soon after the warm-up, to see whether that was long enough.
 
   std::int64_t count() const { return members * paths; }
   // Paths may be chaotic, so this is when they are compared one by one.
@@ -58,7 +69,7 @@ struct Ensemble {
 
   // The steps after which something is recorded, from 0.
   std::vector<std::int64_t> stops() const {
-    std::vector<std::int64_t> all{early_steps(), warmup};
+    std::vector<std::int64_t> all{early_steps(), warmup, probe};
     for (std::int64_t frame = 0; frame <= frames; ++frame) all.push_back(step_of(frame));
     std::ranges::sort(all);
     all.erase(std::unique(all.begin(), all.end()), all.end());
@@ -76,6 +87,7 @@ struct Outputs {
   double* settled = nullptr;  // (members, paths): the first variable, after the warm-up.
   double* last = nullptr;     // (variables, members, paths)
   double* moments = nullptr;  // (members, frames + 1, variables, 2): the mean and the variance.
+  double* probed = nullptr;   // As `settled`, after `probe` steps; or null.
 };
 
 // dx_i = (w_i + K/N sum_j sin(x_j - x_i)) dt + sqrt(2 D) dW_i, with each x kept from -pi to pi.

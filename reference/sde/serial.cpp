@@ -36,6 +36,7 @@ class Bundle {
         if (k == 0 && system.period > 0)
           offsets_[i] = system.period * std::rint(start / system.period);
         y_[k][i] = static_cast<Real>(k == 0 ? start - offsets_[i] : start);
+        if (system.is_compensated(k)) dropped_[k][i] = static_cast<Real>(start - y_[k][i]);
       }
       const double phase = inputs.start[system.variables * ensemble.count() + paths[i]];
       cosines_[i] = std::cos(phase);
@@ -45,7 +46,7 @@ class Bundle {
   }
 
   double value(int variable, int i) const {
-    return y_[variable][i] + (variable == 0 ? offsets_[i] : 0);
+    return y_[variable][i] + (variable == 0 ? offsets_[i] : 0) + dropped_[variable][i];
   }
 
   void step(int64_t number) {
@@ -61,24 +62,46 @@ class Bundle {
       const Real* b = noise_.result(k);
       const Block& z = normals_[k][number % 4];
       std::copy_n(drift_.result(k), count_, slopes_[k].begin());
-      for (int i = 0; i < count_; ++i)
-        next_[k][i] = y_[k][i] + dt * slopes_[k][i] + b[i] * root * z[i];
+      for (int i = 0; i < count_; ++i) moves_[k][i] = dt * slopes_[k][i] + b[i] * root * z[i];
       if (system_.method != Method::milstein) continue;
       const Real* db = noise_.result(system_.variables + k);
       // Where a square root is 0, it has no slope.
       for (int i = 0; i < count_; ++i)
-        next_[k][i] += (b[i] == 0 ? 0 : b[i] * db[i]) * dt / 2 * (z[i] * z[i] - 1);
+        moves_[k][i] += (b[i] == 0 ? 0 : b[i] * db[i]) * dt / 2 * (z[i] * z[i] - 1);
     }
-    if (corrects) evaluate(drift_, next_, now + 1, now + 1);
-    for (int k = 0; k < system_.variables; ++k) {
-      const Real* later = corrects ? drift_.result(k) : slopes_[k].data();
-      for (int i = 0; i < count_; ++i) y_[k][i] = next_[k][i] + dt / 2 * (later[i] - slopes_[k][i]);
-    }
+    if (corrects) correct(now + 1);
+    for (int k = 0; k < system_.variables; ++k) move(k);
   }
 
  private:
   using Block = std::array<Real, jit::block_size>;
   using State = std::array<Block, max_variables>;
+
+  // SRK2's second stage.
+  void correct(double step) {
+    for (int k = 0; k < system_.variables; ++k) {
+      for (int i = 0; i < count_; ++i) next_[k][i] = y_[k][i] + moves_[k][i];
+    }
+    evaluate(drift_, next_, step, step);
+    const auto half_dt = static_cast<Real>(system_.dt) / 2;
+    for (int k = 0; k < system_.variables; ++k) {
+      const Real* later = drift_.result(k);
+      for (int i = 0; i < count_; ++i) moves_[k][i] += half_dt * (later[i] - slopes_[k][i]);
+    }
+  }
+
+  void move(int k) {
+    if (!system_.is_compensated(k)) {
+      for (int i = 0; i < count_; ++i) y_[k][i] += moves_[k][i];
+      return;
+    }
+    for (int i = 0; i < count_; ++i) {
+      const Real whole = moves_[k][i] + dropped_[k][i];
+      const Real sum = y_[k][i] + whole;
+      dropped_[k][i] = whole - (sum - y_[k][i]);
+      y_[k][i] = sum;
+    }
+  }
 
   void draw(int64_t group) {
     for (int k = 0; k < system_.variables; ++k) {
@@ -129,6 +152,8 @@ class Bundle {
   bool is_driven_ = system_.is_driven();
   double omega_ = 0;
   State y_{};
+  State dropped_{};
+  State moves_{};
   State next_{};
   State slopes_{};
   Block times_{};
@@ -170,6 +195,7 @@ void follow(const System& system, const Ensemble& ensemble, const Inputs& inputs
     }
     if (stop == ensemble.early_steps()) store(outputs.early, system.variables);
     if (stop == ensemble.warmup) store(outputs.settled, 1);
+    if (stop == ensemble.probe && outputs.probed != nullptr) store(outputs.probed, 1);
     if (stop != ensemble.step_of(frame)) continue;
     for (int k = 0; k < system.variables; ++k, moments += 2) {
       for (int i = 0; i < std::ssize(paths); ++i)

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "reference/jit/evaluator.hpp"
 #include "reference/spin/model.hpp"
@@ -20,12 +21,66 @@ inline std::vector<double> nodes_of(Method method) {
   return method == Method::heun ? std::vector{0.0, 1.0} : std::vector{0.5};
 }
 
-// Each interval gives its middle, which sets the frame, and then the nodes of its steps.
+// A step, or a part of one that is split at an edge. Its times are in steps, from its interval's
+// start.
+struct Stride {
+  double from = 0;
+  double length = 1;
+  bool ends_interval = false;
+
+  double at(double node) const { return length == 1 ? from + node : std::fma(node, length, from); }
+};
+
+class Strides {
+ public:
+  Strides(const Model& model, std::int64_t member)
+      : model_(model), edges_(model.edges.of(member)) {}
+
+  // The steps before the next stride's interval.
+  double origin() const { return origin_; }
+
+  Stride next() {
+    if (cut_ == cuts_) start_piece();
+    Stride stride{cut_ == 0 ? from_ : std::fma(cut_, length_, from_), length_};
+    if (++cut_ < cuts_ || to_ < step_ + 1) return stride;
+    stride.ends_interval = ++step_ == static_cast<double>(model_.interval_steps);
+    if (stride.ends_interval) origin_ += std::exchange(step_, 0);
+    to_ = step_;
+    return stride;
+  }
+
+ private:
+  void start_piece() {
+    from_ = to_;
+    const bool meets_edge = !edges_.empty() && edges_.front() - origin_ < step_ + 1;
+    to_ = meets_edge ? edges_.front() - origin_ : step_ + 1;
+    cuts_ = meets_edge || is_split_ ? model_.edges.cuts : 1;
+    length_ = meets_edge || is_split_ ? (to_ - from_) / cuts_ : 1;
+    cut_ = 0;
+    is_split_ = meets_edge;
+    if (meets_edge) edges_ = edges_.subspan(1);
+  }
+
+  const Model& model_;
+  std::span<const double> edges_;  // Those still to come.
+  double origin_ = 0;
+  double step_ = 0;
+  // Of the piece of that step up to its next edge, or to its end.
+  double from_ = 0;
+  double to_ = 0;
+  double length_ = 1;
+  int cut_ = 0;
+  int cuts_ = 0;
+  bool is_split_ = false;
+};
+
+// Each interval gives its middle, which sets the frame, and then the nodes of its strides.
 class FieldStream {
  public:
   FieldStream(const Model& model, const Inputs& inputs, std::int64_t member)
       : model_(model),
         pieces_(inputs.pieces),
+        strides_(model, member),
         columns_(1 + model.waveform_ends.size()),
         evaluator_(model.field, static_cast<int>(columns_.size())) {
     const auto constants = static_cast<std::size_t>(model.constants());
@@ -41,26 +96,31 @@ class FieldStream {
 
   // Of the latest sample.
   double time() const { return columns_[0][at_]; }
+  const Stride& stride() const { return stride_of_[at_]; }
 
  private:
   // One fused multiply-add, so that the GPU has the same bits and sees a pulse's edge where we do.
   double next_time() {
-    const auto steps = static_cast<double>(model_.interval_steps);
-    const double within = step_ < 0 ? steps / 2 : static_cast<double>(step_) + nodes_[node_];
-    const double time =
-        std::fma(static_cast<double>(first_step_) + within, model_.step, model_.start_time);
-    if (step_ < 0 || ++node_ == nodes_.size()) {
-      node_ = 0;
-      if (++step_ == model_.interval_steps) {
-        step_ = -1;
-        first_step_ += model_.interval_steps;
-      }
+    if (starts_interval_) {
+      starts_interval_ = false;
+      origin_ = strides_.origin();
+      return std::fma(origin_ + static_cast<double>(model_.interval_steps) / 2, model_.step,
+                      model_.start_time);
     }
-    return time;
+    if (node_ == 0) stride_ = strides_.next();
+    const double within = stride_.at(nodes_[node_]);
+    if (++node_ == nodes_.size()) {
+      node_ = 0;
+      starts_interval_ = stride_.ends_interval;
+    }
+    return std::fma(origin_ + within, model_.step, model_.start_time);
   }
 
   void refill() {
-    for (double& time : columns_[0]) time = next_time();
+    for (int i = 0; i < jit::block_size; ++i) {
+      columns_[0][i] = next_time();
+      stride_of_[i] = stride_;
+    }
     std::vector<const double*> columns{columns_[0].data()};
     for (const Piece* first = pieces_; const std::int64_t end : model_.waveform_ends) {
       auto& values = columns_[columns.size()];
@@ -82,12 +142,15 @@ class FieldStream {
 
   const Model& model_;
   const Piece* pieces_;
+  Strides strides_;
   std::vector<double> nodes_ = nodes_of(model_.method);
   std::vector<std::array<double, jit::block_size>> columns_;
   jit::Evaluator<double> evaluator_;
   int at_ = jit::block_size - 1;
-  std::int64_t first_step_ = 0;
-  std::int64_t step_ = -1;  // -1 for the interval's middle.
+  std::array<Stride, jit::block_size> stride_of_;
+  Stride stride_;
+  double origin_ = 0;
+  bool starts_interval_ = true;
   std::size_t node_ = 0;
 };
 

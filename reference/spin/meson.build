@@ -1,1 +1,1 @@
-reference_sources += files('serial.cpp', 'waveform.cpp')
+reference_sources += files('edges.cpp', 'serial.cpp', 'waveform.cpp')

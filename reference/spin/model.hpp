@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "reference/jit/program.hpp"
@@ -22,6 +23,19 @@ struct Piece {
   double terms[4];
 };
 
+// The times at which the field jumps or bends inside a step. That step is split there, as a method
+// keeps its order only where the field is smooth.
+struct Edges {
+  std::vector<double> places;      // In steps from the start. Each member's are in rising order.
+  std::vector<std::int64_t> ends;  // Of each member's places; or of one list that serves all.
+  int cuts = 1;                    // Each piece of a split step is taken in this many equal parts.
+
+  std::span<const double> of(std::int64_t member) const {
+    if (ends.size() < 2) return places;
+    return std::span(places).first(ends[member]).subspan(member == 0 ? 0 : ends[member - 1]);
+  }
+};
+
 struct Model {
   int levels = 3;  // 2 for spin-1/2.
   // Its scalars are t, each waveform's value and the constants, and its results the coefficients.
@@ -37,6 +51,17 @@ struct Model {
   double step = 1;
   std::int64_t intervals = 1;  // Each has its own frame and propagator.
   std::int64_t interval_steps = 1;
+  Edges edges;  // See edges.hpp.
+
+  // With every step, and every part of one, half as long.
+  Model halved() const {
+    Model finer = *this;
+    finer.step /= 2;
+    finer.interval_steps *= 2;
+    finer.edges.cuts *= 2;
+    for (double& place : finer.edges.places) place *= 2;
+    return finer;
+  }
 
   std::int64_t steps() const { return intervals * interval_steps; }
   int constants() const { return field.scalars - 1 - static_cast<int>(waveform_ends.size()); }

@@ -42,19 +42,21 @@ Matrix<Levels> next_propagator(const Model& model, const std::vector<double>& no
   const double rate = model.is_rotating ? middle : 0;
 
   Group product = Group::Identity();
-  for (int64_t step = 0; step < model.interval_steps; ++step) {
+  do {
     const auto sample = [&](int node) {
-      return in_frame(stream.next(), rate, (static_cast<double>(step) + nodes[node]) * h);
+      const Field field = stream.next();
+      return in_frame(field, rate, stream.stride().at(nodes[node]) * h);
     };
     const Field early = sample(0);
+    const double length = stream.stride().length;
     if (model.method == Method::euler) {
-      product = exponential(blend(h, early, 0, early)) * product;
+      product = exponential(blend(h * length, early, 0, early)) * product;
     } else {
       const Field late = sample(1);
-      product = exponential(blend(major, early, minor, late)) * product;
-      product = exponential(blend(minor, early, major, late)) * product;
+      product = exponential(blend(major * length, early, minor * length, late)) * product;
+      product = exponential(blend(minor * length, early, major * length, late)) * product;
     }
-  }
+  } while (!stream.stride().ends_interval);
 
   const double angle = rate * (static_cast<double>(model.interval_steps) * h);
   if constexpr (std::is_same_v<Group, Matrix<Levels>>) {
@@ -115,17 +117,27 @@ FieldSurvey survey_field(const Model& model, const Inputs& inputs, int64_t membe
   const int64_t nodes = std::ssize(nodes_of(model.method));
   FieldStream stream(model, inputs, member);
   FieldSurvey survey;
-  const int64_t samples = 1 + nodes * model.interval_steps;
-  for (int64_t sample = 0; sample < samples * model.intervals; ++sample) {
-    double angle = 0;
+  const auto next_size = [&] {
+    double size = 0;
     for (int i = 0; const double coefficient : stream.next()) {
-      if (!std::isfinite(coefficient * coefficient)) return {.fault = {{i, stream.time()}}};
-      angle += std::abs(coefficient) * model.step;
+      if (!std::isfinite(coefficient * coefficient) && !survey.fault)
+        survey.fault = {i, stream.time()};
+      size += std::abs(coefficient);
       ++i;
     }
-    if (sample % samples == 0) continue;
-    survey.action += angle / static_cast<double>(nodes);
-    survey.cubes += angle * angle * angle / static_cast<double>(nodes);
+    return size;
+  };
+  for (int64_t interval = 0; interval < model.intervals && !survey.fault; ++interval) {
+    next_size();
+    do {
+      for (int64_t node = 0; node < nodes; ++node) {
+        const double size = next_size();
+        const double angle = size * model.step * stream.stride().length;
+        survey.action += angle / static_cast<double>(nodes);
+        survey.cubes += angle * angle * angle / static_cast<double>(nodes);
+      }
+      ++survey.strides;
+    } while (!stream.stride().ends_interval);
   }
   return survey;
 }

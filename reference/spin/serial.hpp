@@ -19,6 +19,7 @@ struct FieldSurvey {
     double time;
   };
 
+  std::int64_t strides = 0;    // Steps, and parts of split ones.
   double action = 0;           // The sum over the steps of |H| h.
   double cubes = 0;            // And of its cube.
   std::optional<Fault> fault;  // The first sample that is not finite.

@@ -65,6 +65,12 @@ struct Batch {
   }
 };
 
+// The squares of a graded matrix's small values may underflow, so it is done again in FP64 with the
+// whole range of exponents. It is graded if a value came out as zero, and a row or a column that
+// is not zero lies wholly under this share of the largest element.
+template <class T>
+inline constexpr double graded_below = sizeof(Real<T>) == 4 ? 0x1p-16 : 0x1p-100;
+
 struct Options {
   int max_sweeps = 100;
   // For callers that truncate anyway: singular values below about cutoff * s_1 may come back as

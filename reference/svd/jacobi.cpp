@@ -8,9 +8,15 @@
 namespace reprise::reference {
 namespace {
 
-// With the largest element near 1, a column whose squared norm is below this counts as zero.
+// The largest element is scaled to near 2^exponent. A column whose squared norm is then below
+// `negligible` counts as zero.
+struct Scaling {
+  int exponent;
+  double negligible;
+};
 template <class T>
-constexpr auto negligible = static_cast<Real<T>>(sizeof(Real<T>) == 4 ? 0x1p-72 : 0x1p-500);
+constexpr Scaling usual_scaling{0, sizeof(Real<T>) == 4 ? 0x1p-72 : 0x1p-500};
+constexpr Scaling widest_scaling{480, 0x1p-940};
 
 // Column p's conjugate times column q. A long one goes in pieces, or its rounding would add up.
 template <class T>
@@ -58,7 +64,7 @@ void rotate(Matrix<T>& matrix, Eigen::Index p, Eigen::Index q, Real<T> c, T s) {
 // One row-cyclic sweep, each row starting from the longest column left (de Rijk). `v` may have no
 // rows. Returns whether anything was rotated.
 template <class T>
-bool sweep(Matrix<T>& a, Matrix<T>& v) {
+bool sweep(Matrix<T>& a, Matrix<T>& v, Real<T> negligible) {
   using R = Real<T>;
   Vector<R> norms = squared_norms(a);
   bool rotated = false;
@@ -71,13 +77,14 @@ bool sweep(Matrix<T>& a, Matrix<T>& v) {
       std::swap(norms[p], norms[p + longest]);
     }
     for (Eigen::Index q = p + 1; q < a.cols(); ++q) {
-      if (std::min(norms[p], norms[q]) < negligible<T>) continue;
+      if (std::min(norms[p], norms[q]) < negligible) continue;
       const T g = inner(a, p, q);
       const R size = std::abs(g);
       if (size <= 8 * unit_roundoff<T> * std::sqrt(norms[p]) * std::sqrt(norms[q])) continue;
-      // In FP64, where z^2 cannot overflow.
+      // In FP64. Long before z^2 overflows, the 1 beside it is lost.
       const double z = (norms[q] - norms[p]) / (2.0 * size);
-      const double t = std::copysign(1.0, z) / (std::abs(z) + std::sqrt(1 + z * z));
+      const double t = std::copysign(1.0, z) /
+                       (std::abs(z) + (std::abs(z) < 0x1p100 ? std::sqrt(1 + z * z) : std::abs(z)));
       const double c = 1 / std::sqrt(1 + t * t);
       const T s = g / size * static_cast<R>(c * t);
       rotate(a, p, q, static_cast<R>(c), s);
@@ -114,28 +121,29 @@ void scale_by_power_of_two(Dense& values, int exponent) {
   values *= std::ldexp(R{1}, exponent - exponent / 2);
 }
 
-}  // namespace
-
 template <class T>
-void jacobi_svd(const svd::Batch<T>& batch, std::int64_t matrix, const svd::Options& options) {
+struct Factors {
+  Matrix<T> left;
+  Vector<Real<T>> s;
+  Matrix<T> right;
+  int sweeps = 1;
+};
+
+// Of a matrix that is not wide.
+template <class T>
+Factors<T> factor(Matrix<T> a, bool vectors, int max_sweeps, Scaling scaling) {
   using R = Real<T>;
-  const svd::Shape own = batch.shape_of(matrix);
-  const bool wide = own.rows < own.columns;
-  const bool vectors = batch.u.data != nullptr || batch.v.data != nullptr;
-  const int k = own.values();
-  Matrix<T> a = view(batch.a, matrix, own.rows, own.columns);
-  if (wide) a.adjointInPlace();
-  if (!a.allFinite()) {
-    batch.sweeps[matrix] = svd::not_finite;
-    return svd::store<T>(batch, matrix, {}, Vector<R>::Constant(k, NAN), {});
-  }
+  const auto k = static_cast<int>(a.cols());
+  const auto negligible = static_cast<R>(scaling.negligible);
   int exponent = 0;
   std::frexp(a.unaryExpr(&larger_part<T>).maxCoeff(), &exponent);
+  exponent -= scaling.exponent;
   scale_by_power_of_two(a, -exponent);
 
+  Factors<T> found{Matrix<T>(vectors ? a.rows() : 0, k), Vector<R>(k),
+                   Matrix<T>(vectors ? k : 0, k)};
   Matrix<T> v = Matrix<T>::Identity(vectors ? k : 0, k);
-  int sweeps = 1;
-  while (sweeps <= options.max_sweeps && sweep(a, v)) ++sweeps;
+  while (found.sweeps <= max_sweeps && sweep(a, v, negligible)) ++found.sweeps;
 
   const Vector<R> norms = squared_norms(a).cwiseSqrt();
   // Rounding lets a column's norm drift alike in A and in V.
@@ -144,22 +152,57 @@ void jacobi_svd(const svd::Batch<T>& batch, std::int64_t matrix, const svd::Opti
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](int j) { return norms[j] / drift[j]; });
 
-  Vector<R> s(k);
-  Matrix<T> left(vectors ? a.rows() : 0, k);
-  Matrix<T> right(v.rows(), k);
   for (int place = 0; place < k; ++place) {
     const int j = order[place];
-    const bool is_zero = norms[j] * norms[j] < negligible<T>;
-    s[place] = is_zero ? 0 : norms[j] / drift[j];
+    const bool is_zero = norms[j] * norms[j] < negligible;
+    found.s[place] = is_zero ? 0 : norms[j] / drift[j];
     if (!vectors) continue;
-    right.col(place) = v.col(j) / drift[j];
-    is_zero ? complete(left, place) : void(left.col(place) = a.col(j) / norms[j]);
+    found.right.col(place) = v.col(j) / drift[j];
+    is_zero ? complete(found.left, place) : void(found.left.col(place) = a.col(j) / norms[j]);
   }
-  scale_by_power_of_two(s, exponent);
-  svd::store(batch, matrix, wide ? right : left, s, wide ? left : right);
-  batch.sweeps[matrix] = sweeps > options.max_sweeps ? svd::not_converged
-                         : s.allFinite()             ? sweeps
-                                                     : svd::overflow;
+  scale_by_power_of_two(found.s, exponent);
+  return found;
+}
+
+template <class T>
+bool has_tiny_line(const Matrix<T>& a) {
+  const Eigen::ArrayXXd sizes = a.unaryExpr(&larger_part<T>).template cast<double>();
+  const auto any_tiny = [limit = svd::graded_below<T> *
+                                 sizes.maxCoeff()](const Eigen::ArrayXd& largest) {
+    return (largest > 0 && largest < limit).any();
+  };
+  return any_tiny(sizes.rowwise().maxCoeff()) || any_tiny(sizes.colwise().maxCoeff().transpose());
+}
+
+}  // namespace
+
+template <class T>
+void jacobi_svd(const svd::Batch<T>& batch, std::int64_t matrix, const svd::Options& options) {
+  const svd::Shape own = batch.shape_of(matrix);
+  const bool wide = own.rows < own.columns;
+  const bool vectors = batch.u.data != nullptr || batch.v.data != nullptr;
+  const auto load = [&] {
+    Matrix<T> a = view(batch.a, matrix, own.rows, own.columns);
+    if (wide) a.adjointInPlace();
+    return a;
+  };
+  Matrix<T> a = load();
+  if (!a.allFinite()) {
+    batch.sweeps[matrix] = svd::not_finite;
+    return svd::store<T>(batch, matrix, {}, Vector<Real<T>>::Constant(own.values(), NAN), {});
+  }
+  Factors<T> found = factor(std::move(a), vectors, options.max_sweeps, usual_scaling<T>);
+  if (found.s.minCoeff() == 0 && has_tiny_line(load())) {
+    using Double = std::conditional_t<is_complex_v<T>, std::complex<double>, double>;
+    const auto [left, s, right, sweeps] =
+        factor<Double>(load().template cast<Double>(), vectors, options.max_sweeps, widest_scaling);
+    found = {left.template cast<T>(), s.template cast<Real<T>>(), right.template cast<T>(), sweeps};
+  }
+  svd::store(batch, matrix, wide ? found.right : found.left, found.s,
+             wide ? found.left : found.right);
+  batch.sweeps[matrix] = found.sweeps > options.max_sweeps ? svd::not_converged
+                         : found.s.allFinite()             ? found.sweeps
+                                                           : svd::overflow;
 }
 
 #define REPRISE_INSTANTIATE(T) \

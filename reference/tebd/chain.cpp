@@ -1,5 +1,7 @@
 #include "reference/tebd/chain.hpp"
 
+#include <Eigen/Eigenvalues>
+
 #include <vector>
 
 #include "reference/support/lapack.hpp"
@@ -39,6 +41,20 @@ Matrix<T> density(const std::vector<Matrix<T>>& blocks, const Matrix<T>& left,
       rho(ket, bra) = blocks[bra].reshaped().dot(enclosed.reshaped());
   }
   return rho / rho.trace();
+}
+
+// An environment, with one more site in it.
+template <class T>
+Matrix<T> absorb(const tebd::Chain<T>& chain, std::int64_t set, const Matrix<T>& environment,
+                 int site, bool from_left) {
+  const int size = chain.dim(set, from_left ? site + 1 : site);
+  Matrix<T> next = Matrix<T>::Zero(size, size);
+  for (int s = 0; s < chain.shape.d; ++s) {
+    Matrix<T> b = slice(chain, set, site, s);
+    if (from_left) b.adjointInPlace();
+    next.noalias() += b * environment * Matrix<T>(b.adjoint());
+  }
+  return next / next.trace();
 }
 
 // Of the first of the two sites, or the second. State s has Sz = (d - 1) / 2 - s.
@@ -97,18 +113,9 @@ tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, std::in
                             tebd::Spin* spins) {
   const int sites = chain.shape.sites;
   const int d = chain.shape.d;
-  const auto absorb = [&](const Matrix<T>& environment, int site, bool from_left) {
-    const int size = chain.dim(set, from_left ? site + 1 : site);
-    Matrix<T> next = Matrix<T>::Zero(size, size);
-    for (int s = 0; s < d; ++s) {
-      Matrix<T> b = slice(chain, set, site, s);
-      if (from_left) b.adjointInPlace();
-      next.noalias() += b * environment * Matrix<T>(b.adjoint());
-    }
-    return Matrix<T>(next / next.trace());
-  };
   std::vector<Matrix<T>> rights(sites + 1, Matrix<T>::Ones(1, 1));
-  for (int site = sites - 1; site > 1; --site) rights[site] = absorb(rights[site + 1], site, false);
+  for (int site = sites - 1; site > 1; --site)
+    rights[site] = absorb(chain, set, rights[site + 1], site, false);
 
   tebd::Reading reading{.entropy = entropy_of(chain.values(set, sites / 2), chain.shape.chi)};
   Matrix<T> left = Matrix<T>::Ones(1, 1);
@@ -120,14 +127,34 @@ tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, std::in
     reading.discarded_weight += chain.losses[chain.cut(set, site + 1)].discarded;
     spins[site] = spin_of(rho, d, false);
     spins[site + 1] = spin_of(rho, d, true);
-    left = absorb(left, site, true);
+    left = absorb(chain, set, left, site, true);
   }
   for (int site = 0; site < sites; ++site)
     reading.staggered_sz += (site % 2 == 0 ? 1 : -1) * spins[site].z / sites;
   return reading;
 }
 
+// With environments L and R = W W^H, the weights are the eigenvalues of W^H L W.
+template <class T>
+double middle_entropy(const tebd::Chain<T>& chain, std::int64_t set) {
+  const int sites = chain.shape.sites;
+  Matrix<T> left = Matrix<T>::Ones(1, 1);
+  Matrix<T> right = left;
+  for (int site = 0; site < sites / 2; ++site) left = absorb(chain, set, left, site, true);
+  for (int site = sites - 1; site >= sites / 2; --site)
+    right = absorb(chain, set, right, site, false);
+  const Eigen::SelfAdjointEigenSolver<Matrix<T>> of_right(right);
+  const Matrix<T> root =
+      of_right.eigenvectors() * of_right.eigenvalues().cwiseMax(0).cwiseSqrt().asDiagonal();
+  const Eigen::SelfAdjointEigenSolver<Matrix<T>> of_cut(Matrix<T>(root.adjoint() * left) * root,
+                                                        Eigen::EigenvaluesOnly);
+  const Vector<double> values = of_cut.eigenvalues().cwiseMax(0).cwiseSqrt().normalized();
+  return entropy_of(values.data(), static_cast<int>(values.size()));
+}
+
 using Complex = std::complex<double>;
+template double middle_entropy(const tebd::Chain<double>&, std::int64_t);
+template double middle_entropy(const tebd::Chain<Complex>&, std::int64_t);
 template void update_bond(const tebd::Chain<double>&, const double*, std::int64_t, int);
 template void update_bond(const tebd::Chain<Complex>&, const Complex*, std::int64_t, int);
 template tebd::Reading measure_chain(const tebd::Chain<double>&, const double*, std::int64_t,

@@ -14,4 +14,9 @@ template <class T>
 tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, std::int64_t set,
                             tebd::Spin* spins);
 
+// At the middle cut, likewise. A reading's comes from the stored Schmidt values, which in imaginary
+// time are off by order dt.
+template <class T>
+double middle_entropy(const tebd::Chain<T>& chain, std::int64_t set);
+
 }  // namespace reprise::reference

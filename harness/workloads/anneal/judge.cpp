@@ -16,6 +16,8 @@ constexpr double streams_per_case = 2;
 constexpr double max_ln_z_error = 0.3;
 // The energy of one flipped spin. At low temperature all fluctuation is such rare events.
 constexpr double excitation = 8;
+constexpr int growth = 4;
+constexpr std::int64_t serious_population = 1000;
 
 // The errors of as many independent samples: floors, for runs that have not met a rare event yet.
 struct Floors {
@@ -150,13 +152,27 @@ void judge_statistics(const Outcome& outcome, const Outcome* other_stream,
                      theirs.histograms);
     }
   }
-  std::vector<Check> checks = tests.checks(false_alarms_per_case / streams_per_case);
-  if (!ours.trusted && checks[0].passed && !margin) {
-    checks[0].detail =
-        "weak check: the population is not in equilibrium, so its results are biased and untested; "
-        "use more replicas or a smaller dbeta";
-  }
-  std::ranges::move(checks, std::back_inserter(verdict.checks));
+  std::ranges::move(tests.checks(false_alarms_per_case / streams_per_case),
+                    std::back_inserter(verdict.checks));
+}
+
+Review review_population(const Outcome& outcome, bool are_replicas_given) {
+  const Floors floors(outcome);
+  if (Summary(outcome, floors).trusted) return {};
+  const anneal::Settings& settings = outcome.settings;
+  Doubt doubt{
+      "the population is not in equilibrium, so its results are biased and untested; use more "
+      "replicas or sweeps, or a smaller dbeta",
+      "replicas",
+      {{"replicas", fmt::to_string(growth * settings.replicas)}},
+      growth};
+  // A population of this size is no toy, so the fault lies with the rest.
+  if (!are_replicas_given || settings.replicas < serious_population) return {{doubt}};
+  doubt.remedy = {floors.steps_are_short
+                      ? Setting{"sweeps", fmt::to_string(growth * settings.sweeps)}
+                      : Setting{"dbeta", fmt::to_string(settings.dbeta / growth)}};
+  doubt.blamed = !floors.steps_are_short && settings.overlap ? "overlap" : doubt.remedy.front().key;
+  return {{doubt}};
 }
 
 }  // namespace reprise::harness::annealing

@@ -11,4 +11,6 @@ namespace reprise::harness::annealing {
 void judge_statistics(const Outcome& outcome, const Outcome* other_stream,
                       std::optional<double> margin, Verdict& verdict);
 
+Review review_population(const Outcome& outcome, bool are_replicas_given);
+
 }  // namespace reprise::harness::annealing

@@ -22,7 +22,8 @@ constexpr double sample_flips = 3e8;
 std::vector<Parameter> parameters() {
   return {
       integer_parameter("size", "16", 4, 8192, "The side of the periodic square lattice; even"),
-      integer_parameter("replicas", "2000", 1, 1e9, "The population's target size"),
+      integer_parameter("replicas", "2000", 1, 1e9,
+                        "The population's target size. Unset: more, until it is in equilibrium"),
       integer_parameter("sweeps", "10", 1, 1e9, "Metropolis sweeps at each temperature"),
       real_parameter("beta", "1", 1e-6, 50, "The last inverse temperature. The first is 0"),
       real_parameter("dbeta", "0.005", 1e-9, 50,
@@ -73,7 +74,8 @@ class Annealing : public Problem {
       : settings_(read_settings(parameters, seed)),
         margin_(spins::margin_of(parameters)),
         passes_(static_cast<int>(parameters.integer("passes"))),
-        points_(parameters.integer("points")) {}
+        points_(parameters.integer("points")),
+        are_replicas_given_(parameters.given("replicas")) {}
 
   Specs input_specs() const override { return {}; }
   Arrays make_inputs() override { return {}; }
@@ -104,6 +106,12 @@ class Annealing : public Problem {
               return make_annealer(is_sample ? sample_of(settings) : settings, implementation,
                                    is_sample, bindings);
             }};
+  }
+
+  Review review(const Specimen& specimen) override {
+    if (specimen.units.size() < settings_.replicas) return {};
+    const Outcome outcome(settings_, specimen.outputs);
+    return outcome.well_formed() ? review_population(outcome, are_replicas_given_) : Review();
   }
 
   Verdict judge(const Evidence& evidence) const override {
@@ -166,6 +174,7 @@ class Annealing : public Problem {
   std::optional<double> margin_;
   int passes_;
   std::int64_t points_;
+  bool are_replicas_given_;
 };
 
 }  // namespace

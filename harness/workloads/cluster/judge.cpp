@@ -11,8 +11,6 @@ namespace {
 
 using cluster::Kind;
 
-// With fewer sweeps, nobody expects a chain to have forgotten its ordered start.
-constexpr std::int64_t sweeps_to_equilibrium = 100;
 // States times sites that the test of local equilibrium looks at.
 constexpr std::int64_t equilibrium_budget = 30'000'000;
 // The exact solution divides by beta^2, and is no more accurate than this.
@@ -138,10 +136,6 @@ Verdict judge_sweeps(const Setup& setup, const Evidence& evidence) {
   for (std::size_t temperature = 0; temperature < setup.betas.size(); ++temperature) {
     Oracles oracles(setup, evidence.outputs, temperature, tests);
     oracles.add_tests();
-    if (!oracles.series.has_independent_blocks() && verdict.checks.back().passed) {
-      verdict.checks.back().detail =
-          "the error bars are rough: the sweeps span too few autocorrelation times";
-    }
     if (temperature > 0) continue;
     for (std::size_t i = 0; const Estimate& average : oracles.series.averages()) {
       verdict.observables[Series::names[i++]] = spins::observed(average);

@@ -1,4 +1,4 @@
-adapter_sources += files('judge.cpp', 'series.cpp', 'setup.cpp', 'workload.cpp')
+adapter_sources += files('judge.cpp', 'review.cpp', 'series.cpp', 'setup.cpp', 'workload.cpp')
 if have_cuda
   adapter_sources += files('gpu_sweeps.cpp')
 endif

@@ -40,13 +40,13 @@ Series::Series(const Setup& setup, const Array& tallies, std::size_t temperature
   }
 }
 
-Rows Series::block_means(const Rows& series, double centre, double power) const {
+Rows Series::block_means(const Rows& series, double centre, double power, std::int64_t count) {
   Rows means;
   for (const auto& run : series) {
     auto& row = means.emplace_back();
-    for (std::int64_t block = 0; block < blocks_per_run_; ++block) {
-      const std::int64_t first = block * std::ssize(run) / blocks_per_run_;
-      const std::int64_t end = (block + 1) * std::ssize(run) / blocks_per_run_;
+    for (std::int64_t block = 0; block < count; ++block) {
+      const std::int64_t first = block * std::ssize(run) / count;
+      const std::int64_t end = (block + 1) * std::ssize(run) / count;
       double sum = 0;
       for (std::int64_t i = first; i < end; ++i) sum += std::pow(run[i] - centre, power);
       row.push_back(sum / static_cast<double>(end - first));
@@ -56,14 +56,17 @@ Rows Series::block_means(const Rows& series, double centre, double power) const 
 }
 
 Rows Series::block_moments(double centre, int power) const {
-  return block_means(energies_, centre, power);
+  return block_means(energies_, centre, power, blocks_per_run_);
 }
 
 std::vector<Estimate> Series::averages() const {
   const double centre = energies_[0][0];
-  const std::array columns{block_moments(centre, 0),           block_moments(centre, 1),
-                           block_moments(centre, 2),           block_means(squared_orders_, 0, 0.5),
-                           block_means(squared_orders_, 0, 1), block_means(squared_orders_, 0, 2)};
+  const auto order_moments = [&](double power) {
+    return block_means(squared_orders_, 0, power, blocks_per_run_);
+  };
+  const std::array columns{block_moments(centre, 0), block_moments(centre, 1),
+                           block_moments(centre, 2), order_moments(0.5),
+                           order_moments(1),         order_moments(2)};
   Rows blocks;
   for (std::size_t run = 0; run < energies_.size(); ++run) {
     for (std::int64_t block = 0; block < blocks_per_run_; ++block) {

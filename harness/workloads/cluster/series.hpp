@@ -22,9 +22,11 @@ class Series {
   bool has_independent_blocks() const { return independent_; }
   // (runs, blocks): the block means of (energy - centre)^power.
   Rows block_moments(double centre, int power) const;
+  // (runs, count): the same of the energy, in this many blocks.
+  Rows energy_blocks(std::int64_t count) const { return block_means(energies_, 0, 1, count); }
 
  private:
-  Rows block_means(const Rows& series, double centre, double power) const;
+  static Rows block_means(const Rows& series, double centre, double power, std::int64_t count);
 
   double beta_;
   double sites_;

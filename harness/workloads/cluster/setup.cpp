@@ -4,6 +4,7 @@
 
 #include "harness/workload/lists.hpp"
 #include "harness/workloads/lattice/common.hpp"
+#include "reference/support/splitmix.hpp"
 
 namespace reprise::harness::clustering {
 namespace {
@@ -62,25 +63,27 @@ std::vector<double> read_betas(Parameters& parameters, const cluster::Model& mod
 }  // namespace
 
 std::vector<Parameter> parameters() {
-  return {choice_parameter("model", {"ising", "potts", "clock", "xy"},
-                           "The spins. xy is the clock with 256 angles"),
-          integer_parameter("q", "", 2, cluster::max_states,
-                            "States of a spin. Unset: 3 for potts, 6 for clock"),
-          {.name = "dims",
-           .default_value = "32,32",
-           .help = "The periodic lattice's two or three sides"},
-          real_parameter("beta", "", 0, max_beta,
-                         "The inverse temperature. Unset: the critical one, where it is known"),
-          real_parameter("beta_to", "", 0, max_beta, "The other end of a scan"),
-          integer_parameter("temperatures", "1", 1, 1000,
-                            "Evenly spaced values from beta to beta_to, run as one batch")
-              .also("points"),
-          integer_parameter("runs", "1", 1, 1e5, "Independent chains at each temperature"),
-          integer_parameter("sweeps", "2000", 1, max_sweeps, "Measured sweeps of each chain"),
-          integer_parameter(
-              "warmup", "", 0, max_sweeps,
-              "Sweeps before those, from equal spins. Unset: a tenth as many, and at least 200"),
-          spins::margin_parameter()};
+  return {
+      choice_parameter("model", {"ising", "potts", "clock", "xy"},
+                       "The spins. xy is the clock with 256 angles"),
+      integer_parameter("q", "", 2, cluster::max_states,
+                        "States of a spin. Unset: 3 for potts, 6 for clock"),
+      {.name = "dims",
+       .default_value = "32,32",
+       .help = "The periodic lattice's two or three sides"},
+      real_parameter("beta", "", 0, max_beta,
+                     "The inverse temperature. Unset: the critical one, where it is known"),
+      real_parameter("beta_to", "", 0, max_beta, "The other end of a scan"),
+      integer_parameter("temperatures", "1", 1, 1000,
+                        "Evenly spaced values from beta to beta_to, run as one batch")
+          .also("points"),
+      integer_parameter("runs", "1", 1, 1e5, "Independent chains at each temperature"),
+      integer_parameter("sweeps", "2000", 1, max_sweeps,
+                        "Measured sweeps of each chain. Unset: more, until the errors are sound"),
+      integer_parameter("warmup", "", 0, max_sweeps,
+                        "Sweeps before those, from equal spins. Unset: a tenth as many, and at "
+                        "least 200; or more"),
+      spins::margin_parameter()};
 }
 
 Setup::Setup(Parameters& parameters, std::uint64_t seed)
@@ -114,7 +117,9 @@ Specs Setup::output_specs() const {
 
 Arrays Setup::make_inputs() const {
   Arrays inputs = allocate(input_specs());
-  std::ranges::fill(inputs.at("start").values<std::uint8_t>(), 0);
+  const SplitMix random(seed);
+  for (std::uint64_t site = 0; std::uint8_t& spin : inputs.at("start").values<std::uint8_t>())
+    spin = static_cast<std::uint8_t>(starts_disordered ? random.bits(site++) % model.q : 0);
   std::ranges::copy(cluster::direction_table(model),
                     inputs.at("directions").values<std::int32_t>().begin());
   std::ranges::copy(cluster::threshold_table(model, betas),

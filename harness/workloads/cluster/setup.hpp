@@ -10,6 +10,9 @@
 
 namespace reprise::harness::clustering {
 
+// With fewer sweeps, nobody expects a chain to have forgotten its start.
+inline constexpr std::int64_t sweeps_to_equilibrium = 100;
+
 std::vector<Parameter> parameters();
 
 struct Setup {
@@ -32,6 +35,7 @@ struct Setup {
   std::int64_t warmup;
   std::optional<double> margin;
   std::uint64_t seed;
+  bool starts_disordered = false;
 };
 
 // As reference::swendsen_wang, with the ensemble bound.
@@ -43,5 +47,7 @@ Sweeps gpu_sweeps(const cluster::Ensemble& ensemble, const std::string& implemen
                   const Bindings& bindings);
 
 Verdict judge_sweeps(const Setup& setup, const Evidence& evidence);
+using SweepsVariant = std::function<std::unique_ptr<Problem>(const Setup& setup)>;
+Review review_sweeps(const Setup& setup, const Specimen& specimen, const SweepsVariant& problem_of);
 
 }  // namespace reprise::harness::clustering

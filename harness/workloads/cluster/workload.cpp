@@ -59,12 +59,18 @@ class Chains : public Stepper {
 class Simulation : public Problem {
  public:
   Simulation(Parameters& parameters, std::uint64_t seed) : setup_(parameters, seed) {}
+  explicit Simulation(Setup setup) : setup_(std::move(setup)) {}
 
   Specs input_specs() const override { return setup_.input_specs(); }
   Arrays make_inputs() override { return setup_.make_inputs(); }
   Division division() const override { return {Division::Kind::steps, setup_.steps(), "sweeps"}; }
   std::string random_stream() const override { return cluster::Ensemble::stream_name; }
   Verdict judge(const Evidence& evidence) const override { return judge_sweeps(setup_, evidence); }
+  Review review(const Specimen& specimen) override {
+    return review_sweeps(setup_, specimen, [](const Setup& variant) {
+      return std::make_unique<Simulation>(variant);
+    });
+  }
 
   Specs port_outputs() const override { return {{"energy", {DType::f64, {}}}}; }
   Arrays in_port_terms(const Arrays& /*inputs*/, const Arrays& outputs) const override {

@@ -79,9 +79,9 @@ class Deflecting : public Problem {
   Division division() const override { return {Division::Kind::units, rays(), "rays"}; }
 
   Plan plan(const Implementation& implementation) const override {
+    if (const auto refused = refusal(implementation, metric_)) return *refused;
     const Integrator integrator = accuracy_.of_implementation(implementation.name, metric_);
-    Plan plan{.unsupported = obstacle(implementation, metric_),
-              .outputs = {{"deflection", {DType::f64, {rays()}}}, {"fate", {DType::u8, {rays()}}}},
+    Plan plan{.outputs = {{"deflection", {DType::f64, {rays()}}}, {"fate", {DType::u8, {rays()}}}},
               .repeatable = true};
     plan.work = {
         static_cast<double>(rays()), "rays/s", {{resource::write, total_bytes(plan.outputs)}}};

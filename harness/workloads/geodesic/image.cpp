@@ -47,10 +47,10 @@ class Rendering : public Problem {
   }
 
   Plan plan(const Implementation& implementation) const override {
+    if (const auto refused = refusal(implementation, setup_.metric)) return *refused;
     const Integrator integrator = accuracy_.of_implementation(implementation.name, setup_.metric);
     const auto rays = static_cast<double>(setup_.scene.pixels());
-    Plan plan{.unsupported = obstacle(implementation, setup_.metric),
-              .outputs = output_specs(setup_.scene),
+    Plan plan{.outputs = output_specs(setup_.scene),
               .repeatable = true,
               .can_finish = implementation.name == "serial-taylor"};
     plan.work = {rays, "rays/s", {{resource::write, total_bytes(plan.outputs)}}};

@@ -10,7 +10,7 @@ std::unique_ptr<Problem> prepare_image(Request& request, std::uint64_t seed);
 std::unique_ptr<Problem> prepare_deflection(Request& request);
 
 // Why an implementation cannot trace in this metric, if it cannot.
-std::string obstacle(const Implementation& implementation, const geodesic::Metric& metric);
+std::optional<Plan> refusal(const Implementation& implementation, const geodesic::Metric& metric);
 
 // Defined only in a build with CUDA.
 void deflect_on_gpu(const geodesic::Metric& metric, const geodesic::Integrator& integrator,

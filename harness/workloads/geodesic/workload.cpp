@@ -3,9 +3,13 @@
 namespace reprise::harness {
 namespace lensing {
 
-std::string obstacle(const Implementation& implementation, const geodesic::Metric& metric) {
-  const bool can_trace = implementation.name != "serial-taylor" || geodesic::kerr_spin(metric);
-  return can_trace ? "" : "its equations are Kerr's";
+std::optional<Plan> refusal(const Implementation& implementation, const geodesic::Metric& metric) {
+  if (geodesic::kerr_spin(metric)) return std::nullopt;
+  if (implementation.name == "tuned")
+    return Plan{.unsupported = "its equations are Kerr's, so `paper` runs", .stand_in = "paper"};
+  if (implementation.name == "serial-taylor")
+    return Plan{.unsupported = "its equations are Kerr's"};
+  return std::nullopt;
 }
 
 namespace {

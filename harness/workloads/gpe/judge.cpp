@@ -1,18 +1,12 @@
 #include <cmath>
 
-#include "harness/agreement/warnings.hpp"
 #include "harness/workloads/gpe/setup.hpp"
 
 namespace reprise::harness::dipolar {
 namespace {
 
-// Smooth clouds have these where their rms size is 0.7 and 1.6 spacings.
+// A smooth cloud has this where its rms size is 0.7 spacings.
 constexpr double collapsed_roughness = 0.5;
-constexpr double coarse_roughness = 0.1;
-constexpr double crowded_walls = 1e-4;
-constexpr double noticed_share = 0.01;
-// A cloud's diameter in rms sizes. It holds 95% of a Gaussian.
-constexpr double sizes_across = 4;
 
 double largest_in(const Array& array) {
   double largest = 0;
@@ -40,10 +34,6 @@ Check compare(const Setup& setup, const Evidence& evidence, const std::string& n
                      tolerance_of(setup, setup.schedule.total(), expected, precision));
 }
 
-gpe::Fit fit_of(const gpe::Model& model, int axis, const Array& psi) {
-  return with_state(psi, [&](auto* values) { return gpe::fit_along(model, axis, values); });
-}
-
 Check require(const char* name, bool holds, const std::string& otherwise) {
   return {.name = name,
           .against = Against::oracle,
@@ -64,8 +54,10 @@ class Judge {
   }
 
   Check check_converged() const {
-    return require("converged", evidence_.outputs.at("converged_at").at(0).real() > 0,
-                   "mu did not converge to tolerance; raise npas, nrun or tolerance");
+    Check check = require("converged", evidence_.outputs.at("converged_at").at(0).real() > 0,
+                          "mu did not converge to tolerance; raise npas, nrun or tolerance");
+    check.undecided = !check.passed && !setup_.given.contains("npas");
+    return check;
   }
 
   Check check_norm() const {
@@ -94,76 +86,7 @@ class Judge {
     return found;
   }
 
-  std::vector<std::string> warnings() const {
-    std::vector<std::string> found = setup_.warnings;
-    for (int a = model_.is_planar() ? 1 : 0; a < 3; ++a) doubt_axis(a, found);
-    if (!model_.is_planar() && setup_.schedule.held.dipolar != 0) doubt_cutoff(found);
-    if (setup_.is_real_time) doubt_drift(found);
-    const double start_norm = Stage(setup_, evidence_.outputs, 0).row.norm;
-    if (setup_.has_saved_start() && std::abs(start_norm - 1) > noticed_share) {
-      found.push_back(
-          fmt::format("start has the norm {:.3g}, so it may be from another spacing", start_norm));
-    }
-    return found;
-  }
-
  private:
-  // The most that was seen. In imaginary time, only the end is a physical state.
-  double diameter(const gpe::Axis& axis) const {
-    const int column = axis.name - 'x';
-    double rms = last_.rms[column];
-    for (int row = 0; setup_.is_real_time && row < rows; ++row)
-      rms = std::max(rms, Stage(setup_, evidence_.outputs, row).rms[column]);
-    for (std::int64_t i = 0; setup_.is_real_time && i < setup_.records(); ++i)
-      rms = std::max(rms, std::sqrt(evidence_.outputs.at("squares").at(3 * i + column).real()));
-    return sizes_across * rms;
-  }
-
-  void doubt_axis(int a, std::vector<std::string>& found) const {
-    const gpe::Axis& axis = model_.axes[a];
-    const gpe::Fit fit = fit_of(model_, a, psi_);
-    if (fit.share_at_walls > crowded_walls || 1.5 * diameter(axis) > axis.length())
-      found.push_back(
-          fmt::format("the cloud is too big for its box along {0}; raise n{0}", axis.name));
-    if (fit.roughness > coarse_roughness)
-      found.push_back(fmt::format("the grid is coarse along {0}; lower d{0}", axis.name));
-  }
-
-  // The force should span the cloud, and not reach the cloud's periodic images.
-  void doubt_cutoff(std::vector<std::string>& found) const {
-    double least = 0;
-    double most = INFINITY;
-    for (const gpe::Axis& axis : model_.axes) {
-      least = std::max(least, diameter(axis));
-      most = std::min(most, axis.length() - diameter(axis));
-    }
-    if (model_.cutoff < least)
-      found.push_back(fmt::format("the cutoff is less than the cloud's diameter, {:.3g}", least));
-    if (model_.cutoff > most) {
-      found.push_back(fmt::format(
-          "the cutoff is too big for the box, which leaves {:.3g} between periodic images",
-          std::max(0.0, most)));
-    }
-  }
-
-  // With fixed couplings, only the scheme's own error changes the energy.
-  void doubt_drift(std::vector<std::string>& found) const {
-    const gpe::Schedule& schedule = setup_.schedule;
-    double drift = 0;
-    for (int row = 2; row < rows; ++row) {
-      const double before =
-          gpe::energies_of(model_, Stage(setup_, evidence_.outputs, row - 1).row.integrals,
-                           schedule.at(schedule.end_of(row)), gpe::Flow::included)
-              .energy;
-      const double after = Stage(setup_, evidence_.outputs, row).with_flow.energy;
-      drift = std::max(drift, std::abs(after / before - 1));
-    }
-    if (drift > noticed_share) {
-      found.push_back(
-          fmt::format("the energy drifted by {:.1f}% in one stage; lower dt", 100 * drift));
-    }
-  }
-
   const Setup& setup_;
   const Evidence& evidence_;
   const gpe::Model& model_ = setup_.model;
@@ -172,6 +95,10 @@ class Judge {
 };
 
 }  // namespace
+
+gpe::Fit fit_of(const gpe::Model& model, int axis, const Array& psi) {
+  return with_state(psi, [&](auto* values) { return gpe::fit_along(model, axis, values); });
+}
 
 // An overflow makes the roughness NaN.
 bool has_collapsed(const gpe::Model& model, const Array& psi) {
@@ -203,7 +130,6 @@ Verdict judge_run(const Setup& setup, const Evidence& evidence) {
   if (setup.tolerance) verdict.checks.push_back(judge.check_converged());
   if (!all_passed(verdict.checks)) return verdict;
 
-  add_warnings(verdict.checks.front(), judge.warnings());
   verdict.checks.push_back(judge.check_norm());
   verdict.observables = judge.observables();
   for (const auto& [name, array] : evidence.outputs) {

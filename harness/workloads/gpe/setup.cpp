@@ -43,6 +43,43 @@ double frozen_width(Parameters& parameters, char name) {
   return parameters.real(key);
 }
 
+bool is_the_sample(const Parameters& parameters) {
+  const Parameters sample(dipolar::parameters(), {});
+  return std::ranges::all_of(dipolar::parameters(), [&](const Parameter& key) {
+    const bool is_about_output =
+        key.name.find("out") != std::string::npos || key.name == "potmem" || key.name == "device";
+    return is_about_output || parameters.values().at(key.name) == sample.values().at(key.name);
+  });
+}
+
+// The power of two that goes furthest towards this factor without passing it.
+double octaves_towards(double factor) {
+  return std::exp2(std::trunc(std::log2(factor)));
+}
+
+// The sample's grid and step suit the sample's trap. Lengths go as one over the root of a
+// frequency, and times as one over the frequency.
+void follow_the_trap(Parameters& parameters) {
+  const Parameters sample(dipolar::parameters(), {});
+  const std::string& geometry = parameters.text("geometry");
+  double fastest = 0;
+  double finest = INFINITY;
+  for (const char name : geometry == "3d" ? "xyz" : geometry) {
+    const char* key = frequency_keys[name - 'x'];
+    const std::string spacing{'d', name};
+    if (const double frequency = parameters.real(key); frequency > 0)
+      parameters.choose(
+          spacing, sample.real(spacing) * octaves_towards(std::sqrt(sample.real(key) / frequency)));
+    fastest = std::max(fastest, parameters.real(key));
+    finest = std::min(finest, parameters.real(spacing));
+  }
+  if (fastest == 0) return;
+  // A cloud may be far smaller than a weak trap, so a longer step must also suit the grid.
+  const double by_grid = std::max(1.0, std::pow(finest / sample.real("dx"), 2));
+  parameters.choose("dt", sample.real("dt") *
+                              octaves_towards(std::min(sample.real("lambda") / fastest, by_grid)));
+}
+
 gpe::Model model_of(Parameters& parameters) {
   gpe::Model model{
       .time_step = static_cast<double>(parameters.integer("option")) * parameters.real("dt"),
@@ -113,7 +150,19 @@ FileNames names_of(const Parameters& parameters, bool has_history) {
 }  // namespace
 
 Setup::Setup(Parameters& parameters) {
+  is_sample = is_the_sample(parameters);
   read_input_file(parameters);
+  if (parameters.has("input")) {
+    for (const char* key :
+         {"dt", "nstp", "npas", "nrun", "nx", "ny", "nz", "dx", "dy", "dz", "cutoff"})
+      parameters.count_as_given(key);
+  }
+  for (const auto& [name, value] : parameters.values()) {
+    if (parameters.given(name)) given.insert(name);
+  }
+  if (parameters.has("start")) parameters.choose("nstp", int64_t{0});
+  follow_the_trap(parameters);
+  dt = parameters.real("dt");
   is_real_time = parameters.text("evolution") == "real";
   model = model_of(parameters);
 

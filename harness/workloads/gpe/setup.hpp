@@ -44,6 +44,9 @@ struct Setup {
   std::array<int, 3> text_strides{};  // By model.axes.
   FileNames names;
   std::vector<std::string> warnings;
+  std::set<std::string> given;  // The keys that the user set, in a file or otherwise.
+  bool is_sample = false;       // The authors' own problem, which is run as they ran it.
+  double dt = 0;
 
  private:
   void open_start(const std::string& path);
@@ -75,6 +78,8 @@ struct Stage {
   double rms_r = 0;
 };
 
+gpe::Fit fit_of(const gpe::Model& model, int axis, const Array& psi);
+Review review_run(const Setup& setup, const Arrays& outputs);
 bool has_collapsed(const gpe::Model& model, const Array& psi);
 Verdict judge_run(const Setup& setup, const Evidence& evidence);
 std::optional<Division::Window> window_of(const Setup& setup);

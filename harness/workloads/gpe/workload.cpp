@@ -51,6 +51,7 @@ class Evolution : public Problem {
   }
 
   Verdict judge(const Evidence& evidence) const override { return judge_run(setup_, evidence); }
+  Review review(const Specimen& specimen) override { return review_run(setup_, specimen.outputs); }
 
   std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
                                             const Arrays& outputs) const override {

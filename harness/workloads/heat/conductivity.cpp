@@ -24,6 +24,7 @@ constexpr int64_t least_walkers = 64;
 constexpr double gaussian_variance = 2.0 / windows + 4.0 / (windows - 1);
 constexpr double negligible_bias = 0.005;
 constexpr double significant = 4;
+constexpr int64_t lengthening = 4;
 // Opposite faces that differ this many times as often as neighbouring layers were not made to meet.
 constexpr double seam_ratio = 3;
 
@@ -201,9 +202,13 @@ void Judge::judge_conductivity(Hearing& hearing) {
                       axis_names[axis], texture.longest_chord));
     }
   }
-  if (!too_high.empty())
-    hearing.warnings.push_back(fmt::format(
-        "the walk is too short to be diffusive ({}); raise steps", fmt::join(too_high, "; ")));
+  if (!too_high.empty()) {
+    hearing.doubts.push_back({fmt::format("the walk is too short to be diffusive ({}); raise steps",
+                                          fmt::join(too_high, "; ")),
+                              "steps",
+                              {{"steps", fmt::to_string(lengthening * setup_.steps())}},
+                              lengthening});
+  }
   if (has_seam && setup_.volume.is_scan() && setup_.box().edges[0] == heat::Edge::periodic)
     hearing.warnings.emplace_back(
         "opposite faces of the volume do not match, so wrapping cuts its paths; consider "

@@ -98,6 +98,15 @@ std::string phases_text(const Hearing& hearing) {
 
 }  // namespace
 
+Review Judge::review(const Specimen& specimen) {
+  const Arrays known;
+  const Evidence evidence{
+      specimen.implementation, specimen.inputs, specimen.outputs, nullptr, specimen.units, known};
+  Hearing hearing{setup_, evidence, Units(setup_.walkers)};
+  setup_.is_transient ? doubt_cells(hearing) : judge_conductivity(hearing);
+  return {hearing.doubts};
+}
+
 Verdict Judge::operator()(const Evidence& evidence) {
   const bool is_sampled = !setup_.is_coupled() && evidence.units.size() < setup_.walkers;
   const bool is_partial = is_sampled && evidence.implementation.role == Role::reference;

@@ -19,6 +19,7 @@ struct Hearing {
   Verdict verdict;
   StatisticalTests tests;
   std::vector<std::string> warnings;
+  std::vector<Doubt> doubts;
 };
 
 inline const heat::Position* positions_in(const Array& array) {
@@ -31,6 +32,7 @@ class Judge {
   explicit Judge(const Setup& setup) : setup_(setup) {}
 
   Verdict operator()(const Evidence& evidence);
+  Review review(const Specimen& specimen);
 
  private:
   void judge_conductivity(Hearing& hearing);
@@ -41,6 +43,9 @@ class Judge {
   std::vector<double> last_field_;                         // By voxel.
   std::vector<double> finest_field_;  // The same with a k for each voxel, in place of each cell.
 };
+
+// Where k depends on temperature, whether the cells give it the right one.
+void doubt_cells(Hearing& hearing);
 
 // After each window, the mean square displacement along each axis in voxels^2.
 Array mean_squares(const Setup& setup, const Arrays& inputs, const Arrays& outputs);

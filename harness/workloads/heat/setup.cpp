@@ -241,6 +241,7 @@ void Setup::plan_transient(Parameters& parameters, const Range& tabulated) {
   if (parameters.has("time") && !parameters.has("voxel") && volume.is_scan())
     throw InputError("time needs voxel, the edge of a voxel in metres");
   frames = integer_or(parameters, "frames", 4);
+  is_bin_given = parameters.given("bin");
   const int longest = std::ranges::max(box().sides);
   const auto is_too_fine = [&](int edge) {
     return static_cast<double>(heat::Cells(box(), edge).count()) * walkers_per_cell >

@@ -59,6 +59,7 @@ class Setup {
   std::int64_t frame_steps = 0;
   std::int64_t refresh = 1;  // Steps between the updates of k. It divides frame_steps.
   int bin = 1;
+  bool is_bin_given = false;
   std::string finite_volume;
   std::optional<double> margin;
 

@@ -183,31 +183,6 @@ std::vector<double> layers_along(const Hearing& hearing, int axis) {
   return layers;
 }
 
-void warn_of_cells(Hearing& hearing) {
-  const Setup& setup = hearing.setup;
-  if (static_cast<double>(setup.walkers) <
-      few_walkers_per_cell * static_cast<double>(setup.cells().count()))
-    hearing.warnings.emplace_back(
-        "a cell has too few walkers to give k its temperature; raise walkers");
-  double step = 0;
-  for (int axis = 0; setup.bin > 1 && axis < setup.box().dimensions; ++axis) {
-    const std::vector<double> layers = layers_along(hearing, axis);
-    for (std::size_t i = 1; i < layers.size(); ++i) {
-      for (const Phase& phase : setup.phases) {
-        const double k = phase.conductivity_at(layers[i]);
-        if (k > 0)
-          step = std::max(step, std::abs(std::log(phase.conductivity_at(layers[i - 1]) / k)));
-      }
-    }
-  }
-  if (step > coarse_step) {
-    hearing.warnings.push_back(
-        fmt::format("k changes {:.2g}-fold from one cell to the next, which biases the result; "
-                    "lower bin and raise walkers",
-                    std::exp(step)));
-  }
-}
-
 void warn_of_pores(Hearing& hearing) {
   const heat::Box& box = hearing.setup.box();
   const std::vector<double> capacities = hearing.setup.capacities();
@@ -233,11 +208,48 @@ void warn_of_pores(Hearing& hearing) {
 
 }  // namespace
 
+void doubt_cells(Hearing& hearing) {
+  const Setup& setup = hearing.setup;
+  if (!setup.is_coupled()) return;
+  const auto more_walkers = [&](double factor) {
+    return Setting{"walkers",
+                   fmt::to_string(std::llround(factor * static_cast<double>(setup.walkers)))};
+  };
+  const double lacking = few_walkers_per_cell * static_cast<double>(setup.cells().count()) /
+                         static_cast<double>(setup.walkers);
+  if (lacking > 1) {
+    hearing.doubts.push_back({"a cell has too few walkers to give k its temperature; raise walkers",
+                              "walkers",
+                              {more_walkers(2 * lacking)},
+                              2 * lacking});
+  }
+  double step = 0;
+  for (int axis = 0; setup.bin > 1 && axis < setup.box().dimensions; ++axis) {
+    const std::vector<double> layers = layers_along(hearing, axis);
+    for (std::size_t i = 1; i < layers.size(); ++i) {
+      for (const Phase& phase : setup.phases) {
+        const double k = phase.conductivity_at(layers[i]);
+        if (k > 0)
+          step = std::max(step, std::abs(std::log(phase.conductivity_at(layers[i - 1]) / k)));
+      }
+    }
+  }
+  if (step > coarse_step) {
+    // An unset bin follows the walkers.
+    const double halving = std::exp2(setup.box().dimensions);
+    hearing.doubts.push_back({fmt::format("k changes {:.2g}-fold from one cell to the next, which "
+                                          "biases the result; lower bin and raise walkers",
+                                          std::exp(step)),
+                              setup.is_bin_given ? "bin" : "walkers",
+                              {more_walkers(halving)},
+                              halving});
+  }
+}
+
 void Judge::judge_transient(Hearing& hearing) {
   const Walkers walkers(hearing);
   check_last_frame(hearing, walkers);
   warn_of_pores(hearing);
-  if (setup_.is_coupled()) warn_of_cells(hearing);
   const auto& faces = setup_.conduction.faces;
   if (std::ranges::count(faces, Face::Kind::insulated, &Face::kind) == std::ssize(faces))
     check_energy(hearing, walkers);

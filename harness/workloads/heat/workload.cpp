@@ -29,6 +29,7 @@ class Simulation : public Problem {
   }
   std::string random_stream() const override { return heat::stream_name; }
   Verdict judge(const Evidence& evidence) const override { return judge_(evidence); }
+  Review review(const Specimen& specimen) override { return judge_.review(specimen); }
 
   Division division() const override {
     if (setup_.is_coupled())

@@ -1,6 +1,5 @@
 #include <numeric>
 
-#include "harness/agreement/warnings.hpp"
 #include "harness/workloads/lattice/common.hpp"
 #include "harness/workloads/lattice_gas/setup.hpp"
 
@@ -19,6 +18,10 @@ constexpr double highest_speed = 0.15;
 // The force turns fewer particles where the flow is fast, which bends the channel's parabola.
 constexpr double highest_channel_speed = 0.04;
 constexpr double least_viscosity = 0.2;
+constexpr int64_t drop_settling_steps = 600;
+constexpr int64_t lengthening = 4;
+constexpr int64_t steps_between_frames = 8;
+constexpr int64_t most_chosen_frames = 512;
 
 // Frames are correlated, so the error comes from eight blocks of them.
 Observable mean_over_frames(const std::vector<double>& values) {
@@ -37,8 +40,8 @@ Observable mean_over_frames(const std::vector<double>& values) {
 
 class Measurements {
  public:
-  Measurements(const Setup& setup, const Evidence& evidence)
-      : setup_(setup), evidence_(evidence), start_(setup.state_in(evidence.inputs.at("start"))) {
+  Measurements(const Setup& setup, const Arrays& inputs, const Arrays& outputs)
+      : setup_(setup), outputs_(outputs), start_(setup.state_in(inputs.at("start"))) {
     for (int64_t i = 0; i < setup.frames; ++i) totals_.push_back(gas::totals_of(frame(i)));
   }
 
@@ -82,7 +85,7 @@ class Measurements {
   }
 
  private:
-  gas::State frame(int64_t i) const { return setup_.state_in(evidence_.outputs.at("frames"), i); }
+  gas::State frame(int64_t i) const { return setup_.state_in(outputs_.at("frames"), i); }
 
   Observable over_frames(const std::function<double(int64_t)>& measure) const {
     std::vector<double> values(setup_.frames);
@@ -118,34 +121,35 @@ class Measurements {
   }
 
   const Setup& setup_;
-  const Evidence& evidence_;
+  const Arrays& outputs_;
   gas::State start_;
-  std::span<const int64_t> pushes_ = evidence_.outputs.at("pushes").values<int64_t>();
+  std::span<const int64_t> pushes_ = outputs_.at("pushes").values<int64_t>();
   std::vector<gas::Totals> totals_;
 };
 
-std::vector<std::string> doubts(const Setup& setup,
-                                const std::map<std::string, Observable>& observables) {
-  std::vector<std::string> found;
-  for (const std::string name : {"surface_tension", "viscosity"}) {
-    if (!observables.contains(name)) continue;
-    const auto& [value, error] = observables.at(name);
-    if (name == "surface_tension" && !std::isfinite(*value)) {
-      found.emplace_back("no surface_tension, as the drop has no inside or no outside");
-    } else if (!(error < noisy_share * *value) || !error) {
-      found.push_back(name + " may be lost in noise; take more sites or frames");
-    }
-  }
-  const double flow = observables.contains("flow") ? *observables.at("flow").value : 0;
-  const bool is_viscometer = setup.is_channel && observables.contains("viscosity");
-  if (flow > (is_viscometer ? highest_channel_speed : highest_speed))
-    found.push_back(fmt::format("a flow of {:.2g} is too fast to be trusted; lower force", flow));
-  // Three decay times of the slowest mode.
-  const double settled =
-      3 * std::pow(setup.options.height * gas::row_spacing / std::numbers::pi, 2) / least_viscosity;
-  if (is_viscometer && static_cast<double>(setup.warmup) < settled)
-    found.push_back(fmt::format("the flow needs a warmup of about {:.0f} steps", settled));
-  return found;
+// Of three decay times of a channel's slowest mode, or of the ringing of a drop that starts at
+// rest.
+int64_t settling_steps(const Setup& setup) {
+  if (setup.start == "drop") return drop_settling_steps;
+  return std::llround(3 * std::pow(setup.options.height * gas::row_spacing / std::numbers::pi, 2) /
+                      least_viscosity);
+}
+
+// A wave only fades in a longer run. The others gain by it.
+Doubt doubt_length(const Setup& setup, const std::string& cause, const std::string& blamed) {
+  if (setup.start == "wave") return {cause, setup.given.contains("steps") ? "steps" : "dims"};
+  const int64_t warmup = setup.given.contains("warmup") ? setup.warmup : settling_steps(setup);
+  const int64_t steps = warmup + lengthening * (setup.steps - setup.warmup);
+  Doubt doubt{cause,
+              setup.given.contains("steps") ? "steps" : blamed,
+              {{"steps", fmt::to_string(steps)}},
+              static_cast<double>(steps) / static_cast<double>(setup.steps)};
+  if (!setup.given.contains("warmup")) doubt.remedy.push_back({"warmup", fmt::to_string(warmup)});
+  if (!setup.given.contains("frames"))
+    doubt.remedy.push_back(
+        {"frames",
+         fmt::to_string(std::min((steps - warmup) / steps_between_frames, most_chosen_frames))});
+  return doubt;
 }
 
 }  // namespace
@@ -155,13 +159,40 @@ double separation_of(const gas::Totals& totals) {
          static_cast<double>(std::max<int64_t>(1, totals.particles()));
 }
 
+Review review_frames(const Setup& setup, const Specimen& specimen) {
+  std::map<std::string, Observable> observables;
+  Measurements(setup, specimen.inputs, specimen.outputs).observe(observables);
+  Review review;
+  const bool is_viscometer = setup.is_channel && observables.contains("viscosity");
+  if (is_viscometer && setup.warmup < settling_steps(setup)) {
+    review.doubts.push_back(doubt_length(
+        setup, fmt::format("the flow needs a warmup of about {} steps", settling_steps(setup)),
+        "warmup"));
+  }
+  for (const std::string name : {"surface_tension", "viscosity"}) {
+    if (!observables.contains(name)) continue;
+    const auto& [value, error] = observables.at(name);
+    if (name == "surface_tension" && !std::isfinite(*value)) {
+      review.warnings.emplace_back("no surface_tension, as the drop has no inside or no outside");
+    } else if (!(error < noisy_share * *value) || !error) {
+      review.doubts.push_back(doubt_length(
+          setup, name + " may be lost in noise; take more sites (dims), steps or frames",
+          "frames"));
+    }
+  }
+  const double flow = observables.contains("flow") ? *observables.at("flow").value : 0;
+  if (flow > (is_viscometer ? highest_channel_speed : highest_speed))
+    review.warnings.push_back(
+        fmt::format("a flow of {:.2g} is too fast to be trusted; lower force", flow));
+  return review;
+}
+
 Verdict judge_frames(const Setup& setup, const Evidence& evidence) {
   Verdict verdict;
   if (evidence.expected != nullptr) spins::check_all_exact(evidence, verdict);
-  const Measurements measurements(setup, evidence);
+  const Measurements measurements(setup, evidence.inputs, evidence.outputs);
   measurements.check_conservation(verdict);
   measurements.observe(verdict.observables);
-  add_warnings(verdict.checks.back(), doubts(setup, verdict.observables));
   for (const auto& [name, known] : evidence.known) {
     const double expected = known.at(0).real();
     verdict.checks.push_back(check_close(

@@ -131,6 +131,9 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed)
       steps(parameters.integer("steps")),
       warmup(parameters.integer("warmup")),
       frames(parameters.integer("frames")) {
+  for (const char* name : {"steps", "warmup", "frames"}) {
+    if (parameters.given(name)) given.insert(name);
+  }
   parameters.require_exclusive("colours", {"start"});
   parameters.require_exclusive("dims", {"mask", "colours"});
   for (const char* name : {"threshold", "solid"}) {

@@ -48,6 +48,7 @@ struct Setup {
   std::int64_t steps;
   std::int64_t warmup;
   std::int64_t frames;
+  std::set<std::string> given;  // Of those three, the ones that the user set.
   int bin = 1;
 };
 
@@ -61,6 +62,7 @@ Steps gpu_steps(const gas::Model& model, const std::uint8_t* solid,
 
 // Of the sum of |reds - blues| over the particles.
 double separation_of(const gas::Totals& totals);
+Review review_frames(const Setup& setup, const Specimen& specimen);
 Verdict judge_frames(const Setup& setup, const Evidence& evidence);
 // What --save writes beside the arrays.
 std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs,

@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include "gpu/lattice_gas/limits.hpp"
 #include "harness/workloads/lattice_gas/setup.hpp"
 #include "reference/lattice_gas/serial.hpp"
 
@@ -79,11 +82,18 @@ class Simulation : public Problem {
   Division division() const override { return {Division::Kind::steps, setup_.steps, "steps"}; }
   std::string random_stream() const override { return gas::stream_name; }
   Verdict judge(const Evidence& evidence) const override { return judge_frames(setup_, evidence); }
+  Review review(const Specimen& specimen) override { return review_frames(setup_, specimen); }
 
   Plan plan(const Implementation& implementation) const override {
     const auto sites = static_cast<double>(model_.sites());
     const double updates = sites * static_cast<double>(setup_.steps);
     const bool on_gpu = implementation.processor == Processor::gpu;
+    if (implementation.name == "tuned" && model_.weights.size() > gpu::max_tiled_gas_range) {
+      return {.unsupported =
+                  fmt::format("past a range of {} its halo outgrows shared memory, so `plain` runs",
+                              gpu::max_tiled_gas_range),
+              .stand_in = "plain"};
+    }
     return {.outputs = setup_.output_specs(),
             .work = {updates, "sites/s", {{resource::integer, Philox::multiplies / 4.0 * updates}}},
             .synchronises = on_gpu,

@@ -59,7 +59,7 @@ class Discovering : public Problem {
       : known_(matrices_of(parameters, seed)),
         sequence_(parameters, seed),
         is_generated_(!parameters.has("sequences")),
-        order_(order_of(parameters)),
+        background_(parameters, known_),
         chains_(parameters.integer("chains")),
         summit_step_(parameters.real("summit_step")) {
     if (sequence_.size() > Sequence::most_resident)
@@ -96,7 +96,7 @@ class Discovering : public Problem {
     for (int64_t peak = 0; is_generated_ && peak < peak_count(); ++peak)
       plant_site(sampling_.seed, peak, known_[0].counts,
                  bases.subspan(starts_[peak], length_of(peak)));
-    const Background background = sequence_.background(order_);
+    const Background background = sequence_.background(background_);
     std::ranges::transform(background.log_p[no_context], sampling_.log_p,
                            [](double bits) { return bits * std::log(2); });
     const std::vector<double> odds =
@@ -292,7 +292,7 @@ class Discovering : public Problem {
   std::vector<Matrix> known_;
   Sequence sequence_;
   bool is_generated_;
-  std::optional<int> order_;
+  BackgroundSource background_;
   int64_t chains_;
   double summit_step_;
   Sampling sampling_;

@@ -20,8 +20,7 @@ HitWriter::HitWriter(HitFormat format, const Model& model, const std::vector<Mat
     : format_(format), model_(model), matrices_(matrices) {
   for (std::size_t i = 0; format == HitFormat::tsv && i < matrices.size(); ++i) {
     const Pattern& pattern = model.patterns[2 * i];
-    tails_.emplace_back(model.columns_of(pattern), model.background.log_p[no_context],
-                        pattern.threshold);
+    tails_.emplace_back(model.columns_of(pattern), model.background, pattern.threshold);
   }
 }
 

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "formats/text.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/host.hpp"
 #include "harness/support/text.hpp"
+#include "harness/workload/lists.hpp"
 #include "harness/workloads/motif/generate.hpp"
 #include "reference/motif/filter.hpp"
 #include "reference/motif/peaks.hpp"
@@ -64,10 +67,10 @@ const std::vector<Parameter>& parameters() {
                        "In JASPAR's or MEME's format. Discovery compares its motif with them"),
         {.name = "matrix", .help = "The id or the name of just one of them"},
         {.name = "background",
-         .type = ParameterType::choice,
-         .choices = {"uniform", "0", "1", "2", "3", "4", "5"},
-         .help =
-             "A Markov order, learnt from the sequences. Unset: uniform to scan, 0 to discover"}};
+         .help = "uniform; an order from 0 to 5, learnt from the sequences; `matrices`, for their "
+                 "file's; the frequencies of A, C, G and T; or a file in MEME's format. Unset: "
+                 "their file's, or else 0",
+         .may_be_file = true}};
     std::ranges::copy(scan_parameters(), std::back_inserter(list));
     std::ranges::copy(discovery_parameters(), std::back_inserter(list));
     return list;
@@ -127,22 +130,42 @@ std::vector<Matrix> matrices_of(const Parameters& parameters, std::uint64_t seed
       fmt::format("matrix '{}' is not the id or the name of exactly one matrix{}", wanted, hint));
 }
 
-std::optional<int> order_of(const Parameters& parameters) {
-  const std::string& text = parameters.text("background");
-  return text == "uniform" ? std::nullopt : std::optional(std::stoi(text));
+BackgroundSource::BackgroundSource(Parameters& parameters, const std::vector<Matrix>& matrices) {
+  const bool is_in_file = !matrices.empty() && matrices.front().background;
+  if (parameters.text("mode") == "scan" && (is_in_file || parameters.has("sequences")))
+    parameters.choose("background", is_in_file ? "matrices" : "0");
+  const std::string text = parameters.text("background");
+  if (parameters.is_file("background")) {
+    stated = motif::background_from(read_word_frequencies(text, motif::max_order + 1));
+  } else if (words_of(text, " ,;").size() > 1) {
+    const std::vector<double> shares = parse_reals("background", text, 1e-9, 100);
+    if (shares.size() != 4) throw InputError("background needs four frequencies: of A, C, G and T");
+    stated = motif::background_from({shares});
+  } else {
+    const std::vector<std::string> names{"0", "1", "2", "3", "4", "5", "uniform", "matrices"};
+    order = static_cast<int>(index_of_name("background", trimmed(text), names));
+    parameters.resolve("background", names[order]);
+    if (names[order] == "uniform") stated.emplace();
+    if (names[order] == "matrices") {
+      if (!is_in_file) throw InputError("background=matrices needs a MEME file that states one");
+      const BaseCounts& shares = matrices.front().background.value();
+      stated = motif::background_from({{shares.begin(), shares.end()}});
+    }
+  }
+  if (stated) order = stated->order;
 }
 
 motif::Model model_of(const Parameters& parameters, const std::vector<Matrix>& matrices,
                       const motif::Background& background) {
+  std::vector<double> thresholds(matrices.size());
+  parallel_for(std::ssize(matrices), [&](std::int64_t i) {
+    thresholds[i] = parameters.has("threshold")
+                        ? parameters.real("threshold")
+                        : motif::ScoreTail::threshold(motif::log_probabilities(matrices[i].counts),
+                                                      background, parameters.real("pvalue"));
+  });
   motif::Model model{background};
-  for (const Matrix& matrix : matrices) {
-    model.add(matrix.counts,
-              parameters.has("threshold")
-                  ? parameters.real("threshold")
-                  : motif::ScoreTail::threshold(motif::log_probabilities(matrix.counts),
-                                                background.log_p[motif::no_context],
-                                                parameters.real("pvalue")));
-  }
+  for (std::size_t i = 0; i < matrices.size(); ++i) model.add(matrices[i].counts, thresholds[i]);
   return model;
 }
 
@@ -151,12 +174,8 @@ std::vector<std::string> warnings_of(const motif::Model& model,
   std::vector<std::string> ids;
   for (std::size_t i = 0; i < matrices.size(); ++i) {
     const motif::Pattern& pattern = model.patterns[2 * i];
-    // With a higher order, the best score depends on the context.
-    const double best = model.background.order > 0
-                            ? std::numeric_limits<double>::max()
-                            : motif::best_score(model.columns_of(pattern),
-                                                model.background.log_p[motif::no_context]);
-    if (best < pattern.threshold) ids.push_back(matrices[i].id);
+    if (motif::best_score(model.columns_of(pattern), model.background) < pattern.threshold)
+      ids.push_back(matrices[i].id);
   }
   if (ids.empty()) return {};
   return {fmt::format("no word reaches the threshold for {} of the {} matrices, such as {}",

@@ -17,8 +17,14 @@ bool settle_mode(Parameters& parameters);
 // Those of `matrices`, or generated ones, of which `matrix` may choose one.
 std::vector<Matrix> matrices_of(const Parameters& parameters, std::uint64_t seed);
 
-// Empty for a uniform background.
-std::optional<int> order_of(const Parameters& parameters);
+// A background that is stated, or else the order of one to be learnt from the sequences.
+struct BackgroundSource {
+  // For a scan, an unset `background` is chosen here.
+  BackgroundSource(Parameters& parameters, const std::vector<Matrix>& matrices);
+
+  std::optional<motif::Background> stated;
+  int order = 0;
+};
 
 motif::Model model_of(const Parameters& parameters, const std::vector<Matrix>& matrices,
                       const motif::Background& background);

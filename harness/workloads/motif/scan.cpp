@@ -68,9 +68,10 @@ Check compare(const std::string& name, Against against, const Hits& got, const H
 
 class Scanning : public Problem {
  public:
-  Scanning(const Parameters& parameters, std::uint64_t seed)
+  Scanning(Parameters& parameters, std::uint64_t seed)
       : parameters_(parameters),
         matrices_(matrices_of(parameters, seed)),
+        background_(parameters, matrices_),
         sequence_(parameters, seed),
         units_(sequence_.is_resident() ? (sequence_.size() + bases_per_unit - 1) / bases_per_unit
                                        : units_of_a_large_file) {}
@@ -82,13 +83,13 @@ class Scanning : public Problem {
     specs.insert({{"log_theta", {DType::f64, {columns, 4}}},
                   {"widths", {DType::i32, {std::ssize(matrices_)}}},
                   {"thresholds", {DType::f64, {std::ssize(matrices_)}}},
-                  {"log_p", {DType::f64, {2 << 2 * order_of(parameters_).value_or(0), 4}}}});
+                  {"log_p", {DType::f64, {2 << 2 * background_.order, 4}}}});
     return specs;
   }
 
   Arrays make_inputs() override {
     Arrays inputs = sequence_.load();
-    model_ = model_of(parameters_, matrices_, sequence_.background(order_of(parameters_)));
+    model_ = model_of(parameters_, matrices_, sequence_.background(background_));
     refuse_a_flood();
     std::vector<Column> log_theta;
     std::vector<std::int32_t> widths;
@@ -286,6 +287,7 @@ class Scanning : public Problem {
 
   Parameters parameters_;
   std::vector<Matrix> matrices_;
+  BackgroundSource background_;
   Sequence sequence_;
   int64_t units_;
   Model model_;

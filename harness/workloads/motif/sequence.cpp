@@ -95,9 +95,9 @@ void Sequence::each_piece(int64_t begin, int64_t end,
   }
 }
 
-motif::Background Sequence::background(std::optional<int> order) const {
-  if (!order) return {};
-  motif::WordCounter counter(*order);
+motif::Background Sequence::background(const BackgroundSource& source) const {
+  if (source.stated) return *source.stated;
+  motif::WordCounter counter(source.order);
   each_piece(0, size_, [&](const motif::Fragment& piece) {
     counter.count(std::span(piece.bases + (piece.begin - piece.first), piece.end - piece.begin));
   });

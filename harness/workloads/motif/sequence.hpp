@@ -6,7 +6,7 @@
 #include "formats/fasta.hpp"
 #include "harness/arrays/array.hpp"
 #include "harness/workload/parameters.hpp"
-#include "reference/motif/model.hpp"
+#include "harness/workloads/motif/request.hpp"
 
 namespace reprise::harness::motifs {
 
@@ -32,8 +32,7 @@ class Sequence {
   void each_piece(std::int64_t begin, std::int64_t end,
                   const std::function<void(const motif::Fragment&)>& visit) const;
 
-  // Of order 0 and equal shares if there is no order.
-  motif::Background background(std::optional<int> order) const;
+  motif::Background background(const BackgroundSource& source) const;
 
  private:
   Array spool();

@@ -90,10 +90,9 @@ class OrderedTasks {
   std::deque<std::future<std::string>> running_;
 };
 
-Background learn_background(const Path& path, std::optional<int> order) {
-  if (!order) return {};
+Background learn_background(const Path& path, int order) {
   FastaReader reader(path);
-  WordCounter counter(*order);
+  WordCounter counter(order);
   std::vector<std::uint8_t> bases(1 << 18);
   while (const int64_t count = reader.read(bases)) {
     counter.count(std::span(bases).first(count));
@@ -147,7 +146,7 @@ ChunkScanner on_the_gpu(const Model& model, const Filter& filter, int64_t fragme
 
 }  // namespace
 
-StreamTotals stream_hits(const Parameters& parameters, HitFormat format, bool on_gpu,
+StreamTotals stream_hits(Parameters& parameters, HitFormat format, bool on_gpu,
                          const Append& append) {
   const Path path = parameters.text("sequences");
   const std::vector<Matrix> matrices = matrices_of(parameters, 0);
@@ -156,7 +155,9 @@ StreamTotals stream_hits(const Parameters& parameters, HitFormat format, bool on
     return std::async(std::launch::async, &ChunkReader::next, &reader);
   };
   auto next = read_ahead();
-  const Model model = model_of(parameters, matrices, learn_background(path, order_of(parameters)));
+  const BackgroundSource source(parameters, matrices);
+  const Model model = model_of(
+      parameters, matrices, source.stated ? *source.stated : learn_background(path, source.order));
   for (const std::string& warning : warnings_of(model, matrices))
     fmt::print(stderr, "warning: {}\n", warning);
   const Filter filter(

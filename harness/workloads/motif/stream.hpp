@@ -12,7 +12,7 @@ struct StreamTotals {
 };
 
 // Uses the selected GPU, or else all cores. Warnings and progress go to standard error.
-StreamTotals stream_hits(const Parameters& parameters, HitFormat format, bool on_gpu,
+StreamTotals stream_hits(Parameters& parameters, HitFormat format, bool on_gpu,
                          const Append& append);
 
 }  // namespace reprise::harness::motifs

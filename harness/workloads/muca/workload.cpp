@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "gpu/muca/limits.hpp"
 #include "harness/workloads/lattice/common.hpp"
 #include "harness/workloads/muca/outputs.hpp"
 #include "harness/workloads/muca/setup.hpp"
@@ -108,6 +109,11 @@ class Sampling : public Problem {
   }
 
   Plan plan(const Implementation& implementation) const override {
+    if (implementation.name == "tuned" && settings_.size > gpu::max_tuned_muca_side) {
+      return {.unsupported =
+                  fmt::format("it takes sizes up to {}, so `paper` runs", gpu::max_tuned_muca_side),
+              .stand_in = "paper"};
+    }
     return {.outputs = output_specs(settings_),
             .work = work(),
             .synchronises = true,

@@ -62,8 +62,33 @@ Request::Request(std::string_view generator, std::string_view kind,
   }
 }
 
+void Request::seed(std::uint64_t seed) {
+  origin_ = rng::seeded_state(generator_, seed);
+}
+
+void Request::start_from(std::vector<std::uint64_t> words) {
+  // NumPy, Python and libstdc++ keep the twister's block, and then how much of it is used.
+  std::uint64_t used = 0;
+  if (generator_ == rng::Generator::mt19937 && words.size() == rng::twister::words + 1 &&
+      words.back() <= rng::twister::words) {
+    used = words.back();
+    words.pop_back();
+  }
+  origin_ = {generator_, words};
+  if (!rng::is_valid(*origin_)) {
+    throw InputError(fmt::format(
+        "state needs {} words that are in range for {}, and no recurrence at zero; it has {}",
+        rng::default_state(generator_).words.size(), generator_names[static_cast<int>(generator_)],
+        words.size()));
+  }
+  if (used == 0) return;
+  rng::Mt19937 engine(*origin_);
+  for (; used > 0; --used) engine();
+  origin_ = engine.state();
+}
+
 rng::State Request::state() const {
-  return rng::jump(rng::default_state(generator_), stream_start_ + offset_);
+  return rng::jump(origin_ ? *origin_ : rng::default_state(generator_), stream_start_ + offset_);
 }
 
 std::string Request::overlap(const rng::Offset& count) const {

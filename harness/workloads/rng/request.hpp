@@ -23,6 +23,10 @@ class Request {
   Request(std::string_view generator, std::string_view kind,
           const std::optional<std::string>& stream, std::string_view offset);
 
+  // Streams and offsets then count from there, and not from the default state.
+  void seed(std::uint64_t seed);
+  void start_from(std::vector<std::uint64_t> words);
+
   rng::Generator generator() const { return generator_; }
   rng::State state() const;
   // Why this many outputs are not independent of those of other streams, or nothing.
@@ -30,6 +34,7 @@ class Request {
 
  private:
   rng::Generator generator_;
+  std::optional<rng::State> origin_;
   rng::Offset offset_;
   rng::Offset stream_start_ = 0;
   std::optional<rng::Offset> room_;

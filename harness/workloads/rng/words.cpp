@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "harness/cli/small_program.hpp"
+#include "harness/workload/parameters.hpp"
 #include "harness/workloads/rng/request.hpp"
 #include "reference/rng/simd.hpp"
 
@@ -19,6 +20,7 @@ struct Options {
   std::string generator;
   std::string kind = "default";
   std::optional<std::string> stream;
+  std::optional<std::string> seed;
   std::string offset = "0";
   std::optional<std::string> count;
   int interleaved = 1;
@@ -37,7 +39,10 @@ std::vector<Request> requests_of(const Options& options) {
 }
 
 void write_words(const Options& options) {
-  const std::vector<Request> requests = requests_of(options);
+  std::vector<Request> requests = requests_of(options);
+  for (Request& request : requests) {
+    if (options.seed) request.seed(parse_seed(*options.seed));
+  }
   const auto total =
       options.count ? std::optional(parse_count("-n", *options.count)) : std::nullopt;
   const std::size_t streams = requests.size();
@@ -73,7 +78,8 @@ int main(int argc, char** argv) {
       "Writes a generator's 32-bit words to standard output, in this machine's byte order.");
   app.add_option("GENERATOR", options.generator, "mt19937, mrg32k3a, lfsr113, gm19 ... gq58x4")
       ->required();
-  app.add_option("--stream", options.stream, "Its number (default: the default state)");
+  app.add_option("--seed", options.seed, "From 0 to 2^64 - 1 (default: the default state)");
+  app.add_option("--stream", options.stream, "Its number (default: no jump)");
   app.add_option("--stream-kind", options.kind, "default, short, medium or long");
   app.add_option("--offset", options.offset, "Outputs to skip in each stream");
   app.add_option("--interleave", options.interleaved, "Take a word from this many streams in turn")

@@ -5,6 +5,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "formats/text.hpp"
+#include "harness/arrays/array_file.hpp"
+#include "harness/support/errors.hpp"
 #include "harness/workloads/rng/gpu_runners.hpp"
 #include "harness/workloads/rng/request.hpp"
 #include "reference/rng/serial.hpp"
@@ -19,6 +22,7 @@ using std::int64_t;
 // The reference can jump to any chunk, and do it alone.
 constexpr int64_t chunk = 1 << 20;
 constexpr int64_t jumped_words = 16;
+constexpr std::uintmax_t max_state_bytes = 1 << 16;
 
 template <class T>
 void serial_fill(const rng::State& state, std::span<T> values) {
@@ -44,14 +48,45 @@ Check check_uniform(const Array& values) {
                      fmt::format("the mean is {}", mean));
 }
 
+std::vector<std::uint64_t> state_words(const Parameters& parameters) {
+  std::string text = parameters.text("state");
+  std::vector<std::uint64_t> words;
+  if (parameters.is_file("state") && same_name(Path(text).extension().string(), ".npy")) {
+    const Array array = ArrayFile(text).read();
+    const DType dtype = array.spec().dtype;
+    if (dtype == DType::u32)
+      return {array.values<std::uint32_t>().begin(), array.values<std::uint32_t>().end()};
+    if (dtype != DType::u64 && dtype != DType::i64)
+      throw InputError(fmt::format("'{}' holds {}, and a state is of u32, u64 or i64", text,
+                                   array.spec().text()));
+    const auto* first = reinterpret_cast<const std::uint64_t*>(array.data());
+    return {first, first + array.spec().count()};
+  }
+  if (parameters.is_file("state")) text = read_text(text, max_state_bytes);
+  for (const std::string_view word : words_of(text, " \t\r\n,;[]()")) {
+    const rng::Offset number = parse_count("a word of state", word);
+    if (number >> 64 != 0)
+      throw InputError(fmt::format("{} is too large for a word of state", word));
+    words.push_back(static_cast<std::uint64_t>(number));
+  }
+  return words;
+}
+
 class Fill : public Problem {
  public:
-  explicit Fill(const Parameters& parameters)
+  explicit Fill(Parameters& parameters)
       : request_(parameters.text("generator"), parameters.text("stream_kind"),
                  parameters.has("stream") ? std::optional(parameters.text("stream")) : std::nullopt,
                  parameters.text("offset")),
         count_(parameters.integer("n")),
-        dtype_(dtype_named(parameters.text("dtype"))) {}
+        dtype_(dtype_named(parameters.text("dtype"))) {
+    if (parameters.has("seed") && same_name(parameters.text("seed"), "none"))
+      parameters.resolve("seed", {});
+    if (parameters.has("seed") && parameters.has("state"))
+      throw InputError("give a seed or a state, not both");
+    if (parameters.has("seed")) request_.seed(parse_seed(parameters.text("seed")));
+    if (parameters.has("state")) request_.start_from(state_words(parameters));
+  }
 
   Specs input_specs() const override {
     return {{"state", {DType::u64, {std::ssize(rng::default_state(request_.generator()).words)}}}};
@@ -184,15 +219,18 @@ Workload rng_workload() {
       .paper =
           "Barash and Shchur, \"PRAND: GPU accelerated parallel random number generation "
           "library\", Comput. Phys. Commun. 185, 1343, 2014",
-      .parameters = {choice_parameter("generator", generator_names, "gq58x1 is the paper's GQ58.1"),
-                     integer_parameter("n", "1000000", 1, 0x1p48, "How many values"),
-                     {.name = "offset",
-                      .default_value = "0",
-                      .help = "Outputs to skip first, up to 2^512. These generators take no seed"},
-                     {.name = "stream", .help = "A stream's number. Unset: the default state"},
-                     choice_parameter("stream_kind", kind_names, "default and short are the same"),
-                     choice_parameter("dtype", {"u32", "f32", "f64"},
-                                      "A real value is the word / 2^32")},
+      .parameters =
+          {choice_parameter("generator", generator_names, "gq58x1 is the paper's GQ58.1"),
+           integer_parameter("n", "1000000", 1, 0x1p48, "How many values"),
+           {.name = "offset", .default_value = "0", .help = "Outputs to skip first, up to 2^512"},
+           {.name = "seed",
+            .help = "As --seed. mt19937 is then std::mt19937. Unset, or `none`: the default state"},
+           {.name = "state",
+            .help = "In place of a seed: the generator's words, as a list or a file",
+            .may_be_file = true},
+           {.name = "stream", .help = "A stream's number. Unset: no jump"},
+           choice_parameter("stream_kind", kind_names, "default and short are the same"),
+           choice_parameter("dtype", {"u32", "f32", "f64"}, "A real value is the word / 2^32")},
       .inputs = {{"state", "The generator's words, after the stream's jump and the offset's"}},
       .outputs = {{"values", "The next n outputs"}},
       .observables = {{"sum", "Of the words, modulo 2^32"}},
@@ -206,7 +244,8 @@ Workload rng_workload() {
       .prepare = [](Parameters& parameters,
                     std::uint64_t /*seed*/) { return std::make_unique<Fill>(parameters); },
       .porting = {.sizes = {"n"}},
-      .capacity_parameter = "n"};
+      .capacity_parameter = "n",
+      .has_seed_parameter = true};
 }
 
 }  // namespace reprise::harness

@@ -83,6 +83,7 @@ class Run : public Stepper {
 class Synchronisation : public Problem {
  public:
   Synchronisation(Parameters& parameters, std::uint64_t seed) : setup_(parameters, seed) {}
+  explicit Synchronisation(Population setup) : setup_(std::move(setup)) {}
 
   Specs input_specs() const override {
     Specs specs{{"start", setup_.output_specs().at("phases")},
@@ -113,6 +114,28 @@ class Synchronisation : public Problem {
   std::string random_stream() const override { return sde::philox_stream; }
   Verdict judge(const Evidence& evidence) const override {
     return judge_population(setup_, evidence);
+  }
+
+  Review review(const Specimen& specimen) override {
+    for (int64_t member = 0; member < ensemble_.members; ++member) {
+      if (is_unsettled(setup_, specimen.outputs, member)) {
+        return {{doubt_length(
+            setup_, "the order is not stationary, or changes too slowly for its error to hold")}};
+      }
+    }
+    if (setup_.given.contains("dt") || setup_.given.contains("steps")) return {};
+    Population coarse = setup_;
+    coarse.double_dt();
+    coarse.kuramoto.dt = coarse.dt;
+    coarse.kuramoto.steps = coarse.ensemble.steps;
+    Synchronisation variant(coarse);
+    const std::optional<Arrays> outputs = specimen.rerun(variant, 0.5);
+    for (int64_t member = 0; member < ensemble_.members; ++member) {
+      if (!outputs || is_biased(setup_, order_of(setup_, specimen.outputs, member),
+                                order_of(coarse, *outputs, member), 1))
+        return {{doubt_dt(setup_, "doubling dt changes the order")}};
+    }
+    return {};
   }
 
   Plan plan(const Implementation& implementation) const override {

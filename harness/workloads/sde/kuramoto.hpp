@@ -34,6 +34,8 @@ Engine gpu_engine(const Population& setup, const Bindings& bindings);
 
 // The mean of r after the warm-up, with an error from blocks of time.
 Estimate order_of(const Population& setup, const Arrays& outputs, std::int64_t member);
+// Whether the order's blocks are too short to be independent, or follow a trend.
+bool is_unsettled(const Population& setup, const Arrays& outputs, std::int64_t member);
 Verdict judge_population(const Population& setup, const Evidence& evidence);
 
 }  // namespace reprise::harness::diffusing

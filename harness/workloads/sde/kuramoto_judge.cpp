@@ -106,14 +106,14 @@ void check_short_time(const Population& setup, const Evidence& evidence, Verdict
       "an oscillator has left the reference's"));
 }
 
-}  // namespace
-
-Estimate order_of(const Population& setup, const Arrays& outputs, int64_t member) {
+// The means of r over this many stretches of the measured steps.
+std::vector<double> order_blocks(const Population& setup, const Arrays& outputs, int64_t member,
+                                 int64_t count) {
   const sde::Ensemble& ensemble = setup.ensemble;
   const int64_t steps = ensemble.steps - ensemble.warmup;
   const auto field =
       outputs.at("field").values<Complex>().first((member + 1) * (ensemble.steps + 1)).last(steps);
-  std::vector<double> blocks(std::min(steps, least_blocks));
+  std::vector<double> blocks(std::min(steps, count));
   for (int64_t i = 0; i < steps; ++i) blocks[i * std::ssize(blocks) / steps] += abs(field[i]);
   for (int64_t block = 0; double& sum : blocks) {
     const auto first_of = [&](int64_t which) {
@@ -122,7 +122,25 @@ Estimate order_of(const Population& setup, const Arrays& outputs, int64_t member
     sum /= static_cast<double>(first_of(block + 1) - first_of(block));
     ++block;
   }
-  return mean_of(blocks);
+  return blocks;
+}
+
+}  // namespace
+
+Estimate order_of(const Population& setup, const Arrays& outputs, int64_t member) {
+  return mean_of(order_blocks(setup, outputs, member, least_blocks));
+}
+
+// By the correlation of neighbouring blocks, which is about a third where each spans two
+// correlation times. A scan has many tries, and is allowed more.
+bool is_unsettled(const Population& setup, const Arrays& outputs, int64_t member) {
+  constexpr double negligible_variance = 1e-8;
+  const std::vector<double> blocks = order_blocks(setup, outputs, member, 4 * least_blocks);
+  const double variance = variance_of(blocks).value;
+  double jumps = 0;
+  for (std::size_t i = 1; i < blocks.size(); ++i) jumps += std::pow(blocks[i] - blocks[i - 1], 2);
+  const double correlation = 1 - jumps / (2 * variance * static_cast<double>(blocks.size() - 1));
+  return variance > negligible_variance && correlation > (setup.scan.empty() ? 0.4 : 0.6);
 }
 
 Verdict judge_population(const Population& setup, const Evidence& evidence) {

@@ -1,5 +1,5 @@
 adapter_sources += files('kuramoto.cpp', 'kuramoto_judge.cpp', 'paths.cpp', 'paths_judge.cpp',
-                         'setup.cpp', 'trials.cpp', 'workload.cpp')
+                         'paths_review.cpp', 'setup.cpp', 'trials.cpp', 'workload.cpp')
 if have_cuda
   adapter_sources += files('gpu_runners.cpp')
 endif

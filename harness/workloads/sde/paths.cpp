@@ -46,9 +46,27 @@ sde::Method choose_method(Parameters& parameters, const sde::System& system) {
       index_of_name("method", parameters.text("method"), {"srk2", "euler", "milstein"}));
 }
 
+// An eighth of the way through the measured steps, and if it can be, after whole turns of the
+// drive.
+int64_t probe_of(const Paths& setup) {
+  const auto measured = static_cast<double>(setup.ensemble.steps - setup.ensemble.warmup);
+  const double turn = 2 * std::numbers::pi / std::abs(setup.constants.at(0).real() * setup.dt);
+  double steps = measured / 8;
+  if (setup.system.is_driven() && turn < measured / 2)
+    steps = turn * std::max(1.0, std::round(steps / turn));
+  return setup.ensemble.warmup + std::llround(steps);
+}
+
+bool is_damped(const Parameters& parameters, const Setup& setup) {
+  if (setup.model != "junction" && setup.model != "ou") return false;
+  const char* rate = setup.model == "ou" ? "stiffness" : "gamma";
+  return setup.scan.lowest(rate, parameters.has(rate) ? parameters.real(rate) : 0) > 0;
+}
+
 class Ensemble : public Problem {
  public:
   Ensemble(Parameters& parameters, std::uint64_t seed) : setup_(parameters, seed) {}
+  explicit Ensemble(Paths setup) : setup_(std::move(setup)) {}
 
   Specs input_specs() const override {
     return {
@@ -66,6 +84,10 @@ class Ensemble : public Problem {
                                                              : sde::xorshift_stream;
   }
   Verdict judge(const Evidence& evidence) const override { return judge_paths(setup_, evidence); }
+  Review review(const Specimen& specimen) override {
+    return review_paths(setup_, specimen,
+                        [](const Paths& variant) { return std::make_unique<Ensemble>(variant); });
+  }
 
   Plan plan(const Implementation& implementation) const override {
     const bool lacks_generator =
@@ -88,7 +110,7 @@ class Ensemble : public Problem {
     moments += "\n";
     const double* next = outputs.at("moments").values<double>().data();
     for (int64_t member = 0; member < ensemble_.members; ++member) {
-      const auto [drift, diffusion] = transport_at(outputs, member);
+      const auto [drift, diffusion, bias] = transport_at(outputs, member);
       transport +=
           setup_.scan.csv_cells(member) +
           spins::csv_line(std::array{drift.value, drift.error, diffusion.value, diffusion.error});
@@ -192,6 +214,8 @@ Paths::Paths(Parameters& parameters, std::uint64_t seed) : Setup(parameters, see
   if (parameters.text("generator") == "xorshift") system.generator = sde::Generator::xorshift;
   system.dt = dt;
   system.seed = seed;
+  system.is_damped = is_damped(parameters, *this);
+  ensemble.probe = probe_of(*this);
 }
 
 Specs Paths::output_specs() const {
@@ -200,6 +224,7 @@ Specs Paths::output_specs() const {
   state.insert(state.begin(), system.variables);
   return {{"early", {DType::f64, state}},
           {"settled", row},
+          {"probed", row},
           {"final", {DType::f64, state}},
           {"moments", {DType::f64, scan.shape({ensemble.frames + 1, system.variables, 2})}}};
 }

@@ -20,13 +20,21 @@ inline sde::Inputs inputs_of(const Views& inputs) {
 
 inline sde::Outputs outputs_of(const Views& outputs) {
   const auto data = [&](const char* name) { return data_of<double>(outputs, name); };
-  return {data("early"), data("settled"), data("final"), data("moments")};
+  return {data("early"), data("settled"), data("final"), data("moments"), data("probed")};
 }
+
+// These paths' values of one variable.
+std::vector<double> pick(const Paths& setup, const Array& array, int variable,
+                         std::span<const std::int64_t> paths);
+std::vector<double> difference(std::vector<double> values, const std::vector<double>& others);
+double root_mean_square(const std::vector<double>& values);
 
 // Of the first variable, after the warm-up.
 struct Transport {
   Estimate drift;
   Estimate diffusion;
+  // Of `diffusion` in a periodic potential, from the motion within a well. 0 if it does not matter.
+  double diffusion_bias = 0;
 };
 
 // Over these paths, which are counted among all members'.
@@ -37,9 +45,11 @@ Verdict judge_paths(const Paths& setup, const Evidence& evidence);
 
 // Throws InputError unless the formulas have the period that the user gave.
 void require_periodic(const Paths& setup, const Arrays& inputs);
-// Warnings that dt is too long, or FP32 too short, for these paths.
-std::vector<std::string> doubts_of(const Paths& setup, const Evidence& evidence,
-                                   std::span<const std::int64_t> paths);
+// That dt is too long, or FP32 too short, for these paths.
+std::vector<Doubt> try_steps(const Paths& setup, const Specimen& specimen);
+
+using PathsVariant = std::function<std::unique_ptr<Problem>(const Paths& setup)>;
+Review review_paths(const Paths& setup, const Specimen& specimen, const PathsVariant& problem_of);
 
 std::unique_ptr<Runner> set_up_gpu(const Paths& setup, const Implementation& implementation,
                                    const Bindings& bindings);

@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "harness/agreement/warnings.hpp"
 #include "harness/workloads/lattice/common.hpp"
 #include "harness/workloads/sde/paths.hpp"
 
@@ -21,24 +20,7 @@ constexpr double double_limit = 0x1p-40;
 constexpr double ensemble_rounding = 1e-4;
 // A user's formula may jump, and a path that lies on the jump may take either side.
 constexpr double formula_outliers = 0.01;
-
-Numbers pick(const Paths& setup, const Array& array, int variable, std::span<const int64_t> paths) {
-  const double* row = array.values<double>().data() + variable * setup.ensemble.count();
-  Numbers picked(paths.size());
-  std::ranges::transform(paths, picked.begin(), [=](int64_t path) { return row[path]; });
-  return picked;
-}
-
-double root_mean_square(const Numbers& values) {
-  double sum = 0;
-  for (const double value : values) sum += value * value;
-  return std::sqrt(sum / static_cast<double>(values.size()));
-}
-
-Numbers difference(Numbers values, const Numbers& others) {
-  std::ranges::transform(values, others, values.begin(), std::minus());
-  return values;
-}
+constexpr double noticed_diffusion_bias = 0.1;
 
 const double* last_moments(const Paths& setup, const Arrays& outputs, int64_t member,
                            int variable) {
@@ -146,6 +128,24 @@ void require_finite(const Paths& setup, const Arrays& outputs, std::span<const i
 
 }  // namespace
 
+Numbers pick(const Paths& setup, const Array& array, int variable, std::span<const int64_t> paths) {
+  const double* row = array.values<double>().data() + variable * setup.ensemble.count();
+  Numbers picked(paths.size());
+  std::ranges::transform(paths, picked.begin(), [=](int64_t path) { return row[path]; });
+  return picked;
+}
+
+double root_mean_square(const Numbers& values) {
+  double sum = 0;
+  for (const double value : values) sum += value * value;
+  return std::sqrt(sum / static_cast<double>(values.size()));
+}
+
+Numbers difference(Numbers values, const Numbers& others) {
+  std::ranges::transform(values, others, values.begin(), std::minus());
+  return values;
+}
+
 std::vector<int64_t> paths_of(const Units& units, int64_t first) {
   std::vector<int64_t> paths(units.size());
   for (int64_t i = 0; i < units.size(); ++i) paths[i] = first + units[i];
@@ -158,8 +158,23 @@ Transport transport_of(const Paths& setup, const Arrays& outputs, std::span<cons
   const auto per = [](Estimate estimate, double time) {
     return Estimate{estimate.value / time, estimate.error / time, estimate.freedom};
   };
-  return {per(mean_of(moves), setup.measured_time()),
-          per(variance_of(moves), 2 * setup.measured_time())};
+  Transport transport{per(mean_of(moves), setup.measured_time()),
+                      per(variance_of_any(moves), 2 * setup.measured_time())};
+  const double probed_time =
+      static_cast<double>(setup.ensemble.probe - setup.ensemble.warmup) * setup.dt;
+  if (setup.system.period == 0 || probed_time == 0) return transport;
+
+  // The variance grows as 2 D t + c, so two times give the part that c has in the estimate.
+  Estimate& diffusion = transport.diffusion;
+  const Numbers first_moves = difference(pick(setup, outputs.at("probed"), 0, paths),
+                                         pick(setup, outputs.at("settled"), 0, paths));
+  const double bias = (variance_of(first_moves).value / 2 - diffusion.value * probed_time) /
+                      (setup.measured_time() - probed_time);
+  if (std::abs(bias) > std::max(noticed_diffusion_bias * diffusion.value, 2 * diffusion.error))
+    transport.diffusion_bias = bias;
+  if (!setup.given.contains("steps"))
+    diffusion.error = std::hypot(diffusion.error, transport.diffusion_bias);
+  return transport;
 }
 
 Verdict judge_paths(const Paths& setup, const Evidence& evidence) {
@@ -175,18 +190,17 @@ Verdict judge_paths(const Paths& setup, const Evidence& evidence) {
     compare_ensembles(tests, setup, evidence, compared);
   }
   verdict.checks.push_back(check_moments(setup, evidence.outputs, done));
-  if (evidence.expected == nullptr && verdict.checks.back().passed)
-    add_warnings(verdict.checks.back(), doubts_of(setup, evidence, done));
 
   if (setup.scan.empty()) {
-    const auto [drift, diffusion] = transport_of(setup, evidence.outputs, done);
+    const auto [drift, diffusion, bias] = transport_of(setup, evidence.outputs, done);
     test_known(tests, setup, evidence.known, "drift", drift);
     verdict.observables = {{"drift", spins::observed(drift)},
                            {"diffusion", spins::observed(diffusion)}};
     for (int k = 0; k < setup.system.variables; ++k) {
       const Numbers values = pick(setup, evidence.outputs.at("final"), k, done);
       verdict.observables["mean_" + setup.variables[k]] = spins::observed(mean_of(values));
-      verdict.observables["variance_" + setup.variables[k]] = spins::observed(variance_of(values));
+      verdict.observables["variance_" + setup.variables[k]] =
+          spins::observed(variance_of_any(values));
     }
   }
   std::ranges::move(tests.checks(), std::back_inserter(verdict.checks));

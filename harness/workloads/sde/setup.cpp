@@ -22,6 +22,9 @@ constexpr double usual_dt = 0.01;
 constexpr double longest_usual_dt = 0.125;
 // The least that a step of one variable costs.
 constexpr double step_flops = 4;
+constexpr int64_t lengthening = 4;
+constexpr double noticed_bias = 0.01;
+constexpr double runs_per_false_doubt = 1e4;
 
 }  // namespace
 
@@ -58,10 +61,13 @@ std::vector<Parameter> parameters() {
        text_parameter("scan", "NAME:LOW:HIGH:COUNT, or several of those with commas between"),
        integer_parameter("paths", "4096", 1, max_paths, "Or oscillators, at each point of a scan"),
        real_parameter("dt", "", 1e-30, large,
-                      "Unset: 0.01, or with a drive a hundredth of its period, up to 0.125"),
-       integer_parameter("steps", "2000", 1, 1e10, "In all"),
-       integer_parameter("warmup", "", 0, 1e10,
-                         "Steps left out of the means. Unset: a tenth, or for `kuramoto` half"),
+                      "Unset: 0.01, or with a drive a hundredth of its period, up to 0.125; or "
+                      "less if that shows a bias"),
+       integer_parameter("steps", "2000", 1, 1e10,
+                         "In all. Unset: more, until the means are stationary"),
+       integer_parameter(
+           "warmup", "", 0, 1e10,
+           "Steps left out of the means. Unset: a tenth, or for `kuramoto` half; or more"),
        integer_parameter("frames", "10", 1, 100000,
                          "Times at which moments or a histogram are taken"),
        integer_parameter("bins", "64", 1, 4096, "Of the histogram of `kuramoto`"),
@@ -87,6 +93,12 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed)
                  "frames", "method", "dtype", "generator", "margin"} {
   if (static_cast<double>(ensemble.count()) > max_paths)
     throw InputError("paths, times the points of scan, is more than 2^32");
+  for (const char* name : {"dt", "steps", "warmup"}) {
+    if (parameters.given(name)) given.insert(name);
+  }
+  if (parameters.has("warmup") && parameters.integer("warmup") >= ensemble.steps)
+    parameters.choose("steps", lengthening * parameters.integer("warmup"));
+  ensemble.steps = parameters.integer("steps");
   if (!parameters.has("warmup"))
     parameters.resolve("warmup", ensemble.steps / (model == "kuramoto" ? 2 : 10));
   ensemble.warmup = parameters.integer("warmup");
@@ -149,6 +161,12 @@ void Setup::fix_constants(Parameters& parameters, const std::vector<std::string>
   }
 }
 
+void Setup::double_dt() {
+  const int64_t steps = ensemble.steps / 2;
+  dt *= static_cast<double>(ensemble.steps) / static_cast<double>(steps);
+  ensemble = {ensemble.members, ensemble.paths, steps, ensemble.warmup / 2, 1, ensemble.probe / 2};
+}
+
 Work Setup::work() const {
   const double steps = static_cast<double>(ensemble.count()) * static_cast<double>(ensemble.steps);
   return {steps, "steps/s", {{is_single() ? resource::fp32 : resource::fp64, step_flops * steps}}};
@@ -182,6 +200,40 @@ Array Setup::make_draws() const {
     ++which;
   }
   return draws;
+}
+
+Doubt doubt_length(const Setup& setup, const std::string& cause) {
+  const sde::Ensemble& ensemble = setup.ensemble;
+  Doubt doubt{cause + "; raise steps",
+              "steps",
+              {{"steps", fmt::to_string(lengthening * ensemble.steps)}},
+              lengthening};
+  if (!setup.given.contains("warmup"))
+    doubt.remedy.push_back(
+        {"warmup", fmt::to_string(std::max(ensemble.steps, lengthening * ensemble.warmup))});
+  return doubt;
+}
+
+Doubt doubt_warmup(const Setup& setup, const std::string& cause) {
+  const int64_t half = setup.ensemble.steps / 2;
+  if (setup.given.contains("warmup")) return {cause + "; raise warmup", "warmup"};
+  if (setup.given.contains("steps") && setup.ensemble.warmup < half)
+    return {cause + "; raise warmup", "warmup", {{"warmup", fmt::to_string(half)}}};
+  return doubt_length(setup, cause);
+}
+
+Doubt doubt_dt(const Setup& setup, const std::string& cause) {
+  return {cause + "; lower dt, and raise steps to match",
+          "dt",
+          {{"dt", fmt::to_string(setup.dt / 2)},
+           {"steps", fmt::to_string(2 * setup.ensemble.steps)},
+           {"warmup", fmt::to_string(2 * setup.ensemble.warmup)}},
+          2};
+}
+
+bool is_biased(const Setup& setup, const Estimate& fine, const Estimate& coarse, double size) {
+  return std::abs(fine.value - coarse.value) > noticed_bias * size &&
+         differ(fine, coarse, runs_per_false_doubt * static_cast<double>(setup.ensemble.members));
 }
 
 void test_known(StatisticalTests& tests, const Setup& setup, const Arrays& known,

@@ -24,6 +24,9 @@ struct Setup {
   // (draws, members, paths). Every member has the same uniform numbers.
   Array make_draws() const;
 
+  // The same stretch of time in half as many steps.
+  void double_dt();
+
   Work work() const;
   bool is_single() const { return dtype == DType::f32; }
   double measured_time() const {
@@ -38,7 +41,8 @@ struct Setup {
   double dt = 0;
   std::uint64_t seed;
   std::optional<double> margin;
-  Array constants{{}};  // (members, dynamic names)
+  Array constants{{}};          // (members, dynamic names)
+  std::set<std::string> given;  // Of dt, steps and warmup, those that the user set.
   // The parameters that this model has read. Any other that was given is refused.
   std::set<std::string> understood;
 
@@ -52,6 +56,13 @@ struct Setup {
   jit::Program draw_program_;
   Array all_constants_{{}};
 };
+
+// The remedies for a run that has not settled, and for one whose dt is too long.
+Doubt doubt_length(const Setup& setup, const std::string& cause);
+Doubt doubt_warmup(const Setup& setup, const std::string& cause);
+Doubt doubt_dt(const Setup& setup, const std::string& cause);
+// Whether the run at twice the step shows a bias that matters, in a result of this size.
+bool is_biased(const Setup& setup, const Estimate& fine, const Estimate& coarse, double size);
 
 // Against an entry of answers.json, whose `bias` is that of the case's dt and length.
 void test_known(StatisticalTests& tests, const Setup& setup, const Arrays& known,

@@ -15,8 +15,11 @@ using Numbers = std::vector<double>;
 
 constexpr int64_t trial_paths = 64;
 constexpr int64_t precision_steps = 8;
+// Past this, FP32 rounds t by a tenth of a step.
+constexpr int64_t most_steps_of_single_time = 1 << 21;
 // Shares of the distance moved.
 constexpr double noticed_error = 0.05;
+constexpr double least_noticed_error = 0.002;
 constexpr double period_error = 1e-3;
 
 // Each path is a member, so that it keeps its own constants.
@@ -96,34 +99,47 @@ void require_periodic(const Paths& setup, const Arrays& inputs) {
   }
 }
 
-std::vector<std::string> doubts_of(const Paths& setup, const Evidence& evidence,
-                                   std::span<const int64_t> paths) {
-  std::vector<std::string> doubts;
-  const Trial first(setup, evidence.inputs, paths, evidence.inputs.at("start"));
-  Trial last(setup, evidence.inputs, paths, evidence.outputs.at("final"));
+std::vector<Doubt> try_steps(const Paths& setup, const Specimen& specimen) {
+  std::vector<Doubt> doubts;
+  const std::vector<int64_t> paths = paths_of(specimen.units);
+  const Trial first(setup, specimen.inputs, paths, specimen.inputs.at("start"));
+  Trial last(setup, specimen.inputs, paths, specimen.outputs.at("final"));
   // A path at rest moves by next to nothing, so its mean step over the run is a floor.
   Numbers mean_steps(first.start.size());
   std::ranges::transform(last.start, first.start, mean_steps.begin(), [&](double to, double from) {
     return (to - from) / static_cast<double>(setup.ensemble.steps);
   });
 
-  if (setup.is_single()) {
-    Trial single = first;
+  const auto doubt_dtype = [&](const std::string& lost) {
+    doubts.push_back({fmt::format("FP32 loses {}; set dtype=f64, or use units near 1", lost),
+                      "dtype",
+                      {{"dtype", "f64"}},
+                      2});
+  };
+  for (const Trial* trial : {&first, &std::as_const(last)}) {
+    if (!setup.is_single() || !doubts.empty()) break;
+    Trial single = *trial;
     single.system = setup.system;
-    if (const auto k = first_apart(single.moves(precision_steps), first.moves(precision_steps),
-                                   noticed_error, mean_steps)) {
-      doubts.push_back(fmt::format(
-          "FP32 loses the motion of {}; set dtype=f64, or use units near 1", setup.variables[*k]));
-    }
+    if (const auto k = first_apart(single.moves(precision_steps), trial->moves(precision_steps),
+                                   noticed_error, mean_steps))
+      doubt_dtype("the motion of " + setup.variables[*k]);
   }
+  if (setup.is_single() && setup.system.uses_time() &&
+      setup.ensemble.steps > most_steps_of_single_time)
+    doubt_dtype("the digits of t");
 
   last.system.noise.code = {jit::Instruction{}};
   std::ranges::fill(last.system.noise.results, 0);
   const Numbers whole = last.moves(1);
   last.system.dt /= 2;
-  if (const auto k = first_apart(whole, last.moves(2), noticed_error, mean_steps)) {
-    doubts.push_back(fmt::format("halving dt changes a step of {} by over {:g}%; lower dt",
-                                 setup.variables[*k], 100 * noticed_error));
+  // A step's relative error is about that of the means, so an unset dt keeps it under their noise.
+  const double noise = 0.3 / std::sqrt(static_cast<double>(setup.ensemble.paths));
+  const double share = setup.given.contains("dt") || setup.given.contains("steps")
+                           ? noticed_error
+                           : std::clamp(noise, least_noticed_error, noticed_error);
+  if (const auto k = first_apart(whole, last.moves(2), share, mean_steps)) {
+    doubts.push_back(doubt_dt(setup, fmt::format("halving dt changes a step of {} by over {:.2g}%",
+                                                 setup.variables[*k], 100 * share)));
   }
   return doubts;
 }

@@ -20,6 +20,7 @@ Workload sde_workload() {
       .outputs = {{"final", "(variables, [points,] paths), not wrapped"},
                   {"early", "The same after 8 steps"},
                   {"settled", "The first variable after the warm-up"},
+                  {"probed", "The same, about an eighth of the measured steps later"},
                   {"moments",
                    "([points,] frames + 1, variables, 2): means and variances. Also moments.csv"},
                   {"phases", "For kuramoto, in place of those: the last, from -pi to pi"},

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "harness/agreement/warnings.hpp"
 #include "harness/workloads/spin/setup.hpp"
 #include "reference/spin/serial.hpp"
 
@@ -16,12 +17,8 @@ constexpr double step_roundings = 16;
 constexpr double radian_roundings = 32;
 // The Lie-Trotter product is wrong by less than |A|^3 / 2^48.
 constexpr double trotter_error = 0x1p-48;
-constexpr double noticed_step_error = 1e-4;
 // In a step. Past it, both grids may sample a turning field at the same phases.
 constexpr double aliasing_angle = 3;
-// Past this, a run at half the step would cost more than a user expects of a check.
-constexpr int64_t max_studied_steps = 1 << 24;
-constexpr int64_t studied_members = 3;
 // A port's own method may be this many times less accurate than the case's.
 constexpr double port_allowance = 10;
 constexpr double widest_port_limit = 0.1;
@@ -56,58 +53,39 @@ void Judge::study(const Evidence& evidence) {
   const spin::Inputs inputs = inputs_of(views_of(evidence.inputs));
   const Units& units = evidence.units;
   for (int64_t i = 0; i < units.size(); ++i) {
-    const auto [action, cubes, fault] = reference::survey_field(model, inputs, units[i]);
+    const auto [strides, action, cubes, fault] = reference::survey_field(model, inputs, units[i]);
     if (fault) {
       throw InputError(fmt::format("{} is not finite, or too large, at t = {:g}",
                                    coefficient_names[fault->coefficient], fault->time));
     }
     action_ = std::max(action_, action);
     cubes_ = std::max(cubes_, cubes);
-  }
-  if (model.steps() <= max_studied_steps || setup_.tolerance) estimate_step_error(evidence);
-}
-
-void Judge::estimate_step_error(const Evidence& evidence) {
-  const spin::Model& model = setup_.model;
-  const spin::Inputs inputs = inputs_of(views_of(evidence.inputs));
-  const Units& units = evidence.units;
-  spin::Model finer = model;
-  finer.step /= 2;
-  finer.interval_steps *= 2;
-  const Array& coarse =
-      (evidence.expected != nullptr ? *evidence.expected : evidence.outputs).at("final_state");
-  const Array states(coarse.spec());
-  const double order_factor = model.method == spin::Method::cf4 ? 16.0 / 15 : 4.0 / 3;
-  step_error_ = 0;
-  const int64_t count = std::min(units.size(), studied_members);
-  for (int64_t i = 0; i < count; ++i) {
-    const int64_t member = units[i * (units.size() - 1) / std::max<int64_t>(1, count - 1)];
-    reference::evolve_spin(finer, inputs, member, {states.values<Complex>().data()});
-    for (int64_t k = member * model.levels; k < (member + 1) * model.levels; ++k)
-      step_error_ = std::max(*step_error_, order_factor * std::abs(states.at(k) - coarse.at(k)));
+    strides_ = std::max(strides_, strides);
   }
 }
 
-std::string Judge::doubt() const {
-  if (!step_error_) return "warning: past 2^24 steps, step is checked only if tolerance is set";
-  if (*step_error_ > noticed_step_error && !setup_.tolerance)
-    return fmt::format("warning: halving step moves the final state by {:.1g}; lower step",
-                       *step_error_);
-  const double angle = action_ / static_cast<double>(setup_.model.steps());
-  if (angle < aliasing_angle) return "";
-  return fmt::format(
-      "warning: the spin turns by {:.2g} radians in a step, so step_error may miss "
-      "a fast field; lower step",
-      angle);
+// A port need not split its steps at the field's edges.
+double Judge::error_of_a_port(const Evidence& evidence) const {
+  spin::Model unsplit = setup_.model;
+  unsplit.edges = {};
+  const Array& ours = evidence.expected->at("final_state");
+  const Array states(ours.spec());
+  const auto error_beside = [&](const spin::Model& other) {
+    for (int64_t i = 0; i < evidence.units.size(); ++i)
+      reference::evolve_spin(other, inputs_of(views_of(evidence.inputs)), evidence.units[i],
+                             {states.values<Complex>().data()});
+    return step_error_of(setup_.model, ours, states, evidence.units);
+  };
+  return std::max(error_beside(setup_.model.halved()),
+                  setup_.model.edges.places.empty() ? 0 : error_beside(unsplit));
 }
 
 double Judge::rounding_limit(double roundoff) const {
-  return roundoff * (step_roundings * static_cast<double>(setup_.model.steps() + 4) +
-                     radian_roundings * action_);
+  return roundoff *
+         (step_roundings * static_cast<double>(strides_ + 4) + radian_roundings * action_);
 }
 
 void Judge::observe(const Array& final_state, Verdict& verdict) const {
-  if (step_error_) verdict.observables["step_error"] = {step_error_};
   if (!setup_.sweep.empty()) return;
   const Array state = final_state.converted(DType::c128);
   const auto [x, y, z] = projections_of(state.values<Complex>());
@@ -137,10 +115,11 @@ Verdict Judge::ours(const Evidence& evidence) {
   verdict.checks.push_back(check_lengths(has_all ? final_state : part(final_state),
                                          setup_.model.levels,
                                          {2 * tolerance.relative, 1, "twice " + tolerance.reason}));
-  if (verdict.checks.back().passed) verdict.checks.back().detail = doubt();
-  if (setup_.tolerance) {
-    verdict.checks.push_back(check_bound("step_error", Against::oracle, *step_error_,
-                                         {*setup_.tolerance, 1, "as asked"}, "step is too long"));
+  if (const double angle = action_ / static_cast<double>(strides_); angle >= aliasing_angle) {
+    add_warnings(verdict.checks.back(),
+                 {fmt::format("the spin turns by {:.2g} radians in a step, so step_error may miss "
+                              "a fast field; lower step",
+                              angle)});
   }
   if (evidence.known.contains("final_state")) {
     const Array& parts = evidence.known.at("final_state");
@@ -155,13 +134,13 @@ Verdict Judge::ours(const Evidence& evidence) {
 
 Verdict Judge::port(const Evidence& evidence, double roundoff) {
   study(evidence);
-  if (!step_error_) estimate_step_error(evidence);
+  if (!port_error_) port_error_ = error_of_a_port(evidence);
   // In a short type, a bound that is linear in the steps would pass anything.
   const double steps = static_cast<double>(setup_.model.steps());
   const double rounding = std::max(rounding_limit(roundoff_of(DType::f64)),
                                    roundoff * (step_roundings * std::sqrt(steps) + action_));
   const Tolerance tolerance{
-      setup_.tolerance.value_or(rounding + port_allowance * *step_error_), 1,
+      setup_.tolerance.value_or(rounding + port_allowance * *port_error_), 1,
       setup_.tolerance ? "as asked"
                        : "rounding, and ten times the reference's step_error; see tolerance"};
   if (!setup_.tolerance && tolerance.relative > widest_port_limit) {
@@ -174,7 +153,6 @@ Verdict Judge::port(const Evidence& evidence, double roundoff) {
   Verdict verdict{{check_close("final_state", Against::reference, final_state,
                                evidence.expected->at("final_state"), tolerance)}};
   observe(final_state, verdict);
-  verdict.observables.erase("step_error");
   return verdict;
 }
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "reference/spin/edges.hpp"
+
 namespace reprise::harness::precessing {
 namespace {
 
@@ -33,6 +35,22 @@ void set_benchmark(Parameters& parameters) {
     parameters.suggest(name, value);
 }
 
+// The stretches between samples that the densest waveform has within the run.
+double most_samples(const Setup& setup, const Parameters& parameters) {
+  const double from = parameters.real("start_time");
+  const double blur = parameters.real("duration") * (1 - slack);
+  const double to = from + parameters.real("duration");
+  int64_t most = 0;
+  for (auto first = setup.pieces.begin(); const int64_t end : setup.model.waveform_ends) {
+    const auto past = setup.pieces.begin() + end;
+    most = std::max<int64_t>(most, 1 + std::count_if(first, past, [&](const spin::Piece& piece) {
+                                     return piece.start > from + blur && piece.start < to - blur;
+                                   }));
+    first = past;
+  }
+  return static_cast<double>(most);
+}
+
 }  // namespace
 
 std::vector<Parameter> parameters() {
@@ -55,7 +73,9 @@ std::vector<Parameter> parameters() {
        text_parameter("state", "The amplitudes at the start, from m = +j down. Unset: m = +j"),
        real_parameter("start_time", "0", -1e100, 1e100, "In seconds"),
        real_parameter("duration", "1e-3", 1e-100, 1e100, "In seconds"),
-       real_parameter("step", "", 1e-100, 1e100, "The longest fine step. Unset: duration / 10000"),
+       real_parameter("step", "", 1e-100, 1e100,
+                      "The longest fine step. Unset: duration / 10000, or less to follow a "
+                      "waveform or reach the tolerance"),
        real_parameter("output_step", "", 1e-100, 1e100,
                       "The longest time between states. Unset: 5 steps, or for 2^20 states"),
        {.name = "keep",
@@ -84,8 +104,8 @@ Setup::Setup(Parameters& parameters)
       static_cast<spin::Method>(index_of_name("method", parameters.text("method"), methods));
   model.is_rotating = parameters.text("frame") == "rotating";
   model.uses_lie_trotter = exponential == "lie-trotter";
-  plan_steps(parameters);
   read_field(parameters);
+  plan_steps(parameters);
   read_start(parameters);
   if (model.terms() > 3 && model.levels == 2)
     throw InputError("spin-1/2 has only wx, wy and wz; the other coefficients need spin=1");
@@ -98,6 +118,10 @@ Setup::Setup(Parameters& parameters)
 
 void Setup::plan_steps(Parameters& parameters) {
   const double duration = parameters.real("duration");
+  is_step_given = parameters.given("step");
+  is_output_step_given = parameters.given("output_step");
+  if (const double samples = most_samples(*this, parameters); samples > usual_steps)
+    parameters.choose("step", duration / samples);
   const double step = parameters.has("step") ? parameters.real("step") : duration / usual_steps;
   const double steps = std::ceil(duration / step * slack);
   double intervals = std::min(std::ceil(steps / usual_interval_steps), usual_max_intervals);
@@ -199,12 +223,17 @@ Specs Setup::input_specs() const {
   return specs;
 }
 
-Arrays Setup::make_inputs() const {
+Arrays Setup::make_inputs() {
   const std::map<std::string, const void*> sources{
       {"start", start.data()}, {"constants", constants.data()}, {"pieces", pieces.data()}};
   Arrays inputs;
   for (const auto& [name, spec] : input_specs())
     inputs.emplace(name, Array::copy_of({spec, const_cast<void*>(sources.at(name))}));
+  if (model.edges.ends.empty()) {
+    spin::FoundEdges found = spin::find_edges(model, inputs_of(views_of(inputs)), sweep.members());
+    model.edges = std::move(found.edges);
+    has_all_edges = found.are_all;
+  }
   return inputs;
 }
 

@@ -17,7 +17,8 @@ struct Setup {
   explicit Setup(Parameters& parameters);
 
   Specs input_specs() const;
-  Arrays make_inputs() const;
+  // Also finds the field's edges.
+  Arrays make_inputs();
   Specs output_specs() const;
   // Unless `exponential` is set, the paper's implementations use the paper's.
   spin::Model model_for(const Implementation& implementation) const;
@@ -30,6 +31,9 @@ struct Setup {
   std::string exponential;
   std::string keep;
   std::optional<double> tolerance;
+  bool is_step_given = false;
+  bool is_output_step_given = false;
+  bool has_all_edges = true;
 
  private:
   void read_field(Parameters& parameters);
@@ -44,6 +48,13 @@ spin::Outputs outputs_of(const Views& outputs);
 std::vector<spin::Piece> read_waveform(const std::string& path, bool is_coefficient,
                                        const Parameters& parameters);
 
+// The largest error of these members' final states, by those of a run at half the step.
+double step_error_of(const spin::Model& model, const Array& coarse, const Array& fine,
+                     const Units& members);
+
+using SpinVariant = std::function<std::unique_ptr<Problem>(const Setup& setup)>;
+Review review_step(const Setup& setup, const Specimen& specimen, const SpinVariant& problem_of);
+
 class Judge {
  public:
   explicit Judge(const Setup& setup) : setup_(setup) {}
@@ -53,8 +64,7 @@ class Judge {
 
  private:
   void study(const Evidence& evidence);
-  void estimate_step_error(const Evidence& evidence);
-  std::string doubt() const;
+  double error_of_a_port(const Evidence& evidence) const;
   double rounding_limit(double roundoff) const;
   void observe(const Array& final_state, Verdict& verdict) const;
 
@@ -62,7 +72,8 @@ class Judge {
   // Of the members that are judged, from the reference's run.
   double action_ = 0;
   double cubes_ = 0;
-  std::optional<double> step_error_;
+  std::int64_t strides_ = 0;
+  std::optional<double> port_error_;
   bool is_studied_ = false;
 };
 

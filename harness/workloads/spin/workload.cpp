@@ -25,7 +25,7 @@ void run_serially(const spin::Model& model, const Bindings& bindings, const Prog
 
 class Evolution : public Problem {
  public:
-  explicit Evolution(Parameters& parameters) : setup_(parameters) {}
+  explicit Evolution(Setup setup) : setup_(std::move(setup)) {}
 
   Specs input_specs() const override { return setup_.input_specs(); }
   Arrays make_inputs() override { return setup_.make_inputs(); }
@@ -57,6 +57,10 @@ class Evolution : public Problem {
   }
 
   Verdict judge(const Evidence& evidence) const override { return judge_.ours(evidence); }
+  Review review(const Specimen& specimen) override {
+    return review_step(setup_, specimen,
+                       [](const Setup& variant) { return std::make_unique<Evolution>(variant); });
+  }
 
   std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
                                             const Arrays& outputs) const override {
@@ -96,7 +100,8 @@ Workload spin_workload() {
                   {"times.npy, projections.npy", "Each state's time, and its <Jx>, <Jy> and <Jz>"},
                   {"sweep.csv", "Each member's swept values and final projections"}},
       .observables = {{"jz", "<Jz> at the end; jx and jy likewise. Not in a sweep"},
-                      {"step_error", "Of the final state, estimated by halving the step"}},
+                      {"step_error",
+                       "The largest of any member's final state, estimated by halving the step"}},
       .implementations =
           {{"reference", Role::reference, Processor::cpu, false, "With the quickest exponential"},
            {"paper-serial", Role::reference, Processor::cpu, false, "With the paper's exponential"},
@@ -108,7 +113,7 @@ Workload spin_workload() {
                 "A thread for each interval, the paper's exponential, and states on the host"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t /*seed*/) {
-            return std::make_unique<precessing::Evolution>(parameters);
+            return std::make_unique<precessing::Evolution>(precessing::Setup(parameters));
           },
       .porting = {.outputs = {{"final_state", "After exactly `duration`, by any method"}}},
       .also_shown = {"step_error"}};

@@ -41,12 +41,13 @@ void write_terms_and_gates(const Setup& setup, const Arrays& inputs) {
 // Every bond has dimension 1.
 template <class T>
 void write_product_state(const Setup& setup, const Arrays& inputs) {
-  const std::vector<double> amplitudes = setup.start_amplitudes();
+  std::vector<double> amplitudes;
   const std::span<T> tensors = inputs.at("tensors").values<T>();
   const std::int64_t sites = setup.sets() * setup.sites();
   const std::int64_t size = std::ssize(tensors) / sites;
   const std::int64_t state_stride = setup.square ? size / setup.d : setup.chi;
   for (std::int64_t site = 0; site < sites; ++site) {
+    if (site % setup.sites() == 0) amplitudes = setup.start_amplitudes(site / setup.sites());
     for (int s = 0; s < setup.d; ++s)
       tensors[site * size + s * state_stride] = amplitudes[site % setup.sites() * setup.d + s];
   }

@@ -6,6 +6,7 @@
 
 #include "harness/support/host.hpp"
 #include "harness/workloads/tebd/setup.hpp"
+#include "reference/tebd/chain.hpp"
 #include "reference/tebd/exact.hpp"
 #include "reference/tebd/peps.hpp"
 
@@ -21,7 +22,6 @@ constexpr double per_weight = 4;
 constexpr double weak_limit = 1e-3;
 // How much work an oracle may be, in amplitudes updated.
 constexpr double oracle_budget = 3e8;
-constexpr int max_oracle_sites = 1024;
 
 // In the order of tebd::Reading.
 const std::array<std::string, 4> columns{"energy", "staggered_sz", "entropy", "discarded_weight"};
@@ -38,16 +38,15 @@ class Judge {
   Judge(const Setup& setup, const Evidence& evidence)
       : setup_(setup),
         evidence_(evidence),
-        history_(history_of(setup, evidence.inputs, evidence.outputs)) {
-    for (const tebd::Terms& terms : setup.terms)
-      energy_scale_ = std::max(energy_scale_, tebd::strength(terms[0]) * setup.bonds());
-  }
+        history_(history_of(setup, evidence.inputs, evidence.outputs)) {}
 
   Verdict verdict() {
     for (int column = 0; column < 4; ++column)
       verdict_.observables[columns[column]] = {last(0, column)};
     if (setup_.square) verdict_.observables["energy_per_site"] = {last(0, 0) / setup_.sites()};
     check_weights();
+    if (verdict_.checks.front().passed)
+      verdict_.observables["entropy"] = {final_entropy(setup_, history_, evidence_.outputs, 0)};
     if (evidence_.expected != nullptr) compare_with_reference();
     if (evidence_.known.contains("energy")) {
       add(check_close("known energy", Against::oracle, Array::of<double>({}, {last(0, 0)}),
@@ -145,13 +144,6 @@ class Judge {
     return setup_.model == "xxz" && setup_.couplings[set] == jz;
   }
 
-  std::optional<double> ground_energy(std::int64_t set) const {
-    if (setup_.real_time || setup_.lx > max_oracle_sites) return std::nullopt;
-    if (setup_.model == "ising") return tebd::ising_ground_energy(setup_.lx, setup_.couplings[set]);
-    if (is_xxz(set, 1) && setup_.lx % 2 == 0) return tebd::heisenberg_ground_energy(setup_.lx);
-    return std::nullopt;
-  }
-
   std::optional<tebd::Reading> untruncated(std::int64_t set, double noise = 0) const {
     std::vector<tebd::Stage> stages = setup_.schedule.stages();
     stages.front().steps += setup_.head_start;
@@ -162,7 +154,7 @@ class Judge {
       return tebd::evolve_free_fermions(setup_.lx, stages);
     }
     if (gates * (std::pow(setup_.d, setup_.lx) + 1000) > oracle_budget / 4) return std::nullopt;
-    return tebd::evolve_state_vector(setup_.terms[set], setup_.start_amplitudes(), setup_.lx,
+    return tebd::evolve_state_vector(setup_.terms[set], setup_.start_amplitudes(set), setup_.lx,
                                      stages, setup_.real_time, noise);
   }
 
@@ -173,7 +165,7 @@ class Judge {
   // The XXZ model conserves Sz. If another sector lies lower, imaginary time can grow it from
   // rounding errors, and the result is then not this start's evolution.
   void check_conservation() {
-    if (setup_.model != "xxz" || setup_.start == "plus") return;
+    if (setup_.model != "xxz" || setup_.start == "plus" || setup_.start == "random") return;
     const auto spins = evidence_.outputs.at("spins").values<double>();
     const std::int64_t last_row = 2 * (setup_.schedule.rows() - 1) * setup_.sets() * setup_.lx;
     const Array totals({DType::f64, {setup_.sets()}});
@@ -199,7 +191,7 @@ class Judge {
 
   void consult_oracles(std::int64_t set) {
     const std::string suffix = setup_.sets() > 1 ? fmt::format(" of set {}", set) : "";
-    if (const auto ground = ground_energy(set)) {
+    if (const auto ground = setup_.ground_energy(set)) {
       const double excess = last(set, 0) - *ground;
       if (set == 0) verdict_.observables["energy_above_ground"] = {excess};
       add(check_bound(
@@ -233,7 +225,7 @@ class Judge {
   const Setup& setup_;
   const Evidence& evidence_;
   Array history_;
-  double energy_scale_ = 0;
+  double energy_scale_ = setup_.strength() * setup_.bonds();
   Verdict verdict_;
 };
 
@@ -253,6 +245,15 @@ Array history_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs
         square_of(setup, views, i / setup.sets()), terms, i % setup.sets(), setup.boundary_chi);
   });
   return history;
+}
+
+double final_entropy(const Setup& setup, const Array& history, const Arrays& outputs,
+                     std::int64_t set) {
+  if (setup.square || setup.real_time)
+    return history.at(((setup.schedule.rows() - 1) * setup.sets() + set) * 4 + 2).real();
+  return setup.with_scalar([&]<class T>(T) {
+    return reference::middle_entropy(chain_of<T>(setup, views_of(outputs)), set);
+  });
 }
 
 Arrays gauge_free_history(const Setup& setup, const Arrays& inputs, const Arrays& outputs) {

@@ -1,4 +1,5 @@
-adapter_sources += files('evolver.cpp', 'inputs.cpp', 'judge.cpp', 'setup.cpp', 'workload.cpp')
+adapter_sources += files('evolver.cpp', 'inputs.cpp', 'judge.cpp', 'review.cpp', 'setup.cpp',
+                         'workload.cpp')
 if have_cuda
   adapter_sources += files('gpu_engine.cpp')
 endif

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <sstream>
 
 #include "harness/arrays/array_file.hpp"
 #include "harness/support/errors.hpp"
+#include "reference/support/splitmix.hpp"
 #include "reference/svd/batch.hpp"
+#include "reference/tebd/exact.hpp"
 #include "reference/tebd/peps.hpp"
 
 namespace reprise::harness::evolution {
@@ -20,9 +23,12 @@ constexpr int max_square_chi = 8;
 constexpr std::size_t max_stages = 32;
 // exp(-dt h) would span more than FP64 can resolve.
 constexpr double max_gate_exponent = 16;
+constexpr double shortest_usual_step = 0.01;
 
-const Parameter dt_parameter = real_parameter("dt", "0.05", 1e-12, 100, "The time step");
-const Parameter steps_parameter = integer_parameter("steps", "20", 1, max_steps, "How many steps");
+const Parameter dt_parameter =
+    real_parameter("dt", "0.05", 1e-12, 100, "The time step. Unset: it follows the couplings");
+const Parameter steps_parameter = integer_parameter(
+    "steps", "20", 1, max_steps, "How many steps. Unset: in imaginary time, until it converges");
 
 std::vector<tebd::Stage> parse_stages(std::string text) {
   const std::string typed = text;
@@ -154,6 +160,22 @@ void fit_chain(Parameters& parameters, Setup& setup) {
   }
 }
 
+// Imaginary time keeps the total Sz, so it must start in the ground state's sector.
+void aim_at_ground_state(Parameters& parameters, Setup& setup) {
+  int ferromagnets = 0;
+  for (std::int64_t set = 0; set < setup.sets(); ++set)
+    ferromagnets += setup.is_ferromagnet(set) ? 1 : 0;
+  if (ferromagnets > 0) parameters.choose("start", ferromagnets == setup.sets() ? "up" : "auto");
+  setup.start = parameters.text("start");
+
+  if (parameters.has("schedule") || setup.strength() == 0) return;
+  double dt = parameters.real("dt");
+  while (dt * setup.strength() > longest_usual_step) dt /= 2;
+  while (dt * setup.strength() < shortest_usual_step && 2 * dt < dt_parameter.max) dt *= 2;
+  parameters.choose("dt", dt);
+  setup.schedule = read_schedule(parameters);
+}
+
 }  // namespace
 
 std::vector<Parameter> parameters() {
@@ -176,8 +198,9 @@ std::vector<Parameter> parameters() {
           .also("points"),
       real_parameter("sweep_to", "", -1e6, 1e6,
                      "The last set's jz or g; the others are evenly spaced"),
-      choice_parameter("start", {"neel", "up", "domain-wall", "plus"},
-                       "The product state to start from; plus is the even superposition"),
+      choice_parameter("start", {"neel", "up", "domain-wall", "plus", "random", "auto"},
+                       "The product state to start from; plus is the even superposition. Unset: in "
+                       "imaginary time, one that can reach the ground state"),
       choice_parameter("evolution", {"imaginary", "real"}, "The kind of time"),
       dt_parameter,
       steps_parameter,
@@ -195,7 +218,7 @@ std::vector<Parameter> parameters() {
       integer_parameter(
           "chi", "", 1, 1e6,
           "The largest bond dimension: up to 1024 / d for a chain and 8 for a square. Unset: 32 "
-          "and 3"),
+          "and 3, or more if that drops too much"),
       real_parameter(
           "cutoff", "", 1e-14, 0.5,
           "Weights below this times the largest are dropped. Unset: 1e-12 for a chain, 1e-10 "
@@ -224,22 +247,53 @@ Setup::Setup(Parameters& parameters)
   if (real_time) dtype = DType::c128;
   read_model(parameters, *this);
   square ? fit_square(parameters, *this) : fit_chain(parameters, *this);
+  if (!real_time) aim_at_ground_state(parameters, *this);
+  if (parameters.has("schedule")) {
+    for (const char* name : {"dt", "steps"}) parameters.count_as_given(name);
+  }
+  for (const auto& [name, value] : parameters.values()) {
+    if (parameters.given(name)) given.insert(name);
+  }
 
   const double dt = std::ranges::max(schedule.stages(), {}, &tebd::Stage::dt).dt;
-  for (const tebd::Terms& set : terms) {
-    if (!real_time && dt * tebd::strength(set[0]) > max_gate_exponent) {
-      throw InputError(fmt::format("dt={} is too large: these couplings allow at most {:.3g}", dt,
-                                   max_gate_exponent / tebd::strength(set[0])));
-    }
+  if (!real_time && dt * strength() > max_gate_exponent) {
+    throw InputError(fmt::format("dt={} is too large: these couplings allow at most {:.3g}", dt,
+                                 max_gate_exponent / strength()));
   }
 }
 
-std::vector<double> Setup::start_amplitudes() const {
-  std::vector<double> amplitudes(sites() * d, start == "plus" ? 1 / std::sqrt(d) : 0);
-  for (int site = 0; site < sites() && start != "plus"; ++site) {
-    const bool is_down = start == "neel" ? (site % lx + site / lx) % 2 == 1
-                                         : start == "domain-wall" && site % lx >= lx / 2;
-    amplitudes[site * d + (is_down ? d - 1 : 0)] = 1;
+double Setup::strength() const {
+  double most = 0;
+  for (const tebd::Terms& set : terms) most = std::max(most, tebd::strength(set[0]));
+  return most;
+}
+
+std::optional<double> Setup::ground_energy(std::int64_t set) const {
+  if (real_time) return std::nullopt;
+  if (is_ferromagnet(set)) return couplings[set] * bonds() / 4;
+  if (square || lx > max_oracle_sites) return std::nullopt;
+  if (model == "ising") return tebd::ising_ground_energy(lx, couplings[set]);
+  if (model == "xxz" && couplings[set] == 1 && lx % 2 == 0)
+    return tebd::heisenberg_ground_energy(lx);
+  return std::nullopt;
+}
+
+std::string Setup::start_of(std::int64_t set) const {
+  return start != "auto" ? start : is_ferromagnet(set) ? "up" : "neel";
+}
+
+std::vector<double> Setup::start_amplitudes(std::int64_t set) const {
+  const std::string kind = start_of(set);
+  std::vector<double> amplitudes(sites() * d);
+  for (int site = 0; site < sites(); ++site) {
+    const std::span own = std::span(amplitudes).subspan(site * d, d);
+    const bool is_down = kind == "neel" ? (site % lx + site / lx) % 2 == 1
+                                        : kind == "domain-wall" && site % lx >= lx / 2;
+    own[is_down ? d - 1 : 0] = 1;
+    if (kind != "plus" && kind != "random") continue;
+    for (int s = 0; s < d; ++s) own[s] = kind == "plus" ? 1 : SplitMix(site).signed_uniform(s);
+    const double length = std::sqrt(std::inner_product(own.begin(), own.end(), own.begin(), 0.0));
+    for (double& amplitude : own) amplitude /= length;
   }
   return amplitudes;
 }

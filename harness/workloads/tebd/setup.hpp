@@ -12,6 +12,10 @@
 
 namespace reprise::harness::evolution {
 
+inline constexpr int max_oracle_sites = 1024;
+// Of dt times the size of a bond term. The Trotter error is then under about 1e-3.
+inline constexpr double longest_usual_step = 0.2;
+
 struct Setup {
   // Throws InputError.
   explicit Setup(Parameters& parameters);
@@ -31,7 +35,13 @@ struct Setup {
     return square ? schedule.square_layers(step) : schedule.chain_layers(step);
   }
   // Each site's d amplitudes in turn.
-  std::vector<double> start_amplitudes() const;
+  std::vector<double> start_amplitudes(std::int64_t set) const;
+  // What `auto` stands for.
+  std::string start_of(std::int64_t set) const;
+  bool is_ferromagnet(std::int64_t set) const { return model == "xxz" && couplings[set] < -1; }
+  // Of the largest bond term.
+  double strength() const;
+  std::optional<double> ground_energy(std::int64_t set) const;
 
   std::string model;
   std::string start;
@@ -48,6 +58,7 @@ struct Setup {
   std::vector<double> couplings;  // jz or g of each set; empty for the user's own term.
   std::vector<tebd::Terms> terms;
   DType dtype = DType::f64;
+  std::set<std::string> given;  // The parameters that the user set.
 };
 
 std::vector<Parameter> parameters();
@@ -79,9 +90,16 @@ const T* gates_of(const Views& inputs, const tebd::Layer& layer) {
 // (rows, sets) readings, each of four numbers. A PEPS is contracted here.
 Array history_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs);
 
+// Of the final state. In imaginary time a chain's is more exact than its history's.
+double final_entropy(const Setup& setup, const Array& history, const Arrays& outputs,
+                     std::int64_t set);
+
 // The columns of that which do not depend on how a program keeps its state.
 Arrays gauge_free_history(const Setup& setup, const Arrays& inputs, const Arrays& outputs);
 
+using EvolutionVariant = std::function<std::unique_ptr<Problem>(const Setup& setup)>;
+Review review_evolution(const Setup& setup, const Specimen& specimen,
+                        const EvolutionVariant& problem_of);
 Verdict judge_evolution(const Setup& setup, const Evidence& evidence);
 Verdict judge_ported_evolution(const Setup& setup, const Evidence& evidence,
                                std::optional<DType> precision);

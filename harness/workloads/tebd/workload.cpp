@@ -9,7 +9,7 @@ namespace {
 
 class Evolution : public Problem {
  public:
-  explicit Evolution(Parameters& parameters) : setup_(parameters), updates_(count_updates()) {}
+  explicit Evolution(Setup setup) : setup_(std::move(setup)), updates_(count_updates()) {}
 
   Specs input_specs() const override { return evolution::input_specs(setup_); }
   Arrays make_inputs() override { return evolution::make_inputs(setup_); }
@@ -18,6 +18,12 @@ class Evolution : public Problem {
   }
   Verdict judge(const Evidence& evidence) const override {
     return judge_evolution(setup_, evidence);
+  }
+
+  Review review(const Specimen& specimen) override {
+    return review_evolution(setup_, specimen, [](const Setup& variant) {
+      return std::make_unique<Evolution>(variant);
+    });
   }
 
   Specs port_outputs() const override {
@@ -52,7 +58,7 @@ class Evolution : public Problem {
 
   std::map<std::string, std::string> tables(const Arrays& inputs,
                                             const Arrays& outputs) const override {
-    const Array history = history_of(setup_, inputs, outputs);
+    const Array history = history_of(setup_, inputs, outputs).clone();
     const char* coupling = setup_.couplings.empty() ? "" : setup_.model == "ising" ? "g," : "jz,";
     std::string readings =
         fmt::format("set,{}time,energy,staggered_sz,entropy,discarded_weight\n", coupling);
@@ -67,6 +73,8 @@ class Evolution : public Problem {
         const std::string key =
             fmt::format("{},{:.12g}", label, start + setup_.schedule.time_of_row(row));
         const std::int64_t at = row * setup_.sets() + set;
+        if (row + 1 == setup_.schedule.rows())
+          history.values<double>()[4 * at + 2] = final_entropy(setup_, history, outputs, set);
         readings += fmt::format("{},{}\n", key,
                                 fmt::join(history.values<double>().subspan(4 * at, 4), ","));
         for (int site = 0; site < setup_.lx && !setup_.square; ++site) {
@@ -143,14 +151,15 @@ Workload tebd_workload() {
                            .summary = "The same on the paper's fused SVD"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t /*seed*/) {
-            return std::make_unique<evolution::Evolution>(parameters);
+            return std::make_unique<evolution::Evolution>(evolution::Setup(parameters));
           },
-      .porting = {
-          .outputs =
-              {{"energy",
-                "(rows, sets): at the start, after every measure_every steps, and at the end"},
-               {"staggered_sz", "The same"}},
-          .sizes = {"sets", "steps", "sites"}}};
+      .porting =
+          {.outputs =
+               {{"energy",
+                 "(rows, sets): at the start, after every measure_every steps, and at the end"},
+                {"staggered_sz", "The same"}},
+           .sizes = {"sets", "steps", "sites"}},
+      .also_shown = {"energy_above_ground", "entropy", "staggered_sz", "discarded_weight"}};
 }
 
 }  // namespace reprise::harness

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <ranges>
 
 #include "harness/render/chart.hpp"
 
@@ -63,7 +64,8 @@ std::vector<std::pair<std::string, double>> observables_at(const Setup& setup,
   return found;
 }
 
-std::map<std::string, std::string> scan_files(const Setup& setup, const Arrays& outputs) {
+std::map<std::string, std::string> scan_files(const Setup& setup, const Arrays& outputs,
+                                              const ScanErrors& errors) {
   const std::string scanned = setup.scans_field ? "field" : "temperature";
   std::string table = "temperature,field";
   std::vector<render::Chart> charts;
@@ -71,7 +73,14 @@ std::map<std::string, std::string> scan_files(const Setup& setup, const Arrays& 
     table += "," + name;
     charts.push_back({name, scanned, setup.log_spacing, {render::Curve{name}}, false});
   }
+  std::set<std::string> with_errors;
+  for (const auto& of_point : errors)
+    std::ranges::copy(std::views::keys(of_point), std::inserter(with_errors, with_errors.end()));
+  for (const std::string& name : with_errors) table += fmt::format(",{}_uncertainty", name);
   for (std::int64_t point = 0; point < std::ssize(setup.points); ++point) {
+    const auto error_of = [&](const std::string& name) {
+      return !errors.empty() && errors[point].contains(name) ? errors[point].at(name) : 0;
+    };
     const trg::Model& model = setup.runs[point];
     const double x = setup.scans_field ? model.field : model.temperature;
     table += fmt::format("\n{},{}", model.temperature, model.field);
@@ -80,9 +89,11 @@ std::map<std::string, std::string> scan_files(const Setup& setup, const Arrays& 
       table += fmt::format(",{}", value);
       auto& plotted = (chart++)->curves[0].points;
       if (!std::isfinite(value)) continue;
-      plotted.push_back(
-          {x, {value, value, value}, fmt::format("{} {:.8g}: {:.12g}", scanned, x, value)});
+      plotted.push_back({x,
+                         {value, value - error_of(name), value + error_of(name)},
+                         fmt::format("{} {:.8g}: {:.12g}", scanned, x, value)});
     }
+    for (const std::string& name : with_errors) table += fmt::format(",{:.3g}", error_of(name));
   }
   std::map<std::string, std::string> files{{"scan.csv", table + "\n"}};
   if (setup.points.size() > 1) files["scan.svg"] = render::charts_file(charts);

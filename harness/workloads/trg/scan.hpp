@@ -10,6 +10,9 @@
 
 namespace reprise::harness::coarsening {
 
+// For each point, by the observable's name. Empty if they were not estimated.
+using ScanErrors = std::vector<std::map<std::string, double>>;
+
 // The discarded weights of a run, each times its move's weight in ln Z/V, and the temperature.
 double truncation_error(const Setup& setup, const Arrays& outputs, std::int64_t run);
 
@@ -19,6 +22,7 @@ std::vector<std::pair<std::string, double>> observables_at(const Setup& setup,
                                                            std::int64_t point);
 
 // scan.csv, and for several points, scan.svg.
-std::map<std::string, std::string> scan_files(const Setup& setup, const Arrays& outputs);
+std::map<std::string, std::string> scan_files(const Setup& setup, const Arrays& outputs,
+                                              const ScanErrors& errors);
 
 }  // namespace reprise::harness::coarsening

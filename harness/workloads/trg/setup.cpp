@@ -15,6 +15,8 @@ using Kind = trg::Model::Kind;
 constexpr double min_temperature = 0.02;
 constexpr double max_temperature = 1e6;
 constexpr int max_bond = 10000;
+// An even one would keep a harmonic without its mirror image.
+constexpr std::int64_t usual_gxy_bond = 21;
 // Keeps every Boltzmann weight inside FP64's range.
 constexpr double max_field_over_temperature = 100;
 
@@ -170,7 +172,9 @@ std::vector<Parameter> parameters() {
       real_parameter("delta", "0.5", 0, 1,
                      "For gxy, the weight of cos(t - t'); the rest is on cos 2(t - t')"),
       real_parameter("nematic_field", "0", -1e6, 1e6, "For gxy, the field on cos 2t"),
-      integer_parameter("bond", "16", 1, max_bond, "The bond dimension D. Odd suits gxy")
+      integer_parameter("bond", "16", 1, max_bond,
+                        "The bond dimension D. Unset: 21 for gxy, which an odd one suits; and more "
+                        "if its error is large")
           .also("chi"),
       integer_parameter("iterations", "15", 0, 60,
                         "Each is two moves. The lattice's side is 2^(iterations + 1)"),
@@ -208,6 +212,9 @@ Setup::Setup(Parameters& parameters, std::uint64_t case_seed)
   require_model(parameters, "impurity", "custom");
   if (parameters.text("model") == "custom") files = open_tensors(parameters);
 
+  if (parameters.text("model") == "gxy") parameters.choose("bond", usual_gxy_bond);
+  schedule.bond = parameters.integer("bond");
+  is_bond_given = parameters.given("bond");
   runs = read_scan(parameters, read_model(parameters));
   points.resize(runs.size());
   add_derivatives(parameters, *this);
@@ -227,6 +234,28 @@ Setup::Setup(Parameters& parameters, std::uint64_t case_seed)
     if (strongest > 0) impurities = run.orders();
   }
   if (!parameters.boolean("impurities")) impurities = 0;
+}
+
+Setup Setup::with_bond(std::int64_t bond) const {
+  Setup other = *this;
+  other.schedule.bond = bond;
+  if (!custom()) other.schedule.first = {runs[0].leg(bond), runs[0].leg(bond)};
+  return other;
+}
+
+Setup Setup::with_double_steps() const {
+  Setup other = *this;
+  const auto widen = [&](std::optional<Neighbours>& near, double trg::Model::* varied) {
+    if (!near) return;
+    other.runs[near->below].*varied -= near->step;
+    other.runs[near->above].*varied += near->step;
+    near->step *= 2;
+  };
+  for (Point& point : other.points) {
+    widen(point.in_temperature, &trg::Model::temperature);
+    widen(point.in_field, &trg::Model::field);
+  }
+  return other;
 }
 
 std::optional<double> Setup::order_by_symmetry(std::int64_t run, int order) const {

@@ -41,6 +41,10 @@ struct Setup {
   // The mean of an order parameter, if symmetry fixes it.
   std::optional<double> order_by_symmetry(std::int64_t run, int order) const;
 
+  // The same points with another bond dimension, or with differences over twice the step.
+  Setup with_bond(std::int64_t bond) const;
+  Setup with_double_steps() const;
+
   Specs input_specs() const;
   Specs output_specs() const;
   Arrays make_inputs() const;
@@ -62,6 +66,7 @@ struct Setup {
   std::vector<Point> points;
   // One for each point, followed by their neighbours. They are made from the last to the first.
   std::vector<trg::Model> runs;
+  bool is_bond_given = false;
   bool scans_field = false;
   bool log_spacing = false;
   std::vector<ArrayFile> files;  // The user's tensor, and then any impurity.

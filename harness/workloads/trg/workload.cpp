@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "harness/workloads/trg/judge.hpp"
+#include "harness/workloads/trg/review.hpp"
 #include "harness/workloads/trg/runners.hpp"
-#include "harness/workloads/trg/scan.hpp"
 
 namespace reprise::harness {
 namespace coarsening {
@@ -23,12 +23,17 @@ int sectors_of(const Setup& setup) {
 
 class Coarsening : public Problem {
  public:
-  Coarsening(Parameters& parameters, std::uint64_t seed) : setup_(parameters, seed) {}
+  explicit Coarsening(Setup setup) : setup_(std::move(setup)) {}
 
   Specs input_specs() const override { return setup_.input_specs(); }
   Arrays make_inputs() override { return setup_.make_inputs(); }
   Division division() const override { return divide(setup_); }
   Verdict judge(const Evidence& evidence) const override { return judge_.judge(evidence); }
+  Review review(const Specimen& specimen) override {
+    return review_scan(
+        setup_, specimen,
+        [](const Setup& variant) { return std::make_unique<Coarsening>(variant); }, errors_);
+  }
 
   Plan plan(const Implementation& implementation) const override {
     const int sectors = implementation.name == "symmetric" ? sectors_of(setup_) : 1;
@@ -46,7 +51,7 @@ class Coarsening : public Problem {
 
   std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
                                             const Arrays& outputs) const override {
-    return scan_files(setup_, outputs);
+    return scan_files(setup_, outputs, errors_);
   }
 
   Specs port_outputs() const override {
@@ -64,6 +69,7 @@ class Coarsening : public Problem {
  private:
   Setup setup_;
   Judge judge_{setup_};
+  ScanErrors errors_;
 };
 
 }  // namespace
@@ -115,7 +121,7 @@ Workload trg_workload() {
             .summary = "Whole contractions by cuBLAS, and cuSOLVER's full eigendecomposition"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
-            return std::make_unique<coarsening::Coarsening>(parameters, seed);
+            return std::make_unique<coarsening::Coarsening>(coarsening::Setup(parameters, seed));
           },
       .porting = {.outputs = {{"free_energy", "(runs): -temperature (ln Z/V + log_scale)"},
                               {"magnetization",

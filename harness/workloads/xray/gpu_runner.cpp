@@ -12,6 +12,10 @@ void plan_for_gpu(const Setup& setup, const std::string& name, Plan& plan) {
       !refracts && XrayProjector::can_rasterise(setup.scan, setup.scene.parts);
   XrayKernel kernel = refracts ? XrayKernel::refracting : XrayKernel::all_hits;
   if (name == "tuned" && can_rasterise) kernel = XrayKernel::rasteriser;
+  if (name == "tuned" && !can_rasterise && !refracts) {
+    plan.unsupported = std::string(needs_a_tracer) + ", so `all-hits` runs";
+    plan.stand_in = "all-hits";
+  }
   if (name == "paper") kernel = XrayKernel::thread_per_face;
   if (name == "paper" && !can_rasterise) plan.unsupported = needs_a_tracer;
   if (name == "all-hits" && refracts) plan.unsupported = "its rays are straight";

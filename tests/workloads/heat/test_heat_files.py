@@ -334,8 +334,17 @@ def test_colours_are_no_labels(reprise):
     image.save(reprise.folder / "v.png")
     assert_refused(reprise, "has colours", volume="v.png", conductivity="1,5")
     assert_is_the_volume(reprise, "v.png", SOLID[0], threshold=128)
-    np.save(reprise.folder / "v.npy", np.asarray(image))
-    assert_refused(reprise, "looks like a colour picture", volume="v.npy", conductivity="1,5")
+    for pixels in (np.asarray(image), np.asarray(image)[None]):
+        np.save(reprise.folder / "v.npy", pixels)
+        assert_refused(reprise, "looks like a colour picture", volume="v.npy", conductivity="1,5")
+
+
+@pytest.mark.parametrize("size", ["0.4", "0 8"])
+def test_a_count_in_a_metaimage_header_is_one_whole_number(reprise, size):
+    header = f"DimSize = 2 2\nElementType = MET_UCHAR\nHeaderSize = {size}\nElementDataFile = v.raw"
+    (reprise.folder / "v.mhd").write_text(header)
+    (reprise.folder / "v.raw").write_bytes(bytes([0, 1, 1, 0]))
+    assert_refused(reprise, "HeaderSize must be one whole", volume="v.mhd", conductivity="1,5")
 
 
 def test_the_table_shows_how_the_phases_were_read(reprise):

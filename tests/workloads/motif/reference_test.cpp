@@ -55,33 +55,50 @@ TEST(Motif, TheBackgroundCountsBothStrandsAndSkipsGaps) {
   EXPECT_DOUBLE_EQ(background.log_p[background.after(no_context, 2)][3], std::log2(2.0 / 5));
 }
 
-TEST(Motif, PValuesAreThoseOfAllWords) {
-  const Column log_p{std::log2(0.3), std::log2(0.2), std::log2(0.2), std::log2(0.3)};
+// Of the seven bases of a window, and those that are its context.
+void expect_p_values_of_all_words(const Background& background) {
   const auto columns = log_probabilities(harness::motifs::generate_matrix(2, 0, 7).counts);
   const auto exact = [&](double threshold) {
     double share = 0;
-    for (int word = 0; word < 1 << 14; ++word) {
-      double log_motif = 0, log_chance = 0;
-      for (int j = 0; j < 7; ++j) {
-        log_motif += columns[j][word >> 2 * j & 3];
-        log_chance += log_p[word >> 2 * j & 3];
+    for (int word = 0; word < 1 << 2 * (7 + background.order); ++word) {
+      double plus = 0, minus = 0, log_chance = 0, log_context = 0;
+      Context context = no_context;
+      for (int j = -background.order; j < 7; ++j) {
+        const auto base = static_cast<std::uint8_t>(word >> 2 * (j + background.order) & 3);
+        (j < 0 ? log_context : log_chance) += background.log_p[context][base];
+        context = background.after(context, base);
+        if (j < 0) continue;
+        plus += columns[j][base];
+        minus += columns[6 - j][3 - base];
       }
-      share += log_motif - log_chance >= threshold ? std::exp2(log_chance) : 0;
+      for (const double log_motif : {plus, minus})
+        share += log_motif - log_chance >= threshold ? std::exp2(log_context + log_chance) / 2 : 0;
     }
     return share;
   };
-  constexpr double grid = 8 / ScoreTail::steps_per_bit;
-  EXPECT_EQ(ScoreTail::threshold(columns, log_p, 1e-6), INFINITY);
+  const double grid = 8 / ScoreTail::steps_per_bit(background);
+  EXPECT_EQ(ScoreTail::threshold(columns, background, 1e-9), INFINITY);
   for (const double p : {1e-3, 0.05, 1.0}) {
-    const double threshold = ScoreTail::threshold(columns, log_p, p);
+    const double threshold = ScoreTail::threshold(columns, background, p);
     EXPECT_LE(exact(threshold), p * (1 + 1e-9));
     EXPECT_GE(exact(threshold - grid), p * (1 - 1e-9));
   }
-  const ScoreTail tail(columns, log_p, -5);
+  const ScoreTail tail(columns, background, -5);
   for (const double score : {-5.0, 0.0, 6.0}) {
     EXPECT_GE(tail.p_value(score), exact(score) * (1 - 1e-9));
     EXPECT_LE(tail.p_value(score), exact(score - grid) * (1 + 1e-9));
   }
+}
+
+TEST(Motif, PValuesAreThoseOfAllWords) {
+  expect_p_values_of_all_words(background_from({{0.3, 0.2, 0.2, 0.3}}));
+}
+
+TEST(Motif, PValuesFollowAMarkovBackground) {
+  WordCounter counter(2);
+  counter.count(
+      std::vector<std::uint8_t>{0, 0, 0, 0, 0, 1, 0, 1, 0, 1, 2, 2, 0, 0, 0, 3, 3, 1, 0, 0, 0});
+  expect_p_values_of_all_words(counter.background());
 }
 
 void weigh(const PeakSet& set, const Sampling& sampling, const Motif& motif,

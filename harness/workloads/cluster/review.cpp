@@ -1,0 +1,104 @@
+// Whether the chains have reached equilibrium, and stayed there long enough for sound errors.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/workloads/cluster/series.hpp"
+
+namespace reprise::harness::clustering {
+namespace {
+
+constexpr std::int64_t lengthening = 4;
+constexpr double runs_per_false_doubt = 1e4;
+constexpr double times_to_forget = 10;  // Autocorrelation times.
+// The least gap between two phases' energies, for one site, that counts.
+constexpr double least_latent_heat = 0.01;
+
+// The first eighth of the measured sweeps against the last half, over many runs.
+bool is_drifting(const Setup& setup, const Series& series) {
+  if (setup.runs < least_blocks || setup.sweeps < least_blocks) return false;
+  std::vector<double> early;
+  std::vector<double> late;
+  for (const std::vector<double>& run : series.energy_blocks(least_blocks)) {
+    early.push_back(run.front());
+    late.push_back(mean_of(std::span(run).last(run.size() / 2)).value);
+  }
+  return differ(mean_of(early), mean_of(late),
+                runs_per_false_doubt * static_cast<double>(setup.betas.size()));
+}
+
+// Potts models order abruptly above q = 4 in 2D, and from q = 3 in 3D. They do so at a beta of at
+// most ln(1 + q^(1/d)), and well past that the ordered start is in the right phase.
+bool may_have_two_phases(const Setup& setup, double beta) {
+  const int dimensions = setup.lattice.dimensions;
+  return setup.model.kind == cluster::Kind::potts && setup.model.q > (dimensions == 2 ? 4 : 2) &&
+         beta < 1.05 * std::log1p(std::pow(setup.model.q, 1.0 / dimensions));
+}
+
+std::optional<Doubt> doubt_phase(const Setup& setup, const Specimen& specimen,
+                                 const SweepsVariant& problem_of) {
+  const auto is_suspect = std::bind_front(may_have_two_phases, std::cref(setup));
+  if (setup.steps() < sweeps_to_equilibrium || std::ranges::none_of(setup.betas, is_suspect))
+    return std::nullopt;
+  Setup disordered = setup;
+  disordered.starts_disordered = true;
+  disordered.seed = ~setup.seed;
+  const std::optional<Arrays> outputs = specimen.rerun(*problem_of(disordered), 1);
+  if (!outputs)
+    return Doubt{
+        "the transition is of first order, and a second run from disorder could not be made"};
+  for (std::size_t i = 0; i < setup.betas.size(); ++i) {
+    if (!is_suspect(setup.betas[i])) continue;
+    const auto energy_in = [&](const Arrays& run) {
+      Estimate energy = Series(setup, run.at("tallies"), i).averages().front();
+      if (std::isnan(energy.error)) energy.error = 0;
+      return energy;
+    };
+    const Estimate ours = energy_in(specimen.outputs);
+    const Estimate theirs = energy_in(*outputs);
+    if (std::abs(ours.value - theirs.value) > least_latent_heat &&
+        differ(ours, theirs, runs_per_false_doubt * static_cast<double>(setup.betas.size()))) {
+      return Doubt{
+          fmt::format("at beta {:.6g} the chains stay in one phase of a first-order transition: "
+                      "the energy is {:.4g} from "
+                      "an ordered start, and {:.4g} from a disordered one; raise warmup and "
+                      "sweeps, lower dims, or move beta",
+                      setup.betas[i], ours.value, theirs.value)};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Review review_sweeps(const Setup& setup, const Specimen& specimen,
+                     const SweepsVariant& problem_of) {
+  Review review;
+  if (const auto doubt = doubt_phase(setup, specimen, problem_of)) review.doubts.push_back(*doubt);
+  bool is_rough = false;
+  bool is_early = false;
+  for (std::size_t i = 0; i < setup.betas.size(); ++i) {
+    const Series series(setup, specimen.outputs.at("tallies"), i);
+    is_rough |= !series.has_independent_blocks();
+    is_early |= is_drifting(setup, series) || series.averages().back().value * times_to_forget >
+                                                  static_cast<double>(setup.warmup);
+  }
+  if (is_rough) {
+    review.doubts.push_back(
+        {"the error bars are rough: the sweeps span too few autocorrelation times; raise sweeps",
+         "sweeps",
+         {{"sweeps", fmt::to_string(lengthening * setup.sweeps)}},
+         lengthening});
+  }
+  if (is_early) {
+    const std::int64_t warmup = lengthening * setup.warmup;
+    review.doubts.push_back(
+        {"the chains have not forgotten their start; raise warmup",
+         "warmup",
+         {{"warmup", fmt::to_string(warmup)}},
+         static_cast<double>(warmup + setup.sweeps) / static_cast<double>(setup.steps())});
+  }
+  return review;
+}
+
+}  // namespace reprise::harness::clustering

@@ -1,0 +1,116 @@
+#include "harness/workloads/trg/review.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace reprise::harness::coarsening {
+namespace {
+
+using std::int64_t;
+
+constexpr double bond_factor = 1.25;
+// A scan may pass through a transition, where no bond and no step is fine enough.
+constexpr double tolerated_share_of_points = 0.25;
+
+// An error matters past `share` of the value, or of `least_size` if that is larger.
+struct Demand {
+  double share;
+  double least_size;
+};
+const std::map<std::string, Demand> demands{
+    {"free_energy", {1e-3, 0.5}}, {"magnetization", {0.02, 0.5}}, {"nematic_order", {0.02, 0.5}},
+    {"energy", {0.01, 0.5}},      {"specific_heat", {0.05, 0.2}}, {"susceptibility", {0.05, 0.2}}};
+
+// Generalized XY keeps its harmonics in pairs.
+int64_t scaled_bond(const Setup& setup, double factor) {
+  const int64_t unit = setup.runs[0].kind == trg::Model::Kind::gxy && !setup.custom() ? 2 : 1;
+  const double change =
+      (factor - 1) * static_cast<double>(setup.schedule.bond) / static_cast<double>(unit);
+  return setup.schedule.bond +
+         unit * std::llround(std::copysign(std::max(1.0, std::abs(change)), change));
+}
+
+double cost_of(const Setup& setup, int64_t bond) {
+  return std::pow(static_cast<double>(bond) / static_cast<double>(setup.schedule.bond), 7);
+}
+
+struct Scan {
+  Setup setup;
+  Arrays outputs;
+};
+
+// Adds the changes to the errors, in quadrature. Returns the worst, if too many points have one
+// that matters.
+std::optional<std::string> compare(const Scan& ours, const Scan& other, ScanErrors& errors) {
+  std::string worst;
+  double worst_excess = 0;
+  double doubted = 0;
+  for (int64_t point = 0; point < std::ssize(errors); ++point) {
+    const auto theirs = observables_at(other.setup, other.outputs, point);
+    double excess_here = 0;
+    for (std::size_t i = 0;
+         const auto& [name, value] : observables_at(ours.setup, ours.outputs, point)) {
+      const double change = std::abs(value - theirs[i++].second);
+      if (!demands.contains(name) || std::isnan(change)) continue;
+      errors[point][name] = std::hypot(errors[point][name], change);
+      const auto [share, least_size] = demands.at(name);
+      excess_here = std::max(excess_here, change / std::max(std::abs(value), least_size) / share);
+      if (excess_here <= worst_excess) continue;
+      worst_excess = excess_here;
+      worst = fmt::format("{} by {:.2g}", name, change);
+    }
+    doubted += excess_here > 1 ? 1 : 0;
+  }
+  if (doubted <= tolerated_share_of_points * static_cast<double>(errors.size()))
+    return std::nullopt;
+  return worst;
+}
+
+}  // namespace
+
+Review review_scan(const Setup& setup, const Specimen& specimen,
+                   const CoarseningVariant& problem_of, ScanErrors& errors) {
+  Review review;
+  errors.assign(setup.points.size(), {});
+  const auto run = [&](const Setup& variant) -> std::optional<Scan> {
+    const auto outputs =
+        specimen.rerun(*problem_of(variant), cost_of(setup, variant.schedule.bond));
+    return outputs ? std::optional(Scan{variant, *outputs}) : std::nullopt;
+  };
+  const Scan ours{setup, specimen.outputs};
+  const int64_t lower = scaled_bond(setup, 1 / bond_factor);
+  const int64_t higher = scaled_bond(setup, bond_factor);
+  const std::optional<Scan> smaller = lower > 0 ? run(setup.with_bond(lower)) : std::nullopt;
+  if (!smaller) {
+    review.doubts.push_back({"there is no run at a smaller bond to give an error", "bond"});
+  } else if (const auto change = compare(ours, *smaller, errors)) {
+    review.doubts.push_back({fmt::format("going from bond={} moved {}; raise bond", lower, *change),
+                             "bond",
+                             {{"bond", fmt::to_string(higher)}},
+                             cost_of(setup, higher)});
+  }
+
+  const auto& [in_temperature, in_field] = setup.points.front();
+  const Scan& base = smaller && !specimen.affords(1) ? *smaller : ours;
+  const std::optional<Scan> wider =
+      in_temperature || in_field ? run(base.setup.with_double_steps()) : std::nullopt;
+  if (const auto change = wider ? compare(base, *wider, errors) : std::nullopt) {
+    // Where the kept states change within a step the free energy jumps, and less so at a larger
+    // bond.
+    const std::string step =
+        change->starts_with("susceptibility") ? "field_step" : "temperature_step";
+    review.doubts.push_back({fmt::format("doubling {0} moved {1}: the point is near a transition, "
+                                         "or the bond is too small for that step; "
+                                         "set {0}, or raise bond",
+                                         step, *change),
+                             setup.is_bond_given ? "bond" : step,
+                             {{"bond", fmt::to_string(higher)}},
+                             cost_of(setup, higher)});
+  }
+  review.errors = errors.front();
+  std::erase_if(review.errors, [](const auto& error) { return error.second == 0; });
+  return review;
+}
+
+}  // namespace reprise::harness::coarsening

@@ -1,0 +1,280 @@
+#include "reference/spin/edges.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <list>
+#include <utility>
+
+#include "reference/jit/enclosure.hpp"
+
+namespace reprise::spin {
+namespace {
+
+using jit::Interval;
+using jit::Op;
+using std::int64_t;
+
+constexpr double epsilon = std::numeric_limits<double>::epsilon();
+constexpr int64_t most_evaluations = 1 << 22;  // For one switch of one member: some 40,000 edges.
+constexpr std::size_t most_places = 1 << 25;
+constexpr int most_cuts = 32;
+
+double end_time(const Model& model) {
+  return model.start_time + static_cast<double>(model.steps()) * model.step;
+}
+
+// Times that are closer are one.
+double resolution_of(const Model& model) {
+  return 4 * epsilon * std::max(std::abs(model.start_time), std::abs(end_time(model)));
+}
+
+Interval range_of(std::span<const Piece> pieces, double from, double to) {
+  Interval range{INFINITY, -INFINITY};
+  auto piece = std::ranges::upper_bound(pieces.subspan(1), from, {}, &Piece::start) - 1;
+  for (; piece != pieces.end() && piece->start <= to; ++piece) {
+    const double end = piece + 1 == pieces.end() ? to : std::min(to, piece[1].start);
+    const long double near = std::max(from, piece->start) - piece->start;
+    const long double far = end - piece->start;
+    Interval value;
+    for (int power = 3; power >= 0; --power) {
+      value = {std::min(value.low * near, value.low * far) + piece->terms[power],
+               std::max(value.high * near, value.high * far) + piece->terms[power]};
+    }
+    range = {std::min(range.low, value.low), std::max(range.high, value.high)};
+  }
+  return range;
+}
+
+// Some values of the field's program, over a stretch of time.
+class Probe {
+ public:
+  Probe(const Model& model, const Inputs& inputs, std::vector<jit::Id> values)
+      : model_(model),
+        inputs_(inputs),
+        program_(part_of(model.field, std::move(values))),
+        scalars_(model.field.scalars) {
+    for (int i = 0; i < model.field.scalars; ++i) is_used_.push_back(program_.uses_scalar(i));
+  }
+
+  bool varies() const {
+    return std::ranges::count(is_used_.begin(), is_used_.begin() + first_constant(), true) > 0;
+  }
+
+  // Returns whether any constant that it uses has changed.
+  bool bind(int64_t member) {
+    bool has_changed = false;
+    for (int i = first_constant(); i < std::ssize(scalars_); ++i) {
+      const double value = inputs_.constants[member * model_.constants() + i - first_constant()];
+      has_changed |= is_used_[i] && scalars_[i].low != value;
+      scalars_[i] = {value, value};
+    }
+    return has_changed;
+  }
+
+  void bind_waveforms(double from, double to, bool to_their_peaks = false) {
+    for (int64_t first = 0, i = 1; const int64_t end : model_.waveform_ends) {
+      Interval& range = scalars_[i];
+      if (is_used_[i++]) range = range_of({inputs_.pieces + first, inputs_.pieces + end}, from, to);
+      if (to_their_peaks) range.low = range.high = -range.low > range.high ? range.low : range.high;
+      first = end;
+    }
+  }
+
+  std::vector<Interval> over(double from, double to) {
+    scalars_[0] = {from, to};
+    return enclosure_.over(scalars_);
+  }
+
+ private:
+  static jit::Program part_of(jit::Program program, std::vector<jit::Id> values) {
+    program.results = std::move(values);
+    program.prune();
+    return program;
+  }
+
+  int first_constant() const { return 1 + static_cast<int>(model_.waveform_ends.size()); }
+
+  const Model& model_;
+  const Inputs& inputs_;
+  jit::Program program_;
+  jit::Data no_arrays_;
+  jit::Enclosure enclosure_{program_, no_arrays_, epsilon / 2};
+  std::vector<Interval> scalars_;
+  std::vector<bool> is_used_;
+};
+
+bool is_rounding(Op op) {
+  return op == Op::floor || op == Op::rint;
+}
+
+bool is_switch(Op op) {
+  return is_rounding(op) || op == Op::abs || op == Op::min || op == Op::max ||
+         jit::operation_of(op).signature == jit::Signature::comparison;
+}
+
+// The times at which one instruction changes its branch, by bisection.
+class Switch {
+ public:
+  Switch(const Model& model, const Inputs& inputs, jit::Id id)
+      : model_(model),
+        op_(model.field.code[id].op),
+        probe_(model, inputs, is_rounding(op_) ? std::vector{id} : model.field.code[id].operands) {}
+
+  bool varies() const { return probe_.varies(); }
+  bool has_given_up() const { return evaluations_ > most_evaluations; }
+
+  const std::vector<double>& times_of(int64_t member) {
+    if ((!probe_.bind(member) && member > 0) || has_given_up()) return times_;
+    times_.clear();
+    evaluations_ = leaves_ = 0;
+    search(model_.start_time, end_time(model_));
+    close_band();
+    if (has_given_up()) times_.clear();
+    return times_;
+  }
+
+ private:
+  bool is_decided(double from, double to) {
+    ++evaluations_;
+    probe_.bind_waveforms(from, to);
+    const std::vector<Interval> values = probe_.over(from, to);
+    const Interval a = values.front();
+    const Interval b = values.size() == 2 ? values.back() : Interval();
+    const bool are_points = a.low == a.high && b.low == b.high;
+    return are_points || (!is_rounding(op_) && (a.high < b.low || b.high < a.low));
+  }
+
+  void search(double from, double to) {
+    if (has_given_up()) return;
+    if (is_decided(from, to)) return close_band();
+    // Two sides that touch leave a wide band undecided, which is crossed in growing strides.
+    if (to - from > std::ldexp(resolution_, static_cast<int>(leaves_ / 8))) {
+      const double middle = from + (to - from) / 2;
+      search(from, middle);
+      return search(middle, to);
+    }
+    if (leaves_++ == 0) band_start_ = from;
+    band_end_ = to;
+  }
+
+  void close_band() {
+    if (leaves_ > 8) times_.insert(times_.end(), {band_start_, band_end_});
+    if (leaves_ > 0 && leaves_ <= 8) times_.push_back((band_start_ + band_end_) / 2);
+    leaves_ = 0;
+  }
+
+  const Model& model_;
+  Op op_;
+  Probe probe_;
+  double resolution_ = resolution_of(model_);
+  std::vector<double> times_;
+  int64_t evaluations_ = 0;
+  int64_t leaves_ = 0;  // Of the band that is open.
+  double band_start_ = 0;
+  double band_end_ = 0;
+};
+
+// Without those that a step ends on anyway.
+std::vector<double> places_of(const Model& model, const std::vector<double>& times) {
+  const double blur = 4 * resolution_of(model) / model.step;
+  std::vector<double> places;
+  for (const double time : times) {
+    const double place = (time - model.start_time) / model.step;
+    if (place > 0 && place < static_cast<double>(model.steps()) &&
+        std::abs(place - std::rint(place)) > blur)
+      places.push_back(place);
+  }
+  std::ranges::sort(places);
+  places.erase(
+      std::unique(places.begin(), places.end(), [=](double a, double b) { return b - a <= blur; }),
+      places.end());
+  return places;
+}
+
+}  // namespace
+
+FoundEdges find_edges(const Model& model, const Inputs& inputs, int64_t members) {
+  std::vector<double> samples;
+  for (int64_t i = 0; !model.waveform_ends.empty() && i < model.waveform_ends.back(); ++i)
+    samples.push_back(inputs.pieces[i].start);
+  const std::vector<double> shared = places_of(model, samples);
+
+  std::list<Switch> switches;
+  for (jit::Id id = 0; id < std::ssize(model.field.code); ++id) {
+    if (is_switch(model.field.code[id].op) && !switches.emplace_back(model, inputs, id).varies())
+      switches.pop_back();
+  }
+  Edges own;
+  bool are_alike = true;
+  for (int64_t member = 0;
+       member < (switches.empty() ? 1 : members) && own.places.size() < most_places; ++member) {
+    std::vector<double> times;
+    for (Switch& each : switches)
+      std::ranges::copy(each.times_of(member), std::back_inserter(times));
+    const std::vector<double> places = places_of(model, times);
+    if (are_alike && member > 0 && places == own.places) continue;
+    if (member > 0 && std::exchange(are_alike, false)) {
+      const std::vector<double> first = own.places;
+      for (int64_t earlier = 1; earlier < member && own.places.size() < most_places; ++earlier) {
+        std::ranges::copy(first, std::back_inserter(own.places));
+        own.ends.push_back(std::ssize(own.places));
+      }
+    }
+    std::ranges::copy(places, std::back_inserter(own.places));
+    own.ends.push_back(std::ssize(own.places));
+  }
+
+  FoundEdges found{.are_all = std::ranges::none_of(switches, &Switch::has_given_up)};
+  if (own.places.size() >= most_places ||
+      (own.ends.size() > 1 && own.ends.size() * shared.size() > most_places)) {
+    found.are_all = false;
+    own = {.ends = {0}};
+  }
+  Edges& edges = found.edges;
+  for (int64_t list = 0; list < std::ssize(own.ends); ++list) {
+    std::ranges::merge(own.of(list), shared, std::back_inserter(edges.places));
+    edges.ends.push_back(std::ssize(edges.places));
+  }
+  // The parts may be about as many as the steps.
+  const int64_t each = std::ssize(edges.places) / std::ssize(edges.ends) + 1;
+  edges.cuts = static_cast<int>(std::clamp<int64_t>(model.steps() / (2 * each), 1, most_cuts));
+  return found;
+}
+
+// A formula's range over a stretch shrinks with that stretch only once that is as short as the
+// formula's own time. A jump's never does.
+std::optional<double> unresolved_time(const Model& model, const Inputs& inputs, int64_t member) {
+  constexpr int cells = 512;
+  constexpr double negligible_angle = 1e-9;
+  const double cell = (end_time(model) - model.start_time) / cells;
+  double shortest = INFINITY;
+  for (const jit::Id coefficient : model.field.results) {
+    Probe probe(model, inputs, {coefficient});
+    probe.bind(member);
+    const auto width = [&](double from, double length) {
+      const long double radius = probe.over(from, from + length).front().radius();
+      return radius < 1e100 ? static_cast<double>(radius) : INFINITY;
+    };
+    for (int i = 0; i < cells && probe.varies(); ++i) {
+      double from = model.start_time + i * cell;
+      double length = cell;
+      probe.bind_waveforms(from, from + length, true);
+      double first = width(from, length);
+      double latest = first;
+      while (latest > 0 && latest >= first / 4 && length > resolution_of(model)) {
+        length /= 2;
+        const double left = width(from, length);
+        const double right = width(from + length, length);
+        if (right > left) from += length;
+        latest = std::max(left, right);
+        if (std::isinf(first)) first = latest;
+      }
+      if (latest > 0 && length > resolution_of(model) && first * length > negligible_angle)
+        shortest = std::min(shortest, length);
+    }
+  }
+  return shortest < model.step / 32 ? std::optional(shortest) : std::nullopt;
+}
+
+}  // namespace reprise::spin
