@@ -63,14 +63,16 @@ class CaseRunner {
                                     : known_answers(prepared.workload(), prepared.task())),
         coverage_(cover_all(problem_.division())) {}
 
-  // Empty if the case is to be run again, with the settings that were found for it.
-  std::optional<CaseRecord> run() {
+  // Whether the run was cut short, as better settings were found for the case.
+  bool is_superseded() const { return is_superseded_; }
+
+  CaseRecord run() {
     observer_(record_, {.text = "making the inputs"});
     inputs_ = problem_.make_inputs();
     identify();
     for (current_ = 0; current_ < record_.runs.size(); ++current_) {
       attempt();
-      if (is_superseded_) return std::nullopt;
+      if (is_superseded_) return record_;
       if (!whole_work_) continue;
       for (RunRecord& run : record_.runs) extrapolate_to_work(run, *whole_work_);
     }
@@ -433,24 +435,32 @@ class CaseRunner {
 
 CaseRecord run_case(const PreparedCase& prepared, const RunOptions& options, const Machine& machine,
                     const Observer& observer, const CheckpointOptions& checkpoints) {
-  std::optional<Settled> settled;
-  std::optional<PreparedCase> refined;
+  std::optional<PreparedCase> resumed;
   if (const auto chosen = choices_in(checkpoints.folder); !chosen.empty())
-    refined.emplace(prepared.choosing(chosen));
-  const auto attempt = [&] {
-    return CaseRunner(refined ? *refined : prepared, options, machine, observer, checkpoints,
-                      settled)
-        .run();
-  };
-  if (const std::optional<CaseRecord> record = attempt()) return *record;
+    resumed.emplace(prepared.choosing(chosen));
+  const PreparedCase& first = resumed ? *resumed : prepared;
+  std::optional<Settled> settled;
+  CaseRecord earlier;
+  {
+    CaseRunner runner(first, options, machine, observer, checkpoints, settled);
+    earlier = runner.run();
+    if (!runner.is_superseded()) return earlier;
+  }
 
-  refined.emplace((refined ? *refined : prepared).choosing(settled.value().chosen));
-  for (const Implementation& implementation : prepared.workload().implementations) {
-    if (!options.save.empty())
-      std::filesystem::remove_all(Path(options.save) / implementation.name);
+  for (const RunRecord& run : earlier.runs) {
+    if (!options.save.empty()) std::filesystem::remove_all(Path(options.save) / run.impl);
   }
   discard_states(checkpoints.folder);
-  return attempt().value();
+  CaseRecord record = CaseRunner(first.choosing(settled.value().chosen), options, machine, observer,
+                                 checkpoints, settled)
+                          .run();
+  // They say where the first attempt resumed.
+  for (std::size_t i = 0; i < std::min(record.runs.size(), earlier.runs.size()); ++i) {
+    std::vector<std::string>& diagnosis = record.runs[i].diagnosis;
+    diagnosis.insert(diagnosis.begin(), earlier.runs[i].diagnosis.begin(),
+                     earlier.runs[i].diagnosis.end());
+  }
+  return record;
 }
 
 }  // namespace reprise::harness

@@ -40,6 +40,7 @@ class Settler {
     review(first_.problem(), {inputs, outputs, seconds});
     for (int trials = 0; const Doubt* doubt = first_open_doubt(); ++trials) {
       settled_.open_doubt = doubt->cause;
+      if (trials == 0) settled_.first_doubt = doubt->cause;
       if (!can_apply(doubt->remedy) || trials == most_trials) break;
       if (!fits_budget(doubt->cost)) {
         *settled_.open_doubt +=
@@ -156,7 +157,10 @@ void Settled::apply_to(RunRecord& run) const {
   for (const auto& [name, error] : review.errors) {
     if (run.observables.contains(name) && std::isfinite(error)) run.observables[name].error = error;
   }
-  if (!chosen.empty()) run.diagnosis.push_back("found by trial: " + settings_text(chosen));
+  if (!chosen.empty())
+    run.diagnosis.push_back(
+        fmt::format("found by trial: {} (at first, {})", settings_text(chosen), first_doubt));
+  std::ranges::copy(review.notes, std::back_inserter(run.diagnosis));
   for (const std::string& warning : review.warnings) run.diagnosis.push_back("warning: " + warning);
   std::ranges::copy(review.checks, std::back_inserter(run.checks));
   if (open_doubt) {

@@ -14,6 +14,7 @@ struct Settled {
 
   Review review;
   std::vector<Setting> chosen;  // If there are any, the case is to be run again with them.
+  std::string first_doubt;      // Why they were looked for.
   std::optional<std::string> open_doubt;  // Why it is no pass.
 };
 

@@ -35,6 +35,7 @@ struct Doubt {
 struct Review {
   std::vector<Doubt> doubts;  // The first that is no warning is dealt with first.
   std::vector<std::string> warnings;
+  std::vector<std::string> notes;  // What the errors below are due to.
   // These are added to every implementation's run.
   std::vector<Check> checks;
   std::map<std::string, Observable> observables;

@@ -152,7 +152,9 @@ std::vector<Interval> Enclosure::operator()(std::int64_t position) {
     } else if (step.op == Op::select) {
       value = hull(operand(operand(0).low != 0 ? 1 : 2), operand(operand(0).high != 0 ? 1 : 2));
     } else {
-      value = exact_range(step.op, operand(0), operand(step.operands.size() - 1));
+      const bool is_square = step.op == Op::multiply && step.operands[0] == step.operands[1];
+      value = is_square ? over_corners(step.op, magnitude(operand(0)), magnitude(operand(0)))
+                        : exact_range(step.op, operand(0), operand(step.operands.size() - 1));
       if (step.type == Type::real) value = widened(value, roundings_of(step.op));
       has_overflowed_ |=
           step.type == Type::integer && (value.low >= 0x1p63L || value.high < -0x1p63L);

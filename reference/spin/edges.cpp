@@ -246,7 +246,7 @@ FoundEdges find_edges(const Model& model, const Inputs& inputs, int64_t members)
 // formula's own time. A jump's never does.
 std::optional<double> unresolved_time(const Model& model, const Inputs& inputs, int64_t member) {
   constexpr int cells = 512;
-  constexpr double negligible_angle = 1e-9;
+  constexpr double negligible_angle = 1e-6;
   const double cell = (end_time(model) - model.start_time) / cells;
   double shortest = INFINITY;
   for (const jit::Id coefficient : model.field.results) {
@@ -270,7 +270,7 @@ std::optional<double> unresolved_time(const Model& model, const Inputs& inputs, 
         latest = std::max(left, right);
         if (std::isinf(first)) first = latest;
       }
-      if (latest > 0 && length > resolution_of(model) && first * length > negligible_angle)
+      if (latest > 0 && length > resolution_of(model) && first * cell > negligible_angle)
         shortest = std::min(shortest, length);
     }
   }

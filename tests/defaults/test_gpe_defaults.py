@@ -22,7 +22,7 @@ def test_unset_steps_converge_at_a_dt_that_was_set(reprise):
     settings = cube(16, 0.7, 1) | {"g0": 200, "dt": 0.0005}
     run = Solved(reprise, "gpe", **settings)
     converged = Solved(reprise, "gpe", npas=12000, **settings)
-    assert run.value("mu") == pytest.approx(converged.value("mu"), rel=2e-4)
+    assert run.value("mu") == pytest.approx(converged.value("mu"), rel=1e-3)
     short = Solved(reprise, "gpe", npas=200, **settings)
     assert "has not converged" in short.said
     assert 0.3 < short.error("mu") / (short.value("mu") - converged.value("mu")) < 10

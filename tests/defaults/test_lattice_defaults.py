@@ -33,7 +33,7 @@ def test_unset_sweeps_grow_until_the_errors_are_sound(reprise):
 
 @ANNEAL
 def test_an_unset_population_grows_until_it_is_in_equilibrium(reprise):
-    run = Solved(reprise, "anneal", size=12, dbeta=0.2, sweeps=5)
+    run = Solved(reprise, "anneal", size=10, dbeta=0.1, sweeps=5)
     assert run.params["replicas"] > 2000
     assert run.value("energy") == pytest.approx(-1.99716, abs=5 * run.error("energy"))
 

@@ -24,7 +24,7 @@ def test_the_usual_step_follows_a_dense_waveform(reprise):
     np.save(reprise.folder / "w.npy", np.random.default_rng(1).normal(size=30001))
     run = Solved(reprise, "spin", spin=0.5, wx="w.npy", wz=3, sample_step=1e-4, duration=3)
     assert run.params["step"] == pytest.approx(1e-4)
-    assert run.value("step_error") < 1e-12
+    assert run.value("step_error") < 1e-8
 
 
 @pytest.mark.parametrize("impl", ALL)

@@ -36,7 +36,7 @@ def test_the_ground_state_has_its_entropy_in_any_units(reprise, scale):
     run = Solved(reprise, "tebd", bond="h.npy", sites=8)
     energy, entropy = ground_state(HEISENBERG, 8)
     assert run.value("energy") == pytest.approx(scale * energy, rel=1e-4)
-    assert run.value("entropy") == pytest.approx(entropy, rel=0.005)
+    assert run.value("entropy") == pytest.approx(entropy, abs=0.005)
 
 
 @pytest.mark.parametrize("impl", SIDES)

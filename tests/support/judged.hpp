@@ -29,8 +29,12 @@ inline std::vector<harness::Arrays> expect_pass(const std::string& name, const S
   std::vector<Arrays> outputs;
   outputs.reserve(others.size());
   for (const std::string& wanted : others) {
-    const Implementation& implementation =
-        workload.implementations[index_of_name("name", wanted, names_of(workload.implementations))];
+    const auto named = [&](const std::string& one) -> const Implementation& {
+      return workload
+          .implementations[index_of_name("name", one, names_of(workload.implementations))];
+    };
+    const std::string stand_in = problem->plan(named(wanted)).stand_in;
+    const Implementation& implementation = named(stand_in.empty() ? wanted : stand_in);
     const Plan plan = problem->plan(implementation);
     std::unique_ptr<Rig> rig;
     if (implementation.processor == Processor::cpu) {

@@ -166,7 +166,7 @@ Review review_population(const Outcome& outcome, bool are_replicas_given) {
       "replicas",
       {{"replicas", fmt::to_string(growth * settings.replicas)}},
       growth};
-  // A population of this size is no toy, so the fault lies with the rest.
+  // In a population of this size that the user chose, the fault lies with the rest.
   if (!are_replicas_given || settings.replicas < serious_population) return {{doubt}};
   doubt.remedy = {floors.steps_are_short
                       ? Setting{"sweeps", fmt::to_string(growth * settings.sweeps)}

@@ -18,7 +18,9 @@ constexpr double noticed_share = 0.01;
 // A cloud's diameter in rms sizes. It holds 95% of a Gaussian.
 constexpr double sizes_across = 4;
 constexpr double grid_factor = 1.5;
+// Of mu and the size. A remainder is shown past the first, and is a doubt past the second.
 constexpr double converged_share = 1e-4;
+constexpr double unconverged_share = 1e-3;
 // mu times a step. In imaginary time, this moves the size by about 1e-3.
 constexpr double longest_step = 1;
 
@@ -84,8 +86,10 @@ class Reviewer {
     if (is_crowded) {
       const std::string cause =
           fmt::format("the cloud is too big for its box along {0}; raise n{0}", axis.name);
-      const bool may_coarsen =
-          !is_given(spacing) && fit.roughness * grid_factor * grid_factor < coarse_roughness / 2;
+      // Walls that squeeze a cloud also make it rough, so with the points set a wider spacing is
+      // tried.
+      const double margin = is_given(points) ? 1 : 2 * grid_factor * grid_factor;
+      const bool may_coarsen = !is_given(spacing) && margin * fit.roughness < coarse_roughness;
       may_coarsen
           ? add(cause, spacing, {{spacing, fmt::format("{:.4g}", grid_factor * axis.spacing)}})
           : add(cause, points, {more_points});
@@ -206,11 +210,12 @@ class Reviewer {
     review_.errors = {{"mu", mu},
                       {"energy", left * std::abs(last_.printed.energy - before.printed.energy)},
                       {"rms_r", size}};
-    lengthen(
-        fmt::format(
-            "imaginary time has not converged: mu or the size may be off by {:.2g}%; raise npas",
-            100 * share),
-        std::log(2 * share / converged_share) / step_decay);
+    if (share <= unconverged_share) return;
+    const std::string cause = fmt::format(
+        "imaginary time has not converged: mu or the size may be off by {:.2g}%; raise npas",
+        100 * share);
+    if (is_given("npas")) return review_.notes.push_back(cause);
+    lengthen(cause, std::log(2 * share / converged_share) / step_decay);
   }
 
   const Setup& setup_;

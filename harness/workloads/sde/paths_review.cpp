@@ -19,9 +19,11 @@ constexpr double negligible_without_scatter = 1e-3;
 // A variance that rests on fewer paths has an error that is itself far too small in most runs.
 constexpr double heavy_kurtosis = 20;
 constexpr double least_carrying_paths = 50;
+constexpr double negligible_scatter = 1e-5;
 constexpr int64_t least_steps_to_halve = 64;
 // D t, in squared periods, that the motion within a well does not reach.
 constexpr double least_spread = 0.002;
+constexpr int64_t enough_steps_for_diffusion = 32000;
 constexpr double xorshift_period = 0x1p32;
 
 // One point of a scan.
@@ -38,6 +40,19 @@ class Member {
   }
   Numbers last(int variable = 0) const { return values(outputs_.at("final"), variable); }
   Transport transport() const { return transport_of(setup_, outputs_, paths_); }
+
+  // Whether its scatter at the end is more than rounding, or than the last trace of an earlier one.
+  bool is_scattered(int variable) const {
+    const int64_t row = 2 * setup_.system.variables;
+    const int64_t frames = setup_.ensemble.frames + 1;
+    const auto moments =
+        outputs_.at("moments").values<double>().subspan(member_ * frames * row, frames * row);
+    double largest = 0;
+    for (int64_t frame = 0; frame < frames; ++frame)
+      largest = std::max(largest, moments[frame * row + 2 * variable + 1]);
+    const auto end = moments.last(row).subspan(2 * variable);
+    return end[1] > negligible_scatter * std::max(largest, negligible_scatter * end[0] * end[0]);
+  }
 
   std::string place() const {
     return setup_.scan.empty() ? "" : fmt::format(" at point {} of the scan", member_);
@@ -74,6 +89,7 @@ class Member {
 
 void review_tails(const Paths& setup, const Member& member, Review& review) {
   for (int k = setup.system.period > 0 ? 1 : 0; k < setup.system.variables; ++k) {
+    if (!member.is_scattered(k)) continue;
     const double kurtosis = kurtosis_of(member.last(k));
     const double carrying = static_cast<double>(setup.ensemble.paths) / kurtosis;
     if (!(kurtosis > heavy_kurtosis && carrying < least_carrying_paths)) continue;
@@ -109,7 +125,7 @@ void review_diffusion(const Paths& setup, const Member& member, Review& review) 
   const double noise = std::sqrt(std::max(0.0, diffusion.error * diffusion.error - bias * bias));
   // Without noise, or in a well that no path has left, no run is long enough. The error shows it.
   const bool can_diffuse =
-      setup.system.is_noisy(setup.system.variables - 1) && diffusion.value - bias > 3 * noise &&
+      diffusion.value - bias > 3 * noise && setup.ensemble.steps < enough_steps_for_diffusion &&
       diffusion.value * setup.measured_time() > least_spread * std::pow(setup.system.period, 2);
   if (can_diffuse) {
     review.doubts.push_back(doubt_length(setup, cause));

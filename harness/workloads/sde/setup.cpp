@@ -96,9 +96,6 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed)
   for (const char* name : {"dt", "steps", "warmup"}) {
     if (parameters.given(name)) given.insert(name);
   }
-  if (parameters.has("warmup") && parameters.integer("warmup") >= ensemble.steps)
-    parameters.choose("steps", lengthening * parameters.integer("warmup"));
-  ensemble.steps = parameters.integer("steps");
   if (!parameters.has("warmup"))
     parameters.resolve("warmup", ensemble.steps / (model == "kuramoto" ? 2 : 10));
   ensemble.warmup = parameters.integer("warmup");

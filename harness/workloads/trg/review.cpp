@@ -19,7 +19,7 @@ struct Demand {
   double least_size;
 };
 const std::map<std::string, Demand> demands{
-    {"free_energy", {1e-3, 0.5}}, {"magnetization", {0.02, 0.5}}, {"nematic_order", {0.02, 0.5}},
+    {"free_energy", {5e-3, 0.5}}, {"magnetization", {0.02, 0.5}}, {"nematic_order", {0.02, 0.5}},
     {"energy", {0.01, 0.5}},      {"specific_heat", {0.05, 0.2}}, {"susceptibility", {0.05, 0.2}}};
 
 // Generalized XY keeps its harmonics in pairs.
@@ -96,17 +96,13 @@ Review review_scan(const Setup& setup, const Specimen& specimen,
   const std::optional<Scan> wider =
       in_temperature || in_field ? run(base.setup.with_double_steps()) : std::nullopt;
   if (const auto change = wider ? compare(base, *wider, errors) : std::nullopt) {
-    // Where the kept states change within a step the free energy jumps, and less so at a larger
-    // bond.
     const std::string step =
         change->starts_with("susceptibility") ? "field_step" : "temperature_step";
     review.doubts.push_back({fmt::format("doubling {0} moved {1}: the point is near a transition, "
                                          "or the bond is too small for that step; "
                                          "set {0}, or raise bond",
                                          step, *change),
-                             setup.is_bond_given ? "bond" : step,
-                             {{"bond", fmt::to_string(higher)}},
-                             cost_of(setup, higher)});
+                             setup.is_bond_given ? "bond" : step});
   }
   review.errors = errors.front();
   std::erase_if(review.errors, [](const auto& error) { return error.second == 0; });

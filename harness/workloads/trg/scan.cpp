@@ -20,6 +20,21 @@ std::optional<double> order_of(const Setup& setup, const Arrays& outputs, std::i
   return outputs.at("orders").values<double>()[run * setup.impurities + order];
 }
 
+// What is not known is left empty.
+std::string errors_table(const Setup& setup, const ScanErrors& errors) {
+  std::set<std::string> names;
+  for (const auto& of_point : errors)
+    std::ranges::copy(std::views::keys(of_point), std::inserter(names, names.end()));
+  std::string table = "temperature,field";
+  for (const std::string& name : names) table += "," + name;
+  for (std::size_t point = 0; point < errors.size(); ++point) {
+    table += fmt::format("\n{},{}", setup.runs[point].temperature, setup.runs[point].field);
+    for (const std::string& name : names)
+      table += errors[point].contains(name) ? fmt::format(",{:.3g}", errors[point].at(name)) : ",";
+  }
+  return table + "\n";
+}
+
 }  // namespace
 
 double truncation_error(const Setup& setup, const Arrays& outputs, std::int64_t run) {
@@ -73,10 +88,6 @@ std::map<std::string, std::string> scan_files(const Setup& setup, const Arrays& 
     table += "," + name;
     charts.push_back({name, scanned, setup.log_spacing, {render::Curve{name}}, false});
   }
-  std::set<std::string> with_errors;
-  for (const auto& of_point : errors)
-    std::ranges::copy(std::views::keys(of_point), std::inserter(with_errors, with_errors.end()));
-  for (const std::string& name : with_errors) table += fmt::format(",{}_uncertainty", name);
   for (std::int64_t point = 0; point < std::ssize(setup.points); ++point) {
     const auto error_of = [&](const std::string& name) {
       return !errors.empty() && errors[point].contains(name) ? errors[point].at(name) : 0;
@@ -93,9 +104,9 @@ std::map<std::string, std::string> scan_files(const Setup& setup, const Arrays& 
                          {value, value - error_of(name), value + error_of(name)},
                          fmt::format("{} {:.8g}: {:.12g}", scanned, x, value)});
     }
-    for (const std::string& name : with_errors) table += fmt::format(",{:.3g}", error_of(name));
   }
   std::map<std::string, std::string> files{{"scan.csv", table + "\n"}};
+  if (!errors.empty()) files["errors.csv"] = errors_table(setup, errors);
   if (setup.points.size() > 1) files["scan.svg"] = render::charts_file(charts);
   return files;
 }

@@ -91,6 +91,7 @@ Workload trg_workload() {
            {"temperature", "(runs)"},
            {"tensors", "For a custom model, in place of those: T, and then any impurity"}},
       .outputs = {{"scan.csv, scan.svg", "The observables at each point, as a table and a plot"},
+                  {"errors.csv", "Their errors, from runs at another bond and step"},
                   {"free_energy", "Of each run: the points, and then their neighbours"},
                   {"orders", "The mean of each impurity, as computed"},
                   {"ratios", "X for a horizontal and a vertical ring"},

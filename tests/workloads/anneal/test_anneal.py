@@ -101,7 +101,8 @@ def test_a_collapsed_population_proves_nothing(reprise):
     assert "not in equilibrium" in result.out
     assert result.runs["reference"]["observables"]["ln_z"]["error"] is None
     # Many families survive this step, but none has the states that matter.
-    assert "not in equilibrium" in anneal(reprise, size=4, beta=0.5, dbeta=0.5, sweeps=1).out
+    one_step = anneal(reprise, size=4, beta=0.5, dbeta=0.5, sweeps=1, replicas=2000)
+    assert "warning: the population is not in equilibrium" in one_step.out
     assert anneal(reprise, **settings, margin=0.5).status == 4
 
 

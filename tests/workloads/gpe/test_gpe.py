@@ -91,7 +91,7 @@ def test_the_six_forms_meet_their_known_answers(reprise, case, after_real, spect
 
     real = {"evolution": "real", "nstp": 0, "npas": 0, "nrun": 200, "gpar": 1.5}
     (reprise.folder / "out").rename(reprise.folder / "ground")
-    found = observed(evolve(reprise, **case["params"], **real, start="ground/reference/psi.npy"))
+    found = observed(evolve(reprise, **case["params"] | real, start="ground/reference/psi.npy"))
     norm = np.load(reprise.folder / "out/reference/stages.npy")[-1, 0]
     assert before_normalising(found, norm) == pytest.approx(after_real, abs=1e-7)
     assert found["energy"] < found["conserved_energy"]

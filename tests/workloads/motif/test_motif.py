@@ -60,7 +60,8 @@ def test_p_values_are_the_shares_of_all_words(reprise, entry):
 
 def test_the_tsv_is_fimos(reprise):
     matrix = ">M1 =name\nA 9 0 0\nC 0 9 0\nG 0 0 0\nT 0 0 9\n"
-    run(reprise, files={"sequences": ">+x\nGagtG\n", "matrices": matrix}, threshold=5)
+    files = {"sequences": ">+x\nGagtG\n", "matrices": matrix}
+    run(reprise, files=files, threshold=5, background="uniform")
     heading, hit = rows(saved(reprise, "hits.tsv"))
     assert heading[2:6] == ["sequence_name", "start", "stop", "strand"]
     assert hit == ["M1", "'=name", "'+x", "2", "4", "-", "5.662576", "0.0156", "", "ACT"]

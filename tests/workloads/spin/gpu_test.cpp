@@ -30,7 +30,9 @@ TEST(SpinSource, CompilesWithoutAGpu) {
     Parameters parameters(precessing::parameters(),
                           field(kind, {{"exponential", kind % 3 == 0 ? "lie-trotter" : "auto"}}));
     const auto design = kind == 3 ? gpu::SpinDesign::paper : gpu::SpinDesign::tuned;
-    const std::string source = gpu::spin_source(precessing::Setup(parameters).model, design);
+    spin::Model model = precessing::Setup(parameters).model;
+    if (kind % 2 == 1) model.edges = {{0.5}, {1}};
+    const std::string source = gpu::spin_source(model, design);
     EXPECT_TRUE(gpu::compile_cubin(source, 75).starts_with("\177ELF"));
   }
 }
@@ -47,6 +49,22 @@ TEST_F(GpuSpin, AgreesAroundEveryEdge) {
                                {"step", fmt::to_string(1.0 / intervals / steps)}}),
                   {"tuned"});
     }
+  }
+}
+
+TEST_F(GpuSpin, StepsAreSplitAlikeAtEachMembersEdges) {
+  for (const char* method : {"cf4", "euler", "heun"}) {
+    expect_pass("spin",
+                {{"wx", "t > T && t < 1.3*T ? 9 : abs(sin(40*t))"},
+                 {"wz", "5"},
+                 {"wq", "t"},
+                 {"duration", "1"},
+                 {"step", "0.01"},
+                 {"output_step", "0.25"},
+                 {"method", method},
+                 {"keep", "all"},
+                 {"sweep", "T:0:0.77:4"}},
+                {"tuned", "paper"});
   }
 }
 

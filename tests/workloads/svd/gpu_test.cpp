@@ -91,6 +91,22 @@ TEST_F(GpuSvd, TunedSolvesTallMatricesWithAndWithoutCholesky) {
   faulty.expect_correct(2);
 }
 
+TEST_F(GpuSvd, GradedMatricesKeepTheReferencesSmallValues) {
+  for_each_scalar([]<class T>(T) {
+    for (const auto& [shape, ragged] :
+         {std::pair(svd::Shape{17, 9, 7}, false), {{4, 40, 5}, false}, {{7, 12, 11}, true}}) {
+      SvdTrial<T> expected = graded_trial<T>(shape, ragged);
+      SvdTrial<T> got = solved(expected);
+      got.expect_correct();
+      for (std::int64_t matrix = 0; matrix < shape.batch && !ragged; matrix += 3) {
+        reference::jacobi_svd(expected.batch(), matrix, {});
+        for (std::int64_t i = matrix * shape.values(); i < (matrix + 1) * shape.values(); ++i)
+          EXPECT_NEAR(got.s[i], expected.s[i], 1e-3 * expected.s[i]) << got.label;
+      }
+    }
+  });
+}
+
 TEST_F(GpuSvd, SvdFindsItsOwnScratchMemory) {
   const gpu::DeviceBuffer<double> a(std::vector<double>{3, 0, 4, 5});
   const gpu::DeviceBuffer<double> s(2);

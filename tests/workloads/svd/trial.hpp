@@ -107,6 +107,20 @@ SvdTrial<T> long_columns(int columns, int rows = 200000) {
   return trial;
 }
 
+// Every third matrix has columns that fall to 1e-25 in FP32 or 1e-200 in FP64, and one that is
+// zero.
+template <class T>
+SvdTrial<T> graded_trial(const svd::Shape& shape, bool ragged) {
+  SvdTrial<T> trial(shape, {}, ragged);
+  const double least = sizeof(Real<T>) == 4 ? 1e-25 : 1e-200;
+  for (std::size_t i = 0; i < trial.a.size(); ++i) {
+    const auto column = static_cast<double>(i % shape.columns);
+    if (i / shape.columns / shape.rows % 3 == 0)
+      trial.a[i] *= static_cast<Real<T>>(column == 2 ? 0 : std::pow(least, column / shape.columns));
+  }
+  return trial;
+}
+
 // Matrix 1 holds NaN, and matrix 3 has a singular value past the largest number.
 inline SvdTrial<double> trial_with_faults(int side) {
   SvdTrial<double> trial({5, side, side}, {});

@@ -64,7 +64,9 @@ def test_the_tables_show_what_is_conserved_and_each_set_runs_as_if_alone(reprise
 
 
 def test_leaking_into_another_sz_sector_fails(reprise):
-    result = reprise.case("tebd", "--once", sites=24, jz=-3, dt=0.1, steps=300, chi=16)
+    result = reprise.case(
+        "tebd", "--once", sites=24, jz=-3, start="neel", dt=0.1, steps=300, chi=16
+    )
     assert result.status == 1
     assert "total Sz" in result.case["reason"]
 

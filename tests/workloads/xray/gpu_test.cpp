@@ -129,10 +129,10 @@ TEST_F(GpuXrayLarge, ProjectsInEveryGeometry) {
     expect_agreement(scan + " views=3 sod=200 odd=5 pixel_width=1");  // The detector cuts it.
     expect_agreement(scan + " views=3 sod=80 odd=60 pixel_width=4");
     expect_agreement(scan + " views=3 sod=1e7 odd=100");
-    expect_agreement(scan + " views=3 sod=30 odd=60 pixel_width=4", 2);  // The source is inside.
+    expect_agreement(scan + " views=3 sod=30 odd=60 pixel_width=4", 1);  // The source is inside.
     expect_agreement(scan + " views=3 pixel_width=1e-4 rays=2");
-    expect_agreement(scan + " views=3 pixel_width=1e-7", 2);
-    expect_agreement(scan + " views=3 detector=cylinder radius=200", 2);
+    expect_agreement(scan + " views=3 pixel_width=1e-7", 1);
+    expect_agreement(scan + " views=3 detector=cylinder radius=200", 1);
     for (const char* geometry :
          {" geometry=cone_vec", " geometry=parallel3d_vec"}) {  // Skewed and left-handed.
       expect_agreement(

@@ -133,7 +133,7 @@ def test_a_parallel_beam_adds_up_to_the_volume(reprise):
     assert volumes == pytest.approx(2 * np.pi**2 * 30 * 12**2, rel=0.04)
 
 
-@any_ray
+@pytest.mark.parametrize("impl", ["reference", pytest.param("all-hits", marks=pytest.mark.gpu)])
 def test_a_cylinders_columns_are_evenly_spaced_in_angle(reprise, impl):
     fan = {"views": 1, "rows": 1, "cols": 7, "sod": 20, "odd": 10, "pixel_width": 6}
     got = project(reprise, impl, **fan, mesh=SLAB, detector="cylinder")
@@ -145,10 +145,10 @@ def test_a_cone_ray_runs_only_from_the_source_to_the_pixel(reprise, impl):
     ray = {"views": 1, "rows": 1, "cols": 1, "mesh": SLAB}
     for sod, odd, chord in [(9, 0.25, 1.25), (0.5, 9, 1.5)]:
         for mode in [{}, {"mode": "refraction", "delta": 1e-6}]:
-            assert "where the rays end" in said(
-                scan(reprise, impl, **ray, **mode, sod=sod, odd=odd)
-            )
-            assert saved(reprise, impl).item() == pytest.approx(chord, rel=1e-5)
+            result = scan(reprise, impl, **ray, **mode, sod=sod, odd=odd)
+            assert "where the rays end" in said(result)
+            ran = "all-hits" if "all-hits" in result.runs else impl
+            assert saved(reprise, ran).item() == pytest.approx(chord, rel=1e-5)
 
 
 @straight
