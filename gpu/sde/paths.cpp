@@ -40,13 +40,14 @@ std::string path_source(const sde::System& system, PathDesign design) {
       "constexpr int threads = {}, variables = {}, constants = {};\n"
       "constexpr bool is_paper = {}, is_driven = {}, is_periodic = {}, uses_xorshift = {};\n"
       "constexpr bool is_steady = {};  // The noise depends on constants alone.\n"
+      "constexpr bool may_be_dithered = {};\n"
       "__device__ constexpr bool is_compensated(int variable) {{ return {} >> variable & 1; }}\n"
       "__device__ constexpr bool is_noisy(int variable) {{ return {} >> variable & 1; "
       "}}\n\n{}{}{}{}{}",
       preamble(system.drift.precision), static_cast<int>(system.method), threads_of(design),
       system.variables, system.constants(), design == PathDesign::paper, system.is_driven(),
-      system.period > 0, system.generator == sde::Generator::xorshift, is_steady, compensated,
-      noisy, function_source("drift", system.drift, math),
+      system.period > 0, system.generator == sde::Generator::xorshift, is_steady,
+      (compensated & noisy) != 0, compensated, noisy, function_source("drift", system.drift, math),
       function_source("noise", system.noise, math), device_texts().at("sde_arguments.cuh"),
       device_texts().at("sde_normals.cuh"), device_texts().at("sde_paths.cuh"));
 }

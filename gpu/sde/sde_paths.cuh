@@ -4,6 +4,8 @@
 constexpr double two_pi = 6.283185307179586;
 // After this many steps the first variable is wrapped, and the drive is worked out afresh.
 constexpr int stretch = 256;
+// A variable within this many kicks of its noise from 0 is rounded by under 2^-16 of a kick.
+constexpr Real dithered_kicks = 256;
 
 // cos(omega t + phase), step by step.
 class Drive {
@@ -42,8 +44,9 @@ class Drive {
 
 class Path {
  public:
-  __device__ Path(const PathArguments& in, Integer path)
+  __device__ Path(const PathArguments& in, Integer path, unsigned lanes)
       : in_(in),
+        lanes_(lanes),
         path_(path),
         dt_(in.dt),
         root_dt_(sqrt(in.dt)),
@@ -81,7 +84,21 @@ class Path {
     taken_ = step;
   }
 
+  // Noise that is far above a variable's rounding dithers it, so that no bias builds up. The warp
+  // then does without compensating the noisy variables.
+  __device__ bool is_dithered() {
+    if (!is_steady) noise(at<false>(0, is_driven ? drive_.now : 0), b_);
+    bool is_small = true;
+#pragma unroll
+    for (int k = 0; k < variables; ++k) {
+      if (is_compensated(k) && is_noisy(k))
+        is_small &= fabs(y_[k]) <= dithered_kicks * fabs(b_[k]) * root_dt_;
+    }
+    return __all_sync(lanes_, is_small);
+  }
+
   // One call of the generator serves a group of four steps, of which it takes `from` up to `to`.
+  template <bool Dithered>
   __device__ __forceinline__ void take_group(unsigned group, int from, int to) {
     const unsigned unused = generator_;
     Real normals[variables][4];
@@ -98,7 +115,7 @@ class Path {
     if (to < 4) generator_ = unused;
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      if (i >= from && i < to) step(normals, i);
+      if (i >= from && i < to) step<Dithered>(normals, i);
     }
   }
 
@@ -127,29 +144,34 @@ class Path {
     return generator_ ^= generator_ >> 5;
   }
 
+  template <bool Dithered>
+  __device__ static constexpr bool carries(int variable) {
+    return is_compensated(variable) && !(Dithered && is_noisy(variable));
+  }
+
+  template <bool Dithered>
   __device__ __forceinline__ const Real* at(double steps_on, Real drive,
                                             bool is_predicted = false) {
 #pragma unroll
     for (int k = 0; k < variables; ++k)
-      scalars_[k] = is_compensated(k) && is_predicted ? y_[k] + dropped_[k] : y_[k];
+      scalars_[k] = carries<Dithered>(k) && is_predicted ? y_[k] + dropped_[k] : y_[k];
     // The reference's time, bit for bit, so that both see a pulse's edge in the same step.
     scalars_[variables] = __dmul_rn(taken_ + steps_on, in_.dt);
     scalars_[variables + 1] = drive;
     return scalars_;
   }
 
-  // A compensated variable gathers a step's increments beside what earlier roundings dropped.
-  __device__ __forceinline__ Real& moved(int variable) {
-    return is_compensated(variable) ? dropped_[variable] : y_[variable];
-  }
-
+  template <bool Dithered>
   __device__ __forceinline__ void step(const Real (&normals)[variables][4], int which) {
+    // A compensated variable gathers a step's increments beside what earlier roundings dropped.
+    const auto moved = [&](int k) -> Real& { return carries<Dithered>(k) ? dropped_[k] : y_[k]; };
     constexpr bool corrects = method == Method::srk2;
     const Real drive = drive_.now;
     const Real next_drive = is_driven ? drive_.next() : 0;
     Real slopes[variables];
-    if (!is_steady) noise(corrects ? at(0.5, (drive + next_drive) / 2) : at(0, drive), b_);
-    drift(at(0, drive), slopes);
+    if (!is_steady)
+      noise(corrects ? at<Dithered>(0.5, (drive + next_drive) / 2) : at<Dithered>(0, drive), b_);
+    drift(at<Dithered>(0, drive), slopes);
 #pragma unroll
     for (int k = 0; k < variables; ++k) {
       moved(k) += dt_ * slopes[k];
@@ -161,13 +183,13 @@ class Path {
     }
     if (corrects) {
       Real later[variables];
-      drift(at(1, next_drive, true), later);
+      drift(at<Dithered>(1, next_drive, true), later);
 #pragma unroll
       for (int k = 0; k < variables; ++k) moved(k) += dt_ / 2 * (later[k] - slopes[k]);
     }
 #pragma unroll
     for (int k = 0; k < variables; ++k) {
-      if (!is_compensated(k)) continue;
+      if (!carries<Dithered>(k)) continue;
       const Real sum = y_[k] + dropped_[k];
       dropped_[k] -= sum - y_[k];
       y_[k] = sum;
@@ -176,6 +198,7 @@ class Path {
   }
 
   const PathArguments& in_;
+  unsigned lanes_;  // Of the warp, those that have a path.
   Integer path_;
   Real dt_;
   Real root_dt_;
@@ -192,8 +215,9 @@ class Path {
 extern "C" __global__ void __launch_bounds__(threads)
     advance(const __grid_constant__ PathArguments in) {
   const Integer number = Integer{blockIdx.x} * threads + threadIdx.x;
+  const unsigned lanes = may_be_dithered ? __ballot_sync(~0U, number < in.count) : 0;
   if (number >= in.count) return;
-  Path path(in, number);
+  Path path(in, number, lanes);
   for (Integer step = in.first_step; step < in.last_step;) {
     path.start_stretch(step);
     const unsigned first = step >> 2;
@@ -201,13 +225,18 @@ extern "C" __global__ void __launch_bounds__(threads)
     const int left = min(in.last_step - step, Integer{stretch});
     if (from != 0 || left < 4) {
       const int to = min(4, from + left);
-      path.take_group(first, from, to);
+      path.take_group<false>(first, from, to);
       step += to - from;
+      continue;
+    }
+    if (may_be_dithered && path.is_dithered()) {
+#pragma unroll 4
+      for (int group = 0; group < left / 4; ++group) path.take_group<true>(first + group, 0, 4);
     } else {
 #pragma unroll 4
-      for (int group = 0; group < left / 4; ++group) path.take_group(first + group, 0, 4);
-      step += left & ~3;
+      for (int group = 0; group < left / 4; ++group) path.take_group<false>(first + group, 0, 4);
     }
+    step += left & ~3;
   }
   path.store();
 }

@@ -2,7 +2,7 @@
 // are rare, so a block does one again by plain Jacobi sweeps, in FP64 and in global memory.
 #pragma once
 
-#include "gpu/support/kernel.cuh"
+#include "gpu/support/early_launch.cuh"
 #include "gpu/svd/rotation.cuh"
 
 namespace reprise::gpu::jacobi {
@@ -218,6 +218,7 @@ class GradedMatrix {
 template <class T>
 __global__ void __launch_bounds__(graded_threads) graded_kernel(Job<T> job, GradedSpace<T> space) {
   __shared__ bool has_zero[graded_threads];
+  await_earlier_kernels();
   for (std::int64_t first = blockIdx.x; first < job.batch; first += space.blocks * graded_threads) {
     const std::int64_t own = first + threadIdx.x * space.blocks;
     const int values = job.size(own).values();

@@ -59,6 +59,7 @@ auto precondition_kernel_for(const TeamLayout<T>& layout) {
 template <class T, bool Spills>
 __global__ void __launch_bounds__(team_thread_limit(Spills))
     right_kernel(Job<T> job, TeamLayout<T> layout, T* x) {
+  await_earlier_kernels();
   const Team<T, Spills> team(layout);
   const Size whole{job.columns, job.columns};
   const Size own{job.size(team.matrix).columns, job.size(team.matrix).values()};
@@ -83,6 +84,7 @@ __global__ void __launch_bounds__(team_thread_limit(Spills))
 template <class T, bool Spills>
 __global__ void __launch_bounds__(team_thread_limit(Spills))
     left_kernel(Job<T> job, TeamLayout<T> layout, T* x) {
+  await_earlier_kernels();
   const Team<T, Spills> team(layout);
   if (Spills && mend_for(job, team.matrix) != Mend::householder) return;
   const Size whole{job.rows, job.columns};
@@ -124,7 +126,7 @@ struct Workspace {
 };
 
 template <class T>
-void run(Job<T> job, const Workspace<T>& space, cudaStream_t stream) {
+void run(Job<T> job, const Workspace<T>& space, bool mends_graded, cudaStream_t stream) {
   job.progress = space.progress;
   const auto& [tall, square, progress, queue, x, graded] = space;
   const bool tries_cholesky = suits_cholesky(job);
@@ -133,15 +135,15 @@ void run(Job<T> job, const Workspace<T>& space, cudaStream_t stream) {
   launch(precondition_kernel_for(tall), tall.grid(job.batch), stream, job, tall, x, queue,
          tries_cholesky);
   orthogonalise_columns(job, x, queue, stream);
-  launch(square.spilled > 0 ? right_kernel<T, true> : right_kernel<T, false>,
-         square.grid(job.batch), stream, job, square, x);
+  launch_early(square.spilled > 0 ? right_kernel<T, true> : right_kernel<T, false>,
+               square.grid(job.batch), stream, job, square, x);
   if (job.left.data != nullptr) {
     if (tall.spilled > 0) queue_tiled_products(job, x, tall.spill, stream);
-    launch(tall.spilled > 0 ? left_kernel<T, true> : left_kernel<T, false>, tall.grid(job.batch),
-           stream, job, tall, x);
+    launch_early(tall.spilled > 0 ? left_kernel<T, true> : left_kernel<T, false>,
+                 tall.grid(job.batch), stream, job, tall, x);
   }
-  if (job.cutoff == 0)
-    launch(graded_kernel<T>, {graded.blocks, graded_threads}, stream, job, graded);
+  if (mends_graded)
+    launch_early(graded_kernel<T>, {graded.blocks, graded_threads}, stream, job, graded);
 }
 
 }  // namespace
@@ -160,7 +162,7 @@ void batched_svd(const svd::Batch<T>& batch, const svd::Options& options, void* 
                  cudaStream_t stream) {
   const auto job = jacobi::make_job(batch, options);
   Arena arena(scratch);
-  jacobi::run(job, {batch.shape, arena}, stream);
+  jacobi::run(job, {batch.shape, arena}, options.keeps_tiny_values && options.cutoff == 0, stream);
 }
 
 #define REPRISE_INSTANTIATE(T)                                   \

@@ -110,8 +110,9 @@ struct Decompositions {
 };
 
 template <class T>
-void decompose(const svd::Batch<T>& batch, const svd::Options& options, SvdChoice choice,
-               void* scratch, cudaStream_t stream) {
+void decompose(const svd::Batch<T>& batch, svd::Options options, SvdChoice choice, void* scratch,
+               cudaStream_t stream) {
+  options.keeps_tiny_values = false;  // They are far below any cutoff.
   choice ? paper_svd(batch, options, *choice, scratch, stream)
          : batched_svd(batch, options, scratch, stream);
 }

@@ -133,7 +133,7 @@ class SubspaceSolver::Iteration {
          .s = memory_.values_,
          .v = svd::column_major(memory_.squares_[1], leading_, leading_),
          .sweeps = memory_.sweeps_},
-        {}, memory_.svd_scratch_, blas_.stream());
+        {.keeps_tiny_values = false}, memory_.svd_scratch_, blas_.stream());
     rotate(vectors_);
     rotate(products_);
     for (const Part& part : parts_) {

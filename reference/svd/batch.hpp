@@ -76,6 +76,8 @@ struct Options {
   // For callers that truncate anyway: singular values below about cutoff * s_1 may come back as
   // zero, with arbitrary vectors. Only the tuned GPU version makes use of it.
   double cutoff = 0;
+  // Otherwise the tuned GPU version does not do a graded matrix again.
+  bool keeps_tiny_values = true;
 };
 
 }  // namespace reprise::svd
