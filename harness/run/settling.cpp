@@ -8,6 +8,7 @@
 #include "harness/run/coverage.hpp"
 #include "harness/run/stepping.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/host.hpp"
 #include "harness/support/stopwatch.hpp"
 
 namespace reprise::harness {
@@ -118,12 +119,21 @@ class Settler {
     return true;
   }
 
+  // The case's own arrays, which are about as large, are still held.
+  bool has_room_beside_the_case(const Problem& problem, const Plan& plan) const {
+    const double working =
+        scout_.implementation.processor == Processor::cpu ? plan.working_bytes : 0;
+    return 2 * (total_bytes(problem.input_specs()) + 2 * total_bytes(plan.outputs) + working) <
+           usable_memory_bytes();
+  }
+
   std::optional<Result> run(Problem& problem, double cost, const std::string& doing) const {
     const double allowed = std::max(overrun * cost * seconds_ + 1, budget_ - clock_.seconds());
     scout_.announce(doing, allowed);
     try {
       const Plan plan = problem.plan(scout_.implementation);
-      if (!plan.unsupported.empty()) return std::nullopt;
+      if (!plan.unsupported.empty() || !has_room_beside_the_case(problem, plan))
+        return std::nullopt;
       const Arrays inputs = problem.make_inputs();
       const std::unique_ptr<Rig> rig = scout_.mount(plan, inputs, units_of(problem));
       const Stopwatch clock;

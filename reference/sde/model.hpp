@@ -39,6 +39,10 @@ struct System {
   bool uses_time() const {
     return drift.uses_scalar(time_scalar()) || noise.uses_scalar(time_scalar());
   }
+  // Whether all places of the first variable are alike, or all a period apart, at all times.
+  bool can_diffuse() const {
+    return period > 0 || !(drift.uses_scalar(0) || noise.uses_scalar(0) || uses_time());
+  }
   bool is_driven() const {
     return drift.uses_scalar(drive_scalar()) || noise.uses_scalar(drive_scalar());
   }

@@ -148,7 +148,7 @@ double middle_entropy(const tebd::Chain<T>& chain, std::int64_t set) {
       of_right.eigenvectors() * of_right.eigenvalues().cwiseMax(0).cwiseSqrt().asDiagonal();
   const Eigen::SelfAdjointEigenSolver<Matrix<T>> of_cut(Matrix<T>(root.adjoint() * left) * root,
                                                         Eigen::EigenvaluesOnly);
-  const Vector<double> values = of_cut.eigenvalues().cwiseMax(0).cwiseSqrt().normalized();
+  const Vector<double> values = of_cut.eigenvalues().cwiseMax(0).cwiseSqrt().normalized().reverse();
   return entropy_of(values.data(), static_cast<int>(values.size()));
 }
 

@@ -59,3 +59,26 @@ def test_the_refusal_counts_the_memory_of_a_long_check(reprise):
     result = reprise.case("gpe", evolution="real", nx=4000, ny=4000, nz=4000)
     terabytes = float(re.search(r"needs ([\d.]+) TB", result.err)[1])
     assert result.status == 2 and terabytes * 1e12 / 4000**3 > 200
+
+
+ROUND_PLANE = {"geometry": "xy", "gdd0": 0, "gamma": 1, "nu": 1, "lambda": 1}
+
+
+@pytest.mark.parametrize("impl", SIDES)
+def test_an_attractive_cloud_gets_the_grid_and_the_step_that_it_needs(reprise, impl):
+    run = Solved(reprise, "gpe", impl=impl, g0=-12.533, nx=64, ny=64, **ROUND_PLANE)
+    radial_solver = -0.7339
+    assert run.value("mu") == pytest.approx(radial_solver, abs=min(0.04, 3 * run.error("mu")))
+
+
+def test_a_grid_that_was_set_has_its_error_shown(reprise):
+    grid = {"nx": 64, "ny": 64, "dx": 0.2, "dy": 0.2, "dt": 0.001}
+    run = Solved(reprise, "gpe", g0=-10, **grid, **ROUND_PLANE)
+    fine = Solved(
+        reprise,
+        "gpe",
+        g0=-10,
+        **grid | {"nx": 128, "ny": 128, "dx": 0.07, "dy": 0.07},
+        **ROUND_PLANE,
+    )
+    assert 0.5 < run.error("mu") / abs(run.value("mu") - fine.value("mu")) < 8

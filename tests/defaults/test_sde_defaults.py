@@ -85,3 +85,16 @@ def test_oscillators_run_until_their_order_is_stationary(reprise):
     run = Solved(reprise, "sde", model="kuramoto", coupling=0.3, noise=0.1, paths=512)
     assert run.value("order") == pytest.approx(0.7242, abs=0.02)
     assert run.params["steps"] > 2000
+
+
+def test_a_step_that_is_unstable_is_shortened(reprise):
+    run = Solved(reprise, "sde", model="ou", stiffness=300, paths=256)
+    assert run.value("variance_x") == pytest.approx(0.5 / 300, abs=3 * run.error("variance_x"))
+
+
+@pytest.mark.parametrize("gamma", [0.5, 0.05])
+def test_a_heavy_particle_has_its_diffusion_within_the_error(reprise, gamma):
+    free = {"drift_x": "v", "drift_v": f"-{gamma}*v", "noise_v": f"sqrt(2*{gamma})"}
+    run = Solved(reprise, "sde", model="formula", paths=1024, **free)
+    assert run.value("diffusion") == pytest.approx(1 / gamma, abs=3 * run.error("diffusion"))
+    assert run.error("diffusion") < 0.1 / gamma

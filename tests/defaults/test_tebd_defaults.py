@@ -39,6 +39,11 @@ def test_the_ground_state_has_its_entropy_in_any_units(reprise, scale):
     assert run.value("entropy") == pytest.approx(entropy, abs=0.005)
 
 
+def test_a_cut_with_weights_at_zero_keeps_its_entropy(reprise):
+    run = Solved(reprise, "tebd", model="ising", g=3, sites=10)
+    assert run.value("entropy") == pytest.approx(0.04323, abs=5e-4)
+
+
 @pytest.mark.parametrize("impl", SIDES)
 def test_an_unset_chi_grows(reprise, impl):
     quench = {"sites": 12, "evolution": "real", "dt": 0.1, "steps": 60, "impl": impl}

@@ -48,9 +48,12 @@ class Judge {
   Judge(const Setup& setup, const Evidence& evidence) : setup_(setup), evidence_(evidence) {}
 
   Check check_smooth() const {
-    return require("no collapse", !has_collapsed(model_, psi_),
-                   "the cloud collapsed to the scale of the grid. Either the attraction is too "
-                   "strong for a stable cloud, or the spacing or dt is too large");
+    Check check =
+        require("no collapse", !has_collapsed(model_, psi_),
+                "the cloud collapsed to the scale of the grid. Either the attraction is too "
+                "strong for a stable cloud, or the spacing or dt is too large");
+    check.undecided = !check.passed && setup_.is_repulsive() && !setup_.given.contains("dt");
+    return check;
   }
 
   Check check_converged() const {

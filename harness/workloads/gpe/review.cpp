@@ -18,6 +18,7 @@ constexpr double noticed_share = 0.01;
 // A cloud's diameter in rms sizes. It holds 95% of a Gaussian.
 constexpr double sizes_across = 4;
 constexpr double grid_factor = 1.5;
+constexpr double finest_spacing = 0.06;  // In the trap's own lengths.
 // Of mu and the size. A remainder is shown past the first, and is a doubt past the second.
 constexpr double converged_share = 1e-4;
 constexpr double unconverged_share = 1e-3;
@@ -137,14 +138,8 @@ class Reviewer {
           std::max(0.0, most)));
   }
 
-  // Each stage keeps its length in time.
   void doubt_dt(const std::string& cause) {
-    Doubt doubt{cause, "dt", {{"dt", fmt::to_string(setup_.dt / 2)}}, 2};
-    for (int stage = 1; stage < rows; ++stage) {
-      if (steps_of(stage) > 0)
-        doubt.remedy.push_back({row_names[stage], fmt::to_string(2 * steps_of(stage))});
-    }
-    review_.doubts.push_back(doubt);
+    review_.doubts.push_back(dipolar::doubt_dt(setup_, cause));
   }
 
   // With fixed couplings, only the scheme's own error changes the energy.
@@ -211,9 +206,7 @@ class Reviewer {
                       {"energy", left * std::abs(last_.printed.energy - before.printed.energy)},
                       {"rms_r", size}};
     if (share <= unconverged_share) return;
-    const std::string cause = fmt::format(
-        "imaginary time has not converged: mu or the size may be off by {:.2g}%; raise npas",
-        100 * share);
+    const std::string cause = "imaginary time has not converged; raise npas";
     if (is_given("npas")) return review_.notes.push_back(cause);
     lengthen(cause, std::log(2 * share / converged_share) / step_decay);
   }
@@ -225,11 +218,32 @@ class Reviewer {
   Review review_;
 };
 
+// A stable cloud may be too small for an unset grid. One that also collapses on a far finer grid
+// fails.
+Review review_collapse(const Setup& setup) {
+  if (setup.is_repulsive() && !setup.given.contains("dt"))
+    return {{doubt_dt(setup, "the step is unstable; lower dt", 4)}};
+  Doubt doubt = doubt_dt(setup, "the cloud shrank to the scale of the grid", 4);
+  for (const gpe::Axis& axis : setup.model.free_axes()) {
+    if (setup.has_saved_start() || axis.frequency == 0 ||
+        axis.spacing * std::sqrt(axis.frequency) < finest_spacing)
+      return {};
+    doubt.remedy.push_back({{'d', axis.name}, fmt::to_string(axis.spacing / 2)});
+  }
+  const auto is_given = [&](const Setting& setting) { return setup.given.contains(setting.key); };
+  return std::ranges::any_of(doubt.remedy, is_given) ? Review() : Review{{doubt}};
+}
+
 }  // namespace
 
-Review review_run(const Setup& setup, const Arrays& outputs) {
-  return has_collapsed(setup.model, outputs.at("psi")) ? Review()
-                                                       : Reviewer(setup, outputs).review();
+Review review_run(const Setup& setup, const Specimen& specimen,
+                  const CondensateVariant& problem_of) {
+  if (has_collapsed(setup.model, specimen.outputs.at("psi"))) return review_collapse(setup);
+  Review review = Reviewer(setup, specimen.outputs).review();
+  const auto is_open = [&](const Doubt& doubt) { return !setup.given.contains(doubt.blamed); };
+  if (!setup.is_sample && std::ranges::none_of(review.doubts, is_open))
+    review_resolution(setup, specimen, problem_of, review);
+  return review;
 }
 
 }  // namespace reprise::harness::dipolar

@@ -67,7 +67,7 @@ void follow_the_trap(Parameters& parameters) {
   for (const char name : geometry == "3d" ? "xyz" : geometry) {
     const char* key = frequency_keys[name - 'x'];
     const std::string spacing{'d', name};
-    if (const double frequency = parameters.real(key); frequency > 0)
+    if (const double frequency = parameters.real(key); frequency > 0 && !parameters.has("start"))
       parameters.choose(
           spacing, sample.real(spacing) * octaves_towards(std::sqrt(sample.real(key) / frequency)));
     fastest = std::max(fastest, parameters.real(key));
@@ -211,6 +211,13 @@ void Setup::open_start(const std::string& path) {
     throw InputError(fmt::format("'{}' is complex, which needs evolution=real", path));
 }
 
+bool Setup::is_repulsive() const {
+  return std::ranges::all_of(
+      std::array{schedule.held, schedule.last}, [](const gpe::Couplings& each) {
+        return each.contact >= 4 * std::numbers::pi / 3 * std::max(each.dipolar, -2 * each.dipolar);
+      });
+}
+
 Shape Setup::shape() const {
   Shape sides;
   for (const gpe::Axis& axis : model.free_axes()) sides.push_back(axis.points);
@@ -233,6 +240,7 @@ Specs Setup::output_specs() const {
 }
 
 Array Setup::make_start() const {
+  if (made_start) return *made_start;
   if (!start_) {
     Array psi(state_spec());
     with_state(psi, [&](auto* values) { gpe::fill_gaussian(model, values); });

@@ -29,6 +29,8 @@ struct Setup {
   // Throws InputError.
   explicit Setup(Parameters& parameters);
 
+  // Such a cloud cannot collapse, so one that seems to has met an unstable step.
+  bool is_repulsive() const;
   bool has_saved_start() const { return start_.has_value(); }
   Shape shape() const;
   ArraySpec state_spec() const { return {is_real_time ? DType::c128 : DType::f64, shape()}; }
@@ -47,6 +49,7 @@ struct Setup {
   std::set<std::string> given;  // The keys that the user set, in a file or otherwise.
   bool is_sample = false;       // The authors' own problem, which is run as they ran it.
   double dt = 0;
+  std::optional<Array> made_start;  // In place of any other.
 
  private:
   void open_start(const std::string& path);
@@ -79,7 +82,14 @@ struct Stage {
 };
 
 gpe::Fit fit_of(const gpe::Model& model, int axis, const Array& psi);
-Review review_run(const Setup& setup, const Arrays& outputs);
+using CondensateVariant = std::function<std::unique_ptr<Problem>(const Setup& setup)>;
+Review review_run(const Setup& setup, const Specimen& specimen,
+                  const CondensateVariant& problem_of);
+// Adds the errors of the spacing and of dt, from second runs.
+void review_resolution(const Setup& setup, const Specimen& specimen,
+                       const CondensateVariant& problem_of, Review& review);
+// With the remedy of a step this many times shorter. Each stage keeps its length in time.
+Doubt doubt_dt(const Setup& setup, const std::string& cause, int factor = 2);
 bool has_collapsed(const gpe::Model& model, const Array& psi);
 Verdict judge_run(const Setup& setup, const Evidence& evidence);
 std::optional<Division::Window> window_of(const Setup& setup);

@@ -23,7 +23,7 @@ Work work_of(const Setup& setup) {
 
 class Evolution : public Problem {
  public:
-  explicit Evolution(Parameters& parameters) : setup_(parameters) {}
+  explicit Evolution(Setup setup) : setup_(std::move(setup)) {}
 
   Specs input_specs() const override { return {{"start", setup_.state_spec()}}; }
   Arrays make_inputs() override { return {{"start", setup_.make_start()}}; }
@@ -51,7 +51,10 @@ class Evolution : public Problem {
   }
 
   Verdict judge(const Evidence& evidence) const override { return judge_run(setup_, evidence); }
-  Review review(const Specimen& specimen) override { return review_run(setup_, specimen.outputs); }
+  Review review(const Specimen& specimen) override {
+    return review_run(setup_, specimen,
+                      [](const Setup& variant) { return std::make_unique<Evolution>(variant); });
+  }
 
   std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
                                             const Arrays& outputs) const override {
@@ -103,7 +106,7 @@ Workload gpe_workload() {
                            .summary = "A kernel for each operation, and a thread for each line"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t /*seed*/) {
-            return std::make_unique<dipolar::Evolution>(parameters);
+            return std::make_unique<dipolar::Evolution>(dipolar::Setup(parameters));
           },
       .porting = {.outputs = {{"psi", "The final state, normalised by Simpson's rule"}},
                   .sizes = {"npas", "nrun"}},

@@ -33,7 +33,7 @@ double root_mean_square(const std::vector<double>& values);
 struct Transport {
   Estimate drift;
   Estimate diffusion;
-  // Of `diffusion` in a periodic potential, from the motion within a well. 0 if it does not matter.
+  // Of `diffusion`, from the motion within a well or from inertia. 0 if it does not matter.
   double diffusion_bias = 0;
 };
 
@@ -45,6 +45,8 @@ Verdict judge_paths(const Paths& setup, const Evidence& evidence);
 
 // Throws InputError unless the formulas have the period that the user gave.
 void require_periodic(const Paths& setup, const Arrays& inputs);
+// For paths that blew up: that dt is too long, if a shorter one keeps them finite.
+std::vector<Doubt> try_shorter_steps(const Paths& setup, const Specimen& specimen);
 // That dt is too long, or FP32 too short, for these paths.
 std::vector<Doubt> try_steps(const Paths& setup, const Specimen& specimen);
 

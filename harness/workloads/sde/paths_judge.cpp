@@ -20,7 +20,9 @@ constexpr double double_limit = 0x1p-40;
 constexpr double ensemble_rounding = 1e-4;
 // A user's formula may jump, and a path that lies on the jump may take either side.
 constexpr double formula_outliers = 0.01;
-constexpr double noticed_diffusion_bias = 0.1;
+// Of `diffusion`. A shortfall is seen only in part, as the velocity is slow to forget itself.
+constexpr double noticed_excess = 0.1;
+constexpr double noticed_shortfall = 0.04;
 
 const double* last_moments(const Paths& setup, const Arrays& outputs, int64_t member,
                            int variable) {
@@ -121,7 +123,7 @@ void require_finite(const Paths& setup, const Arrays& outputs, std::span<const i
     if (std::isfinite(root_mean_square(pick(setup, outputs.at("final"), k, paths)))) continue;
     throw InputError(
         fmt::format("{} is not finite on some paths: they blow up, or leave a function's domain. "
-                    "Try a lower dt",
+                    "Try a lower dt, or guard the formula, as in sqrt(max(x, 0))",
                     setup.variables[k]));
   }
 }
@@ -162,7 +164,7 @@ Transport transport_of(const Paths& setup, const Arrays& outputs, std::span<cons
                       per(variance_of_any(moves), 2 * setup.measured_time())};
   const double probed_time =
       static_cast<double>(setup.ensemble.probe - setup.ensemble.warmup) * setup.dt;
-  if (setup.system.period == 0 || probed_time == 0) return transport;
+  if (!setup.system.can_diffuse() || probed_time == 0) return transport;
 
   // The variance grows as 2 D t + c, so two times give the part that c has in the estimate.
   Estimate& diffusion = transport.diffusion;
@@ -170,7 +172,8 @@ Transport transport_of(const Paths& setup, const Arrays& outputs, std::span<cons
                                          pick(setup, outputs.at("settled"), 0, paths));
   const double bias = (variance_of(first_moves).value / 2 - diffusion.value * probed_time) /
                       (setup.measured_time() - probed_time);
-  if (std::abs(bias) > std::max(noticed_diffusion_bias * diffusion.value, 2 * diffusion.error))
+  const double noticed = bias > 0 ? noticed_excess : noticed_shortfall;
+  if (std::abs(bias) > std::max(noticed * diffusion.value, 2 * diffusion.error))
     transport.diffusion_bias = bias;
   if (!setup.given.contains("steps"))
     diffusion.error = std::hypot(diffusion.error, transport.diffusion_bias);

@@ -24,6 +24,7 @@ constexpr int64_t least_steps_to_halve = 64;
 // D t, in squared periods, that the motion within a well does not reach.
 constexpr double least_spread = 0.002;
 constexpr int64_t enough_steps_for_diffusion = 32000;
+constexpr double ballistic_shortfall = 0.09;  // Free flight has 1/8, however long the run.
 constexpr double xorshift_period = 0x1p32;
 
 // One point of a scan.
@@ -124,8 +125,10 @@ void review_diffusion(const Paths& setup, const Member& member, Review& review) 
   const std::string cause = fmt::format("a transient adds about {:.2g} to diffusion", bias);
   const double noise = std::sqrt(std::max(0.0, diffusion.error * diffusion.error - bias * bias));
   // Without noise, or in a well that no path has left, no run is long enough. The error shows it.
+  const bool is_ballistic = bias < -ballistic_shortfall * diffusion.value;
   const bool can_diffuse =
-      diffusion.value - bias > 3 * noise && setup.ensemble.steps < enough_steps_for_diffusion &&
+      diffusion.value - bias > 3 * noise &&
+      (setup.ensemble.steps < enough_steps_for_diffusion || is_ballistic) &&
       diffusion.value * setup.measured_time() > least_spread * std::pow(setup.system.period, 2);
   if (can_diffuse) {
     review.doubts.push_back(doubt_length(setup, cause));
@@ -176,7 +179,7 @@ void review_dt(const Paths& setup, const Specimen& specimen, const PathsVariant&
 
 Review review_paths(const Paths& setup, const Specimen& specimen, const PathsVariant& problem_of) {
   const sde::Ensemble& ensemble = setup.ensemble;
-  if (specimen.outputs.at("final").first_non_finite()) return {};
+  if (specimen.outputs.at("final").first_non_finite()) return {try_shorter_steps(setup, specimen)};
   Review review{try_steps(setup, specimen)};
   const auto for_members = [&](const auto& look) {
     const std::size_t before = review.doubts.size() + review.warnings.size();

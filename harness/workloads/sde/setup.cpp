@@ -219,13 +219,13 @@ Doubt doubt_warmup(const Setup& setup, const std::string& cause) {
   return doubt_length(setup, cause);
 }
 
-Doubt doubt_dt(const Setup& setup, const std::string& cause) {
+Doubt doubt_dt(const Setup& setup, const std::string& cause, int64_t factor) {
   return {cause + "; lower dt, and raise steps to match",
           "dt",
-          {{"dt", fmt::to_string(setup.dt / 2)},
-           {"steps", fmt::to_string(2 * setup.ensemble.steps)},
-           {"warmup", fmt::to_string(2 * setup.ensemble.warmup)}},
-          2};
+          {{"dt", fmt::to_string(setup.dt / static_cast<double>(factor))},
+           {"steps", fmt::to_string(factor * setup.ensemble.steps)},
+           {"warmup", fmt::to_string(factor * setup.ensemble.warmup)}},
+          static_cast<double>(factor)};
 }
 
 bool is_biased(const Setup& setup, const Estimate& fine, const Estimate& coarse, double size) {

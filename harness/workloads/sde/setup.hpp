@@ -60,7 +60,7 @@ struct Setup {
 // The remedies for a run that has not settled, and for one whose dt is too long.
 Doubt doubt_length(const Setup& setup, const std::string& cause);
 Doubt doubt_warmup(const Setup& setup, const std::string& cause);
-Doubt doubt_dt(const Setup& setup, const std::string& cause);
+Doubt doubt_dt(const Setup& setup, const std::string& cause, std::int64_t factor = 2);
 // Whether the run at twice the step shows a bias that matters, in a result of this size.
 bool is_biased(const Setup& setup, const Estimate& fine, const Estimate& coarse, double size);
 

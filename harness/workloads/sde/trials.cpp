@@ -17,6 +17,9 @@ constexpr int64_t trial_paths = 64;
 constexpr int64_t precision_steps = 8;
 // Past this, FP32 rounds t by a tenth of a step.
 constexpr int64_t most_steps_of_single_time = 1 << 21;
+constexpr int64_t stability_steps = 500;
+constexpr int64_t most_shortening = 256;
+constexpr double runaway = 1e30;
 // Shares of the distance moved.
 constexpr double noticed_error = 0.05;
 constexpr double least_noticed_error = 0.002;
@@ -97,6 +100,19 @@ void require_periodic(const Paths& setup, const Arrays& inputs) {
     throw InputError(fmt::format("the formulas do not repeat when {} grows by period, {:g}",
                                  setup.variables[0], period));
   }
+}
+
+std::vector<Doubt> try_shorter_steps(const Paths& setup, const Specimen& specimen) {
+  Trial trial(setup, specimen.inputs, paths_of(specimen.units), specimen.inputs.at("start"));
+  const int64_t steps = std::min(setup.ensemble.steps, stability_steps);
+  for (int64_t factor = 1; factor <= most_shortening; factor *= 2, trial.system.dt /= 2) {
+    if (!std::ranges::all_of(trial.moves(factor * steps),
+                             [](double move) { return std::abs(move) < runaway; }))
+      continue;
+    if (factor == 1) break;
+    return {doubt_dt(setup, "the paths blow up", factor)};
+  }
+  return {};
 }
 
 std::vector<Doubt> try_steps(const Paths& setup, const Specimen& specimen) {

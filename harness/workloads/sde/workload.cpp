@@ -50,7 +50,7 @@ Workload sde_workload() {
       .porting = {.outputs = {{"estimate",
                                "For each point of a scan, the drift; for kuramoto, the order"}},
                   .estimates = {{"estimate", 0.05}}},
-      .also_shown = {"order", "mean_x", "variance_x"}};
+      .also_shown = {"diffusion", "order", "mean_x", "variance_x"}};
 }
 
 }  // namespace reprise::harness

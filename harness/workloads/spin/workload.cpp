@@ -116,7 +116,7 @@ Workload spin_workload() {
             return std::make_unique<precessing::Evolution>(precessing::Setup(parameters));
           },
       .porting = {.outputs = {{"final_state", "After exactly `duration`, by any method"}}},
-      .also_shown = {"step_error"}};
+      .also_shown = {"jx", "jy", "step_error"}};
 }
 
 }  // namespace reprise::harness
