@@ -3,6 +3,7 @@ import re
 import pytest
 
 from support.defaults import SIDES, Solved
+from support.scans import slow
 
 pytestmark = pytest.mark.workload("gpe")
 
@@ -64,11 +65,12 @@ def test_the_refusal_counts_the_memory_of_a_long_check(reprise):
 ROUND_PLANE = {"geometry": "xy", "gdd0": 0, "gamma": 1, "nu": 1, "lambda": 1}
 
 
+@slow
 @pytest.mark.parametrize("impl", SIDES)
 def test_an_attractive_cloud_gets_the_grid_and_the_step_that_it_needs(reprise, impl):
-    run = Solved(reprise, "gpe", impl=impl, g0=-12.533, nx=64, ny=64, **ROUND_PLANE)
+    run = Solved(reprise, "gpe", impl=impl, g0=-12.533, **ROUND_PLANE)
     radial_solver = -0.7339
-    assert run.value("mu") == pytest.approx(radial_solver, abs=min(0.04, 3 * run.error("mu")))
+    assert run.value("mu") == pytest.approx(radial_solver, abs=min(0.01, 3 * run.error("mu")))
 
 
 def test_a_grid_that_was_set_has_its_error_shown(reprise):

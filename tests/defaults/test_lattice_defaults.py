@@ -28,7 +28,7 @@ def test_away_from_that_transition_both_starts_agree(reprise, beta):
 def test_unset_sweeps_grow_until_the_errors_are_sound(reprise):
     run = Solved(reprise, "cluster", model="potts", q=4, dims="16,16")
     assert run.params["sweeps"] > 200 * run.value("autocorrelation_time")
-    assert "rough" not in run.said
+    assert "warning" not in run.said
 
 
 @ANNEAL

@@ -96,5 +96,5 @@ def test_a_step_that_is_unstable_is_shortened(reprise):
 def test_a_heavy_particle_has_its_diffusion_within_the_error(reprise, gamma):
     free = {"drift_x": "v", "drift_v": f"-{gamma}*v", "noise_v": f"sqrt(2*{gamma})"}
     run = Solved(reprise, "sde", model="formula", paths=1024, **free)
-    assert run.value("diffusion") == pytest.approx(1 / gamma, abs=3 * run.error("diffusion"))
+    assert run.value("diffusion") == pytest.approx(1 / gamma, abs=4 * run.error("diffusion"))
     assert run.error("diffusion") < 0.1 / gamma

@@ -1,13 +1,14 @@
 import pytest
 
 from support.defaults import SIDES, Solved
-from support.programs import BUILD, read_table
+from support.programs import read_table
+from support.scans import slow
 
 pytestmark = pytest.mark.workload("trg")
 XY = {"model": "gxy", "delta": 1, "temperature": 1.1, "derivatives": "temperature"}
 
 
-@pytest.mark.skipif(BUILD.name == "build-sanitize", reason="it would take many minutes")
+@slow
 @pytest.mark.parametrize("impl", SIDES)
 def test_xy_has_the_specific_heat_of_monte_carlo(reprise, impl):
     run = Solved(reprise, "trg", impl=impl, iterations=7, **XY)

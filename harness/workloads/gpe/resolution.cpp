@@ -18,7 +18,6 @@ constexpr double doubted_share = 0.01;
 constexpr double asymptotic_share = 0.06;
 constexpr double grid_factor = 1.5;
 constexpr double empty_walls = 1e-12;
-constexpr double roomy_box = 8;  // In rms sizes.
 
 // Of a state on a grid whose sides are multiples of four.
 Array every_second_point(const Array& fine, const ArraySpec& spec) {
@@ -63,16 +62,18 @@ class Resolution {
   // It is of second order.
   void estimate_spacing() {
     Setup other = variant();
+    // A saved state has values only on its own grid.
+    const double ratio = setup_.has_saved_start() ? 2 : 4.0 / 3;
     for (gpe::Axis& axis : other.model.axes) {
       if (axis.is_frozen()) continue;
       if (axis.points < 16 || (setup_.has_saved_start() && axis.points % 4 != 0)) return;
-      const int points = (axis.points + 2) / 4 * 2;
+      const int points = 2 * static_cast<int>(std::lround(axis.points / ratio / 2));
       axis.spacing = axis.length() / points;
       axis.points = points;
     }
     if (setup_.has_saved_start())
       other.made_start = every_second_point(specimen_.inputs.at("start"), other.state_spec());
-    const double share = compare(other, 0.25, 1.0 / 3);
+    const double share = compare(other, 1 / (ratio * ratio), 1 / (ratio * ratio - 1));
     if (share <= doubted_share) return;
 
     Doubt doubt{
@@ -100,10 +101,8 @@ class Resolution {
     const gpe::Axis& axis = setup_.model.axes[a];
     const std::string points{'n', axis.name};
     const std::string spacing{'d', axis.name};
-    const double rms = Stage(setup_, specimen_.outputs, rows - 1).rms[axis.name - 'x'];
     const bool has_room =
-        fit_of(setup_.model, a, specimen_.outputs.at("psi")).share_at_walls < empty_walls ||
-        (!setup_.is_real_time && roomy_box * grid_factor * rms < axis.length());
+        fit_of(setup_.model, a, specimen_.outputs.at("psi")).share_at_walls < empty_walls;
     if (is_given(spacing) || (is_given(points) && !has_room)) return;
     doubt.blamed = spacing;
     doubt.remedy.push_back({spacing, fmt::format("{:.4g}", axis.spacing / grid_factor)});

@@ -23,6 +23,7 @@ constexpr double formula_outliers = 0.01;
 // Of `diffusion`. A shortfall is seen only in part, as the velocity is slow to forget itself.
 constexpr double noticed_excess = 0.1;
 constexpr double noticed_shortfall = 0.04;
+constexpr double runs_per_false_shortfall = 1e4;
 
 const double* last_moments(const Paths& setup, const Arrays& outputs, int64_t member,
                            int variable) {
@@ -170,11 +171,13 @@ Transport transport_of(const Paths& setup, const Arrays& outputs, std::span<cons
   Estimate& diffusion = transport.diffusion;
   const Numbers first_moves = difference(pick(setup, outputs.at("probed"), 0, paths),
                                          pick(setup, outputs.at("settled"), 0, paths));
-  const double bias = (variance_of(first_moves).value / 2 - diffusion.value * probed_time) /
-                      (setup.measured_time() - probed_time);
-  const double noticed = bias > 0 ? noticed_excess : noticed_shortfall;
-  if (std::abs(bias) > std::max(noticed * diffusion.value, 2 * diffusion.error))
-    transport.diffusion_bias = bias;
+  const Estimate first = per(variance_of_any(first_moves), 2 * probed_time);
+  const double bias =
+      (first.value - diffusion.value) * probed_time / (setup.measured_time() - probed_time);
+  const bool is_excess = bias > std::max(noticed_excess * diffusion.value, 2 * diffusion.error);
+  const bool is_shortfall = -bias > noticed_shortfall * diffusion.value &&
+                            differ(first, diffusion, runs_per_false_shortfall);
+  if (is_excess || is_shortfall) transport.diffusion_bias = bias;
   if (!setup.given.contains("steps"))
     diffusion.error = std::hypot(diffusion.error, transport.diffusion_bias);
   return transport;
