@@ -117,6 +117,13 @@ class Path {
     for (int i = 0; i < 4; ++i) {
       if (i >= from && i < to) step<Dithered>(normals, i);
     }
+#pragma unroll
+    for (int k = 0; k < variables; ++k) {
+      if (!carries<Dithered>(k)) continue;
+      const Real sum = y_[k] + dropped_[k];
+      dropped_[k] -= sum - y_[k];
+      y_[k] = sum;
+    }
   }
 
  private:
@@ -150,11 +157,10 @@ class Path {
   }
 
   template <bool Dithered>
-  __device__ __forceinline__ const Real* at(double steps_on, Real drive,
-                                            bool is_predicted = false) {
+  __device__ __forceinline__ const Real* at(double steps_on, Real drive) {
 #pragma unroll
     for (int k = 0; k < variables; ++k)
-      scalars_[k] = carries<Dithered>(k) && is_predicted ? y_[k] + dropped_[k] : y_[k];
+      scalars_[k] = carries<Dithered>(k) ? y_[k] + dropped_[k] : y_[k];
     // The reference's time, bit for bit, so that both see a pulse's edge in the same step.
     scalars_[variables] = __dmul_rn(taken_ + steps_on, in_.dt);
     scalars_[variables + 1] = drive;
@@ -163,7 +169,7 @@ class Path {
 
   template <bool Dithered>
   __device__ __forceinline__ void step(const Real (&normals)[variables][4], int which) {
-    // A compensated variable gathers a step's increments beside what earlier roundings dropped.
+    // A compensated variable gathers a group's increments beside what earlier roundings dropped.
     const auto moved = [&](int k) -> Real& { return carries<Dithered>(k) ? dropped_[k] : y_[k]; };
     constexpr bool corrects = method == Method::srk2;
     const Real drive = drive_.now;
@@ -183,16 +189,9 @@ class Path {
     }
     if (corrects) {
       Real later[variables];
-      drift(at<Dithered>(1, next_drive, true), later);
+      drift(at<Dithered>(1, next_drive), later);
 #pragma unroll
       for (int k = 0; k < variables; ++k) moved(k) += dt_ / 2 * (later[k] - slopes[k]);
-    }
-#pragma unroll
-    for (int k = 0; k < variables; ++k) {
-      if (!carries<Dithered>(k)) continue;
-      const Real sum = y_[k] + dropped_[k];
-      dropped_[k] -= sum - y_[k];
-      y_[k] = sum;
     }
     ++taken_;
   }

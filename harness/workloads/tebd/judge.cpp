@@ -33,6 +33,15 @@ Array column_of(const Array& history, int column) {
   return result;
 }
 
+// For a PEPS: rounding, and what was dropped at cuts between equal weights.
+Tolerance strict_limit(const Arrays& outputs, double scale) {
+  const auto losses = outputs.at("losses").values<double>();
+  double ambiguous = 0;
+  for (std::size_t i = 1; i < losses.size(); i += 2) ambiguous += losses[i];
+  return {rounding + per_weight * ambiguous, scale,
+          "rounding, plus four times the weight dropped at cuts between equal values"};
+}
+
 class Judge {
  public:
   Judge(const Setup& setup, const Evidence& evidence)
@@ -100,15 +109,6 @@ class Judge {
                               {(setup_.chi + 4) * 0x1p-52, 1, "chi roundings of a sum of squares"});
     if (!check.error) check.detail += "; NaN means that the SVD of that bond did not converge";
     add(check);
-  }
-
-  // For a PEPS: rounding, and what was dropped at cuts between equal weights.
-  Tolerance strict_limit(const Arrays& outputs, double scale) const {
-    const auto losses = outputs.at("losses").values<double>();
-    double ambiguous = 0;
-    for (std::size_t i = 1; i < losses.size(); i += 2) ambiguous += losses[i];
-    return {rounding + per_weight * ambiguous, scale,
-            "rounding, plus four times the weight dropped at cuts between equal values"};
   }
 
   // A truncated chain is ill-conditioned: one unit in the last place of dt can move the reference's
@@ -266,6 +266,17 @@ Verdict judge_ported_evolution(const Setup& setup, const Evidence& evidence,
   const Evidence reference{evidence.implementation, evidence.inputs, *evidence.expected, nullptr,
                            evidence.units,          evidence.known};
   return Judge(setup, reference).verdict_on_port(evidence.outputs, precision);
+}
+
+// A square that runs until it converges may break a symmetry on the way, out of rounding errors.
+std::optional<Division::Window> window_of(const Setup& setup) {
+  constexpr std::int64_t steps = 20;
+  if (!setup.square || setup.given.contains("steps")) return std::nullopt;
+  return Division::Window{steps, [](const Arrays& state, const Arrays& expected) {
+                            return check_close("weights after every 20 steps", Against::reference,
+                                               state.at("weights"), expected.at("weights"),
+                                               strict_limit(expected, 1));
+                          }};
 }
 
 Verdict judge_evolution(const Setup& setup, const Evidence& evidence) {

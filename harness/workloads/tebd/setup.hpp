@@ -100,6 +100,7 @@ Arrays gauge_free_history(const Setup& setup, const Arrays& inputs, const Arrays
 using EvolutionVariant = std::function<std::unique_ptr<Problem>(const Setup& setup)>;
 Review review_evolution(const Setup& setup, const Specimen& specimen,
                         const EvolutionVariant& problem_of);
+std::optional<Division::Window> window_of(const Setup& setup);
 Verdict judge_evolution(const Setup& setup, const Evidence& evidence);
 Verdict judge_ported_evolution(const Setup& setup, const Evidence& evidence,
                                std::optional<DType> precision);

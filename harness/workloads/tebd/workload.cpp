@@ -14,7 +14,10 @@ class Evolution : public Problem {
   Specs input_specs() const override { return evolution::input_specs(setup_); }
   Arrays make_inputs() override { return evolution::make_inputs(setup_); }
   Division division() const override {
-    return {Division::Kind::steps, setup_.schedule.steps(), "steps"};
+    return {.kind = Division::Kind::steps,
+            .count = setup_.schedule.steps(),
+            .noun = "steps",
+            .window = window_of(setup_)};
   }
   Verdict judge(const Evidence& evidence) const override {
     return judge_evolution(setup_, evidence);

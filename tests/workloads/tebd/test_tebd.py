@@ -174,7 +174,19 @@ def test_the_reference_checks_the_last_steps_of_a_long_gpu_run(reprise):
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("lattice", [{"sites": 7}, {"lattice": "square", "lx": 3, "ly": 2}])
+@pytest.mark.parametrize(
+    "lattice", [{"sites": 7}, {"lattice": "square", "lx": 3, "ly": 2, "chi": 3}]
+)
 def test_spin_one_runs_on_the_gpu(reprise, lattice):
     np.save(reprise.folder / "h.npy", spin_one_aklt())
-    assert "energy" in evolve(reprise, impl="tuned", bond="h.npy", **lattice)["checks"]
+    found = evolve(reprise, impl="tuned", bond="h.npy", steps=20, **lattice)
+    assert "energy" in found["checks"]
+
+
+@pytest.mark.gpu
+def test_a_square_that_breaks_a_symmetry_as_it_converges_is_followed(reprise):
+    np.save(reprise.folder / "h.npy", spin_one_aklt())
+    square = {"lattice": "square", "lx": 3, "ly": 2, "chi": 3, "start": "neel", "bond": "h.npy"}
+    result = reprise.case("tebd", "--once", "--time-limit=9000", impls=["tuned"], **square)
+    assert result.status == 0, result.out
+    assert result.case["params"]["steps"] > 1000
