@@ -29,6 +29,9 @@ std::string settings_text(const std::vector<Setting>& settings) {
 }
 
 struct Overran : std::exception {};
+// The cost of an error's estimate is known only as a share of the case's, and the time of a
+// resumed case says nothing of that, so only a trial is given up.
+enum class Overrun { ends_it, goes_on };
 
 class Settler {
  public:
@@ -97,7 +100,7 @@ class Settler {
                         [&](double cost) { return cost <= slight_cost || fits_budget(cost); },
                         [&](Problem& variant, double cost) -> std::optional<Arrays> {
                           const std::optional<Result> other =
-                              run(variant, cost, "estimating its error");
+                              run(variant, cost, "estimating its error", Overrun::goes_on);
                           return other ? std::optional(other->outputs) : std::nullopt;
                         }});
   }
@@ -111,8 +114,8 @@ class Settler {
     } catch (const InputError&) {
       return false;
     }
-    const auto result =
-        run(variant->problem(), doubt.cost, "trying " + settings_text(doubt.remedy));
+    const auto result = run(variant->problem(), doubt.cost, "trying " + settings_text(doubt.remedy),
+                            Overrun::ends_it);
     if (!result) return false;
     settled_.chosen = choices.made;
     review(variant->problem(), *result);
@@ -127,7 +130,8 @@ class Settler {
            usable_memory_bytes();
   }
 
-  std::optional<Result> run(Problem& problem, double cost, const std::string& doing) const {
+  std::optional<Result> run(Problem& problem, double cost, const std::string& doing,
+                            Overrun overrun_rule) const {
     const double allowed = std::max(overrun * cost * seconds_ + 1, budget_ - clock_.seconds());
     scout_.announce(doing, allowed);
     try {
@@ -140,7 +144,7 @@ class Settler {
       run_with_progress(
           *rig,
           [&](double /*done*/) {
-            if (clock.seconds() > allowed) throw Overran();
+            if (overrun_rule == Overrun::ends_it && clock.seconds() > allowed) throw Overran();
           },
           nullptr);
       const double seconds = clock.seconds();
