@@ -28,15 +28,16 @@ foreach name : workloads
     error('unknown workload "@0@"; choose from @1@'.format(name, ', '.join(all_workloads)))
   endif
 endforeach
-if ('tebd' in workloads or 'trg' in workloads) and 'svd' not in workloads
-  workloads += 'svd'
-endif
-if ('spin' in workloads or 'sde' in workloads or 'kernel-cost' in workloads) and 'jit' not in workloads
-  workloads += 'jit'
-endif
-if 'migrate' in workloads and 'anneal' not in workloads
-  workloads += 'anneal'
-endif
+# Whose code each also uses.
+builds_on = {'tebd': ['svd'], 'trg': ['svd'], 'spin': ['jit'], 'sde': ['jit'], 'kernel-cost': ['jit']}
+wanted = workloads + ('migrate' in workloads ? ['anneal'] : [])
+foreach name : workloads
+  wanted += builds_on.get(name, [])
+endforeach
+workloads = []
+foreach name : all_workloads
+  workloads += name in wanted ? name : []
+endforeach
 
 cpp = meson.get_compiler('cpp')
 python = find_program('python3')
@@ -53,6 +54,7 @@ if cpp.get_id() == 'gcc'
   add_project_arguments('-Wno-array-bounds', '-Wno-restrict', '-Wno-stringop-overflow', language: 'cpp')
 endif
 
+fmt_dep = dependency('fmt', version: '>=9', include_type: 'system')
 subdir('gpu')  # First, as it sets flags for the whole project.
 subdir('reference')
 
@@ -65,18 +67,28 @@ if meson.is_subproject()
   subdir_done()
 endif
 
+# Most of a small file's time goes on its headers, so a folder's files are compiled together.
+in_batches = ['unity=on', 'unity_size=20']
+parts_dir = get_option('libdir') / 'reprise'
+# Where an installed program, and a module, finds the rest. So the prefix can be moved.
+to_lib = '$ORIGIN/' + fs.relative_to(prefix / get_option('libdir'), prefix / get_option('bindir'))
+toolkit_rpath = have_cuda ? ':' + toolkit / 'lib64' : ''
+program_rpath = to_lib + ':' + to_lib / 'reprise' + toolkit_rpath
+part_rpath = '$ORIGIN:$ORIGIN/..' + toolkit_rpath
+# Each module keeps its own kernels and references, and calls its own functions directly.
+private_link_args = ['-Wl,--exclude-libs,ALL', '-Wl,-Bsymbolic-functions']
+
+subdir('harness/core')
 subdir('formats')
-subdir('harness')
+subdir('harness/runner')
+subdir('harness/cli')
+subdir('harness/workloads')
 
-reprise = executable(
-  'reprise',
-  'harness/cli/main.cpp',
-  dependencies: workloads_dep,
-  link_language: 'cpp',
-  install: true,
-)
-
-alias_target('programs', reprise, extra_programs)
+reprise = executable('reprise', 'harness/cli/main.cpp', dependencies: cli_dep, link_language: 'cpp',
+                     install: true, install_rpath: program_rpath)
+programs = [reprise, archives, modules]
+subdir('tools')
+alias_target('programs', programs)
 
 subdir('packaging')
 subdir('tests')

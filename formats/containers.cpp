@@ -5,39 +5,27 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/archives/libraries.hpp"
 #include "formats/gzip_file.hpp"
-#include "formats/libraries.hpp"
 #include "formats/naming.hpp"
-#include "harness/arrays/array_file.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/installation.hpp"
+#include "harness/core/support/text.hpp"
 
 namespace reprise::harness {
 namespace {
 
 constexpr std::int64_t record_marker_bytes = 4;
 
-struct Library {
-  const char* package = "";
-  Variables (*open)(const Path&) = nullptr;
-  void (*write)(const Path&, const std::string&, const Array&) = nullptr;
-};
-
-Library library_for(FileFormat format) {
-  Library library{format == FileFormat::npz    ? "libzip-dev"
-                  : format == FileFormat::hdf5 ? "libhdf5-dev"
-                                               : "libnetcdf-dev"};
-  if constexpr (REPRISE_ZIP) {
-    if (format == FileFormat::npz) return {"", open_npz, write_npz};
-  }
-  if constexpr (REPRISE_HDF5) {
-    if (format == FileFormat::hdf5) return {"", open_hdf5, write_hdf5};
-  }
-  if constexpr (REPRISE_NETCDF) {
-    if (format == FileFormat::netcdf) return {"", open_netcdf, write_netcdf};
-  }
-  throw InputError(
-      fmt::format("this build lacks its library: install {} and build again", library.package));
+// A module of its own, as HDF5 and NetCDF take longer to load than most commands take to run.
+ArchiveLibrary library_for(FileFormat format) {
+  const Path part = "formats/archives.so";
+  build_missing_parts({part});
+  ArchiveLibrary library;
+  Module(part_path(part))
+      .find<decltype(reprise_archive_library)>("reprise_archive_library")(format, library);
+  return library;
 }
 
 }  // namespace

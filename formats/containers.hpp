@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "formats/format.hpp"
-#include "formats/variable.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/arrays/layout.hpp"
+#include "harness/core/arrays/variable.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

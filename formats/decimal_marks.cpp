@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 
 namespace reprise::harness {
 

@@ -1,7 +1,7 @@
 // "9,000" and "9.000" are nine or nine thousand, and only a table's other numbers can say which.
 #pragma once
 
-#include "harness/support/files.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

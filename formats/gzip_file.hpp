@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "harness/support/files.hpp"
+#include "harness/core/support/files.hpp"
 
 struct gzFile_s;
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 
 namespace reprise::harness {
 namespace {

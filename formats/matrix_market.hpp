@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "harness/arrays/array.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/arrays/array.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

@@ -1,14 +1,52 @@
-fmt_dep = dependency('fmt', version: '>=9', include_type: 'system')
+zlib_dep = dependency('zlib', include_type: 'system')
+formats_dep = declare_dependency(dependencies: core_dep, link_with: shared_library(
+  'reprise_formats',
+  'chart.cpp',
+  'containers.cpp',
+  'decimal_marks.cpp',
+  'gzip_file.cpp',
+  'line_filter.cpp',
+  'matrix_market.cpp',
+  'number_list.cpp',
+  'table.cpp',
+  'table_header.cpp',
+  'text.cpp',
+  'text_output.cpp',
+  'units.cpp',
+  dependencies: [core_dep, zlib_dep],
+  override_options: in_batches,
+  link_args: '-Wl,-Bsymbolic-functions',
+  link_language: 'cpp',
+  install: true,
+  install_dir: parts_dir,
+  install_rpath: part_rpath,
+))
+
+# The rest are linked, or loaded, only by those who read them.
+sources = files('archives/libraries.cpp')
+deps = []
+args = []
+foreach feature, parts : {'zip': ['libzip', 'npz.cpp'], 'hdf5': ['hdf5', 'hdf5.cpp'],
+                          'netcdf': ['netcdf', 'netcdf.cpp']}
+  found = dependency(parts[0], method: 'pkg-config', required: get_option(feature), include_type: 'system')
+  args += '-DREPRISE_@0@=@1@'.format(feature.to_upper(), found.found())
+  sources += found.found() ? files('archives' / parts[1]) : []
+  deps += found
+endforeach
+archives = shared_library('archives', sources, cpp_args: args, dependencies: [formats_dep, deps],
+                          name_prefix: '', link_language: 'cpp', install: true,
+                          install_dir: parts_dir, install_rpath: part_rpath)
+
 tiff_dep = dependency('libtiff-4', version: '>=4.5', required: get_option('tiff'),
                       include_type: 'system')
 jpeg_dep = dependency('libturbojpeg', version: '>=2', required: get_option('jpeg'),
                       include_type: 'system')
+obj_dep = dependency('tinyobjloader_double', method: 'pkg-config', required: get_option('obj'),
+                     include_type: 'system')
+as_format = {'build_by_default': false, 'override_options': in_batches}
 
-formats_sources = files(
-  'containers.cpp',
-  'decimal_marks.cpp',
-  'fasta.cpp',
-  'gzip_file.cpp',
+images_dep = declare_dependency(link_with: static_library(
+  'images',
   'images/array_image.cpp',
   'images/colour.cpp',
   'images/flat.cpp',
@@ -18,41 +56,20 @@ formats_sources = files(
   jpeg_dep.found() ? 'images/jpeg.cpp' : 'images/no_jpeg.cpp',
   tiff_dep.found() ? ['images/tiff.cpp', 'images/tiff_stack.cpp', 'images/tiff_writer.cpp']
                    : 'images/no_tiff.cpp',
-  'line_filter.cpp',
-  'matrix_market.cpp',
+  dependencies: [formats_dep, tiff_dep, jpeg_dep, zlib_dep, png_dep],
+  kwargs: as_format,
+))
+meshes_dep = declare_dependency(link_with: static_library(
+  'meshes',
   'meshes/mesh_file.cpp',
   'meshes/ply.cpp',
   'meshes/polygons.cpp',
   'meshes/stl.cpp',
-  'motif_file.cpp',
-  'number_list.cpp',
-  'printed.cpp',
-  'table.cpp',
-  'table_header.cpp',
-  'text.cpp',
-  'text_output.cpp',
-  'units.cpp',
-  'variable.cpp',
-)
-formats_deps = [
-  eigen_dep,
-  fmt_dep,
-  tiff_dep,
-  jpeg_dep,
-  dependency('zlib', include_type: 'system'),
-  dependency('libpng', version: '>=1.6', include_type: 'system'),
-]
-formats_args = []
-foreach feature, parts : {'zip': ['libzip', 'npz.cpp'], 'hdf5': ['hdf5', 'hdf5.cpp'],
-                          'netcdf': ['netcdf', 'netcdf.cpp'],
-                          'obj': ['tinyobjloader_double', 'meshes/obj.cpp']}
-  found = dependency(parts[0], method: 'pkg-config', required: get_option(feature), include_type: 'system')
-  formats_args += '-DREPRISE_@0@=@1@'.format(feature.to_upper(), found.found())
-  if found.found()
-    formats_sources += files(parts[1])
-    formats_deps += found
-  endif
-endforeach
-
-formats_lib = static_library('reprise_formats', formats_sources, cpp_args: formats_args,
-                             include_directories: root, dependencies: [reference_dep, formats_deps])
+  obj_dep.found() ? 'meshes/obj.cpp' : [],
+  cpp_args: '-DREPRISE_OBJ=@0@'.format(obj_dep.found()),
+  dependencies: [formats_dep, eigen_dep, obj_dep],
+  kwargs: as_format,
+))
+sequences_dep = declare_dependency(link_with: static_library(
+  'sequences', 'sequences/fasta.cpp', 'sequences/motif_file.cpp', dependencies: formats_dep,
+  kwargs: as_format))

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/support/errors.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

@@ -7,7 +7,7 @@
 
 #include "formats/decimal_marks.hpp"
 #include "formats/text_output.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -1,8 +1,8 @@
 // The elements of one array as text, as Fortran, C, NumPy and spreadsheets write them.
 #pragma once
 
-#include "harness/arrays/array.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/arrays/array.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

@@ -12,9 +12,9 @@
 #include "formats/decimal_marks.hpp"
 #include "formats/naming.hpp"
 #include "formats/table_header.hpp"
-#include "harness/arrays/array_file.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 
 namespace reprise::harness {
 namespace {

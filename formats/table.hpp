@@ -5,7 +5,7 @@
 #include <span>
 
 #include "formats/units.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

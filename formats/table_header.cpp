@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -8,9 +8,9 @@
 #include <ranges>
 
 #include "formats/gzip_file.hpp"
-#include "formats/printed.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/printed.hpp"
+#include "harness/core/support/text.hpp"
 
 namespace reprise::harness {
 namespace {

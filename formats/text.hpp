@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "harness/support/files.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

@@ -5,7 +5,7 @@
 #include <cctype>
 #include <span>
 
-#include "formats/printed.hpp"
+#include "harness/core/support/printed.hpp"
 
 namespace reprise::harness {
 namespace {

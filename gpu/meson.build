@@ -1,3 +1,4 @@
+gpu_parts = {}  # By workload.
 have_cuda = add_languages('cuda', required: get_option('cuda'), native: false)
 if have_cuda and meson.get_compiler('cuda').version().version_compare('<12.8')
   get_option('cuda').require(false, error_message: 'the GPU half needs CUDA 12.8 or newer')
@@ -6,7 +7,7 @@ endif
 if not have_cuda
   cuda_archs = []
   cuda_args = []
-  gpu_dep = declare_dependency()
+  runtime_dep = declare_dependency()
   subdir_done()
 endif
 
@@ -44,27 +45,45 @@ cudart_dep = dependency('cuda', modules: ['cudart_static'], include_type: 'syste
 toolkit = fs.parent(fs.parent(find_program('nvcc').full_path()))
 toolkit_path_dep = declare_dependency(link_args: '-Wl,--disable-new-dtags,-rpath,' + toolkit / 'lib64')
 
-gpu_sources = []
-gpu_texts = []  # Compiled at run time.
-gpu_deps = []
-foreach name : workloads
-  if fs.is_dir(name.underscorify())
-    subdir(name.underscorify())
-  endif
-endforeach
-if gpu_texts.length() > 0
-  gpu_sources += custom_target(
-    input: gpu_texts,
-    output: 'device_texts.cpp',
-    command: [python, files('../scripts/embed.py'), 'gpu/jit', '@OUTPUT@', '@INPUT@'],
-  )
-endif
+# The harness and its modules share one runtime, so that each sees the errors of the others' launches.
+runtime_dep = declare_dependency(
+  dependencies: [dependency('cuda', modules: ['cudart'], include_type: 'system'), toolkit_path_dep])
+toolkit_headers_dep = cudart_dep.partial_dependency(compile_args: true, includes: true)
 
-gpu_lib = library('reprise_gpu', gpu_sources, include_directories: root, dependencies: gpu_deps,
+gpu_sources = {}
+gpu_deps = {}
+gpu_texts = []  # Compiled at run time.
+foreach name : workloads
+  sources = []
+  deps = []
+  subdir(name.underscorify())
+  gpu_sources += {name: sources}
+  gpu_deps += {name: deps}
+endforeach
+
+all_libs = []
+all_deps = []
+foreach name : workloads
+  sources = gpu_sources[name]
+  if name == 'jit'
+    sources += custom_target(
+      input: gpu_texts,
+      output: 'device_texts.cpp',
+      command: [python, files('../scripts/embed.py'), 'gpu/jit', '@OUTPUT@', '@INPUT@'],
+    )
+  endif
+  deps = gpu_deps[name]
+  lib = static_library(name, sources, include_directories: root,
+                       dependencies: [toolkit_headers_dep, deps])
+  all_libs += lib
+  all_deps += deps
+  foreach base : builds_on.get(name, [])
+    deps += gpu_parts[base]
+  endforeach
+  gpu_parts += {name: declare_dependency(link_with: lib, dependencies: deps)}
+endforeach
+
+gpu_lib = library('reprise_gpu', link_whole: all_libs, dependencies: all_deps,
                   install: not meson.is_subproject())
-gpu_dep = declare_dependency(
-  link_with: gpu_lib,
-  include_directories: root,
-  dependencies: [cudart_dep, gpu_deps],
-  compile_args: '-DREPRISE_CUDA',
-)
+gpu_dep = declare_dependency(link_with: gpu_lib, include_directories: root,
+                             dependencies: [cudart_dep, all_deps])

@@ -31,6 +31,7 @@ configure_file(input: 'repriseConfigVersion.cmake.in', output: '@BASENAME@',
 custom_target(
   output: 'reprise.1',
   command: [python, files('manual.py'), reprise],
+  depends: programs,
   capture: true,
   install: true,
   install_dir: get_option('mandir') / 'man1',

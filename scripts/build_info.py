@@ -65,6 +65,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
     parser.add_argument("workloads", nargs="+")
+    parser.add_argument("--configured", nargs="+", required=True)
     for field in FIELDS:
         parser.add_argument("--" + field.replace("_", "-"), required=True)
     arguments = parser.parse_args()
@@ -72,12 +73,13 @@ def main() -> None:
     facts = {field: getattr(arguments, field) for field in FIELDS}
     facts |= {"commit": commit(), "datasets": str(ROOT / "datasets")}
     lines = [f"info.{field} = {literal(value)};" for field, value in facts.items()]
+    lines += [f"info.workloads.emplace_back({literal(name)});" for name in arguments.configured]
     lines += [
         f"info.source_hashes[{literal(name)}] = {literal(source_hash(ROOT, name))};"
         for name in arguments.workloads
     ]
     text = (
-        '#include "harness/support/build_info.hpp"\n\n'
+        '#include "harness/core/support/build_info.hpp"\n\n'
         "const reprise::harness::BuildInfo& reprise::harness::build_info() {\n"
         "  static const BuildInfo built = [] {\n    BuildInfo info;\n"
         + "".join(f"    {line}\n" for line in lines)

@@ -112,7 +112,7 @@ def lay_out_checkout(folder):
         (folder / name).parent.mkdir()
         (folder / name).write_text(WRAPPER)
         (folder / name).chmod(0o755)
-    (folder / "scripts/scan").symlink_to(BUILD.resolve() / "harness/workloads/motif/reprise-scan")
+    (folder / "scripts/scan").symlink_to(BUILD.resolve() / "tools/scan/reprise-scan")
 
 
 def lay_out_arrays(folder, script):

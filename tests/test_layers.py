@@ -48,12 +48,12 @@ def test_no_include_points_the_wrong_way():
     [
         ("reference/svd/a.cpp", "gpu/svd/svd.hpp"),
         ("reference/svd/a.cpp", "cuda_runtime.h"),
-        ("gpu/svd/a.cu", "harness/support/errors.hpp"),
+        ("gpu/svd/a.cu", "harness/core/support/errors.hpp"),
         ("gpu/svd/a.cu", "../../harness/support/errors.hpp"),
         ("gpu/svd/a.cu", "nlohmann/json.hpp"),
         ("harness/run/a.cpp", "harness/workloads/lattice/a.hpp"),
         ("harness/run/a.cpp", "reference/svd/batch.hpp"),
-        ("formats/a.cpp", "harness/run/job.hpp"),
+        ("formats/a.cpp", "harness/runner/cases/job.hpp"),
     ],
 )
 def test_such_an_include_would_be_found(source, header):

@@ -7,8 +7,8 @@
 #include "formats/containers.hpp"
 #include "formats/images/formats.hpp"
 #include "formats/text.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 
 namespace reprise::harness {
 namespace {

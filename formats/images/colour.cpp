@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "formats/images/png_reader.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -1,8 +1,8 @@
 // Pictures in colour, as bytes of shape (height, width, 3).
 #pragma once
 
-#include "harness/arrays/array.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/arrays/array.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

@@ -5,7 +5,7 @@
 
 #include "formats/images/formats.hpp"
 #include "formats/images/png_reader.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <bit>
 
-#include "formats/format.hpp"
 #include "formats/images/image_file.hpp"
+#include "harness/core/arrays/layout.hpp"
 
 namespace reprise::harness {
 

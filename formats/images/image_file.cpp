@@ -9,7 +9,7 @@
 #include "formats/containers.hpp"
 #include "formats/images/formats.hpp"
 #include "formats/naming.hpp"
-#include "harness/arrays/array_file.hpp"
+#include "harness/core/arrays/array_file.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -6,8 +6,8 @@
 #include <functional>
 
 #include "formats/units.hpp"
-#include "harness/arrays/array.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/arrays/array.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

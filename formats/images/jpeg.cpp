@@ -1,7 +1,7 @@
 #include <turbojpeg.h>
 
 #include "formats/images/colour.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 
 namespace reprise::harness {
 namespace {

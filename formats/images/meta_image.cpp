@@ -9,9 +9,9 @@
 
 #include "formats/images/formats.hpp"
 #include "formats/text.hpp"
-#include "harness/arrays/array_file.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -1,5 +1,5 @@
 #include "formats/images/colour.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -1,6 +1,6 @@
 #include "formats/images/formats.hpp"
 #include "formats/images/tiff_writer.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 
 namespace reprise::harness {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <utility>
 
-#include "harness/arrays/array.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/arrays/array.hpp"
+#include "harness/core/support/errors.hpp"
 
 namespace reprise::harness {
 

@@ -7,7 +7,7 @@
 
 #include "formats/images/formats.hpp"
 #include "formats/text.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <tiffio.h>
 
-#include "harness/support/errors.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/arrays/array.hpp"
+#include "harness/core/arrays/array.hpp"
 
 namespace reprise::harness {
 

@@ -9,7 +9,7 @@
 #include "formats/meshes/formats.hpp"
 #include "formats/naming.hpp"
 #include "formats/text.hpp"
-#include "harness/arrays/array_file.hpp"
+#include "harness/core/arrays/array_file.hpp"
 
 namespace reprise::harness {
 namespace {

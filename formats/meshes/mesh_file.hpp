@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "harness/support/files.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

@@ -8,10 +8,10 @@
 #include <sstream>
 
 #include "formats/meshes/formats.hpp"
-#include "formats/printed.hpp"
 #include "formats/text.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/printed.hpp"
+#include "harness/core/support/text.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "formats/meshes/formats.hpp"
 #include "formats/text.hpp"
-#include "harness/arrays/dtype.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/arrays/dtype.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 
 namespace reprise::harness {
 namespace {

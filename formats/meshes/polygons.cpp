@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "formats/meshes/formats.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "formats/meshes/formats.hpp"
 #include "formats/text.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 
 namespace reprise::harness {
 namespace {

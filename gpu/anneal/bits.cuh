@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace reprise::gpu::annealing {
+namespace reprise::gpu::anneal_kernels {
 
 // Any function of three bits, given as its value on these three columns.
 inline constexpr int bit_a = 0xf0;
@@ -18,4 +18,4 @@ __device__ std::uint32_t bitwise(std::uint32_t a, std::uint32_t b, std::uint32_t
   return result;
 }
 
-}  // namespace reprise::gpu::annealing
+}  // namespace reprise::gpu::anneal_kernels

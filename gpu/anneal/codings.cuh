@@ -10,7 +10,7 @@
 #include "gpu/anneal/bits.cuh"
 #include "reference/anneal/stream.hpp"
 
-namespace reprise::gpu::annealing {
+namespace reprise::gpu::anneal_kernels {
 
 using anneal::Stream;
 using Bonds = std::array<std::uint32_t, 4>;
@@ -164,4 +164,4 @@ class PaperMultiSpin {
   Draw draw_;
 };
 
-}  // namespace reprise::gpu::annealing
+}  // namespace reprise::gpu::anneal_kernels

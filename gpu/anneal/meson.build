@@ -1,1 +1,1 @@
-gpu_sources += files('population.cu')
+sources += files('population.cu')

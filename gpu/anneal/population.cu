@@ -11,7 +11,7 @@
 #include "gpu/support/resources.hpp"
 
 namespace reprise::gpu {
-namespace annealing {
+namespace anneal_kernels {
 namespace {
 
 using anneal::Settings;
@@ -210,17 +210,17 @@ class DevicePopulation : public anneal::Population {
 };
 
 }  // namespace
-}  // namespace annealing
+}  // namespace anneal_kernels
 
 std::int64_t population_scratch_bytes(const anneal::Settings& settings) {
-  return annealing::Scratch(settings, nullptr).bytes;
+  return anneal_kernels::Scratch(settings, nullptr).bytes;
 }
 
 std::unique_ptr<anneal::Population> make_population(const anneal::Settings& settings,
                                                     const anneal::Record& record,
                                                     AnnealDesign design, void* scratch,
                                                     cudaStream_t stream) {
-  using namespace annealing;
+  using namespace anneal_kernels;
   const auto make = [&]<class Coding, bool Tuned>() {
     return std::make_unique<DevicePopulation<Coding, Tuned>>(settings, record, scratch, stream);
   };

@@ -7,7 +7,7 @@
 #include "gpu/support/warp.cuh"
 #include "reference/anneal/population.hpp"
 
-namespace reprise::gpu::annealing {
+namespace reprise::gpu::anneal_kernels {
 
 // The paper's population makes nearly five groups of 32 for each multiprocessor of an H100.
 inline constexpr int resident_blocks = 5;
@@ -219,4 +219,4 @@ __global__ void __launch_bounds__(Coding::threads, resident_blocks)
   measure<Coding>(job, size, parents, spins);
 }
 
-}  // namespace reprise::gpu::annealing
+}  // namespace reprise::gpu::anneal_kernels

@@ -5,7 +5,7 @@
 #include "gpu/cluster/cluster.hpp"
 #include "gpu/support/kernel.cuh"
 
-namespace reprise::gpu::clusters {
+namespace reprise::gpu::cluster_kernels {
 
 using lattice::Lattice;
 using Site = std::uint32_t;
@@ -55,4 +55,4 @@ void grow_by_hawick(const Forest& forest, Site* references, int* changed, cudaSt
 // Points every site at its root.
 void flatten(const Forest& forest, cudaStream_t stream);
 
-}  // namespace reprise::gpu::clusters
+}  // namespace reprise::gpu::cluster_kernels

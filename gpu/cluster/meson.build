@@ -1,1 +1,1 @@
-gpu_sources += files('paper.cu', 'sweep.cu', 'tiles.cu')
+sources += files('paper.cu', 'sweep.cu', 'tiles.cu')

@@ -1,7 +1,7 @@
 // The published labellings, with a thread for each site.
 #include "gpu/cluster/forest.cuh"
 
-namespace reprise::gpu::clusters {
+namespace reprise::gpu::cluster_kernels {
 namespace {
 
 constexpr int threads = 512;
@@ -153,4 +153,4 @@ void grow_by_hawick(const Forest& forest, Site* references, int* changed, cudaSt
   }
 }
 
-}  // namespace reprise::gpu::clusters
+}  // namespace reprise::gpu::cluster_kernels

@@ -6,7 +6,7 @@
 #include "gpu/support/warp.cuh"
 
 namespace reprise::gpu {
-namespace clusters {
+namespace cluster_kernels {
 namespace {
 
 using cluster::Ensemble;
@@ -241,27 +241,27 @@ void sweep_once(const Ensemble& ensemble, std::uint8_t* spins, unsigned sweep, T
 }
 
 }  // namespace
-}  // namespace clusters
+}  // namespace cluster_kernels
 
 std::int64_t cluster_scratch_bytes(const lattice::Lattice& lattice, std::int64_t chains,
                                    Labelling labelling) {
   if (lattice.sites() > cluster::max_sites)
     throw std::invalid_argument("over 2^31 sites in a lattice");
-  return clusters::Scratch(lattice, chains, labelling, nullptr).bytes;
+  return cluster_kernels::Scratch(lattice, chains, labelling, nullptr).bytes;
 }
 
 void label_clusters(const lattice::Lattice& lattice, std::int64_t chains,
                     const std::uint32_t* bonds, std::uint32_t* labels, Labelling labelling,
                     void* scratch, cudaStream_t stream) {
-  const clusters::Forest forest{lattice, chains, bonds, labels};
-  clusters::grow(forest, labelling, {lattice, chains, labelling, scratch}, stream);
-  if (labelling == Labelling::tiles) clusters::flatten(forest, stream);
+  const cluster_kernels::Forest forest{lattice, chains, bonds, labels};
+  cluster_kernels::grow(forest, labelling, {lattice, chains, labelling, scratch}, stream);
+  if (labelling == Labelling::tiles) cluster_kernels::flatten(forest, stream);
 }
 
 void swendsen_wang(const cluster::Ensemble& ensemble, std::uint8_t* spins, std::int64_t first,
                    std::int64_t count, cluster::Tally* tallies, Labelling labelling, void* scratch,
                    cudaStream_t stream) {
-  using namespace clusters;
+  using namespace cluster_kernels;
   const Scratch parts(ensemble.lattice, ensemble.chains(), labelling, scratch);
   check(cudaMemsetAsync(parts.censuses, 0, ensemble.chains() * sizeof(Census), stream));
   const auto once =

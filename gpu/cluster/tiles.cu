@@ -7,7 +7,7 @@
 #include "gpu/cluster/forest.cuh"
 #include "gpu/support/warp.cuh"
 
-namespace reprise::gpu::clusters {
+namespace reprise::gpu::cluster_kernels {
 namespace {
 
 constexpr unsigned tile_words = 256;
@@ -206,4 +206,4 @@ void grow_by_tiles(const Forest& forest, cudaStream_t stream) {
   launch(join_tiles, {forest.chains * ends.z, face_threads}, stream, forest, tiling, ends, ends.z);
 }
 
-}  // namespace reprise::gpu::clusters
+}  // namespace reprise::gpu::cluster_kernels

@@ -3,7 +3,7 @@
 
 #include "reference/geodesic/scene.hpp"
 
-namespace reprise::gpu::rays {
+namespace reprise::gpu::geodesic_kernels {
 
 using namespace geodesic;
 
@@ -56,4 +56,4 @@ __device__ Particle arriving_photon(const Spacetime& spacetime, const Scene& sce
           .energy = scales.lapse * energy + scales.dragging * j.z};
 }
 
-}  // namespace reprise::gpu::rays
+}  // namespace reprise::gpu::geodesic_kernels

@@ -10,7 +10,7 @@
 #include "gpu/geodesic/tracer.hpp"
 #include "gpu/support/kernel.cuh"
 
-namespace reprise::gpu::rays {
+namespace reprise::gpu::geodesic_kernels {
 
 // A warp takes 8 x 4 pixels, whose rays mostly take the same steps.
 inline constexpr int tile_width = 8;
@@ -246,4 +246,4 @@ void queue(const Spacetime& spacetime, int max_steps, const Beam& beam, cudaStre
          max_steps, beam);
 }
 
-}  // namespace reprise::gpu::rays
+}  // namespace reprise::gpu::geodesic_kernels

@@ -5,7 +5,7 @@
 #include "gpu/geodesic/follow.cuh"
 #include "gpu/geodesic/jet.cuh"
 
-namespace reprise::gpu::rays {
+namespace reprise::gpu::geodesic_kernels {
 
 template <class GivenMetric, Method Stepping>
 struct GenericSpacetime {
@@ -213,4 +213,4 @@ class GenericSpacetime<GivenMetric, Stepping>::Path {
   double length_ = 0;
 };
 
-}  // namespace reprise::gpu::rays
+}  // namespace reprise::gpu::geodesic_kernels

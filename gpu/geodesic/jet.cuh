@@ -1,6 +1,6 @@
 #pragma once
 
-namespace reprise::gpu::rays {
+namespace reprise::gpu::geodesic_kernels {
 
 // A function of r and m = cos theta at one point, with both derivatives.
 struct Jet {
@@ -53,4 +53,4 @@ constexpr Jet operator/(Jet x, Jet y) {
   return x * (1 / y);
 }
 
-}  // namespace reprise::gpu::rays
+}  // namespace reprise::gpu::geodesic_kernels

@@ -1,1 +1,1 @@
-gpu_sources += files('shading.cu', 'tracer.cu')
+sources += files('shading.cu', 'tracer.cu')

@@ -9,7 +9,7 @@
 #include "gpu/geodesic/follow.cuh"
 #include "gpu/geodesic/series.cuh"
 
-namespace reprise::gpu::rays {
+namespace reprise::gpu::geodesic_kernels {
 
 // Order 10 needs half as many steps again, and at 16 the series no longer fit in registers.
 inline constexpr int order = 12;
@@ -192,4 +192,4 @@ class KerrSpacetime<Timed>::Path {
   Terms u_, m_, pull_, psi_, t_;
 };
 
-}  // namespace reprise::gpu::rays
+}  // namespace reprise::gpu::geodesic_kernels

@@ -1,7 +1,7 @@
 // Truncated power series in registers. Every loop is unrolled, so every index is a constant.
 #pragma once
 
-namespace reprise::gpu::rays {
+namespace reprise::gpu::geodesic_kernels {
 
 template <int Order>
 struct Series {
@@ -70,4 +70,4 @@ __device__ inline double rough_exp(int log) {
   return __hiloint2double(log + high_word_of_one, 0);
 }
 
-}  // namespace reprise::gpu::rays
+}  // namespace reprise::gpu::geodesic_kernels

@@ -3,7 +3,7 @@
 
 #include "gpu/geodesic/camera.cuh"
 
-namespace reprise::gpu::rays {
+namespace reprise::gpu::geodesic_kernels {
 
 class SphereAt {
  public:
@@ -59,4 +59,4 @@ class SphereAt {
   const Pose* poses_;
 };
 
-}  // namespace reprise::gpu::rays
+}  // namespace reprise::gpu::geodesic_kernels

@@ -5,7 +5,7 @@
 namespace reprise::gpu {
 namespace {
 
-using namespace rays;
+using namespace geodesic_kernels;
 
 template <class Job>
 void queue_generic(const Metric& metric, const Integrator& integrator, const Job& job,

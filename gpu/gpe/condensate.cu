@@ -13,8 +13,8 @@ std::int64_t condensate_bytes(const gpe::Model& model, bool is_real_time, Conden
 
 template <class T>
 struct Condensate<T>::Parts {
-  dipolar::Evolution<OnDevice<T>> evolution;
-  std::unique_ptr<dipolar::Scheme> scheme;
+  gpe_kernels::Evolution<OnDevice<T>> evolution;
+  std::unique_ptr<gpe_kernels::Scheme> scheme;
 };
 
 template <class T>

@@ -1,6 +1,6 @@
 #include "gpu/gpe/dipoles.cuh"
 
-namespace reprise::gpu::dipolar {
+namespace reprise::gpu::gpe_kernels {
 namespace {
 
 using std::numbers::pi;
@@ -134,4 +134,4 @@ void PackedConvolution::apply(double* field, cudaStream_t stream) const {
   fft_.run(field, field, CUFFT_INVERSE, stream);
 }
 
-}  // namespace reprise::gpu::dipolar
+}  // namespace reprise::gpu::gpe_kernels

@@ -5,7 +5,7 @@
 #include "gpu/gpe/mesh.cuh"
 #include "gpu/support/complex.cuh"
 
-namespace reprise::gpu::dipolar {
+namespace reprise::gpu::gpe_kernels {
 
 // The paper's: a real transform into half the spectrum, a product, and a real transform back.
 class RealConvolution {
@@ -34,4 +34,4 @@ class PackedConvolution {
   Fft fft_;
 };
 
-}  // namespace reprise::gpu::dipolar
+}  // namespace reprise::gpu::gpe_kernels

@@ -2,7 +2,7 @@
 
 #include <cufftXt.h>
 
-namespace reprise::gpu::dipolar {
+namespace reprise::gpu::gpe_kernels {
 namespace {
 
 void check(cufftResult result) {
@@ -34,4 +34,4 @@ void Fft::run(void* from, void* to, int direction, cudaStream_t stream) const {
   check(cufftXtExec(plan_.handle, from, to, direction));
 }
 
-}  // namespace reprise::gpu::dipolar
+}  // namespace reprise::gpu::gpe_kernels

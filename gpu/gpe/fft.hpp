@@ -7,7 +7,7 @@
 
 #include "gpu/support/resources.hpp"
 
-namespace reprise::gpu::dipolar {
+namespace reprise::gpu::gpe_kernels {
 
 class Fft {
  public:
@@ -29,4 +29,4 @@ class Fft {
   Plan plan_;
 };
 
-}  // namespace reprise::gpu::dipolar
+}  // namespace reprise::gpu::gpe_kernels

@@ -3,7 +3,7 @@
 #include "gpu/gpe/integrals.cuh"
 #include "gpu/support/warp.cuh"
 
-namespace reprise::gpu::dipolar {
+namespace reprise::gpu::gpe_kernels {
 namespace {
 
 constexpr int threads = 256;
@@ -166,4 +166,4 @@ void Integrator<T>::write_density(double* density) const {
 template class Integrator<double>;
 template class Integrator<Complex<double>>;
 
-}  // namespace reprise::gpu::dipolar
+}  // namespace reprise::gpu::gpe_kernels

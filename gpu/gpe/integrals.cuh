@@ -6,7 +6,7 @@
 #include "gpu/support/resources.hpp"
 #include "reference/gpe/measure.hpp"
 
-namespace reprise::gpu::dipolar {
+namespace reprise::gpu::gpe_kernels {
 
 template <class T>
 class Integrator {
@@ -30,4 +30,4 @@ class Integrator {
   DeviceBuffer<char> partial_sums_;
 };
 
-}  // namespace reprise::gpu::dipolar
+}  // namespace reprise::gpu::gpe_kernels

@@ -14,7 +14,7 @@
 #include "gpu/gpe/scheme.cuh"
 #include "gpu/support/warp.cuh"
 
-namespace reprise::gpu::dipolar {
+namespace reprise::gpu::gpe_kernels {
 
 // A block takes a tile: as many lines as a chunk has points, and up to 256 points of each. A chunk
 // is as large as a cache line, so a tile is made of whole ones whichever way its lines run.
@@ -200,4 +200,4 @@ struct Lines {
   Spill<T>* spills = nullptr;
 };
 
-}  // namespace reprise::gpu::dipolar
+}  // namespace reprise::gpu::gpe_kernels

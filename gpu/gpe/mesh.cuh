@@ -8,7 +8,7 @@
 #include "gpu/support/kernel.cuh"
 #include "reference/gpe/model.hpp"
 
-namespace reprise::gpu::dipolar {
+namespace reprise::gpu::gpe_kernels {
 
 using std::int64_t;
 
@@ -93,4 +93,4 @@ void launch_each(int64_t count, Body body, cudaStream_t stream, int threads = 25
   launch(for_each_index<Body>, {ceil_div(count, threads), threads}, stream, count, body);
 }
 
-}  // namespace reprise::gpu::dipolar
+}  // namespace reprise::gpu::gpe_kernels

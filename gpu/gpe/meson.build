@@ -1,2 +1,2 @@
-gpu_sources += files('condensate.cu', 'dipoles.cu', 'fft.cpp', 'integrals.cu', 'paper.cu', 'tuned.cu')
-gpu_deps += [dependency('cuda', modules: ['cufft'], include_type: 'system'), toolkit_path_dep]
+sources += files('condensate.cu', 'dipoles.cu', 'fft.cpp', 'integrals.cu', 'paper.cu', 'tuned.cu')
+deps += [dependency('cuda', modules: ['cufft'], include_type: 'system'), toolkit_path_dep]

@@ -4,7 +4,7 @@
 #include "gpu/gpe/dipoles.cuh"
 #include "gpu/gpe/scheme.cuh"
 
-namespace reprise::gpu::dipolar {
+namespace reprise::gpu::gpe_kernels {
 namespace {
 
 // Lines are few, and small blocks spread them over more multiprocessors.
@@ -125,4 +125,4 @@ std::unique_ptr<Scheme> make_paper_scheme(const Evolution<T>& evolution) {
 template std::unique_ptr<Scheme> make_paper_scheme(const Evolution<double>&);
 template std::unique_ptr<Scheme> make_paper_scheme(const Evolution<Complex<double>>&);
 
-}  // namespace reprise::gpu::dipolar
+}  // namespace reprise::gpu::gpe_kernels

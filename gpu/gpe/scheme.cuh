@@ -5,7 +5,7 @@
 
 #include "gpu/gpe/integrals.cuh"
 
-namespace reprise::gpu::dipolar {
+namespace reprise::gpu::gpe_kernels {
 
 template <class T>
 struct Evolution {
@@ -68,4 +68,4 @@ __device__ T propagator(double angle) {
   }
 }
 
-}  // namespace reprise::gpu::dipolar
+}  // namespace reprise::gpu::gpe_kernels

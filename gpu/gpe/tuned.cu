@@ -6,7 +6,7 @@
 #include "gpu/gpe/graph.hpp"
 #include "gpu/gpe/lines.cuh"
 
-namespace reprise::gpu::dipolar {
+namespace reprise::gpu::gpe_kernels {
 namespace {
 
 constexpr int steps_per_graph = 10;
@@ -240,4 +240,4 @@ std::unique_ptr<Scheme> make_tuned_scheme(const Evolution<T>& evolution) {
 template std::unique_ptr<Scheme> make_tuned_scheme(const Evolution<double>&);
 template std::unique_ptr<Scheme> make_tuned_scheme(const Evolution<Complex<double>>&);
 
-}  // namespace reprise::gpu::dipolar
+}  // namespace reprise::gpu::gpe_kernels

@@ -5,7 +5,7 @@
 #include "gpu/heat/walk.hpp"
 #include "gpu/support/kernel.cuh"
 
-namespace reprise::gpu::walking {
+namespace reprise::gpu::heat_kernels {
 
 inline constexpr int threads = 256;
 // With more labels, the jumps' table stays in global memory.
@@ -93,4 +93,4 @@ __device__ inline void touch_wall(const Leg& leg, int label, int direction, std:
   carried = wall.adds ? carried + wall.value : wall.value;
 }
 
-}  // namespace reprise::gpu::walking
+}  // namespace reprise::gpu::heat_kernels

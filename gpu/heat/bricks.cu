@@ -2,7 +2,7 @@
 
 #include "gpu/heat/attempts.cuh"
 
-namespace reprise::gpu::walking {
+namespace reprise::gpu::heat_kernels {
 namespace {
 
 using std::int64_t;
@@ -73,4 +73,4 @@ void pack(const heat::Box& box, const Bricks& bricks, const int* sources,
          stream, box, bricks, sources, volume, outside);
 }
 
-}  // namespace reprise::gpu::walking
+}  // namespace reprise::gpu::heat_kernels

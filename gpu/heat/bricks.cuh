@@ -13,7 +13,7 @@
 
 #include "reference/heat/model.hpp"
 
-namespace reprise::gpu::walking {
+namespace reprise::gpu::heat_kernels {
 
 struct Bricks {
   static constexpr int halo = 32;
@@ -64,4 +64,4 @@ std::vector<int> brick_sources(const heat::Box& box, const Bricks& bricks);
 void pack(const heat::Box& box, const Bricks& bricks, const int* sources,
           const std::uint8_t* volume, int outside, cudaStream_t stream);
 
-}  // namespace reprise::gpu::walking
+}  // namespace reprise::gpu::heat_kernels

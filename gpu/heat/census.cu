@@ -7,10 +7,10 @@
 namespace reprise::gpu {
 namespace {
 
+using heat_kernels::global_thread;
+using heat_kernels::threads;
 using std::int64_t;
 using std::uint32_t;
-using walking::global_thread;
-using walking::threads;
 
 __global__ void take_kernel(heat::Box box, heat::Cells cells, Walkers walkers, int64_t* sums,
                             uint32_t* counts) {
@@ -19,8 +19,8 @@ __global__ void take_kernel(heat::Box box, heat::Cells cells, Walkers walkers, i
   int64_t cell = 0;
 #pragma unroll
   for (int axis = 2; axis >= 0; --axis) {
-    const int at = walking::wrapped(walkers.positions[id][axis], box.period(axis));
-    cell = cell * cells.sides[axis] + walking::folded(at, box.sides[axis]) / cells.bin;
+    const int at = heat_kernels::wrapped(walkers.positions[id][axis], box.period(axis));
+    cell = cell * cells.sides[axis] + heat_kernels::folded(at, box.sides[axis]) / cells.bin;
   }
   atomicAdd(reinterpret_cast<unsigned long long*>(sums + cell), walkers.carried[id]);
   atomicAdd(counts + cell, 1);

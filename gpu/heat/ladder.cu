@@ -5,7 +5,7 @@
 
 #include "gpu/heat/attempts.cuh"
 
-namespace reprise::gpu::walking {
+namespace reprise::gpu::heat_kernels {
 namespace {
 
 using heat::Edge;
@@ -138,4 +138,4 @@ void launch_ladder(const Leg& leg, HeatKernel kernel, cudaStream_t stream) {
   launch(chosen, {ceil_div(leg.walkers.count, threads), threads}, stream, leg);
 }
 
-}  // namespace reprise::gpu::walking
+}  // namespace reprise::gpu::heat_kernels

@@ -1,1 +1,1 @@
-gpu_sources += files('bricks.cu', 'census.cu', 'ladder.cu', 'tuned.cu', 'walk.cu')
+sources += files('bricks.cu', 'census.cu', 'ladder.cu', 'tuned.cu', 'walk.cu')

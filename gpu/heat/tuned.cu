@@ -3,7 +3,7 @@
 
 #include "gpu/heat/attempts.cuh"
 
-namespace reprise::gpu::walking {
+namespace reprise::gpu::heat_kernels {
 namespace {
 
 using std::int64_t;
@@ -113,4 +113,4 @@ void launch_tuned(const Leg& leg, cudaStream_t stream) {
          {ceil_div(leg.walkers.count, threads), threads}, stream, leg, masks);
 }
 
-}  // namespace reprise::gpu::walking
+}  // namespace reprise::gpu::heat_kernels

@@ -4,9 +4,9 @@
 namespace reprise::gpu {
 namespace {
 
+using heat_kernels::Bricks;
+using heat_kernels::Jump;
 using std::int64_t;
-using walking::Bricks;
-using walking::Jump;
 
 std::vector<Jump> jumps_of(const heat::Rules& rules) {
   const int stride = rules.labels + 1;
@@ -22,7 +22,7 @@ std::vector<Jump> jumps_of(const heat::Rules& rules) {
 
 struct HeatWalk::Memory {
   HeatKernel kernel;
-  walking::Leg leg;
+  heat_kernels::Leg leg;
   DeviceBuffer<Jump> jumps;
   DeviceBuffer<heat::WallRule> walls;
   DeviceBuffer<int> sources;
@@ -48,11 +48,11 @@ HeatWalk::HeatWalk(const heat::Rules& rules, HeatKernel kernel)
                                               DeviceBuffer<heat::WallRule>(rules.walls)})) {
   if (kernel == HeatKernel::tuned && !fits_tuned(rules.box))
     throw std::invalid_argument("the box's layers are too large for the tuned kernel");
-  walking::Leg& leg = memory_->leg;
+  heat_kernels::Leg& leg = memory_->leg;
   leg.jumps = memory_->jumps.data();
   leg.walls = memory_->walls.data();
   if (kernel == HeatKernel::naive) return;
-  memory_->sources = DeviceBuffer<int>(walking::brick_sources(rules.box, leg.bricks));
+  memory_->sources = DeviceBuffer<int>(heat_kernels::brick_sources(rules.box, leg.bricks));
   memory_->words = DeviceBuffer<std::uint32_t>(leg.bricks.word_count());
   leg.bricks.words = memory_->words.data();
 }
@@ -60,10 +60,10 @@ HeatWalk::HeatWalk(const heat::Rules& rules, HeatKernel kernel)
 HeatWalk::~HeatWalk() = default;
 
 void HeatWalk::set_labels(const std::uint8_t* labels, cudaStream_t stream) {
-  walking::Leg& leg = memory_->leg;
+  heat_kernels::Leg& leg = memory_->leg;
   leg.volume = labels;
   if (memory_->kernel == HeatKernel::naive) return;
-  walking::pack(leg.box, leg.bricks, memory_->sources.data(), labels, leg.labels, stream);
+  heat_kernels::pack(leg.box, leg.bricks, memory_->sources.data(), labels, leg.labels, stream);
 }
 
 void HeatWalk::advance(const Walkers& walkers, int64_t first, int64_t count,
@@ -71,13 +71,13 @@ void HeatWalk::advance(const Walkers& walkers, int64_t first, int64_t count,
   if (first < 0 || count < 0 || first + count > heat::max_steps ||
       walkers.count > heat::max_walkers)
     throw std::invalid_argument("too many steps or walkers");
-  walking::Leg leg = memory_->leg;
+  heat_kernels::Leg leg = memory_->leg;
   if (leg.volume == nullptr) throw std::logic_error("call set_labels first");
   leg.walkers = walkers;
   leg.first = static_cast<std::uint32_t>(first);
   leg.end = static_cast<std::uint32_t>(first + count);
-  if (memory_->kernel == HeatKernel::tuned) return walking::launch_tuned(leg, stream);
-  walking::launch_ladder(leg, memory_->kernel, stream);
+  if (memory_->kernel == HeatKernel::tuned) return heat_kernels::launch_tuned(leg, stream);
+  heat_kernels::launch_ladder(leg, memory_->kernel, stream);
 }
 
 }  // namespace reprise::gpu

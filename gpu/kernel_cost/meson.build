@@ -1,2 +1,2 @@
-gpu_sources += files('instrumented.cpp', 'source.cpp')
+sources += files('instrumented.cpp', 'source.cpp')
 gpu_texts += files('counting.cuh')

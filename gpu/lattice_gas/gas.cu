@@ -4,10 +4,10 @@
 
 namespace reprise::gpu {
 
-using namespace colliding;
+using namespace lattice_gas_kernels;
 
 struct LatticeGas::Memory {
-  Memory(const gas::Model& model, const Shortcuts& shortcuts, const std::uint8_t* solid,
+  Memory(const lattice_gas::Model& model, const Shortcuts& shortcuts, const std::uint8_t* solid,
          GasKernel kernel)
       : is_tiled(kernel == GasKernel::tiles && model.weights.size() <= max_tiled_gas_range),
         weights(model.weights),
@@ -36,15 +36,15 @@ struct LatticeGas::Memory {
   bool is_tiled;
   DeviceBuffer<int> weights;
   DeviceBuffer<std::uint32_t> odds;
-  DeviceBuffer<gas::Collisions::List> lists;
-  DeviceBuffer<gas::Candidate> candidates;
+  DeviceBuffer<lattice_gas::Collisions::List> lists;
+  DeviceBuffer<lattice_gas::Candidate> candidates;
   DeviceBuffer<OneColour> one_colour;
   DeviceBuffer<std::uint32_t> best;
   DeviceBuffer<std::uint16_t> tied;
   Step step;
 };
 
-LatticeGas::LatticeGas(const gas::Model& model, const std::uint8_t* solid, GasKernel kernel)
+LatticeGas::LatticeGas(const lattice_gas::Model& model, const std::uint8_t* solid, GasKernel kernel)
     : memory_(std::make_unique<Memory>(model, Shortcuts(model.collisions), solid, kernel)) {}
 
 LatticeGas::~LatticeGas() = default;

@@ -15,7 +15,7 @@ enum class GasKernel { tiles, plain };
 class LatticeGas {
  public:
   // `solid` is null, or a 0 or 1 for each site in device memory that outlasts this.
-  LatticeGas(const gas::Model& model, const std::uint8_t* solid, GasKernel kernel);
+  LatticeGas(const lattice_gas::Model& model, const std::uint8_t* solid, GasKernel kernel);
   ~LatticeGas();
 
   // Queues steps `first` to `first + count - 1`, and adds the particles that the force turned to

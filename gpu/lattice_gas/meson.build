@@ -1,1 +1,1 @@
-gpu_sources += files('gas.cu', 'plain.cu', 'shortcuts.cu', 'tiles.cu')
+sources += files('gas.cu', 'plain.cu', 'shortcuts.cu', 'tiles.cu')

@@ -2,7 +2,7 @@
 
 #include "gpu/lattice_gas/step.cuh"
 
-namespace reprise::gpu::colliding {
+namespace reprise::gpu::lattice_gas_kernels {
 namespace {
 
 using std::int64_t;
@@ -17,7 +17,7 @@ struct Place {
         x(static_cast<int>(site % step.width)),
         y(static_cast<int>(site / step.width)) {}
 
-  __device__ int64_t hop(const Step& step, gas::Vector along, int distance) const {
+  __device__ int64_t hop(const Step& step, lattice_gas::Vector along, int distance) const {
     return int64_t{wrapped(y + distance * along.y, step.height)} * step.width +
            wrapped(x + ((y % 2 + distance * along.x) >> 1), step.width);
   }
@@ -38,17 +38,18 @@ __global__ void collide_kernel(const __grid_constant__ Step step, uint32_t time,
   if (is_solid(place.site)) {
     site = bounced(site);
   } else {
-    gas::Vector field;
+    lattice_gas::Vector field;
     if (site % 256 != 0 && site / 256 != 0) {
-      field = colour_field(step, [&](gas::Vector along, int distance) {
+      field = colour_field(step, [&](lattice_gas::Vector along, int distance) {
         const int64_t other = place.hop(step, along, distance);
         if (is_solid(other)) return Seen{step.wetting, true};
         return Seen{__popc(from[other]) - __popc(from[step.sites() + other]), false};
       });
     }
-    site = search(step, site, field, word_at(step, place.x, place.y, time, gas::for_collision));
+    site = search(step, site, field,
+                  word_at(step, place.x, place.y, time, lattice_gas::for_collision));
     if (step.force_threshold > 0 && can_turn(site % 256 | site / 256) != 0 &&
-        word_at(step, place.x, place.y, time, gas::for_force) < step.force_threshold) {
+        word_at(step, place.x, place.y, time, lattice_gas::for_force) < step.force_threshold) {
       site ^= (site >> 3 & 0x0101) * 0b1001;
       atomicAdd(step.pushes, 1);
     }
@@ -64,8 +65,8 @@ __global__ void stream_kernel(const __grid_constant__ Step step, const uint8_t* 
   uint32_t red = 0;
   uint32_t blue = 0;
 #pragma unroll
-  for (int channel = 0; channel < gas::channels; ++channel) {
-    const int64_t source = place.hop(step, gas::velocity(channel), -1);
+  for (int channel = 0; channel < lattice_gas::channels; ++channel) {
+    const int64_t source = place.hop(step, lattice_gas::velocity(channel), -1);
     red |= from[source] & 1 << channel;
     blue |= from[step.sites() + source] & 1 << channel;
   }
@@ -82,4 +83,4 @@ void step_plainly(const Step& step, uint32_t time, uint8_t* state, uint8_t* spar
   launch(stream_kernel, grid, stream, step, spare, state);
 }
 
-}  // namespace reprise::gpu::colliding
+}  // namespace reprise::gpu::lattice_gas_kernels

@@ -5,22 +5,22 @@
 
 #include "gpu/lattice_gas/shortcuts.cuh"
 
-namespace reprise::gpu::colliding {
+namespace reprise::gpu::lattice_gas_kernels {
 namespace {
 
-using gas::Candidate;
+using lattice_gas::Candidate;
 using Sites = std::vector<std::uint16_t>;
 
 // Fields up to this size meet every sector.
 constexpr int reach = 16;
 
-std::span<const Candidate> class_of(const gas::Collisions& collisions, unsigned red,
+std::span<const Candidate> class_of(const lattice_gas::Collisions& collisions, unsigned red,
                                     unsigned blue) {
   const auto [first, count] = collisions.lists[red + 128 * blue];
   return std::span(collisions.candidates).subspan(first, count);
 }
 
-Sites best_of(std::span<const Candidate> candidates, gas::Vector field) {
+Sites best_of(std::span<const Candidate> candidates, lattice_gas::Vector field) {
   Sites found;
   int best = INT_MIN;
   for (const Candidate& candidate : candidates) {
@@ -32,8 +32,8 @@ Sites best_of(std::span<const Candidate> candidates, gas::Vector field) {
   return found;
 }
 
-std::map<int, gas::Vector> field_in_each_sector() {
-  std::map<int, gas::Vector> fields;
+std::map<int, lattice_gas::Vector> field_in_each_sector() {
+  std::map<int, lattice_gas::Vector> fields;
   for (int x = -reach; x <= reach; ++x) {
     for (int y = -reach; y <= reach; ++y) fields[sector_of({x, y})] = {x, y};
   }
@@ -42,8 +42,8 @@ std::map<int, gas::Vector> field_in_each_sector() {
 
 }  // namespace
 
-Shortcuts::Shortcuts(const gas::Collisions& collisions) {
-  const std::map<int, gas::Vector> fields = field_in_each_sector();
+Shortcuts::Shortcuts(const lattice_gas::Collisions& collisions) {
+  const std::map<int, lattice_gas::Vector> fields = field_in_each_sector();
   std::map<Sites, std::size_t> starts;
   const auto entry_for = [&](const Sites& sites) -> std::uint32_t {
     if (sites.size() == 1) return 1 << 16 | sites[0];
@@ -59,7 +59,7 @@ Shortcuts::Shortcuts(const gas::Collisions& collisions) {
     for (int choice = 0; choice < OneColour::choices; ++choice)
       row.outputs[choice] = outputs[choice * outputs.size() / OneColour::choices].red;
 
-    const gas::Vector momentum = gas::momentum_of(mask);
+    const lattice_gas::Vector momentum = lattice_gas::momentum_of(mask);
     const auto [family, is_new] =
         families.emplace(std::array{std::popcount(mask), momentum.x, momentum.y}, families.size());
     row.family = family->second;
@@ -74,4 +74,4 @@ Shortcuts::Shortcuts(const gas::Collisions& collisions) {
   }
 }
 
-}  // namespace reprise::gpu::colliding
+}  // namespace reprise::gpu::lattice_gas_kernels

@@ -9,7 +9,7 @@
 
 #include "reference/lattice_gas/model.hpp"
 
-namespace reprise::gpu::colliding {
+namespace reprise::gpu::lattice_gas_kernels {
 
 // A site of one colour has 1, 2, 3 or 5 candidates, so a random number below 30 chooses among them.
 struct alignas(16) OneColour {
@@ -27,7 +27,7 @@ struct alignas(16) OneColour {
 // only 36 directions of the field. Those, the sectors between them and zero decide the best ones.
 inline constexpr int sectors = 80;
 
-__host__ __device__ inline int sector_of(gas::Vector field) {
+__host__ __device__ inline int sector_of(lattice_gas::Vector field) {
   const int x = abs(field.x);
   const int y = abs(field.y);
   constexpr int ties[8][2] = {{7, 3}, {5, 3}, {1, 1}, {2, 3}, {5, 9}, {1, 3}, {1, 6}, {1, 9}};
@@ -39,12 +39,12 @@ __host__ __device__ inline int sector_of(gas::Vector field) {
   return (x | y) == 0 ? 19 : place + (field.x < 0 ? 20 : 0) + (field.y < 0 ? 40 : 0);
 }
 
-__host__ __device__ inline int best_index(int family, int reds, gas::Vector field) {
+__host__ __device__ inline int best_index(int family, int reds, lattice_gas::Vector field) {
   return (family * 8 + reds) * sectors + sector_of(field);
 }
 
 struct Shortcuts {
-  explicit Shortcuts(const gas::Collisions& collisions);
+  explicit Shortcuts(const lattice_gas::Collisions& collisions);
 
   OneColour one_colour{};
   // The high half counts the best candidates. The low half is the only one, as red + 256 blue, or
@@ -53,4 +53,4 @@ struct Shortcuts {
   std::vector<std::uint16_t> tied;
 };
 
-}  // namespace reprise::gpu::colliding
+}  // namespace reprise::gpu::lattice_gas_kernels

@@ -6,7 +6,7 @@
 #include "gpu/lattice_gas/shortcuts.cuh"
 #include "gpu/support/kernel.cuh"
 
-namespace reprise::gpu::colliding {
+namespace reprise::gpu::lattice_gas_kernels {
 
 struct Step {
   int width;
@@ -19,8 +19,8 @@ struct Step {
 
   const int* weights;
   const std::uint32_t* odds;
-  const gas::Collisions::List* lists;
-  const char4* candidates;  // As gas::Candidate.
+  const lattice_gas::Collisions::List* lists;
+  const char4* candidates;  // As lattice_gas::Candidate.
   const OneColour* one_colour;
   const std::uint32_t* best;
   const std::uint16_t* tied;
@@ -65,11 +65,11 @@ struct Seen {
   bool is_solid;
 };
 template <class Ray>
-__device__ gas::Vector colour_field(const Step& step, const Ray& ray) {
-  gas::Vector field;
+__device__ lattice_gas::Vector colour_field(const Step& step, const Ray& ray) {
+  lattice_gas::Vector field;
 #pragma unroll
   for (int channel = 0; channel < 6; ++channel) {
-    const gas::Vector along = gas::velocity(channel);
+    const lattice_gas::Vector along = lattice_gas::velocity(channel);
     int sum = 0;
 #pragma unroll 1
     for (int distance = 1; distance <= step.range; ++distance) {
@@ -84,9 +84,9 @@ __device__ gas::Vector colour_field(const Step& step, const Ray& ray) {
 }
 
 // Three passes over the class: for the best score, the total odds, and the candidate drawn.
-__device__ inline std::uint32_t search(const Step& step, std::uint32_t site, gas::Vector field,
-                                       std::uint32_t word) {
-  const gas::Collisions::List list = step.lists[site % 256 + site / 256 * 128];
+__device__ inline std::uint32_t search(const Step& step, std::uint32_t site,
+                                       lattice_gas::Vector field, std::uint32_t word) {
+  const lattice_gas::Collisions::List list = step.lists[site % 256 + site / 256 * 128];
   const char4* candidates = step.candidates + list.first;
   const auto score = [&](int i) {
     const char4 candidate = __ldg(candidates + i);
@@ -106,4 +106,4 @@ __device__ inline std::uint32_t search(const Step& step, std::uint32_t site, gas
   return candidates[chosen].x + 256 * candidates[chosen].y;
 }
 
-}  // namespace reprise::gpu::colliding
+}  // namespace reprise::gpu::lattice_gas_kernels

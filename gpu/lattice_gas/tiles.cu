@@ -8,7 +8,7 @@
 #include "gpu/lattice_gas/step.cuh"
 #include "gpu/support/warp.cuh"
 
-namespace reprise::gpu::colliding {
+namespace reprise::gpu::lattice_gas_kernels {
 namespace {
 
 using std::int64_t;
@@ -186,7 +186,7 @@ class TileStep {
   __device__ uint32_t collide_quad(int i, uint2 before, uint32_t solids) {
     const auto [red, blue] = before;
     set_colours(row(i), 4 * lane_index(), colours_of(step_, red, blue, solids));
-    const Draw words = quad(i).draw(step_, time_, gas::for_collision);
+    const Draw words = quad(i).draw(step_, time_, lattice_gas::for_collision);
     tile_.words[row(i)][lane_index()] = {words[0], words[1], words[2], words[3]};
 
     uint32_t after = 0;
@@ -218,20 +218,20 @@ class TileStep {
     } while (mixed != 0);
   }
 
-  __device__ gas::Vector field_at(int row, int column) const {
+  __device__ lattice_gas::Vector field_at(int row, int column) const {
     const uint8_t* here = colours_ + halo_.index(row, column);
-    const auto stored = [&](gas::Vector along, int distance) -> int {
+    const auto stored = [&](lattice_gas::Vector along, int distance) -> int {
       return here[distance * along.y * halo_.pitch() + ((parity(row) + distance * along.x) >> 1)];
     };
     if (!Near) {
-      return colour_field(step_, [&](gas::Vector along, int distance) {
+      return colour_field(step_, [&](lattice_gas::Vector along, int distance) {
         const int value = stored(along, distance);
         return Seen{static_cast<int>(value % solid_bit) - 7, value >= solid_bit};
       });
     }
     const auto across = [&](int channel) -> int {
-      return stored(gas::velocity(channel), 1) % solid_bit -
-             stored(gas::velocity(channel), -1) % solid_bit;
+      return stored(lattice_gas::velocity(channel), 1) % solid_bit -
+             stored(lattice_gas::velocity(channel), -1) % solid_bit;
     };
     const int weight = __ldg(step_.weights);
     return {weight * (2 * across(0) + across(1) - across(2)), weight * (across(1) + across(2))};
@@ -243,7 +243,7 @@ class TileStep {
     uint8_t* red = reinterpret_cast<uint8_t*>(&tile_.quads[row][column / 4]) + column % 4;
     uint8_t* blue = red + 4;
     const uint32_t word = reinterpret_cast<const uint32_t*>(tile_.words[row])[column];
-    const gas::Vector field = field_at(row, column);
+    const lattice_gas::Vector field = field_at(row, column);
 
     uint32_t after = 0;
     if (Cold) {
@@ -262,7 +262,7 @@ class TileStep {
     int pushes = 0;
 #pragma unroll
     for (int i = 0; i < rows_per_warp; ++i) {
-      const Draw chances = quad(i).draw(step_, time_, gas::for_force);
+      const Draw chances = quad(i).draw(step_, time_, lattice_gas::for_force);
       uint2& masks = tile_.quads[row(i)][lane_index()];
       uint32_t turns = 0;
 #pragma unroll
@@ -335,4 +335,4 @@ void step_tiles(const Step& step, uint32_t time, const uint8_t* from, uint8_t* t
          time, across, from, to);
 }
 
-}  // namespace reprise::gpu::colliding
+}  // namespace reprise::gpu::lattice_gas_kernels

@@ -7,7 +7,7 @@
 namespace reprise::gpu {
 namespace {
 
-using namespace hashing;
+using namespace migrate_kernels;
 using migrate::Digest;
 using migrate::Header;
 using migrate::Messages;

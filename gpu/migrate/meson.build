@@ -1,1 +1,1 @@
-gpu_sources += files('hashing.cu', 'placement.cu')
+sources += files('hashing.cu', 'placement.cu')

@@ -3,7 +3,7 @@
 
 #include "reference/migrate/types.hpp"
 
-namespace reprise::gpu::hashing {
+namespace reprise::gpu::migrate_kernels {
 
 using std::int64_t;
 using std::uint32_t;
@@ -118,4 +118,4 @@ __device__ Words hash(const uint8_t* message, int64_t length, migrate::Prefix ki
   return digest;
 }
 
-}  // namespace reprise::gpu::hashing
+}  // namespace reprise::gpu::migrate_kernels

@@ -4,7 +4,7 @@
 
 #include "gpu/motif/words.cuh"
 
-namespace reprise::gpu::motifs {
+namespace reprise::gpu::motif_kernels {
 
 struct Sites {
   const Peaks& peaks;
@@ -143,4 +143,4 @@ struct Grouper {
   std::int64_t site_count;
 };
 
-}  // namespace reprise::gpu::motifs
+}  // namespace reprise::gpu::motif_kernels

@@ -3,7 +3,7 @@
 
 #include "gpu/motif/tile.cuh"
 
-namespace reprise::gpu::motifs {
+namespace reprise::gpu::motif_kernels {
 
 // `count` goes on rising when the list is full, and so tells how large it must be.
 struct List {
@@ -92,4 +92,4 @@ __global__ void rescore(Tables tables, Fragment fragment, List passed, List hits
   }
 }
 
-}  // namespace reprise::gpu::motifs
+}  // namespace reprise::gpu::motif_kernels

@@ -1,1 +1,1 @@
-gpu_sources += files('sampler.cu', 'scanner.cu')
+sources += files('sampler.cu', 'scanner.cu')

@@ -8,7 +8,7 @@
 namespace reprise::gpu {
 namespace {
 
-using namespace motifs;
+using namespace motif_kernels;
 
 constexpr int threads = 512;
 constexpr unsigned all_lanes = 0xffffffff;

@@ -11,7 +11,7 @@
 namespace reprise::gpu {
 namespace {
 
-using namespace motifs;
+using namespace motif_kernels;
 using std::int64_t;
 
 constexpr int64_t first_capacity = 1 << 12;

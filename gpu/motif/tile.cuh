@@ -5,7 +5,7 @@
 
 #include "reference/motif/filter.hpp"
 
-namespace reprise::gpu::motifs {
+namespace reprise::gpu::motif_kernels {
 
 using namespace motif;
 
@@ -113,4 +113,4 @@ struct Tile {
   Scan::TempStorage scan;
 };
 
-}  // namespace reprise::gpu::motifs
+}  // namespace reprise::gpu::motif_kernels

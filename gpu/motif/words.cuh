@@ -3,7 +3,7 @@
 
 #include "reference/motif/peaks.hpp"
 
-namespace reprise::gpu::motifs {
+namespace reprise::gpu::motif_kernels {
 
 using namespace motif;
 
@@ -86,4 +86,4 @@ struct WordTables {
   unsigned joint;  // A bit for each column that leads others.
 };
 
-}  // namespace reprise::gpu::motifs
+}  // namespace reprise::gpu::motif_kernels

@@ -6,7 +6,7 @@
 #include "gpu/support/kernel.cuh"
 #include "reference/muca/walkers.hpp"
 
-namespace reprise::gpu::walking {
+namespace reprise::gpu::muca_kernels {
 
 using muca::Stream;
 using Count = unsigned long long;
@@ -44,4 +44,4 @@ struct Walker {
   Count* histogram;
 };
 
-}  // namespace reprise::gpu::walking
+}  // namespace reprise::gpu::muca_kernels

@@ -1,1 +1,1 @@
-gpu_sources += files('walkers.cu')
+sources += files('walkers.cu')

@@ -4,7 +4,7 @@
 
 #include "gpu/muca/job.cuh"
 
-namespace reprise::gpu::walking {
+namespace reprise::gpu::muca_kernels {
 
 inline constexpr int paper_threads = 256;
 
@@ -68,4 +68,4 @@ static __global__ void __launch_bounds__(paper_threads)
   }
 }
 
-}  // namespace reprise::gpu::walking
+}  // namespace reprise::gpu::muca_kernels

@@ -4,7 +4,7 @@
 
 #include "gpu/muca/job.cuh"
 
-namespace reprise::gpu::walking {
+namespace reprise::gpu::muca_kernels {
 
 inline constexpr int max_threads = 1024;
 // Updates between barriers.
@@ -176,4 +176,4 @@ __global__ void __launch_bounds__(max_threads) walk_on_chip(const __grid_constan
   walker.store();
 }
 
-}  // namespace reprise::gpu::walking
+}  // namespace reprise::gpu::muca_kernels

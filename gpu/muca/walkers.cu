@@ -9,7 +9,7 @@
 #include "gpu/support/warp.cuh"
 
 namespace reprise::gpu {
-namespace walking {
+namespace muca_kernels {
 namespace {
 
 using lattice::Lattice;
@@ -124,20 +124,21 @@ class DeviceWalkers : public muca::Walkers {
 };
 
 }  // namespace
-}  // namespace walking
+}  // namespace muca_kernels
 
 void require_tuned_walkers(const muca::Settings& settings) {
-  require_shared_memory(walking::shared_bytes(settings.lattice(), warp_size), max_shared_bytes());
+  require_shared_memory(muca_kernels::shared_bytes(settings.lattice(), warp_size),
+                        max_shared_bytes());
 }
 
 std::int64_t walkers_scratch_bytes(const muca::Settings& settings, MucaDesign design) {
-  return walking::Scratch(settings, design, nullptr).bytes;
+  return muca_kernels::Scratch(settings, design, nullptr).bytes;
 }
 
 std::unique_ptr<muca::Walkers> make_walkers(const muca::Settings& settings, std::uint32_t* spins,
                                             MucaDesign design, void* scratch, cudaStream_t stream) {
-  return std::make_unique<walking::DeviceWalkers>(
-      settings, spins, walking::Scratch(settings, design, scratch), stream);
+  return std::make_unique<muca_kernels::DeviceWalkers>(
+      settings, spins, muca_kernels::Scratch(settings, design, scratch), stream);
 }
 
 }  // namespace reprise::gpu

@@ -1,1 +1,1 @@
-gpu_sources += files('paper.cu', 'sum.cu')
+sources += files('paper.cu', 'sum.cu')

@@ -1,1 +1,1 @@
-gpu_sources += files('fill.cu', 'paper.cu', 'twister.cu')
+sources += files('fill.cu', 'paper.cu', 'twister.cu')

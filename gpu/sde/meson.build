@@ -1,2 +1,2 @@
-gpu_sources += files('kuramoto.cu', 'moments.cu', 'paths.cpp')
+sources += files('kuramoto.cu', 'moments.cu', 'paths.cpp')
 gpu_texts += files('sde_arguments.cuh', 'sde_normals.cuh', 'sde_paths.cuh')

@@ -1,2 +1,2 @@
-gpu_sources += files('solver.cpp')
+sources += files('solver.cpp')
 gpu_texts += files('spin_arguments.cuh', 'spin_groups.cuh', 'spin_kernels.cuh')

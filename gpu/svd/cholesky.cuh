@@ -7,7 +7,7 @@
 #include "gpu/support/fetch.cuh"
 #include "gpu/svd/team.cuh"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 
 inline constexpr int gram_side = warp_size;
 inline constexpr int gram_threads = 128;
@@ -158,4 +158,4 @@ __global__ void __launch_bounds__(gram_threads, sizeof(T) == 16 ? 2 : 4)
     job.progress[matrix] = {.exponent = exponent, .rank = own.columns, .finite = true};
 }
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

@@ -3,7 +3,7 @@
 
 #include "gpu/svd/householder.cuh"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 
 // Sorts the columns by team.norms into team.order, and writes the singular values and the outcome.
 // Ends with a barrier.
@@ -48,4 +48,4 @@ __device__ void gather_unit_columns(const Team<T, Spills>& team, Size size, int 
   orthonormalise(team, size);
 }
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

@@ -5,7 +5,7 @@
 #include "gpu/support/early_launch.cuh"
 #include "gpu/svd/rotation.cuh"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 
 inline constexpr int graded_threads = 256;
 inline constexpr int graded_warps = graded_threads / warp_size;
@@ -234,4 +234,4 @@ __global__ void __launch_bounds__(graded_threads) graded_kernel(Job<T> job, Grad
   }
 }
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

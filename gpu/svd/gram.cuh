@@ -5,7 +5,7 @@
 #include "gpu/support/kernel.cuh"
 #include "gpu/svd/rotation.cuh"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 
 inline constexpr int max_gram_side = 32;
 inline constexpr int gram_threads = max_gram_side * max_gram_side / 4;
@@ -204,4 +204,4 @@ class GramStep {
   bool already_staged_ = false;
 };
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

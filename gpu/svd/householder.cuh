@@ -4,7 +4,7 @@
 
 #include "gpu/svd/team.cuh"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 
 // H = I - tau v v^H takes x to `diagonal` e_1. v is x with `head` as its first element, so x stays
 // where it is and H can be had again from it and its norm.
@@ -179,4 +179,4 @@ __device__ void orthonormalise(const Team<T, Spills>& team, Size size) {
   }
 }
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

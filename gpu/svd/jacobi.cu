@@ -8,7 +8,7 @@
 #include "gpu/svd/jacobi.cuh"
 #include "gpu/svd/quad.cuh"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 namespace {
 
 constexpr int max_threads = 256;
@@ -262,4 +262,4 @@ template void orthogonalise_columns(const Job<Complex<float>>&, Complex<float>*,
 template void orthogonalise_columns(const Job<Complex<double>>&, Complex<double>*, Queue*,
                                     cudaStream_t);
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

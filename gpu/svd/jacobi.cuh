@@ -5,7 +5,7 @@
 
 #include "gpu/svd/job.cuh"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 
 // Zero before the launch.
 struct Queue {
@@ -18,4 +18,4 @@ struct Queue {
 template <class T>
 void orthogonalise_columns(const Job<T>& job, T* x, Queue* queue, cudaStream_t stream);
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

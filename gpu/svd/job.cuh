@@ -8,7 +8,7 @@
 #include "gpu/support/complex.cuh"
 #include "reference/svd/batch.hpp"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 
 // Each matrix is scaled by a power of two until |A|_F is just under 2^30. Fourth powers of column
 // norms then fit FP32, from there down to the floor below which a column counts as zero.
@@ -159,4 +159,4 @@ __device__ std::int32_t outcome(const Job<T>& job, const Progress& progress,
   return isfinite(largest_value) ? progress.busy_sweeps + 1 : svd::overflow;
 }
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

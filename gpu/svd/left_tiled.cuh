@@ -7,7 +7,7 @@
 #include "gpu/support/fetch.cuh"
 #include "gpu/svd/left_vectors.cuh"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 
 inline constexpr int tile_height = 64;
 inline constexpr int tile_width = 32;
@@ -152,4 +152,4 @@ void queue_tiled_products(const Job<T>& job, T* x, T* b, cudaStream_t stream) {
   queue(product_kernel<T, Product::correct>, job.rows);
 }
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

@@ -4,7 +4,7 @@
 
 #include "gpu/svd/householder.cuh"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 
 enum class Mend { nothing, first_order, householder };
 
@@ -125,4 +125,4 @@ __device__ void make_left_vectors(const Team<T, Spills>& team, Size size, int ow
   }
 }
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

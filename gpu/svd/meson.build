@@ -1,1 +1,1 @@
-gpu_sources += files('jacobi.cu', 'paper.cu', 'svd.cu')
+sources += files('jacobi.cu', 'paper.cu', 'svd.cu')

@@ -5,7 +5,7 @@
 #include "gpu/svd/paper.hpp"
 
 namespace reprise::gpu {
-namespace jacobi {
+namespace svd_kernels {
 namespace {
 
 // A team whose whole matrix is its part of `stacked`, which lies in global memory.
@@ -195,13 +195,13 @@ void run_paper(Job<T> job, const PaperWorkspace<T>& space, SvdDesign design, cud
 }
 
 }  // namespace
-}  // namespace jacobi
+}  // namespace svd_kernels
 
 template <class T>
 std::int64_t paper_svd_scratch_bytes(const svd::Shape& shape, SvdDesign design) {
-  jacobi::validate(shape);
+  svd_kernels::validate(shape);
   Arena arena;
-  const jacobi::PaperWorkspace<OnDevice<T>> counted(shape, design, arena);
+  const svd_kernels::PaperWorkspace<OnDevice<T>> counted(shape, design, arena);
   return arena.used();
 }
 
@@ -209,9 +209,9 @@ template <class T>
 void paper_svd(const svd::Batch<T>& batch, const svd::Options& options, SvdDesign design,
                void* scratch, cudaStream_t stream) {
   if (batch.sizes != nullptr) throw std::invalid_argument("paper_svd: the batch is ragged");
-  const auto job = jacobi::make_job(batch, options);
+  const auto job = svd_kernels::make_job(batch, options);
   Arena arena(scratch);
-  jacobi::run_paper(job, {batch.shape, design, arena}, design, stream);
+  svd_kernels::run_paper(job, {batch.shape, design, arena}, design, stream);
 }
 
 #define REPRISE_INSTANTIATE(T)                                                         \

@@ -6,7 +6,7 @@
 #include "gpu/support/warp.cuh"
 #include "gpu/svd/rotation.cuh"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 
 // Pairs with a smaller cosine are left alone.
 template <class T>
@@ -217,4 +217,4 @@ class Meeting {
   bool mattered_ = false;
 };
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

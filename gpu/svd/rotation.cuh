@@ -3,7 +3,7 @@
 
 #include "gpu/svd/job.cuh"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 
 // Columns x and y with a = |x|^2, b = |y|^2 and g = x^H y.
 template <class T>
@@ -58,4 +58,4 @@ __device__ inline Match round_robin(int players, int round, int table) {
   return {one, other};
 }
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

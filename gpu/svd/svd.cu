@@ -14,7 +14,7 @@
 #include "gpu/svd/svd.hpp"
 
 namespace reprise::gpu {
-namespace jacobi {
+namespace svd_kernels {
 namespace {
 
 template <class T, bool Spills, int Lanes>
@@ -147,22 +147,23 @@ void run(Job<T> job, const Workspace<T>& space, bool mends_graded, cudaStream_t 
 }
 
 }  // namespace
-}  // namespace jacobi
+}  // namespace svd_kernels
 
 template <class T>
 std::int64_t svd_scratch_bytes(const svd::Shape& shape) {
-  jacobi::validate(shape);
+  svd_kernels::validate(shape);
   Arena arena;
-  const jacobi::Workspace<OnDevice<T>> counted(shape, arena);
+  const svd_kernels::Workspace<OnDevice<T>> counted(shape, arena);
   return arena.used();
 }
 
 template <class T>
 void batched_svd(const svd::Batch<T>& batch, const svd::Options& options, void* scratch,
                  cudaStream_t stream) {
-  const auto job = jacobi::make_job(batch, options);
+  const auto job = svd_kernels::make_job(batch, options);
   Arena arena(scratch);
-  jacobi::run(job, {batch.shape, arena}, options.keeps_tiny_values && options.cutoff == 0, stream);
+  svd_kernels::run(job, {batch.shape, arena}, options.keeps_tiny_values && options.cutoff == 0,
+                   stream);
 }
 
 #define REPRISE_INSTANTIATE(T)                                   \

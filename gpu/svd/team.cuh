@@ -13,7 +13,7 @@
 #include "gpu/support/warp.cuh"
 #include "gpu/svd/job.cuh"
 
-namespace reprise::gpu::jacobi {
+namespace reprise::gpu::svd_kernels {
 
 inline constexpr int max_team_threads = 1024;
 
@@ -254,4 +254,4 @@ __device__ Progress load_scaled(const Team<T, Spills>& team, const Job<T>& job, 
   return progress;
 }
 
-}  // namespace reprise::gpu::jacobi
+}  // namespace reprise::gpu::svd_kernels

@@ -5,7 +5,7 @@
 #include "gpu/tebd/chain.cuh"
 
 namespace reprise::gpu {
-namespace evolution {
+namespace tebd_kernels {
 namespace {
 
 template <class T>
@@ -83,21 +83,21 @@ __global__ void __launch_bounds__(threads)
 }
 
 }  // namespace
-}  // namespace evolution
+}  // namespace tebd_kernels
 
 template <class T>
 std::int64_t chain_scratch_bytes(const tebd::ChainShape& shape, SvdChoice choice) {
   Arena updating;
   Arena measuring;
-  const evolution::UpdatingSpace<OnDevice<T>> one(shape, choice, updating);
-  const evolution::MeasuringSpace<OnDevice<T>> other(shape, measuring);
+  const tebd_kernels::UpdatingSpace<OnDevice<T>> one(shape, choice, updating);
+  const tebd_kernels::MeasuringSpace<OnDevice<T>> other(shape, measuring);
   return std::max(updating.used(), measuring.used());
 }
 
 template <class T>
 void update_layer(const tebd::Chain<T>& chain, const T* gates, int parity, SvdChoice choice,
                   void* scratch, cudaStream_t stream) {
-  using namespace evolution;
+  using namespace tebd_kernels;
   using D = OnDevice<T>;
   Arena arena(scratch);
   const UpdatingSpace<D> space(chain.shape, choice, arena);

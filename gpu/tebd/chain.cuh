@@ -2,7 +2,7 @@
 
 #include "gpu/tebd/common.cuh"
 
-namespace reprise::gpu::evolution {
+namespace reprise::gpu::tebd_kernels {
 
 template <class T>
 tebd::Chain<OnDevice<T>> on_device(const tebd::Chain<T>& chain) {
@@ -59,4 +59,4 @@ struct MeasuringSpace {
   T* densities;     // (sets, sites, d^2, d^2), of each site with the next.
 };
 
-}  // namespace reprise::gpu::evolution
+}  // namespace reprise::gpu::tebd_kernels

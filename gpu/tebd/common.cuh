@@ -6,7 +6,7 @@
 #include "gpu/svd/svd.hpp"
 #include "gpu/tebd/tebd.hpp"
 
-namespace reprise::gpu::evolution {
+namespace reprise::gpu::tebd_kernels {
 
 inline constexpr int threads = 256;
 
@@ -117,4 +117,4 @@ void decompose(const svd::Batch<T>& batch, svd::Options options, SvdChoice choic
          : batched_svd(batch, options, scratch, stream);
 }
 
-}  // namespace reprise::gpu::evolution
+}  // namespace reprise::gpu::tebd_kernels

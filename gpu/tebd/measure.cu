@@ -4,7 +4,7 @@
 #include "gpu/tebd/chain.cuh"
 
 namespace reprise::gpu {
-namespace evolution {
+namespace tebd_kernels {
 namespace {
 
 constexpr int environment_threads = 512;
@@ -166,12 +166,12 @@ __global__ void __launch_bounds__(threads)
 }
 
 }  // namespace
-}  // namespace evolution
+}  // namespace tebd_kernels
 
 template <class T>
 void measure_chain(const tebd::Chain<T>& chain, const T* terms, tebd::Reading* readings,
                    tebd::Spin* spins, void* scratch, cudaStream_t stream) {
-  using namespace evolution;
+  using namespace tebd_kernels;
   using D = OnDevice<T>;
   const tebd::ChainShape& shape = chain.shape;
   Arena arena(scratch);

@@ -1,1 +1,1 @@
-gpu_sources += files('chain.cu', 'measure.cu', 'peps.cu')
+sources += files('chain.cu', 'measure.cu', 'peps.cu')

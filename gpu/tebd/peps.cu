@@ -5,7 +5,7 @@
 #include "gpu/tebd/common.cuh"
 
 namespace reprise::gpu {
-namespace evolution {
+namespace tebd_kernels {
 namespace {
 
 struct SquareSpace {
@@ -131,17 +131,17 @@ __global__ void __launch_bounds__(threads)
 }
 
 }  // namespace
-}  // namespace evolution
+}  // namespace tebd_kernels
 
 std::int64_t square_scratch_bytes(const tebd::SquareShape& shape, SvdChoice choice) {
   Arena arena;
-  const evolution::SquareSpace counted(shape, choice, arena);
+  const tebd_kernels::SquareSpace counted(shape, choice, arena);
   return arena.used();
 }
 
 void update_layer(const tebd::Square& square, const double* gates, int layer, SvdChoice choice,
                   void* scratch, cudaStream_t stream) {
-  using namespace evolution;
+  using namespace tebd_kernels;
   Arena arena(scratch);
   const SquareSpace space(square.shape, choice, arena);
   const std::int64_t bonds = square.shape.sets * square.shape.bonds_in_layer(layer);

@@ -9,7 +9,7 @@
 
 #include "reference/trg/network.hpp"
 
-namespace reprise::gpu::renormalization {
+namespace reprise::gpu::trg_kernels {
 
 using Extents = std::array<std::int64_t, 4>;
 using Charges = std::array<int, 4>;
@@ -118,4 +118,4 @@ struct MatrixLayout {
   }
 };
 
-}  // namespace reprise::gpu::renormalization
+}  // namespace reprise::gpu::trg_kernels

@@ -7,7 +7,7 @@
 #include "gpu/support/kernel.cuh"
 #include "gpu/support/warp.cuh"
 
-namespace reprise::gpu::renormalization {
+namespace reprise::gpu::trg_kernels {
 
 inline constexpr int max_cholesky_width = 512;
 // Columns this close to orthogonal come out of a Cholesky QR orthonormal to rounding.
@@ -95,4 +95,4 @@ void invert_cholesky_factors(const CholeskyBatch& batch, std::int64_t count, cud
   launch(cholesky_kernel<Size>, {count, cholesky_threads(Size)}, stream, batch);
 }
 
-}  // namespace reprise::gpu::renormalization
+}  // namespace reprise::gpu::trg_kernels

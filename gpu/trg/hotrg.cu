@@ -6,7 +6,7 @@
 #include "gpu/trg/strided.hpp"
 
 namespace reprise::gpu {
-namespace renormalization {
+namespace trg_kernels {
 namespace {
 
 using std::int64_t;
@@ -76,9 +76,9 @@ struct Scratch {
 };
 
 }  // namespace
-}  // namespace renormalization
+}  // namespace trg_kernels
 
-using namespace renormalization;
+using namespace trg_kernels;
 
 template <class T>
 class Hotrg<T>::Engine {

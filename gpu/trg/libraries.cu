@@ -10,7 +10,7 @@
 #include "gpu/support/launch.hpp"
 #include "gpu/trg/libraries.hpp"
 
-namespace reprise::gpu::renormalization {
+namespace reprise::gpu::trg_kernels {
 namespace {
 
 using gpu::check;
@@ -160,4 +160,4 @@ std::vector<double> DenseSolver::values_if_converged(const double* values, int64
 REPRISE_INSTANTIATE(float)
 REPRISE_INSTANTIATE(double)
 
-}  // namespace reprise::gpu::renormalization
+}  // namespace reprise::gpu::trg_kernels

@@ -12,7 +12,7 @@
 struct cublasContext;
 struct cusolverDnContext;
 
-namespace reprise::gpu::renormalization {
+namespace reprise::gpu::trg_kernels {
 
 template <class T>
 struct Operand {
@@ -86,4 +86,4 @@ std::vector<T> download(const T* values, std::int64_t count, cudaStream_t stream
   return copy;
 }
 
-}  // namespace reprise::gpu::renormalization
+}  // namespace reprise::gpu::trg_kernels

@@ -1,3 +1,3 @@
-gpu_sources += files('hotrg.cu', 'libraries.cu', 'move.cu', 'strided.cu', 'subspace.cu')
-gpu_deps += [dependency('cuda', modules: ['cublas', 'cusolver'], include_type: 'system'),
+sources += files('hotrg.cu', 'libraries.cu', 'move.cu', 'strided.cu', 'subspace.cu')
+deps += [dependency('cuda', modules: ['cublas', 'cusolver'], include_type: 'system'),
              toolkit_path_dep]

@@ -8,7 +8,7 @@
 #include "gpu/trg/move.cuh"
 #include "gpu/trg/strided.hpp"
 
-namespace reprise::gpu::renormalization {
+namespace reprise::gpu::trg_kernels {
 namespace {
 
 using std::int64_t;
@@ -345,4 +345,4 @@ template struct Workspace<double>;
 template class Mover<float>;
 template class Mover<double>;
 
-}  // namespace reprise::gpu::renormalization
+}  // namespace reprise::gpu::trg_kernels

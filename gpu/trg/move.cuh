@@ -10,7 +10,7 @@
 #include "gpu/trg/libraries.hpp"
 #include "gpu/trg/subspace.cuh"
 
-namespace reprise::gpu::renormalization {
+namespace reprise::gpu::trg_kernels {
 
 // Elements in each of the working arrays. As doubles, they can be sized for any plan.
 struct Capacities {
@@ -71,4 +71,4 @@ class Mover {
   std::optional<DenseSolver> dense_;
 };
 
-}  // namespace reprise::gpu::renormalization
+}  // namespace reprise::gpu::trg_kernels

@@ -7,7 +7,7 @@
 #include "gpu/trg/libraries.hpp"
 #include "gpu/trg/strided.hpp"
 
-namespace reprise::gpu::renormalization {
+namespace reprise::gpu::trg_kernels {
 namespace {
 
 using std::int64_t;
@@ -144,4 +144,4 @@ REPRISE_INSTANTIATE_COPY(double, double)
 REPRISE_INSTANTIATE(float)
 REPRISE_INSTANTIATE(double)
 
-}  // namespace reprise::gpu::renormalization
+}  // namespace reprise::gpu::trg_kernels

@@ -8,7 +8,7 @@
 
 #include "gpu/trg/blocks.hpp"
 
-namespace reprise::gpu::renormalization {
+namespace reprise::gpu::trg_kernels {
 
 template <class T>
 struct Strided {
@@ -45,4 +45,4 @@ template <class T>
 std::vector<double> sums_of_products(const Extents& extents, Strided<const T> a, Strided<const T> b,
                                      double* partials, cudaStream_t stream);
 
-}  // namespace reprise::gpu::renormalization
+}  // namespace reprise::gpu::trg_kernels

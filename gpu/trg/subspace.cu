@@ -9,7 +9,7 @@
 #include "gpu/trg/subspace.cuh"
 #include "reference/support/splitmix.hpp"
 
-namespace reprise::gpu::renormalization {
+namespace reprise::gpu::trg_kernels {
 namespace {
 
 using std::int64_t;
@@ -276,4 +276,4 @@ std::optional<std::vector<Eigenpairs>> SubspaceSolver::solve(const Blas& blas,
   return std::nullopt;
 }
 
-}  // namespace reprise::gpu::renormalization
+}  // namespace reprise::gpu::trg_kernels

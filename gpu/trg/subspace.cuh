@@ -11,7 +11,7 @@
 #include "gpu/trg/libraries.hpp"
 #include "reference/trg/network.hpp"
 
-namespace reprise::gpu::renormalization {
+namespace reprise::gpu::trg_kernels {
 
 // One block on the diagonal: symmetric, column-major and not empty.
 struct Sector {
@@ -49,4 +49,4 @@ class SubspaceSolver {
   void* svd_scratch_;
 };
 
-}  // namespace reprise::gpu::renormalization
+}  // namespace reprise::gpu::trg_kernels

@@ -7,7 +7,7 @@
 #include "gpu/xray/shot.cuh"
 #include "reference/xray/bvh.hpp"
 
-namespace reprise::gpu::casting {
+namespace reprise::gpu::xray_kernels {
 
 // A crossing adds or takes away 16 depth + 1. So the order of the atomics does not matter, and the
 // low bits count the leaks. A part's diameter is 2^24, which leaves room for eight shells that
@@ -126,4 +126,4 @@ void detect(const Batch& batch, cudaStream_t stream);
 void refract(const Batch& batch, Tree tree, const xray::Scoring& scoring, double touching,
              cudaStream_t stream);
 
-}  // namespace reprise::gpu::casting
+}  // namespace reprise::gpu::xray_kernels

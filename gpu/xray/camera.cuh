@@ -5,7 +5,7 @@
 
 #include "gpu/xray/batch.cuh"
 
-namespace reprise::gpu::casting {
+namespace reprise::gpu::xray_kernels {
 
 // In pixels. Within it, a coordinate fits an int and FP64 has bits to spare.
 inline constexpr double widest_image = 0x1p28;
@@ -141,4 +141,4 @@ inline constexpr int most_bands = 1 << 21;
 
 void rasterise(const Batch& batch, const Raster& raster, Pass pass, cudaStream_t stream);
 
-}  // namespace reprise::gpu::casting
+}  // namespace reprise::gpu::xray_kernels

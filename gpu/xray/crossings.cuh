@@ -4,7 +4,7 @@
 
 #include "gpu/xray/batch.cuh"
 
-namespace reprise::gpu::casting {
+namespace reprise::gpu::xray_kernels {
 
 struct Crossing {
   double t;
@@ -130,4 +130,4 @@ __device__ inline Vec normal_of(const Vec* vertices, xray::Face face) {
   return normalised(cross(vertices[face[1]] - first, vertices[face[2]] - first));
 }
 
-}  // namespace reprise::gpu::casting
+}  // namespace reprise::gpu::xray_kernels

@@ -2,7 +2,7 @@
 #include "gpu/xray/batch.cuh"
 #include "gpu/xray/volume.cuh"
 
-namespace reprise::gpu::casting {
+namespace reprise::gpu::xray_kernels {
 namespace {
 
 constexpr int plain_threads = 256;
@@ -171,4 +171,4 @@ void detect(const Batch& batch, cudaStream_t stream) {
   check_launch();
 }
 
-}  // namespace reprise::gpu::casting
+}  // namespace reprise::gpu::xray_kernels

@@ -1,1 +1,1 @@
-gpu_sources += files('detector.cu', 'projector.cu', 'rasteriser.cu', 'refraction.cu', 'tracer.cu')
+sources += files('detector.cu', 'projector.cu', 'rasteriser.cu', 'refraction.cu', 'tracer.cu')

@@ -7,7 +7,7 @@
 #include "gpu/support/warp.cuh"
 #include "gpu/xray/camera.cuh"
 
-namespace reprise::gpu::casting {
+namespace reprise::gpu::xray_kernels {
 
 // Of a number under 2^31, with no conversion: those are slow.
 __device__ inline int ceiling(double x) {
@@ -104,4 +104,4 @@ class Outline {
   int sign_;
 };
 
-}  // namespace reprise::gpu::casting
+}  // namespace reprise::gpu::xray_kernels

@@ -5,7 +5,7 @@
 namespace reprise::gpu {
 namespace {
 
-using namespace casting;
+using namespace xray_kernels;
 
 // The pixels of all the layers of a batch, unless one view has more.
 constexpr int64_t batch_pixels = 1 << 26;

@@ -2,7 +2,7 @@
 // thread does a small face itself, and queues a large one in bands, for whole warps to do.
 #include "gpu/xray/outline.cuh"
 
-namespace reprise::gpu::casting {
+namespace reprise::gpu::xray_kernels {
 namespace {
 
 constexpr int threads = 128;
@@ -250,4 +250,4 @@ void rasterise(const Batch& batch, const Raster& raster, Pass pass, cudaStream_t
   draw<GradientPen>(batch, raster, stream);
 }
 
-}  // namespace reprise::gpu::casting
+}  // namespace reprise::gpu::xray_kernels

@@ -3,7 +3,7 @@
 #include "gpu/xray/crossings.cuh"
 #include "gpu/xray/volume.cuh"
 
-namespace reprise::gpu::casting {
+namespace reprise::gpu::xray_kernels {
 namespace {
 
 // What a ray is in, or how that changes at a surface.
@@ -144,4 +144,4 @@ void refract(const Batch& batch, Tree tree, const xray::Scoring& scoring, double
   launch(develop, Tiled::grid(batch, batch.views), stream, batch);
 }
 
-}  // namespace reprise::gpu::casting
+}  // namespace reprise::gpu::xray_kernels

@@ -3,7 +3,7 @@
 
 #include "reference/xray/scan.hpp"
 
-namespace reprise::gpu::casting {
+namespace reprise::gpu::xray_kernels {
 
 using std::int64_t;
 using xray::Ray;
@@ -94,4 +94,4 @@ struct Shot {
   bool is_parallel;
 };
 
-}  // namespace reprise::gpu::casting
+}  // namespace reprise::gpu::xray_kernels

@@ -1,7 +1,7 @@
 // The all-hits ray tracer: a thread for each pixel of each layer.
 #include "gpu/xray/crossings.cuh"
 
-namespace reprise::gpu::casting {
+namespace reprise::gpu::xray_kernels {
 namespace {
 
 // The whole line is searched, so that a ray may start or end inside.
@@ -48,4 +48,4 @@ void trace(const Batch& batch, Tree tree, Pass pass, cudaStream_t stream) {
          Tiled::grid(batch, batch.layer_count()), stream, batch, tree);
 }
 
-}  // namespace reprise::gpu::casting
+}  // namespace reprise::gpu::xray_kernels

@@ -2,7 +2,7 @@
 
 #include "gpu/xray/shot.cuh"
 
-namespace reprise::gpu::casting {
+namespace reprise::gpu::xray_kernels {
 
 // The integral of the voxels along a ray, by Amanatides and Woo's traversal.
 __device__ inline double through_voxels(const xray::Volume& volume, const float* voxels,
@@ -51,4 +51,4 @@ __device__ inline double through_voxels(const xray::Volume& volume, const float*
   }
 }
 
-}  // namespace reprise::gpu::casting
+}  // namespace reprise::gpu::xray_kernels

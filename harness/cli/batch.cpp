@@ -8,11 +8,11 @@
 #include <future>
 #include <iostream>
 
-#include "harness/arrays/hash.hpp"
-#include "harness/report/conclude.hpp"
-#include "harness/report/pool.hpp"
-#include "harness/support/build_info.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/arrays/hash.hpp"
+#include "harness/core/report/conclude.hpp"
+#include "harness/core/report/pool.hpp"
+#include "harness/core/support/build_info.hpp"
+#include "harness/core/support/errors.hpp"
 
 namespace reprise::harness {
 namespace {

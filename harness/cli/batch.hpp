@@ -5,13 +5,13 @@
 #include <mutex>
 #include <vector>
 
-#include "harness/checkpoint/run_folder.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/report_destination.hpp"
 #include "harness/cli/screen.hpp"
-#include "harness/run/supervisor.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/save_folder.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/save_folder.hpp"
+#include "harness/runner/checkpoint/run_folder.hpp"
+#include "harness/runner/run/supervisor.hpp"
 
 namespace reprise::harness {
 

@@ -8,10 +8,11 @@
 #include <sstream>
 
 #include "harness/cli/options.hpp"
-#include "harness/run/messages.hpp"
-#include "harness/run/worker.hpp"
-#include "harness/support/build_info.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/cli/tools.hpp"
+#include "harness/core/support/build_info.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/runner/run/messages.hpp"
+#include "harness/runner/run/worker.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -52,6 +53,7 @@ int dispatch(int argc, char** argv, const Workloads& workloads) {
   Actions actions = add_run_commands(app, invocation);
   actions.merge(add_validate_command(app, invocation));
   actions.merge(add_result_commands(app, invocation));
+  actions.merge(add_tool_commands(app, invocation, argc > 1 ? argv[1] : ""));
 
   if (argc == 1 || same_name(argv[1], "help")) {
     (argc == 1 ? std::cerr : std::cout) << app.help();
@@ -70,7 +72,7 @@ int dispatch(int argc, char** argv, const Workloads& workloads) {
     if (command->parsed()) return action();
   }
   if (list->parsed()) return list_command(workloads);
-  if (describe->parsed()) return describe_command(find_workload(workloads, described));
+  if (describe->parsed()) return describe_command(workloads.find(described));
   if (results) return stale_results_command(*results);
   return doctor_command(invocation, device);
 }
@@ -83,8 +85,10 @@ int complain(const std::exception& error, ExitStatus status) {
 
 }  // namespace
 
-int run_cli(int argc, char** argv, const Workloads& workloads) {
+int run_cli(int argc, char** argv, const std::vector<Path>& folders,
+            const Workloads::Amend& amend) {
   try {
+    const Workloads workloads(folders, amend);
     if (argc == 2 && std::string_view(argv[1]) == worker_argument) {
       serve_one_job(workloads);
       return 0;

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "harness/workload/workload.hpp"
+#include "harness/runner/cases/workloads.hpp"
 
 namespace reprise::harness {
 
-// The whole program, for any set of workloads. Returns the exit status.
-int run_cli(int argc, char** argv, const Workloads& workloads);
+// The whole program, with the arguments of Workloads. Returns the exit status.
+int run_cli(int argc, char** argv, const std::vector<Path>& folders = {},
+            const Workloads::Amend& amend = nullptr);
 
 }  // namespace reprise::harness

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "harness/compare/comparison.hpp"
-#include "harness/run/selection.hpp"
-#include "harness/run/validation.hpp"
+#include "harness/core/compare/comparison.hpp"
+#include "harness/runner/cases/selection.hpp"
+#include "harness/runner/cases/validation.hpp"
 
 namespace reprise::harness {
 

@@ -5,8 +5,8 @@
 #include <iostream>
 
 #include "harness/cli/commands.hpp"
-#include "harness/report/names.hpp"
-#include "harness/run/datasets.hpp"
+#include "harness/core/report/names.hpp"
+#include "harness/runner/cases/datasets.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -32,9 +32,9 @@ std::string parameter_text(const Parameter& parameter) {
 }  // namespace
 
 int list_command(const Workloads& workloads) {
-  for (const Workload& workload : workloads) {
-    std::cout << wrap(fmt::format("{:<13} {}", workload.name, workload.summary), 14);
-  }
+  workloads.expect(workloads.names());
+  for (const std::string& name : workloads.names())
+    std::cout << wrap(fmt::format("{:<13} {}", name, workloads.find(name).summary), 14);
   return 0;
 }
 

@@ -5,11 +5,11 @@
 #include <set>
 
 #include "harness/cli/commands.hpp"
-#include "harness/report/report_file.hpp"
-#include "harness/report/table.hpp"
-#include "harness/run/supervisor.hpp"
-#include "harness/support/build_info.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/report/report_file.hpp"
+#include "harness/core/report/table.hpp"
+#include "harness/core/support/build_info.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/runner/run/supervisor.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "harness/support/errors.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

@@ -9,9 +9,9 @@
 #include <iostream>
 
 #include "harness/cli/commands.hpp"
-#include "harness/support/descriptor.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/support/descriptor.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 namespace {

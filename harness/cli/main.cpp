@@ -1,5 +1,5 @@
 #include "harness/cli/cli.hpp"
 
 int main(int argc, char** argv) {
-  return reprise::harness::run_cli(argc, argv, reprise::harness::built_workloads());
+  return reprise::harness::run_cli(argc, argv);
 }

@@ -9,12 +9,12 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/report_destination.hpp"
 #include "harness/cli/screen.hpp"
-#include "harness/report/conclude.hpp"
-#include "harness/report/record_json.hpp"
-#include "harness/report/report_file.hpp"
-#include "harness/report/table.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/file_roles.hpp"
+#include "harness/core/report/conclude.hpp"
+#include "harness/core/report/record_json.hpp"
+#include "harness/core/report/report_file.hpp"
+#include "harness/core/report/table.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/file_roles.hpp"
 
 namespace reprise::harness {
 namespace {

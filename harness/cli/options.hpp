@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/checkpoint/run_folder.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/outputs.hpp"
+#include "harness/runner/checkpoint/run_folder.hpp"
 
 namespace reprise::harness {
 
@@ -64,7 +64,7 @@ Actions add_run_commands(CLI::App& app, const Invocation& invocation);
 
 Actions add_validate_command(CLI::App& app, const Invocation& invocation);
 
-// Adds reproduce, compare, interleave, history, render and the workloads' own commands.
+// Adds reproduce, compare, interleave, history and render.
 Actions add_result_commands(CLI::App& app, const Invocation& invocation);
 
 }  // namespace reprise::harness

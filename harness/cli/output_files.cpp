@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "formats/containers.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/file_roles.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/file_roles.hpp"
 
 namespace reprise::harness {
 namespace {

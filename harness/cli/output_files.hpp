@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "harness/support/files.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

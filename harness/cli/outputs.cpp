@@ -8,8 +8,8 @@
 #include <iostream>
 
 #include "harness/cli/screen.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/file_roles.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/file_roles.hpp"
 
 namespace reprise::harness {
 namespace {

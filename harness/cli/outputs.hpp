@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "formats/document.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/render/document.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

@@ -8,10 +8,10 @@
 #include <array>
 #include <iostream>
 
-#include "harness/report/record_json.hpp"
-#include "harness/report/report_file.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/file_roles.hpp"
+#include "harness/core/report/record_json.hpp"
+#include "harness/core/report/report_file.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/file_roles.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "harness/run/prepared_case.hpp"
-#include "harness/support/descriptor.hpp"
-#include "harness/support/files.hpp"
-#include "harness/support/stopwatch.hpp"
+#include "harness/core/support/descriptor.hpp"
+#include "harness/core/support/files.hpp"
+#include "harness/core/support/stopwatch.hpp"
+#include "harness/runner/cases/prepared_case.hpp"
 
 namespace reprise::harness {
 

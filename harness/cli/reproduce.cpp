@@ -7,12 +7,13 @@
 
 #include "harness/cli/batch.hpp"
 #include "harness/cli/outputs.hpp"
-#include "harness/render/exports.hpp"
-#include "harness/render/sections.hpp"
-#include "harness/report/conclude.hpp"
-#include "harness/report/pool.hpp"
-#include "harness/report/table.hpp"
-#include "harness/run/datasets.hpp"
+#include "harness/core/report/conclude.hpp"
+#include "harness/core/report/pool.hpp"
+#include "harness/core/report/table.hpp"
+#include "harness/core/support/installation.hpp"
+#include "harness/runner/cases/datasets.hpp"
+#include "harness/runner/render/exports.hpp"
+#include "harness/runner/render/sections.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -23,14 +24,15 @@ std::vector<Claim> claims_of(const std::vector<std::string>& names, const Worklo
         fmt::format("{} is missing: set REPRISE_DATASETS to the project's datasets folder",
                     datasets_folder().string()));
   }
+  std::vector<std::string> chosen = workloads.names();
+  std::erase_if(chosen, [&](const std::string& own) {
+    const auto names_it = [&](const std::string& name) { return workloads.find(name).name == own; };
+    return !names.empty() && std::ranges::count_if(names, names_it) == 0;
+  });
+  workloads.expect(chosen);
   std::vector<Claim> claims;
-  for (const Workload& workload : workloads) {
-    const auto is_named = [&](const std::string& name) {
-      return &find_workload(workloads, name) == &workload;
-    };
-    if (!names.empty() && std::ranges::count_if(names, is_named) == 0) continue;
-    std::ranges::move(read_claims(workload), std::back_inserter(claims));
-  }
+  for (const std::string& name : chosen)
+    std::ranges::move(read_claims(workloads.find(name)), std::back_inserter(claims));
   if (claims.empty()) throw InputError("those workloads have no published claim");
   return claims;
 }

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "harness/cli/extension.hpp"
-#include "harness/run/supervisor.hpp"
+#include "harness/cli/tools.hpp"
+#include "harness/runner/run/supervisor.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -77,7 +77,7 @@ Action define_reproduce(CLI::App& command, const Invocation& invocation) {
   return [request, &invocation] { return reproduce_command(invocation, *request); };
 }
 
-Action define_compare(CLI::App& command, const Workloads& workloads) {
+Action define_compare(CLI::App& command) {
   const auto request = std::make_shared<CompareRequest>();
   const auto sides = std::make_shared<std::vector<std::string>>();
   GateRules& rules = request->rules;
@@ -100,7 +100,7 @@ Action define_compare(CLI::App& command, const Workloads& workloads) {
            });
   add_clock(command, request->clock);
   add_output(command, "junit or json", request->output);
-  return [request, sides, &workloads] {
+  return [request, sides] {
     if (sides->size() == 2 && request->before.empty() && request->after.empty()) {
       request->before = {sides->front()};
       request->after = {sides->back()};
@@ -108,10 +108,7 @@ Action define_compare(CLI::App& command, const Workloads& workloads) {
       throw InputError(
           "compare needs OLD and NEW, each a file or a folder; or --old FILE... --new FILE...");
     }
-    for (const Workload& workload : workloads) {
-      if (!workload.extension || !workload.extension->compare) continue;
-      if (const auto status = workload.extension->compare(*request)) return *status;
-    }
+    if (const auto status = compare_if_costs(*request)) return *status;
     return compare_command(*request);
   };
 }
@@ -166,16 +163,11 @@ Actions add_result_commands(CLI::App& app, const Invocation& invocation) {
   };
   add("reproduce", "Tell whether the papers' claims hold on this GPU", define_reproduce,
       invocation);
-  add("compare", "Tell whether anything got slower or less accurate", define_compare,
-      invocation.workloads);
+  add("compare", "Tell whether anything got slower or less accurate", define_compare);
   add("interleave", "Run two builds in turns, for compare", define_interleave);
   add("history", "Find steps and drift in many results", define_history);
   add("render", "Turn reports into HTML, Markdown, JUnit or CSV", define_render,
       invocation.workloads);
-  for (const Workload& workload : invocation.workloads) {
-    if (const auto& more = workload.extension)
-      add(more->command.c_str(), more->help.c_str(), more->define, invocation);
-  }
   return actions;
 }
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "harness/cli/outputs.hpp"
-#include "harness/render/exports.hpp"
-#include "harness/render/sections.hpp"
+#include "harness/runner/render/exports.hpp"
+#include "harness/runner/render/sections.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -13,9 +13,9 @@ namespace {
 // Only on the claims whose cases are there.
 std::vector<ClaimVerdict> verdicts_on(const Collection& collection, const Workloads& workloads) {
   std::vector<ClaimVerdict> verdicts;
-  for (const Workload& workload : workloads) {
-    if (std::ranges::count(collection.cases, workload.name, &CaseRecord::workload) == 0) continue;
-    for (const Claim& claim : read_claims(workload)) {
+  for (const std::string& name : workloads.names()) {
+    if (std::ranges::count(collection.cases, name, &CaseRecord::workload) == 0) continue;
+    for (const Claim& claim : read_claims(workloads.find(name))) {
       if (find_case(claim, collection.cases) == nullptr) continue;
       verdicts.push_back(judge_claim(claim, collection.machine(), collection.cases));
     }

@@ -4,10 +4,10 @@
 #include <iostream>
 #include <set>
 
-#include "harness/checkpoint/journal.hpp"
 #include "harness/cli/batch.hpp"
-#include "harness/report/table.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/report/table.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/runner/checkpoint/journal.hpp"
 
 namespace reprise::harness {
 namespace {

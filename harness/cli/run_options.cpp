@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "harness/cli/options.hpp"
-#include "harness/run/supervisor.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/workload/lists.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/workload/lists.hpp"
+#include "harness/runner/run/supervisor.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "harness/report/table.hpp"
+#include "harness/core/report/table.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -4,7 +4,7 @@
 #include <iosfwd>
 #include <string>
 
-#include "harness/report/record.hpp"
+#include "harness/core/report/record.hpp"
 
 namespace reprise::harness {
 

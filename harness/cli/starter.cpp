@@ -5,9 +5,9 @@
 #include <iostream>
 
 #include "harness/cli/commands.hpp"
-#include "harness/ports/starter_files.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/files.hpp"
+#include "harness/runner/ports/starter_files.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -8,14 +8,14 @@
 #include <numeric>
 #include <regex>
 
-#include "harness/arrays/hash.hpp"
 #include "harness/cli/batch.hpp"
-#include "harness/report/conclude.hpp"
-#include "harness/report/report_file.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/file_roles.hpp"
-#include "harness/support/host.hpp"
-#include "harness/support/json.hpp"
+#include "harness/core/arrays/hash.hpp"
+#include "harness/core/report/conclude.hpp"
+#include "harness/core/report/report_file.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/file_roles.hpp"
+#include "harness/core/support/host.hpp"
+#include "harness/core/support/json.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -9,14 +9,14 @@
 #include "harness/cli/failure_folder.hpp"
 #include "harness/cli/report_destination.hpp"
 #include "harness/cli/screen.hpp"
-#include "harness/report/conclude.hpp"
-#include "harness/report/names.hpp"
-#include "harness/report/table.hpp"
-#include "harness/run/repeats.hpp"
-#include "harness/run/sanitizer.hpp"
-#include "harness/run/shrink.hpp"
-#include "harness/run/supervisor.hpp"
-#include "harness/support/stopwatch.hpp"
+#include "harness/core/report/conclude.hpp"
+#include "harness/core/report/names.hpp"
+#include "harness/core/report/table.hpp"
+#include "harness/core/support/stopwatch.hpp"
+#include "harness/runner/run/repeats.hpp"
+#include "harness/runner/run/sanitizer.hpp"
+#include "harness/runner/run/shrink.hpp"
+#include "harness/runner/run/supervisor.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -7,8 +7,8 @@
 #include "formats/containers.hpp"
 #include "formats/line_filter.hpp"
 #include "harness/cli/options.hpp"
-#include "harness/ports/spec_workload.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/runner/ports/spec_workload.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -132,7 +132,7 @@ class ValidateOptions {
     if (validation.workload.empty() && validation.spec.empty())
       throw InputError("--init needs a WORKLOAD or --spec, unless it is --init spec DIR");
     return starter_command(validation.spec.empty()
-                               ? find_workload(invocation.workloads, validation.workload)
+                               ? invocation.workloads.find(validation.workload)
                                : spec_workload(read_spec(validation.spec), {}, /*load=*/false),
                            starter_[0], starter_[1], validation.spec);
   }

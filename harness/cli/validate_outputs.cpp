@@ -5,19 +5,19 @@
 #include <set>
 
 #include "formats/containers.hpp"
-#include "harness/agreement/error_map.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/failure_folder.hpp"
 #include "harness/cli/output_files.hpp"
 #include "harness/cli/report_destination.hpp"
 #include "harness/cli/screen.hpp"
-#include "harness/ports/exchange.hpp"
-#include "harness/ports/stored_outputs.hpp"
-#include "harness/report/conclude.hpp"
-#include "harness/support/commit.hpp"
-#include "harness/support/file_roles.hpp"
-#include "harness/support/host.hpp"
-#include "harness/support/host_facts.hpp"
+#include "harness/core/agreement/error_map.hpp"
+#include "harness/core/report/conclude.hpp"
+#include "harness/core/support/file_roles.hpp"
+#include "harness/core/support/host.hpp"
+#include "harness/core/support/host_facts.hpp"
+#include "harness/runner/cases/commit.hpp"
+#include "harness/runner/ports/exchange.hpp"
+#include "harness/runner/ports/stored_outputs.hpp"
 
 namespace reprise::harness {
 namespace {

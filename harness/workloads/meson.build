@@ -1,22 +1,33 @@
-adapter_sources = []
-adapter_deps = [harness_dep]
-extra_programs = []
-declarations = []
-calls = []
+image_parameters_dep = declare_dependency(sources: files('common/images.cpp'), dependencies: images_dep)
+
+modules = []
+adapters = {}  # By workload, for the tools and tests that use one's code.
 foreach name : workloads
+  sources = []
+  gpu_sources = []  # Built only with CUDA, as are the next two.
+  kernels = []
+  gpu_deps = []
+  deps = []
   subdir(name.underscorify())
-  declarations += 'Workload @0@_workload();'.format(name.underscorify())
-  calls += '@0@_workload()'.format(name.underscorify())
+
+  libraries = [formats_dep, reference_parts[name], gpu_parts.get(name, [])]
+  if have_cuda and kernels.length() > 0
+    kernels = static_library(name + '_peers', kernels, dependencies: libraries)
+  endif
+  module = shared_library(
+    name,
+    sources,
+    have_cuda ? gpu_sources : [],
+    link_with: have_cuda ? kernels : [],
+    dependencies: [libraries, deps, have_cuda ? gpu_deps : []],
+    override_options: in_batches,
+    link_args: private_link_args,
+    link_language: 'cpp',
+    name_prefix: '',
+    install: true,
+    install_dir: parts_dir,
+    install_rpath: part_rpath,
+  )
+  modules += module
+  adapters += {name: declare_dependency(link_with: module, dependencies: libraries)}
 endforeach
-
-registry = configure_file(
-  input: 'registry.cpp.in',
-  output: 'registry.cpp',
-  configuration: {'DECLARATIONS': '\n'.join(declarations), 'CALLS': ', '.join(calls)},
-)
-
-workloads_dep = declare_dependency(
-  link_with: static_library('reprise_workloads', adapter_sources, registry,
-                            dependencies: adapter_deps),
-  dependencies: adapter_deps,
-)

@@ -1,1 +1,2 @@
-reference_sources += files('analysis.cpp', 'annealing.cpp', 'lineage.cpp', 'serial.cpp')
+sources += files('analysis.cpp', 'annealing.cpp', 'lineage.cpp', 'serial.cpp')
+shared += lattice_lib

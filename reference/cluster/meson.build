@@ -1,1 +1,2 @@
-reference_sources += files('equilibrium.cpp', 'model.cpp', 'serial.cpp')
+sources += files('equilibrium.cpp', 'model.cpp', 'serial.cpp')
+shared += lattice_lib

@@ -1,2 +1,2 @@
-reference_sources += files('observer.cpp', 'orbits.cpp', 'shading.cpp', 'tracer.cpp',
+sources += files('observer.cpp', 'orbits.cpp', 'shading.cpp', 'tracer.cpp',
                            'worldline.cpp')

@@ -1,1 +1,1 @@
-reference_sources += files('finite_volume.cpp', 'model.cpp', 'serial.cpp')
+sources += files('finite_volume.cpp', 'model.cpp', 'serial.cpp')

@@ -1,6 +1,6 @@
 clp_dep = dependency('clp', version: '>=1.17', required: get_option('clp'), include_type: 'system')
-reference_deps += clp_dep
-reference_sources += files(
+deps += clp_dep
+sources += files(
   'analysis/access.cpp',
   'analysis/arithmetic.cpp',
   'analysis/induction.cpp',

@@ -3,7 +3,7 @@
 #include <bit>
 #include <complex>
 
-namespace reprise::gas {
+namespace reprise::lattice_gas {
 namespace {
 
 using std::numbers::pi;
@@ -109,4 +109,4 @@ double channel_curvature(const State& state) {
   return product / square;
 }
 
-}  // namespace reprise::gas
+}  // namespace reprise::lattice_gas

@@ -6,7 +6,7 @@
 
 #include "reference/lattice_gas/model.hpp"
 
-namespace reprise::gas {
+namespace reprise::lattice_gas {
 
 // Odd rows are shifted.
 constexpr double true_x(int x, int y) {
@@ -54,4 +54,4 @@ double wave_amplitude(const State& state);
 // momentum of a site to y (H - y), and returns the factor, which is G / (2 viscosity).
 double channel_curvature(const State& state);
 
-}  // namespace reprise::gas
+}  // namespace reprise::lattice_gas

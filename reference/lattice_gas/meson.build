@@ -1,1 +1,1 @@
-reference_sources += files('measure.cpp', 'model.cpp', 'serial.cpp')
+sources += files('measure.cpp', 'model.cpp', 'serial.cpp')

@@ -4,7 +4,7 @@
 #include <map>
 #include <stdexcept>
 
-namespace reprise::gas {
+namespace reprise::lattice_gas {
 namespace {
 
 // The largest class, of 35, still sums to a word.
@@ -81,4 +81,4 @@ Model::Model(const Options& options)
   }
 }
 
-}  // namespace reprise::gas
+}  // namespace reprise::lattice_gas

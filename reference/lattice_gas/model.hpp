@@ -9,7 +9,7 @@
 
 #include "reference/lattice/stream.hpp"
 
-namespace reprise::gas {
+namespace reprise::lattice_gas {
 
 // Channel i moves at 60 i degrees, and channel 6 rests.
 inline constexpr int channels = 7;
@@ -83,4 +83,4 @@ struct Model : Options {
   lattice::Stream stream;
 };
 
-}  // namespace reprise::gas
+}  // namespace reprise::lattice_gas

@@ -7,8 +7,8 @@
 namespace reprise::reference {
 namespace {
 
-using gas::Candidate;
-using gas::Vector;
+using lattice_gas::Candidate;
+using lattice_gas::Vector;
 using std::int64_t;
 using std::uint32_t;
 using std::uint8_t;
@@ -24,7 +24,7 @@ int wrap(int coordinate, int period) {
 
 // The column that `distance` hops along a channel lead to. Odd rows lie half a site to the right.
 int column_after(int x, int y, int channel, int distance) {
-  return (2 * x + y % 2 + distance * gas::velocity(channel).x) >> 1;
+  return (2 * x + y % 2 + distance * lattice_gas::velocity(channel).x) >> 1;
 }
 
 uint8_t reversed(unsigned mask) {
@@ -41,7 +41,7 @@ bool push(Candidate& site) {
 
 }  // namespace
 
-Candidate collide(const gas::Model& model, unsigned red, unsigned blue, Vector field,
+Candidate collide(const lattice_gas::Model& model, unsigned red, unsigned blue, Vector field,
                   uint32_t word) {
   const auto [first, count] = model.collisions.lists[red + 128 * blue];
   const Candidate* candidates = &model.collisions.candidates[first];
@@ -64,7 +64,7 @@ Candidate collide(const gas::Model& model, unsigned red, unsigned blue, Vector f
                                           [&](uint32_t sum) { return sum <= drawn; })];
 }
 
-LatticeGas::LatticeGas(const gas::Model& model, const uint8_t* solid)
+LatticeGas::LatticeGas(const lattice_gas::Model& model, const uint8_t* solid)
     : model_(model), solid_(solid), colours_(model.sites()), collided_(2 * model.sites()) {}
 
 void LatticeGas::find_colours(const uint8_t* state) {
@@ -83,7 +83,7 @@ Vector LatticeGas::field_at(int x, int y) const {
   Vector field;
 #pragma GCC unroll 6
   for (int channel = 0; channel < 6; ++channel) {
-    const Vector along = gas::velocity(channel);
+    const Vector along = lattice_gas::velocity(channel);
     int sum = 0;
     for (int distance = 1; distance <= std::ssize(model_.weights); ++distance) {
       const int64_t site = int64_t{wrap(y + distance * along.y, model_.height)} * model_.width +
@@ -103,8 +103,9 @@ int64_t LatticeGas::collide_row(const uint8_t* state, int y, uint32_t time) {
   Draw words{};
   Draw chances{};
   for (int x = 0; x < model_.width; ++x) {
-    if (x % 4 == 0) words = model_.stream.draw(x / 4, y, time, gas::for_collision);
-    if (x % 4 == 0 && is_forced) chances = model_.stream.draw(x / 4, y, time, gas::for_force);
+    if (x % 4 == 0) words = model_.stream.draw(x / 4, y, time, lattice_gas::for_collision);
+    if (x % 4 == 0 && is_forced)
+      chances = model_.stream.draw(x / 4, y, time, lattice_gas::for_force);
     const int64_t site = int64_t{y} * model_.width + x;
     const unsigned red = state[site];
     const unsigned blue = state[sites + site];
@@ -126,9 +127,9 @@ void LatticeGas::stream_plane(const uint8_t* from, uint8_t* to) const {
   const int width = model_.width;
   for (int y = 0; y < model_.height; ++y, to += width) {
     std::fill_n(to, width, 0);
-    for (int channel = 0; channel < gas::channels; ++channel) {
+    for (int channel = 0; channel < lattice_gas::channels; ++channel) {
       const uint8_t* row =
-          from + int64_t{wrap(y - gas::velocity(channel).y, model_.height)} * width;
+          from + int64_t{wrap(y - lattice_gas::velocity(channel).y, model_.height)} * width;
       const int shift = column_after(0, y, channel, -1);
       const auto bit = static_cast<uint8_t>(1 << channel);
       for (int x = 1; x < width - 1; ++x) to[x] |= row[x + shift] & bit;

@@ -1,1 +1,1 @@
-reference_sources += files('placement.cpp', 'sha256.cpp')
+sources += files('placement.cpp', 'sha256.cpp')

@@ -1,1 +1,2 @@
-reference_sources += files('sampling.cpp', 'serial.cpp')
+sources += files('sampling.cpp', 'serial.cpp')
+shared += lattice_lib

@@ -1,1 +1,1 @@
-reference_sources += files('exact_sum.cpp', 'sum.cpp')
+sources += files('exact_sum.cpp', 'sum.cpp')

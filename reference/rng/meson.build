@@ -1,1 +1,1 @@
-reference_sources += files('jump.cpp', 'simd.cpp', 'streams.cpp')
+sources += files('jump.cpp', 'simd.cpp', 'streams.cpp')

@@ -1,1 +1,1 @@
-reference_sources += files('kuramoto.cpp', 'serial.cpp')
+sources += files('kuramoto.cpp', 'serial.cpp')

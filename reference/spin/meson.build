@@ -1,1 +1,1 @@
-reference_sources += files('edges.cpp', 'serial.cpp', 'waveform.cpp')
+sources += files('edges.cpp', 'serial.cpp', 'waveform.cpp')

@@ -1,1 +1,1 @@
-reference_sources += files('families.cpp', 'jacobi.cpp', 'lapack.cpp', 'measures.cpp')
+sources += files('families.cpp', 'jacobi.cpp', 'lapack.cpp', 'measures.cpp')

@@ -1,1 +1,1 @@
-reference_sources += files('chain.cpp', 'contraction.cpp', 'exact.cpp', 'models.cpp', 'peps.cpp')
+sources += files('chain.cpp', 'contraction.cpp', 'exact.cpp', 'models.cpp', 'peps.cpp')

@@ -1,1 +1,2 @@
-reference_sources += files('exact.cpp', 'models.cpp', 'probes.cpp', 'serial.cpp')
+sources += files('exact.cpp', 'models.cpp', 'probes.cpp', 'serial.cpp')
+shared += lattice_lib

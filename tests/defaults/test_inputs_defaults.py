@@ -72,7 +72,7 @@ def test_the_streaming_scanner_takes_the_same_background(reprise):
     write_motif(reprise.folder)
     write_bases(reprise.folder, np.random.default_rng(1).choice(4, 50000, p=AT_RICH))
     command = [
-        BUILD / "harness/workloads/motif/reprise-scan",
+        BUILD / "tools/scan/reprise-scan",
         "s.fa",
         "m.meme",
         "--set=pvalue=1e-3",
@@ -139,7 +139,7 @@ def test_a_suites_seed_and_the_word_writers_are_the_same_seed(reprise):
     suite = reprise.write_suite([{"workload": "rng", "case": "a", "params": {"n": 4}, "seed": 9}])
     assert reprise("run", suite, "--once", "--impl=reference", "--save=out").status == 0
     written = subprocess.check_output(
-        [BUILD / "harness/workloads/rng/reprise-rng", "mt19937", "--seed=9", "-n4"]
+        [BUILD / "tools/rng/reprise-rng", "mt19937", "--seed=9", "-n4"]
     )
     assert (
         np.load(reprise.folder / "out/reference/values.npy").tobytes()

@@ -5,12 +5,12 @@
 
 #include <cstdlib>
 
-#include "harness/checkpoint/run_folder.hpp"
-#include "harness/checkpoint/state_file.hpp"
 #include "harness/cli/cli.hpp"
-#include "harness/run/datasets.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/json.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/json.hpp"
+#include "harness/runner/cases/datasets.hpp"
+#include "harness/runner/checkpoint/run_folder.hpp"
+#include "harness/runner/checkpoint/state_file.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -34,7 +34,7 @@ void read_as_run_does(const Words& words, const Workloads& workloads, const std:
     Setting& setting = settings.emplace_back(parse_setting(value_of(word)));
     if (setting.value == "@") setting.value = text;
   }
-  const Workload& workload = find_workload(workloads, words[1]);
+  const Workload& workload = workloads.find(words[1]);
   Parameters parameters(workload.parameters, settings);
   const auto problem = workload.prepare(parameters, 1);
   if (total_bytes(problem->input_specs()) < max_input_bytes) problem->make_inputs();
@@ -48,16 +48,16 @@ void read_as_resume_does(const Path& sample) {
   }
 }
 
-void carry_out(Words words, const Workloads& workloads) {
+void carry_out(Words words) {
   words.insert(words.begin(), "reprise");
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
-  const int status = run_cli(static_cast<int>(arguments.size()), arguments.data(), workloads);
+  const int status = run_cli(static_cast<int>(arguments.size()), arguments.data());
   if (status == static_cast<int>(ExitStatus::environment)) std::abort();
 }
 
 void try_input(const std::string& bytes) {
-  static const Workloads workloads = built_workloads();
+  static const Workloads workloads;
   static const Json format = read_json("formats.json", 1 << 20).at(std::getenv("REPRISE_FORMAT"));
   const Path sample = format.at("sample").get<std::string>();
   std::ofstream(sample, std::ios::binary) << bytes;
@@ -68,7 +68,7 @@ void try_input(const std::string& bytes) {
   } else if (words[0] == "resume") {
     read_as_resume_does(sample);
   } else {
-    carry_out(words, workloads);
+    carry_out(words);
   }
 }
 

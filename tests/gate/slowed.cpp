@@ -27,10 +27,8 @@ void slow_down(Workload& workload, const std::string& parameter) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  Workloads workloads = built_workloads();
-  for (Workload& workload : workloads) {
+  return run_cli(argc, argv, {}, [](Workload& workload) {
     const auto parameter = work_parameters.find(workload.name);
     if (parameter != work_parameters.end()) slow_down(workload, parameter->second);
-  }
-  return run_cli(argc, argv, workloads);
+  });
 }

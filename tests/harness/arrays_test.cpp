@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "harness/arrays/array_file.hpp"
-#include "harness/arrays/hash.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/arrays/hash.hpp"
 #include "reference/support/splitmix.hpp"
 #include "tests/support/helpers.hpp"
 

@@ -1,4 +1,4 @@
-#include "harness/agreement/check.hpp"
+#include "harness/core/agreement/check.hpp"
 
 #include <cmath>
 

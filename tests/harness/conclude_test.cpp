@@ -1,4 +1,4 @@
-#include "harness/report/conclude.hpp"
+#include "harness/core/report/conclude.hpp"
 
 #include "tests/support/helpers.hpp"
 

@@ -1,9 +1,9 @@
-#include "harness/measure/energy.hpp"
+#include "harness/core/measure/energy.hpp"
 
 #include <cmath>
 #include <thread>
 
-#include "harness/measure/rapl.hpp"
+#include "harness/core/measure/rapl.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace reprise::harness {

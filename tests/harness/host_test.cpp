@@ -1,4 +1,4 @@
-#include "harness/support/host_facts.hpp"
+#include "harness/core/support/host_facts.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace reprise::harness {

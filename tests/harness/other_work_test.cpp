@@ -1,4 +1,4 @@
-#include "harness/measure/other_work.hpp"
+#include "harness/core/measure/other_work.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,6 +1,6 @@
-#include "harness/workload/parameters.hpp"
+#include "harness/core/workload/parameters.hpp"
 
-#include "harness/support/text.hpp"
+#include "harness/core/support/text.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace reprise::harness {

@@ -1,4 +1,4 @@
-#include "harness/report/pool.hpp"
+#include "harness/core/report/pool.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "harness/compare/ratio_test.hpp"
+#include "harness/core/compare/ratio_test.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,10 +1,10 @@
-#include "harness/measure/sampling.hpp"
+#include "harness/core/measure/sampling.hpp"
 
 #include <cmath>
 #include <set>
 
-#include "harness/measure/throttle.hpp"
-#include "harness/run/coverage.hpp"
+#include "harness/core/measure/throttle.hpp"
+#include "harness/runner/run/coverage.hpp"
 #include "reference/support/splitmix.hpp"
 #include "tests/support/helpers.hpp"
 

@@ -1,4 +1,4 @@
-#include "harness/run/sanitizer.hpp"
+#include "harness/runner/run/sanitizer.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "harness/agreement/statistical.hpp"
+#include "harness/core/agreement/statistical.hpp"
 
 #include <gmock/gmock.h>
 

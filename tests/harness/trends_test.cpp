@@ -1,4 +1,4 @@
-#include "harness/compare/trends.hpp"
+#include "harness/core/compare/trends.hpp"
 
 #include <gmock/gmock.h>
 

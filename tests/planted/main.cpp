@@ -1,10 +1,12 @@
 #include "harness/cli/cli.hpp"
+#include "harness/core/support/installation.hpp"
 #include "tests/planted/plant.hpp"
 
 int main(int argc, char** argv) {
   using namespace reprise::harness;
-  Workloads workloads = workloads_with_bugs();
-  workloads.push_back(squares_workload());
-  workloads.push_back(walk_workload());
-  return run_cli(argc, argv, workloads);
+  return run_cli(argc, argv, {part_path("tests/planted/toys")}, [](Workload& workload) {
+    const Path bugs = part_path("tests/workloads/" + workload.name + "-bugs.so");
+    if (std::filesystem::exists(bugs))
+      Module(bugs).find<decltype(reprise_plant)>("reprise_plant")(workload);
+  });
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 
 namespace reprise::harness {
 
@@ -23,8 +23,7 @@ struct Bug {
 using Learn = std::function<void(Parameters& parameters, std::uint64_t seed)>;
 Workload plant(Workload real, const std::vector<Bug>& bugs, const Learn& learn = nullptr);
 
-Workloads workloads_with_bugs();
-Workload squares_workload();
-Workload walk_workload();
-
 }  // namespace reprise::harness
+
+// What the module of a workload's bugs defines.
+extern "C" void reprise_plant(reprise::harness::Workload& workload);

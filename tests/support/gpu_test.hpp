@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/device/device.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/device/device.hpp"
+#include "harness/core/support/errors.hpp"
 
 namespace reprise::test {
 

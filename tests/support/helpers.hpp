@@ -6,8 +6,8 @@
 #include <fstream>
 #include <string>
 
-#include "harness/support/errors.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::test {
 

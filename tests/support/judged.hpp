@@ -3,9 +3,10 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/device/device.hpp"
-#include "harness/measure/rig.hpp"
-#include "harness/run/coverage.hpp"
+#include "harness/core/device/device.hpp"
+#include "harness/runner/cases/workloads.hpp"
+#include "harness/runner/rigs/rig.hpp"
+#include "harness/runner/run/coverage.hpp"
 
 namespace reprise::test {
 
@@ -15,8 +16,8 @@ using Settings = std::vector<harness::Setting>;
 inline std::vector<harness::Arrays> expect_pass(const std::string& name, const Settings& settings,
                                                 std::vector<std::string> others) {
   using namespace harness;
-  static const Workloads workloads = built_workloads();
-  const Workload& workload = find_workload(workloads, name);
+  static const Workloads workloads;
+  const Workload& workload = workloads.find(name);
   std::string label;
   for (const auto& [key, value] : settings) label.append(key).append("=").append(value).append(" ");
   SCOPED_TRACE(label);
@@ -36,12 +37,7 @@ inline std::vector<harness::Arrays> expect_pass(const std::string& name, const S
     const std::string stand_in = problem->plan(named(wanted)).stand_in;
     const Implementation& implementation = named(stand_in.empty() ? wanted : stand_in);
     const Plan plan = problem->plan(implementation);
-    std::unique_ptr<Rig> rig;
-    if (implementation.processor == Processor::cpu) {
-      rig = make_host_rig(plan, inputs, units);
-    } else if constexpr (built_with_cuda) {
-      rig = make_device_rig(plan, inputs, units);
-    }
+    const std::unique_ptr<Rig> rig = make_rig(implementation.processor, plan, inputs, units);
     rig->poison_outputs();
     rig->runner().run();
     rig->wait();

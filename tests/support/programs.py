@@ -16,8 +16,7 @@ BUILD = Path(os.environ.get("REPRISE_BUILD", ROOT / "build"))
 REPRISE = BUILD / "reprise"
 PLANTED = BUILD / "tests" / "reprise-planted"
 SLOWED = BUILD / "tests" / "reprise-slowed"
-UNIT_TESTS = BUILD / "tests" / "unit-tests"
-LOWER = BUILD / "harness" / "workloads" / "kernel_cost" / "reprise-lower"
+LOWER = BUILD / "tools" / "cost" / "reprise-lower"
 SCHEMA = json.loads((ROOT / "docs" / "report.schema.json").read_text())
 
 

@@ -3,12 +3,12 @@
 #include <cmath>
 #include <cstring>
 
-#include "harness/workload/state.hpp"
+#include "harness/core/workload/state.hpp"
 #include "harness/workloads/anneal/gpu_population.hpp"
 #include "reference/anneal/annealing.hpp"
 #include "reference/anneal/serial.hpp"
 
-namespace reprise::harness::annealing {
+namespace reprise::harness::anneal_adapter {
 namespace {
 
 // With adaptive steps it ends early, and the steps that are left do nothing.
@@ -107,4 +107,4 @@ std::unique_ptr<Runner> make_annealer(const anneal::Settings& settings,
   return std::make_unique<Annealer>(settings, std::move(population), is_sample, bindings);
 }
 
-}  // namespace reprise::harness::annealing
+}  // namespace reprise::harness::anneal_adapter

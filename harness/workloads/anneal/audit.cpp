@@ -1,15 +1,15 @@
 #include <algorithm>
 
-#include "harness/support/host.hpp"
+#include "harness/core/support/host.hpp"
 #include "harness/workloads/anneal/outcome.hpp"
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "reference/anneal/lineage.hpp"
 #include "reference/anneal/serial.hpp"
 
-namespace reprise::harness::annealing {
+namespace reprise::harness::anneal_adapter {
 namespace {
 
-using spins::check_exact_values;
+using lattice_adapter::check_exact_values;
 
 Check check_resampling(const Outcome& outcome) {
   Check check;
@@ -73,7 +73,7 @@ std::vector<Check> check_last_measurements(const Outcome& outcome) {
   double m2 = 0;
   for (std::int64_t slot = 0; slot < std::ssize(levels); ++slot) {
     counted.push_back(
-        static_cast<std::int32_t>(spins::level_of(lattice, outcome.spins(slot).data())));
+        static_cast<std::int32_t>(lattice_adapter::level_of(lattice, outcome.spins(slot).data())));
     double down = 0;
     for (const std::uint32_t word : outcome.spins(slot)) down += std::popcount(word);
     m2 += std::pow(1 - 2 * down / static_cast<double>(lattice.sites()), 2) /
@@ -96,4 +96,4 @@ std::vector<Check> audit(const Outcome& outcome, const Units& slots) {
   return checks;
 }
 
-}  // namespace reprise::harness::annealing
+}  // namespace reprise::harness::anneal_adapter

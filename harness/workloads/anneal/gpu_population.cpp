@@ -2,7 +2,7 @@
 
 #include "gpu/anneal/population.hpp"
 
-namespace reprise::harness::annealing {
+namespace reprise::harness::anneal_adapter {
 
 std::unique_ptr<anneal::Population> gpu_population(const anneal::Settings& settings,
                                                    const anneal::Record& record, bool papers_design,
@@ -12,4 +12,4 @@ std::unique_ptr<anneal::Population> gpu_population(const anneal::Settings& setti
       bindings.scratch(gpu::population_scratch_bytes(settings)), bindings.stream);
 }
 
-}  // namespace reprise::harness::annealing
+}  // namespace reprise::harness::anneal_adapter

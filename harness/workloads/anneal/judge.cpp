@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "harness/agreement/statistical.hpp"
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/core/agreement/statistical.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "reference/anneal/analysis.hpp"
 #include "reference/lattice/exact.hpp"
 
-namespace reprise::harness::annealing {
+namespace reprise::harness::anneal_adapter {
 namespace {
 
 // A case runs the reference's stream and one other.
@@ -107,9 +107,9 @@ void add_observables(const Outcome& outcome, const Summary& summary, Verdict& ve
   outcome.trace_founders(0, [&](std::int64_t step, std::span<const std::int32_t> founders) {
     if (step == outcome.last_step()) families = anneal::families_of(founders);
   });
-  verdict.observables = {{"ln_z", spins::observed(summary.all.ln_z)},
-                         {"energy", spins::observed(summary.all.energy)},
-                         {"specific_heat", spins::observed(summary.all.specific_heat)},
+  verdict.observables = {{"ln_z", lattice_adapter::observed(summary.all.ln_z)},
+                         {"energy", lattice_adapter::observed(summary.all.energy)},
+                         {"specific_heat", lattice_adapter::observed(summary.all.specific_heat)},
                          {"entropy", {summary.last.entropy}},
                          {"abs_m", {summary.last.abs_m}},
                          {"m2", {summary.last.m2}},
@@ -175,4 +175,4 @@ Review review_population(const Outcome& outcome, bool are_replicas_given) {
   return {{doubt}};
 }
 
-}  // namespace reprise::harness::annealing
+}  // namespace reprise::harness::anneal_adapter

@@ -4,7 +4,7 @@
 
 #include "harness/workloads/anneal/outcome.hpp"
 
-namespace reprise::harness::annealing {
+namespace reprise::harness::anneal_adapter {
 
 // Adds the observables and the statistical checks: against the exact solution and, if there is one,
 // against the reference's run on another stream.
@@ -13,4 +13,4 @@ void judge_statistics(const Outcome& outcome, const Outcome* other_stream,
 
 Review review_population(const Outcome& outcome, bool are_replicas_given);
 
-}  // namespace reprise::harness::annealing
+}  // namespace reprise::harness::anneal_adapter

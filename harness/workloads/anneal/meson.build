@@ -1,4 +1,3 @@
-adapter_sources += files('annealer.cpp', 'audit.cpp', 'judge.cpp', 'outcome.cpp', 'tables.cpp', 'workload.cpp')
-if have_cuda
-  adapter_sources += files('gpu_population.cpp')
-endif
+sources += files('annealer.cpp', 'audit.cpp', 'judge.cpp', 'outcome.cpp', 'tables.cpp',
+                 'workload.cpp')
+gpu_sources += files('gpu_population.cpp')

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace reprise::harness::annealing {
+namespace reprise::harness::anneal_adapter {
 namespace {
 
 constexpr std::int64_t max_blocks = 100;
@@ -131,4 +131,4 @@ Estimates Outcome::estimates(int run) const {
   return {found[0], found[1], found[2]};
 }
 
-}  // namespace reprise::harness::annealing
+}  // namespace reprise::harness::anneal_adapter

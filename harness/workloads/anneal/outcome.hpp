@@ -6,11 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "harness/agreement/estimate.hpp"
-#include "harness/workload/workload.hpp"
+#include "harness/core/agreement/estimate.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "reference/anneal/annealing.hpp"
 
-namespace reprise::harness::annealing {
+namespace reprise::harness::anneal_adapter {
 
 inline constexpr std::int64_t table_columns = sizeof(anneal::Row) / sizeof(double);
 
@@ -62,4 +62,4 @@ std::map<std::string, std::string> make_tables(const Outcome& outcome, int passe
 // Repeats the resampling of every step, and the sweeps of the ancestors of these final slots.
 std::vector<Check> audit(const Outcome& outcome, const Units& slots);
 
-}  // namespace reprise::harness::annealing
+}  // namespace reprise::harness::anneal_adapter

@@ -1,14 +1,14 @@
 #include <algorithm>
 
 #include "harness/workloads/anneal/outcome.hpp"
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "reference/anneal/analysis.hpp"
 #include "reference/lattice/spectrum.hpp"
 
-namespace reprise::harness::annealing {
+namespace reprise::harness::anneal_adapter {
 namespace {
 
-using spins::csv_line;
+using lattice_adapter::csv_line;
 
 constexpr auto table_header =
     "beta,energy,specific_heat,abs_m,m2,m4,beta_f,entropy,replicas,ln_q\n";
@@ -89,4 +89,4 @@ std::map<std::string, std::string> make_tables(const Outcome& outcome, int passe
   return files;
 }
 
-}  // namespace reprise::harness::annealing
+}  // namespace reprise::harness::anneal_adapter

@@ -2,11 +2,11 @@
 
 #include "harness/workloads/anneal/annealer.hpp"
 #include "harness/workloads/anneal/judge.hpp"
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "reference/anneal/analysis.hpp"
 
 namespace reprise::harness {
-namespace annealing {
+namespace anneal_adapter {
 namespace {
 
 using anneal::Coding;
@@ -35,11 +35,11 @@ std::vector<Parameter> parameters() {
       integer_parameter("runs", "1", 1, 1e4, "Independent runs, for a weighted average"),
       integer_parameter("passes", "1", 1, 1000, "Of multi-histogram reweighting, for --save"),
       integer_parameter("points", "201", 2, 1e5, "Temperatures in reweighted.csv"),
-      spins::margin_parameter()};
+      lattice_adapter::margin_parameter()};
 }
 
 Settings read_settings(const Parameters& parameters, std::uint64_t seed) {
-  Settings settings{.size = spins::even_size(parameters),
+  Settings settings{.size = lattice_adapter::even_size(parameters),
                     .replicas = parameters.integer("replicas"),
                     .sweeps = parameters.integer("sweeps"),
                     .beta = parameters.real("beta"),
@@ -72,7 +72,7 @@ class Annealing : public Problem {
  public:
   Annealing(const Parameters& parameters, std::uint64_t seed)
       : settings_(read_settings(parameters, seed)),
-        margin_(spins::margin_of(parameters)),
+        margin_(lattice_adapter::margin_of(parameters)),
         passes_(static_cast<int>(parameters.integer("passes"))),
         points_(parameters.integer("points")),
         are_replicas_given_(parameters.given("replicas")) {}
@@ -122,7 +122,8 @@ class Annealing : public Problem {
     const bool compared = evidence.expected != nullptr && !sampled;
 
     Verdict verdict;
-    if (compared && settings.coding == settings_.coding) spins::check_all_exact(evidence, verdict);
+    if (compared && settings.coding == settings_.coding)
+      lattice_adapter::check_all_exact(evidence, verdict);
     if (!outcome.well_formed()) {
       verdict.checks.push_back(
           check_bound("record", Against::oracle, NAN, {.reason = "its parts fit together"},
@@ -178,7 +179,7 @@ class Annealing : public Problem {
 };
 
 }  // namespace
-}  // namespace annealing
+}  // namespace anneal_adapter
 
 Workload anneal_workload() {
   return {
@@ -187,7 +188,7 @@ Workload anneal_workload() {
       .paper =
           "Barash, Weigel, Borovsky, Janke and Shchur, \"GPU accelerated population annealing "
           "algorithm\", Comput. Phys. Commun. 220, 341, 2017",
-      .parameters = annealing::parameters(),
+      .parameters = anneal_adapter::parameters(),
       .outputs = {{"table.csv",
                    "The paper's ten columns at each temperature, averaged over the runs"},
                   {"runs.csv", "The same for each run, if there are several"},
@@ -219,10 +220,14 @@ Workload anneal_workload() {
                            .summary = "Spins in global memory, and a random number for each"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
-            return std::make_unique<annealing::Annealing>(parameters, seed);
+            return std::make_unique<anneal_adapter::Annealing>(parameters, seed);
           },
       .porting = {.outputs = {{"ln_z", "For one site, at the last beta"}},
                   .estimates = {{"ln_z", 0.003}}}};
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::anneal_workload();
+}

@@ -1,7 +1,7 @@
 #include "gpu/cluster/cluster.hpp"
 #include "harness/workloads/cluster/setup.hpp"
 
-namespace reprise::harness::clustering {
+namespace reprise::harness::cluster_adapter {
 
 Sweeps gpu_sweeps(const cluster::Ensemble& ensemble, const std::string& implementation,
                   const Bindings& bindings) {
@@ -15,4 +15,4 @@ Sweeps gpu_sweeps(const cluster::Ensemble& ensemble, const std::string& implemen
   };
 }
 
-}  // namespace reprise::harness::clustering
+}  // namespace reprise::harness::cluster_adapter

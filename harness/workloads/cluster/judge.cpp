@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "harness/agreement/statistical.hpp"
+#include "harness/core/agreement/statistical.hpp"
 #include "harness/workloads/cluster/series.hpp"
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "reference/cluster/equilibrium.hpp"
 #include "reference/lattice/exact.hpp"
 
-namespace reprise::harness::clustering {
+namespace reprise::harness::cluster_adapter {
 namespace {
 
 using cluster::Kind;
@@ -118,7 +118,7 @@ class Oracles {
 Check check_start(const Setup& setup, const Array& tallies) {
   const auto sums = tallies.values<std::int64_t>();
   const cluster::Tally first{sums[0], sums[1], sums[2]};
-  return spins::check_exact_values<double>(
+  return lattice_adapter::check_exact_values<double>(
       "energy and order at the start", Against::oracle,
       {cluster::energy_of(setup.model, setup.lattice, first),
        static_cast<float>(cluster::squared_order_of(setup.model, setup.lattice, first))},
@@ -129,7 +129,7 @@ Check check_start(const Setup& setup, const Array& tallies) {
 
 Verdict judge_sweeps(const Setup& setup, const Evidence& evidence) {
   Verdict verdict;
-  if (evidence.expected != nullptr) spins::check_all_exact(evidence, verdict);
+  if (evidence.expected != nullptr) lattice_adapter::check_all_exact(evidence, verdict);
   verdict.checks.push_back(check_start(setup, evidence.outputs.at("tallies")));
 
   StatisticalTests tests;
@@ -138,7 +138,7 @@ Verdict judge_sweeps(const Setup& setup, const Evidence& evidence) {
     oracles.add_tests();
     if (temperature > 0) continue;
     for (std::size_t i = 0; const Estimate& average : oracles.series.averages()) {
-      verdict.observables[Series::names[i++]] = spins::observed(average);
+      verdict.observables[Series::names[i++]] = lattice_adapter::observed(average);
     }
   }
   for (Check check : tests.checks()) {
@@ -148,4 +148,4 @@ Verdict judge_sweeps(const Setup& setup, const Evidence& evidence) {
   return verdict;
 }
 
-}  // namespace reprise::harness::clustering
+}  // namespace reprise::harness::cluster_adapter

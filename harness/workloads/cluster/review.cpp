@@ -5,7 +5,7 @@
 
 #include "harness/workloads/cluster/series.hpp"
 
-namespace reprise::harness::clustering {
+namespace reprise::harness::cluster_adapter {
 namespace {
 
 constexpr std::int64_t lengthening = 4;
@@ -101,4 +101,4 @@ Review review_sweeps(const Setup& setup, const Specimen& specimen,
   return review;
 }
 
-}  // namespace reprise::harness::clustering
+}  // namespace reprise::harness::cluster_adapter

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace reprise::harness::clustering {
+namespace reprise::harness::cluster_adapter {
 namespace {
 
 // More would not sharpen an error bar, and longer blocks are safer.
@@ -87,4 +87,4 @@ std::vector<Estimate> Series::averages() const {
   return estimates;
 }
 
-}  // namespace reprise::harness::clustering
+}  // namespace reprise::harness::cluster_adapter

@@ -3,10 +3,10 @@
 
 #include <array>
 
-#include "harness/agreement/estimate.hpp"
+#include "harness/core/agreement/estimate.hpp"
 #include "harness/workloads/cluster/setup.hpp"
 
-namespace reprise::harness::clustering {
+namespace reprise::harness::cluster_adapter {
 
 class Series {
  public:
@@ -37,4 +37,4 @@ class Series {
   bool independent_ = true;
 };
 
-}  // namespace reprise::harness::clustering
+}  // namespace reprise::harness::cluster_adapter

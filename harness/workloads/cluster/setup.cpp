@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "harness/workload/lists.hpp"
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/core/workload/lists.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "reference/support/splitmix.hpp"
 
-namespace reprise::harness::clustering {
+namespace reprise::harness::cluster_adapter {
 namespace {
 
 using cluster::Kind;
@@ -37,7 +37,7 @@ cluster::Model read_model(Parameters& parameters) {
 }
 
 double known_critical_beta(const cluster::Model& model, int dimensions) {
-  const double ising = dimensions == 2 ? spins::critical_beta : 0.221654626;
+  const double ising = dimensions == 2 ? lattice_adapter::critical_beta : 0.221654626;
   if (model.kind == Kind::potts && dimensions == 2) return std::log1p(std::sqrt(model.q));
   if (model.q == 2) return model.kind == Kind::potts ? 2 * ising : ising;
   if (model.kind == Kind::potts && model.q == 3) return 0.550565;
@@ -83,7 +83,7 @@ std::vector<Parameter> parameters() {
       integer_parameter("warmup", "", 0, max_sweeps,
                         "Sweeps before those, from equal spins. Unset: a tenth as many, and at "
                         "least 200; or more"),
-      spins::margin_parameter()};
+      lattice_adapter::margin_parameter()};
 }
 
 Setup::Setup(Parameters& parameters, std::uint64_t seed)
@@ -94,7 +94,7 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed)
       sweeps(parameters.integer("sweeps")),
       warmup(parameters.has("warmup") ? parameters.integer("warmup")
                                       : std::max(least_warmup, sweeps / 10)),
-      margin(spins::margin_of(parameters)),
+      margin(lattice_adapter::margin_of(parameters)),
       seed(seed) {
   const std::array sides{lattice.lx, lattice.ly, lattice.lz};
   parameters.resolve("dims",
@@ -137,4 +137,4 @@ cluster::Ensemble Setup::ensemble(const Views& inputs) const {
           inputs.at("thresholds").values<std::uint32_t>().data()};
 }
 
-}  // namespace reprise::harness::clustering
+}  // namespace reprise::harness::cluster_adapter

@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "reference/cluster/model.hpp"
 
-namespace reprise::harness::clustering {
+namespace reprise::harness::cluster_adapter {
 
 // With fewer sweeps, nobody expects a chain to have forgotten its start.
 inline constexpr std::int64_t sweeps_to_equilibrium = 100;
@@ -50,4 +50,4 @@ Verdict judge_sweeps(const Setup& setup, const Evidence& evidence);
 using SweepsVariant = std::function<std::unique_ptr<Problem>(const Setup& setup)>;
 Review review_sweeps(const Setup& setup, const Specimen& specimen, const SweepsVariant& problem_of);
 
-}  // namespace reprise::harness::clustering
+}  // namespace reprise::harness::cluster_adapter

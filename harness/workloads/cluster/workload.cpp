@@ -1,10 +1,10 @@
-#include "harness/arrays/picture.hpp"
+#include "harness/core/arrays/picture.hpp"
 #include "harness/workloads/cluster/series.hpp"
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "reference/cluster/serial.hpp"
 
 namespace reprise::harness {
-namespace clustering {
+namespace cluster_adapter {
 namespace {
 
 // The state lives in the outputs.
@@ -107,7 +107,7 @@ class Simulation : public Problem {
       for (const Estimate& average : Series(setup_, outputs.at("tallies"), i).averages()) {
         row.insert(row.end(), {average.value, average.error});
       }
-      scan += spins::csv_line(row);
+      scan += lattice_adapter::csv_line(row);
     }
     return {{"scan.csv", scan}, {"spins.png", picture_of(outputs.at("spins"))}};
   }
@@ -131,7 +131,7 @@ class Simulation : public Problem {
 };
 
 }  // namespace
-}  // namespace clustering
+}  // namespace cluster_adapter
 
 Workload cluster_workload() {
   return {
@@ -140,7 +140,7 @@ Workload cluster_workload() {
       .paper =
           "Komura and Okabe, \"CUDA programs for the GPU computing of the Swendsen-Wang "
           "multi-cluster spin flip algorithm\", Comput. Phys. Commun. 185, 1038, 2014",
-      .parameters = clustering::parameters(),
+      .parameters = cluster_adapter::parameters(),
       .inputs = {{"start", "Each chain's first spins: all in state 0"},
                  {"thresholds", "A bond's probability times 2^32, for each temperature"},
                  {"directions", "Each state's cosine and sine, times 2^28"}},
@@ -164,7 +164,7 @@ Workload cluster_workload() {
            {.name = "hawick", .from_paper = true, .summary = "Label equivalence in two arrays"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
-            return std::make_unique<clustering::Simulation>(parameters, seed);
+            return std::make_unique<cluster_adapter::Simulation>(parameters, seed);
           },
       .porting = {
           .outputs = {{"energy",
@@ -173,3 +173,7 @@ Workload cluster_workload() {
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::cluster_workload();
+}

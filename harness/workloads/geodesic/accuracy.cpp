@@ -3,7 +3,7 @@
 
 #include "harness/workloads/geodesic/setup.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 
 using geodesic::Integrator;
 using geodesic::Method;
@@ -45,4 +45,4 @@ Integrator Accuracy::of_implementation(const std::string& name,
   return of(separates ? Method::separated : Method::adaptive);
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

@@ -6,7 +6,7 @@
 #include "reference/geodesic/shading.hpp"
 #include "reference/geodesic/tracer.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 
 using namespace geodesic;
 
@@ -82,4 +82,4 @@ Array frame_of(const Array& image, std::int64_t frame, std::int64_t supersample)
   return pixels;
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

@@ -3,10 +3,10 @@
 
 #include <cstring>
 
-#include "harness/workload/runner.hpp"
+#include "harness/core/workload/runner.hpp"
 #include "harness/workloads/geodesic/setup.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 
 // A row for each record, all of whose fields are of one type.
 template <class Field, class Record>
@@ -34,4 +34,4 @@ void render_on_gpu(const Setup& setup, const geodesic::Integrator& integrator, c
 // One frame of `image`, with each square of so many rays a side averaged into a pixel.
 Array frame_of(const Array& image, std::int64_t frame, std::int64_t supersample);
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

@@ -1,12 +1,12 @@
 #include "harness/workloads/geodesic/backdrop.hpp"
 
 #include "formats/images/colour.hpp"
-#include "harness/arrays/picture.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/arrays/picture.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/geodesic/arrays.hpp"
 #include "reference/geodesic/shading.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 namespace {
 
 // Squares of 10 degrees, in four colours that meet behind the hole.
@@ -43,4 +43,4 @@ Arrays make_backdrop(const Options& options, std::uint64_t seed) {
   return {};
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

@@ -4,13 +4,13 @@
 
 #include <numbers>
 
-#include "harness/support/errors.hpp"
-#include "harness/workload/lists.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/workload/lists.hpp"
 #include "harness/workloads/geodesic/setup.hpp"
 #include "reference/geodesic/observer.hpp"
 #include "reference/geodesic/orbits.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 namespace {
 
 using namespace geodesic;
@@ -110,4 +110,4 @@ Camera place_camera(const Options& options, const Metric& metric, double time) {
   return camera;
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

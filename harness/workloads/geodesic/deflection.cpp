@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "harness/agreement/warnings.hpp"
+#include "harness/core/agreement/warnings.hpp"
 #include "harness/workloads/geodesic/problems.hpp"
 #include "reference/geodesic/orbits.hpp"
 #include "reference/geodesic/tracer.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 namespace {
 
 using namespace geodesic;
@@ -181,4 +181,4 @@ std::unique_ptr<Problem> prepare_deflection(Request& request) {
   return problem;
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

@@ -2,7 +2,7 @@
 #include "harness/workloads/geodesic/arrays.hpp"
 #include "harness/workloads/geodesic/problems.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 
 void render_on_gpu(const Setup& setup, const geodesic::Integrator& integrator, const Views& inputs,
                    const Views& outputs, CUstream_st* stream) {
@@ -21,4 +21,4 @@ void deflect_on_gpu(const geodesic::Metric& metric, const geodesic::Integrator& 
   gpu::deflect_rays(metric, integrator, beam, bindings.stream);
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

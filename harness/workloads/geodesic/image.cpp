@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
-#include "harness/agreement/warnings.hpp"
-#include "harness/arrays/picture.hpp"
+#include "harness/core/agreement/warnings.hpp"
+#include "harness/core/arrays/picture.hpp"
 #include "harness/workloads/geodesic/arrays.hpp"
 #include "harness/workloads/geodesic/backdrop.hpp"
 #include "harness/workloads/geodesic/problems.hpp"
 #include "reference/geodesic/tracer.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 namespace {
 
 using namespace geodesic;
@@ -142,4 +142,4 @@ std::unique_ptr<Problem> prepare_image(Request& request, std::uint64_t seed) {
   return problem;
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/agreement/warnings.hpp"
+#include "harness/core/agreement/warnings.hpp"
 #include "harness/workloads/geodesic/arrays.hpp"
 #include "harness/workloads/geodesic/problems.hpp"
 #include "reference/geodesic/shading.hpp"
 #include "reference/geodesic/tracer.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 namespace {
 
 using namespace geodesic;
@@ -245,4 +245,4 @@ Verdict judge_image(const Setup& setup, const Accuracy& accuracy, double limit,
   return Judge(setup, evidence).verdict(accuracy, limit);
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

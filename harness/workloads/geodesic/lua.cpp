@@ -8,13 +8,13 @@
 #include <cstdlib>
 
 #include "formats/text.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/stopwatch.hpp"
-#include "harness/support/text.hpp"
-#include "harness/workloads/geodesic/lensing_files.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/stopwatch.hpp"
+#include "harness/core/support/text.hpp"
+#include "harness/workloads/geodesic/sandbox_files.hpp"
 #include "harness/workloads/geodesic/script.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 namespace {
 
 constexpr int max_file_bytes = 1 << 20;
@@ -40,7 +40,7 @@ class LuaScript : public Script {
       luaL_requiref(lua, name, open, 1);
       lua_pop(lua, 1);
     }
-    const std::string& sandbox = lensing_files().at("sandbox.lua");
+    const std::string& sandbox = sandbox_files().at("sandbox.lua");
     clock_ = {};
     check(luaL_loadbuffer(lua, sandbox.data(), sandbox.size(), "=sandbox"));
     lua_pushlstring(lua, source.data(), source.size());
@@ -165,4 +165,4 @@ std::unique_ptr<Script> run_script(const Path& path, const std::map<std::string,
   return std::make_unique<LuaScript>(path, values, seed);
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

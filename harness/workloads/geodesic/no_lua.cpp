@@ -1,7 +1,7 @@
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/geodesic/script.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 
 std::unique_ptr<Script> run_script(const Path& /*path*/,
                                    const std::map<std::string, double>& /*values*/,
@@ -10,4 +10,4 @@ std::unique_ptr<Script> run_script(const Path& /*path*/,
       "this build has no Lua to read scenes. Install liblua5.4-dev and build again");
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 namespace {
 
 struct Key {
@@ -127,4 +127,4 @@ std::vector<std::string> idle_settings(const Options& options) {
   return warnings;
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

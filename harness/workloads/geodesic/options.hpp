@@ -3,11 +3,11 @@
 
 #include <initializer_list>
 
-#include "harness/workload/parameters.hpp"
+#include "harness/core/workload/parameters.hpp"
 #include "harness/workloads/geodesic/script.hpp"
 #include "reference/geodesic/metrics.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 
 const std::vector<Parameter>& parameters();
 // `metric`, and then those of all metrics.
@@ -44,4 +44,4 @@ class Options : public Parameters {
 // Warnings of what the user set in vain.
 std::vector<std::string> idle_settings(const Options& options);
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

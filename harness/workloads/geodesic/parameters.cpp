@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "harness/support/text.hpp"
+#include "harness/core/support/text.hpp"
 #include "harness/workloads/geodesic/options.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 namespace {
 
 Parameter in(const char* unit, Parameter parameter) {
@@ -146,4 +146,4 @@ std::string name_of(const geodesic::Metric& metric) {
   return std::visit([](const auto& given) { return given.name; }, metric);
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

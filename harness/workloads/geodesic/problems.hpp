@@ -1,9 +1,9 @@
 #pragma once
 
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "harness/workloads/geodesic/setup.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 
 // One for each mode. They resolve in the request's options what they work out.
 std::unique_ptr<Problem> prepare_image(Request& request, std::uint64_t seed);
@@ -25,4 +25,4 @@ inline double limit_for_port(const Accuracy& accuracy, std::optional<DType> prec
   return std::max(accuracy.limit, precision.value_or(DType::f64) == DType::f64 ? 0 : 0x1p-11);
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

@@ -5,10 +5,10 @@
 #include <memory>
 #include <optional>
 
-#include "harness/support/files.hpp"
-#include "harness/workload/parameters.hpp"
+#include "harness/core/support/files.hpp"
+#include "harness/core/workload/parameters.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 
 // One call, such as `disc { outer = 20 }`.
 struct Declaration {
@@ -40,4 +40,4 @@ class Script {
 std::unique_ptr<Script> run_script(const Path& path, const std::map<std::string, double>& values,
                                    std::uint64_t seed);
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 #include "reference/geodesic/observer.hpp"
 #include "reference/geodesic/worldline.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 namespace {
 
 using namespace geodesic;
@@ -175,4 +175,4 @@ Setup::Setup(const Request& request) : metric(request.metric) {
   if (scene.sphere_count > 0) sensitivity = std::max(sensitivity, farthest / 200);
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

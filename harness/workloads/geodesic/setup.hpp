@@ -4,7 +4,7 @@
 #include "harness/workloads/geodesic/options.hpp"
 #include "reference/geodesic/scene.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 
 // The scene has been run, and the metric chosen.
 struct Request {
@@ -56,4 +56,4 @@ struct Accuracy {
   int max_steps_;
 };
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

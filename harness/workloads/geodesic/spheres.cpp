@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numbers>
 
-#include "harness/workload/lists.hpp"
+#include "harness/core/workload/lists.hpp"
 #include "harness/workloads/geodesic/setup.hpp"
 #include "reference/geodesic/worldline.hpp"
 
-namespace reprise::harness::lensing {
+namespace reprise::harness::geodesic_adapter {
 namespace {
 
 using namespace geodesic;
@@ -90,4 +90,4 @@ void place_spheres(const Request& request, Setup& setup) {
   }
 }
 
-}  // namespace reprise::harness::lensing
+}  // namespace reprise::harness::geodesic_adapter

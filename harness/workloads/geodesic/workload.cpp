@@ -1,7 +1,7 @@
 #include "harness/workloads/geodesic/problems.hpp"
 
 namespace reprise::harness {
-namespace lensing {
+namespace geodesic_adapter {
 
 std::optional<Plan> refusal(const Implementation& implementation, const geodesic::Metric& metric) {
   if (geodesic::kerr_spin(metric)) return std::nullopt;
@@ -29,7 +29,7 @@ std::unique_ptr<Problem> prepare(Parameters& parameters, std::uint64_t seed) {
 }
 
 }  // namespace
-}  // namespace lensing
+}  // namespace geodesic_adapter
 
 Workload geodesic_workload() {
   const std::vector<ArrayHelp> maps{
@@ -52,7 +52,7 @@ Workload geodesic_workload() {
       .name = "geodesic",
       .summary = "Ray tracing around black holes, with a disc, moving spheres and Lua scenes",
       .paper = "Kuchelmeister et al., Comput. Phys. Commun. 183 (2012) 2282",
-      .parameters = lensing::parameters(),
+      .parameters = geodesic_adapter::parameters(),
       .inputs = {{"cameras", "For each frame: t, then position, forward, right, up and velocity"},
                  {"worldlines", "For each sphere and time, a Pose of reference/geodesic/scene.hpp"},
                  {"stars", "Direction, brightness and temperature"},
@@ -79,10 +79,14 @@ Workload geodesic_workload() {
             .from_paper = true,
             .summary = "Hamilton's equations of any metric, by adaptive Runge-Kutta"},
            {.name = "paper-fixed", .from_paper = true, .summary = "The same with a fixed step"}},
-      .prepare = lensing::prepare,
+      .prepare = geodesic_adapter::prepare,
       .porting = {.outputs = maps, .sizes = {"frames", "width", "height", "rays"}},
       .capacity_parameter = "frames",
       .also_shown = {"steps_per_ray"}};
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::geodesic_workload();
+}

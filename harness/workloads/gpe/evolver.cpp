@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "harness/workload/state.hpp"
+#include "harness/core/workload/state.hpp"
 
-namespace reprise::harness::dipolar {
+namespace reprise::harness::gpe_adapter {
 namespace {
 
 using std::int64_t;
@@ -149,4 +149,4 @@ std::unique_ptr<Runner> make_evolver(const Setup& setup, const Bindings& binding
   return std::make_unique<Evolver>(setup, bindings, std::move(engine));
 }
 
-}  // namespace reprise::harness::dipolar
+}  // namespace reprise::harness::gpe_adapter

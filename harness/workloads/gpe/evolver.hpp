@@ -3,7 +3,7 @@
 
 #include "harness/workloads/gpe/setup.hpp"
 
-namespace reprise::harness::dipolar {
+namespace reprise::harness::gpe_adapter {
 
 // Works on the output `psi`, as gpu::Condensate does. Pointers are to its own processor's memory.
 class Engine {
@@ -26,4 +26,4 @@ void plan_for_gpu(const Setup& setup, const Implementation& implementation, Plan
 std::unique_ptr<Runner> make_evolver(const Setup& setup, const Bindings& bindings,
                                      std::unique_ptr<Engine> engine);
 
-}  // namespace reprise::harness::dipolar
+}  // namespace reprise::harness::gpe_adapter

@@ -3,10 +3,10 @@
 
 #include <cmath>
 
-#include "harness/arrays/picture.hpp"
+#include "harness/core/arrays/picture.hpp"
 #include "harness/workloads/gpe/setup.hpp"
 
-namespace reprise::harness::dipolar {
+namespace reprise::harness::gpe_adapter {
 namespace {
 
 using std::int64_t;
@@ -201,4 +201,4 @@ Files files_of(const Setup& setup, const Arrays& outputs) {
   return files;
 }
 
-}  // namespace reprise::harness::dipolar
+}  // namespace reprise::harness::gpe_adapter

@@ -1,7 +1,7 @@
 #include "gpu/gpe/condensate.hpp"
 #include "harness/workloads/gpe/evolver.hpp"
 
-namespace reprise::harness::dipolar {
+namespace reprise::harness::gpe_adapter {
 namespace {
 
 template <class T>
@@ -40,4 +40,4 @@ void plan_for_gpu(const Setup& setup, const Implementation& implementation, Plan
   };
 }
 
-}  // namespace reprise::harness::dipolar
+}  // namespace reprise::harness::gpe_adapter

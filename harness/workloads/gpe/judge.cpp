@@ -2,7 +2,7 @@
 
 #include "harness/workloads/gpe/setup.hpp"
 
-namespace reprise::harness::dipolar {
+namespace reprise::harness::gpe_adapter {
 namespace {
 
 // A smooth cloud has this where its rms size is 0.7 spacings.
@@ -148,4 +148,4 @@ Verdict judge_run(const Setup& setup, const Evidence& evidence) {
   return verdict;
 }
 
-}  // namespace reprise::harness::dipolar
+}  // namespace reprise::harness::gpe_adapter

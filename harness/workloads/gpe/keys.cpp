@@ -9,10 +9,10 @@
 #include <optional>
 
 #include "formats/text.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 
-namespace reprise::harness::dipolar {
+namespace reprise::harness::gpe_adapter {
 namespace {
 
 constexpr std::uintmax_t max_file_bytes = 1 << 20;
@@ -183,4 +183,4 @@ void read_input_file(Parameters& parameters) {
   }
 }
 
-}  // namespace reprise::harness::dipolar
+}  // namespace reprise::harness::gpe_adapter

@@ -1,9 +1,9 @@
 // The parameters, which are also the keys of the published programs' input files.
 #pragma once
 
-#include "harness/workload/parameters.hpp"
+#include "harness/core/workload/parameters.hpp"
 
-namespace reprise::harness::dipolar {
+namespace reprise::harness::gpe_adapter {
 
 std::vector<Parameter> parameters();
 
@@ -11,4 +11,4 @@ std::vector<Parameter> parameters();
 // InputError, also if the file lacks a key that the run needs.
 void read_input_file(Parameters& parameters);
 
-}  // namespace reprise::harness::dipolar
+}  // namespace reprise::harness::gpe_adapter

@@ -6,7 +6,7 @@
 
 #include "harness/workloads/gpe/setup.hpp"
 
-namespace reprise::harness::dipolar {
+namespace reprise::harness::gpe_adapter {
 namespace {
 
 using std::int64_t;
@@ -164,4 +164,4 @@ void review_resolution(const Setup& setup, const Specimen& specimen,
   resolution.estimate_dt();
 }
 
-}  // namespace reprise::harness::dipolar
+}  // namespace reprise::harness::gpe_adapter

@@ -6,7 +6,7 @@
 
 #include "harness/workloads/gpe/setup.hpp"
 
-namespace reprise::harness::dipolar {
+namespace reprise::harness::gpe_adapter {
 namespace {
 
 using std::int64_t;
@@ -139,7 +139,7 @@ class Reviewer {
   }
 
   void doubt_dt(const std::string& cause) {
-    review_.doubts.push_back(dipolar::doubt_dt(setup_, cause));
+    review_.doubts.push_back(gpe_adapter::doubt_dt(setup_, cause));
   }
 
   // With fixed couplings, only the scheme's own error changes the energy.
@@ -246,4 +246,4 @@ Review review_run(const Setup& setup, const Specimen& specimen,
   return review;
 }
 
-}  // namespace reprise::harness::dipolar
+}  // namespace reprise::harness::gpe_adapter

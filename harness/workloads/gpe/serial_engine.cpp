@@ -2,12 +2,11 @@
 
 #include <cmath>
 
-#include "harness/workload/untimed.hpp"
 #include "harness/workloads/gpe/evolver.hpp"
 #include "reference/gpe/serial.hpp"
 #include "reference/support/scalar.hpp"
 
-namespace reprise::harness::dipolar {
+namespace reprise::harness::gpe_adapter {
 namespace {
 
 template <class T>
@@ -47,11 +46,9 @@ class SerialEngine : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> serial_engine(const Setup& setup, const Bindings& bindings) {
-  // With no time to measure plans, FFTW estimates, and always chooses the same.
-  if (nothing_is_timed) fftw_set_timelimit(0);
   if (setup.is_real_time)
     return std::make_unique<SerialEngine<std::complex<double>>>(setup, bindings);
   return std::make_unique<SerialEngine<double>>(setup, bindings);
 }
 
-}  // namespace reprise::harness::dipolar
+}  // namespace reprise::harness::gpe_adapter

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/gpe/keys.hpp"
 
-namespace reprise::harness::dipolar {
+namespace reprise::harness::gpe_adapter {
 namespace {
 
 using std::int64_t;
@@ -44,8 +44,8 @@ double frozen_width(Parameters& parameters, char name) {
 }
 
 bool is_the_sample(const Parameters& parameters) {
-  const Parameters sample(dipolar::parameters(), {});
-  return std::ranges::all_of(dipolar::parameters(), [&](const Parameter& key) {
+  const Parameters sample(gpe_adapter::parameters(), {});
+  return std::ranges::all_of(gpe_adapter::parameters(), [&](const Parameter& key) {
     const bool is_about_output =
         key.name.find("out") != std::string::npos || key.name == "potmem" || key.name == "device";
     return is_about_output || parameters.values().at(key.name) == sample.values().at(key.name);
@@ -60,7 +60,7 @@ double octaves_towards(double factor) {
 // The sample's grid and step suit the sample's trap. Lengths go as one over the root of a
 // frequency, and times as one over the frequency.
 void follow_the_trap(Parameters& parameters) {
-  const Parameters sample(dipolar::parameters(), {});
+  const Parameters sample(gpe_adapter::parameters(), {});
   const std::string& geometry = parameters.text("geometry");
   double fastest = 0;
   double finest = INFINITY;
@@ -275,4 +275,4 @@ Stage::Stage(const Setup& setup, const Arrays& outputs, int index)
   rms_r = std::hypot(rms[0], rms[1], rms[2]);
 }
 
-}  // namespace reprise::harness::dipolar
+}  // namespace reprise::harness::gpe_adapter

@@ -1,11 +1,11 @@
 // One case of the condensate: its model, its stages and its arrays.
 #pragma once
 
-#include "harness/arrays/array_file.hpp"
-#include "harness/workload/workload.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "reference/gpe/measure.hpp"
 
-namespace reprise::harness::dipolar {
+namespace reprise::harness::gpe_adapter {
 
 // The start, and then the end of each stage.
 inline constexpr int rows = gpe::Schedule::stages + 1;
@@ -98,4 +98,4 @@ Check compare_states(const Setup& setup, const Evidence& evidence, DType precisi
 // What --save writes beside the arrays.
 std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& outputs);
 
-}  // namespace reprise::harness::dipolar
+}  // namespace reprise::harness::gpe_adapter

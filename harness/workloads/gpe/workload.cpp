@@ -1,10 +1,12 @@
+#include <fftw3.h>
+
 #include <cmath>
 
 #include "harness/workloads/gpe/evolver.hpp"
 #include "harness/workloads/gpe/keys.hpp"
 
 namespace reprise::harness {
-namespace dipolar {
+namespace gpe_adapter {
 namespace {
 
 // The least that a step can do: read and write psi once, and with dipoles a field too, which takes
@@ -74,14 +76,14 @@ class Evolution : public Problem {
 };
 
 }  // namespace
-}  // namespace dipolar
+}  // namespace gpe_adapter
 
 Workload gpe_workload() {
   return {
       .name = "gpe",
       .summary = "A dipolar condensate, by split-step Crank-Nicolson",
       .paper = "Loncar et al., Comput. Phys. Commun. 200 (2016) 406",
-      .parameters = dipolar::parameters(),
+      .parameters = gpe_adapter::parameters(),
       .inputs = {{"start", "psi, before it is normalised: real in imaginary time, else complex"}},
       .outputs = {{"psi", "The final state, normalised"},
                   {"stages", "The integrals at the start and after each stage"},
@@ -106,7 +108,8 @@ Workload gpe_workload() {
                            .summary = "A kernel for each operation, and a thread for each line"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t /*seed*/) {
-            return std::make_unique<dipolar::Evolution>(dipolar::Setup(parameters));
+            if (!parameters.is_timed) fftw_set_timelimit(0);
+            return std::make_unique<gpe_adapter::Evolution>(gpe_adapter::Setup(parameters));
           },
       .porting = {.outputs = {{"psi", "The final state, normalised by Simpson's rule"}},
                   .sizes = {"npas", "nrun"}},
@@ -114,3 +117,7 @@ Workload gpe_workload() {
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::gpe_workload();
+}

@@ -7,7 +7,7 @@
 
 #include "harness/workloads/heat/judge.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 namespace {
 
 using heat::Position;
@@ -230,4 +230,4 @@ Array mean_squares(const Setup& setup, const Arrays& inputs, const Arrays& outpu
   return Array::of<double>({windows, dimensions}, means);
 }
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "harness/arrays/array_file.hpp"
-#include "harness/arrays/picture.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/arrays/picture.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "harness/workloads/heat/judge.hpp"
-#include "harness/workloads/lattice/common.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 namespace {
 
 using std::int64_t;
@@ -86,7 +86,7 @@ class Frames {
           return cell / grid_.stride(face / 2) % side == face % 2 * (side - 1);
         }));
       }
-      table += spins::csv_line(row);
+      table += lattice_adapter::csv_line(row);
     }
     return table;
   }
@@ -109,7 +109,7 @@ std::string displacement_table(const Setup& setup, const Array& means) {
     std::vector<double> row{static_cast<double>((window + 1) * setup.frame_steps)};
     std::ranges::copy(means.values<double>().subspan(window * dimensions, dimensions),
                       std::back_inserter(row));
-    table += spins::csv_line(row);
+    table += lattice_adapter::csv_line(row);
   }
   return table;
 }
@@ -132,4 +132,4 @@ std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& in
   return files;
 }
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

@@ -1,7 +1,7 @@
 #include "gpu/heat/walk.hpp"
 #include "harness/workloads/heat/runner.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 namespace {
 
 using std::int64_t;
@@ -73,4 +73,4 @@ void add_gpu_needs(const Setup& setup, const std::string& name, Plan& plan) {
       setup.box(), static_cast<int>(setup.conduction.materials.size()), kernel));
 }
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

@@ -6,11 +6,11 @@
 
 #include <cstring>
 
-#include "harness/agreement/warnings.hpp"
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/core/agreement/warnings.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "reference/heat/serial.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 namespace {
 
 using std::int64_t;
@@ -67,7 +67,7 @@ void check_spread(Hearing& hearing) {
     strays += is_stray ? 1 : 0;
     in_largest += phase == largest - capacities.begin() ? 1 : 0;
   }
-  hearing.verdict.checks.push_back(spins::check_exact_values<double>(
+  hearing.verdict.checks.push_back(lattice_adapter::check_exact_values<double>(
       "walkers in a pore or past a wall", Against::oracle, {strays}, {0}));
   const double share = *largest / total;
   const double expected = share * static_cast<double>(hearing.walkers.size());
@@ -112,7 +112,8 @@ Verdict Judge::operator()(const Evidence& evidence) {
   const bool is_partial = is_sampled && evidence.implementation.role == Role::reference;
   Hearing hearing{setup_, evidence, is_partial ? evidence.units : Units(setup_.walkers)};
   if (evidence.expected != nullptr)
-    is_sampled ? compare_sample(hearing) : spins::check_all_exact(evidence, hearing.verdict);
+    is_sampled ? compare_sample(hearing)
+               : lattice_adapter::check_all_exact(evidence, hearing.verdict);
   check_spread(hearing);
   setup_.is_transient ? judge_transient(hearing) : judge_conductivity(hearing);
 
@@ -127,4 +128,4 @@ Verdict Judge::operator()(const Evidence& evidence) {
   return verdict;
 }
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

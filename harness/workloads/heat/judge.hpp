@@ -1,11 +1,11 @@
 // The checks and observables of a walk.
 #pragma once
 
-#include "harness/agreement/statistical.hpp"
+#include "harness/core/agreement/statistical.hpp"
 #include "harness/workloads/heat/setup.hpp"
 #include "reference/heat/finite_volume.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 
 // The walkers that a run moved, and where its findings go.
 struct Hearing {
@@ -58,4 +58,4 @@ double mean_temperature(const Setup& setup, const Arrays& outputs, std::int64_t 
 std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs,
                                             const Arrays& outputs);
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

@@ -6,11 +6,11 @@
 #include <set>
 
 #include "formats/table.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/workload/lists.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/workload/lists.hpp"
 #include "reference/heat/model.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 namespace {
 
 constexpr double largest_property = 1e15;
@@ -129,4 +129,4 @@ std::vector<Phase> read_phases(Parameters& parameters) {
   return phases;
 }
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "harness/workload/parameters.hpp"
+#include "harness/core/workload/parameters.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 
 struct Phase {
   // Linear between the temperatures given, and constant beyond them.
@@ -22,4 +22,4 @@ struct Phase {
 // Throws InputError.
 std::vector<Phase> read_phases(Parameters& parameters);
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

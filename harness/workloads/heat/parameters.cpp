@@ -1,7 +1,7 @@
-#include "harness/workload/images.hpp"
+#include "harness/workloads/common/images.hpp"
 #include "harness/workloads/heat/setup.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 
 std::vector<Parameter> parameters() {
   const auto text = [](const std::string& name, const char* unit, const char* help) {
@@ -68,4 +68,4 @@ std::vector<Parameter> parameters() {
   return declared;
 }
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

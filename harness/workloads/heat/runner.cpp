@@ -4,7 +4,7 @@
 
 #include "reference/heat/serial.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 namespace {
 
 using heat::Position;
@@ -145,4 +145,4 @@ std::unique_ptr<Runner> make_walk(const Setup& setup, const Bindings& bindings,
   return std::make_unique<Walk>(setup, bindings, std::move(engine));
 }
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

@@ -3,7 +3,7 @@
 
 #include "harness/workloads/heat/setup.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 
 // Works on the walkers in the outputs `positions` and `carried`.
 class Engine {
@@ -29,4 +29,4 @@ void add_gpu_needs(const Setup& setup, const std::string& name, Plan& plan);
 std::unique_ptr<Runner> make_walk(const Setup& setup, const Bindings& bindings,
                                   std::unique_ptr<Engine> engine);
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

@@ -6,11 +6,11 @@
 #include <cmath>
 #include <ranges>
 
-#include "harness/support/errors.hpp"
-#include "harness/workload/lists.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/workload/lists.hpp"
 #include "reference/heat/serial.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 namespace {
 
 using heat::Edge;
@@ -345,4 +345,4 @@ Arrays Setup::make_inputs() const {
   return inputs;
 }
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

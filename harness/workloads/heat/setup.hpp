@@ -1,10 +1,10 @@
 // One case of heat conduction: its parameters and its arrays.
 #pragma once
 
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "harness/workloads/heat/volume.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 
 inline constexpr std::array face_names{"x_low", "x_high", "y_low", "y_high", "z_low", "z_high"};
 inline constexpr std::array axis_names{'x', 'y', 'z'};
@@ -74,4 +74,4 @@ class Setup {
   std::optional<Array> initial_field_;
 };
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

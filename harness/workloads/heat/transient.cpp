@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "harness/workloads/common/lattice.hpp"
 #include "harness/workloads/heat/judge.hpp"
-#include "harness/workloads/lattice/common.hpp"
 #include "reference/heat/serial.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 namespace {
 
 using heat::Face;
@@ -109,7 +109,7 @@ void check_energy(Hearing& hearing, const Walkers& walkers) {
   int64_t changed = 0;
   for (int64_t i = 0; i < walkers.size(); ++i)
     changed += walkers.carried(i) != start[hearing.walkers[i]] ? 1 : 0;
-  hearing.verdict.checks.push_back(spins::check_exact_values<int64_t>(
+  hearing.verdict.checks.push_back(lattice_adapter::check_exact_values<int64_t>(
       "walkers whose heat changed", Against::oracle, {changed}, {0}));
 }
 
@@ -296,4 +296,4 @@ double mean_temperature(const Setup& setup, const Arrays& outputs, int64_t frame
   return walkers > 0 ? sum / walkers : NAN;
 }
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

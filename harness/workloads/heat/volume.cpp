@@ -8,12 +8,12 @@
 #include <numeric>
 #include <set>
 
-#include "harness/support/errors.hpp"
-#include "harness/workload/images.hpp"
-#include "harness/workload/lists.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/workload/lists.hpp"
+#include "harness/workloads/common/images.hpp"
 #include "reference/support/splitmix.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 namespace {
 
 using std::int64_t;
@@ -219,4 +219,4 @@ Array Volume::sample() const {
   return result;
 }
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

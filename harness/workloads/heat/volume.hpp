@@ -5,7 +5,7 @@
 #include "harness/workloads/heat/materials.hpp"
 #include "reference/heat/model.hpp"
 
-namespace reprise::harness::heating {
+namespace reprise::harness::heat_adapter {
 
 // Both the constructor and phases() throw InputError.
 class Volume {
@@ -36,4 +36,4 @@ class Volume {
 // Slowest axis first.
 Shape shape_of(int dimensions, const std::array<int, 3>& sides);
 
-}  // namespace reprise::harness::heating
+}  // namespace reprise::harness::heat_adapter

@@ -2,7 +2,7 @@
 #include "harness/workloads/heat/runner.hpp"
 
 namespace reprise::harness {
-namespace heating {
+namespace heat_adapter {
 namespace {
 
 // A quarter of a draw, and the product that splits its word.
@@ -89,7 +89,7 @@ class Simulation : public Problem {
 };
 
 }  // namespace
-}  // namespace heating
+}  // namespace heat_adapter
 
 Workload heat_workload() {
   return {
@@ -98,7 +98,7 @@ Workload heat_workload() {
       .paper =
           "Wang et al., \"A massively parallel lattice Monte Carlo algorithm in CUDA for thermal "
           "conduction simulations\", SC11 poster",
-      .parameters = heating::parameters(),
+      .parameters = heat_adapter::parameters(),
       .inputs = {{"phases", "Each voxel's phase, as (z, y, x)"},
                  {"start", "Each walker's x, y and z, spread in proportion to heat capacity"},
                  {"start_carried", "In a transient, each walker's temperature as an integer"}},
@@ -133,7 +133,7 @@ Workload heat_workload() {
                            .trades_states = true}},
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
-            return std::make_unique<heating::Simulation>(parameters, seed);
+            return std::make_unique<heat_adapter::Simulation>(parameters, seed);
           },
       .porting =
           {.outputs = {{"series",
@@ -145,3 +145,7 @@ Workload heat_workload() {
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::heat_workload();
+}

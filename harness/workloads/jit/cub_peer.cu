@@ -12,7 +12,7 @@
 #include "gpu/support/error.hpp"
 #include "harness/workloads/jit/setup.hpp"
 
-namespace reprise::harness::mapping {
+namespace reprise::harness::jit_adapter {
 
 bool cub_can_map() {
   return REPRISE_CUB_MAPS != 0;
@@ -50,4 +50,4 @@ std::unique_ptr<Runner> set_up_cub(jit::Example example, const jit::Data& data, 
   return make_runner([=]() mutable { call(scratch, bytes); });
 }
 
-}  // namespace reprise::harness::mapping
+}  // namespace reprise::harness::jit_adapter

@@ -2,11 +2,11 @@
 
 #include "gpu/jit/by_hand.hpp"
 #include "gpu/jit/map.hpp"
-#include "harness/support/stopwatch.hpp"
+#include "harness/core/support/stopwatch.hpp"
 #include "harness/workloads/jit/setup.hpp"
 #include "reference/jit/unfused.hpp"
 
-namespace reprise::harness::mapping {
+namespace reprise::harness::jit_adapter {
 namespace {
 
 using Timings = std::map<std::string, double>;
@@ -105,4 +105,4 @@ std::unique_ptr<Runner> set_up_gpu(const Setup& setup, const std::string& implem
   return runner;
 }
 
-}  // namespace reprise::harness::mapping
+}  // namespace reprise::harness::jit_adapter

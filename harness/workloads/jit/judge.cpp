@@ -3,12 +3,12 @@
 #include <cmath>
 #include <limits>
 
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/jit/setup.hpp"
 #include "reference/jit/enclosure.hpp"
 #include "reference/jit/map.hpp"
 
-namespace reprise::harness::mapping {
+namespace reprise::harness::jit_adapter {
 namespace {
 
 using jit::Interval;
@@ -240,4 +240,4 @@ Verdict judge_result(const Setup& setup, const Evidence& evidence, double roundo
   return verdict;
 }
 
-}  // namespace reprise::harness::mapping
+}  // namespace reprise::harness::jit_adapter

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "harness/support/text.hpp"
+#include "harness/core/support/text.hpp"
 
-namespace reprise::harness::formulas {
+namespace reprise::harness::formula_reader {
 
 std::complex<double> number_of(const std::string& parameter, const std::string& text) {
   try {
@@ -83,4 +83,4 @@ void Names::require_all_used() const {
   }
 }
 
-}  // namespace reprise::harness::formulas
+}  // namespace reprise::harness::formula_reader

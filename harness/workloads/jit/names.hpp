@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "harness/support/errors.hpp"
-#include "harness/workload/parameters.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/workload/parameters.hpp"
 #include "reference/jit/compile.hpp"
 
-namespace reprise::harness::formulas {
+namespace reprise::harness::formula_reader {
 
 inline constexpr std::size_t max_names = 64;
 
@@ -62,4 +62,4 @@ class Names {
   std::vector<std::string> names_;
 };
 
-}  // namespace reprise::harness::formulas
+}  // namespace reprise::harness::formula_reader

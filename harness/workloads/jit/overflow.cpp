@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/jit/setup.hpp"
 #include "reference/jit/enclosure.hpp"
 
-namespace reprise::harness::mapping {
+namespace reprise::harness::jit_adapter {
 namespace {
 
 using jit::Op;
@@ -62,4 +62,4 @@ void require_fitting_integers(const jit::Program& program, const jit::Data& data
     throw InputError("formula overflows: an integer does not fit 64 bits. Multiply by 1.0 first");
 }
 
-}  // namespace reprise::harness::mapping
+}  // namespace reprise::harness::jit_adapter

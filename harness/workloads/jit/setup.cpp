@@ -8,10 +8,10 @@
 #include "harness/workloads/jit/names.hpp"
 #include "reference/support/splitmix.hpp"
 
-namespace reprise::harness::mapping {
+namespace reprise::harness::jit_adapter {
 namespace {
 
-using formulas::text_parameter;
+using formula_reader::text_parameter;
 using jit::Element;
 using std::int64_t;
 
@@ -110,7 +110,7 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed) : seed_(seed) {
     parameters.resolve("example", {});
   }
 
-  formulas::Names names(parameters);
+  formula_reader::Names names(parameters);
   const jit::Formula formula = names.read("formula", parameters.text("formula"));
   names.require_all_used();
   for (const std::string& name : names.all()) {
@@ -122,8 +122,8 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed) : seed_(seed) {
   const jit::Precision precision = choose_precision(parameters);
   const auto boundary = static_cast<jit::Boundary>(
       index_of_name("boundary", parameters.text("boundary"), {"clamp", "periodic", "zero"}));
-  compiled_ =
-      formulas::naming("formula", [&] { return compile(formula, scope_, precision, boundary); });
+  compiled_ = formula_reader::naming("formula",
+                                     [&] { return compile(formula, scope_, precision, boundary); });
 
   const auto example = static_cast<jit::Example>(chosen);
   const Element usual = example == jit::Example::pathfinder ? Element::i32 : Element::real;
@@ -141,7 +141,7 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed) : seed_(seed) {
 }
 
 void Setup::bind(const std::string& name, const std::string& value, bool is_file) {
-  const std::vector<std::string> words = formulas::split_list(value, ":");
+  const std::vector<std::string> words = formula_reader::split_list(value, ":");
   const bool is_whole = same_name(words[0], "integers");
   Source source{name, {is_whole ? Element::i32 : Element::real}};
   std::optional<std::complex<double>> number;
@@ -150,11 +150,11 @@ void Setup::bind(const std::string& name, const std::string& value, bool is_file
     if (source.file->spec().count() == 0) throw InputError(fmt::format("'{}' is empty", value));
     if (source.file->spec().shape.empty()) number = source.file->read_finite().at(0);
   } else if (!is_whole && !same_name(words[0], "random")) {
-    number = formulas::number_of(name, value);
+    number = formula_reader::number_of(name, value);
   } else if (is_whole || words.size() > 1) {
     if (words.size() == 3) {
-      source.low = formulas::real_of(name, words[1]);
-      source.high = formulas::real_of(name, words[2]);
+      source.low = formula_reader::real_of(name, words[1]);
+      source.high = formula_reader::real_of(name, words[2]);
     }
     if (words.size() != 3 || !(source.low < source.high) ||
         std::max(-source.low, source.high) > (is_whole ? 0x1p31 : 1e30))
@@ -180,8 +180,8 @@ void Setup::choose_shape(Parameters& parameters, const std::string& usual) {
   } else if (parameters.has("shape") || !usual.empty()) {
     const Parameter side = integer_parameter("shape", "", 1, max_elements, "");
     double count = 1;
-    for (const std::string& text :
-         formulas::split_list(parameters.has("shape") ? parameters.text("shape") : usual, ",x")) {
+    for (const std::string& text : formula_reader::split_list(
+             parameters.has("shape") ? parameters.text("shape") : usual, ",x")) {
       shape_.push_back(std::get<int64_t>(parse_value(side, text)));
       count *= static_cast<double>(shape_.back());
     }
@@ -267,4 +267,4 @@ jit::Data Setup::data(const Views& inputs) const {
   return data;
 }
 
-}  // namespace reprise::harness::mapping
+}  // namespace reprise::harness::jit_adapter

@@ -3,12 +3,12 @@
 
 #include <optional>
 
-#include "harness/arrays/array_file.hpp"
-#include "harness/workload/workload.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "reference/jit/compile.hpp"
 #include "reference/jit/loops.hpp"
 
-namespace reprise::harness::mapping {
+namespace reprise::harness::jit_adapter {
 
 std::vector<Parameter> parameters();
 
@@ -64,4 +64,4 @@ std::unique_ptr<Runner> set_up_cub(jit::Example example, const jit::Data& data, 
                                    const Bindings& bindings);
 bool cub_can_map();
 
-}  // namespace reprise::harness::mapping
+}  // namespace reprise::harness::jit_adapter

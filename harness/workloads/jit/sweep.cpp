@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace reprise::harness::formulas {
+namespace reprise::harness::formula_reader {
 
 double Sweep::Axis::at(std::int64_t member) const {
   const auto place = static_cast<double>(member / stride % count);
@@ -89,4 +89,4 @@ double Sweep::lowest(const std::string& name, double otherwise) const {
   return axis == nullptr ? otherwise : std::min(axis->low, axis->high);
 }
 
-}  // namespace reprise::harness::formulas
+}  // namespace reprise::harness::formula_reader

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "harness/arrays/array.hpp"
+#include "harness/core/arrays/array.hpp"
 #include "harness/workloads/jit/names.hpp"
 
-namespace reprise::harness::formulas {
+namespace reprise::harness::formula_reader {
 
 class Sweep {
  public:
@@ -51,4 +51,4 @@ class Sweep {
   std::int64_t members_ = 1;
 };
 
-}  // namespace reprise::harness::formulas
+}  // namespace reprise::harness::formula_reader

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/jit/setup.hpp"
 #include "reference/jit/map.hpp"
 #include "reference/jit/unfused.hpp"
 
 namespace reprise::harness {
-namespace mapping {
+namespace jit_adapter {
 namespace {
 
 // Each pass is compiled apart.
@@ -89,14 +89,14 @@ class Evaluation : public Problem {
 };
 
 }  // namespace
-}  // namespace mapping
+}  // namespace jit_adapter
 
 Workload jit_workload() {
   return {
       .name = "jit",
       .summary = "A formula over arrays, compiled at run time into one kernel",
       .paper = "Besard, Foket and De Sutter, IEEE TPDS 30(4), 827 (2019), arXiv:1712.03112",
-      .parameters = mapping::parameters(),
+      .parameters = jit_adapter::parameters(),
       .inputs = {{"a", "Each array of the formula has its own name; these are the default one's"},
                  {"b", "All have one shape"}},
       .outputs = {{"result",
@@ -122,10 +122,14 @@ Workload jit_workload() {
             .summary = "An example, by CUB's transform or reduce"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
-            return std::make_unique<mapping::Evaluation>(parameters, seed);
+            return std::make_unique<jit_adapter::Evaluation>(parameters, seed);
           },
       .also_shown = {"result_imag", "slope", "slope_imag", "cold_compile_seconds",
                      "disk_hit_seconds", "memory_hit_seconds", "launch_seconds"}};
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::jit_workload();
+}

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/support/errors.hpp"
-#include "harness/workload/lists.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/workload/lists.hpp"
 #include "reference/kernel_cost/lanes.hpp"
 
 namespace reprise::harness {

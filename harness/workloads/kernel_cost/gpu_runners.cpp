@@ -1,7 +1,7 @@
 #include "gpu/kernel_cost/instrumented.hpp"
 #include "harness/workloads/kernel_cost/setup.hpp"
 
-namespace reprise::harness::costing {
+namespace reprise::harness::kernel_cost_adapter {
 
 std::unique_ptr<Runner> gpu_runner(const Setup& setup, const Bindings& bindings) {
   auto* counts = data_of<std::int64_t>(bindings.outputs, "counts");
@@ -17,4 +17,4 @@ std::unique_ptr<Runner> gpu_runner(const Setup& setup, const Bindings& bindings)
   });
 }
 
-}  // namespace reprise::harness::costing
+}  // namespace reprise::harness::kernel_cost_adapter

@@ -5,7 +5,7 @@
 
 #include "harness/workloads/kernel_cost/setup.hpp"
 
-namespace reprise::harness::costing {
+namespace reprise::harness::kernel_cost_adapter {
 namespace {
 
 using namespace kernel_cost;
@@ -148,4 +148,4 @@ Verdict judge(const Setup& setup, const Evidence& evidence) {
   return verdict;
 }
 
-}  // namespace reprise::harness::costing
+}  // namespace reprise::harness::kernel_cost_adapter

@@ -6,13 +6,13 @@
 #include <random>
 #include <ranges>
 
-#include "harness/run/datasets.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/installation.hpp"
 #include "harness/workloads/kernel_cost/extent.hpp"
 #include "harness/workloads/kernel_cost/source.hpp"
 #include "reference/kernel_cost/lanes.hpp"
 
-namespace reprise::harness::costing {
+namespace reprise::harness::kernel_cost_adapter {
 namespace {
 
 using namespace kernel_cost;
@@ -190,4 +190,4 @@ void run_simulator(const Setup& setup, const Bindings& bindings, const Progress&
   }
 }
 
-}  // namespace reprise::harness::costing
+}  // namespace reprise::harness::kernel_cost_adapter

@@ -4,11 +4,11 @@
 #include <optional>
 #include <string>
 
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "reference/kernel_cost/bounds.hpp"
 #include "reference/kernel_cost/simulator.hpp"
 
-namespace reprise::harness::costing {
+namespace reprise::harness::kernel_cost_adapter {
 
 std::vector<Parameter> declared_parameters();
 
@@ -48,4 +48,4 @@ std::unique_ptr<Runner> gpu_runner(const Setup& setup, const Bindings& bindings)
 
 Verdict judge(const Setup& setup, const Evidence& evidence);
 
-}  // namespace reprise::harness::costing
+}  // namespace reprise::harness::kernel_cost_adapter

@@ -5,24 +5,18 @@
 
 #include <algorithm>
 
-#include "harness/support/errors.hpp"
-#include "harness/support/file_roles.hpp"
-#include "harness/support/files.hpp"
-#include "harness/support/host.hpp"
-#include "harness/support/process.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/file_roles.hpp"
+#include "harness/core/support/files.hpp"
+#include "harness/core/support/installation.hpp"
+#include "harness/core/support/process.hpp"
+#include "harness/core/support/text.hpp"
 
 namespace reprise::harness {
 namespace {
 
-// Beside this program once installed, and in its own folder of a build.
 Path lowering_program() {
-  const Path folder = own_program().parent_path();
-  for (const Path& place : {folder, folder / "harness/workloads/kernel_cost",
-                            folder / "../harness/workloads/kernel_cost"}) {
-    if (std::filesystem::exists(place / "reprise-lower")) return place / "reprise-lower";
-  }
-  return {};
+  return part_path("tools/cost/reprise-lower");
 }
 
 std::string without_spaces(std::string name) {
@@ -33,7 +27,7 @@ std::string without_spaces(std::string name) {
 }  // namespace
 
 bool can_read_source() {
-  return !lowering_program().empty();
+  return std::filesystem::exists(lowering_program());
 }
 
 LoweredSource lower_source(const SourceRequest& request) {

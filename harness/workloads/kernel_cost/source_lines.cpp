@@ -1,7 +1,7 @@
 #include <sstream>
 
-#include "harness/support/json.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/json.hpp"
+#include "harness/core/support/text.hpp"
 #include "harness/workloads/kernel_cost/source.hpp"
 
 namespace reprise::harness {

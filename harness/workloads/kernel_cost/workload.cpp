@@ -1,10 +1,9 @@
-#include "harness/workloads/kernel_cost/command.hpp"
 #include "harness/workloads/kernel_cost/setup.hpp"
 
 namespace reprise::harness {
 namespace {
 
-using costing::Setup;
+using kernel_cost_adapter::Setup;
 
 class Counting : public Problem {
  public:
@@ -37,7 +36,7 @@ class Counting : public Problem {
   }
 
   Verdict judge(const Evidence& evidence) const override {
-    return costing::judge(setup_, evidence);
+    return kernel_cost_adapter::judge(setup_, evidence);
   }
   Division division() const override {
     return {Division::Kind::units, setup_.launch.grid.count(), "blocks"};
@@ -57,7 +56,7 @@ Workload kernel_cost_workload() {
           "Counts a CUDA kernel's sectors, bank conflicts and divergences, and checks their bounds",
       .paper =
           "Muller and Hoffmann, Modeling and Analyzing Evaluation Cost of CUDA Kernels, POPL 2021",
-      .parameters = costing::declared_parameters(),
+      .parameters = kernel_cost_adapter::declared_parameters(),
       .inputs = {{"memory",
                   "The bytes of the kernel's arrays, in order, each from a multiple of 256"}},
       .outputs = {{"counts", "[block, warp, 4]: sectors, conflicts, divergences and steps"},
@@ -83,8 +82,11 @@ Workload kernel_cost_workload() {
                                "[block, warp, 4]: sectors, conflicts, divergences and steps"}}},
       .capacity_parameter = "elements",
       .also_shown = {"conflicts", "divergences"},
-      .extension = cost_command(),
   };
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::kernel_cost_workload();
+}

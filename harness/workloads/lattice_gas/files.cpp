@@ -1,11 +1,11 @@
 #include <bit>
 
-#include "harness/arrays/npy_header.hpp"
-#include "harness/arrays/picture.hpp"
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/core/arrays/npy_header.hpp"
+#include "harness/core/arrays/picture.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "harness/workloads/lattice_gas/setup.hpp"
 
-namespace reprise::harness::flowing {
+namespace reprise::harness::lattice_gas_adapter {
 namespace {
 
 using std::int64_t;
@@ -18,13 +18,13 @@ constexpr double bright_speed = 0.2;
 constexpr int64_t most_pictures = 200;
 
 // A particle on a solid site is turning back, and is no part of the flow.
-gas::Totals fluid_in(const gas::State& state, const std::uint8_t* solid, const gas::Window& window,
-                     int64_t& sites) {
-  gas::Totals sum;
+lattice_gas::Totals fluid_in(const lattice_gas::State& state, const std::uint8_t* solid,
+                             const lattice_gas::Window& window, int64_t& sites) {
+  lattice_gas::Totals sum;
   for (int y = window.top; y < window.bottom; ++y) {
     for (int x = window.left; x < window.right; ++x) {
       if (solid != nullptr && solid[int64_t{y} * state.width + x] != 0) continue;
-      const gas::Totals site = gas::totals_of(state, {x, y, x + 1, y + 1});
+      const lattice_gas::Totals site = lattice_gas::totals_of(state, {x, y, x + 1, y + 1});
       sum = {sum.reds + site.reds, sum.blues + site.blues, sum.momentum_x + site.momentum_x,
              sum.momentum_y + site.momentum_y};
       ++sites;
@@ -45,10 +45,10 @@ struct Fields {
     for (int64_t cell = 0; cell < colour.spec().count(); ++cell) {
       const auto left = static_cast<int>(cell % columns * setup.bin);
       const auto top = static_cast<int>(cell / columns % rows * setup.bin);
-      const gas::Window window{left, top, std::min(left + setup.bin, setup.options.width),
-                               std::min(top + setup.bin, setup.options.height)};
+      const lattice_gas::Window window{left, top, std::min(left + setup.bin, setup.options.width),
+                                       std::min(top + setup.bin, setup.options.height)};
       int64_t sites = 0;
-      const gas::Totals totals =
+      const lattice_gas::Totals totals =
           fluid_in(setup.state_in(frames, cell / columns / rows), solid, window, sites);
       const auto per_particle = [&](int64_t sum, double unit) {
         return static_cast<float>(static_cast<double>(sum) * unit /
@@ -59,13 +59,14 @@ struct Fields {
           static_cast<float>(static_cast<double>(totals.particles()) /
                              static_cast<double>(std::max<int64_t>(1, sites)));
       velocity.values<float>()[2 * cell] = per_particle(totals.momentum_x, 0.5);
-      velocity.values<float>()[2 * cell + 1] = per_particle(totals.momentum_y, gas::row_spacing);
+      velocity.values<float>()[2 * cell + 1] =
+          per_particle(totals.momentum_y, lattice_gas::row_spacing);
     }
   }
 
   // `shade` gives a cell's brightness from 0 to 1.
   std::string picture(int64_t frame, const std::function<double(int64_t cell)>& shade) const {
-    return paint_png(rows, columns, gas::row_spacing, [&](int64_t row, int64_t column) {
+    return paint_png(rows, columns, lattice_gas::row_spacing, [&](int64_t row, int64_t column) {
       const auto grey = static_cast<std::uint8_t>(
           255 * std::min(1.0, shade((frame * rows + row) * columns + column)));
       return Rgb{grey, grey, grey};
@@ -79,8 +80,8 @@ struct Fields {
   Array velocity;
 };
 
-std::string colour_picture(const gas::State& state, const std::uint8_t* solid) {
-  return paint_png(state.height, state.width, gas::row_spacing, [&](int64_t y, int64_t x) {
+std::string colour_picture(const lattice_gas::State& state, const std::uint8_t* solid) {
+  return paint_png(state.height, state.width, lattice_gas::row_spacing, [&](int64_t y, int64_t x) {
     if (solid != nullptr && solid[y * state.width + x] != 0) return solid_grey;
     const int reds = std::popcount(state.red(static_cast<int>(x), static_cast<int>(y)));
     const int blues = std::popcount(state.blue(static_cast<int>(x), static_cast<int>(y)));
@@ -95,13 +96,13 @@ std::string colour_picture(const gas::State& state, const std::uint8_t* solid) {
 std::string history_of(const Setup& setup, const Array& frames) {
   std::string table = "step,separation,mixed_sites,velocity_x,velocity_y\n";
   for (int64_t frame = 0; frame < setup.frames; ++frame) {
-    const gas::Totals totals = gas::totals_of(setup.state_in(frames, frame));
+    const lattice_gas::Totals totals = lattice_gas::totals_of(setup.state_in(frames, frame));
     const auto particles = static_cast<double>(std::max<int64_t>(1, totals.particles()));
-    table += spins::csv_line(
+    table += lattice_adapter::csv_line(
         std::array{static_cast<double>(setup.step_of(frame)), separation_of(totals),
                    static_cast<double>(totals.mixed_sites),
                    static_cast<double>(totals.momentum_x) / 2 / particles,
-                   static_cast<double>(totals.momentum_y) * gas::row_spacing / particles});
+                   static_cast<double>(totals.momentum_y) * lattice_gas::row_spacing / particles});
   }
   return table;
 }
@@ -123,8 +124,8 @@ std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& in
   const auto velocities = fields.velocity.values<float>();
   const auto paint = [&](int64_t frame, const std::string& folder, const std::string& ending) {
     files[folder + "colour" + ending] = colour_picture(setup.state_in(frames, frame), solid);
-    files[folder + "density" + ending] =
-        fields.picture(frame, [&](int64_t cell) { return densities[cell] / gas::channels; });
+    files[folder + "density" + ending] = fields.picture(
+        frame, [&](int64_t cell) { return densities[cell] / lattice_gas::channels; });
     files[folder + "speed" + ending] = fields.picture(frame, [&](int64_t cell) {
       return std::hypot(velocities[2 * cell], velocities[2 * cell + 1]) / bright_speed;
     });
@@ -136,4 +137,4 @@ std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& in
   return files;
 }
 
-}  // namespace reprise::harness::flowing
+}  // namespace reprise::harness::lattice_gas_adapter

@@ -1,9 +1,9 @@
 #include "gpu/lattice_gas/gas.hpp"
 #include "harness/workloads/lattice_gas/setup.hpp"
 
-namespace reprise::harness::flowing {
+namespace reprise::harness::lattice_gas_adapter {
 
-Steps gpu_steps(const gas::Model& model, const std::uint8_t* solid,
+Steps gpu_steps(const lattice_gas::Model& model, const std::uint8_t* solid,
                 const std::string& implementation, const Bindings& bindings) {
   const auto gas = std::make_shared<gpu::LatticeGas>(
       model, solid, implementation == "plain" ? gpu::GasKernel::plain : gpu::GasKernel::tiles);
@@ -14,4 +14,4 @@ Steps gpu_steps(const gas::Model& model, const std::uint8_t* solid,
   };
 }
 
-}  // namespace reprise::harness::flowing
+}  // namespace reprise::harness::lattice_gas_adapter

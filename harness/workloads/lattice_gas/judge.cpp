@@ -1,9 +1,9 @@
 #include <numeric>
 
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "harness/workloads/lattice_gas/setup.hpp"
 
-namespace reprise::harness::flowing {
+namespace reprise::harness::lattice_gas_adapter {
 namespace {
 
 using std::int64_t;
@@ -42,15 +42,15 @@ class Measurements {
  public:
   Measurements(const Setup& setup, const Arrays& inputs, const Arrays& outputs)
       : setup_(setup), outputs_(outputs), start_(setup.state_in(inputs.at("start"))) {
-    for (int64_t i = 0; i < setup.frames; ++i) totals_.push_back(gas::totals_of(frame(i)));
+    for (int64_t i = 0; i < setup.frames; ++i) totals_.push_back(lattice_gas::totals_of(frame(i)));
   }
 
   void check_conservation(Verdict& verdict) const {
-    const gas::Totals first = gas::totals_of(start_);
+    const lattice_gas::Totals first = lattice_gas::totals_of(start_);
     std::vector<int64_t> found;
     std::vector<int64_t> expected;
     int64_t pushed = pushes_[0];
-    for (int64_t i = 0; const gas::Totals& totals : totals_) {
+    for (int64_t i = 0; const lattice_gas::Totals& totals : totals_) {
       pushed += pushes_[++i];
       found.insert(found.end(), {totals.reds, totals.blues});
       expected.insert(expected.end(), {first.reds, first.blues});
@@ -59,7 +59,7 @@ class Measurements {
       expected.insert(expected.end(),
                       {first.momentum_x + push_momentum * pushed, first.momentum_y});
     }
-    verdict.checks.push_back(spins::check_exact_values(
+    verdict.checks.push_back(lattice_adapter::check_exact_values(
         setup_.has_solids() ? "reds and blues" : "reds, blues and momentum", Against::oracle, found,
         expected));
   }
@@ -76,8 +76,8 @@ class Measurements {
       });
     }
     if (setup_.start == "drop" && !setup_.has_solids())
-      observables["surface_tension"] =
-          over_frames([&](int64_t i) { return gas::surface_tension(frame(i)).value_or(NAN); });
+      observables["surface_tension"] = over_frames(
+          [&](int64_t i) { return lattice_gas::surface_tension(frame(i)).value_or(NAN); });
     if (setup_.start == "wave" && !setup_.has_solids() && !is_forced)
       observables["viscosity"] = wave_viscosity();
     if (setup_.start == "single" && setup_.is_channel && !setup_.mask && is_forced)
@@ -85,7 +85,7 @@ class Measurements {
   }
 
  private:
-  gas::State frame(int64_t i) const { return setup_.state_in(outputs_.at("frames"), i); }
+  lattice_gas::State frame(int64_t i) const { return setup_.state_in(outputs_.at("frames"), i); }
 
   Observable over_frames(const std::function<double(int64_t)>& measure) const {
     std::vector<double> values(setup_.frames);
@@ -97,9 +97,9 @@ class Measurements {
   // run say as much as a fit would.
   Observable wave_viscosity() const {
     const bool from_start = setup_.frames == 1;
-    const double before = gas::wave_amplitude(from_start ? start_ : frame(0));
+    const double before = lattice_gas::wave_amplitude(from_start ? start_ : frame(0));
     const auto elapsed = static_cast<double>(setup_.steps - (from_start ? 0 : setup_.step_of(0)));
-    const double after = gas::wave_amplitude(frame(setup_.frames - 1));
+    const double after = lattice_gas::wave_amplitude(frame(setup_.frames - 1));
     const double decay = elapsed * std::pow(2 * std::numbers::pi / setup_.options.width, 2);
     // The variance of the amplitude at rest, with each channel filled independently.
     const double noise = 6 * setup_.density * (1 - setup_.density) *
@@ -114,7 +114,7 @@ class Measurements {
     const double gradient = 2 * pushes / static_cast<double>(setup_.steps - setup_.warmup) /
                             (1.0 * setup_.options.width * (setup_.options.height - 2));
     const auto [curvature, error] =
-        over_frames([&](int64_t i) { return gas::channel_curvature(frame(i)); });
+        over_frames([&](int64_t i) { return lattice_gas::channel_curvature(frame(i)); });
     const double viscosity = gradient / (2 * *curvature);
     return {viscosity,
             error ? std::optional(std::abs(viscosity * *error / *curvature)) : std::nullopt};
@@ -122,17 +122,18 @@ class Measurements {
 
   const Setup& setup_;
   const Arrays& outputs_;
-  gas::State start_;
+  lattice_gas::State start_;
   std::span<const int64_t> pushes_ = outputs_.at("pushes").values<int64_t>();
-  std::vector<gas::Totals> totals_;
+  std::vector<lattice_gas::Totals> totals_;
 };
 
 // Of three decay times of a channel's slowest mode, or of the ringing of a drop that starts at
 // rest.
 int64_t settling_steps(const Setup& setup) {
   if (setup.start == "drop") return drop_settling_steps;
-  return std::llround(3 * std::pow(setup.options.height * gas::row_spacing / std::numbers::pi, 2) /
-                      least_viscosity);
+  return std::llround(
+      3 * std::pow(setup.options.height * lattice_gas::row_spacing / std::numbers::pi, 2) /
+      least_viscosity);
 }
 
 // A wave only fades in a longer run. The others gain by it.
@@ -154,7 +155,7 @@ Doubt doubt_length(const Setup& setup, const std::string& cause, const std::stri
 
 }  // namespace
 
-double separation_of(const gas::Totals& totals) {
+double separation_of(const lattice_gas::Totals& totals) {
   return static_cast<double>(totals.excess) /
          static_cast<double>(std::max<int64_t>(1, totals.particles()));
 }
@@ -189,7 +190,7 @@ Review review_frames(const Setup& setup, const Specimen& specimen) {
 
 Verdict judge_frames(const Setup& setup, const Evidence& evidence) {
   Verdict verdict;
-  if (evidence.expected != nullptr) spins::check_all_exact(evidence, verdict);
+  if (evidence.expected != nullptr) lattice_adapter::check_all_exact(evidence, verdict);
   const Measurements measurements(setup, evidence.inputs, evidence.outputs);
   measurements.check_conservation(verdict);
   measurements.observe(verdict.observables);
@@ -206,4 +207,4 @@ Verdict judge_frames(const Setup& setup, const Evidence& evidence) {
   return verdict;
 }
 
-}  // namespace reprise::harness::flowing
+}  // namespace reprise::harness::lattice_gas_adapter

@@ -1,4 +1,3 @@
-adapter_sources += files('files.cpp', 'judge.cpp', 'setup.cpp', 'start.cpp', 'workload.cpp')
-if have_cuda
-  adapter_sources += files('gpu_steps.cpp')
-endif
+sources += files('files.cpp', 'judge.cpp', 'setup.cpp', 'start.cpp', 'workload.cpp')
+gpu_sources += files('gpu_steps.cpp')
+deps += image_parameters_dep

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "harness/support/errors.hpp"
-#include "harness/workload/images.hpp"
-#include "harness/workload/lists.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/workload/lists.hpp"
+#include "harness/workloads/common/images.hpp"
 
-namespace reprise::harness::flowing {
+namespace reprise::harness::lattice_gas_adapter {
 namespace {
 
 using std::int64_t;
@@ -39,8 +39,8 @@ Shape page_of(const Stencil& stencil) {
 std::vector<int> sides_for(const Stencil& stencil, double scale) {
   const Shape page = page_of(stencil);
   const double width = std::max(1.0, std::round(static_cast<double>(page[1]) * scale));
-  const double height =
-      2 * std::max(1.0, std::round(static_cast<double>(page[0]) * scale / gas::row_spacing / 2));
+  const double height = 2 * std::max(1.0, std::round(static_cast<double>(page[0]) * scale /
+                                                     lattice_gas::row_spacing / 2));
   if (width * height > max_sites || std::max(width, height) > max_side)
     throw InputError(fmt::format("at this scale, '{}' makes over 2^34 sites, or 2^24 along a side",
                                  stencil.name));
@@ -50,15 +50,15 @@ std::vector<int> sides_for(const Stencil& stencil, double scale) {
 std::vector<int> read_weights(Parameters& parameters) {
   if (!parameters.has("weights")) return std::vector<int>(parameters.integer("range"), 1);
   std::vector<int> weights;
-  for (const double weight :
-       parse_reals("weights", parameters.text("weights"), -gas::max_weight, gas::max_weight)) {
+  for (const double weight : parse_reals("weights", parameters.text("weights"),
+                                         -lattice_gas::max_weight, lattice_gas::max_weight)) {
     if (weight != std::trunc(weight))
       throw InputError(
           fmt::format("weights must be whole numbers, not {}; scale them all", weight));
     weights.push_back(static_cast<int>(weight));
   }
-  if (weights.size() > gas::max_range)
-    throw InputError(fmt::format("weights has over {} values", gas::max_range));
+  if (weights.size() > lattice_gas::max_range)
+    throw InputError(fmt::format("weights has over {} values", lattice_gas::max_range));
   if (parameters.given("range") && parameters.integer("range") != std::ssize(weights))
     throw InputError(fmt::format("weights has {} values, and range is {}", weights.size(),
                                  parameters.integer("range")));
@@ -95,11 +95,11 @@ std::vector<Parameter> parameters() {
                         "The page of a 3D scan, from 0. Unset: the middle one"),
       real_parameter("scale", "1", 0.001, 1000, "Lattice spacings for each pixel"),
       choice_parameter("walls", {"none", "channel"}, "channel makes the first and last rows solid"),
-      integer_parameter("wetting", "0", -gas::channels, gas::channels,
+      integer_parameter("wetting", "0", -lattice_gas::channels, lattice_gas::channels,
                         "The solid's colour: 7 draws red to it most"),
-      integer_parameter("range", "1", 1, gas::max_range, "Of the colour field, in sites"),
+      integer_parameter("range", "1", 1, lattice_gas::max_range, "Of the colour field, in sites"),
       {.name = "weights", .help = "Of each distance in the field: whole numbers. Unset: all 1"},
-      real_parameter("temperature", "0", 0, gas::max_temperature,
+      real_parameter("temperature", "0", 0, lattice_gas::max_temperature,
                      "Above 0, an outcome has the weight exp(q.F / temperature)"),
       real_parameter("force", "0", 0, 1,
                      "The chance, at each site and step, that a particle turns from -x to +x"),
@@ -115,7 +115,8 @@ std::vector<Parameter> parameters() {
 }
 
 Setup::Setup(Parameters& parameters, std::uint64_t seed)
-    : options{.rule = parameters.text("rule") == "fhp1" ? gas::Rule::fhp1 : gas::Rule::classes,
+    : options{.rule = parameters.text("rule") == "fhp1" ? lattice_gas::Rule::fhp1
+                                                        : lattice_gas::Rule::classes,
               .weights = read_weights(parameters),
               .wetting = static_cast<int>(parameters.integer("wetting")),
               .force = parameters.real("force"),
@@ -154,7 +155,7 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed)
   options.height = sides[1];
   parameters.resolve("dims", fmt::format("{},{}", sides[0], sides[1]));
 
-  const bool is_fhp1 = options.rule == gas::Rule::fhp1;
+  const bool is_fhp1 = options.rule == lattice_gas::Rule::fhp1;
   if (!colours && !parameters.has("start"))
     parameters.resolve("start", is_fhp1 ? "single" : "mixture");
   start = colours ? "image" : parameters.text("start");
@@ -193,4 +194,4 @@ Specs Setup::output_specs() const {
           {"pushes", {DType::i64, {frames + 1}}}};
 }
 
-}  // namespace reprise::harness::flowing
+}  // namespace reprise::harness::lattice_gas_adapter

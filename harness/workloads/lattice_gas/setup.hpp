@@ -2,10 +2,10 @@
 #pragma once
 
 #include "formats/images/image_file.hpp"
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "reference/lattice_gas/measure.hpp"
 
-namespace reprise::harness::flowing {
+namespace reprise::harness::lattice_gas_adapter {
 
 std::vector<Parameter> parameters();
 
@@ -26,7 +26,7 @@ struct Setup {
   std::int64_t step_of(std::int64_t frame) const {
     return warmup + (steps - warmup) * (frame + 1) / frames;
   }
-  gas::State state_in(const Array& array, std::int64_t frame = 0) const {
+  lattice_gas::State state_in(const Array& array, std::int64_t frame = 0) const {
     return {options.width, options.height,
             array.values<std::uint8_t>().data() + 2 * frame * options.sites()};
   }
@@ -35,7 +35,7 @@ struct Setup {
   Specs output_specs() const;
   Arrays make_inputs() const;
 
-  gas::Options options;
+  lattice_gas::Options options;
   std::string start;
   std::optional<Stencil> mask;
   std::optional<Stencil> colours;
@@ -57,15 +57,15 @@ using Steps = std::function<void(std::uint8_t* state, std::int64_t first, std::i
                                  std::int64_t* pushes)>;
 
 // Defined only in a build with CUDA.
-Steps gpu_steps(const gas::Model& model, const std::uint8_t* solid,
+Steps gpu_steps(const lattice_gas::Model& model, const std::uint8_t* solid,
                 const std::string& implementation, const Bindings& bindings);
 
 // Of the sum of |reds - blues| over the particles.
-double separation_of(const gas::Totals& totals);
+double separation_of(const lattice_gas::Totals& totals);
 Review review_frames(const Setup& setup, const Specimen& specimen);
 Verdict judge_frames(const Setup& setup, const Evidence& evidence);
 // What --save writes beside the arrays.
 std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs,
                                             const Arrays& outputs);
 
-}  // namespace reprise::harness::flowing
+}  // namespace reprise::harness::lattice_gas_adapter

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/lattice_gas/setup.hpp"
 #include "reference/lattice_gas/serial.hpp"
 #include "reference/support/splitmix.hpp"
 
-namespace reprise::harness::flowing {
+namespace reprise::harness::lattice_gas_adapter {
 namespace {
 
-using gas::true_x;
+using lattice_gas::true_x;
 using std::int64_t;
 using std::uint8_t;
 
@@ -18,7 +18,7 @@ constexpr int patch_side = 256;
 constexpr int patch_steps = 1000;
 
 // For each site, whether the pixel under it is bright.
-std::vector<uint8_t> bright_sites(const Stencil& stencil, const gas::Options& options) {
+std::vector<uint8_t> bright_sites(const Stencil& stencil, const lattice_gas::Options& options) {
   const Array image = stencil.file.read();
   const int64_t rows = image.spec().shape.rbegin()[1];
   const int64_t columns = image.spec().shape.back();
@@ -58,7 +58,7 @@ void mark_solids(const Setup& setup, std::span<uint8_t> solid) {
 }
 
 // Each channel is filled with the chance d (1 + c.u / sound speed^2), and then coloured.
-void fill(const Setup& setup, const gas::Options& lattice, uint8_t* state) {
+void fill(const Setup& setup, const lattice_gas::Options& lattice, uint8_t* state) {
   const std::vector<uint8_t> bright =
       setup.colours ? bright_sites(*setup.colours, lattice) : std::vector<uint8_t>();
   const bool is_mixed = setup.start == "mixture" || setup.start == "separated";
@@ -69,13 +69,14 @@ void fill(const Setup& setup, const gas::Options& lattice, uint8_t* state) {
     if (setup.colours) return bright[int64_t{y} * lattice.width + x];
     if (is_slug) return x < setup.fraction * lattice.width ? 1 : 0;
     const double across = true_x(x, y) - lattice.width / 2.0;
-    return !is_drop ||
-                   std::hypot(across, (y - lattice.height / 2.0) * gas::row_spacing) < setup.radius
+    return !is_drop || std::hypot(across, (y - lattice.height / 2.0) * lattice_gas::row_spacing) <
+                           setup.radius
                ? 1
                : 0;
   };
-  const int channels = lattice.rule == gas::Rule::fhp1 ? 6 : gas::channels;
-  const double swing = setup.start == "wave" ? setup.speed * channels / 3 * gas::row_spacing : 0;
+  const int channels = lattice.rule == lattice_gas::Rule::fhp1 ? 6 : lattice_gas::channels;
+  const double swing =
+      setup.start == "wave" ? setup.speed * channels / 3 * lattice_gas::row_spacing : 0;
 
   const SplitMix stream(lattice.seed);
   for (int y = 0; y < lattice.height; ++y) {
@@ -87,8 +88,9 @@ void fill(const Setup& setup, const gas::Options& lattice, uint8_t* state) {
       unsigned occupied = 0;
       unsigned red = 0;
       for (int channel = 0; channel < channels; ++channel) {
-        const double chance = std::min(1.0, setup.density * (1 + drift * gas::velocity(channel).y));
-        const double drawn = stream.uniform(site * gas::channels + channel);
+        const double chance =
+            std::min(1.0, setup.density * (1 + drift * lattice_gas::velocity(channel).y));
+        const double drawn = stream.uniform(site * lattice_gas::channels + channel);
         occupied |= (drawn < chance ? 1U : 0U) << channel;
         red |= (drawn < chance * share ? 1U : 0U) << channel;
       }
@@ -99,14 +101,14 @@ void fill(const Setup& setup, const gas::Options& lattice, uint8_t* state) {
 }
 
 void repeat_separated_patch(const Setup& setup, uint8_t* state) {
-  gas::Options patch = setup.options;
+  lattice_gas::Options patch = setup.options;
   patch.width = std::min(patch.width, patch_side);
   patch.height = std::min(patch.height, patch_side);
   patch.force = 0;
   patch.seed = ~patch.seed;
   std::vector<uint8_t> aged(2 * patch.sites());
   fill(setup, patch, aged.data());
-  const gas::Model model(patch);
+  const lattice_gas::Model model(patch);
   reference::LatticeGas gas(model, nullptr);
   for (int step = 0; step < patch_steps; ++step) gas.step(aged.data(), step);
 
@@ -134,4 +136,4 @@ Arrays Setup::make_inputs() const {
   return inputs;
 }
 
-}  // namespace reprise::harness::flowing
+}  // namespace reprise::harness::lattice_gas_adapter

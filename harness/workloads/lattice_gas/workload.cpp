@@ -5,7 +5,7 @@
 #include "reference/lattice_gas/serial.hpp"
 
 namespace reprise::harness {
-namespace flowing {
+namespace lattice_gas_adapter {
 namespace {
 
 using std::int64_t;
@@ -80,7 +80,7 @@ class Simulation : public Problem {
   Specs input_specs() const override { return setup_.input_specs(); }
   Arrays make_inputs() override { return setup_.make_inputs(); }
   Division division() const override { return {Division::Kind::steps, setup_.steps, "steps"}; }
-  std::string random_stream() const override { return gas::stream_name; }
+  std::string random_stream() const override { return lattice_gas::stream_name; }
   Verdict judge(const Evidence& evidence) const override { return judge_frames(setup_, evidence); }
   Review review(const Specimen& specimen) override { return review_frames(setup_, specimen); }
 
@@ -116,7 +116,7 @@ class Simulation : public Problem {
     std::vector<double> separations(setup_.frames);
     for (int64_t frame = 0; frame < setup_.frames; ++frame)
       separations[frame] =
-          separation_of(gas::totals_of(setup_.state_in(outputs.at("frames"), frame)));
+          separation_of(lattice_gas::totals_of(setup_.state_in(outputs.at("frames"), frame)));
     return {{"separation", Array::of<double>({setup_.frames}, separations)}};
   }
 
@@ -135,11 +135,11 @@ class Simulation : public Problem {
   }
 
   Setup setup_;
-  gas::Model model_{setup_.options};
+  lattice_gas::Model model_{setup_.options};
 };
 
 }  // namespace
-}  // namespace flowing
+}  // namespace lattice_gas_adapter
 
 Workload lattice_gas_workload() {
   return {
@@ -148,7 +148,7 @@ Workload lattice_gas_workload() {
       .paper =
           "\"Long-range interactions in a lattice gas automaton model for immiscible fluids\", of "
           "which we know only the title",
-      .parameters = flowing::parameters(),
+      .parameters = lattice_gas_adapter::parameters(),
       .inputs = {{"start",
                   "A plane of red bytes and one of blue. Bit i moves at 60 i degrees; bit 6 rests"},
                  {"solid", "1 on a solid site. Only with a mask or walls"}},
@@ -174,7 +174,7 @@ Workload lattice_gas_workload() {
                                "A thread a site, in one kernel to collide and one to stream"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
-            return std::make_unique<flowing::Simulation>(parameters, seed);
+            return std::make_unique<lattice_gas_adapter::Simulation>(parameters, seed);
           },
       .porting = {.outputs = {{"separation",
                                "In each frame, the sum of |reds - blues| over the particles"}},
@@ -183,3 +183,7 @@ Workload lattice_gas_workload() {
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::lattice_gas_workload();
+}

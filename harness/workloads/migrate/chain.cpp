@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "harness/arrays/merkle.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/arrays/merkle.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/migrate/modes.hpp"
 #include "reference/migrate/sha256.hpp"
 #include "reference/support/splitmix.hpp"
@@ -9,7 +9,7 @@
 #include "gpu/migrate/hashing.hpp"
 #endif
 
-namespace reprise::harness::moving {
+namespace reprise::harness::migrate_adapter {
 namespace {
 
 using migrate::Header;
@@ -120,4 +120,4 @@ std::unique_ptr<Problem> prepare_chain(Parameters& parameters, std::uint64_t see
   return std::make_unique<Chain>(parameters, seed);
 }
 
-}  // namespace reprise::harness::moving
+}  // namespace reprise::harness::migrate_adapter

@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "harness/arrays/merkle.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/files.hpp"
-#include "harness/support/host.hpp"
+#include "harness/core/arrays/merkle.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/files.hpp"
+#include "harness/core/support/host.hpp"
 #include "harness/workloads/migrate/modes.hpp"
 #include "reference/migrate/sha256.hpp"
 #include "reference/support/splitmix.hpp"
@@ -13,7 +13,7 @@
 #include "gpu/migrate/hashing.hpp"
 #endif
 
-namespace reprise::harness::moving {
+namespace reprise::harness::migrate_adapter {
 namespace {
 
 using migrate::Messages;
@@ -169,4 +169,4 @@ std::unique_ptr<Problem> prepare_hashes(Parameters& parameters, std::uint64_t se
   return std::make_unique<Hashes>(parameters, seed);
 }
 
-}  // namespace reprise::harness::moving
+}  // namespace reprise::harness::migrate_adapter

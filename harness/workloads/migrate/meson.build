@@ -1,2 +1,2 @@
-adapter_sources += files('chain.cpp', 'command.cpp', 'hashes.cpp', 'ledger.cpp', 'node.cpp',
-                         'places.cpp', 'scenes.cpp', 'table.cpp', 'workload.cpp')
+sources += files('chain.cpp', 'hashes.cpp', 'places.cpp', 'table.cpp', 'workload.cpp')
+deps += crypto_dep

@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 
-namespace reprise::harness::moving {
+namespace reprise::harness::migrate_adapter {
 
 // `merkle` and `sha256`.
 std::unique_ptr<Problem> prepare_hashes(Parameters& parameters, std::uint64_t seed);
@@ -42,4 +42,4 @@ inline Units units_done(const Evidence& evidence, std::int64_t all) {
   return is_serial ? evidence.units : Units(all);
 }
 
-}  // namespace reprise::harness::moving
+}  // namespace reprise::harness::migrate_adapter

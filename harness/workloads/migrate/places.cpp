@@ -12,7 +12,7 @@
 #include "gpu/migrate/placement.hpp"
 #endif
 
-namespace reprise::harness::moving {
+namespace reprise::harness::migrate_adapter {
 namespace {
 
 using namespace migrate;
@@ -141,4 +141,4 @@ std::unique_ptr<Problem> prepare_places(Parameters& parameters, std::uint64_t se
   return std::make_unique<Places>(parameters, seed);
 }
 
-}  // namespace reprise::harness::moving
+}  // namespace reprise::harness::migrate_adapter

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "formats/table.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 #include "reference/support/splitmix.hpp"
 
-namespace reprise::harness::moving {
+namespace reprise::harness::migrate_adapter {
 namespace {
 
 std::string synonyms_of(const std::string& name) {
@@ -74,4 +74,4 @@ Array Table::values(std::uint64_t seed) const {
   return array;
 }
 
-}  // namespace reprise::harness::moving
+}  // namespace reprise::harness::migrate_adapter

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 
-namespace reprise::harness::moving {
+namespace reprise::harness::migrate_adapter {
 
 struct Column {
   std::string name;  // One word, as a header may have it.
@@ -34,4 +34,4 @@ class Table {
   std::optional<Array> given_;
 };
 
-}  // namespace reprise::harness::moving
+}  // namespace reprise::harness::migrate_adapter

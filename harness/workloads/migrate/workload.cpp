@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
-#include "harness/support/errors.hpp"
-#include "harness/workloads/migrate/command.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/migrate/modes.hpp"
 #include "reference/migrate/types.hpp"
 
@@ -56,9 +55,9 @@ std::unique_ptr<Problem> prepare(Parameters& given, std::uint64_t seed) {
       throw InputError(fmt::format("{} has no meaning with mode={}", name, mode));
     given.resolve(name, {});
   }
-  return (mode == "chain"   ? moving::prepare_chain
-          : mode == "place" ? moving::prepare_places
-                            : moving::prepare_hashes)(given, seed);
+  return (mode == "chain"   ? migrate_adapter::prepare_chain
+          : mode == "place" ? migrate_adapter::prepare_places
+                            : migrate_adapter::prepare_hashes)(given, seed);
 }
 
 }  // namespace
@@ -93,8 +92,11 @@ Workload migrate_workload() {
       .porting = {.sizes = {"bytes", "blocks", "clients"}},
       .capacity_parameter = "bytes",
       .also_shown = {"first_bad", "unplaced"},
-      .extension = migrate_command(),
   };
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::migrate_workload();
+}

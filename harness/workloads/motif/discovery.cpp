@@ -3,8 +3,8 @@
 #include <ranges>
 
 #include "formats/table.hpp"
-#include "harness/agreement/warnings.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/agreement/warnings.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/motif/generate.hpp"
 #include "harness/workloads/motif/logo.hpp"
 #include "harness/workloads/motif/problems.hpp"
@@ -12,7 +12,7 @@
 #include "reference/motif/alignment.hpp"
 #include "reference/motif/sampler.hpp"
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 namespace {
 
 using namespace motif;
@@ -313,4 +313,4 @@ std::unique_ptr<Problem> prepare_discovery(Parameters& parameters, std::uint64_t
   return std::make_unique<Discovering>(parameters, seed);
 }
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

@@ -7,7 +7,7 @@
 
 #include "reference/support/splitmix.hpp"
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 namespace {
 
 class Draws {
@@ -86,4 +86,4 @@ void plant_site(std::uint64_t seed, std::int64_t peak, const motif::Counts& matr
   for (std::uint8_t& base : site) base = 3 - base;
 }
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

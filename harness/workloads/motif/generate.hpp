@@ -3,7 +3,7 @@
 
 #include "harness/workloads/motif/matrices.hpp"
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 
 // The four bases are equally likely.
 void generate_bases(std::uint64_t seed, std::span<std::uint8_t> bases);
@@ -17,4 +17,4 @@ std::vector<Matrix> generate_matrices(std::uint64_t seed, int count);
 void plant_site(std::uint64_t seed, std::int64_t peak, const motif::Counts& matrix,
                 std::span<std::uint8_t> bases);
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

@@ -4,7 +4,7 @@
 #include "harness/workloads/motif/problems.hpp"
 #include "reference/motif/sampler.hpp"
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 
 using namespace motif;
 using std::int64_t;
@@ -73,4 +73,4 @@ std::unique_ptr<Runner> discover_on_gpu(const std::string& name, const Sampling&
   });
 }
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

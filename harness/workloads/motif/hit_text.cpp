@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 namespace {
 
 using namespace motif;
@@ -60,4 +60,4 @@ std::string HitWriter::lines(std::span<const Key> keys, std::span<const double> 
   return fmt::to_string(out);
 }
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "formats/fasta.hpp"
+#include "formats/sequences/fasta.hpp"
 #include "harness/workloads/motif/matrices.hpp"
 #include "reference/motif/significance.hpp"
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 
 enum class HitFormat {
   bed,  // Six columns, with starts from 0 and the score in bits.
@@ -27,4 +27,4 @@ class HitWriter {
   std::vector<motif::ScoreTail> tails_;
 };
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "harness/arrays/picture.hpp"
+#include "harness/core/arrays/picture.hpp"
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 namespace {
 
 constexpr int column_pixels = 48;
@@ -67,4 +67,4 @@ std::string draw_logo(const motif::Counts& matrix) {
   return encode_png(pixels);
 }
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

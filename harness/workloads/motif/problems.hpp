@@ -1,10 +1,10 @@
 #pragma once
 
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "harness/workloads/motif/sequence.hpp"
 #include "reference/motif/peaks.hpp"
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 
 std::unique_ptr<Problem> prepare_scan(Parameters& parameters, std::uint64_t seed);
 std::unique_ptr<Problem> prepare_discovery(Parameters& parameters, std::uint64_t seed);
@@ -37,4 +37,4 @@ std::unique_ptr<Runner> scan_on_gpu(const std::string& name, const ScanJob& job,
 std::unique_ptr<Runner> discover_on_gpu(const std::string& name, const motif::Sampling& sampling,
                                         const motif::Peaks& on_host, const Bindings& bindings);
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

@@ -6,16 +6,16 @@
 #include <bit>
 
 #include "formats/text.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/host.hpp"
-#include "harness/support/text.hpp"
-#include "harness/workload/lists.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/host.hpp"
+#include "harness/core/support/text.hpp"
+#include "harness/core/workload/lists.hpp"
 #include "harness/workloads/motif/generate.hpp"
 #include "reference/motif/filter.hpp"
 #include "reference/motif/peaks.hpp"
 #include "reference/motif/significance.hpp"
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 namespace {
 
 constexpr double default_p_value = 1e-4;
@@ -194,4 +194,4 @@ int seed_length_for(const Parameters& parameters, std::uint64_t bases, std::size
   return std::clamp(std::min(log4(bases) - 4, log4(matrices) + 6), motif::min_seed_length, 11);
 }
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

@@ -3,11 +3,11 @@
 
 #include <optional>
 
-#include "harness/workload/parameters.hpp"
+#include "harness/core/workload/parameters.hpp"
 #include "harness/workloads/motif/matrices.hpp"
 #include "reference/motif/background.hpp"
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 
 const std::vector<Parameter>& parameters();
 
@@ -39,4 +39,4 @@ std::int64_t fragment_for(const Parameters& parameters, std::int64_t bases);
 // A longer seed rules out more, and takes longer to tabulate.
 int seed_length_for(const Parameters& parameters, std::uint64_t bases, std::size_t matrices);
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "harness/agreement/warnings.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/host.hpp"
+#include "harness/core/agreement/warnings.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/host.hpp"
 #include "harness/workloads/motif/hit_text.hpp"
 #include "harness/workloads/motif/problems.hpp"
 #include "harness/workloads/motif/request.hpp"
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 namespace {
 
 using namespace motif;
@@ -319,4 +319,4 @@ std::unique_ptr<Problem> prepare_scan(Parameters& parameters, std::uint64_t seed
   return std::make_unique<Scanning>(parameters, seed);
 }
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
-#include "harness/arrays/hash.hpp"
-#include "harness/support/descriptor.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/arrays/hash.hpp"
+#include "harness/core/support/descriptor.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/motif/generate.hpp"
 #include "reference/motif/background.hpp"
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 namespace {
 
 using std::int64_t;
@@ -104,4 +104,4 @@ motif::Background Sequence::background(const BackgroundSource& source) const {
   return counter.background();
 }
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

@@ -3,12 +3,12 @@
 #include <functional>
 #include <optional>
 
-#include "formats/fasta.hpp"
-#include "harness/arrays/array.hpp"
-#include "harness/workload/parameters.hpp"
+#include "formats/sequences/fasta.hpp"
+#include "harness/core/arrays/array.hpp"
+#include "harness/core/workload/parameters.hpp"
 #include "harness/workloads/motif/request.hpp"
 
-namespace reprise::harness::motifs {
+namespace reprise::harness::motif_adapter {
 
 // The bases of a case. A large file is decoded once into a temporary one, and read from there piece
 // by piece, so that memory does not grow with it.
@@ -46,4 +46,4 @@ class Sequence {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> spool_{nullptr, std::fclose};
 };
 
-}  // namespace reprise::harness::motifs
+}  // namespace reprise::harness::motif_adapter

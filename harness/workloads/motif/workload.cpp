@@ -21,7 +21,7 @@ Workload motif_workload() {
       .name = "motif",
       .summary = "DNA motifs: scanning a genome for known ones, and discovering one in peaks",
       .paper = "Zandevakili, Hu and Qin, PLoS ONE 7 (2012) e36865",
-      .parameters = motifs::parameters(),
+      .parameters = motif_adapter::parameters(),
       .inputs = {{"bases",
                   "A, C, G and T as 0 to 3. Any other letter, and each record's end, is 4"},
                  {"digest", "In their place, for a file of over 2^24 bases"},
@@ -57,8 +57,9 @@ Workload motif_workload() {
            {.name = "paper-whole", .from_paper = true, .summary = "The same scan in one piece"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
-            return motifs::settle_mode(parameters) ? motifs::prepare_scan(parameters, seed)
-                                                   : motifs::prepare_discovery(parameters, seed);
+            return motif_adapter::settle_mode(parameters)
+                       ? motif_adapter::prepare_scan(parameters, seed)
+                       : motif_adapter::prepare_discovery(parameters, seed);
           },
       .porting = {.outputs = of_a_port, .sizes = {"motifs", "length"}},
       .capacity_parameter = "length",
@@ -66,3 +67,7 @@ Workload motif_workload() {
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::motif_workload();
+}

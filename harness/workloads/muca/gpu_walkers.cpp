@@ -1,7 +1,7 @@
 #include "gpu/muca/walkers.hpp"
 #include "harness/workloads/muca/setup.hpp"
 
-namespace reprise::harness::multicanonical {
+namespace reprise::harness::muca_adapter {
 
 std::unique_ptr<muca::Walkers> gpu_walkers(const muca::Settings& settings, bool papers_design,
                                            const Bindings& bindings) {
@@ -12,4 +12,4 @@ std::unique_ptr<muca::Walkers> gpu_walkers(const muca::Settings& settings, bool 
                            bindings.stream);
 }
 
-}  // namespace reprise::harness::multicanonical
+}  // namespace reprise::harness::muca_adapter

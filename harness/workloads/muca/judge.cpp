@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <numeric>
 
-#include "harness/agreement/statistical.hpp"
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/core/agreement/statistical.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "harness/workloads/muca/outputs.hpp"
 #include "harness/workloads/muca/setup.hpp"
 #include "reference/lattice/exact.hpp"
 #include "reference/muca/serial.hpp"
 
-namespace reprise::harness::multicanonical {
+namespace reprise::harness::muca_adapter {
 namespace {
 
 // Walks a few of the walkers, and answers for all with the histograms of the run under test. So it
@@ -121,7 +121,7 @@ Verdict judge_sampling(const Setup& setup, const Evidence& evidence) {
   if (evidence.units.size() < setup.settings.walkers) {
     replay(setup.settings, evidence, verdict);
   } else if (evidence.expected != nullptr) {
-    spins::check_all_exact(evidence, verdict);
+    lattice_adapter::check_all_exact(evidence, verdict);
   }
   const Rows iterations = counted_rows(evidence.outputs.at("histograms"));
   verdict.observables["iterations"] = {iterations.size()};
@@ -137,9 +137,9 @@ Verdict judge_sampling(const Setup& setup, const Evidence& evidence) {
   const std::vector<Estimate> found =
       thermodynamics_at(setup.settings, evidence.outputs, std::array{setup.beta});
   for (std::size_t i = 0; const char* name : {"ln_z", "energy", "specific_heat"})
-    verdict.observables[name] = spins::observed(found[i++]);
+    verdict.observables[name] = lattice_adapter::observed(found[i++]);
   judge_ln_g(setup, evidence.outputs, verdict);
   return verdict;
 }
 
-}  // namespace reprise::harness::multicanonical
+}  // namespace reprise::harness::muca_adapter

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "reference/lattice/spectrum.hpp"
 
-namespace reprise::harness::multicanonical {
+namespace reprise::harness::muca_adapter {
 namespace {
 
-using spins::csv_line;
+using lattice_adapter::csv_line;
 
 // The production run's, or else the last iteration as one block.
 Rows final_blocks(const Arrays& outputs) {
@@ -122,4 +122,4 @@ std::map<std::string, std::string> make_tables(const muca::Settings& settings,
   return files;
 }
 
-}  // namespace reprise::harness::multicanonical
+}  // namespace reprise::harness::muca_adapter

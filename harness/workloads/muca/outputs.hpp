@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "harness/agreement/estimate.hpp"
-#include "harness/workload/workload.hpp"
+#include "harness/core/agreement/estimate.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "reference/muca/sampling.hpp"
 
-namespace reprise::harness::multicanonical {
+namespace reprise::harness::muca_adapter {
 
 Specs output_specs(const muca::Settings& settings);
 // All outputs but the spins. Without convergence, ln_g is NaN.
@@ -28,4 +28,4 @@ std::map<std::string, std::string> make_tables(const muca::Settings& settings,
                                                const Arrays& outputs,
                                                std::span<const double> betas);
 
-}  // namespace reprise::harness::multicanonical
+}  // namespace reprise::harness::muca_adapter

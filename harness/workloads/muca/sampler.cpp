@@ -1,9 +1,9 @@
-#include "harness/workload/state.hpp"
+#include "harness/core/workload/state.hpp"
 #include "harness/workloads/muca/outputs.hpp"
 #include "harness/workloads/muca/setup.hpp"
 #include "reference/muca/serial.hpp"
 
-namespace reprise::harness::multicanonical {
+namespace reprise::harness::muca_adapter {
 namespace {
 
 // A step is one walk. Once the run is over, the steps that are left do nothing.
@@ -96,4 +96,4 @@ std::unique_ptr<Runner> make_sampler(const muca::Settings& settings,
   return std::make_unique<Sampler>(settings, std::move(walkers), bindings);
 }
 
-}  // namespace reprise::harness::multicanonical
+}  // namespace reprise::harness::muca_adapter

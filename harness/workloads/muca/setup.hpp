@@ -4,10 +4,10 @@
 #include <memory>
 #include <optional>
 
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "reference/muca/sampling.hpp"
 
-namespace reprise::harness::multicanonical {
+namespace reprise::harness::muca_adapter {
 
 struct Setup {
   muca::Settings settings;
@@ -25,4 +25,4 @@ std::unique_ptr<Runner> make_sampler(const muca::Settings& settings,
                                      const Implementation& implementation,
                                      const Bindings& bindings);
 
-}  // namespace reprise::harness::multicanonical
+}  // namespace reprise::harness::muca_adapter

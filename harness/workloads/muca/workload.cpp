@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "gpu/muca/limits.hpp"
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "harness/workloads/muca/outputs.hpp"
 #include "harness/workloads/muca/setup.hpp"
 #include "reference/muca/serial.hpp"
 
 namespace reprise::harness {
-namespace multicanonical {
+namespace muca_adapter {
 namespace {
 
 using muca::Settings;
@@ -35,11 +35,11 @@ std::vector<Parameter> parameters() {
       real_parameter("beta_to", "1", -100, 100,
                      "The end of thermodynamics.csv, which starts at beta = 0"),
       integer_parameter("points", "201", 2, 1e5, "Its rows"),
-      spins::margin_parameter()};
+      lattice_adapter::margin_parameter()};
 }
 
 Setup read_setup(Parameters& parameters, std::uint64_t seed) {
-  Settings settings{.size = spins::even_size(parameters),
+  Settings settings{.size = lattice_adapter::even_size(parameters),
                     .walkers = parameters.integer("walkers"),
                     .max_iterations = static_cast<int>(parameters.integer("iterations")),
                     .flatness = parameters.real("flatness"),
@@ -49,9 +49,9 @@ Setup read_setup(Parameters& parameters, std::uint64_t seed) {
         default_production * settings.crossing_updates() / static_cast<double>(settings.walkers);
     parameters.resolve("production", static_cast<std::int64_t>(std::ceil(each)));
   }
-  if (!parameters.has("beta")) parameters.resolve("beta", spins::critical_beta);
+  if (!parameters.has("beta")) parameters.resolve("beta", lattice_adapter::critical_beta);
   settings.production = parameters.integer("production");
-  return {settings, parameters.real("beta"), spins::margin_of(parameters)};
+  return {settings, parameters.real("beta"), lattice_adapter::margin_of(parameters)};
 }
 
 // Some walkers accept every other flip for a while. The last update is counted.
@@ -76,12 +76,12 @@ Check check_sample(const Settings& settings, const Arrays& outputs) {
   const lattice::Lattice lattice = settings.lattice();
   muca::Histogram levels(lattice.levels());
   for (std::int64_t walker = 0; walker < std::min(settings.walkers, sample_walkers); ++walker) {
-    ++levels[spins::level_of(
+    ++levels[lattice_adapter::level_of(
         lattice, &outputs.at("spins").values<std::uint32_t>()[walker * lattice.words()])];
   }
   const auto counted = outputs.at("histograms").values<std::int64_t>().first(lattice.levels());
-  return spins::check_exact_values<std::int64_t>("the levels reached", Against::oracle,
-                                                 {counted.begin(), counted.end()}, levels);
+  return lattice_adapter::check_exact_values<std::int64_t>(
+      "the levels reached", Against::oracle, {counted.begin(), counted.end()}, levels);
 }
 
 class Sampling : public Problem {
@@ -155,7 +155,7 @@ class Sampling : public Problem {
 };
 
 }  // namespace
-}  // namespace multicanonical
+}  // namespace muca_adapter
 
 Workload muca_workload() {
   return {
@@ -164,7 +164,7 @@ Workload muca_workload() {
       .paper =
           "Gross, Zierenberg, Weigel and Janke, \"Massively parallel multicanonical "
           "simulations\", Comput. Phys. Commun. 224, 387, 2018",
-      .parameters = multicanonical::parameters(),
+      .parameters = muca_adapter::parameters(),
       .outputs =
           {{"ln_g",
             "For E = -2 N + 4 k, k = 0 to N, normalised to 2^N states; -inf where there are none"},
@@ -188,9 +188,13 @@ Workload muca_workload() {
                            .summary = "Lattices of bytes and the histogram in global memory"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
-            return std::make_unique<multicanonical::Sampling>(parameters, seed);
+            return std::make_unique<muca_adapter::Sampling>(parameters, seed);
           },
       .porting = {.outputs = {{"ln_g", "As above"}}, .estimates = {{"ln_g", 0.01}}}};
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::muca_workload();
+}

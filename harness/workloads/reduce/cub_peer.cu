@@ -7,7 +7,7 @@
 #include "gpu/support/error.hpp"
 #include "harness/workloads/reduce/variant.hpp"
 
-namespace reprise::harness::reduction {
+namespace reprise::harness::reduce_adapter {
 namespace {
 
 struct Widen {
@@ -48,4 +48,4 @@ std::unique_ptr<Runner> set_up_cub(const Bindings& bindings) {
   }
 }
 
-}  // namespace reprise::harness::reduction
+}  // namespace reprise::harness::reduce_adapter

@@ -2,7 +2,7 @@
 #include "gpu/reduce/sum.hpp"
 #include "harness/workloads/reduce/variant.hpp"
 
-namespace reprise::harness::reduction {
+namespace reprise::harness::reduce_adapter {
 namespace {
 
 std::unique_ptr<Runner> set_up_tuned(const Bindings& bindings) {
@@ -46,4 +46,4 @@ std::unique_ptr<Runner> set_up_on_gpu(Variant variant, const reduce::Design& des
   return set_up_paper(variant, design, bindings);
 }
 
-}  // namespace reprise::harness::reduction
+}  // namespace reprise::harness::reduce_adapter

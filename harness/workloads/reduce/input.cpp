@@ -6,13 +6,13 @@
 #include <cmath>
 #include <mutex>
 
-#include "harness/support/errors.hpp"
-#include "harness/support/host.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/host.hpp"
+#include "harness/core/support/text.hpp"
 #include "harness/workloads/reduce/variant.hpp"
 #include "reference/reduce/exact_sum.hpp"
 
-namespace reprise::harness::reduction {
+namespace reprise::harness::reduce_adapter {
 namespace {
 
 using reduce::Distribution;
@@ -169,4 +169,4 @@ std::pair<Array, Facts> Input::load() const {
   return {array, facts};
 }
 
-}  // namespace reprise::harness::reduction
+}  // namespace reprise::harness::reduce_adapter

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <optional>
 
-#include "harness/arrays/array_file.hpp"
-#include "harness/workload/parameters.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/workload/parameters.hpp"
 #include "reference/reduce/distribution.hpp"
 
-namespace reprise::harness::reduction {
+namespace reprise::harness::reduce_adapter {
 
 struct Facts {
   std::int64_t count = 0;
@@ -44,4 +44,4 @@ class Input {
 
 std::vector<Parameter> input_parameters();
 
-}  // namespace reprise::harness::reduction
+}  // namespace reprise::harness::reduce_adapter

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-namespace reprise::harness::reduction {
+namespace reprise::harness::reduce_adapter {
 namespace {
 
 constexpr double fp16 = 0x1p-11;
@@ -145,4 +145,4 @@ Tolerance reference_tolerance(const Facts& facts) {
           .reason = "in units of sum|x|; a compensated sum and the exact sum each round once"};
 }
 
-}  // namespace reprise::harness::reduction
+}  // namespace reprise::harness::reduce_adapter

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "harness/agreement/check.hpp"
+#include "harness/core/agreement/check.hpp"
 #include "harness/workloads/reduce/input.hpp"
 #include "harness/workloads/reduce/variant.hpp"
 
-namespace reprise::harness::reduction {
+namespace reprise::harness::reduce_adapter {
 
 class Arithmetic {
  public:
@@ -45,4 +45,4 @@ Tolerance port_tolerance(const Facts& facts, std::optional<DType> declared);
 // The compensated sum against the exact one.
 Tolerance reference_tolerance(const Facts& facts);
 
-}  // namespace reprise::harness::reduction
+}  // namespace reprise::harness::reduce_adapter

@@ -1,4 +1,3 @@
-adapter_sources += files('input.cpp', 'limits.cpp', 'workload.cpp')
-if have_cuda
-  adapter_sources += files('cub_peer.cu', 'gpu_runners.cpp')
-endif
+sources += files('input.cpp', 'limits.cpp', 'workload.cpp')
+gpu_sources += files('gpu_runners.cpp')
+kernels += files('cub_peer.cu')

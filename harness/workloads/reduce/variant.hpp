@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "harness/workload/runner.hpp"
+#include "harness/core/workload/runner.hpp"
 #include "reference/reduce/design.hpp"
 
-namespace reprise::harness::reduction {
+namespace reprise::harness::reduce_adapter {
 
 // In the order of the workload's implementations.
 enum class Variant {
@@ -31,4 +31,4 @@ decltype(auto) with_value_type(DType dtype, const Action& action) {
   return with_type<Float16, BFloat16, float, double>(dtype, action);
 }
 
-}  // namespace reprise::harness::reduction
+}  // namespace reprise::harness::reduce_adapter

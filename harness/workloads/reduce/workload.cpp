@@ -1,16 +1,16 @@
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/reduce/input.hpp"
 #include "harness/workloads/reduce/limits.hpp"
 #include "reference/reduce/sum.hpp"
 
 namespace reprise::harness {
-namespace reduction {
+namespace reduce_adapter {
 namespace {
 
 // A limit this wide would pass almost anything.
@@ -221,7 +221,7 @@ std::vector<Parameter> parameters() {
 }
 
 }  // namespace
-}  // namespace reduction
+}  // namespace reduce_adapter
 
 Workload reduce_workload() {
   return {.name = "reduce",
@@ -229,19 +229,23 @@ Workload reduce_workload() {
           .paper =
               "Navarro, Carrasco, Barrientos, Riquelme and Vega, \"GPU Tensor Cores for Fast "
               "Arithmetic Reductions\", IEEE TPDS 32(1), 2021",
-          .parameters = reduction::parameters(),
+          .parameters = reduce_adapter::parameters(),
           .inputs = {{"values", "The numbers to add, of any shape"}},
           .outputs = {{"sum", "An FP64 scalar"}},
           .observables = {{"sum", "The result"},
                           {"error_percent",
                            "The paper's measure: the relative error against the sum of the values "
                            "as they were before rounding to 16 bits"}},
-          .implementations = reduction::implementations,
+          .implementations = reduce_adapter::implementations,
           .prepare =
               [](Parameters& parameters, std::uint64_t seed) {
-                return std::make_unique<reduction::Reduction>(parameters, seed);
+                return std::make_unique<reduce_adapter::Reduction>(parameters, seed);
               },
           .porting = {.sizes = {"n"}}};
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::reduce_workload();
+}

@@ -5,7 +5,7 @@
 
 #include "gpu/rng/fill.hpp"
 
-namespace reprise::harness::generation {
+namespace reprise::harness::rng_adapter {
 namespace {
 
 void check(curandStatus_t status) {
@@ -47,4 +47,4 @@ std::unique_ptr<Runner> make_gpu_runner(const std::string& implementation, const
   });
 }
 
-}  // namespace reprise::harness::generation
+}  // namespace reprise::harness::rng_adapter

@@ -4,10 +4,10 @@
 #include <memory>
 #include <string>
 
-#include "harness/workload/runner.hpp"
+#include "harness/core/workload/runner.hpp"
 #include "reference/rng/generators.hpp"
 
-namespace reprise::harness::generation {
+namespace reprise::harness::rng_adapter {
 
 template <class Action>
 decltype(auto) with_output_type(DType dtype, const Action& action) {
@@ -17,4 +17,4 @@ decltype(auto) with_output_type(DType dtype, const Action& action) {
 std::unique_ptr<Runner> make_gpu_runner(const std::string& implementation, const rng::State& state,
                                         const Bindings& bindings);
 
-}  // namespace reprise::harness::generation
+}  // namespace reprise::harness::rng_adapter

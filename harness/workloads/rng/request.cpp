@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <regex>
 
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 #include "reference/rng/serial.hpp"
 
-namespace reprise::harness::generation {
+namespace reprise::harness::rng_adapter {
 namespace {
 
 constexpr unsigned max_bits = 512;
@@ -100,4 +100,4 @@ std::string Request::overlap(const rng::Offset& count) const {
                      spacing->str());
 }
 
-}  // namespace reprise::harness::generation
+}  // namespace reprise::harness::rng_adapter

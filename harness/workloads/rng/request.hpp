@@ -8,7 +8,7 @@
 
 #include "reference/rng/streams.hpp"
 
-namespace reprise::harness::generation {
+namespace reprise::harness::rng_adapter {
 
 inline const std::vector<std::string> generator_names(rng::generator_names.begin(),
                                                       rng::generator_names.end());
@@ -40,4 +40,4 @@ class Request {
   std::optional<rng::Offset> room_;
 };
 
-}  // namespace reprise::harness::generation
+}  // namespace reprise::harness::rng_adapter

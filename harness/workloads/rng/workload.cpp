@@ -1,4 +1,4 @@
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 
 #include <fmt/format.h>
 
@@ -6,15 +6,15 @@
 #include <numeric>
 
 #include "formats/text.hpp"
-#include "harness/arrays/array_file.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/rng/gpu_runners.hpp"
 #include "harness/workloads/rng/request.hpp"
 #include "reference/rng/serial.hpp"
 #include "reference/rng/simd.hpp"
 
 namespace reprise::harness {
-namespace generation {
+namespace rng_adapter {
 namespace {
 
 using std::int64_t;
@@ -209,10 +209,10 @@ class Fill : public Problem {
 };
 
 }  // namespace
-}  // namespace generation
+}  // namespace rng_adapter
 
 Workload rng_workload() {
-  using namespace generation;
+  using namespace rng_adapter;
   return {
       .name = "rng",
       .summary = "Eleven random number generators, bit for bit, with jump-ahead and streams",
@@ -249,3 +249,7 @@ Workload rng_workload() {
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::rng_workload();
+}

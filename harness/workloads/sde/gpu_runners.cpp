@@ -3,7 +3,7 @@
 #include "harness/workloads/sde/kuramoto.hpp"
 #include "harness/workloads/sde/paths.hpp"
 
-namespace reprise::harness::diffusing {
+namespace reprise::harness::sde_adapter {
 
 std::unique_ptr<Runner> set_up_gpu(const Paths& setup, const Implementation& implementation,
                                    const Bindings& bindings) {
@@ -34,4 +34,4 @@ Engine gpu_engine(const Population& setup, const Bindings& bindings) {
   });
 }
 
-}  // namespace reprise::harness::diffusing
+}  // namespace reprise::harness::sde_adapter

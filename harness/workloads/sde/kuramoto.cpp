@@ -5,10 +5,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "reference/sde/kuramoto.hpp"
 
-namespace reprise::harness::diffusing {
+namespace reprise::harness::sde_adapter {
 namespace {
 
 using std::int64_t;
@@ -157,13 +157,14 @@ class Synchronisation : public Problem {
     std::string history = setup_.scan.csv_header() + "t,order,mean_phase\n";
     for (int64_t member = 0; member < ensemble_.members; ++member) {
       const Estimate order = order_of(setup_, outputs, member);
-      scan += setup_.scan.csv_cells(member) + spins::csv_line(std::array{order.value, order.error});
+      scan += setup_.scan.csv_cells(member) +
+              lattice_adapter::csv_line(std::array{order.value, order.error});
       for (int64_t frame = 0; frame <= ensemble_.frames; ++frame) {
         const int64_t step = ensemble_.step_of(frame);
         const std::complex<double> field =
             outputs.at("field").at(member * (ensemble_.steps + 1) + step);
         history += setup_.scan.csv_cells(member) +
-                   spins::csv_line(
+                   lattice_adapter::csv_line(
                        std::array{static_cast<double>(step) * setup_.dt, abs(field), arg(field)});
       }
     }
@@ -230,4 +231,4 @@ std::unique_ptr<Problem> prepare_kuramoto(Parameters& parameters, std::uint64_t 
   return std::make_unique<Synchronisation>(parameters, seed);
 }
 
-}  // namespace reprise::harness::diffusing
+}  // namespace reprise::harness::sde_adapter

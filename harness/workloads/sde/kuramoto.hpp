@@ -3,7 +3,7 @@
 
 #include "harness/workloads/sde/setup.hpp"
 
-namespace reprise::harness::diffusing {
+namespace reprise::harness::sde_adapter {
 
 struct Population : Setup {
   Population(Parameters& parameters, std::uint64_t seed);
@@ -38,4 +38,4 @@ Estimate order_of(const Population& setup, const Arrays& outputs, std::int64_t m
 bool is_unsettled(const Population& setup, const Arrays& outputs, std::int64_t member);
 Verdict judge_population(const Population& setup, const Evidence& evidence);
 
-}  // namespace reprise::harness::diffusing
+}  // namespace reprise::harness::sde_adapter

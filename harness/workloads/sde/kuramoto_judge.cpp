@@ -3,11 +3,11 @@
 #include <cmath>
 #include <numbers>
 
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "harness/workloads/sde/kuramoto.hpp"
 #include "reference/sde/kuramoto.hpp"
 
-namespace reprise::harness::diffusing {
+namespace reprise::harness::sde_adapter {
 namespace {
 
 using std::int64_t;
@@ -55,7 +55,7 @@ void check_own(const Population& setup, const Arrays& outputs, Verdict& verdict)
       {step_error(setup) + roundoff_of(DType::f64) * std::sqrt(static_cast<double>(ensemble.paths)),
        1, "the final phases' mean, but for the rounding of sines and sums"}));
   verdict.checks.push_back(
-      spins::check_exact_values("the last histogram", Against::oracle, counted, counts));
+      lattice_adapter::check_exact_values("the last histogram", Against::oracle, counted, counts));
 }
 
 // The reference may have taken over the run's own state, so they part at the first field that
@@ -162,10 +162,10 @@ Verdict judge_population(const Population& setup, const Evidence& evidence) {
   if (setup.scan.empty()) {
     const Estimate order = order_of(setup, evidence.outputs, 0);
     test_known(tests, setup, evidence.known, "order", order);
-    verdict.observables["order"] = spins::observed(order);
+    verdict.observables["order"] = lattice_adapter::observed(order);
   }
   std::ranges::move(tests.checks(), std::back_inserter(verdict.checks));
   return verdict;
 }
 
-}  // namespace reprise::harness::diffusing
+}  // namespace reprise::harness::sde_adapter

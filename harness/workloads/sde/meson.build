@@ -1,5 +1,4 @@
-adapter_sources += files('kuramoto.cpp', 'kuramoto_judge.cpp', 'paths.cpp', 'paths_judge.cpp',
-                         'paths_review.cpp', 'setup.cpp', 'trials.cpp', 'workload.cpp')
-if have_cuda
-  adapter_sources += files('gpu_runners.cpp')
-endif
+sources += files('kuramoto.cpp', 'kuramoto_judge.cpp', 'paths.cpp', 'paths_judge.cpp',
+                 'paths_review.cpp', 'setup.cpp', 'trials.cpp', 'workload.cpp')
+gpu_sources += files('gpu_runners.cpp')
+deps += adapters['jit']

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "reference/sde/serial.hpp"
 
-namespace reprise::harness::diffusing {
+namespace reprise::harness::sde_adapter {
 namespace {
 
 using std::int64_t;
@@ -111,14 +111,14 @@ class Ensemble : public Problem {
     const double* next = outputs.at("moments").values<double>().data();
     for (int64_t member = 0; member < ensemble_.members; ++member) {
       const auto [drift, diffusion, bias] = transport_at(outputs, member);
-      transport +=
-          setup_.scan.csv_cells(member) +
-          spins::csv_line(std::array{drift.value, drift.error, diffusion.value, diffusion.error});
+      transport += setup_.scan.csv_cells(member) +
+                   lattice_adapter::csv_line(
+                       std::array{drift.value, drift.error, diffusion.value, diffusion.error});
       for (int64_t frame = 0; frame <= ensemble_.frames;
            ++frame, next += 2 * setup_.variables.size()) {
         moments += fmt::format("{}{:.12g},{}", setup_.scan.csv_cells(member),
                                static_cast<double>(ensemble_.step_of(frame)) * setup_.dt,
-                               spins::csv_line({next, 2 * setup_.variables.size()}));
+                               lattice_adapter::csv_line({next, 2 * setup_.variables.size()}));
       }
     }
     return {{"scan.csv", transport}, {"moments.csv", moments}};
@@ -190,7 +190,7 @@ Paths::Paths(Parameters& parameters, std::uint64_t seed) : Setup(parameters, see
   add_draw(parameters, "phase", usual_start(model, "phase", is_unit));
   understood.insert("period");
   if (parameters.has("period"))
-    system.period = formulas::real_of("period", parameters.text("period"));
+    system.period = formula_reader::real_of("period", parameters.text("period"));
   if (system.period < 0) throw InputError("period must not be negative");
   fix_constants(parameters, dynamic);
 
@@ -200,8 +200,8 @@ Paths::Paths(Parameters& parameters, std::uint64_t seed) : Setup(parameters, see
   jit::Functions drift(scope);
   jit::Functions noise(scope);
   for (const std::string& name : equations)
-    formulas::naming(name,
-                     [&] { (name.starts_with("drift") ? drift : noise).add(formulas.at(name)); });
+    formula_reader::naming(
+        name, [&] { (name.starts_with("drift") ? drift : noise).add(formulas.at(name)); });
   const jit::Precision precision = is_single() ? jit::Precision::f32 : jit::Precision::f64;
   system.variables = static_cast<int>(variables.size());
   system.drift = drift.program(precision);
@@ -209,7 +209,7 @@ Paths::Paths(Parameters& parameters, std::uint64_t seed) : Setup(parameters, see
   system.method = choose_method(parameters, system);
   for (const std::string& name :
        system.method == sde::Method::milstein ? variables : std::vector<std::string>())
-    formulas::naming("noise_" + name, [&] { noise.add(formulas.at("noise_" + name), name); });
+    formula_reader::naming("noise_" + name, [&] { noise.add(formulas.at("noise_" + name), name); });
   system.noise = noise.program(precision);
   if (parameters.text("generator") == "xorshift") system.generator = sde::Generator::xorshift;
   system.dt = dt;
@@ -233,4 +233,4 @@ std::unique_ptr<Problem> prepare_paths(Parameters& parameters, std::uint64_t see
   return std::make_unique<Ensemble>(parameters, seed);
 }
 
-}  // namespace reprise::harness::diffusing
+}  // namespace reprise::harness::sde_adapter

@@ -3,7 +3,7 @@
 
 #include "harness/workloads/sde/setup.hpp"
 
-namespace reprise::harness::diffusing {
+namespace reprise::harness::sde_adapter {
 
 struct Paths : Setup {
   Paths(Parameters& parameters, std::uint64_t seed);
@@ -56,4 +56,4 @@ Review review_paths(const Paths& setup, const Specimen& specimen, const PathsVar
 std::unique_ptr<Runner> set_up_gpu(const Paths& setup, const Implementation& implementation,
                                    const Bindings& bindings);
 
-}  // namespace reprise::harness::diffusing
+}  // namespace reprise::harness::sde_adapter

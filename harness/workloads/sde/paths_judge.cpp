@@ -3,10 +3,10 @@
 
 #include <cmath>
 
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "harness/workloads/sde/paths.hpp"
 
-namespace reprise::harness::diffusing {
+namespace reprise::harness::sde_adapter {
 namespace {
 
 using std::int64_t;
@@ -200,17 +200,18 @@ Verdict judge_paths(const Paths& setup, const Evidence& evidence) {
   if (setup.scan.empty()) {
     const auto [drift, diffusion, bias] = transport_of(setup, evidence.outputs, done);
     test_known(tests, setup, evidence.known, "drift", drift);
-    verdict.observables = {{"drift", spins::observed(drift)},
-                           {"diffusion", spins::observed(diffusion)}};
+    verdict.observables = {{"drift", lattice_adapter::observed(drift)},
+                           {"diffusion", lattice_adapter::observed(diffusion)}};
     for (int k = 0; k < setup.system.variables; ++k) {
       const Numbers values = pick(setup, evidence.outputs.at("final"), k, done);
-      verdict.observables["mean_" + setup.variables[k]] = spins::observed(mean_of(values));
+      verdict.observables["mean_" + setup.variables[k]] =
+          lattice_adapter::observed(mean_of(values));
       verdict.observables["variance_" + setup.variables[k]] =
-          spins::observed(variance_of_any(values));
+          lattice_adapter::observed(variance_of_any(values));
     }
   }
   std::ranges::move(tests.checks(), std::back_inserter(verdict.checks));
   return verdict;
 }
 
-}  // namespace reprise::harness::diffusing
+}  // namespace reprise::harness::sde_adapter

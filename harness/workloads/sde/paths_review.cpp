@@ -5,7 +5,7 @@
 
 #include "harness/workloads/sde/paths.hpp"
 
-namespace reprise::harness::diffusing {
+namespace reprise::harness::sde_adapter {
 namespace {
 
 using std::int64_t;
@@ -198,4 +198,4 @@ Review review_paths(const Paths& setup, const Specimen& specimen, const PathsVar
   return review;
 }
 
-}  // namespace reprise::harness::diffusing
+}  // namespace reprise::harness::sde_adapter

@@ -5,15 +5,15 @@
 #include <cmath>
 #include <numbers>
 
-#include "harness/arrays/array_file.hpp"
-#include "harness/workloads/lattice/common.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "reference/jit/evaluator.hpp"
 #include "reference/support/splitmix.hpp"
 
-namespace reprise::harness::diffusing {
+namespace reprise::harness::sde_adapter {
 namespace {
 
-using formulas::text_parameter;
+using formula_reader::text_parameter;
 using std::int64_t;
 
 constexpr double max_paths = 0x1p32;
@@ -77,7 +77,7 @@ std::vector<Parameter> parameters() {
         .help = "Unset: srk2, or milstein if the noise depends on the state"},
        choice_parameter("dtype", {"f32", "f64"}, "Of the arithmetic"),
        choice_parameter("generator", {"philox", "xorshift"}, "The second is the paper's"),
-       spins::margin_parameter()});
+       lattice_adapter::margin_parameter()});
   return all;
 }
 
@@ -88,7 +88,7 @@ Setup::Setup(Parameters& parameters, std::uint64_t seed)
       ensemble{scan.members(), parameters.integer("paths"), parameters.integer("steps")},
       dtype(dtype_named(parameters.text("dtype"))),
       seed(seed),
-      margin(spins::margin_of(parameters)),
+      margin(lattice_adapter::margin_of(parameters)),
       understood{"model",  "scan",   "paths", "dt",        "steps", "warmup",
                  "frames", "method", "dtype", "generator", "margin"} {
   if (static_cast<double>(ensemble.count()) > max_paths)
@@ -138,7 +138,8 @@ void Setup::fix_constants(Parameters& parameters, const std::vector<std::string>
   for (const std::string& name : names.all()) scope.add_scalar(name == "u" ? "" : name);
   jit::Functions functions(scope);
   for (const Draw& draw : draws_)
-    formulas::naming(draw.name, [&] { functions.add(draw.formula.value_or(jit::Formula())); });
+    formula_reader::naming(draw.name,
+                           [&] { functions.add(draw.formula.value_or(jit::Formula())); });
   draw_program_ = functions.program(jit::Precision::f64);
 
   if (!parameters.has("dt")) {
@@ -240,4 +241,4 @@ void test_known(StatisticalTests& tests, const Setup& setup, const Arrays& known
               {known.at(name).at(0).real(), known.at("bias").at(0).real()});
 }
 
-}  // namespace reprise::harness::diffusing
+}  // namespace reprise::harness::sde_adapter

@@ -1,12 +1,12 @@
 // What the models of sde share: their parameters, and the plan of a run.
 #pragma once
 
-#include "harness/agreement/statistical.hpp"
-#include "harness/workload/workload.hpp"
+#include "harness/core/agreement/statistical.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "harness/workloads/jit/sweep.hpp"
 #include "reference/sde/model.hpp"
 
-namespace reprise::harness::diffusing {
+namespace reprise::harness::sde_adapter {
 
 inline const std::vector<std::string> variable_names{"x", "v", "y", "z"};
 
@@ -34,8 +34,8 @@ struct Setup {
   }
 
   std::string model;
-  formulas::Sweep scan;
-  formulas::Names names;
+  formula_reader::Sweep scan;
+  formula_reader::Names names;
   sde::Ensemble ensemble;
   DType dtype;
   double dt = 0;
@@ -71,4 +71,4 @@ void test_known(StatisticalTests& tests, const Setup& setup, const Arrays& known
 std::unique_ptr<Problem> prepare_paths(Parameters& parameters, std::uint64_t seed);
 std::unique_ptr<Problem> prepare_kuramoto(Parameters& parameters, std::uint64_t seed);
 
-}  // namespace reprise::harness::diffusing
+}  // namespace reprise::harness::sde_adapter

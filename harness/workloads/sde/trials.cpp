@@ -7,7 +7,7 @@
 #include "harness/workloads/sde/paths.hpp"
 #include "reference/sde/serial.hpp"
 
-namespace reprise::harness::diffusing {
+namespace reprise::harness::sde_adapter {
 namespace {
 
 using std::int64_t;
@@ -160,4 +160,4 @@ std::vector<Doubt> try_steps(const Paths& setup, const Specimen& specimen) {
   return doubts;
 }
 
-}  // namespace reprise::harness::diffusing
+}  // namespace reprise::harness::sde_adapter

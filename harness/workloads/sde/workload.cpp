@@ -10,7 +10,7 @@ Workload sde_workload() {
       .paper =
           "Januszewski and Kostur, Comput. Phys. Commun. 181, 183 (2010), "
           "doi:10.1016/j.cpc.2009.09.009",
-      .parameters = diffusing::parameters(),
+      .parameters = sde_adapter::parameters(),
       .inputs = {{"start",
                   "(variables + 1, points, paths); the last is the drive's phase. Or the "
                   "oscillators' phases"},
@@ -44,8 +44,8 @@ Workload sde_workload() {
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
             return (parameters.text("model") == "kuramoto"
-                        ? diffusing::prepare_kuramoto
-                        : diffusing::prepare_paths)(parameters, seed);
+                        ? sde_adapter::prepare_kuramoto
+                        : sde_adapter::prepare_paths)(parameters, seed);
           },
       .porting = {.outputs = {{"estimate",
                                "For each point of a scan, the drift; for kuramoto, the order"}},
@@ -54,3 +54,7 @@ Workload sde_workload() {
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::sde_workload();
+}

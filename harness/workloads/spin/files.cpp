@@ -3,10 +3,10 @@
 
 #include <numbers>
 
-#include "harness/arrays/npy_header.hpp"
+#include "harness/core/arrays/npy_header.hpp"
 #include "harness/workloads/spin/setup.hpp"
 
-namespace reprise::harness::precessing {
+namespace reprise::harness::spin_adapter {
 
 using spin::Complex;
 using std::int64_t;
@@ -47,4 +47,4 @@ std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& ou
   return files;
 }
 
-}  // namespace reprise::harness::precessing
+}  // namespace reprise::harness::spin_adapter

@@ -1,7 +1,7 @@
 #include "gpu/spin/solver.hpp"
 #include "harness/workloads/spin/setup.hpp"
 
-namespace reprise::harness::precessing {
+namespace reprise::harness::spin_adapter {
 namespace {
 
 gpu::SpinDesign design_of(const Implementation& implementation) {
@@ -28,4 +28,4 @@ std::unique_ptr<Runner> set_up_gpu(const Setup& setup, const Implementation& imp
        stream = bindings.stream]() mutable { solver(inputs, outputs, scratch, stream); });
 }
 
-}  // namespace reprise::harness::precessing
+}  // namespace reprise::harness::spin_adapter

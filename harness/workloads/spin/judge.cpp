@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "harness/agreement/warnings.hpp"
+#include "harness/core/agreement/warnings.hpp"
 #include "harness/workloads/spin/setup.hpp"
 #include "reference/spin/serial.hpp"
 
-namespace reprise::harness::precessing {
+namespace reprise::harness::spin_adapter {
 namespace {
 
 using spin::Complex;
@@ -156,4 +156,4 @@ Verdict Judge::port(const Evidence& evidence, double roundoff) {
   return verdict;
 }
 
-}  // namespace reprise::harness::precessing
+}  // namespace reprise::harness::spin_adapter

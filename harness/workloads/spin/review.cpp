@@ -6,7 +6,7 @@
 #include "harness/workloads/spin/setup.hpp"
 #include "reference/spin/edges.hpp"
 
-namespace reprise::harness::precessing {
+namespace reprise::harness::spin_adapter {
 namespace {
 
 using std::int64_t;
@@ -99,4 +99,4 @@ Review review_step(const Setup& setup, const Specimen& specimen, const SpinVaria
   return review;
 }
 
-}  // namespace reprise::harness::precessing
+}  // namespace reprise::harness::spin_adapter

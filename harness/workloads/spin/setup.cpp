@@ -8,10 +8,10 @@
 
 #include "reference/spin/edges.hpp"
 
-namespace reprise::harness::precessing {
+namespace reprise::harness::spin_adapter {
 namespace {
 
-using formulas::text_parameter;
+using formula_reader::text_parameter;
 using spin::Complex;
 using std::int64_t;
 
@@ -158,7 +158,7 @@ void Setup::read_field(Parameters& parameters) {
     parameters.require_exclusive("benchmark", {"wx", "wz"});
     set_benchmark(parameters);
   }
-  formulas::Names names(parameters, sweep.names());
+  formula_reader::Names names(parameters, sweep.names());
   std::vector<jit::Formula> formulas;
   formulas.reserve(coefficient_names.size());
   for (const std::string& name : coefficient_names) {
@@ -194,7 +194,7 @@ void Setup::read_field(Parameters& parameters) {
 
   jit::Functions field(scope);
   for (std::size_t i = 0; i < formulas.size(); ++i)
-    formulas::naming(coefficient_names[i], [&] { field.add(formulas[i]); });
+    formula_reader::naming(coefficient_names[i], [&] { field.add(formulas[i]); });
   model.field = field.program(jit::Precision::f64);
 }
 
@@ -202,14 +202,14 @@ void Setup::read_start(const Parameters& parameters) {
   start.assign(model.levels, 0);
   start[0] = 1;
   if (!parameters.has("state")) return;
-  const std::vector<std::string> amplitudes = formulas::split_list(
+  const std::vector<std::string> amplitudes = formula_reader::split_list(
       boost::trim_copy_if(parameters.text("state"), [](char c) { return c == '[' || c == ']'; }),
       ",;");
   if (amplitudes.size() != start.size())
     throw InputError(fmt::format("state needs {} amplitudes, with commas between", start.size()));
   double length = 0;
   for (std::size_t i = 0; i < start.size(); ++i) {
-    start[i] = formulas::number_of("state", amplitudes[i]);
+    start[i] = formula_reader::number_of("state", amplitudes[i]);
     length = std::hypot(length, std::abs(start[i]));
   }
   if (!std::isnormal(length)) throw InputError("state cannot be scaled to a length of 1");
@@ -263,4 +263,4 @@ spin::Outputs outputs_of(const Views& outputs) {
           data_of<Complex>(outputs, "propagators")};
 }
 
-}  // namespace reprise::harness::precessing
+}  // namespace reprise::harness::spin_adapter

@@ -1,11 +1,11 @@
 // One case of spin.
 #pragma once
 
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "harness/workloads/jit/sweep.hpp"
 #include "reference/spin/model.hpp"
 
-namespace reprise::harness::precessing {
+namespace reprise::harness::spin_adapter {
 
 inline const std::vector<std::string> coefficient_names{"wx",  "wy",  "wz",  "wq",
                                                         "wu1", "wu2", "wv1", "wv2"};
@@ -23,7 +23,7 @@ struct Setup {
   // Unless `exponential` is set, the paper's implementations use the paper's.
   spin::Model model_for(const Implementation& implementation) const;
 
-  formulas::Sweep sweep;
+  formula_reader::Sweep sweep;
   spin::Model model;
   std::vector<spin::Complex> start;
   std::vector<spin::Piece> pieces;
@@ -85,4 +85,4 @@ std::unique_ptr<Runner> set_up_gpu(const Setup& setup, const Implementation& imp
                                    const Bindings& bindings);
 double gpu_working_bytes(const Setup& setup, const Implementation& implementation);
 
-}  // namespace reprise::harness::precessing
+}  // namespace reprise::harness::spin_adapter

@@ -4,7 +4,7 @@
 #include "harness/workloads/spin/setup.hpp"
 #include "reference/spin/waveform.hpp"
 
-namespace reprise::harness::precessing {
+namespace reprise::harness::spin_adapter {
 
 std::vector<spin::Piece> read_waveform(const std::string& path, bool is_coefficient,
                                        const Parameters& parameters) {
@@ -59,4 +59,4 @@ std::vector<spin::Piece> read_waveform(const std::string& path, bool is_coeffici
   return pieces_of(times, values, interpolation, parameters.text("outside") == "hold");
 }
 
-}  // namespace reprise::harness::precessing
+}  // namespace reprise::harness::spin_adapter

@@ -2,7 +2,7 @@
 #include "reference/spin/serial.hpp"
 
 namespace reprise::harness {
-namespace precessing {
+namespace spin_adapter {
 namespace {
 
 using std::int64_t;
@@ -80,7 +80,7 @@ class Evolution : public Problem {
 };
 
 }  // namespace
-}  // namespace precessing
+}  // namespace spin_adapter
 
 Workload spin_workload() {
   return {
@@ -88,7 +88,7 @@ Workload spin_workload() {
       .summary = "Spin-1/2 and spin-1 in a field given by formulas or waveforms, parallel in time",
       .paper =
           "Tritt et al., Comput. Phys. Commun. 287, 108701 (2023), doi:10.1016/j.cpc.2023.108701",
-      .parameters = precessing::parameters(),
+      .parameters = spin_adapter::parameters(),
       .inputs = {{"start", "The state at start_time"},
                  {"constants",
                   "(members, names): the formulas' numbers, in the order of first use"},
@@ -113,10 +113,14 @@ Workload spin_workload() {
                 "A thread for each interval, the paper's exponential, and states on the host"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t /*seed*/) {
-            return std::make_unique<precessing::Evolution>(precessing::Setup(parameters));
+            return std::make_unique<spin_adapter::Evolution>(spin_adapter::Setup(parameters));
           },
       .porting = {.outputs = {{"final_state", "After exactly `duration`, by any method"}}},
       .also_shown = {"jx", "jy", "step_error"}};
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::spin_workload();
+}

@@ -4,10 +4,10 @@
 #include <complex>
 #include <memory>
 
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "reference/svd/batch.hpp"
 
-namespace reprise::harness::decomposition {
+namespace reprise::harness::svd_adapter {
 
 // In the order of the workload's implementations.
 enum class Variant {
@@ -58,4 +58,4 @@ std::unique_ptr<Runner> set_up_on_gpu(Variant variant, const svd::Options& optio
 // Changes a plan for our layout into one for cuSOLVER's.
 void hand_to_cusolver(Plan& plan, Variant variant, const svd::Shape& shape);
 
-}  // namespace reprise::harness::decomposition
+}  // namespace reprise::harness::svd_adapter

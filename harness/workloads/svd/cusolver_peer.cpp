@@ -8,7 +8,7 @@
 #include "gpu/support/error.hpp"
 #include "harness/workloads/svd/binding.hpp"
 
-namespace reprise::harness::decomposition {
+namespace reprise::harness::svd_adapter {
 namespace {
 
 void check(cusolverStatus_t status) {
@@ -164,4 +164,4 @@ void hand_to_cusolver(Plan& plan, Variant variant, const svd::Shape& shape) {
   };
 }
 
-}  // namespace reprise::harness::decomposition
+}  // namespace reprise::harness::svd_adapter

@@ -2,7 +2,7 @@
 #include "gpu/svd/svd.hpp"
 #include "harness/workloads/svd/binding.hpp"
 
-namespace reprise::harness::decomposition {
+namespace reprise::harness::svd_adapter {
 
 std::unique_ptr<Runner> set_up_on_gpu(Variant variant, const svd::Options& options,
                                       const Bindings& bindings) {
@@ -21,4 +21,4 @@ std::unique_ptr<Runner> set_up_on_gpu(Variant variant, const svd::Options& optio
   });
 }
 
-}  // namespace reprise::harness::decomposition
+}  // namespace reprise::harness::svd_adapter

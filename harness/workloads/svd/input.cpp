@@ -6,12 +6,12 @@
 #include <cstring>
 #include <limits>
 
-#include "harness/support/errors.hpp"
-#include "harness/support/host.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/host.hpp"
 #include "harness/workloads/svd/binding.hpp"
 #include "reference/support/splitmix.hpp"
 
-namespace reprise::harness::decomposition {
+namespace reprise::harness::svd_adapter {
 namespace {
 
 const std::vector<std::string> families(svd::family_names.begin(), svd::family_names.end());
@@ -186,4 +186,4 @@ Arrays Input::load() const {
   return with_sizes(stored.converted(spec_.dtype), sizes);
 }
 
-}  // namespace reprise::harness::decomposition
+}  // namespace reprise::harness::svd_adapter

@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "formats/matrix_market.hpp"
-#include "harness/arrays/array_file.hpp"
-#include "harness/workload/parameters.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/workload/parameters.hpp"
 #include "reference/svd/families.hpp"
 
-namespace reprise::harness::decomposition {
+namespace reprise::harness::svd_adapter {
 
 class Input {
  public:
@@ -44,4 +44,4 @@ class Input {
 
 std::vector<Parameter> input_parameters();
 
-}  // namespace reprise::harness::decomposition
+}  // namespace reprise::harness::svd_adapter

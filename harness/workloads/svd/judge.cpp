@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/support/host.hpp"
+#include "harness/core/support/host.hpp"
 #include "harness/workloads/svd/binding.hpp"
 #include "reference/svd/measures.hpp"
 
-namespace reprise::harness::decomposition {
+namespace reprise::harness::svd_adapter {
 namespace {
 
 constexpr std::size_t most_named = 8;
@@ -171,4 +171,4 @@ Verdict judge_ported_decomposition(const Evidence& evidence, std::optional<DType
   return verdict;
 }
 
-}  // namespace reprise::harness::decomposition
+}  // namespace reprise::harness::svd_adapter

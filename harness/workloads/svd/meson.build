@@ -1,5 +1,3 @@
-adapter_sources += files('input.cpp', 'judge.cpp', 'workload.cpp')
-if have_cuda
-  adapter_sources += files('cusolver_peer.cpp', 'gpu_runners.cpp')
-  adapter_deps += [dependency('cuda', modules: ['cusolver'], include_type: 'system'), toolkit_path_dep]
-endif
+sources += files('input.cpp', 'judge.cpp', 'workload.cpp')
+gpu_sources += files('cusolver_peer.cpp', 'gpu_runners.cpp')
+gpu_deps += dependency('cuda', modules: ['cusolver'], required: have_cuda, include_type: 'system')

@@ -4,7 +4,7 @@
 #include "reference/svd/serial.hpp"
 
 namespace reprise::harness {
-namespace decomposition {
+namespace svd_adapter {
 namespace {
 
 constexpr int gesvdj_batched_limit = 32;
@@ -149,10 +149,10 @@ class Decomposition : public Problem {
 };
 
 }  // namespace
-}  // namespace decomposition
+}  // namespace svd_adapter
 
 Workload svd_workload() {
-  std::vector<Parameter> parameters = decomposition::input_parameters();
+  std::vector<Parameter> parameters = svd_adapter::input_parameters();
   parameters.push_back({.name = "vectors",
                         .type = ParameterType::boolean,
                         .default_value = "true",
@@ -177,13 +177,17 @@ Workload svd_workload() {
                   {"sweeps", "(batch): how many each matrix took; negative if it has no result"}},
       .observables = {{"largest_value", "The largest singular value of the first matrix"},
                       {"sweeps", "The mean number of sweeps"}},
-      .implementations = decomposition::implementations,
+      .implementations = svd_adapter::implementations,
       .prepare =
           [](Parameters& given, std::uint64_t seed) {
-            return std::make_unique<decomposition::Decomposition>(given, seed);
+            return std::make_unique<svd_adapter::Decomposition>(given, seed);
           },
       .porting = {.outputs = {{"u, s, v", "As above. With vectors=false, s alone"}},
                   .sizes = {"batch", "n", "m"}}};
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::svd_workload();
+}

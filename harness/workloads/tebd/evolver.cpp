@@ -5,7 +5,7 @@
 #include "reference/tebd/chain.hpp"
 #include "reference/tebd/peps.hpp"
 
-namespace reprise::harness::evolution {
+namespace reprise::harness::tebd_adapter {
 namespace {
 
 class Evolver : public Stepper {
@@ -124,4 +124,4 @@ std::unique_ptr<Runner> make_evolver(const Setup& setup, const Bindings& binding
   return std::make_unique<Evolver>(setup, bindings, std::move(engine));
 }
 
-}  // namespace reprise::harness::evolution
+}  // namespace reprise::harness::tebd_adapter

@@ -6,7 +6,7 @@
 
 #include "harness/workloads/tebd/setup.hpp"
 
-namespace reprise::harness::evolution {
+namespace reprise::harness::tebd_adapter {
 
 struct Engine {
   // Between any two of the bound arrays and the host's memory.
@@ -23,4 +23,4 @@ Engine gpu_engine(const Setup& setup, bool papers_svd, const Bindings& bindings)
 
 std::unique_ptr<Runner> make_evolver(const Setup& setup, const Bindings& bindings, Engine engine);
 
-}  // namespace reprise::harness::evolution
+}  // namespace reprise::harness::tebd_adapter

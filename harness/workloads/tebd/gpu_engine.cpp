@@ -2,7 +2,7 @@
 #include "gpu/tebd/tebd.hpp"
 #include "harness/workloads/tebd/evolver.hpp"
 
-namespace reprise::harness::evolution {
+namespace reprise::harness::tebd_adapter {
 
 Engine gpu_engine(const Setup& setup, bool papers_svd, const Bindings& bindings) {
   const gpu::SvdChoice choice = papers_svd ? gpu::SvdChoice(gpu::SvdDesign::fused) : std::nullopt;
@@ -35,4 +35,4 @@ Engine gpu_engine(const Setup& setup, bool papers_svd, const Bindings& bindings)
   return engine;
 }
 
-}  // namespace reprise::harness::evolution
+}  // namespace reprise::harness::tebd_adapter

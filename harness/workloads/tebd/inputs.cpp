@@ -1,12 +1,12 @@
 // The workload's arrays, and the inputs: bond terms, gates and the state to start from.
 #include <cstring>
 
-#include "harness/support/host.hpp"
+#include "harness/core/support/host.hpp"
 #include "harness/workloads/tebd/setup.hpp"
 #include "reference/support/scalar.hpp"
 #include "reference/tebd/chain.hpp"
 
-namespace reprise::harness::evolution {
+namespace reprise::harness::tebd_adapter {
 namespace {
 
 template <class T>
@@ -132,4 +132,4 @@ Arrays make_inputs(const Setup& setup) {
   return inputs;
 }
 
-}  // namespace reprise::harness::evolution
+}  // namespace reprise::harness::tebd_adapter

@@ -4,13 +4,13 @@
 #include <array>
 #include <cmath>
 
-#include "harness/support/host.hpp"
+#include "harness/core/support/host.hpp"
 #include "harness/workloads/tebd/setup.hpp"
 #include "reference/tebd/chain.hpp"
 #include "reference/tebd/exact.hpp"
 #include "reference/tebd/peps.hpp"
 
-namespace reprise::harness::evolution {
+namespace reprise::harness::tebd_adapter {
 namespace {
 
 // Of an observable of order 1, after up to a million updates that each round near 1e-15.
@@ -283,4 +283,4 @@ Verdict judge_evolution(const Setup& setup, const Evidence& evidence) {
   return Judge(setup, evidence).verdict();
 }
 
-}  // namespace reprise::harness::evolution
+}  // namespace reprise::harness::tebd_adapter

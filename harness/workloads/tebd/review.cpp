@@ -5,7 +5,7 @@
 
 #include "harness/workloads/tebd/setup.hpp"
 
-namespace reprise::harness::evolution {
+namespace reprise::harness::tebd_adapter {
 namespace {
 
 using std::int64_t;
@@ -228,4 +228,4 @@ Review review_evolution(const Setup& setup, const Specimen& specimen,
   return Reviewer(setup, specimen, problem_of).review();
 }
 
-}  // namespace reprise::harness::evolution
+}  // namespace reprise::harness::tebd_adapter

@@ -7,14 +7,14 @@
 #include <numeric>
 #include <sstream>
 
-#include "harness/arrays/array_file.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/support/errors.hpp"
 #include "reference/support/splitmix.hpp"
 #include "reference/svd/batch.hpp"
 #include "reference/tebd/exact.hpp"
 #include "reference/tebd/peps.hpp"
 
-namespace reprise::harness::evolution {
+namespace reprise::harness::tebd_adapter {
 namespace {
 
 constexpr double max_steps = 1e7;
@@ -298,4 +298,4 @@ std::vector<double> Setup::start_amplitudes(std::int64_t set) const {
   return amplitudes;
 }
 
-}  // namespace reprise::harness::evolution
+}  // namespace reprise::harness::tebd_adapter

@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "harness/workload/workload.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "reference/tebd/models.hpp"
 #include "reference/tebd/schedule.hpp"
 #include "reference/tebd/state.hpp"
 
-namespace reprise::harness::evolution {
+namespace reprise::harness::tebd_adapter {
 
 inline constexpr int max_oracle_sites = 1024;
 // Of dt times the size of a bond term. The Trotter error is then under about 1e-3.
@@ -105,4 +105,4 @@ Verdict judge_evolution(const Setup& setup, const Evidence& evidence);
 Verdict judge_ported_evolution(const Setup& setup, const Evidence& evidence,
                                std::optional<DType> precision);
 
-}  // namespace reprise::harness::evolution
+}  // namespace reprise::harness::tebd_adapter

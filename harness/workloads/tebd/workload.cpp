@@ -4,15 +4,15 @@
 #include "harness/workloads/tebd/evolver.hpp"
 
 namespace reprise::harness {
-namespace evolution {
+namespace tebd_adapter {
 namespace {
 
 class Evolution : public Problem {
  public:
   explicit Evolution(Setup setup) : setup_(std::move(setup)), updates_(count_updates()) {}
 
-  Specs input_specs() const override { return evolution::input_specs(setup_); }
-  Arrays make_inputs() override { return evolution::make_inputs(setup_); }
+  Specs input_specs() const override { return tebd_adapter::input_specs(setup_); }
+  Arrays make_inputs() override { return tebd_adapter::make_inputs(setup_); }
   Division division() const override {
     return {.kind = Division::Kind::steps,
             .count = setup_.schedule.steps(),
@@ -111,7 +111,7 @@ class Evolution : public Problem {
 };
 
 }  // namespace
-}  // namespace evolution
+}  // namespace tebd_adapter
 
 Workload tebd_workload() {
   return {
@@ -121,7 +121,7 @@ Workload tebd_workload() {
           "Our reading of the application in Huang, Yu, Liu, Zhang and Zhao, \"A Batched Jacobi "
           "SVD "
           "Algorithm on GPUs and Its Application to Quantum Lattice Systems\", PDCAT 2021",
-      .parameters = evolution::parameters(),
+      .parameters = tebd_adapter::parameters(),
       .inputs = {{"terms", "Each set's bond terms: first, inner and last"},
                  {"gates", "Their exponentials, for half and whole steps of each stage"},
                  {"tensors", "The state to start from"},
@@ -154,7 +154,7 @@ Workload tebd_workload() {
                            .summary = "The same on the paper's fused SVD"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t /*seed*/) {
-            return std::make_unique<evolution::Evolution>(evolution::Setup(parameters));
+            return std::make_unique<tebd_adapter::Evolution>(tebd_adapter::Setup(parameters));
           },
       .porting =
           {.outputs =
@@ -166,3 +166,7 @@ Workload tebd_workload() {
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::tebd_workload();
+}

@@ -1,7 +1,7 @@
 #include "gpu/trg/hotrg.hpp"
 #include "harness/workloads/trg/runners.hpp"
 
-namespace reprise::harness::coarsening {
+namespace reprise::harness::trg_adapter {
 
 Plan gpu_plan(const Setup& setup, const std::string& implementation, int sectors) {
   using enum gpu::HotrgDesign;
@@ -26,4 +26,4 @@ Plan gpu_plan(const Setup& setup, const std::string& implementation, int sectors
   });
 }
 
-}  // namespace reprise::harness::coarsening
+}  // namespace reprise::harness::trg_adapter

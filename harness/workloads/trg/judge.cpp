@@ -12,7 +12,7 @@
 #include "reference/trg/probes.hpp"
 #include "reference/trg/serial.hpp"
 
-namespace reprise::harness::coarsening {
+namespace reprise::harness::trg_adapter {
 namespace {
 
 const std::array<std::string, 3> result_names{"free_energy", "magnetization", "nematic_order"};
@@ -309,4 +309,4 @@ Arrays Judge::port_results(const Arrays& outputs) const {
   return results;
 }
 
-}  // namespace reprise::harness::coarsening
+}  // namespace reprise::harness::trg_adapter

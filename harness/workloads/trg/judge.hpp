@@ -7,7 +7,7 @@
 
 #include "harness/workloads/trg/setup.hpp"
 
-namespace reprise::harness::coarsening {
+namespace reprise::harness::trg_adapter {
 
 class Judge {
  public:
@@ -31,4 +31,4 @@ class Judge {
   mutable std::map<std::int64_t, Results> spreads_;
 };
 
-}  // namespace reprise::harness::coarsening
+}  // namespace reprise::harness::trg_adapter

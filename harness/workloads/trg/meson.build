@@ -1,5 +1,2 @@
-adapter_sources += files('judge.cpp', 'review.cpp', 'runners.cpp', 'scan.cpp', 'setup.cpp',
-                         'workload.cpp')
-if have_cuda
-  adapter_sources += files('gpu_plan.cpp')
-endif
+sources += files('judge.cpp', 'review.cpp', 'runners.cpp', 'scan.cpp', 'setup.cpp', 'workload.cpp')
+gpu_sources += files('gpu_plan.cpp')

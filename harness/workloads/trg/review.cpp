@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace reprise::harness::coarsening {
+namespace reprise::harness::trg_adapter {
 namespace {
 
 using std::int64_t;
@@ -109,4 +109,4 @@ Review review_scan(const Setup& setup, const Specimen& specimen,
   return review;
 }
 
-}  // namespace reprise::harness::coarsening
+}  // namespace reprise::harness::trg_adapter

@@ -3,7 +3,7 @@
 
 #include "harness/workloads/trg/scan.hpp"
 
-namespace reprise::harness::coarsening {
+namespace reprise::harness::trg_adapter {
 
 using CoarseningVariant = std::function<std::unique_ptr<Problem>(const Setup& setup)>;
 
@@ -11,4 +11,4 @@ using CoarseningVariant = std::function<std::unique_ptr<Problem>(const Setup& se
 Review review_scan(const Setup& setup, const Specimen& specimen,
                    const CoarseningVariant& problem_of, ScanErrors& errors);
 
-}  // namespace reprise::harness::coarsening
+}  // namespace reprise::harness::trg_adapter

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "harness/workload/state.hpp"
+#include "harness/core/workload/state.hpp"
 #include "reference/support/splitmix.hpp"
 #include "reference/trg/serial.hpp"
 
-namespace reprise::harness::coarsening {
+namespace reprise::harness::trg_adapter {
 namespace {
 
 // A multiply-add is two operations.
@@ -203,4 +203,4 @@ Plan serial_plan(const Setup& setup) {
           .working_bytes = (2 * setup.tensors() + 4) * bytes};
 }
 
-}  // namespace reprise::harness::coarsening
+}  // namespace reprise::harness::trg_adapter

@@ -6,7 +6,7 @@
 
 #include "harness/workloads/trg/setup.hpp"
 
-namespace reprise::harness::coarsening {
+namespace reprise::harness::trg_adapter {
 
 template <class T>
 using Renormalise = std::function<trg::Outcome(const trg::Network<T>&, const trg::LastMove<T>&,
@@ -35,4 +35,4 @@ struct StandIn {
   std::int64_t height;  // The part is i = 0, and u below this.
 };
 
-}  // namespace reprise::harness::coarsening
+}  // namespace reprise::harness::trg_adapter

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <ranges>
 
-#include "harness/render/chart.hpp"
+#include "formats/chart.hpp"
 
-namespace reprise::harness::coarsening {
+namespace reprise::harness::trg_adapter {
 namespace {
 
 // Past this, the magnetization jumps or saturates within the step, and has no slope to speak of.
@@ -111,4 +111,4 @@ std::map<std::string, std::string> scan_files(const Setup& setup, const Arrays& 
   return files;
 }
 
-}  // namespace reprise::harness::coarsening
+}  // namespace reprise::harness::trg_adapter

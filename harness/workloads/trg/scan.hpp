@@ -8,7 +8,7 @@
 
 #include "harness/workloads/trg/setup.hpp"
 
-namespace reprise::harness::coarsening {
+namespace reprise::harness::trg_adapter {
 
 // For each point, by the observable's name. Empty if they were not estimated.
 using ScanErrors = std::vector<std::map<std::string, double>>;
@@ -25,4 +25,4 @@ std::vector<std::pair<std::string, double>> observables_at(const Setup& setup,
 std::map<std::string, std::string> scan_files(const Setup& setup, const Arrays& outputs,
                                               const ScanErrors& errors);
 
-}  // namespace reprise::harness::coarsening
+}  // namespace reprise::harness::trg_adapter

@@ -4,10 +4,10 @@
 
 #include <cmath>
 
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 #include "reference/trg/exact.hpp"
 
-namespace reprise::harness::coarsening {
+namespace reprise::harness::trg_adapter {
 namespace {
 
 using Kind = trg::Model::Kind;
@@ -306,4 +306,4 @@ Arrays Setup::make_inputs() const {
   return inputs;
 }
 
-}  // namespace reprise::harness::coarsening
+}  // namespace reprise::harness::trg_adapter

@@ -4,12 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "harness/arrays/array_file.hpp"
-#include "harness/workload/workload.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "reference/trg/models.hpp"
 #include "reference/trg/network.hpp"
 
-namespace reprise::harness::coarsening {
+namespace reprise::harness::trg_adapter {
 
 // The runs on either side of a point, for a derivative there.
 struct Neighbours {
@@ -74,4 +74,4 @@ struct Setup {
 
 std::vector<Parameter> parameters();
 
-}  // namespace reprise::harness::coarsening
+}  // namespace reprise::harness::trg_adapter

@@ -5,7 +5,7 @@
 #include "harness/workloads/trg/runners.hpp"
 
 namespace reprise::harness {
-namespace coarsening {
+namespace trg_adapter {
 namespace {
 
 // A move makes about q^4 products, which for more sectors are too small to gain. Generalized XY
@@ -73,7 +73,7 @@ class Coarsening : public Problem {
 };
 
 }  // namespace
-}  // namespace coarsening
+}  // namespace trg_adapter
 
 Workload trg_workload() {
   return {
@@ -82,7 +82,7 @@ Workload trg_workload() {
       .paper =
           "Jha and Samlodia, \"GPU-acceleration of tensor renormalization with PyTorch using "
           "CUDA\", Comput. Phys. Commun. 294, 108941, 2024",
-      .parameters = coarsening::parameters(),
+      .parameters = trg_adapter::parameters(),
       .inputs =
           {{"bond_weights",
             "(runs, n): a in T[l, r, u, d] = sqrt(a_l a_r a_u a_d) F[l + u - r - d + 2n - 2]"},
@@ -122,7 +122,7 @@ Workload trg_workload() {
             .summary = "Whole contractions by cuBLAS, and cuSOLVER's full eigendecomposition"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t seed) {
-            return std::make_unique<coarsening::Coarsening>(coarsening::Setup(parameters, seed));
+            return std::make_unique<trg_adapter::Coarsening>(trg_adapter::Setup(parameters, seed));
           },
       .porting = {.outputs = {{"free_energy", "(runs): -temperature (ln Z/V + log_scale)"},
                               {"magnetization",
@@ -134,3 +134,7 @@ Workload trg_workload() {
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::trg_workload();
+}

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 
 struct CompoundAt {
   double mass_attenuation = 0;   // cm^2/g, with coherent scattering.
@@ -16,4 +16,4 @@ CompoundAt look_up(const std::string& compound, double energy);
 // In g/cm^3, for an element or a named compound.
 std::optional<double> usual_density(const std::string& compound);
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "formats/images/tiff_writer.hpp"
-#include "harness/arrays/picture.hpp"
+#include "harness/core/arrays/picture.hpp"
 #include "harness/workloads/xray/setup.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 namespace {
 
 using std::int64_t;
@@ -63,4 +63,4 @@ std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& in
   return files;
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

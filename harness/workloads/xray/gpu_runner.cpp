@@ -2,7 +2,7 @@
 #include "gpu/xray/projector.hpp"
 #include "harness/workloads/xray/setup.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 
 void plan_for_gpu(const Setup& setup, const std::string& name, Plan& plan) {
   using gpu::XrayKernel;
@@ -41,4 +41,4 @@ void plan_for_gpu(const Setup& setup, const std::string& name, Plan& plan) {
   };
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

@@ -7,7 +7,7 @@
 
 #include "harness/workloads/xray/probe.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 namespace {
 
 using reference::Shot;
@@ -208,4 +208,4 @@ Check check_gradient(const Setup& setup, const Evidence& evidence, const Units& 
       where);
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "harness/agreement/warnings.hpp"
+#include "harness/core/agreement/warnings.hpp"
 #include "harness/workloads/xray/probe.hpp"
 #include "reference/support/splitmix.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 namespace {
 
 using std::int64_t;
@@ -257,4 +257,4 @@ Verdict judge_scan(const Setup& setup, const Evidence& evidence,
   return Judge(setup, evidence, port_precision).verdict();
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

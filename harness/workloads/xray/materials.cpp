@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "formats/table.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/workload/lists.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/workload/lists.hpp"
 #include "harness/workloads/xray/compounds.hpp"
 #include "harness/workloads/xray/setup.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 namespace {
 
 constexpr std::size_t max_energies = 4096;
@@ -206,4 +206,4 @@ std::vector<xray::Line> spectrum_of(Parameters& parameters, const std::vector<in
   return lines;
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

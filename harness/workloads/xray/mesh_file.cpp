@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "formats/meshes/mesh_file.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/xray/setup.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 
 xray::Repaired read_mesh(const Path& path) {
   std::vector<xray::Vec> corners;
@@ -31,4 +31,4 @@ xray::Repaired read_mesh(const Path& path) {
   }
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

@@ -5,7 +5,7 @@
 #include "harness/workloads/xray/setup.hpp"
 #include "reference/xray/tracer.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 namespace {
 
 using xray::Vec;
@@ -69,4 +69,4 @@ std::vector<int> Setup::find_parents() {
   return parents;
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

@@ -1,7 +1,7 @@
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 #include "harness/workloads/xray/compounds.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 
 CompoundAt look_up(const std::string& compound, double /*energy*/) {
   throw EnvironmentError("this build has no xraylib to look up '" + compound +
@@ -12,4 +12,4 @@ std::optional<double> usual_density(const std::string& /*compound*/) {
   return std::nullopt;
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

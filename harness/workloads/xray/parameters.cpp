@@ -1,7 +1,7 @@
-#include "harness/workload/images.hpp"
+#include "harness/workloads/common/images.hpp"
 #include "harness/workloads/xray/setup.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 namespace {
 
 constexpr double max_side = 16384;
@@ -85,4 +85,4 @@ std::vector<Parameter> parameters() {
   return all;
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

@@ -1,6 +1,6 @@
 #include "harness/workloads/xray/probe.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 
 Probe::Paths Probe::paths(const Pixel& pixel, double col_shift, double row_shift) const {
   const xray::Scan& scan = setup_.scan;
@@ -60,4 +60,4 @@ double Probe::distance(const Pixel& pixel, double shift, double value, bool leak
                    value - reference::mix(setup_.scan, longest, shortest)});
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

@@ -6,7 +6,7 @@
 #include "reference/xray/shot.hpp"
 #include "reference/xray/tracer.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 
 struct Pixel {
   std::int64_t view;
@@ -48,4 +48,4 @@ class Probe {
 Check check_gradient(const Setup& setup, const Evidence& evidence, const Units& views,
                      const Accuracy& accuracy);
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

@@ -2,7 +2,7 @@
 #include "reference/xray/projector.hpp"
 #include "reference/xray/refraction.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 namespace {
 
 template <class Projector>
@@ -55,4 +55,4 @@ void plan_for_cpu(const Setup& setup, bool rasterises, Plan& plan) {
   };
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

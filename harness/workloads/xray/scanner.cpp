@@ -6,11 +6,11 @@
 
 #include "formats/table.hpp"
 #include "formats/text.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/workload/lists.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/workload/lists.hpp"
 #include "harness/workloads/xray/setup.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 namespace {
 
 using std::int64_t;
@@ -294,4 +294,4 @@ void describe_scanner(Parameters& parameters, const xray::Scene& scene, xray::Sc
     throw InputError(fmt::format("views times rays a pixel times meshes is over {}", max_layers));
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

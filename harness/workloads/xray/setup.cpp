@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "formats/units.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/workload/images.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/workloads/common/images.hpp"
 #include "harness/workloads/xray/mesh_file.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 namespace {
 
 using std::int64_t;
@@ -218,4 +218,4 @@ Arrays Setup::make_inputs() const {
   return inputs;
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

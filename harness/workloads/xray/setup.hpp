@@ -2,12 +2,12 @@
 #pragma once
 
 #include "formats/images/image_file.hpp"
-#include "harness/arrays/array_file.hpp"
-#include "harness/workload/workload.hpp"
+#include "harness/core/arrays/array_file.hpp"
+#include "harness/core/workload/workload.hpp"
 #include "reference/xray/bvh.hpp"
 #include "reference/xray/scan.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 
 // Of any coordinate, so that nothing overflows FP32.
 inline constexpr double max_length = 1e12;
@@ -74,4 +74,4 @@ Verdict judge_scan(const Setup& setup, const Evidence& evidence,
 std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs,
                                             const Arrays& outputs);
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

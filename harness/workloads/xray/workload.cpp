@@ -1,7 +1,7 @@
 #include "harness/workloads/xray/setup.hpp"
 
 namespace reprise::harness {
-namespace radiography {
+namespace xray_adapter {
 namespace {
 
 // Of a hierarchy, with its copy of the faces.
@@ -54,14 +54,14 @@ class Projection : public Problem {
 };
 
 }  // namespace
-}  // namespace radiography
+}  // namespace xray_adapter
 
 Workload xray_workload() {
   return {
       .name = "xray",
       .summary = "X-ray projection of CAD meshes, with refraction, spectra and gradients",
       .paper = "Paramonov et al., Opt. Express 32 (2024) 3425",
-      .parameters = radiography::parameters(),
+      .parameters = xray_adapter::parameters(),
       .inputs = {{"vertices", "Of all meshes, welded"},
                  {"faces", "Three vertices each, anticlockwise from outside"},
                  {"vectors", "ASTRA's 12 numbers for each view, whatever the geometry"},
@@ -93,7 +93,7 @@ Workload xray_workload() {
            {.name = "all-hits", .from_paper = true, .summary = "A ray tracer over a BVH"}},
       .prepare =
           [](Parameters& parameters, std::uint64_t /*seed*/) {
-            return std::make_unique<radiography::Projection>(parameters);
+            return std::make_unique<xray_adapter::Projection>(parameters);
           },
       .porting = {.outputs = {{"projections", "Line integrals, as [row][view][col]"},
                               {"gradient", "With mode=gradient: of the loss, for each vertex"}},
@@ -102,3 +102,7 @@ Workload xray_workload() {
 }
 
 }  // namespace reprise::harness
+
+void reprise_define(reprise::harness::Workload& workload) {
+  workload = reprise::harness::xray_workload();
+}

@@ -3,11 +3,11 @@
 
 #include <memory>
 
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/text.hpp"
 #include "harness/workloads/xray/compounds.hpp"
 
-namespace reprise::harness::radiography {
+namespace reprise::harness::xray_adapter {
 namespace {
 
 auto nist_compound(const std::string& name) {
@@ -58,4 +58,4 @@ std::optional<double> usual_density(const std::string& compound) {
   return named ? std::optional(named->density) : std::nullopt;
 }
 
-}  // namespace reprise::harness::radiography
+}  // namespace reprise::harness::xray_adapter

@@ -82,3 +82,7 @@ Workload anneal_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::anneal_with_bugs(workload);
+}

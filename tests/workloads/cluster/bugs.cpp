@@ -7,7 +7,7 @@
 namespace reprise::harness {
 
 Workload cluster_with_bugs(Workload real) {
-  using clustering::Setup;
+  using cluster_adapter::Setup;
   const auto setup = std::make_shared<std::optional<Setup>>();
   const auto learn = [setup](Parameters& parameters, std::uint64_t seed) {
     setup->emplace(parameters, seed);
@@ -45,3 +45,7 @@ Workload cluster_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::cluster_with_bugs(workload);
+}

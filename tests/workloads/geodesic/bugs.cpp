@@ -7,7 +7,7 @@ namespace reprise::harness {
 namespace {
 
 using namespace geodesic;
-using lensing::Setup;
+using geodesic_adapter::Setup;
 
 // What the tracer is given, for a bug to spoil.
 struct Job {
@@ -17,7 +17,7 @@ struct Job {
 
 void run(const Job& job, const Bindings& bindings) {
   const Setup& setup = job.setup;
-  const Maps maps = lensing::maps_in(bindings.outputs);
+  const Maps maps = geodesic_adapter::maps_in(bindings.outputs);
   if (const auto* impacts = data_of<double>(bindings.inputs, "impacts")) {
     const Deflection found =
         deflect(setup.metric, job.integrator, setup.scene.capture_radius, impacts[0]);
@@ -25,7 +25,7 @@ void run(const Job& job, const Bindings& bindings) {
     *data_of<double>(bindings.outputs, "deflection") = found.angle;
     return;
   }
-  Tables tables = lensing::tables_in(bindings.inputs);
+  Tables tables = geodesic_adapter::tables_in(bindings.inputs);
   tables.cameras = setup.cameras.data();
   tables.worldlines = setup.worldlines.data();
   for (std::int64_t pixel = 0; pixel < setup.scene.pixels(); ++pixel)
@@ -38,8 +38,8 @@ void run(const Job& job, const Bindings& bindings) {
 Workload geodesic_with_bugs(Workload real) {
   const auto job = std::make_shared<std::optional<Job>>();
   const auto learn = [job](Parameters& parameters, std::uint64_t seed) {
-    const lensing::Request request(parameters, seed);
-    *job = {Setup(request), lensing::Accuracy(request.options, 1).of(Method::separated)};
+    const geodesic_adapter::Request request(parameters, seed);
+    *job = {Setup(request), geodesic_adapter::Accuracy(request.options, 1).of(Method::separated)};
   };
   const auto bug = [job](const char* name, void (*before)(Job&),
                          void (*after)(const Scene&, const Views&) = nullptr) {
@@ -69,3 +69,7 @@ Workload geodesic_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::geodesic_with_bugs(workload);
+}

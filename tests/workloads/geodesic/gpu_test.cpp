@@ -6,6 +6,7 @@
 
 #include "gpu/geodesic/tracer.hpp"
 #include "gpu/support/resources.hpp"
+#include "harness/runner/cases/workloads.hpp"
 #include "harness/workloads/geodesic/arrays.hpp"
 #include "reference/geodesic/tracer.hpp"
 #include "tests/support/judged.hpp"
@@ -55,8 +56,8 @@ TEST_F(GpuGeodesic, Deflections) {
 }
 
 TEST_F(GpuGeodesicLarge, TheTwoDesignsAgreeOnEveryPixel) {
-  const Workloads workloads = built_workloads();
-  const Workload& workload = find_workload(workloads, "geodesic");
+  const Workloads workloads;
+  const Workload& workload = workloads.find("geodesic");
   const auto named = [&](const char* name) {
     return *std::ranges::find(workload.implementations, name, &Implementation::name);
   };
@@ -81,8 +82,8 @@ TEST_F(GpuGeodesicLarge, TheTwoDesignsAgreeOnEveryPixel) {
 }
 
 TEST_F(GpuGeodesicLarge, PastTwoToThe31Rays) {
-  const lensing::Setup setup(lensing::Request(
-      Parameters(lensing::parameters(),
+  const geodesic_adapter::Setup setup(geodesic_adapter::Request(
+      Parameters(geodesic_adapter::parameters(),
                  settings_of("spin=0.9 width=32768 height=32768 frames=3 observer=orbiting")),
       1));
   const std::int64_t pixels = setup.scene.pixels();

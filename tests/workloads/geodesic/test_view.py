@@ -28,7 +28,7 @@ def view(reprise):
     for library in ("lua5.4", "cpp-httplib"):
         needs_library(library)
     (reprise.folder / "scene.lua").write_text(SCENE)
-    path = BUILD / "harness" / "workloads" / "geodesic" / "reprise-view"
+    path = BUILD / "tools" / "view" / "reprise-view"
     return Program(path, reprise.folder, reprise.with_gpu)
 
 

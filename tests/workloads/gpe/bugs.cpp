@@ -4,15 +4,16 @@
 namespace reprise::harness {
 
 Workload gpe_with_bugs(Workload real) {
-  using dipolar::Setup;
+  using gpe_adapter::Setup;
   const auto setup = std::make_shared<std::optional<Setup>>();
   const auto learn = [setup](Parameters& parameters, std::uint64_t) { setup->emplace(parameters); };
   const auto altered = [setup](const char* name, void (*change)(Setup&)) {
-    return Bug{name, [=](const Bindings& bindings) {
-                 Setup changed = **setup;
-                 change(changed);
-                 dipolar::make_evolver(changed, bindings, serial_engine(changed, bindings))->run();
-               }};
+    return Bug{
+        name, [=](const Bindings& bindings) {
+          Setup changed = **setup;
+          change(changed);
+          gpe_adapter::make_evolver(changed, bindings, serial_engine(changed, bindings))->run();
+        }};
   };
   return plant(
       std::move(real),
@@ -28,3 +29,7 @@ Workload gpe_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::gpe_with_bugs(workload);
+}

@@ -6,19 +6,20 @@
 namespace reprise::harness {
 
 Workload heat_with_bugs(Workload real) {
-  using heating::Setup;
+  using heat_adapter::Setup;
   const auto setup = std::make_shared<std::optional<Setup>>();
   const auto learn = [setup](Parameters& parameters, std::uint64_t seed) {
     setup->emplace(parameters, seed);
   };
   // The reference on a changed case.
   const auto altered = [setup](const char* name, void (*change)(Setup&)) {
-    return Bug{
-        name, [=](const Bindings& bindings) {
-          Setup changed = **setup;
-          change(changed);
-          heating::make_walk(changed, bindings, heating::serial_engine(changed, bindings))->run();
-        }};
+    return Bug{name, [=](const Bindings& bindings) {
+                 Setup changed = **setup;
+                 change(changed);
+                 heat_adapter::make_walk(changed, bindings,
+                                         heat_adapter::serial_engine(changed, bindings))
+                     ->run();
+               }};
   };
   return plant(
       std::move(real),
@@ -37,3 +38,7 @@ Workload heat_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::heat_with_bugs(workload);
+}

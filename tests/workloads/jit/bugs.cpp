@@ -5,7 +5,7 @@
 namespace reprise::harness {
 
 Workload jit_with_bugs(Workload real) {
-  const auto setup = std::make_shared<std::optional<mapping::Setup>>();
+  const auto setup = std::make_shared<std::optional<jit_adapter::Setup>>();
   const auto altered = [setup](const char* name, void (*change)(jit::Program&, jit::Data&)) {
     return Bug{name, [=](const Bindings& bindings) {
                  jit::Program program = (*setup)->program();
@@ -29,3 +29,7 @@ Workload jit_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::jit_with_bugs(workload);
+}

@@ -10,8 +10,8 @@ namespace {
 using namespace harness;
 
 std::string source_of(const Settings& settings) {
-  Parameters parameters(mapping::parameters(), settings);
-  const mapping::Setup setup(parameters, 0);
+  Parameters parameters(jit_adapter::parameters(), settings);
+  const jit_adapter::Setup setup(parameters, 0);
   return gpu::map_source(setup.program(), setup.sides());
 }
 

@@ -145,8 +145,8 @@ TEST(JitReference, AgreesWithPlainLoops) {
 
 TEST(JitReference, UnfusedPassesGiveTheSameBits) {
   for (unsigned seed = 0; seed < 40; ++seed) {
-    Parameters parameters(mapping::parameters(), random_case(seed, "5,7"));
-    const mapping::Setup setup(parameters, seed);
+    Parameters parameters(jit_adapter::parameters(), random_case(seed, "5,7"));
+    const jit_adapter::Setup setup(parameters, seed);
     const Arrays inputs = setup.make_inputs();
     jit::Data data = setup.data(views_of(inputs));
     const Array fused(setup.result_spec());

@@ -10,7 +10,7 @@ from support.programs import BUILD, failed_checks, output_of
 
 pytestmark = pytest.mark.workload("jit")
 SIDES = ["reference", pytest.param("tuned", marks=pytest.mark.gpu)]
-STAGES = BUILD / "harness/workloads/jit/reprise-jit"
+STAGES = BUILD / "tools/jit/reprise-jit"
 RANDOM = np.random.default_rng(1)
 A, B = RANDOM.uniform(0.1, 0.9, (2, 7, 300))
 Z = (A - 0.5) * 4 + 3j * (B - 0.5)

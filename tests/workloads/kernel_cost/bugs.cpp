@@ -5,10 +5,10 @@ namespace reprise::harness {
 
 Workload kernel_cost_with_bugs(Workload real) {
   using namespace kernel_cost;
-  const auto setup = std::make_shared<std::optional<costing::Setup>>();
+  const auto setup = std::make_shared<std::optional<kernel_cost_adapter::Setup>>();
   const auto bug = [setup](const char* name, void (*spoil)(Statement&)) {
     return Bug{name, [=](const Bindings& bindings) {
-                 costing::Setup spoiled = **setup;
+                 kernel_cost_adapter::Setup spoiled = **setup;
                  for_each_statement(spoiled.kernel.body, spoil);
                  std::vector<std::int64_t> spans(spoiled.launch.grid.count());
                  Bindings own = bindings;
@@ -34,3 +34,7 @@ Workload kernel_cost_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::kernel_cost_with_bugs(workload);
+}

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <random>
 
-#include "harness/run/datasets.hpp"
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
+#include "harness/runner/cases/datasets.hpp"
 #include "harness/workloads/kernel_cost/source.hpp"
 #include "reference/kernel_cost/bounds.hpp"
 #include "reference/kernel_cost/simulator.hpp"

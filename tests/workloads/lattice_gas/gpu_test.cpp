@@ -10,9 +10,9 @@
 namespace reprise::test {
 namespace {
 
-using gas::Rule;
 using gpu::DeviceBuffer;
 using gpu::GasKernel;
+using lattice_gas::Rule;
 
 using GpuGas = GpuTest;
 using GpuGasLarge = GpuTest;
@@ -35,8 +35,8 @@ void expect_agreement(const GasTrial& trial, std::int64_t steps) {
 }
 
 TEST(GasShortcuts, AgreeWithTheSearch) {
-  using namespace gpu::colliding;
-  const gas::Model model({2, 2});
+  using namespace gpu::lattice_gas_kernels;
+  const lattice_gas::Model model({2, 2});
   const Shortcuts shortcuts(model.collisions);
   const SplitMix stream(1);
   for (std::uint64_t i = 0; i < 400000; ++i) {
@@ -45,9 +45,9 @@ TEST(GasShortcuts, AgreeWithTheSearch) {
     const unsigned red = bits & 127;
     const unsigned blue = bits >> 7 & 127 & ~red;
     const int reach = i % 2 == 0 ? 10 : 200;
-    const gas::Vector field{static_cast<int>(bits >> 14 & 511) % (2 * reach) - reach,
-                            static_cast<int>(bits >> 23 & 511) % (2 * reach) - reach};
-    const gas::Candidate expected = reference::collide(model, red, blue, field, word);
+    const lattice_gas::Vector field{static_cast<int>(bits >> 14 & 511) % (2 * reach) - reach,
+                                    static_cast<int>(bits >> 23 & 511) % (2 * reach) - reach};
+    const lattice_gas::Candidate expected = reference::collide(model, red, blue, field, word);
     const OneColour::Row& row = shortcuts.one_colour.rows[red | blue];
     if (red == 0 || blue == 0) {
       ASSERT_EQ(row.outputs[lattice::choose(word, OneColour::choices)],
@@ -79,9 +79,9 @@ TEST_F(GpuGasLarge, StepsEverySizeAroundATile) {
 TEST_F(GpuGasLarge, StepsEveryModel) {
   for (const int width : {131, 132}) {
     for (const int range : {1, 2, 3, 4, 7, 8, gpu::max_tiled_gas_range,
-                            gpu::max_tiled_gas_range + 1, gas::max_range}) {
+                            gpu::max_tiled_gas_range + 1, lattice_gas::max_range}) {
       std::vector<int> weights(range, -2);
-      weights.back() = gas::max_weight;
+      weights.back() = lattice_gas::max_weight;
       for (const double temperature : {0.0, 3000.0})
         expect_agreement(
             GasTrial({width, 34, Rule::classes, weights, -7, 1, temperature, ~0UL}, 0.01), 2);
@@ -104,7 +104,7 @@ TEST_F(GpuGasLarge, StepsOverTwoBillionSites) {
   }
   GasTrial expected = trial;
   expected.advance(0, 4);
-  const gas::Model model({width, height});
+  const lattice_gas::Model model({width, height});
   const DeviceBuffer<std::uint8_t> state(2 * model.sites());
   const DeviceBuffer<std::uint8_t> spare(state.size());
   const DeviceBuffer<std::int64_t> pushes(1);

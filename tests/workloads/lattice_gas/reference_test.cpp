@@ -15,18 +15,19 @@ namespace {
 using Outcomes = std::map<std::vector<int>, double>;
 
 // The share of evenly spaced words that gives each.
-Outcomes outcomes_of(const gas::Model& model, unsigned red, unsigned blue, gas::Vector field) {
+Outcomes outcomes_of(const lattice_gas::Model& model, unsigned red, unsigned blue,
+                     lattice_gas::Vector field) {
   constexpr std::uint32_t words = 1 << 14;
   Outcomes shares;
   for (std::uint32_t i = 0; i < words; ++i) {
-    const gas::Candidate after = reference::collide(model, red, blue, field, i << 18);
+    const lattice_gas::Candidate after = reference::collide(model, red, blue, field, i << 18);
     shares[{after.red, after.blue}] += 1.0 / words;
   }
   return shares;
 }
 
 TEST(GasCollisions, FormTheKnownClasses) {
-  const gas::Collisions collisions(gas::Rule::classes);
+  const lattice_gas::Collisions collisions(lattice_gas::Rule::classes);
   std::map<int, int> sizes;
   std::set<int> of_one_colour;
   for (int state = 0; const auto [first, count] : collisions.lists) {
@@ -41,7 +42,7 @@ TEST(GasCollisions, FormTheKnownClasses) {
 }
 
 TEST(GasCollisions, ChooseEvenlyAmongTheKnownBest) {
-  const gas::Model model({2, 2});
+  const lattice_gas::Model model({2, 2});
   for (const auto& entry : oracles("lattice-gas", "collisions")) {
     Outcomes found = outcomes_of(model, entry.at("red"), entry.at("blue"),
                                  {entry.at("field")[0], entry.at("field")[1]});
@@ -55,12 +56,12 @@ TEST(GasCollisions, ChooseEvenlyAmongTheKnownBest) {
 // A head-on pair has q = 2 c, and this field is (1, 0), so opposite outcomes differ by 4 in q.F.
 TEST(GasCollisions, HaveBoltzmannWeightsAtATemperature) {
   Outcomes found =
-      outcomes_of(gas::Model({.width = 2, .height = 2, .temperature = 3}), 1, 8, {2, 0});
+      outcomes_of(lattice_gas::Model({.width = 2, .height = 2, .temperature = 3}), 1, 8, {2, 0});
   EXPECT_NEAR((found[{1, 8}] / found[{8, 1}]), std::exp(4.0 / 3), 0.01);
 }
 
 TEST(GasCollisions, OfFhp1TurnPairsAndTriplesAlone) {
-  const gas::Model model({2, 2, gas::Rule::fhp1});
+  const lattice_gas::Model model({2, 2, lattice_gas::Rule::fhp1});
   EXPECT_EQ(outcomes_of(model, 9, 0, {}), (Outcomes{{{18, 0}, 0.5}, {{36, 0}, 0.5}}));
   EXPECT_EQ(outcomes_of(model, 21, 0, {}), (Outcomes{{{42, 0}, 1}}));
   EXPECT_EQ(outcomes_of(model, 11, 0, {}), (Outcomes{{{11, 0}, 1}}));
@@ -72,13 +73,14 @@ TEST(GasCollisions, GiveBoltzmannsViscosity) {
   const auto stress = [](unsigned mask) {
     int sum = 0;
     for (int i = 0; i < 6; ++i)
-      sum += (mask >> i & 1) == 0 ? 0 : gas::velocity(i).x * gas::velocity(i).y;
+      sum += (mask >> i & 1) == 0 ? 0 : lattice_gas::velocity(i).x * lattice_gas::velocity(i).y;
     return sum;
   };
   for (const auto& entry : oracles("lattice-gas", "boltzmann")) {
     const bool is_fhp1 = entry.at("rule") == "fhp1";
-    const gas::Model model({2, 2, is_fhp1 ? gas::Rule::fhp1 : gas::Rule::classes});
-    const int channels = is_fhp1 ? 6 : gas::channels;
+    const lattice_gas::Model model(
+        {2, 2, is_fhp1 ? lattice_gas::Rule::fhp1 : lattice_gas::Rule::classes});
+    const int channels = is_fhp1 ? 6 : lattice_gas::channels;
     const double density = entry.at("density");
     double before = 0;
     double kept = 0;
@@ -95,7 +97,7 @@ TEST(GasCollisions, GiveBoltzmannsViscosity) {
 }
 
 TEST(GasStep, MovesALoneParticleInAStraightLine) {
-  for (int channel = 0; channel < gas::channels; ++channel) {
+  for (int channel = 0; channel < lattice_gas::channels; ++channel) {
     for (const int y : {8, 9}) {
       GasTrial trial({19, 20});
       std::ranges::fill(trial.state, 0);
@@ -107,7 +109,7 @@ TEST(GasStep, MovesALoneParticleInAStraightLine) {
       const auto row = static_cast<int>(site / 19);
       EXPECT_NEAR(static_cast<double>(site % 19) + row % 2 * 0.5,
                   9 + y % 2 * 0.5 + distance * std::cos(angle), 1e-9);
-      EXPECT_NEAR((row - y) * gas::row_spacing, distance * std::sin(angle), 1e-9);
+      EXPECT_NEAR((row - y) * lattice_gas::row_spacing, distance * std::sin(angle), 1e-9);
     }
   }
 }
@@ -116,11 +118,11 @@ TEST(GasStep, ConservesColoursAndMomentum) {
   for (const int width : {1, 2, 7, 33}) {
     for (const double temperature : {0.0, 5.0}) {
       GasTrial trial(
-          {width, 6, gas::Rule::classes, {3, -1, 2, 1, 1, 1, 1, 1}, 0, 0.1, temperature});
-      const gas::State state{width, 6, trial.state.data()};
-      const gas::Totals before = gas::totals_of(state);
+          {width, 6, lattice_gas::Rule::classes, {3, -1, 2, 1, 1, 1, 1, 1}, 0, 0.1, temperature});
+      const lattice_gas::State state{width, 6, trial.state.data()};
+      const lattice_gas::Totals before = lattice_gas::totals_of(state);
       const std::int64_t pushes = trial.advance(0, 30);
-      const gas::Totals after = gas::totals_of(state);
+      const lattice_gas::Totals after = lattice_gas::totals_of(state);
       EXPECT_GT(pushes, 0);
       EXPECT_EQ(
           std::tuple(after.reds, after.blues, after.momentum_x, after.momentum_y),
@@ -131,7 +133,7 @@ TEST(GasStep, ConservesColoursAndMomentum) {
 
 TEST(GasStep, SeesNothingThroughASolid) {
   const auto make = [](int beyond) {
-    GasTrial trial({16, 16, gas::Rule::classes, {1, 1, 1}, 3}, 1e-9);
+    GasTrial trial({16, 16, lattice_gas::Rule::classes, {1, 1, 1}, 3}, 1e-9);
     std::fill_n(trial.solid.begin(), 16, 1);
     std::fill_n(trial.solid.begin() + 8 * 16, 16, 1);
     for (int site = 9 * 16; site < 256; ++site)

@@ -9,12 +9,12 @@ namespace reprise::test {
 struct GasTrial {
   // A third of the sites are red, a third blue and a third mixed. Solid sites start with particles
   // too.
-  explicit GasTrial(const gas::Options& options, double solid_share = 0)
+  explicit GasTrial(const lattice_gas::Options& options, double solid_share = 0)
       : model(options), state(2 * options.sites()), solid(solid_share > 0 ? options.sites() : 0) {
     const SplitMix stream(options.sites());
     for (std::int64_t site = 0; site < options.sites(); ++site) {
       const std::uint64_t bits = stream.bits(site);
-      const bool is_fhp1 = options.rule == gas::Rule::fhp1;
+      const bool is_fhp1 = options.rule == lattice_gas::Rule::fhp1;
       const std::uint64_t occupied = is_fhp1 ? bits & 63 : (bits | (bits >> 8 & bits >> 16)) & 127;
       const std::uint64_t reds =
           is_fhp1 ? 127 : std::array<std::uint64_t, 3>{0, 127, bits >> 24}[(bits >> 32) % 3];
@@ -33,7 +33,7 @@ struct GasTrial {
     return pushes;
   }
 
-  gas::Model model;
+  lattice_gas::Model model;
   std::vector<std::uint8_t> state;
   std::vector<std::uint8_t> solid;
 };

@@ -36,3 +36,7 @@ Workload migrate_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::migrate_with_bugs(workload);
+}

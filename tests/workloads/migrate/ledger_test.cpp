@@ -1,12 +1,12 @@
-#include "harness/workloads/migrate/ledger.hpp"
+#include "tools/migrate/ledger.hpp"
 
 #include <gmock/gmock.h>
 
 #include <bit>
 
-#include "harness/support/errors.hpp"
+#include "harness/core/support/errors.hpp"
 
-namespace reprise::harness::moving {
+namespace reprise::harness::migrate_adapter {
 namespace {
 
 using testing::HasSubstr;
@@ -93,4 +93,4 @@ TEST_F(MigrateLedger, ATornLastWriteLosesNothingBeforeIt) {
 }
 
 }  // namespace
-}  // namespace reprise::harness::moving
+}  // namespace reprise::harness::migrate_adapter

@@ -1,5 +1,3 @@
-test_sources += files('ledger_test.cpp', 'reference_test.cpp')
-if have_cuda
-  test_sources += files('gpu_test.cpp')
-endif
-planted_sources += files('bugs.cpp')
+sources += files('ledger_test.cpp', 'reference_test.cpp')
+gpu_sources += files('gpu_test.cpp')
+deps += [declare_dependency(link_with: migrate_command), crypto_dep]

@@ -1,11 +1,11 @@
 #include <boost/algorithm/hex.hpp>
 #include <gtest/gtest.h>
 
-#include "harness/run/datasets.hpp"
-#include "harness/support/json.hpp"
-#include "harness/workloads/migrate/ledger.hpp"
+#include "harness/core/support/json.hpp"
+#include "harness/runner/cases/datasets.hpp"
 #include "reference/migrate/placement.hpp"
 #include "reference/migrate/sha256.hpp"
+#include "tools/migrate/ledger.hpp"
 
 namespace reprise {
 namespace {
@@ -65,9 +65,10 @@ TEST(Migrate, LargeBuffersHaveTheKnownRoots) {
 
 TEST(Migrate, TheHmacIsTheKnownOne) {
   const harness::Json known = oracles("hmac_sha256")[0];
-  EXPECT_EQ(to_hex(harness::moving::hmac(known["parameters"]["key"].get<std::string>(),
-                                         known["parameters"]["message"].get<std::string>())),
-            text(known["values"]));
+  EXPECT_EQ(
+      to_hex(harness::migrate_adapter::hmac(known["parameters"]["key"].get<std::string>(),
+                                            known["parameters"]["message"].get<std::string>())),
+      text(known["values"]));
 }
 
 TEST(Migrate, ADestinationIsFreshLargeEnoughInRangeAndTheFirstOfEquals) {

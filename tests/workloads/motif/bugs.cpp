@@ -74,3 +74,7 @@ Workload motif_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::motif_with_bugs(workload);
+}

@@ -27,7 +27,7 @@ struct AwkwardScan {
       model.background = counter.background();
     }
     for (const int width : {1, 4, 7, 12, 17, 33, 64})
-      model.add(harness::motifs::generate_matrix(1, width, width).counts, -1000);
+      model.add(harness::motif_adapter::generate_matrix(1, width, width).counts, -1000);
     motif::Hits all;
     scan_every_window(model, whole(), all);
     std::vector<std::vector<double>> scores(model.patterns.size());

@@ -4,7 +4,7 @@
 
 #include "gpu/motif/scanner.hpp"
 #include "gpu/support/resources.hpp"
-#include "harness/support/files.hpp"
+#include "harness/core/support/files.hpp"
 #include "tests/support/judged.hpp"
 #include "tests/workloads/motif/cases.hpp"
 

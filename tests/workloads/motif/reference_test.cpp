@@ -57,7 +57,7 @@ TEST(Motif, TheBackgroundCountsBothStrandsAndSkipsGaps) {
 
 // Of the seven bases of a window, and those that are its context.
 void expect_p_values_of_all_words(const Background& background) {
-  const auto columns = log_probabilities(harness::motifs::generate_matrix(2, 0, 7).counts);
+  const auto columns = log_probabilities(harness::motif_adapter::generate_matrix(2, 0, 7).counts);
   const auto exact = [&](double threshold) {
     double share = 0;
     for (int word = 0; word < 1 << 2 * (7 + background.order); ++word) {

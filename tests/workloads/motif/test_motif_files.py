@@ -170,7 +170,7 @@ def test_the_streaming_scan_writes_what_the_harness_checks(reprise, scan):
 def test_a_killed_scan_leaves_no_draft(reprise):
     (reprise.folder / "matrices").write_text(JASPAR)
     (reprise.folder / "sequences").write_bytes(b">long\n" + b"ACGT" * 2**25)
-    program = Program(BUILD / "harness/workloads/motif/reprise-scan", reprise.folder, False)
+    program = Program(BUILD / "tools/scan/reprise-scan", reprise.folder, False)
     process = program.start("sequences", "matrices", "-o", "hits.bed")
     assert "using the CPU" in process.stderr.readline()  # The output is open by then.
     process.kill()

@@ -59,7 +59,7 @@ Workload muca_with_bugs(Workload real) {
                          *settings, bindings.outputs.at("spins").values<std::uint32_t>().data()),
                      changes);
                  const muca::Result result = muca::run_sampling(*settings, walkers);
-                 for (const auto& [key, array] : multicanonical::to_arrays(*settings, result)) {
+                 for (const auto& [key, array] : muca_adapter::to_arrays(*settings, result)) {
                    bindings.copy(bindings.outputs.at(key).data, array.data(), array.spec().bytes());
                  }
                  return result.flips;
@@ -75,3 +75,7 @@ Workload muca_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::muca_with_bugs(workload);
+}

@@ -45,3 +45,7 @@ Workload reduce_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::reduce_with_bugs(workload);
+}

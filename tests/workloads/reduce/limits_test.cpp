@@ -2,15 +2,16 @@
 
 #include <cmath>
 
-#include "harness/run/prepared_case.hpp"
+#include "harness/runner/cases/prepared_case.hpp"
+#include "harness/runner/cases/workloads.hpp"
 #include "tests/support/helpers.hpp"
 
-namespace reprise::harness::reduction {
+namespace reprise::harness::reduce_adapter {
 namespace {
 
 // What the workload makes of a run of `impl` that returned these bits.
 Verdict judge(const std::string& impl, const std::vector<Setting>& settings, const Array& sum) {
-  const Workloads workloads = built_workloads();
+  const Workloads workloads;
   const PreparedCase prepared(workloads, {"reduce", "test", settings, 1, {impl}});
   const Arrays inputs = prepared.problem().make_inputs();
   const Arrays expected{{"sum", Array::of<double>({}, {0})}};
@@ -59,4 +60,4 @@ TEST(ReduceLimit, OnZeroMeanDataIsFarBelowTheSumItself) {
 }
 
 }  // namespace
-}  // namespace reprise::harness::reduction
+}  // namespace reprise::harness::reduce_adapter

@@ -1,5 +1,2 @@
-test_sources += files('limits_test.cpp', 'reference_test.cpp')
-if have_cuda
-  test_sources += files('gpu_test.cpp')
-endif
-planted_sources += files('bugs.cpp')
+sources += files('limits_test.cpp', 'reference_test.cpp')
+gpu_sources += files('gpu_test.cpp')

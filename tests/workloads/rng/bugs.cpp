@@ -32,8 +32,12 @@ Workload rng_with_bugs(Workload real) {
        bug("rounds-down", rounds_down)},
       [generator](Parameters& parameters, std::uint64_t /*seed*/) {
         *generator =
-            generation::Request(parameters.text("generator"), "default", {}, "0").generator();
+            rng_adapter::Request(parameters.text("generator"), "default", {}, "0").generator();
       });
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::rng_with_bugs(workload);
+}

@@ -31,7 +31,7 @@ std::vector<T> serial_words(const rng::State& state, std::int64_t count) {
   return words;
 }
 
-inline harness::generation::Request request_of(const harness::Json& entry) {
+inline harness::rng_adapter::Request request_of(const harness::Json& entry) {
   const std::string name = entry.at("generator");
   if (!entry.contains("stream")) return {name, "default", {}, entry.value("offset", "0")};
   return {name, entry.at("stream_kind").get<std::string>(), entry.at("stream").get<std::string>(),

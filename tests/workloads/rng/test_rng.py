@@ -10,7 +10,7 @@ from support.programs import BUILD, ROOT, oracles
 
 pytestmark = pytest.mark.workload("rng")
 
-FOLDER = BUILD / "harness/workloads/rng"
+FOLDER = BUILD / "tools/rng"
 OUTPUTS = oracles("rng", "outputs")
 SUMS = oracles("rng", "sums")
 

@@ -6,15 +6,16 @@ namespace reprise::harness {
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved, which clang-tidy 19 misses.
 Workload sde_with_bugs(Workload real) {
-  using diffusing::Paths;
+  using sde_adapter::Paths;
   const auto usual = std::make_shared<std::pair<sde::System, sde::Ensemble>>();
   const auto altered = [usual](const char* name, void (*change)(sde::System&)) {
     return Bug{name, [=](const Bindings& bindings) {
                  auto [system, ensemble] = *usual;
                  change(system);
-                 reference::integrate_paths(system, ensemble, diffusing::inputs_of(bindings.inputs),
-                                            diffusing::paths_of(Units(ensemble.count())),
-                                            diffusing::outputs_of(bindings.outputs));
+                 reference::integrate_paths(system, ensemble,
+                                            sde_adapter::inputs_of(bindings.inputs),
+                                            sde_adapter::paths_of(Units(ensemble.count())),
+                                            sde_adapter::outputs_of(bindings.outputs));
                }};
   };
   return plant(
@@ -31,3 +32,7 @@ Workload sde_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::sde_with_bugs(workload);
+}

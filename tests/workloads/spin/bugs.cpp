@@ -11,8 +11,8 @@ Workload spin_with_bugs(Workload real) {
     return Bug{name, [=](const Bindings& bindings) {
                  spin::Model model = *usual;
                  change(model);
-                 reference::evolve_spin(model, precessing::inputs_of(bindings.inputs), 0,
-                                        precessing::outputs_of(bindings.outputs));
+                 reference::evolve_spin(model, spin_adapter::inputs_of(bindings.inputs), 0,
+                                        spin_adapter::outputs_of(bindings.outputs));
                }};
   };
   return plant(
@@ -23,8 +23,12 @@ Workload spin_with_bugs(Workload real) {
                [](spin::Model& model) { model.step = static_cast<float>(model.step); }),
        altered("one-output-short", [](spin::Model& model) { --model.intervals; })},
       [usual](Parameters& parameters, std::uint64_t) {
-        *usual = precessing::Setup(parameters).model;
+        *usual = spin_adapter::Setup(parameters).model;
       });
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::spin_with_bugs(workload);
+}

@@ -1,4 +1,1 @@
-if have_cuda
-  test_sources += files('gpu_test.cpp')
-endif
-planted_sources += files('bugs.cpp')
+gpu_sources += files('gpu_test.cpp')

@@ -13,7 +13,7 @@ using Batch = svd::Batch<double>;
 template <class Damage>
 Bug spoil(const char* name, Damage damage) {
   return {name, [damage](const Bindings& bindings) {
-            const Batch batch = decomposition::batch_of<double>(bindings.inputs, bindings.outputs);
+            const Batch batch = svd_adapter::batch_of<double>(bindings.inputs, bindings.outputs);
             for (std::int64_t i = 0; i < batch.shape.batch; ++i) reference::jacobi_svd(batch, i);
             const std::int64_t last = batch.shape.batch - 1;
             damage(batch, last, batch.s + last * batch.shape.values());
@@ -49,3 +49,7 @@ Workload svd_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::svd_with_bugs(workload);
+}

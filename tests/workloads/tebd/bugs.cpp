@@ -4,22 +4,22 @@
 namespace reprise::harness {
 namespace {
 
-using evolution::Engine;
+using tebd_adapter::Engine;
 
 // The serial engine, with a change. The bugs learn the case from `setup`.
-Bug alter(const char* name, const std::shared_ptr<std::optional<evolution::Setup>>& setup,
+Bug alter(const char* name, const std::shared_ptr<std::optional<tebd_adapter::Setup>>& setup,
           const std::function<void(Engine&, const Bindings&)>& change) {
   return {name, [=](const Bindings& bindings) {
-            Engine engine = evolution::serial_engine(**setup, bindings);
+            Engine engine = tebd_adapter::serial_engine(**setup, bindings);
             change(engine, bindings);
-            evolution::make_evolver(**setup, bindings, engine)->run();
+            tebd_adapter::make_evolver(**setup, bindings, engine)->run();
           }};
 }
 
 }  // namespace
 
 Workload tebd_with_bugs(Workload real) {
-  const auto setup = std::make_shared<std::optional<evolution::Setup>>();
+  const auto setup = std::make_shared<std::optional<tebd_adapter::Setup>>();
   const auto learn = [setup](Parameters& parameters, std::uint64_t /*seed*/) {
     setup->emplace(parameters);
   };
@@ -50,3 +50,7 @@ Workload tebd_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::tebd_with_bugs(workload);
+}

@@ -6,7 +6,7 @@
 #include "gpu/support/resources.hpp"
 #include "harness/workloads/tebd/evolver.hpp"
 
-namespace reprise::harness::evolution {
+namespace reprise::harness::tebd_adapter {
 namespace {
 
 using GpuTebd = test::GpuTest;
@@ -38,7 +38,7 @@ Verdict expect_agreement(const std::string& text, bool papers_svd = false) {
   std::vector<Setting> settings;
   for (std::string word; words >> word;) settings.push_back(parse_setting(word));
   Parameters given(parameters(), settings);
-  const evolution::Setup setup(given);
+  const tebd_adapter::Setup setup(given);
   const Arrays inputs = make_inputs(setup);
   const Arrays expected = allocate(output_specs(setup));
   const Bindings on_host{views_of(inputs), views_of(expected), Units()};
@@ -94,4 +94,4 @@ TEST_F(GpuTebdLarge, SquaresAgreeAtEachBondDimension) {
 }
 
 }  // namespace
-}  // namespace reprise::harness::evolution
+}  // namespace reprise::harness::tebd_adapter

@@ -6,7 +6,7 @@
 
 #include "reference/support/splitmix.hpp"
 
-namespace reprise::gpu::renormalization {
+namespace reprise::gpu::trg_kernels {
 namespace {
 
 template <class Layout>
@@ -49,4 +49,4 @@ TEST(TrgBlocks, FillTheirMatricesWithoutGapsOrOverlaps) {
 }
 
 }  // namespace
-}  // namespace reprise::gpu::renormalization
+}  // namespace reprise::gpu::trg_kernels

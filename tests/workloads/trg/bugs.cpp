@@ -7,7 +7,7 @@
 namespace reprise::harness {
 namespace {
 
-using Case = std::shared_ptr<std::optional<coarsening::Setup>>;
+using Case = std::shared_ptr<std::optional<trg_adapter::Setup>>;
 using Network = trg::Network<double>;
 using LastMove = trg::LastMove<double>;
 using Faulty = std::function<trg::Outcome(const trg::Schedule&, const Network&, const LastMove&)>;
@@ -18,7 +18,7 @@ Bug bug(const char* name, const Case& setup, const Faulty& faulty) {
                                  const trg::Progress&) {
               return faulty((*setup)->schedule, network, last);
             };
-            coarsening::make_scan_runner<double>(**setup, bindings, run)->run();
+            trg_adapter::make_scan_runner<double>(**setup, bindings, run)->run();
           }};
 }
 
@@ -67,7 +67,7 @@ trg::Outcome ascending(const trg::Schedule& schedule, const Network& network,
 }  // namespace
 
 Workload trg_with_bugs(Workload real) {
-  const Case setup = std::make_shared<std::optional<coarsening::Setup>>();
+  const Case setup = std::make_shared<std::optional<trg_adapter::Setup>>();
   return plant(
       std::move(real),
       {bug("no-bug", setup, correct), bug("fp32-start", setup, from_fp32),
@@ -77,3 +77,7 @@ Workload trg_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::trg_with_bugs(workload);
+}

@@ -4,7 +4,7 @@
 namespace reprise::harness {
 
 Workload xray_with_bugs(Workload real) {
-  using radiography::Setup;
+  using xray_adapter::Setup;
   const auto setup = std::make_shared<std::optional<Setup>>();
   const auto learn = [setup](Parameters& parameters, std::uint64_t) { setup->emplace(parameters); };
   const auto bug = [setup](const char* name, void (*before)(xray::Scan&),
@@ -13,9 +13,9 @@ Workload xray_with_bugs(Workload real) {
                  Setup changed = **setup;
                  if (before != nullptr) before(changed.scan);
                  Plan plan;
-                 radiography::plan_for_cpu(changed, false, plan);
+                 xray_adapter::plan_for_cpu(changed, false, plan);
                  plan.set_up(bindings)->run();
-                 if (after != nullptr) after(changed, radiography::outputs_in(bindings.outputs));
+                 if (after != nullptr) after(changed, xray_adapter::outputs_in(bindings.outputs));
                }};
   };
   return plant(
@@ -39,3 +39,7 @@ Workload xray_with_bugs(Workload real) {
 }
 
 }  // namespace reprise::harness
+
+void reprise_plant(reprise::harness::Workload& workload) {
+  workload = reprise::harness::xray_with_bugs(workload);
+}

@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include "harness/runner/cases/workloads.hpp"
 #include "harness/workloads/xray/setup.hpp"
 #include "tests/workloads/xray/shapes.hpp"
 
@@ -54,8 +55,8 @@ using GpuXrayLarge = GpuXray;
 void expect_agreement(const std::string& words, int implementations = 3,
                       const std::vector<std::int64_t>& views = {}) {
   SCOPED_TRACE(words);
-  const Workloads workloads = built_workloads();
-  const Workload& workload = find_workload(workloads, "xray");
+  const Workloads workloads;
+  const Workload& workload = workloads.find("xray");
   std::vector<std::string> texts;
   boost::split(texts, boost::trim_copy(words), boost::is_space(), boost::token_compress_on);
   std::vector<Setting> settings;

@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <cmath>
+
+#include "harness/core/compare/formats.hpp"
+#include "harness/core/report/conclude.hpp"
+
+namespace reprise::harness {
+namespace {
+
+constexpr double errors_across_interval = 2 * 1.96;
+constexpr double memory_page_bytes = 2 << 20;  // The CUDA driver's, and a huge page on the host.
+
+bool has_failed(const RunRecord& run) {
+  return is_failure(run.status) || any_failed(run.checks);
+}
+
+void set_state(Measurement& measurement, const CaseRecord& record, const RunRecord& run) {
+  const bool unexplained =
+      is_failure(record.status) && std::ranges::none_of(record.runs, has_failed);
+  if (has_failed(run) || unexplained) {
+    measurement.state = Measurement::State::failed;
+  } else if (run.status == Status::skipped || run.status == Status::known_limit) {
+    measurement.state = Measurement::State::skipped;
+  }
+  measurement.unsure = run.status == Status::inconclusive;
+  measurement.reason = (unexplained ? record.reason : run.reason).value_or("a check failed");
+}
+
+Facts parameters_of(const CaseRecord& record) {
+  Facts parameters;
+  for (const auto& [name, value] : record.params) {
+    parameters[name] = value.index() == 0 ? "unset" : to_string(value);
+  }
+  return parameters;
+}
+
+Facts input_of(const CaseRecord& record) {
+  Facts input{{"seed", std::to_string(record.seed.value)}};
+  if (record.input_hash) input["input hash"] = record.input_hash->substr(0, 12);
+  return input;
+}
+
+Measurement measurement_of(const Machine& machine, const CaseRecord& record, const RunRecord& run) {
+  Measurement measurement{
+      .benchmark = record.label() + "/" + run.impl,
+      .is_peer = run.role == Role::peer,
+      .spoilt = run.missing,
+      .joules = run.energy.joules,
+      .bytes = run.peak_memory_bytes,
+      .bytes_step = memory_page_bytes,
+      .hardware = run.processor == Processor::gpu && machine.gpu ? machine.gpu->name : machine.cpu,
+      .problem = record.label(),
+      .parameters = parameters_of(record),
+      .input = input_of(record)};
+  set_state(measurement, record, run);
+  if (run.seconds) {
+    measurement.times[is_a_process(run) ? Method::whole_process : Method::only_one] = {
+        run.seconds->median,
+        std::log(run.seconds->high / run.seconds->low) / errors_across_interval};
+  }
+  for (const Check& check : run.checks) {
+    measurement.checks.insert(check.name);
+    if (check.kind == CheckKind::tolerance && check.error) {
+      measurement.errors[check.name] = {*check.error, check.limit};
+    }
+  }
+  return measurement;
+}
+
+}  // namespace
+
+ResultFile from_report(const Report& report) {
+  const Machine& machine = report.machine;
+  const Origin& origin = report.origin;
+  ResultFile file{.date = origin.date,
+                  .commit = origin.commit.value_or(""),
+                  .setup = {{"host", origin.host_name},
+                            {"CPU", machine.cpu},
+                            {"number of cores", std::to_string(machine.cores)},
+                            {"GPU", machine.gpu ? machine.gpu->name : "none"},
+                            {"build type", origin.build_type},
+                            {"compiler", origin.compiler}},
+                  .interrupted = report.interrupted};
+  if (origin.toolkit) file.setup["toolkit"] = *origin.toolkit;
+  if (machine.gpu && machine.gpu->driver) file.setup["driver"] = *machine.gpu->driver;
+  for (const CaseRecord& record : report.cases) {
+    for (const RunRecord& run : record.runs) {
+      file.measurements.push_back(measurement_of(machine, record, run));
+    }
+  }
+  return file;
+}
+
+}  // namespace reprise::harness

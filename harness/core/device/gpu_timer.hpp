@@ -1,0 +1,27 @@
+// Times work on a stream, one cold call a sample.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+
+#include "harness/core/measure/sampling.hpp"
+#include "harness/core/measure/timing.hpp"
+
+namespace reprise::harness {
+
+struct TimedWork {
+  cudaStream_t stream = nullptr;
+  std::function<void()> before_sample;  // Not timed.
+  std::function<void()> call;           // Has run once already, so its kernels are loaded.
+  bool synchronises = false;
+  SamplingLimits limits;
+};
+
+// With the safeguard that no work escaped the clock.
+Timed time_on_gpu(const TimedWork& work);
+
+// Throws EnvironmentError if the card has no counter.
+Energy measure_gpu_energy(const std::function<void()>& call, const Timing& resident);
+
+}  // namespace reprise::harness

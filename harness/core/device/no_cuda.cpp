@@ -1,0 +1,28 @@
+#include "harness/core/device/device.hpp"
+#include "harness/core/support/errors.hpp"
+
+namespace reprise::harness {
+
+void select_device(int /*device*/) {
+  throw EnvironmentError(no_cuda_reason);
+}
+GpuInfo describe_device() {
+  throw EnvironmentError(no_cuda_reason);
+}
+EnergySource probe_device_energy() {
+  return {.reason = no_cuda_reason};
+}
+ByResource measure_ceilings() {
+  return {};
+}
+std::optional<std::string> find_other_work(double /*seconds_back*/) {
+  return std::nullopt;
+}
+std::uint64_t memory_of_others() {
+  return 0;
+}
+bool device_is_usable() {
+  return false;
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,34 @@
+// Energy from a counter that advances in steps.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "harness/core/measure/machine.hpp"
+#include "harness/core/measure/timing.hpp"
+
+namespace reprise::harness {
+
+struct EnergyCounter {
+  std::string source;
+  // Joules since any fixed moment. It may throw, and is called from another thread.
+  std::function<double()> joules;
+};
+
+// Repeats `batch`, which returns how many calls it finished, while a thread watches the counter.
+// The window starts and ends on a step of the counter, and lies wholly within the work.
+// A counter that fails or stands still gives no joules and a reason.
+Energy measure_energy(const EnergyCounter& counter, const std::function<std::int64_t()>& batch,
+                      double window_seconds);
+
+// A second, or one call if that is longer, as power may vary within a call.
+inline double energy_window(const Timing& timing) {
+  return std::max(1.0, timing.median / timing.extrapolated_by.value_or(1));
+}
+
+// Opens a counter and measures the idle power. If `open` throws, that is the reason given.
+EnergySource probe_energy(const std::function<EnergyCounter()>& open);
+
+}  // namespace reprise::harness

@@ -1,0 +1,63 @@
+// What measuring gives. Members are named as in a report's JSON.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace reprise::harness {
+
+struct Timing {
+  double median = 0;
+  double low = 0;  // With `high`, a 95% interval of the median.
+  double high = 0;
+  double noise = 0;  // Standard deviation over mean.
+  double cpu = 0;    // Processor time of the calling thread, for one call.
+  std::string stopped;
+  std::string method;
+  std::int64_t calls_per_sample = 1;
+  std::int64_t throttled_samples = 0;
+  std::optional<double> sm_clock_hz;
+  // The reference did a part, and the times were multiplied by this.
+  std::optional<double> extrapolated_by;
+  std::vector<double> samples;
+};
+
+struct AllCores {
+  int copies = 0;
+  Timing seconds;  // Time for all copies, over their number.
+};
+
+struct Energy {
+  std::optional<double> joules;  // For one call, idle power included.
+  std::optional<std::string> source;
+  std::optional<std::string> reason;
+  std::optional<double> watts;
+  std::optional<double> idle_watts;
+  std::optional<double> window_seconds;
+  std::optional<double> calls;
+  std::optional<double> counter_step_seconds;
+};
+
+// A test of the measurement, where a Check is a test of the result.
+struct Safeguard {
+  std::string name;
+  bool passed = false;
+  std::string detail;
+};
+
+inline Safeguard safeguard(std::string name, bool passed, const std::string& if_not) {
+  return {std::move(name), passed, passed ? "" : if_not};
+}
+
+// A time, and what was seen while it was taken.
+struct Timed {
+  Timing seconds;
+  std::vector<std::string> clock_events;
+  std::vector<Safeguard> safeguards;
+  std::vector<std::string> notes;
+};
+
+}  // namespace reprise::harness

@@ -1,0 +1,109 @@
+optimisation = '-O' + get_option('optimization')
+cuda_compiler = have_cuda ? 'nvcc ' + meson.get_compiler('cuda').version() : ''
+cuda_flags = have_cuda ? [optimisation] + cuda_args + get_option('cuda_args') : []
+build_info = custom_target(
+  output: 'build_info.cpp',
+  command: [
+    python, files('../../scripts/build_info.py'), '@OUTPUT@', all_workloads,
+    '--configured', workloads,
+    '--version=' + meson.project_version(),
+    '--build-type=' + (get_option('b_sanitize') == 'none' ? get_option('buildtype') : 'sanitized'),
+    '--compiler=@0@ @1@'.format(cpp.get_id(), cpp.version()),
+    '--reference-flags=' + ' '.join([optimisation] + reference_args + get_option('cpp_args')),
+    '--installed-datasets=' + fs.relative_to(prefix / datasets_dir, prefix / get_option('libdir')),
+    '--cuda-compiler=' + cuda_compiler,
+    '--cuda-flags=' + ' '.join(cuda_flags),
+  ],
+  build_always_stale: true,
+)
+
+sources = files(
+  'agreement/array_check.cpp',
+  'agreement/check.cpp',
+  'agreement/diagnosis.cpp',
+  'agreement/error_map.cpp',
+  'agreement/estimate.cpp',
+  'agreement/pieces.cpp',
+  'agreement/profile.cpp',
+  'agreement/rule.cpp',
+  'agreement/scales.cpp',
+  'agreement/statistical.cpp',
+  'agreement/tally.cpp',
+  'arrays/array.cpp',
+  'arrays/array_file.cpp',
+  'arrays/dtype.cpp',
+  'arrays/hash.cpp',
+  'arrays/merkle.cpp',
+  'arrays/npy_header.cpp',
+  'arrays/picture.cpp',
+  'arrays/variable.cpp',
+  'compare/comparison.cpp',
+  'compare/google_benchmark.cpp',
+  'compare/history.cpp',
+  'compare/matching.cpp',
+  'compare/mismatch.cpp',
+  'compare/nvbench.cpp',
+  'compare/own_report.cpp',
+  'compare/ratio_test.cpp',
+  'compare/results.cpp',
+  'compare/scope.cpp',
+  'compare/trends.cpp',
+  'measure/cpu_timer.cpp',
+  'measure/energy.cpp',
+  'measure/other_work.cpp',
+  'measure/rapl.cpp',
+  'measure/sampling.cpp',
+  'measure/throttle.cpp',
+  'report/collection.cpp',
+  'report/conclude.cpp',
+  'report/figures.cpp',
+  'report/pool.cpp',
+  'report/record_json.cpp',
+  'report/report_file.cpp',
+  'report/table.cpp',
+  'support/file_roles.cpp',
+  'support/files.cpp',
+  'support/host.cpp',
+  'support/host_facts.cpp',
+  'support/installation.cpp',
+  'support/json.cpp',
+  'support/printed.cpp',
+  'support/process.cpp',
+  'support/save_folder.cpp',
+  'support/text.cpp',
+  'workload/lists.cpp',
+  'workload/parameters.cpp',
+)
+device_sources = files('device/no_cuda.cpp')
+kernels = []
+if have_cuda
+  device_sources = files('device/device.cpp', 'device/gpu_timer.cpp', 'device/neighbours.cpp',
+                         'device/nvml.cpp')
+  kernels = static_library('instruments', 'device/ceilings.cu', 'device/instruments.cu',
+                           include_directories: root, dependencies: toolkit_headers_dep)
+endif
+
+json_dep = dependency('nlohmann_json', version: '>=3.11', include_type: 'system')
+crypto_dep = dependency('libcrypto', include_type: 'system')
+png_dep = dependency('libpng', version: '>=1.6', include_type: 'system')
+deps = [fmt_dep, json_dep, crypto_dep, png_dep, eigen_dep, runtime_dep, dependency('threads'),
+        dependency('dl')]
+
+# The facts of the build change with every commit, so they are compiled apart from the rest.
+core_lib = shared_library(
+  'reprise_core',
+  build_info,
+  link_whole: [kernels, static_library('core', sources, device_sources, half_source,
+                                       include_directories: root, dependencies: deps,
+                                       override_options: in_batches)],
+  include_directories: root,
+  dependencies: deps,
+  link_args: '-Wl,-Bsymbolic-functions',
+  link_language: 'cpp',
+  soversion: '1',
+  install: true,
+  install_rpath: '$ORIGIN' + toolkit_rpath,
+)
+core_dep = declare_dependency(link_with: core_lib, include_directories: root,
+                              dependencies: [fmt_dep, runtime_dep],
+                              compile_args: have_cuda ? '-DREPRISE_CUDA' : [])

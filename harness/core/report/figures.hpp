@@ -1,0 +1,34 @@
+// A report's figures as text. One that is missing is a dash, and one that is extrapolated has a ~.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "harness/core/report/record.hpp"
+
+namespace reprise::harness {
+
+// Three significant digits, and no exponent.
+std::string rounded(double value);
+
+std::string ratio_text(const std::optional<Ratio>& ratio);
+std::string quantity_text(const std::optional<double>& value, std::string_view unit);
+std::string throughput_text(const std::optional<Throughput>& throughput);
+std::string time_text(const std::optional<Timing>& seconds);
+// An error or its limit. A missing one was not finite.
+std::string small_number_text(const std::optional<double>& value);
+
+// "1.05x (1.04-1.06)". A narrow interval gets a fourth digit.
+std::string interval_text(const std::optional<Ratio>& ratio, std::string_view suffix = "x");
+
+// "n=1024 dtype=f16", without those that are unset.
+std::string parameters_text(const Values& parameters);
+
+// The start of a hash, and all of any other name.
+std::string short_commit(const std::string& commit);
+
+// How many cases passed, and whether anything was checked on a GPU.
+std::string summary_text(const std::vector<CaseRecord>& cases);
+
+}  // namespace reprise::harness

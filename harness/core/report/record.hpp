@@ -1,0 +1,139 @@
+// What a report holds. Members are named as in the JSON; docs/report.md describes each.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/core/agreement/check.hpp"
+#include "harness/core/measure/machine.hpp"
+#include "harness/core/measure/timing.hpp"
+#include "harness/core/workload/implementation.hpp"
+#include "harness/core/workload/parameters.hpp"
+
+namespace reprise::harness {
+
+inline constexpr const char* report_schema = "reprise.report/1";
+
+inline constexpr const char* whole_case = "the whole case";
+
+// Only a run, never a case, can be `known_limit`.
+enum class Status { skipped, pass, fail, inconclusive, error, known_limit };
+
+constexpr bool is_failure(Status status) {
+  return status == Status::fail || status == Status::error;
+}
+
+// Written as a string past 2^53, where readers that parse numbers as doubles would round it.
+struct Seed {
+  std::uint64_t value = 0;
+};
+
+struct Throughput {
+  double value = 0;
+  std::string unit;
+};
+
+struct Ratio {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+  bool extrapolated = false;
+  std::string baseline;
+};
+
+struct Speedup {
+  std::optional<Ratio> over_reference;
+  std::optional<Ratio> over_all_cores;
+  std::optional<Ratio> over_peer;
+};
+
+struct CostModel {
+  std::string model;
+  std::string baseline;
+  double predicted_speedup = 0;
+  std::optional<Ratio> measured_speedup;
+};
+
+struct RunRecord {
+  std::string impl;
+  Role role = Role::gpu;
+  Processor processor = Processor::gpu;
+  bool from_paper = false;
+  Status status = Status::skipped;
+  std::optional<std::string> reason;
+  // Why a run that was asked for, or some of its figures, could not be had. Its case is no pass.
+  std::optional<std::string> missing;
+  std::optional<Timing> seconds;
+  std::optional<double> setup_seconds;
+  std::optional<double> end_to_end_seconds;
+  std::optional<AllCores> all_cores;
+  std::optional<Throughput> throughput;
+  std::optional<double> ceiling_share;
+  std::optional<Ratio> ceiling;  // The share with its interval; its baseline is the resource.
+  std::optional<std::int64_t> peak_memory_bytes;
+  Energy energy;
+  Speedup speedup;
+  std::optional<CostModel> cost_model;
+  std::vector<std::string> clock_events;
+  std::map<std::string, Observable> observables;
+  std::vector<Check> checks;
+  std::vector<Safeguard> safeguards;
+  std::vector<std::string> diagnosis;
+  std::map<std::string, std::string> unmeasured;  // Why each null field is null.
+  std::map<std::string, std::string> pictures;    // PNG files in base 64, by name.
+};
+
+struct CaseRecord {
+  std::string workload;
+  std::string name;  // "case" in the JSON.
+  Values params;
+  Seed seed;
+  std::optional<std::string> random_stream;
+  std::optional<std::string> input_hash;
+  std::optional<std::string> source_hash;
+  std::optional<std::string> program_hash;  // Of the user's code, if the case has any.
+  Status status = Status::skipped;
+  std::optional<std::string> reason;
+  std::optional<std::string> checked;  // How much of the case the reference recomputed.
+  std::string repeat;                  // A command that runs this case again.
+  std::vector<RunRecord> runs;
+  int repetition = 0;  // Which of the case's process runs this is.
+
+  std::string label() const { return workload + "/" + name; }
+};
+
+// When, where and by what a stored report was written.
+struct Origin {
+  std::string date;
+  std::string host_name;
+  std::optional<std::string> commit;  // Of the code that was measured, which may be the user's.
+  std::optional<std::string> reprise_commit;
+  std::string build_type;
+  std::string compiler;
+  std::optional<std::string> toolkit;
+};
+
+// Which part of a selection of cases a report holds.
+struct Shard {
+  std::int64_t index = 0;
+  std::int64_t count = 1;
+  std::string selection;                     // A digest of all shards' cases.
+  std::map<std::string, std::string> files;  // The digests of those that its cases name, by path.
+};
+
+struct Report {
+  Machine machine;
+  std::string executable;
+  std::string command;
+  std::optional<std::string> interrupted;  // The signal that cut the run short.
+  std::vector<CaseRecord> cases;
+  Origin origin;  // Set by reading. Writing states this build and this moment.
+  std::optional<Shard> shard;
+  // Set if the user's code was measured. An empty one is unknown.
+  std::optional<std::string> users_commit;
+};
+
+}  // namespace reprise::harness

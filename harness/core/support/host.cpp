@@ -1,0 +1,68 @@
+#include "harness/core/support/host.hpp"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <future>
+#include <thread>
+#include <vector>
+
+#include "harness/core/support/host_facts.hpp"
+
+namespace reprise::harness {
+namespace {
+
+const CgroupLimits& own_limits() {
+  static const CgroupLimits limits = cgroup_limits();
+  return limits;
+}
+
+}  // namespace
+
+int usable_cores() {
+  cpu_set_t allowed;
+  double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                     ? CPU_COUNT(&allowed)
+                     : static_cast<int>(std::thread::hardware_concurrency());
+  // Not every site enforces it.
+  const char* granted = std::getenv("SLURM_CPUS_PER_TASK");
+  if (const double count = granted == nullptr ? 0 : std::strtod(granted, nullptr); count >= 1)
+    cores = std::min(cores, count);
+  // Rounded up, as a part of the quota that is left unused would flatter the GPU.
+  return static_cast<int>(std::ceil(std::min(cores, own_limits().cores)));
+}
+
+double usable_memory_bytes() {
+  double bytes = std::min(static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+                          own_limits().memory_bytes);
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
+    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
+  }
+  return bytes;
+}
+
+std::int64_t peak_resident_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return std::int64_t{usage.ru_maxrss} * 1024;
+}
+
+void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body) {
+  if (count == 1) return body(0);
+  std::atomic<std::int64_t> next = 0;
+  const auto drain = [&] {
+    for (std::int64_t i = next++; i < count; i = next++) body(i);
+  };
+  std::vector<std::future<void>> helpers;
+  for (std::int64_t core = 1; core < std::min<std::int64_t>(usable_cores(), count); ++core) {
+    helpers.push_back(std::async(std::launch::async, drain));
+  }
+  drain();
+  for (auto& helper : helpers) helper.get();
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,54 @@
+// A user's own code, and what it is asked to compute.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "harness/core/agreement/accuracy.hpp"
+#include "harness/core/workload/workload.hpp"
+
+namespace reprise::harness {
+
+inline constexpr const char* port_name = "port";
+
+struct Port {
+  std::string program;    // A command line, or the path of a shared library.
+  std::string directory;  // Where a command starts. Empty: here.
+  std::string folder;     // Where its files are left. Empty: nowhere.
+  std::string precision;  // The arithmetic that it declares, as a dtype. Empty: the case's.
+  std::optional<double> margin;
+  std::optional<int> runs;  // Of a Monte Carlo port. Empty: as many as the margin needs, in reason.
+  double time_limit = 60;   // For one call of a command.
+  // For a spec's outputs, in place of what it says.
+  Allowance allowance;
+  std::vector<std::string> ignore;
+  // How long it is called again and again, to catch a fault that comes and goes.
+  double seconds_of_calls = 0.3;
+
+  bool is_library() const;
+  // The library, or the program and those of its arguments that are files.
+  std::vector<std::string> files() const;
+};
+
+struct PortCall {
+  std::string workload;
+  Values parameters;
+  std::uint64_t seed = 0;
+  Specs outputs;
+};
+
+// It crashed, hung, or wrote the wrong things.
+class PortFailure : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// It says that it does not support the case.
+class PortDeclined : public std::runtime_error {
+ public:
+  PortDeclined() : std::runtime_error("the port declined this case") {}
+};
+
+}  // namespace reprise::harness

@@ -1,0 +1,185 @@
+#include "harness/runner/ports/program.hpp"
+
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <wordexp.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <sstream>
+#include <thread>
+
+#include "harness/core/support/errors.hpp"
+#include "harness/core/support/process.hpp"
+#include "harness/core/support/stopwatch.hpp"
+
+namespace reprise::harness {
+namespace {
+
+constexpr off_t kept_bytes = 1500;
+constexpr auto poll_interval = std::chrono::microseconds(200);
+
+using Placeholders = std::map<std::string, std::string>;
+
+// They are filled in once the words are split, so that a value with a space stays one word.
+std::vector<std::string> words_of(const std::string& command, const Path& directory,
+                                  const Placeholders& placeholders) {
+  if (std::error_code unreadable; std::filesystem::is_regular_file(directory / command, unreadable))
+    return {std::filesystem::absolute(directory / command)};
+  const auto marked = [](const std::string& name) { return "\x1e" + name + "\x1f"; };
+  std::string text = command;
+  std::vector<std::string> known;
+  for (const auto& [name, value] : placeholders) {
+    boost::replace_all(text, known.emplace_back("{" + name + "}"), marked(name));
+    boost::replace_all(text, "$" + marked(name), "$" + known.back());
+  }
+  wordexp_t found{};
+  if (wordexp(text.c_str(), &found, WRDE_NOCMD) != 0) {
+    throw InputError(fmt::format(
+        "cannot start '{}': {}", command,
+        text.find('{') != std::string::npos
+            ? fmt::format("a placeholder is the name of a size or a parameter, or {{inputs}}, "
+                          "{{outputs}}, {{folder}} or {{seed}}{}",
+                          known.size() > 4 ? fmt::format(": {}", fmt::join(known, " ")) : "")
+            : "a quote is open, or it needs a shell; put it in a script"));
+  }
+  const std::unique_ptr<wordexp_t, void (*)(wordexp_t*)> owner(&found, wordfree);
+  if (found.we_wordc == 0) throw InputError("the command is empty");
+  std::vector<std::string> words(found.we_wordv, found.we_wordv + found.we_wordc);
+  for (std::string& word : words) {
+    for (const auto& [name, value] : placeholders) boost::replace_all(word, marked(name), value);
+  }
+  return words;
+}
+
+// Whatever looks like one, standing for itself.
+Placeholders placeholders_in(const std::string& command) {
+  Placeholders found;
+  for (std::size_t open = command.find('{'); open != std::string::npos;
+       open = command.find('{', open + 1)) {
+    const std::string name = command.substr(open + 1, command.find('}', open) - open - 1);
+    if (boost::all(name, boost::is_alnum() || boost::is_any_of("_")))
+      found[name] = "{" + name + "}";
+  }
+  return found;
+}
+
+// It stays in the worker's process group, so whatever it leaves running ends with the case.
+pid_t start(std::vector<std::string> words, const Path& directory, const Path& output, int errors) {
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
+      &actions, posix_spawn_file_actions_destroy);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  if (!directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
+  pid_t id = 0;
+  if (const int error = posix_spawnp(&id, argv[0], &actions, nullptr, argv.data(), environ);
+      error != 0) {
+    throw InputError(
+        fmt::format("cannot start '{}': {}{}", words[0], std::strerror(error),
+                    error == ENOENT ? "" : "; name its interpreter, or make it executable"));
+  }
+  return id;
+}
+
+std::string end_of(int descriptor) {
+  const off_t size = check_errno(lseek(descriptor, 0, SEEK_END));
+  std::string text(std::min(size, kept_bytes), '\0');
+  check_errno(pread(descriptor, text.data(), text.size(), size - std::ssize(text)));
+  if (size > kept_bytes) text.erase(0, text.find('\n') + 1);
+  // The user's terminal must not take it for commands.
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, ' ');
+  return text.substr(0, text.find_last_not_of(" \n") + 1);
+}
+
+}  // namespace
+
+Path on_search_path(const std::string& name) {
+  const char* folders = std::getenv("PATH");
+  std::istringstream list(folders == nullptr ? "" : folders);
+  for (std::string folder; std::getline(list, folder, ':');) {
+    if (access((Path(folder) / name).c_str(), X_OK) == 0) return Path(folder) / name;
+  }
+  return {};
+}
+
+std::vector<std::string> Port::files() const {
+  if (is_library()) return {Path(directory) / program};
+  const std::vector<std::string> words = words_of(program, directory, placeholders_in(program));
+  std::vector<std::string> found;
+  const auto add_if_file = [&](const Path& path) {
+    if (std::error_code absent; std::filesystem::is_regular_file(path, absent))
+      found.push_back(path.lexically_normal());
+  };
+  const bool has_folder = words[0].find('/') != std::string::npos;
+  add_if_file(has_folder ? Path(directory) / words[0] : on_search_path(words[0]));
+  for (const std::string& word : std::span(words).subspan(1)) {
+    add_if_file(Path(directory) / word);
+    // As in --settings=FILE, or sh -c 'python3 FILE $0'.
+    std::vector<std::string> parts;
+    boost::split(parts, word, boost::is_any_of("= ;<"));
+    for (const std::string& part : parts) {
+      if (part != word) add_if_file(Path(directory) / part);
+    }
+  }
+  return found;
+}
+
+ProgramEnd run_program(const Port& port, const ProgramStart& how) {
+  std::vector<std::string> words = words_of(port.program, port.directory, how.placeholders);
+  const bool has_placeholders =
+      words != words_of(port.program, port.directory, placeholders_in(port.program));
+  if (!has_placeholders && !how.last_argument.empty()) words.push_back(how.last_argument);
+  for (std::size_t i = 0; i < words.size() && !how.working_directory.empty(); ++i) {
+    const Path named = Path(port.directory) / words[i];
+    if (std::error_code absent; std::filesystem::is_regular_file(named, absent) &&
+                                (i > 0 || words[i].find('/') != std::string::npos))
+      words[i] = std::filesystem::absolute(named);
+  }
+  const double time_limit = port.time_limit;
+  const Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
+  const Stopwatch clock;
+  const pid_t id =
+      start(words, how.working_directory.empty() ? Path(port.directory) : how.working_directory,
+            how.standard_output, errors.get());
+
+  ProgramEnd end;
+  int status = 0;
+  while (check_errno(waitpid(id, &status, WNOHANG)) == 0) {
+    if (clock.seconds() > time_limit && end.mishap.empty()) {
+      end.mishap = fmt::format("it timed out after {:g} s (--time-limit)", time_limit);
+      kill(id, SIGKILL);
+    }
+    std::this_thread::sleep_for(poll_interval);
+  }
+  end.seconds = clock.seconds();
+  end.last_words = end_of(errors.get());
+  if (!end.mishap.empty()) return end;
+  if (WIFSIGNALED(status)) {
+    end.mishap = fmt::format("it crashed with {} ({})", signal_name(WTERMSIG(status)),
+                             strsignal(WTERMSIG(status)));
+  } else if (WEXITSTATUS(status) != 0) {
+    end.status = WEXITSTATUS(status);
+    end.mishap = fmt::format("it exited with status {}", end.status);
+  }
+  return end;
+}
+
+}  // namespace reprise::harness

@@ -1,0 +1,263 @@
+#include "harness/runner/ports/with_port.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "harness/core/agreement/diagnosis.hpp"
+#include "harness/core/arrays/hash.hpp"
+#include "harness/runner/ports/command.hpp"
+#include "harness/runner/ports/exchange.hpp"
+#include "harness/runner/ports/monte_carlo.hpp"
+#include "harness/runner/ports/users_code.hpp"
+
+namespace reprise::harness {
+namespace {
+
+// A call on new contents that is this much slower than a repeat, every time, was answered from a
+// cache.
+constexpr double cache_ratio = 5;
+constexpr double cache_seconds = 2e-4;
+constexpr int fresh_trials = 3;
+
+// Ports of our workloads get NumPy's types. All get copies, which they cannot spoil for the others.
+Arrays for_port(const Porting& porting, const Arrays& inputs) {
+  Arrays copies;
+  for (const auto& [name, array] : inputs)
+    copies.emplace(name, array.spec().dtype == DType::bf16 && !porting.is_spec()
+                             ? array.converted(DType::f32)
+                             : array.clone());
+  return copies;
+}
+
+bool have_the_same_shapes(const Arrays& a, const Arrays& b) {
+  return std::ranges::equal(a, b, [](const auto& x, const auto& y) {
+    return x.first == y.first && x.second.spec() == y.second.spec();
+  });
+}
+
+DType coarsest(const Arrays& inputs, const Array& output) {
+  DType dtype = output.spec().dtype;
+  for (const auto& [name, array] : inputs) {
+    if (!is_integer(dtype) && roundoff_of(array.spec().dtype) > roundoff_of(dtype))
+      dtype = array.spec().dtype;
+  }
+  return dtype;
+}
+
+struct Context {
+  Workload workload;
+  UsersCode code;
+  Implementation implementation;
+};
+
+class Ported : public Problem {
+ public:
+  Ported(std::shared_ptr<const Context> context, Parameters& parameters, std::uint64_t seed)
+      : context_(std::move(context)),
+        typed_(parameters),
+        real_(context_->workload.prepare(parameters, seed)),
+        call_{context_->workload.name, parameters.values(), seed, real_->port_outputs()} {
+    if (call_.outputs.empty()) call_.outputs = real_->plan(reference()).outputs;
+    context_->code.require_able(call_);
+  }
+
+  Specs input_specs() const override { return real_->input_specs(); }
+  Arrays make_inputs() override { return inputs_ = real_->make_inputs(); }
+  Arrays side_inputs() const override { return real_->side_inputs(); }
+  std::vector<std::string> programs() const override { return real_->programs(); }
+  std::string random_stream() const override { return real_->random_stream(); }
+  // No division: a port's outputs are all compared.
+
+  Plan plan(const Implementation& implementation) const override {
+    if (implementation.role != Role::port) return whole(real_->plan(implementation));
+    return port_plan(port().folder);
+  }
+
+  Verdict judge(const Evidence& evidence) const override {
+    const Units all = all_units();
+    const Evidence seen{
+        evidence.implementation, evidence.inputs, evidence.outputs, evidence.expected, all,
+        evidence.known};
+    if (evidence.implementation.role != Role::port) return real_->judge(seen);
+
+    Verdict verdict;
+    if (porting().estimates.size() < call_.outputs.size())
+      verdict = real_->judge_port(seen, precision());
+    doubt_vacuous_limits(verdict);
+    if (!all_passed(verdict.checks)) explain(seen, verdict);
+    if (!porting().estimates.empty()) {
+      const auto run = [&](bool is_port) {
+        return [&, is_port](std::uint64_t seed) {
+          return with_seed(seed)->run_once(is_port, evidence.inputs);
+        };
+      };
+      Port port = this->port();
+      const auto margin = call_.parameters.find("margin");
+      if (!port.margin && margin != call_.parameters.end() &&
+          std::holds_alternative<double>(margin->second)) {
+        port.margin = std::get<double>(margin->second);
+      }
+      compare_runs(porting(), port, call_.seed, run(true), run(false), verdict);
+    }
+    return verdict;
+  }
+
+  // The same addresses get new contents, which a library that remembers its answer cannot know.
+  std::vector<Check> challenge(const Implementation& implementation,
+                               const Retry& retry) const override {
+    if (implementation.role != Role::port || !port().is_library() || !porting().estimates.empty())
+      return {};
+    bool always_slower = true;
+    for (int trial = 1; trial <= fresh_trials && always_slower; ++trial) {
+      const auto other = with_seed(call_.seed + trial);
+      const Arrays inputs = other->make_inputs();
+      if (!have_the_same_shapes(inputs, inputs_)) return {};
+      const Retried retried = retry(for_port(porting(), inputs));
+      const Arrays expected = other->run_reference(inputs);
+      const auto judged = [&](const Arrays& outputs) {
+        return other->real_->judge_port(
+            {implementation, inputs, outputs, &expected, all_units(), {}}, precision());
+      };
+      for (Check check : judged(retried.outputs).checks) {
+        if (check.passed) continue;
+        const bool right_afresh =
+            check.failed() && all_passed(judged(other->run_once(true, inputs)).checks);
+        check.detail.insert(
+            0,
+            right_afresh
+                ? "with new contents at the same address it is wrong, as if it replayed an answer: "
+                : "on a second input, ");
+        return {check};
+      }
+      always_slower = retried.first_seconds > cache_ratio * retried.again_seconds + cache_seconds;
+    }
+    return {check_bound(
+        "new contents", Against::reference, always_slower ? 1 : 0,
+        {.reason = "as right, and about as fast"},
+        "it is many times slower on new contents than on a repeat, as if it cached its answer")};
+  }
+
+ private:
+  const Porting& porting() const { return context_->workload.porting; }
+  const Implementation& reference() const { return context_->workload.implementations.front(); }
+
+  const Port& port() const { return context_->code.port(); }
+
+  std::optional<DType> precision() const { return precision_named(port().precision); }
+
+  // Our workloads' limits grow with the roundoff, and at 16 bits may let a result of zeros pass.
+  void doubt_vacuous_limits(Verdict& verdict) const {
+    if (porting().is_spec() || element_bytes(precision().value_or(DType::f64)) > 2) return;
+    for (Check& check : verdict.checks) {
+      if (!check.passed || check.kind != CheckKind::tolerance || check.limit < 1) continue;
+      check.passed = false;
+      check.undecided = true;
+      check.detail = fmt::format(
+          "in {}, the limit of {} is as large as the result: leave such cases out with --supports",
+          port().precision, check.name);
+    }
+  }
+
+  Units all_units() const {
+    const Division division = real_->division();
+    return Units(division.kind == Division::Kind::units ? division.count : 1);
+  }
+
+  Plan whole(Plan plan) const {
+    plan.set_up = [set_up = plan.set_up, all = all_units()](Bindings bindings) {
+      bindings.units = all;
+      return set_up(bindings);
+    };
+    return plan;
+  }
+
+  Plan port_plan(const std::string& folder) const {
+    Plan plan = context_->code.plan(call_, porting(), input_specs(), folder);
+    plan.work = real_->plan(reference()).work;
+    plan.convert_inputs = std::bind_front(for_port, porting());
+    return plan;
+  }
+
+  std::unique_ptr<Ported> with_seed(std::uint64_t seed) const {
+    Parameters parameters = typed_;
+    return std::make_unique<Ported>(context_, parameters, seed);
+  }
+
+  Arrays run_reference(const Arrays& inputs) const {
+    return harness::run_once(plan(reference()), reference().processor, inputs);
+  }
+
+  // Leaves the files of the case's own call as they are.
+  Arrays run_once(bool is_port, const Arrays& inputs) const {
+    if (!is_port) return real_->in_port_terms(inputs, run_reference(inputs));
+    return harness::run_once(port_plan(""), context_->code.processor(),
+                             for_port(porting(), inputs));
+  }
+
+  void find_patterns(const Evidence& seen, const Arrays& expected, Verdict& verdict) const {
+    std::vector<std::string> sentences;
+    for (const auto& [name, array] : expected) {
+      if (!seen.outputs.contains(name) || porting().estimate(name) != nullptr) continue;
+      Diagnosis found = diagnose(name, seen.outputs.at(name), array,
+                                 precision().value_or(coarsest(seen.inputs, array)));
+      // A cause that the workload found is surer than one from the pattern.
+      if (found.sentences.size() > 1 && !verdict.diagnosis.empty()) found.sentences.resize(1);
+      std::ranges::move(found.sentences, std::back_inserter(sentences));
+      if (!found.picture.empty()) verdict.error_pictures[name] = found.picture;
+    }
+    verdict.diagnosis.insert(verdict.diagnosis.begin(), sentences.begin(), sentences.end());
+  }
+
+  void explain(const Evidence& seen, Verdict& verdict) const {
+    const Arrays expected = real_->in_port_terms(seen.inputs, *seen.expected);
+    if (!porting().is_spec()) find_patterns(seen, expected, verdict);
+    if (any_failed(verdict.checks) &&
+        hash_arrays(run_once(true, seen.inputs)) != hash_arrays(seen.outputs)) {
+      verdict.diagnosis.emplace_back(
+          "its results differ from run to run: look for a race, or memory that is never "
+          "initialised");
+    }
+    if (!port().folder.empty()) keep_files(seen, expected, verdict);
+  }
+
+  void keep_files(const Evidence& seen, const Arrays& expected, const Verdict& verdict) const {
+    const Path folder = port().folder;
+    const auto write = [&](const char* part, const Arrays& arrays) {
+      for (const auto& [name, array] : arrays) {
+        Layout layout = porting().layout_of(name);
+        layout.file.clear();  // Several may share one.
+        if (layout.format != FileFormat::hdf5) layout.variable.clear();
+        write_array(folder / part / file_name(name, layout), name, array, layout);
+      }
+    };
+    if (port().is_library()) {
+      lay_out_folder(folder, call_, porting(), seen.inputs);
+      write("outputs", seen.outputs);
+    }
+    write("expected", expected);
+    for (const auto& [name, picture] : verdict.error_pictures)
+      write_atomically(folder / error_picture_name(name), {picture});
+  }
+
+  std::shared_ptr<const Context> context_;
+  Parameters typed_;  // Before the workload resolved any.
+  std::unique_ptr<Problem> real_;
+  PortCall call_;
+  Arrays inputs_;
+};
+
+}  // namespace
+
+Workload with_port(Workload workload, const Port& port, bool load) {
+  auto context = std::make_shared<Context>(Context{workload, {port, load}});
+  context->implementation = {port_name, Role::port, context->code.processor(), false, "Yours"};
+  workload.implementations.push_back(context->implementation);
+  workload.prepare = [context](Parameters& parameters, std::uint64_t seed) {
+    return std::make_unique<Ported>(context, parameters, seed);
+  };
+  return workload;
+}
+
+}  // namespace reprise::harness

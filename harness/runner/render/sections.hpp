@@ -1,0 +1,31 @@
+// What each kind of result shows.
+#pragma once
+
+#include <vector>
+
+#include "formats/document.hpp"
+#include "harness/core/compare/comparison.hpp"
+#include "harness/core/compare/history.hpp"
+#include "harness/core/report/collection.hpp"
+#include "harness/runner/claims/verdict.hpp"
+
+namespace reprise::harness::render {
+
+constexpr Tone tone_of(Status status) {
+  return status == Status::pass ? Tone::good : is_failure(status) ? Tone::bad : Tone::unsure;
+}
+
+// The machine, the builds, and whatever did not pass.
+Section overview_section(const Collection& collection);
+// Speedup, time against size, ceiling, energy, error and pictures: those that have anything to
+// show.
+std::vector<Section> figure_sections(const std::vector<CaseRecord>& cases);
+
+Section claims_section(const std::vector<ClaimVerdict>& verdicts);
+Section comparison_section(const Comparison& comparison);
+Section history_section(const History& history);
+
+// "12.1 us to 13.0 us: 1.074x (1.061-1.088)", with the finding's note.
+std::string describe(const Finding& finding);
+
+}  // namespace reprise::harness::render

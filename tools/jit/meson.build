@@ -1,0 +1,1 @@
+programs += executable('reprise-jit', 'stages.cpp', dependencies: deps, kwargs: as_program)
