@@ -20,10 +20,8 @@ constexpr std::int64_t record_marker_bytes = 4;
 
 // A module of its own, as HDF5 and NetCDF take longer to load than most commands take to run.
 ArchiveLibrary library_for(FileFormat format) {
-  const Path part = "formats/archives.so";
-  build_missing_parts({part});
   ArchiveLibrary library;
-  Module(part_path(part))
+  Module(part_path("formats/archives.so"))
       .find<decltype(reprise_archive_library)>("reprise_archive_library")(format, library);
   return library;
 }

@@ -12,7 +12,7 @@ namespace {
 
 using std::string_view;
 
-constexpr std::size_t most_titles = 10;
+constexpr std::size_t most_title_lines = 10;
 
 bool is_digit_at(string_view text, std::size_t at) {
   return at < text.size() && text[at] >= '0' && text[at] <= '9';
@@ -77,10 +77,10 @@ class TableReader {
   std::optional<CellTable> read() {
     if (rows_.empty()) return std::nullopt;
     width_ = cells_of(rows_.back()).size();
-    std::size_t first = std::min(rows_.size(), most_titles + 2);
+    std::size_t first = std::min(rows_.size(), most_title_lines + 2);
     while (first > 0 && cells_of(rows_[first - 1]).size() == width_) --first;
     first = take_header(first);
-    if (first > most_titles + 1 || first == rows_.size()) return std::nullopt;
+    if (first > most_title_lines + 1 || first == rows_.size()) return std::nullopt;
     for (const TextLine& title : std::span(rows_).first(first)) {
       if (title.number == header_line_) continue;
       const auto numbers = std::ranges::count_if(cells_of(title), is_printed_number);
@@ -101,7 +101,7 @@ class TableReader {
   // a title may have as many words as the header.
   std::size_t take_header(std::size_t first) {
     const std::size_t top = first;
-    for (std::size_t row = top; row < std::min(rows_.size(), top + most_titles); ++row) {
+    for (std::size_t row = top; row < std::min(rows_.size(), top + most_title_lines); ++row) {
       if (std::ranges::any_of(cells_of(rows_[row]), is_printed_number)) break;
       if (!is_header(cells_)) continue;
       table_.names = cells_;

@@ -103,7 +103,6 @@ ensure_build_tools() {
   need ninja-build command -v ninja
   need pkg-config command -v pkg-config
   need python3 command -v python3
-  need libbenchmark-dev pkg-config benchmark
   need libboost-dev has_header boost/version.hpp
   need libcli11-dev pkg-config CLI11
   need libeigen3-dev pkg-config eigen3
@@ -160,6 +159,20 @@ configure() {
     say "only the CPU half is built. For the rest, install the CUDA toolkit, 12.8 or newer"
     say "(https://developer.nvidia.com/cuda-downloads), put nvcc on PATH and run this again."
   fi
+}
+
+# known_targets FOLDER FILE...: those that this configuration can build.
+known_targets() {
+  ninja -C "$1" -t targets all | cut -d : -f 1 | grep -Fxf <(printf '%s\n' "${@:2}") || true
+}
+
+# compile_with_the_rest FILE...: builds them, and brings all that was built before up to date, so
+# that no stale module is left beside a new core.
+compile_with_the_rest() {
+  local built targets
+  mapfile -t built < <(cd "$root/build" && find harness/workloads tools -maxdepth 2 -type f -executable)
+  mapfile -t targets < <(known_targets "$root/build" "$@" "${built[@]}")
+  compile "$root/build" reprise formats/archives.so "${targets[@]}"
 }
 
 # compile FOLDER TARGET...: one build at a time, as several runs may start together.

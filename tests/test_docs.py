@@ -166,7 +166,7 @@ def test_the_commands_of_a_page_run(page, tmp_path):
     script = script_of(page)
     if not set(built_workloads()) >= {path.stem for path in H100.iterdir()}:
         pytest.skip("this build leaves out a workload")
-    if "ptx" in script and not list(BUILD.glob("gpu/libreprise_gpu*")):
+    if "ptx" in script and not list(BUILD.glob("gpu/*.a")):
         pytest.skip("this build has no CUDA")
     for word, library in NEEDS.items():
         if word in script and library not in libraries():

@@ -1,7 +1,7 @@
 #include "harness/core/report/record_json.hpp"
 #include "harness/core/report/report_file.hpp"
 #include "harness/core/report/table.hpp"
-#include "harness/runner/cases/datasets.hpp"
+#include "harness/core/support/installation.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace reprise::harness {

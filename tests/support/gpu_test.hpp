@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "harness/core/device/device.hpp"
 #include "harness/core/support/errors.hpp"
 

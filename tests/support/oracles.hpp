@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "harness/core/support/installation.hpp"
 #include "harness/core/support/json.hpp"
-#include "harness/runner/cases/datasets.hpp"
 #include "reference/lattice/lattice.hpp"
 
 namespace reprise::test {

@@ -12,7 +12,7 @@ using Complex = std::complex<double>;
 
 constexpr std::int64_t piece_elements = 1 << 16;
 
-struct Side {
+struct Operand {
   Array values;
   const std::vector<double>& fills;
 };
@@ -40,7 +40,7 @@ double difference(Complex got, Complex expected) {
 }
 
 template <class Number>
-std::span<Number> widened(const Side& side, Block piece, std::vector<Number>& buffer) {
+std::span<Number> widened(const Operand& side, Block piece, std::vector<Number>& buffer) {
   buffer.resize(piece.count);
   side.values.widen_into(piece.first, std::span(buffer));
   for (const double fill : side.fills) {
@@ -53,8 +53,9 @@ std::span<Number> widened(const Side& side, Block piece, std::vector<Number>& bu
 }
 
 template <class Number>
-void visit_piece(const std::optional<Side>& got, const Side& expected, std::int64_t block_first,
-                 Block piece, const std::function<void(const Piece&)>& visit) {
+void visit_piece(const std::optional<Operand>& got, const Operand& expected,
+                 std::int64_t block_first, Block piece,
+                 const std::function<void(const Piece&)>& visit) {
   thread_local std::vector<Number> ours;
   thread_local std::vector<Number> theirs;
   thread_local std::vector<double> values;
@@ -95,9 +96,9 @@ void for_pieces(const Variable* got, const Variable& expected, Order order,
           : visit_piece<double>;
   for (const Block block :
        blocks_of(expected.stored_shape(), got == nullptr ? 0 : got->compressed_rows)) {
-    const Side wanted{expected.read(block.first, block.count), expected.fills};
-    std::optional<Side> found;
-    if (got != nullptr) found.emplace(Side{got->read(block.first, block.count), got->fills});
+    const Operand wanted{expected.read(block.first, block.count), expected.fills};
+    std::optional<Operand> found;
+    if (got != nullptr) found.emplace(Operand{got->read(block.first, block.count), got->fills});
     const auto take = [&](std::int64_t piece) {
       const std::int64_t first = piece * piece_elements;
       visit_as(found, wanted, block.first, {first, std::min(piece_elements, block.count - first)},

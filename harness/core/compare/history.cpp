@@ -18,7 +18,7 @@ namespace {
 using State = Measurement::State;
 
 // Google Benchmark has written a time zone since 2020, and none before.
-std::optional<std::time_t> time_of(const ResultFile& file) {
+std::optional<std::time_t> moment_of(const ResultFile& file) {
   for (const char* format : {"%FT%T%z", "%FT%T", "%F %T", "%F"}) {
     std::tm parts{};
     if (strptime(file.date.c_str(), format, &parts) == nullptr) continue;
@@ -261,11 +261,11 @@ ExitStatus History::exit_status() const {
 
 History trace_history(ResultFiles results, double margin, bool by_date, const Scope& scope) {
   std::vector<ResultFile>& files = results.files;
-  const auto is_dated = [](const ResultFile& file) { return time_of(file).has_value(); };
+  const auto is_dated = [](const ResultFile& file) { return moment_of(file).has_value(); };
   History history{.margin = margin,
                   .by_date = by_date && std::ranges::all_of(files, is_dated),
                   .warnings = results.warnings};
-  if (history.by_date) std::ranges::stable_sort(files, {}, time_of);
+  if (history.by_date) std::ranges::stable_sort(files, {}, moment_of);
   for (const ResultFile& file : files) {
     history.revisions.push_back({file.path.string(), file.commit, file.date});
   }

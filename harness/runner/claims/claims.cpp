@@ -16,8 +16,8 @@ namespace {
 constexpr std::uintmax_t max_claims_bytes = 1 << 20;
 
 void choose_case(Claim& claim, const std::string& name, const Workload& workload) {
-  claim.task = select_cases({.suite = "full", .cases = {name}}, {workload}).front();
-  claim.parameters = PreparedCase({workload}, claim.task).blank_record().params;
+  claim.task = select_cases({.suite = "full", .cases = {name}}, Workloads(workload)).front();
+  claim.parameters = PreparedCase(Workloads(workload), claim.task).blank_record().params;
   const auto ours = std::ranges::find_if(workload.implementations, [](const Implementation& one) {
     return one.role == Role::gpu && !one.from_paper;
   });

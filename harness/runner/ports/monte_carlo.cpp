@@ -28,9 +28,9 @@ constexpr double most_freedom = 40;
 
 constexpr auto variance_of_prefix = "the variance of ";
 
-class Side {
+class SeededRuns {
  public:
-  Side(const Porting& porting, std::uint64_t seed, const RunWithSeed& run)
+  SeededRuns(const Porting& porting, std::uint64_t seed, const RunWithSeed& run)
       : porting_(porting), seeds_(seed), run_(run) {}
 
   void run_up_to(int count) {
@@ -64,8 +64,8 @@ Estimate mean_variance(const Rows& rows) {
   return mean;
 }
 
-std::vector<Check> test(const Porting& porting, const Port& port, const Side& ours,
-                        const Side& theirs) {
+std::vector<Check> test(const Porting& porting, const Port& port, const SeededRuns& ours,
+                        const SeededRuns& theirs) {
   StatisticalTests tests;
   for (const Porting::Estimated& estimate : porting.estimates) {
     const Subject subject{estimate.name, Against::reference, port.margin.value_or(estimate.margin)};
@@ -98,8 +98,8 @@ double shortfall(const std::vector<Check>& checks) {
 
 void compare_runs(const Porting& porting, const Port& port, std::uint64_t seed,
                   const RunWithSeed& run_port, const RunWithSeed& run_reference, Verdict& verdict) {
-  Side ours(porting, seed, run_port);
-  Side theirs(porting, ~seed, run_reference);
+  SeededRuns ours(porting, seed, run_port);
+  SeededRuns theirs(porting, ~seed, run_reference);
   const auto test_after = [&](int runs) {
     ours.run_up_to(runs);
     theirs.run_up_to(runs);

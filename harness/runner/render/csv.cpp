@@ -45,7 +45,7 @@ class CsvRow {
   std::string line_;
 };
 
-CsvRow row_of(const CaseRecord& record, const RunRecord& run) {
+CsvRow csv_row_of(const CaseRecord& record, const RunRecord& run) {
   CsvRow row;
   row.text("workload", record.workload);
   row.text("case", record.name);
@@ -86,9 +86,9 @@ CsvRow row_of(const CaseRecord& record, const RunRecord& run) {
 }  // namespace
 
 std::string to_csv(const std::vector<CaseRecord>& cases) {
-  std::string text = row_of({}, {}).header();
+  std::string text = csv_row_of({}, {}).header();
   for (const CaseRecord& record : cases) {
-    for (const RunRecord& run : record.runs) text += row_of(record, run).line();
+    for (const RunRecord& run : record.runs) text += csv_row_of(record, run).line();
   }
   return text;
 }

@@ -17,7 +17,7 @@ namespace {
 using Cases = std::vector<CaseRecord>;
 
 // Past this many rows, a section of several workloads is folded.
-constexpr std::size_t most_open_rows = 30;
+constexpr std::size_t most_open_figures = 30;
 
 std::optional<Interval> mark_of(const std::optional<Ratio>& ratio) {
   if (!ratio) return std::nullopt;
@@ -49,7 +49,7 @@ Section by_workload(const Cases& cases, const std::string& title, const std::str
   Section section{title};
   if (rows > 0) section.blocks.emplace_back(Paragraph{explanation});
   for (Table& table : tables) {
-    table.folded = rows > most_open_rows && tables.size() > 1;
+    table.folded = rows > most_open_figures && tables.size() > 1;
     section.blocks.emplace_back(std::move(table));
   }
   return section;

@@ -18,7 +18,7 @@
 namespace reprise::harness {
 namespace {
 
-constexpr double patience_seconds = 10;
+constexpr double probe_patience_seconds = 10;
 
 void send(const Update& update) {
   write_all(update_descriptor, encode(update) + "\n");
@@ -28,7 +28,7 @@ Machine probe_gpu(Machine machine, const RunOptions& options) {
   select_device(options.device);
   machine.gpu = describe_device();
   if (options.once) return machine;
-  machine.gpu->busy = OtherWork(find_other_work, patience_seconds).measure_alone([&] {
+  machine.gpu->busy = OtherWork(find_other_work, probe_patience_seconds).measure_alone([&] {
     // Idle power first, while the card is still at rest.
     if (options.energy) machine.gpu_energy = probe_device_energy();
     machine.gpu->ceilings = measure_ceilings();

@@ -12,7 +12,7 @@ using lattice_adapter::csv_line;
 
 constexpr auto table_header =
     "beta,energy,specific_heat,abs_m,m2,m4,beta_f,entropy,replicas,ln_q\n";
-constexpr std::size_t max_blocks = 100;
+constexpr std::size_t max_curve_blocks = 100;
 
 std::string table_line(const anneal::Row& row) {
   return csv_line(std::bit_cast<std::array<double, table_columns>>(row));
@@ -22,7 +22,7 @@ std::string table_line(const anneal::Row& row) {
 // means of long stretches of slots are independent.
 double effective_size(std::span<const std::int32_t> levels) {
   const std::vector<double> values(levels.begin(), levels.end());
-  const std::size_t count = std::min(max_blocks, values.size());
+  const std::size_t count = std::min(max_curve_blocks, values.size());
   std::vector<double> means;
   for (std::size_t block = 0; block < count; ++block) {
     const std::size_t first = block * values.size() / count;

@@ -16,7 +16,7 @@ constexpr double shown_share = 1e-4;
 constexpr double doubted_share = 0.01;
 // A larger change does not yet fall with the order of the method.
 constexpr double asymptotic_share = 0.06;
-constexpr double grid_factor = 1.5;
+constexpr double coarsening = 1.5;
 constexpr double empty_walls = 1e-12;
 
 // Of a state on a grid whose sides are multiples of four.
@@ -105,11 +105,11 @@ class Resolution {
         fit_of(setup_.model, a, specimen_.outputs.at("psi")).share_at_walls < empty_walls;
     if (is_given(spacing) || (is_given(points) && !has_room)) return;
     doubt.blamed = spacing;
-    doubt.remedy.push_back({spacing, fmt::format("{:.4g}", axis.spacing / grid_factor)});
+    doubt.remedy.push_back({spacing, fmt::format("{:.4g}", axis.spacing / coarsening)});
     if (has_room) return;
     doubt.remedy.push_back(
-        {points, fmt::to_string(4 * std::llround(grid_factor * axis.points / 4))});
-    doubt.cost *= grid_factor;
+        {points, fmt::to_string(4 * std::llround(coarsening * axis.points / 4))});
+    doubt.cost *= coarsening;
   }
 
   // Our error is `gain` times the change. Adds it to the review's, and returns it as a share.

@@ -13,9 +13,9 @@ using heat::Face;
 using std::int64_t;
 
 // Voxels times steps, when the scheme is not asked for: a few seconds.
-constexpr double usual_work = 1e9;
+constexpr double usual_transient_work = 1e9;
 constexpr int slabs = 4;
-constexpr std::size_t least_walkers = 64;
+constexpr std::size_t least_transient_walkers = 64;
 // A wall that no walker has met yet may have been due this many.
 constexpr double unseen_events = 3;
 
@@ -146,7 +146,7 @@ void test_slabs(Hearing& hearing, const Walkers& walkers, const std::vector<doub
           (walkers.temperature(i) - field[reference::voxel_of(box, walkers.position(i))]) / span);
     }
     for (int slab = 0; slab < slabs; ++slab) {
-      if (differences[slab].size() < least_walkers) continue;
+      if (differences[slab].size() < least_transient_walkers) continue;
       Estimate mean = mean_of(differences[slab]);
       mean = {1 + mean.value,
               mean.error + unseen_events / static_cast<double>(differences[slab].size()),
@@ -261,7 +261,7 @@ void Judge::judge_transient(Hearing& hearing) {
 
   const double work =
       static_cast<double>(setup_.box().voxels()) * static_cast<double>(setup_.steps());
-  const double allowed = setup_.is_coupled() ? usual_work / 4 : usual_work;
+  const double allowed = setup_.is_coupled() ? usual_transient_work / 4 : usual_work;
   if (setup_.finite_volume == "never" || (setup_.finite_volume == "auto" && work > allowed)) return;
   const std::span<const std::uint8_t> phases = hearing.phases();
   if (last_field_.empty()) {

@@ -16,7 +16,9 @@ namespace reprise::harness {
 namespace {
 
 Path lowering_program() {
-  return part_path("tools/cost/reprise-lower");
+  const Path part = "tools/cost/reprise-lower";
+  build_missing_parts({part});
+  return part_path(part);
 }
 
 std::string without_spaces(std::string name) {

@@ -5,4 +5,4 @@ gpu_sources += files('gpu_runner.cpp')
 xraylib_dep = dependency('libxrl', version: '>=4', required: get_option('xraylib'),
                          include_type: 'system')
 sources += files(xraylib_dep.found() ? 'xraylib.cpp' : 'no_xraylib.cpp')
-deps += [xraylib_dep, images_dep, meshes_dep]
+deps += [xraylib_dep, image_parameters_dep, meshes_dep]

@@ -1,7 +1,7 @@
 #include "gpu/support/kernel.cuh"
 #include "gpu/support/launch.hpp"
 #include "gpu/support/resources.hpp"
-#include "tests/planted/kernels.hpp"
+#include "tests/planted/toys/kernels.hpp"
 
 namespace reprise::harness {
 namespace {

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "harness/core/workload/workload.hpp"
-#include "tests/planted/kernels.hpp"
+#include "tests/planted/toys/kernels.hpp"
 
 namespace reprise::harness {
 namespace {

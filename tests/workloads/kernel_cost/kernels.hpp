@@ -7,7 +7,7 @@
 #include <random>
 
 #include "harness/core/support/errors.hpp"
-#include "harness/runner/cases/datasets.hpp"
+#include "harness/core/support/installation.hpp"
 #include "harness/workloads/kernel_cost/source.hpp"
 #include "reference/kernel_cost/bounds.hpp"
 #include "reference/kernel_cost/simulator.hpp"

@@ -1,8 +1,8 @@
 #include <boost/algorithm/hex.hpp>
 #include <gtest/gtest.h>
 
+#include "harness/core/support/installation.hpp"
 #include "harness/core/support/json.hpp"
-#include "harness/runner/cases/datasets.hpp"
 #include "reference/migrate/placement.hpp"
 #include "reference/migrate/sha256.hpp"
 #include "tools/migrate/ledger.hpp"

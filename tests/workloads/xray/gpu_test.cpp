@@ -3,6 +3,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "harness/runner/cases/workloads.hpp"
+#include "harness/runner/rigs/rig.hpp"
 #include "harness/workloads/xray/setup.hpp"
 #include "tests/workloads/xray/shapes.hpp"
 
