@@ -72,7 +72,10 @@ sources = files(
   'support/save_folder.cpp',
   'support/text.cpp',
   'workload/lists.cpp',
+  'workload/parameter_set.cpp',
   'workload/parameters.cpp',
+  'workload/problem.cpp',
+  'workload/stepper.cpp',
 )
 device_sources = files('device/no_cuda.cpp')
 kernels = []
@@ -105,5 +108,4 @@ core_lib = shared_library(
   install_rpath: '$ORIGIN' + toolkit_rpath,
 )
 core_dep = declare_dependency(link_with: core_lib, include_directories: root,
-                              dependencies: [fmt_dep, runtime_dep],
-                              compile_args: have_cuda ? '-DREPRISE_CUDA' : [])
+                              dependencies: [fmt_dep, runtime_dep])

@@ -36,8 +36,8 @@ void read_as_run_does(const Words& words, const Workloads& workloads, const std:
   }
   const Workload& workload = workloads.find(words[1]);
   Parameters parameters(workload.parameters, settings);
-  const auto problem = workload.prepare(parameters, 1);
-  if (total_bytes(problem->input_specs()) < max_input_bytes) problem->make_inputs();
+  const Problem problem = workload.prepare(Request(parameters, 1));
+  if (total_bytes(problem.input_specs()) < max_input_bytes) problem.make_inputs();
 }
 
 void read_as_resume_does(const Path& sample) {

@@ -14,11 +14,11 @@ const std::map<std::string, std::string> work_parameters{
     {"cluster", "sweeps"}, {"anneal", "sweeps"}, {"muca", "production"}};
 
 void slow_down(Workload& workload, const std::string& parameter) {
-  workload.prepare = [parameter, prepare = workload.prepare](Parameters& parameters,
-                                                             std::uint64_t seed) {
+  workload.prepare = [parameter, prepare = workload.prepare](const Request& request) {
+    Parameters& parameters = *request.parameters;
     const std::int64_t stated = parameters.integer(parameter);
     parameters.resolve(parameter, std::int64_t{std::llround(growth * static_cast<double>(stated))});
-    auto problem = prepare(parameters, seed);
+    Problem problem = prepare(request);
     parameters.resolve(parameter, stated);
     return problem;
   };

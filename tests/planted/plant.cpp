@@ -5,58 +5,46 @@
 namespace reprise::harness {
 namespace {
 
-class Planted : public Problem {
- public:
-  Planted(std::unique_ptr<Problem> real, Implementation tuned, std::vector<Bug> bugs)
-      : real_(std::move(real)), tuned_(std::move(tuned)), bugs_(std::move(bugs)) {}
+struct Planted {
+  Planted(Problem problem, Implementation judged_as, std::vector<Bug> all)
+      : real(std::move(problem)), tuned(std::move(judged_as)), bugs(std::move(all)) {}
 
-  Specs input_specs() const override { return real_->input_specs(); }
-  Arrays make_inputs() override { return real_->make_inputs(); }
-  Division division() const override { return real_->division(); }
-
-  Plan plan(const Implementation& implementation) const override {
-    const Bug* bug = find(implementation);
-    if (bug == nullptr) return real_->plan(implementation);
-    Plan plan = real_->plan(tuned_);
-    plan.set_up = [bug](const Bindings& bindings) {
-      if (!bug->run)
-        return make_counting_runner(
-            [bug, bindings](const Progress&) { return bug->counted_run(bindings); });
-      return make_runner([bug, bindings] { bug->run(bindings); });
-    };
-    return plan;
-  }
-
-  Verdict judge(const Evidence& seen) const override {
-    return real_->judge({find(seen.implementation) != nullptr ? tuned_ : seen.implementation,
-                         seen.inputs, seen.outputs, seen.expected, seen.units, seen.known});
-  }
-
- private:
   const Bug* find(const Implementation& implementation) const {
-    const auto found = std::ranges::find(bugs_, implementation.name, &Bug::name);
-    return found == bugs_.end() ? nullptr : &*found;
+    const auto found = std::ranges::find(bugs, implementation.name, &Bug::name);
+    return found == bugs.end() ? nullptr : &*found;
   }
 
-  std::unique_ptr<Problem> real_;
-  Implementation tuned_;
-  std::vector<Bug> bugs_;
+  void declare(Problem& problem) const {
+    problem.inputs(real.input_specs(), [this] { return real.make_inputs(); });
+    problem.division = real.division;
+    problem.adjust = [this](const Implementation& implementation, Plan& plan) {
+      const Bug* bug = find(implementation);
+      plan = real.plan(bug != nullptr ? tuned : implementation);
+      if (bug != nullptr) plan.set_up = std::bind_front(bug->set_up, std::cref(real));
+    };
+    problem.oracle([this](const Evidence& run, Verdict& verdict) { verdict = real.judge(run, nullptr); });
+    problem.compare([this](const Pairing& run, Verdict& verdict) {
+      verdict = real.judge({find(run.implementation) != nullptr ? tuned : run.implementation,
+                            run.inputs, run.outputs, run.units, run.known},
+                           &run.expected);
+    });
+  }
+
+  Problem real;
+  Implementation tuned;
+  std::vector<Bug> bugs;
 };
 
 }  // namespace
 
-Workload plant(Workload real, const std::vector<Bug>& bugs, const Learn& learn) {
-  const auto found = std::ranges::find(real.implementations, "tuned", &Implementation::name);
-  const Implementation tuned =
-      found != real.implementations.end() ? *found : real.implementations.front();
-  for (const Bug& bug : bugs) {
-    real.implementations.push_back({.name = bug.name, .processor = Processor::cpu});
-  }
-  real.prepare = [=, prepare = real.prepare](Parameters& parameters, std::uint64_t seed) {
-    if (Parameters copy = parameters; learn) learn(copy, seed);
-    return std::make_unique<Planted>(prepare(parameters, seed), tuned, bugs);
+void plant(Workload& workload, const std::vector<Bug>& bugs) {
+  std::vector<Implementation>& all = workload.implementations;
+  const auto found = std::ranges::find(all, "tuned", &Implementation::name);
+  const Implementation tuned = found != all.end() ? *found : all.front();
+  for (const Bug& bug : bugs) all.push_back({.name = bug.name, .processor = Processor::cpu});
+  workload.prepare = [=, prepare = workload.prepare](const Request& request) {
+    return Problem::of<Planted>(prepare(request), tuned, bugs);
   };
-  return real;
 }
 
 }  // namespace reprise::harness

@@ -12,16 +12,41 @@
 namespace reprise::harness {
 
 // An implementation that runs on the host, and is judged as the tuned one, or else the reference.
-struct Bug {
+class Bug {
+ public:
+  // `run` takes the Bindings, after the case's Setup if it needs that. In a workload whose runners
+  // count their work, it returns that.
+  template <class Run>
+  Bug(std::string bug_name, Run run) : name(std::move(bug_name)) {
+    adopt(std::function(std::move(run)));
+  }
+
   std::string name;
-  std::function<void(const Bindings&)> run;
-  // In place of `run`, for a workload whose runners count their work.
-  std::function<double(const Bindings&)> counted_run;
+  std::function<std::unique_ptr<Runner>(const Problem&, const Bindings&)> set_up;
+
+ private:
+  template <class Result, class... Setup>
+  void adopt_with(auto run) {
+    set_up = [run]([[maybe_unused]] const Problem& problem, const Bindings& bindings) {
+      const auto call = [&, bindings, run] { return run(problem.setup<Setup>()..., bindings); };
+      if constexpr (std::is_void_v<Result>) {
+        return make_runner(call);
+      } else {
+        return make_counting_runner([call](const Progress&) { return call(); });
+      }
+    };
+  }
+  template <class Result>
+  void adopt(std::function<Result(const Bindings&)> run) {
+    adopt_with<Result>(std::move(run));
+  }
+  template <class Result, class Setup>
+  void adopt(std::function<Result(const Setup&, const Bindings&)> run) {
+    adopt_with<Result, Setup>(std::move(run));
+  }
 };
 
-// `learn` is shown each case first, for bugs that need more than its arrays.
-using Learn = std::function<void(Parameters& parameters, std::uint64_t seed)>;
-Workload plant(Workload real, const std::vector<Bug>& bugs, const Learn& learn = nullptr);
+void plant(Workload& workload, const std::vector<Bug>& bugs);
 
 }  // namespace reprise::harness
 

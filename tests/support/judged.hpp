@@ -21,10 +21,9 @@ inline std::vector<harness::Arrays> expect_pass(const std::string& name, const S
   std::string label;
   for (const auto& [key, value] : settings) label.append(key).append("=").append(value).append(" ");
   SCOPED_TRACE(label);
-  Parameters parameters(workload.parameters, settings);
-  const auto problem = workload.prepare(parameters, 0x123456789);
-  const Arrays inputs = problem->make_inputs();
-  const Units units = cover_all(problem->division()).units;
+  const Problem problem = workload.prepare(Request({workload.parameters, settings}, 0x123456789));
+  const Arrays inputs = problem.make_inputs();
+  const Units units = cover_all(problem.division).units;
 
   others.insert(others.begin(), "reference");
   std::vector<Arrays> outputs;
@@ -34,9 +33,9 @@ inline std::vector<harness::Arrays> expect_pass(const std::string& name, const S
       return workload
           .implementations[index_of_name("name", one, names_of(workload.implementations))];
     };
-    const std::string stand_in = problem->plan(named(wanted)).stand_in;
+    const std::string stand_in = problem.plan(named(wanted)).stand_in;
     const Implementation& implementation = named(stand_in.empty() ? wanted : stand_in);
-    const Plan plan = problem->plan(implementation);
+    const Plan plan = problem.plan(implementation);
     const std::unique_ptr<Rig> rig = make_rig(implementation.processor, plan, inputs, units);
     rig->poison_outputs();
     rig->runner().run();
@@ -45,7 +44,7 @@ inline std::vector<harness::Arrays> expect_pass(const std::string& name, const S
     if (plan.convert_outputs) plan.convert_outputs(outputs.back());
     const Arrays* expected = outputs.size() == 1 ? nullptr : outputs.data();
     for (const Check& check :
-         problem->judge({implementation, inputs, outputs.back(), expected, units, {}}).checks)
+         problem.judge({implementation, inputs, outputs.back(), units, {}}, expected).checks)
       EXPECT_TRUE(check.passed) << wanted << ", " << check.name << ": " << check.detail;
     for (const Safeguard& found : rig->inspect())
       EXPECT_TRUE(found.passed) << wanted << ": " << found.detail;

@@ -29,7 +29,7 @@ constexpr std::size_t least_key_bytes = 16;
 std::unique_ptr<Rig> mount(const PreparedCase& prepared, const Plan& plan, const NodeOrder& order,
                            const Arrays& inputs) {
   const Implementation& implementation = prepared.implementations().back();
-  const Units units = cover_all(prepared.problem().division()).units;
+  const Units units = cover_all(prepared.problem().division).units;
   if (implementation.processor == Processor::gpu) select_device(order.device);
   return make_rig(implementation.processor, plan, inputs, units, limits_for(0));
 }

@@ -10,7 +10,7 @@
 #include "harness/core/agreement/check.hpp"
 #include "harness/core/measure/machine.hpp"
 #include "harness/core/measure/timing.hpp"
-#include "harness/core/workload/implementation.hpp"
+#include "harness/core/workload/roles.hpp"
 #include "harness/core/workload/parameters.hpp"
 
 namespace reprise::harness {

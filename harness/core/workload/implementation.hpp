@@ -1,11 +1,45 @@
+// One way to compute a workload, and how it goes about one problem.
 #pragma once
 
-#include <string>
+#include <any>
+#include <typeindex>
+
+#include "harness/core/measure/work.hpp"
+#include "harness/core/workload/roles.hpp"
+#include "harness/core/workload/runner.hpp"
 
 namespace reprise::harness {
 
-enum class Role { reference, gpu, peer, port };
-enum class Processor { cpu, gpu };
+// The speedup over another implementation that the paper's cost model predicts.
+struct Prediction {
+  std::string baseline;
+  double speedup = 0;
+  std::string model;
+};
+
+// How one implementation handles one problem.
+struct Plan {
+  std::string unsupported;  // Why it cannot, if it cannot.
+  std::string stand_in;     // The implementation that then runs for a user who named this one.
+  Specs outputs;
+  Work work;
+  // It waits for the GPU, or queues more launches than the driver holds, inside run().
+  bool synchronises = false;
+  // Every run gives the same bits. The harness checks the claim.
+  bool repeatable = false;
+  // It starts another program, whose start-up and files are then part of its time.
+  bool external = false;
+  std::optional<Prediction> prediction;
+  // For a library that wants another type or layout. Not timed.
+  std::function<Arrays(const Arrays& inputs)> convert_inputs;
+  std::function<void(Arrays& outputs)> convert_outputs;
+  // Plans and handles are made here: its time is reported apart.
+  std::function<std::unique_ptr<Runner>(const Bindings&)> set_up;
+  // An estimate of the memory that it needs beside its inputs and outputs, where that is large.
+  double working_bytes = 0;
+  // Serial, yet fast enough to do all units of a large case, when that is saved or run just once.
+  bool can_finish = false;
+};
 
 struct Implementation {
   std::string name;
@@ -14,6 +48,34 @@ struct Implementation {
   bool from_paper = false;  // Stands in as the peer where no library does the job.
   std::string summary;
   bool trades_states = false;  // A paper's design that can go on from the reference's checkpoint.
+  std::any label;              // See tagged().
+  // Its code for each type of case, from Workload::bind.
+  std::map<std::type_index, std::function<void(const void* setup, Plan&)>> code;
+
+  // With a value of the workload's own, such as an enumerator, which its checks and code read.
+  Implementation tagged(std::any value) && {
+    label = std::move(value);
+    return std::move(*this);
+  }
+  template <class T>
+  T tag() const {
+    return std::any_cast<T>(label);
+  }
 };
+
+// Serial code of our own. The first is the specification, and any other is held to it.
+inline Implementation serial(std::string name, std::string summary) {
+  return {std::move(name), Role::reference, Processor::cpu, false, std::move(summary)};
+}
+inline Implementation on_gpu(std::string name, std::string summary) {
+  return {std::move(name), Role::gpu, Processor::gpu, false, std::move(summary)};
+}
+inline Implementation paper_design(std::string name, std::string summary) {
+  return {std::move(name), Role::gpu, Processor::gpu, true, std::move(summary)};
+}
+// Someone else's library. If it fails, the case does not.
+inline Implementation peer(std::string name, Processor processor, std::string summary) {
+  return {std::move(name), Role::peer, processor, false, std::move(summary)};
+}
 
 }  // namespace reprise::harness

@@ -86,12 +86,6 @@ std::string Parameter::accepts() const {
   return "text";
 }
 
-Parameter Parameter::also(const char* common) const {
-  Parameter named = *this;
-  named.common_name = common;
-  return named;
-}
-
 Parameter integer_parameter(const char* name, const char* default_value, double min, double max,
                             const char* help) {
   return {name, ParameterType::integer, default_value, min, max, {}, "", help};
@@ -100,18 +94,6 @@ Parameter integer_parameter(const char* name, const char* default_value, double 
 Parameter real_parameter(const char* name, const char* default_value, double min, double max,
                          const char* help) {
   return {name, ParameterType::real, default_value, min, max, {}, "", help};
-}
-
-Parameter choice_parameter(const char* name, std::vector<std::string> choices, const char* help) {
-  return {.name = name,
-          .type = ParameterType::choice,
-          .default_value = choices.front(),
-          .choices = std::move(choices),
-          .help = help};
-}
-
-Parameter file_parameter(const char* name, const char* help) {
-  return {.name = name, .type = ParameterType::file, .help = help};
 }
 
 Parameter find_parameter(const std::vector<Parameter>& declared, const Setting& setting) {

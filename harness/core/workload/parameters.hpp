@@ -28,8 +28,6 @@ struct Parameter {
   std::string common_name;
   bool may_be_file = false;  // Of text: it is a file if it has a folder or an extension.
 
-  Parameter also(const char* common) const;
-
   // "an integer from 1 to 256", "one of uniform, signed".
   std::string accepts() const;
 };
@@ -38,9 +36,6 @@ Parameter integer_parameter(const char* name, const char* default_value, double 
                             const char* help);
 Parameter real_parameter(const char* name, const char* default_value, double min, double max,
                          const char* help);
-// The first choice is the default.
-Parameter choice_parameter(const char* name, std::vector<std::string> choices, const char* help);
-Parameter file_parameter(const char* name, const char* help);
 
 // A workload that declares this takes any other name too, as text: the names in its formulas.
 // Letter case then matters, as `D` and `d` may both be in use.
@@ -113,10 +108,6 @@ class Parameters {
   void require_exclusive(const std::string& name, const std::vector<std::string>& others) const;
 
   const Values& values() const { return values_; }
-
-  // If not, a library that tunes itself by timing should not do so: its choice, and so its last
-  // bits, would differ between a run and its resumption.
-  bool is_timed = true;
 
  private:
   template <class T>

@@ -10,12 +10,11 @@
 
 #include "harness/core/agreement/check.hpp"
 #include "harness/core/workload/parameters.hpp"
-#include "harness/core/workload/runner.hpp"
+#include "harness/core/workload/implementation.hpp"
 
 namespace reprise::harness {
 
 class Problem;
-struct Implementation;
 
 // An error that a run can see in its own result.
 struct Doubt {
@@ -44,8 +43,11 @@ struct Specimen {
   const Units& units;  // That it computed.
   // Whether there is time for a run of this many times its length.
   std::function<bool(double cost)> affords;
-  // The same implementation's outputs for a variant of the problem. Empty if that cannot be run.
-  std::function<std::optional<Arrays>(Problem& variant, double cost)> rerun;
+  std::function<std::optional<Arrays>(const Problem& variant, double cost)> run;
+
+  // The same implementation's outputs for a changed copy of the case. Empty if that cannot be run.
+  template <class Setup>
+  std::optional<Arrays> rerun(Setup variant, double cost) const;
 };
 
 }  // namespace reprise::harness

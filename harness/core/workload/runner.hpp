@@ -14,13 +14,6 @@ struct CUstream_st;
 
 namespace reprise::harness {
 
-// Calls under `if constexpr (built_with_cuda)` need no definition in a build without the toolkit.
-#ifdef REPRISE_CUDA
-inline constexpr bool built_with_cuda = true;
-#else
-inline constexpr bool built_with_cuda = false;
-#endif
-
 // Which of a problem's independent units (matrices, paths, pixels) to compute or to judge.
 class Units {
  public:
@@ -29,6 +22,7 @@ class Units {
       : count_(std::ssize(sample)), sample_(std::move(sample)) {}
 
   std::int64_t size() const { return count_; }
+  bool is_sample() const { return !sample_.empty(); }
   std::int64_t operator[](std::int64_t i) const { return sample_.empty() ? i : sample_[i]; }
 
  private:
@@ -48,13 +42,12 @@ struct Bindings {
   std::function<void*(std::int64_t bytes)> scratch;
   // Between any two of the bound arrays and the host's memory. It waits for the stream.
   std::function<void(void* to, const void* from, std::int64_t bytes)> copy;
-};
 
-// Null if the case has no such array.
-template <class T>
-T* data_of(const Views& views, const std::string& name) {
-  return views.contains(name) ? static_cast<T*>(views.at(name).data) : nullptr;
-}
+  template <class T>
+  std::span<T> scratch_of(std::int64_t count) const {
+    return {static_cast<T*>(scratch(count * sizeof(T))), static_cast<std::size_t>(count)};
+  }
+};
 
 using Progress = std::function<void(double)>;
 
@@ -78,33 +71,6 @@ class Runner {
 
   // A long run that is no Stepper may call this with the share that is done.
   Progress progress = [](double) {};
-};
-
-// The runner of a workload that advances in steps. Its state is a set of host arrays with the same
-// meaning in every implementation, so that one can continue where another stopped.
-class Stepper : public Runner {
- public:
-  explicit Stepper(std::int64_t steps) : steps_(steps) {}
-
-  virtual void initialise() = 0;
-  virtual void advance(std::int64_t steps) = 0;
-  // Writes the outputs, from the state alone.
-  virtual void finish() = 0;
-
-  // Everything that later steps and the outputs depend on, the step number included.
-  virtual Arrays save() = 0;
-  virtual void load(const Arrays& state) = 0;
-
-  std::int64_t steps() const { return steps_; }
-
-  void run() final {
-    initialise();
-    advance(steps_);
-    finish();
-  }
-
- private:
-  std::int64_t steps_;
 };
 
 template <class Call>

@@ -149,6 +149,7 @@ std::vector<Case> spec_cases(const Path& path, const std::string& reference,
 std::vector<Case> read_builtin_suite(const Workload& workload, const std::string& suite) {
   const Path path = workload.datasets / (suite + ".json");
   if (!std::filesystem::exists(path)) {
+    if (workload.is_users) return {{.workload = workload.name, .name = "default"}};
     throw EnvironmentError(fmt::format(
         "{} is missing: set REPRISE_DATASETS to the project's datasets folder", path.string()));
   }

@@ -21,6 +21,12 @@ constexpr double host_output_copies = 4;
 constexpr double stepping_output_copies = 8;
 constexpr double stepping_rigs = 3;
 
+Request request_of(const Case& task, const Workload& workload) {
+  Request request({workload.parameters, task.settings, task.choices}, task.seed.value());
+  request.is_timed = task.is_timed;
+  return request;
+}
+
 }  // namespace
 
 Workload workload_of(const Case& task, const Workloads& workloads, bool load_port) {
@@ -36,17 +42,16 @@ Workload workload_of(const Case& task, const Workloads& workloads, bool load_por
 PreparedCase::PreparedCase(const Workloads& workloads, Case task, bool load_port)
     : task_(std::move(task)),
       workload_(std::make_unique<Workload>(workload_of(task_, workloads, load_port))),
-      parameters_(workload_->parameters, task_.settings, task_.choices) {
-  parameters_.is_timed = task_.is_timed;
-  problem_ = workload_->prepare(parameters_, task_.seed.value());
+      request_(request_of(task_, *workload_)),
+      problem_(workload_->prepare(request_)) {
   select_implementations();
   for (const std::optional<Port>& port : {task_.port, task_.reference}) {
     if (port) std::ranges::move(port->files(), std::back_inserter(programs_));
   }
-  std::ranges::move(problem_->programs(), std::back_inserter(programs_));
+  std::ranges::copy(problem_.programs, std::back_inserter(programs_));
   for (const std::string& program : programs_) note_input(program);
-  for (const auto& [name, value] : parameters_.values()) {
-    if (parameters_.is_file(name)) note_input(to_string(value));
+  for (const auto& [name, value] : parameters().values()) {
+    if (parameters().is_file(name)) note_input(to_string(value));
   }
   files_ = log_.files();
 }
@@ -55,7 +60,7 @@ void PreparedCase::select_implementations() {
   std::vector<std::string> named = task_.impls;
   for (const Implementation& implementation : workload_->implementations) {
     if (std::ranges::count(task_.impls, implementation.name) > 0)
-      named.push_back(problem_->plan(implementation).stand_in);
+      named.push_back(problem_.plan(implementation).stand_in);
   }
   for (const Implementation& implementation : workload_->implementations) {
     if (implementations_.empty() || named.empty() || implementation.role == Role::port ||
@@ -79,7 +84,7 @@ double PreparedCase::least_gpu_seconds(const GpuInfo& gpu) const {
   double seconds = 0;
   for (const Implementation& implementation : implementations_) {
     if (implementation.processor == Processor::gpu)
-      seconds += least_seconds(problem_->plan(implementation).work, gpu);
+      seconds += least_seconds(problem_.plan(implementation).work, gpu);
   }
   return seconds;
 }
@@ -90,7 +95,7 @@ double PreparedCase::bytes_needed(const Problem& problem, Processor processor) c
   const double inputs = total_bytes(problem.input_specs());
   const double outputs = total_bytes(reference.outputs);
   if (processor == Processor::cpu && wants_gpu() &&
-      problem.division().kind == Division::Kind::steps)
+      problem.division.kind == Division::Kind::steps)
     return inputs + stepping_output_copies * outputs + stepping_rigs * reference.working_bytes;
   if (processor == Processor::cpu)
     return inputs + std::max(host_output_copies * outputs, 2 * outputs + reference.working_bytes);
@@ -109,11 +114,11 @@ std::string PreparedCase::largest_that_fits(Processor processor, double availabl
   const std::string& name = workload_->capacity_parameter;
   if (name.empty()) return "";
   const auto fits = [&](std::int64_t value) {
-    Parameters lowered(workload_->parameters, task_.settings, task_.choices);
-    lowered.resolve(name, value);
-    return bytes_needed(*workload_->prepare(lowered, task_.seed.value()), processor) <= available;
+    const Request lowered = request_of(task_, *workload_);
+    lowered.parameters->resolve(name, value);
+    return bytes_needed(workload_->prepare(lowered), processor) <= available;
   };
-  const auto values = std::views::iota(std::int64_t{1}, parameters_.integer(name));
+  const auto values = std::views::iota(std::int64_t{1}, parameters().integer(name));
   const auto largest = std::ranges::partition_point(values, fits) - values.begin();
   if (largest == 0) return "";
   return fmt::format("; the largest {} that fits is {}", name, static_cast<std::int64_t>(largest));
@@ -121,7 +126,7 @@ std::string PreparedCase::largest_that_fits(Processor processor, double availabl
 
 void PreparedCase::require_memory(Processor processor, double available,
                                   const std::string& owner) const {
-  const double needed = bytes_needed(*problem_, processor);
+  const double needed = bytes_needed(problem_, processor);
   if (needed <= available) return;
   std::string settings;
   for (const auto& [key, value] : task_.settings) settings += fmt::format("{}={} ", key, value);
@@ -141,11 +146,9 @@ void PreparedCase::require_device_memory(const GpuInfo& gpu) const {
 CaseRecord PreparedCase::blank_record() const {
   CaseRecord record{.workload = workload_->name,
                     .name = task_.name,
-                    .params = parameters_.values(),
+                    .params = parameters().values(),
                     .seed = {task_.seed.value()}};
-  if (const std::string stream = problem_->random_stream(); !stream.empty()) {
-    record.random_stream = stream;
-  }
+  if (!problem_.random_stream.empty()) record.random_stream = problem_.random_stream;
   record.source_hash = workload_->source_hash;
   for (const Implementation& implementation : implementations_) {
     record.runs.push_back({.impl = implementation.name,
@@ -195,7 +198,7 @@ std::string PreparedCase::repeat_command(const std::string& executable,
     }
   }
   // The --seed below must not become one that the user never gave.
-  if (workload_->has_seed_parameter && !parameters_.given("seed"))
+  if (workload_->has_seed_parameter && !parameters().given("seed"))
     settings.push_back({"seed", "none"});
   std::vector<std::string> words{executable, task_.port ? "validate" : "run"};
   std::ranges::copy(task_.port ? port_options() : std::vector{workload_->name},

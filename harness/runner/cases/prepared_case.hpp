@@ -23,8 +23,8 @@ class PreparedCase {
 
   const Case& task() const { return task_; }
   const Workload& workload() const { return *workload_; }
-  const Parameters& parameters() const { return parameters_; }
-  Problem& problem() const { return *problem_; }
+  const Parameters& parameters() const { return *request_.parameters; }
+  const Problem& problem() const { return problem_; }
   // Those selected, the reference first.
   const std::vector<Implementation>& implementations() const { return implementations_; }
 
@@ -57,8 +57,8 @@ class PreparedCase {
   InputLog log_;  // First, so that it sees what the others read.
   Case task_;
   std::unique_ptr<const Workload> workload_;
-  Parameters parameters_;
-  std::unique_ptr<Problem> problem_;
+  Request request_;
+  Problem problem_;
   std::vector<Implementation> implementations_;
   std::vector<std::string> programs_;
   std::vector<Path> files_;

@@ -75,8 +75,18 @@ Workload Workloads::load(const std::string& name) const {
   const auto define = module.find<decltype(reprise_define)>("reprise_define");
   if (define == nullptr)
     throw InputError(file.string() + " is no workload: it does not define reprise_define");
-  Workload workload{.name = name};
+  const auto interface = module.find<decltype(reprise_interface)>("reprise_interface");
+  if (interface == nullptr || interface() != reprise_interface())
+    throw EnvironmentError(file.string() + " was built for another release: build it again");
+  Workload workload{.name = name, .is_users = is_users};
   define(workload);
+  if (const auto define_gpu = module.find<decltype(reprise_define_gpu)>("reprise_define_gpu"))
+    define_gpu(workload);
+  if (!workload.prepare || workload.implementations.empty() ||
+      workload.implementations.front().role != Role::reference) {
+    throw InputError(file.string() +
+                     ": a workload needs its cases, and a reference as its first implementation");
+  }
   workload.datasets = (is_users ? file.parent_path() / "datasets" : datasets_folder()) / name;
   workload.source_hash = is_users ? hash_file(file) : build_info().source_hashes.at(name);
   if (amend_) amend_(workload);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "harness/core/workload/workload.hpp"
+#include "harness/core/support/files.hpp"
 
 namespace reprise::harness {
 

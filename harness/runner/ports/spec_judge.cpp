@@ -73,14 +73,14 @@ Agreements judge_output(const Spec& spec, const std::string& name, const Array& 
   return {judge_array(name, in_memory(name, got), wanted, accuracy)};
 }
 
-Verdict SpecJudge::verdict(const Evidence& evidence, std::optional<DType> precision) {
+Verdict SpecJudge::verdict(const Pairing& evidence, std::optional<DType> precision) {
   Verdict verdict;
   bool has_content = false;
   for (const auto& [name, output] : spec_.outputs) {
     has_content |= output.layout.format != FileFormat::verbatim;
     if (output.estimated()) continue;
     const bool is_single =
-        !precision && !output.is_typed && holds_singles(evidence.expected->at(name));
+        !precision && !output.is_typed && holds_singles(evidence.expected.at(name));
     for (Agreement& part :
          judge(name, evidence, accuracy_of(output, is_single ? DType::f32 : precision))) {
       has_content |= part.real_values > 0 || !part.check.passed;
@@ -119,13 +119,13 @@ double SpecJudge::with_steps(double operations, const std::string& output, Sprea
 }
 
 // Along an axis, or over all that an input has for each element of the output.
-double SpecJudge::longest_sum(const std::string& name, const Evidence& evidence) const {
+double SpecJudge::longest_sum(const std::string& name, const Pairing& evidence) const {
   const auto outputs =
-      static_cast<double>(std::max<std::int64_t>(1, evidence.expected->at(name).spec().count()));
+      static_cast<double>(std::max<std::int64_t>(1, evidence.expected.at(name).spec().count()));
   double most = 1;
   for (const std::string& size : spec_.sizes)
     most = std::max(most, static_cast<double>(std::get<std::int64_t>(parameters_.at(size))));
-  for (const Arrays* arrays : {&evidence.inputs, evidence.expected}) {
+  for (const Arrays* arrays : {&evidence.inputs, &evidence.expected}) {
     for (const auto& [other, array] : *arrays) {
       if (array.spec().dtype == DType::u8) continue;
       most = std::max(most, static_cast<double>(array.spec().count()) / outputs);
@@ -150,11 +150,11 @@ void SpecJudge::doubt_unmeasured(Agreements& parts, const Arrays& inputs, DType 
 }
 
 // From the strictest limit on, each step takes more runs of the reference and allows a little more.
-Agreements SpecJudge::judge(const std::string& name, const Evidence& evidence, Accuracy accuracy) {
+Agreements SpecJudge::judge(const std::string& name, const Pairing& evidence, Accuracy accuracy) {
   const SpecArray& output = spec_.outputs.at(name);
   const Array& got = evidence.outputs.at(name);
   const auto judged = [&] {
-    return judge_output(spec_, name, got, evidence.expected->at(name), accuracy);
+    return judge_output(spec_, name, got, evidence.expected.at(name), accuracy);
   };
   if (output.check == SpecCheck::exact || output.layout.format == FileFormat::verbatim ||
       accuracy.allowance.is_set())
@@ -165,7 +165,7 @@ Agreements SpecJudge::judge(const std::string& name, const Evidence& evidence, A
 
   Spread& spread = spreads_
                        .try_emplace(roundoff_of(accuracy.precision), evidence.inputs, parameters_,
-                                    *evidence.expected, accuracy.precision, rerun_)
+                                    evidence.expected, accuracy.precision, rerun_)
                        .first->second;
   if (const std::string coarser = spread.coarser_precision(name, got);
       !coarser.empty() && !output.digits) {

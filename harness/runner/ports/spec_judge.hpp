@@ -23,13 +23,13 @@ class SpecJudge {
   SpecJudge(const Spec& spec, Values parameters, Spread::Rerun rerun)
       : spec_(spec), parameters_(std::move(parameters)), rerun_(std::move(rerun)) {}
 
-  Verdict verdict(const Evidence& evidence, std::optional<DType> precision);
+  Verdict verdict(const Pairing& evidence, std::optional<DType> precision);
 
  private:
-  Agreements judge(const std::string& name, const Evidence& evidence, Accuracy accuracy);
+  Agreements judge(const std::string& name, const Pairing& evidence, Accuracy accuracy);
   double with_steps(double operations, const std::string& output, Spread& spread) const;
   void doubt_unmeasured(Agreements& parts, const Arrays& inputs, DType precision) const;
-  double longest_sum(const std::string& name, const Evidence& evidence) const;
+  double longest_sum(const std::string& name, const Pairing& evidence) const;
 
   const Spec& spec_;
   Values parameters_;

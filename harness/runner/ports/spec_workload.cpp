@@ -48,7 +48,7 @@ double count_nan(const Array& array) {
   return count;
 }
 
-class OwnProblem : public Problem {
+class OwnProblem {
  public:
   OwnProblem(Spec spec, UsersCode reference, Porting porting, const Parameters& parameters,
              std::uint64_t seed)
@@ -65,17 +65,17 @@ class OwnProblem : public Problem {
     }
   }
 
-  Specs input_specs() const override { return inputs_; }
-  Specs port_outputs() const override { return call_.outputs; }
-  std::string random_stream() const override { return SplitMix::name; }
-  std::vector<std::string> programs() const override {
-    return spec_.make_inputs.empty() ? std::vector<std::string>() : maker().files();
-  }
-  Arrays make_inputs() override {
-    return make_spec_inputs(spec_, inputs_, maker(), call_, porting_);
+  void declare(Problem& problem) {
+    problem.inputs(inputs_, [this] { return make_spec_inputs(spec_, inputs_, maker(), call_, porting_); });
+    problem.random_stream = SplitMix::name;
+    if (!spec_.make_inputs.empty()) problem.programs = maker().files();
+    problem.adjust = [this](const Implementation&, Plan& plan) { plan = reference_plan(); };
+    problem.check(std::bind_front(&OwnProblem::check_for_nan, this));
+    problem.port = {.outputs = call_.outputs, .judge = std::bind_front(&SpecJudge::verdict, &judge_)};
   }
 
-  Plan plan(const Implementation& /*reference*/) const override {
+ private:
+  Plan reference_plan() const {
     Plan plan = reference_.plan(call_, porting_, inputs_);
     for (const Specs& specs : {inputs_, plan.outputs}) {
       for (const auto& [name, array] : specs)
@@ -92,10 +92,9 @@ class OwnProblem : public Problem {
   }
 
   // The user's reference has no oracle. NaN may be a mask, or what is left of a run that blew up.
-  Verdict judge(const Evidence& evidence) const override {
+  void check_for_nan(const Evidence& evidence, Verdict& verdict) const {
     const bool is_given_nan = std::ranges::any_of(
         evidence.inputs, [](const auto& input) { return count_nan(input.second) > 0; });
-    Verdict verdict;
     for (const auto& [name, array] : evidence.outputs) {
       const double count = std::max(1.0, static_cast<double>(array.spec().count()));
       const bool is_masked =
@@ -108,14 +107,8 @@ class OwnProblem : public Problem {
                    ? " holds only NaN"
                    : R"( holds NaN in most places; if those are missing values, say "fill_value": "nan")")));
     }
-    return verdict;
   }
 
-  Verdict judge_port(const Evidence& evidence, std::optional<DType> precision) const override {
-    return judge_.verdict(evidence, precision);
-  }
-
- private:
   Port maker() const {
     return {.program = spec_.make_inputs,
             .directory = spec_.directory.empty() ? "." : spec_.directory,
@@ -140,7 +133,7 @@ class OwnProblem : public Problem {
   Porting porting_;
   Specs inputs_;
   PortCall call_;
-  mutable SpecJudge judge_;
+  SpecJudge judge_;
 };
 
 }  // namespace
@@ -165,8 +158,8 @@ Workload spec_workload(const Spec& spec, const Port& reference, bool load) {
           .inputs = inputs,
           .implementations = {{"reference", Role::reference, code.processor(), false, "Yours"}},
           .prepare =
-              [=](Parameters& parameters, std::uint64_t seed) {
-                return std::make_unique<OwnProblem>(spec, code, porting, parameters, seed);
+              [=](const Request& request) {
+                return Problem::of<OwnProblem>(spec, code, porting, *request.parameters, request.seed);
               },
           .porting = porting};
 }

@@ -52,45 +52,63 @@ struct Context {
   Implementation implementation;
 };
 
-class Ported : public Problem {
+// A workload's case with a port as one more implementation. It has no division: a port's outputs
+// are all compared.
+class Ported {
  public:
-  Ported(std::shared_ptr<const Context> context, Parameters& parameters, std::uint64_t seed)
+  Ported(std::shared_ptr<const Context> context, const Request& request)
       : context_(std::move(context)),
-        typed_(parameters),
-        real_(context_->workload.prepare(parameters, seed)),
-        call_{context_->workload.name, parameters.values(), seed, real_->port_outputs()} {
-    if (call_.outputs.empty()) call_.outputs = real_->plan(reference()).outputs;
+        typed_(*request.parameters),
+        is_timed_(request.is_timed),
+        real_(context_->workload.prepare(request)),
+        call_{context_->workload.name, request.parameters->values(), request.seed,
+              real_.port.outputs} {
+    if (call_.outputs.empty()) call_.outputs = real_.plan(reference()).outputs;
     context_->code.require_able(call_);
   }
 
-  Specs input_specs() const override { return real_->input_specs(); }
-  Arrays make_inputs() override { return inputs_ = real_->make_inputs(); }
-  Arrays side_inputs() const override { return real_->side_inputs(); }
-  std::vector<std::string> programs() const override { return real_->programs(); }
-  std::string random_stream() const override { return real_->random_stream(); }
-  // No division: a port's outputs are all compared.
-
-  Plan plan(const Implementation& implementation) const override {
-    if (implementation.role != Role::port) return whole(real_->plan(implementation));
-    return port_plan(port().folder);
+  void declare(Problem& problem) {
+    problem.inputs(real_.input_specs(), [this] { return inputs_ = real_.make_inputs(); });
+    problem.side_inputs = real_.side_inputs;
+    problem.programs = real_.programs;
+    problem.random_stream = real_.random_stream;
+    problem.adjust = [this](const Implementation& implementation, Plan& plan) {
+      plan = implementation.role == Role::port ? port_plan(port().folder)
+                                               : whole(real_.plan(implementation));
+    };
+    problem.oracle([this](const Evidence& run, Verdict& verdict) {
+      verdict = real_.judge(over_all_units(run), nullptr);
+    });
+    problem.compare([this](const Pairing& run, Verdict& verdict) {
+      const Pairing seen{over_all_units(run), run.expected};
+      verdict = run.implementation.role == Role::port ? judge(seen) : real_.judge(seen, &run.expected);
+    });
+    problem.challenge = std::bind_front(&Ported::challenge, this);
   }
 
-  Verdict judge(const Evidence& evidence) const override {
-    const Units all = all_units();
-    const Evidence seen{
-        evidence.implementation, evidence.inputs, evidence.outputs, evidence.expected, all,
-        evidence.known};
-    if (evidence.implementation.role != Role::port) return real_->judge(seen);
+ private:
+  Evidence over_all_units(const Evidence& run) const {
+    return {run.implementation, run.inputs, run.outputs, all_units_, run.known};
+  }
 
+  Verdict judge_outputs(const Pairing& seen) const {
+    return real_.port.judge ? real_.port.judge(seen, precision()) : real_.judge(seen, &seen.expected);
+  }
+
+  Arrays in_port_terms(const Arrays& inputs, const Arrays& outputs) const {
+    return real_.port.from_reference ? real_.port.from_reference(inputs, outputs) : outputs;
+  }
+
+  Verdict judge(const Pairing& seen) const {
     Verdict verdict;
     if (porting().estimates.size() < call_.outputs.size())
-      verdict = real_->judge_port(seen, precision());
+      verdict = judge_outputs(seen);
     doubt_vacuous_limits(verdict);
     if (!all_passed(verdict.checks)) explain(seen, verdict);
     if (!porting().estimates.empty()) {
       const auto run = [&](bool is_port) {
         return [&, is_port](std::uint64_t seed) {
-          return with_seed(seed)->run_once(is_port, evidence.inputs);
+          return with_seed(seed)->run_once(is_port, seen.inputs);
         };
       };
       Port port = this->port();
@@ -106,19 +124,18 @@ class Ported : public Problem {
 
   // The same addresses get new contents, which a library that remembers its answer cannot know.
   std::vector<Check> challenge(const Implementation& implementation,
-                               const Retry& retry) const override {
+                               const Retry& retry) const {
     if (implementation.role != Role::port || !port().is_library() || !porting().estimates.empty())
       return {};
     bool always_slower = true;
     for (int trial = 1; trial <= fresh_trials && always_slower; ++trial) {
       const auto other = with_seed(call_.seed + trial);
-      const Arrays inputs = other->make_inputs();
+      const Arrays inputs = other->real_.make_inputs();
       if (!have_the_same_shapes(inputs, inputs_)) return {};
       const Retried retried = retry(for_port(porting(), inputs));
       const Arrays expected = other->run_reference(inputs);
       const auto judged = [&](const Arrays& outputs) {
-        return other->real_->judge_port(
-            {implementation, inputs, outputs, &expected, all_units(), {}}, precision());
+        return other->judge_outputs({{implementation, inputs, outputs, all_units_, {}}, expected});
       };
       for (Check check : judged(retried.outputs).checks) {
         if (check.passed) continue;
@@ -139,7 +156,6 @@ class Ported : public Problem {
         "it is many times slower on new contents than on a repeat, as if it cached its answer")};
   }
 
- private:
   const Porting& porting() const { return context_->workload.porting; }
   const Implementation& reference() const { return context_->workload.implementations.front(); }
 
@@ -160,13 +176,8 @@ class Ported : public Problem {
     }
   }
 
-  Units all_units() const {
-    const Division division = real_->division();
-    return Units(division.kind == Division::Kind::units ? division.count : 1);
-  }
-
   Plan whole(Plan plan) const {
-    plan.set_up = [set_up = plan.set_up, all = all_units()](Bindings bindings) {
+    plan.set_up = [set_up = plan.set_up, all = all_units_](Bindings bindings) {
       bindings.units = all;
       return set_up(bindings);
     };
@@ -174,24 +185,25 @@ class Ported : public Problem {
   }
 
   Plan port_plan(const std::string& folder) const {
-    Plan plan = context_->code.plan(call_, porting(), input_specs(), folder);
-    plan.work = real_->plan(reference()).work;
+    Plan plan = context_->code.plan(call_, porting(), real_.input_specs(), folder);
+    plan.work = real_.plan(reference()).work;
     plan.convert_inputs = std::bind_front(for_port, porting());
     return plan;
   }
 
   std::unique_ptr<Ported> with_seed(std::uint64_t seed) const {
-    Parameters parameters = typed_;
-    return std::make_unique<Ported>(context_, parameters, seed);
+    Request request(typed_, seed);
+    request.is_timed = is_timed_;
+    return std::make_unique<Ported>(context_, request);
   }
 
   Arrays run_reference(const Arrays& inputs) const {
-    return harness::run_once(plan(reference()), reference().processor, inputs);
+    return harness::run_once(whole(real_.plan(reference())), reference().processor, inputs);
   }
 
   // Leaves the files of the case's own call as they are.
   Arrays run_once(bool is_port, const Arrays& inputs) const {
-    if (!is_port) return real_->in_port_terms(inputs, run_reference(inputs));
+    if (!is_port) return in_port_terms(inputs, run_reference(inputs));
     return harness::run_once(port_plan(""), context_->code.processor(),
                              for_port(porting(), inputs));
   }
@@ -210,8 +222,8 @@ class Ported : public Problem {
     verdict.diagnosis.insert(verdict.diagnosis.begin(), sentences.begin(), sentences.end());
   }
 
-  void explain(const Evidence& seen, Verdict& verdict) const {
-    const Arrays expected = real_->in_port_terms(seen.inputs, *seen.expected);
+  void explain(const Pairing& seen, Verdict& verdict) const {
+    const Arrays expected = in_port_terms(seen.inputs, seen.expected);
     if (!porting().is_spec()) find_patterns(seen, expected, verdict);
     if (any_failed(verdict.checks) &&
         hash_arrays(run_once(true, seen.inputs)) != hash_arrays(seen.outputs)) {
@@ -243,8 +255,10 @@ class Ported : public Problem {
 
   std::shared_ptr<const Context> context_;
   Parameters typed_;  // Before the workload resolved any.
-  std::unique_ptr<Problem> real_;
+  bool is_timed_;
+  Problem real_;
   PortCall call_;
+  Units all_units_{real_.division.kind == Division::Kind::units ? real_.division.count : 1};
   Arrays inputs_;
 };
 
@@ -254,9 +268,7 @@ Workload with_port(Workload workload, const Port& port, bool load) {
   auto context = std::make_shared<Context>(Context{workload, {port, load}});
   context->implementation = {port_name, Role::port, context->code.processor(), false, "Yours"};
   workload.implementations.push_back(context->implementation);
-  workload.prepare = [context](Parameters& parameters, std::uint64_t seed) {
-    return std::make_unique<Ported>(context, parameters, seed);
-  };
+  workload.prepare = [context](const Request& request) { return Problem::of<Ported>(context, request); };
   return workload;
 }
 

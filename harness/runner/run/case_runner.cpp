@@ -61,7 +61,7 @@ class CaseRunner {
         record_(prepared.blank_record()),
         known_(prepared.task().spec ? Arrays()
                                     : known_answers(prepared.workload(), prepared.task())),
-        coverage_(cover_all(problem_.division())) {}
+        coverage_(cover_all(problem_.division)) {}
 
   // Whether the run was cut short, as better settings were found for the case.
   bool is_superseded() const { return is_superseded_; }
@@ -218,7 +218,7 @@ class CaseRunner {
     if (implementation.role == Role::port) repeat(trial, last, first_seconds);
     if (!options_.save.empty() && !trial.partial) {
       trial.run.pictures = save_outputs(Path(options_.save) / implementation.name, last,
-                                        problem_.tables(inputs_, last));
+                                        problem_.files(inputs_, last));
     }
     for (const auto& [name, seconds] : trial.rig->runner().timings())
       trial.run.observables[name] = {seconds};
@@ -293,6 +293,7 @@ class CaseRunner {
   }
 
   void challenge(Trial& trial) const {
+    if (!problem_.challenge) return;
     const auto retry = std::bind_front(run_on_new_inputs, std::ref(*trial.rig));
     std::ranges::move(problem_.challenge(trial.implementation, retry),
                       std::back_inserter(trial.run.checks));
@@ -325,7 +326,7 @@ class CaseRunner {
 
   Verdict judge(const Trial& trial, const Arrays& outputs, const Arrays* expected) const {
     Verdict verdict =
-        problem_.judge({trial.implementation, inputs_, outputs, expected, coverage_.units, known_});
+        problem_.judge({trial.implementation, inputs_, outputs, coverage_.units, known_}, expected);
     if (verdict.checks.empty() && verdict.known_limit.empty()) {
       throw std::logic_error("the workload made no check of this run");
     }
@@ -403,7 +404,7 @@ class CaseRunner {
   }
 
   const PreparedCase& prepared_;
-  Problem& problem_;
+  const Problem& problem_;
   const RunOptions& options_;
   const Machine& machine_;
   const Observer& observer_;

@@ -86,19 +86,19 @@ class Settler {
   bool fits_budget(double cost) const { return clock_.seconds() + cost * seconds_ <= budget_; }
 
   Units units_of(const Problem& problem) const {
-    const Units all = cover_all(problem.division()).units;
+    const Units all = cover_all(problem.division).units;
     const bool is_sample =
-        scout_.units.size() < cover_all(first_.problem().division()).units.size();
+        scout_.units.size() < cover_all(first_.problem().division).units.size();
     return is_sample ? scout_.units : all;
   }
 
-  void review(Problem& problem, const Result& result) {
+  void review(const Problem& problem, const Result& result) {
     seconds_ = result.seconds;
     scout_.announce("reviewing its result", 0);
     settled_.review =
         problem.review({scout_.implementation, result.inputs, result.outputs, units_of(problem),
                         [&](double cost) { return cost <= slight_cost || fits_budget(cost); },
-                        [&](Problem& variant, double cost) -> std::optional<Arrays> {
+                        [&](const Problem& variant, double cost) -> std::optional<Arrays> {
                           const std::optional<Result> other =
                               run(variant, cost, "estimating its error", Overrun::goes_on);
                           return other ? std::optional(other->outputs) : std::nullopt;
@@ -130,7 +130,7 @@ class Settler {
            usable_memory_bytes();
   }
 
-  std::optional<Result> run(Problem& problem, double cost, const std::string& doing,
+  std::optional<Result> run(const Problem& problem, double cost, const std::string& doing,
                             Overrun overrun_rule) const {
     const double allowed = std::max(overrun * cost * seconds_ + 1, budget_ - clock_.seconds());
     scout_.announce(doing, allowed);
