@@ -12,8 +12,8 @@ eigen_args = cpp.get_supported_arguments('-Wno-maybe-uninitialized', '-Wno-unini
                                          '-fno-sanitize=alignment')
 as_reference = {'include_directories': root, 'cpp_args': reference_args + eigen_args}
 
-half_source = files('support/half.cpp')
-support_lib = static_library('support', half_source, 'support/lapack.cpp',
+number_sources = files('support/estimate.cpp', 'support/half.cpp')  # The core has these too.
+support_lib = static_library('support', number_sources, 'support/lapack.cpp',
                              dependencies: algebra_deps, kwargs: as_reference)
 lattice_lib = static_library('lattice', 'lattice/exact.cpp', 'lattice/spectrum.cpp',
                              dependencies: algebra_deps, kwargs: as_reference)

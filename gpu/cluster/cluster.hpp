@@ -27,10 +27,7 @@ void label_clusters(const lattice::Lattice& lattice, std::int64_t chains,
                     const std::uint32_t* bonds, std::uint32_t* labels, Labelling labelling,
                     void* scratch, cudaStream_t stream);
 
-// Makes sweeps `first` to `first + count - 1` of every chain. `spins` is (chains, sites), and
-// `tallies` (count, chains): each is of the configuration that its sweep started from.
-void swendsen_wang(const cluster::Ensemble& ensemble, std::uint8_t* spins, std::int64_t first,
-                   std::int64_t count, cluster::Tally* tallies, Labelling labelling, void* scratch,
-                   cudaStream_t stream);
+void swendsen_wang(const cluster::Sweeps& sweeps, const cluster::Ensemble& ensemble,
+                   Labelling labelling, void* scratch, cudaStream_t stream);
 
 }  // namespace reprise::gpu

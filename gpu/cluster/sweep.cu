@@ -258,16 +258,17 @@ void label_clusters(const lattice::Lattice& lattice, std::int64_t chains,
   if (labelling == Labelling::tiles) cluster_kernels::flatten(forest, stream);
 }
 
-void swendsen_wang(const cluster::Ensemble& ensemble, std::uint8_t* spins, std::int64_t first,
-                   std::int64_t count, cluster::Tally* tallies, Labelling labelling, void* scratch,
-                   cudaStream_t stream) {
+void swendsen_wang(const cluster::Sweeps& sweeps, const cluster::Ensemble& ensemble,
+                   Labelling labelling, void* scratch, cudaStream_t stream) {
+  const std::int64_t count = sweeps.count_for(ensemble);
   using namespace cluster_kernels;
   const Scratch parts(ensemble.lattice, ensemble.chains(), labelling, scratch);
   check(cudaMemsetAsync(parts.censuses, 0, ensemble.chains() * sizeof(Census), stream));
   const auto once =
       ensemble.model.kind == Kind::clock ? sweep_once<MirroredSpins> : sweep_once<EqualSpins>;
   for (std::int64_t i = 0; i < count; ++i) {
-    once(ensemble, spins, first + i, tallies + i * ensemble.chains(), labelling, parts, stream);
+    once(ensemble, sweeps.spins.data(), sweeps.first + i, sweeps.tallies[i].data(), labelling,
+         parts, stream);
   }
 }
 

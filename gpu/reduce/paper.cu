@@ -190,8 +190,10 @@ void recur(const __half* values, std::int64_t count, const Design& design, float
 
 }  // namespace
 
-void warp_shuffle_sum(const Float16* values, std::int64_t count, const Design& design,
-                      float* result, cudaStream_t stream) {
+void warp_shuffle_sum(std::span<const Float16> all, float* result, const Design& design,
+                      cudaStream_t stream) {
+  const Float16* values = all.data();
+  const std::int64_t count = std::ssize(all);
   validate(count, design);
   check(cudaMemsetAsync(result, 0, sizeof(float), stream));
   warp_shuffle_kernel<<<blocks_for(count, design.block), design.block, 0, stream>>>(as_half(values),
@@ -199,8 +201,10 @@ void warp_shuffle_sum(const Float16* values, std::int64_t count, const Design& d
   check_launch();
 }
 
-void single_pass_sum(const Float16* values, std::int64_t count, const Design& design, float* result,
+void single_pass_sum(std::span<const Float16> all, float* result, const Design& design,
                      cudaStream_t stream) {
+  const Float16* values = all.data();
+  const std::int64_t count = std::ssize(all);
   validate(count, design);
   check(cudaMemsetAsync(result, 0, sizeof(float), stream));
   const unsigned blocks = blocks_for(count, design.warps() * design.chain * tile_size);
@@ -209,8 +213,10 @@ void single_pass_sum(const Float16* values, std::int64_t count, const Design& de
   check_launch();
 }
 
-void split_sum(const Float16* values, std::int64_t count, const Design& design, float* result,
+void split_sum(std::span<const Float16> all, float* result, const Design& design,
                cudaStream_t stream) {
+  const Float16* values = all.data();
+  const std::int64_t count = std::ssize(all);
   validate(count, design);
   check(cudaMemsetAsync(result, 0, sizeof(float), stream));
   const int tile_warps = design.warps() - design.shuffle_warps();
@@ -226,8 +232,10 @@ std::int64_t recurrence_scratch_bytes(std::int64_t count, const Design& design) 
   return (first_level + partials_capacity(first_level, design)) * std::int64_t{sizeof(float)};
 }
 
-void recurrence_sum(const Float16* values, std::int64_t count, const Design& design,
-                    Partials partials, float* result, void* scratch, cudaStream_t stream) {
+void recurrence_sum(std::span<const Float16> all, float* result, const Design& design,
+                    Partials partials, void* scratch, cudaStream_t stream) {
+  const Float16* values = all.data();
+  const std::int64_t count = std::ssize(all);
   validate(count, design);
   if (partials == Partials::fp16) {
     recur<__half>(as_half(values), count, design, result, scratch, stream);

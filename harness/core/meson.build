@@ -22,7 +22,6 @@ sources = files(
   'agreement/check.cpp',
   'agreement/diagnosis.cpp',
   'agreement/error_map.cpp',
-  'agreement/estimate.cpp',
   'agreement/pieces.cpp',
   'agreement/profile.cpp',
   'agreement/rule.cpp',
@@ -96,7 +95,7 @@ deps = [fmt_dep, json_dep, crypto_dep, png_dep, eigen_dep, runtime_dep, dependen
 core_lib = shared_library(
   'reprise_core',
   build_info,
-  link_whole: [kernels, static_library('core', sources, device_sources, half_source,
+  link_whole: [kernels, static_library('core', sources, device_sources, number_sources,
                                        include_directories: root, dependencies: deps,
                                        override_options: in_batches)],
   include_directories: root,

@@ -1,2 +1,2 @@
-sources += files('equilibrium.cpp', 'model.cpp', 'serial.cpp')
+sources += files('equilibrium.cpp', 'model.cpp', 'plain.cpp', 'serial.cpp', 'series.cpp')
 shared += lattice_lib

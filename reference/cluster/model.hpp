@@ -7,6 +7,7 @@
 
 #include "reference/lattice/lattice.hpp"
 #include "reference/lattice/stream.hpp"
+#include "reference/support/view.hpp"
 
 namespace reprise::cluster {
 
@@ -72,6 +73,20 @@ struct Ensemble {
   // ever change its parity.
   constexpr int mirror(std::uint32_t sweep, std::uint32_t chain) const {
     return static_cast<int>(lattice::choose(stream.draw(0, sweep, chain, 1)[0], model.q));
+  }
+};
+
+// Sweeps `first` to `first + count - 1` of every chain.
+struct Sweeps {
+  View<std::uint8_t, 2> spins;  // (chains, sites)
+  View<Tally, 2> tallies;       // (count, chains): of the configuration that each started from.
+  std::int64_t first = 0;
+
+  // Throws std::invalid_argument if the extents do not fit the ensemble.
+  std::int64_t count_for(const Ensemble& ensemble) const {
+    spins.require("spins", {ensemble.chains(), ensemble.lattice.sites()});
+    tallies.require("tallies", {tallies.extent(0), ensemble.chains()});
+    return tallies.extent(0);
   }
 };
 

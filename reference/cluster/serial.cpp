@@ -162,13 +162,13 @@ void label_clusters(const Lattice& lattice, std::span<const std::uint8_t> bonds,
   for (std::uint32_t& label : labels) label = labels[label];
 }
 
-void swendsen_wang(const Ensemble& ensemble, std::uint8_t* spins, std::int64_t first,
-                   std::int64_t count, Tally* tallies) {
+void swendsen_wang(const cluster::Sweeps& sweeps, const Ensemble& ensemble) {
+  const std::int64_t count = sweeps.count_for(ensemble);
   Sweeper sweeper(ensemble);
   for (std::uint32_t chain = 0; chain < ensemble.chains(); ++chain) {
     for (std::int64_t i = 0; i < count; ++i) {
-      tallies[i * ensemble.chains() + chain] = sweeper.sweep(
-          spins + chain * ensemble.lattice.sites(), static_cast<std::uint32_t>(first + i), chain);
+      sweeps.tallies[i][chain] = sweeper.sweep(sweeps.spins[chain].data(),
+                                               static_cast<std::uint32_t>(sweeps.first + i), chain);
     }
   }
 }

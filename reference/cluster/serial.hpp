@@ -13,9 +13,11 @@ namespace reprise::reference {
 void label_clusters(const lattice::Lattice& lattice, std::span<const std::uint8_t> bonds,
                     std::span<std::uint32_t> labels);
 
-// Makes sweeps `first` to `first + count - 1` of every chain. `spins` is (chains, sites), and
-// `tallies` (count, chains): each is of the configuration that its sweep started from.
-void swendsen_wang(const cluster::Ensemble& ensemble, std::uint8_t* spins, std::int64_t first,
-                   std::int64_t count, cluster::Tally* tallies);
+void swendsen_wang(const cluster::Sweeps& sweeps, const cluster::Ensemble& ensemble);
+
+namespace plain {
+// The specification, to which the call above is held bit for bit.
+void swendsen_wang(const cluster::Sweeps& sweeps, const cluster::Ensemble& ensemble);
+}  // namespace plain
 
 }  // namespace reprise::reference

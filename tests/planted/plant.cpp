@@ -22,7 +22,8 @@ struct Planted {
       plan = real.plan(bug != nullptr ? tuned : implementation);
       if (bug != nullptr) plan.set_up = std::bind_front(bug->set_up, std::cref(real));
     };
-    problem.oracle([this](const Evidence& run, Verdict& verdict) { verdict = real.judge(run, nullptr); });
+    problem.oracle(
+        [this](const Evidence& run, Verdict& verdict) { verdict = real.judge(run, nullptr); });
     problem.compare([this](const Pairing& run, Verdict& verdict) {
       verdict = real.judge({find(run.implementation) != nullptr ? tuned : run.implementation,
                             run.inputs, run.outputs, run.units, run.known},

@@ -26,7 +26,9 @@ def output_of(*command):
 
 @functools.cache
 def built_workloads():
-    return [line.split()[0] for line in output_of(REPRISE, "list").splitlines() if line[0] != " "]
+    targets = json.loads((BUILD / "meson-info" / "intro-targets.json").read_text())
+    files = (Path(target["filename"][0]) for target in targets)
+    return [file.stem for file in files if file.match("harness/workloads/*.so")]
 
 
 @functools.cache

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "harness/core/agreement/estimate.hpp"
+#include "reference/support/estimate.hpp"
 
 namespace reprise::harness {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "harness/core/agreement/check.hpp"
-#include "harness/core/agreement/estimate.hpp"
+#include "reference/support/estimate.hpp"
 
 namespace reprise::harness {
 

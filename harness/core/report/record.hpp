@@ -10,8 +10,8 @@
 #include "harness/core/agreement/check.hpp"
 #include "harness/core/measure/machine.hpp"
 #include "harness/core/measure/timing.hpp"
-#include "harness/core/workload/roles.hpp"
 #include "harness/core/workload/parameters.hpp"
+#include "harness/core/workload/roles.hpp"
 
 namespace reprise::harness {
 

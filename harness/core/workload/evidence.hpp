@@ -33,7 +33,9 @@ struct Verdict {
   std::map<std::string, std::string> error_pictures;  // PNG files, by the output's name.
 
   void add(Check check) { checks.push_back(std::move(check)); }
-  void add(const std::vector<Check>& more) { checks.insert(checks.end(), more.begin(), more.end()); }
+  void add(const std::vector<Check>& more) {
+    checks.insert(checks.end(), more.begin(), more.end());
+  }
 };
 
 // Those rows of an array, along its first axis.

@@ -7,13 +7,13 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
 
 #include "harness/core/workload/parameters.hpp"
-#include <functional>
 
 namespace reprise::harness {
 
@@ -50,20 +50,20 @@ class ParameterSet {
  public:
   explicit ParameterSet(Request request) : request_(std::move(request)) {}
 
-  const std::string& name_of(const auto& member) const { return slot_of(&member).name; }
+  const std::string& key_of(const auto& member) const { return slot_of(&member).name; }
   // Whether the user or the suite set it, as opposed to its default.
-  bool given(const auto& member) const { return by_name().given(name_of(member)); }
-  bool has(const auto& member) const { return by_name().has(name_of(member)); }
-  bool is_file(const auto& member) const { return by_name().is_file(name_of(member)); }
+  bool given(const auto& member) const { return by_name().given(key_of(member)); }
+  bool has(const auto& member) const { return by_name().has(key_of(member)); }
+  bool is_file(const auto& member) const { return by_name().is_file(key_of(member)); }
   // Throws InputError if `member` was given together with one of the others.
   void require_exclusive(const auto& member, const auto&... others) const {
-    by_name().require_exclusive(name_of(member), {name_of(others)...});
+    by_name().require_exclusive(key_of(member), {key_of(others)...});
   }
 
   // Sets it, here and in the report, to what the workload worked out, such as the size of a file.
   template <class T>
   void resolve(T& member, const std::type_identity_t<T>& value) {
-    by_name().resolve(name_of(member), slot_of(&member).to_value(&value));
+    by_name().resolve(key_of(member), slot_of(&member).to_value(&value));
     member = value;
   }
   // The same, if it has no value yet.
@@ -74,11 +74,11 @@ class ParameterSet {
   // Replaces the declared default with one that suits the case, unless that is decided already.
   template <class T>
   void choose(T& member, const std::type_identity_t<T>& value) {
-    by_name().choose(name_of(member), slot_of(&member).to_value(&value));
-    slot_of(&member).from_value(&member, by_name().values().at(name_of(member)));
+    by_name().choose(key_of(member), slot_of(&member).to_value(&value));
+    slot_of(&member).from_value(&member, by_name().values().at(key_of(member)));
   }
   // The report shows them as null: they have no meaning in this case.
-  void omit(const auto&... members) { (by_name().resolve(name_of(members), {}), ...); }
+  void omit(const auto&... members) { (by_name().resolve(key_of(members), {}), ...); }
 
   // For names that come from the user, as in a formula or a file of keys. A change made there
   // reaches the members with reread().

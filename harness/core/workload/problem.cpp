@@ -33,10 +33,11 @@ void Problem::steps(std::int64_t count, std::string noun) {
 }
 
 void Problem::check(Judge judge) {
-  judges_.emplace_back([judge = std::move(judge)](const Evidence& run, const Arrays*, Verdict& verdict) {
-    judge(run, verdict);
-    return true;
-  });
+  judges_.emplace_back(
+      [judge = std::move(judge)](const Evidence& run, const Arrays*, Verdict& verdict) {
+        judge(run, verdict);
+        return true;
+      });
 }
 
 void Problem::require(Judge judge) {
@@ -63,15 +64,15 @@ void Problem::compare(std::function<void(const Pairing&, Verdict&)> judge) {
 
 void Problem::agree(const std::string& name,
                     std::function<Check(const Pairing&, const Array&, const Array&)> judge) {
-  judges_.emplace_back(
-      [name, judge = std::move(judge)](const Evidence& run, const Arrays* expected, Verdict& verdict) {
-        if (expected == nullptr || !run.outputs.contains(name)) return true;
-        const auto compared = [&](const Arrays& arrays) {
-          return run.units.is_sample() ? rows_of(arrays.at(name), run.units) : arrays.at(name);
-        };
-        verdict.add(judge({run, *expected}, compared(run.outputs), compared(*expected)));
-        return true;
-      });
+  judges_.emplace_back([name, judge = std::move(judge)](const Evidence& run, const Arrays* expected,
+                                                        Verdict& verdict) {
+    if (expected == nullptr || !run.outputs.contains(name)) return true;
+    const auto compared = [&](const Arrays& arrays) {
+      return run.units.is_sample() ? rows_of(arrays.at(name), run.units) : arrays.at(name);
+    };
+    verdict.add(judge({run, *expected}, compared(run.outputs), compared(*expected)));
+    return true;
+  });
 }
 
 void Problem::agree(const ArrayHelp& output, Exactly /*tag*/) {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "harness/core/agreement/check.hpp"
-#include "harness/core/workload/parameters.hpp"
 #include "harness/core/workload/implementation.hpp"
+#include "harness/core/workload/parameters.hpp"
 
 namespace reprise::harness {
 

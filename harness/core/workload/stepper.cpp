@@ -83,7 +83,9 @@ void Stepper::keep_rows(const std::string& name, std::function<std::int64_t()> w
   const ArrayView view = bindings_.outputs.at(name);
   keep(
       name,
-      [=, this, count = std::move(written)] { return download(bindings_, first_rows(view, count())); },
+      [=, this, count = std::move(written)] {
+        return download(bindings_, first_rows(view, count()));
+      },
       [=, this](const Array& saved) {
         const Shape& shape = saved.spec().shape;
         upload(bindings_, name, saved, first_rows(view, shape.empty() ? 0 : shape[0]));

@@ -102,7 +102,9 @@ struct Workload {
       if constexpr (std::is_same_v<Second, Plan&>) {
         code(setup, plan);
       } else if constexpr (std::is_invocable_v<Result&>) {
-        plan.set_up = [code, &setup](const Bindings& bound) { return make_runner(code(setup, bound)); };
+        plan.set_up = [code, &setup](const Bindings& bound) {
+          return make_runner(code(setup, bound));
+        };
       } else {
         plan.set_up = [code, &setup](const Bindings& bound) { return code(setup, bound); };
       }

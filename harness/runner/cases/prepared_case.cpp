@@ -94,8 +94,7 @@ double PreparedCase::bytes_needed(const Problem& problem, Processor processor) c
   const Plan reference = problem.plan(implementations_.front());
   const double inputs = total_bytes(problem.input_specs());
   const double outputs = total_bytes(reference.outputs);
-  if (processor == Processor::cpu && wants_gpu() &&
-      problem.division.kind == Division::Kind::steps)
+  if (processor == Processor::cpu && wants_gpu() && problem.division.kind == Division::Kind::steps)
     return inputs + stepping_output_copies * outputs + stepping_rigs * reference.working_bytes;
   if (processor == Processor::cpu)
     return inputs + std::max(host_output_copies * outputs, 2 * outputs + reference.working_bytes);

@@ -31,8 +31,7 @@ std::vector<Case> cases_of_workload(const Validation& validation, const Workload
   std::vector<Case> cases{{.workload = workload.name}};
   if (validation.settings.empty()) {
     const auto has = [&](const char* suite) {
-      return std::filesystem::exists(workload.datasets /
-                                     fmt::format("{}.json", suite));
+      return std::filesystem::exists(workload.datasets / fmt::format("{}.json", suite));
     };
     cases = read_builtin_suite(workload, has("validate") ? "validate" : "quick");
     if (validation.thorough && has("thorough"))

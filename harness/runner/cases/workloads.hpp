@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/core/workload/workload.hpp"
 #include "harness/core/support/files.hpp"
+#include "harness/core/workload/workload.hpp"
 
 namespace reprise::harness {
 

@@ -8,7 +8,6 @@
 
 #include "formats/line_filter.hpp"
 #include "formats/text.hpp"
-#include "harness/core/agreement/estimate.hpp"
 #include "harness/core/arrays/array_file.hpp"
 #include "harness/core/arrays/hash.hpp"
 #include "harness/core/support/errors.hpp"
@@ -16,6 +15,7 @@
 #include "harness/runner/ports/exchange.hpp"
 #include "harness/runner/ports/program.hpp"
 #include "include/reprise_port.h"
+#include "reference/support/estimate.hpp"
 
 namespace reprise::harness {
 namespace {

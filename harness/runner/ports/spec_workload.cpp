@@ -66,12 +66,14 @@ class OwnProblem {
   }
 
   void declare(Problem& problem) {
-    problem.inputs(inputs_, [this] { return make_spec_inputs(spec_, inputs_, maker(), call_, porting_); });
+    problem.inputs(inputs_,
+                   [this] { return make_spec_inputs(spec_, inputs_, maker(), call_, porting_); });
     problem.random_stream = SplitMix::name;
     if (!spec_.make_inputs.empty()) problem.programs = maker().files();
     problem.adjust = [this](const Implementation&, Plan& plan) { plan = reference_plan(); };
     problem.check(std::bind_front(&OwnProblem::check_for_nan, this));
-    problem.port = {.outputs = call_.outputs, .judge = std::bind_front(&SpecJudge::verdict, &judge_)};
+    problem.port = {.outputs = call_.outputs,
+                    .judge = std::bind_front(&SpecJudge::verdict, &judge_)};
   }
 
  private:
@@ -159,7 +161,8 @@ Workload spec_workload(const Spec& spec, const Port& reference, bool load) {
           .implementations = {{"reference", Role::reference, code.processor(), false, "Yours"}},
           .prepare =
               [=](const Request& request) {
-                return Problem::of<OwnProblem>(spec, code, porting, *request.parameters, request.seed);
+                return Problem::of<OwnProblem>(spec, code, porting, *request.parameters,
+                                               request.seed);
               },
           .porting = porting};
 }

@@ -81,7 +81,8 @@ class Ported {
     });
     problem.compare([this](const Pairing& run, Verdict& verdict) {
       const Pairing seen{over_all_units(run), run.expected};
-      verdict = run.implementation.role == Role::port ? judge(seen) : real_.judge(seen, &run.expected);
+      verdict =
+          run.implementation.role == Role::port ? judge(seen) : real_.judge(seen, &run.expected);
     });
     problem.challenge = std::bind_front(&Ported::challenge, this);
   }
@@ -92,7 +93,8 @@ class Ported {
   }
 
   Verdict judge_outputs(const Pairing& seen) const {
-    return real_.port.judge ? real_.port.judge(seen, precision()) : real_.judge(seen, &seen.expected);
+    return real_.port.judge ? real_.port.judge(seen, precision())
+                            : real_.judge(seen, &seen.expected);
   }
 
   Arrays in_port_terms(const Arrays& inputs, const Arrays& outputs) const {
@@ -101,8 +103,7 @@ class Ported {
 
   Verdict judge(const Pairing& seen) const {
     Verdict verdict;
-    if (porting().estimates.size() < call_.outputs.size())
-      verdict = judge_outputs(seen);
+    if (porting().estimates.size() < call_.outputs.size()) verdict = judge_outputs(seen);
     doubt_vacuous_limits(verdict);
     if (!all_passed(verdict.checks)) explain(seen, verdict);
     if (!porting().estimates.empty()) {
@@ -123,8 +124,7 @@ class Ported {
   }
 
   // The same addresses get new contents, which a library that remembers its answer cannot know.
-  std::vector<Check> challenge(const Implementation& implementation,
-                               const Retry& retry) const {
+  std::vector<Check> challenge(const Implementation& implementation, const Retry& retry) const {
     if (implementation.role != Role::port || !port().is_library() || !porting().estimates.empty())
       return {};
     bool always_slower = true;
@@ -268,7 +268,9 @@ Workload with_port(Workload workload, const Port& port, bool load) {
   auto context = std::make_shared<Context>(Context{workload, {port, load}});
   context->implementation = {port_name, Role::port, context->code.processor(), false, "Yours"};
   workload.implementations.push_back(context->implementation);
-  workload.prepare = [context](const Request& request) { return Problem::of<Ported>(context, request); };
+  workload.prepare = [context](const Request& request) {
+    return Problem::of<Ported>(context, request);
+  };
   return workload;
 }
 

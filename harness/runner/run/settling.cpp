@@ -87,8 +87,7 @@ class Settler {
 
   Units units_of(const Problem& problem) const {
     const Units all = cover_all(problem.division).units;
-    const bool is_sample =
-        scout_.units.size() < cover_all(first_.problem().division).units.size();
+    const bool is_sample = scout_.units.size() < cover_all(first_.problem().division).units.size();
     return is_sample ? scout_.units : all;
   }
 

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "harness/core/agreement/estimate.hpp"
 #include "harness/core/workload/workload.hpp"
 #include "reference/anneal/annealing.hpp"
+#include "reference/support/estimate.hpp"
 
 namespace reprise::harness::anneal_adapter {
 

@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "harness/core/agreement/statistical.hpp"
-#include "harness/workloads/cluster/series.hpp"
-#include "harness/workloads/common/lattice.hpp"
+#include "harness/workloads/cluster/setup.hpp"
 #include "reference/cluster/equilibrium.hpp"
 #include "reference/lattice/exact.hpp"
 
@@ -24,12 +23,12 @@ class Oracles {
  public:
   Oracles(const Setup& setup, const Arrays& outputs, std::size_t temperature,
           StatisticalTests& tests)
-      : series(setup, outputs.at("tallies"), temperature),
+      : series(setup.series(outputs, temperature)),
         setup_(setup),
         beta_(setup.betas[temperature]),
         label_(setup.betas.size() > 1 ? fmt::format(" at beta {:.6g}", beta_) : ""),
-        spins_(outputs.at("spins").values<std::uint8_t>().subspan(
-            temperature * setup.runs * setup.lattice.sites(), setup.runs * setup.lattice.sites())),
+        spins_(spins(outputs).subspan(temperature * setup.runs * setup.lattice.sites(),
+                                      setup.runs * setup.lattice.sites())),
         tests_(tests) {}
 
   // The margin is for the energy where that is known, and otherwise for beta.
@@ -40,7 +39,7 @@ class Oracles {
     if (solved) test_against_kaufman();
     if (settled) test_spread_of_runs();
     const Subject local{"local equilibrium" + label_, Against::oracle,
-                        solved ? std::nullopt : setup_.margin};
+                        solved ? std::nullopt : setup_.margin.bias};
     if (setup_.steps() >= sweeps_to_equilibrium) {
       test_local_equilibrium(local);
     } else {
@@ -48,7 +47,7 @@ class Oracles {
     }
   }
 
-  const Series series;
+  const cluster::Series series;
 
  private:
   // Sweeps are positively correlated, so no error is below that of independent samples. That
@@ -71,7 +70,7 @@ class Oracles {
         lattice::exact_ising(setup_.lattice, potts ? beta_ / 2 : beta_);
     const double energy = potts ? exact.energy / 2 - 1 : exact.energy;
     const double variance = exact.specific_heat / (beta_ * beta_ * sites_);
-    tests_.means({"energy" + label_, Against::oracle, setup_.margin},
+    tests_.means({"energy" + label_, Against::oracle, setup_.margin.bias},
                  mean_with_floor(0, 1, variance), {energy});
     const double of_squares = variance * (2 * variance + std::pow(excitation / sites_, 2));
     tests_.means({"variance of the energy" + label_}, mean_with_floor(energy, 2, of_squares),
@@ -115,9 +114,7 @@ class Oracles {
 };
 
 // Equal spins have the energy -D a site, and an order parameter of one.
-Check check_start(const Setup& setup, const Array& tallies) {
-  const auto sums = tallies.values<std::int64_t>();
-  const cluster::Tally first{sums[0], sums[1], sums[2]};
+Check check_start(const Setup& setup, const cluster::Tally& first) {
   return lattice_adapter::check_exact_values<double>(
       "energy and order at the start", Against::oracle,
       {cluster::energy_of(setup.model, setup.lattice, first),
@@ -127,25 +124,22 @@ Check check_start(const Setup& setup, const Array& tallies) {
 
 }  // namespace
 
-Verdict judge_sweeps(const Setup& setup, const Evidence& evidence) {
-  Verdict verdict;
-  if (evidence.expected != nullptr) lattice_adapter::check_all_exact(evidence, verdict);
-  verdict.checks.push_back(check_start(setup, evidence.outputs.at("tallies")));
+void judge_sweeps(const Setup& setup, const Evidence& run, Verdict& verdict) {
+  verdict.add(check_start(setup, tallies(run).front()));
 
   StatisticalTests tests;
   for (std::size_t temperature = 0; temperature < setup.betas.size(); ++temperature) {
-    Oracles oracles(setup, evidence.outputs, temperature, tests);
+    Oracles oracles(setup, run.outputs, temperature, tests);
     oracles.add_tests();
     if (temperature > 0) continue;
     for (std::size_t i = 0; const Estimate& average : oracles.series.averages()) {
-      verdict.observables[Series::names[i++]] = lattice_adapter::observed(average);
+      verdict.observables[cluster::Series::names[i++]] = lattice_adapter::observed(average);
     }
   }
   for (Check check : tests.checks()) {
     if (!check.passed) check.detail += ". Too short a warmup also does this";
     verdict.checks.push_back(std::move(check));
   }
-  return verdict;
 }
 
 }  // namespace reprise::harness::cluster_adapter

@@ -1,2 +1,2 @@
-sources += files('judge.cpp', 'review.cpp', 'series.cpp', 'setup.cpp', 'workload.cpp')
-gpu_sources += files('gpu_sweeps.cpp')
+sources += files('judge.cpp', 'review.cpp', 'setup.cpp', 'workload.cpp')
+gpu_sources += files('gpu.cpp')

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "harness/workloads/cluster/series.hpp"
+#include "harness/workloads/cluster/setup.hpp"
 
 namespace reprise::harness::cluster_adapter {
 namespace {
@@ -15,7 +15,7 @@ constexpr double times_to_forget = 10;  // Autocorrelation times.
 constexpr double least_latent_heat = 0.01;
 
 // The first eighth of the measured sweeps against the last half, over many runs.
-bool is_drifting(const Setup& setup, const Series& series) {
+bool is_drifting(const Setup& setup, const cluster::Series& series) {
   if (setup.runs < least_blocks || setup.sweeps < least_blocks) return false;
   std::vector<double> early;
   std::vector<double> late;
@@ -35,22 +35,21 @@ bool may_have_two_phases(const Setup& setup, double beta) {
          beta < 1.05 * std::log1p(std::pow(setup.model.q, 1.0 / dimensions));
 }
 
-std::optional<Doubt> doubt_phase(const Setup& setup, const Specimen& specimen,
-                                 const SweepsVariant& problem_of) {
+std::optional<Doubt> doubt_phase(const Setup& setup, const Specimen& specimen) {
   const auto is_suspect = std::bind_front(may_have_two_phases, std::cref(setup));
   if (setup.steps() < sweeps_to_equilibrium || std::ranges::none_of(setup.betas, is_suspect))
     return std::nullopt;
   Setup disordered = setup;
   disordered.starts_disordered = true;
   disordered.seed = ~setup.seed;
-  const std::optional<Arrays> outputs = specimen.rerun(*problem_of(disordered), 1);
+  const std::optional<Arrays> outputs = specimen.rerun(disordered, 1);
   if (!outputs)
     return Doubt{
         "the transition is of first order, and a second run from disorder could not be made"};
   for (std::size_t i = 0; i < setup.betas.size(); ++i) {
     if (!is_suspect(setup.betas[i])) continue;
     const auto energy_in = [&](const Arrays& run) {
-      Estimate energy = Series(setup, run.at("tallies"), i).averages().front();
+      Estimate energy = setup.series(run, i).averages().front();
       if (std::isnan(energy.error)) energy.error = 0;
       return energy;
     };
@@ -71,14 +70,13 @@ std::optional<Doubt> doubt_phase(const Setup& setup, const Specimen& specimen,
 
 }  // namespace
 
-Review review_sweeps(const Setup& setup, const Specimen& specimen,
-                     const SweepsVariant& problem_of) {
+Review review_sweeps(const Setup& setup, const Specimen& specimen) {
   Review review;
-  if (const auto doubt = doubt_phase(setup, specimen, problem_of)) review.doubts.push_back(*doubt);
+  if (const auto doubt = doubt_phase(setup, specimen)) review.doubts.push_back(*doubt);
   bool is_rough = false;
   bool is_early = false;
   for (std::size_t i = 0; i < setup.betas.size(); ++i) {
-    const Series series(setup, specimen.outputs.at("tallies"), i);
+    const cluster::Series series = setup.series(specimen.outputs, i);
     is_rough |= !series.has_independent_blocks();
     is_early |= is_drifting(setup, series) || series.averages().back().value * times_to_forget >
                                                   static_cast<double>(setup.warmup);

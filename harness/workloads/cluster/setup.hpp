@@ -1,53 +1,71 @@
 // One case of Swendsen-Wang: its parameters and its arrays.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <vector>
-
-#include "harness/core/workload/workload.hpp"
-#include "reference/cluster/model.hpp"
+#include "harness/workloads/common/lattice.hpp"
+#include "reference/cluster/series.hpp"
 
 namespace reprise::harness::cluster_adapter {
 
 // With fewer sweeps, nobody expects a chain to have forgotten its start.
 inline constexpr std::int64_t sweeps_to_equilibrium = 100;
 
-std::vector<Parameter> parameters();
+inline constexpr Input<std::uint8_t> first_spins{"start",
+                                                 "Each chain's first spins: all in state 0"};
+inline constexpr Input<std::uint32_t> thresholds{
+    "thresholds", "A bond's probability times 2^32, for each temperature"};
+inline constexpr Input<std::int32_t> directions{"directions",
+                                                "Each state's cosine and sine, times 2^28"};
+inline constexpr Output<std::uint8_t> spins{"spins", "Each chain's last states, from 0 to q - 1"};
+inline constexpr Output<cluster::Tally, std::int64_t> tallies{
+    "tallies", "Before each sweep, each chain's sums over bonds and over sites"};
 
-struct Setup {
+struct Params : ParameterSet {
+  using ParameterSet::ParameterSet;
+
+  std::string spin_kind = choice(&spin_kind, "model", {"ising", "potts", "clock", "xy"},
+                                 "The spins. xy is the clock with 256 angles");
+  int q = number(&q, "q", unset, {2, cluster::max_states},
+                 "States of a spin. Unset: 3 for potts, 6 for clock");
+  std::string dims = text(&dims, "dims", "32,32", "The periodic lattice's two or three sides");
+  double beta = number(&beta, "beta", unset, {0, 100},
+                       "The inverse temperature. Unset: the critical one, where it is known");
+  std::optional<double> beta_to =
+      number(&beta_to, "beta_to", unset, {0, 100}, "The other end of a scan");
+  int temperatures =
+      number(&temperatures, "temperatures", "1", {1, 1000},
+             "Evenly spaced values from beta to beta_to, run as one batch", {.also = "points"});
+  int runs = number(&runs, "runs", "1", {1, 1e5}, "Independent chains at each temperature");
+  std::int64_t sweeps =
+      number(&sweeps, "sweeps", "2000", {1, 1e9},
+             "Measured sweeps of each chain. Unset: more, until the errors are sound");
+  std::int64_t warmup = number(
+      &warmup, "warmup", unset, {0, 1e9},
+      "Sweeps before those, from equal spins. Unset: a tenth as many, and at least 200; or more");
+  lattice_adapter::Margin margin{request()};
+};
+
+struct Setup : Params {
   // Throws InputError.
-  Setup(Parameters& parameters, std::uint64_t seed);
+  explicit Setup(const Request& request);
+  void declare(Problem& problem) const;
 
-  std::int64_t chains() const { return std::ssize(betas) * runs; }
+  std::int64_t chains() const { return std::int64_t{temperatures} * runs; }
   std::int64_t steps() const { return warmup + sweeps; }
-
-  Specs input_specs() const;
-  Specs output_specs() const;
-  Arrays make_inputs() const;
   cluster::Ensemble ensemble(const Views& inputs) const;
+  cluster::Series series(const Arrays& outputs, std::size_t temperature) const;
 
   lattice::Lattice lattice;
   cluster::Model model;
   std::vector<double> betas;
-  int runs;
-  std::int64_t sweeps;
-  std::int64_t warmup;
-  std::optional<double> margin;
   std::uint64_t seed;
   bool starts_disordered = false;
 };
 
-// As reference::swendsen_wang, with the ensemble bound.
-using Sweeps = std::function<void(std::uint8_t* spins, std::int64_t first, std::int64_t count,
-                                  cluster::Tally* tallies)>;
+// Runs the chains, by either library's swendsen_wang.
+std::unique_ptr<Runner> make_chains(const Setup& setup, const Bindings& bindings,
+                                    std::function<void(const cluster::Sweeps&)> sweep);
 
-// Defined only in a build with CUDA.
-Sweeps gpu_sweeps(const cluster::Ensemble& ensemble, const std::string& implementation,
-                  const Bindings& bindings);
-
-Verdict judge_sweeps(const Setup& setup, const Evidence& evidence);
-using SweepsVariant = std::function<std::unique_ptr<Problem>(const Setup& setup)>;
-Review review_sweeps(const Setup& setup, const Specimen& specimen, const SweepsVariant& problem_of);
+void judge_sweeps(const Setup& setup, const Evidence& run, Verdict& verdict);
+Review review_sweeps(const Setup& setup, const Specimen& specimen);
 
 }  // namespace reprise::harness::cluster_adapter

@@ -9,52 +9,37 @@
 
 namespace reprise::harness {
 
-void add_image_parameters(std::vector<Parameter>& declared) {
-  declared.insert(declared.end(),
-                  {integer_parameter("channel", "", 0, 1e9, "Of an image that has several, from 0"),
-                   integer_parameter("frame", "", 0, 1e9,
-                                     "The time point of an image that has several, from 0"),
-                   {.name = "variable",
-                    .help = "The image's name in an HDF5, NetCDF or .npz file that has several"},
-                   {.name = "cubic",
-                    .type = ParameterType::boolean,
-                    .help = "Takes the voxels as cubes, whatever spacing the image states"}});
-}
-
-void refuse_image_parameters(const Parameters& parameters, const char* needed) {
-  for (const char* name : {"channel", "frame", "variable", "cubic"}) {
-    if (parameters.has(name)) throw InputError(fmt::format("{} needs {}", name, needed));
-  }
-}
-
-ImageFile open_chosen_image(const Parameters& parameters, const char* name,
-                            const std::function<ArraySpec()>& raw) {
-  const auto index = [&](const char* axis) {
-    return parameters.has(axis) ? std::optional(parameters.integer(axis)) : std::nullopt;
+void ImageParams::refuse(const char* needed) const {
+  const auto refuse_one = [&](const auto& member) {
+    if (has(member)) throw InputError(fmt::format("{} needs {}", key_of(member), needed));
   };
-  return open_image(parameters.text(name),
-                    {.can_choose = true,
-                     .channel = index("channel"),
-                     .frame = index("frame"),
-                     .variable = parameters.has("variable") ? parameters.text("variable") : "",
-                     .raw = raw});
+  refuse_one(channel);
+  refuse_one(frame);
+  refuse_one(variable);
+  refuse_one(cubic);
 }
 
-std::optional<double> voxel_metres(const ImageFile& file, int axes, const Parameters& parameters,
-                                   const char* name) {
+ImageFile ImageParams::open(const std::string& path, const std::function<ArraySpec()>& raw) const {
+  return open_image(
+      path,
+      {.can_choose = true, .channel = channel, .frame = frame, .variable = variable, .raw = raw});
+}
+
+std::optional<double> ImageParams::voxel_metres(const ImageFile& image, int axes,
+                                                const std::string& path) const {
   constexpr double cube_tolerance = 0.01;
-  if (parameters.has("cubic") && parameters.boolean("cubic")) return std::nullopt;
-  std::vector<double> edges(file.spacing.edges.begin(), file.spacing.edges.begin() + axes);
+  if (cubic) return std::nullopt;
+  std::vector<double> edges(image.spacing.edges.begin(), image.spacing.edges.begin() + axes);
   std::erase_if(edges, [](double edge) { return !(edge > 0 && edge < 1e30); });
   if (edges.empty()) return std::nullopt;
   if (std::ranges::max(edges) > std::ranges::min(edges) * (1 + cube_tolerance)) {
     throw InputError(
         fmt::format("'{}' has a spacing of {:g}; resample it to cubic voxels or, if the file is "
                     "wrong, set cubic=true",
-                    parameters.text(name), fmt::join(edges, " x ")));
+                    path, fmt::join(edges, " x ")));
   }
-  if (!file.spacing.unit) return std::nullopt;
-  const double metres = file.spacing.unit->in(PhysicalUnit(), edges[0]);
+  if (!image.spacing.unit) return std::nullopt;
+  const double metres = image.spacing.unit->in(PhysicalUnit(), edges[0]);
   return metres >= 1e-12 && metres <= 1e6 ? std::optional(metres) : std::nullopt;
 }
 

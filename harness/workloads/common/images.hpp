@@ -2,22 +2,29 @@
 #pragma once
 
 #include "formats/images/image_file.hpp"
-#include "harness/core/workload/parameters.hpp"
+#include "harness/core/workload/parameter_set.hpp"
 
 namespace reprise::harness {
 
-// channel, frame, variable and cubic.
-void add_image_parameters(std::vector<Parameter>& declared);
-// For a case without the image, which `needed` names.
-void refuse_image_parameters(const Parameters& parameters, const char* needed);
+struct ImageParams : ParameterSet {
+  using ParameterSet::ParameterSet;
 
-// The file that the parameter `name` gives.
-ImageFile open_chosen_image(const Parameters& parameters, const char* name,
-                            const std::function<ArraySpec()>& raw = nullptr);
+  // For a case without the image, which `needed` names.
+  void refuse(const char* needed) const;
+  ImageFile open(const std::string& path, const std::function<ArraySpec()>& raw = nullptr) const;
+  // A voxel's edge, if the file gives it with a unit. The first `axes` of x, y and z must have the
+  // same spacing.
+  std::optional<double> voxel_metres(const ImageFile& image, int axes,
+                                     const std::string& path) const;
 
-// A voxel's edge, if the file gives it with a unit. The first `axes` of x, y and z must have the
-// same spacing.
-std::optional<double> voxel_metres(const ImageFile& file, int axes, const Parameters& parameters,
-                                   const char* name);
+  std::optional<std::int64_t> channel =
+      number(&channel, "channel", unset, {0, 1e9}, "Of an image that has several, from 0");
+  std::optional<std::int64_t> frame = number(&frame, "frame", unset, {0, 1e9},
+                                             "The time point of an image that has several, from 0");
+  std::string variable = text(&variable, "variable", unset,
+                              "The image's name in an HDF5, NetCDF or .npz file that has several");
+  bool cubic =
+      flag(&cubic, "cubic", unset, "Takes the voxels as cubes, whatever spacing the image states");
+};
 
 }  // namespace reprise::harness

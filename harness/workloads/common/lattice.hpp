@@ -11,10 +11,10 @@
 #include <span>
 #include <string>
 
-#include "harness/core/agreement/estimate.hpp"
 #include "harness/core/support/errors.hpp"
 #include "harness/core/workload/workload.hpp"
 #include "reference/lattice/lattice.hpp"
+#include "reference/support/estimate.hpp"
 
 namespace reprise::harness::lattice_adapter {
 
@@ -23,18 +23,15 @@ using lattice::Lattice;
 // Of the square Ising lattice.
 inline const double critical_beta = std::log1p(std::numbers::sqrt2) / 2;
 
-inline Parameter margin_parameter() {
-  return real_parameter(
-      "margin", "", 1e-12, 1,
-      "A run that could hide a relative bias of this size is inconclusive. Unset: none is");
-}
+struct Margin : ParameterSet {
+  using ParameterSet::ParameterSet;
 
-inline std::optional<double> margin_of(const Parameters& parameters) {
-  return parameters.has("margin") ? std::optional(parameters.real("margin")) : std::nullopt;
-}
+  std::optional<double> bias =
+      number(&bias, "margin", unset, {1e-12, 1},
+             "A run that could hide a relative bias of this size is inconclusive. Unset: none is");
+};
 
-inline int even_size(const Parameters& parameters) {
-  const auto size = static_cast<int>(parameters.integer("size"));
+inline int even_size(int size) {
   if (size % 2 != 0) throw InputError(fmt::format("size must be even, not {}", size));
   return size;
 }
@@ -61,11 +58,9 @@ inline Observable observed(const Estimate& estimate) {
 }
 
 // Against the reference's outputs of the same names.
-inline void check_all_exact(const Evidence& evidence, Verdict& verdict) {
-  for (const auto& [name, array] : evidence.outputs) {
-    verdict.checks.push_back(
-        check_exact(name, Against::reference, array, evidence.expected->at(name)));
-  }
+inline void check_all_exact(const Pairing& run, Verdict& verdict) {
+  for (const auto& [name, array] : run.outputs)
+    verdict.add(check_exact(name, Against::reference, array, run.expected.at(name)));
 }
 
 template <class T>

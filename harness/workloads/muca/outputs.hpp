@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/agreement/estimate.hpp"
 #include "harness/core/workload/workload.hpp"
 #include "reference/muca/sampling.hpp"
+#include "reference/support/estimate.hpp"
 
 namespace reprise::harness::muca_adapter {
 

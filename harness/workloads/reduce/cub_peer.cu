@@ -5,7 +5,7 @@
 #include <cuda_fp16.h>
 
 #include "gpu/support/error.hpp"
-#include "harness/workloads/reduce/variant.hpp"
+#include "harness/workloads/reduce/setup.hpp"
 
 namespace reprise::harness::reduce_adapter {
 namespace {
@@ -19,15 +19,15 @@ struct Widen {
 
 template <class Value, class Sum>
 std::unique_ptr<Runner> set_up(const Bindings& bindings) {
-  const auto* values = static_cast<const Value*>(bindings.inputs.at("values").data);
-  const std::int64_t count = bindings.inputs.at("values").spec.count();
-  Sum* result = bindings.outputs.at("sum").values<Sum>().data();
+  const auto* all = static_cast<const Value*>(values.in(bindings).data);
+  const std::int64_t count = values.in(bindings).spec.count();
+  Sum* result = total.as<Sum>(bindings).data();
   cudaStream_t stream = bindings.stream;
   const auto call = [=](void* scratch, std::size_t& bytes) {
     if constexpr (std::is_same_v<Value, Sum>) {
-      gpu::check(cub::DeviceReduce::Sum(scratch, bytes, values, result, count, stream));
+      gpu::check(cub::DeviceReduce::Sum(scratch, bytes, all, result, count, stream));
     } else {
-      gpu::check(cub::DeviceReduce::TransformReduce(scratch, bytes, values, result, count,
+      gpu::check(cub::DeviceReduce::TransformReduce(scratch, bytes, all, result, count,
                                                     cuda::std::plus<>(), Widen(), 0.0F, stream));
     }
   };
@@ -39,8 +39,8 @@ std::unique_ptr<Runner> set_up(const Bindings& bindings) {
 
 }  // namespace
 
-std::unique_ptr<Runner> set_up_cub(const Bindings& bindings) {
-  switch (bindings.inputs.at("values").spec.dtype) {
+std::unique_ptr<Runner> set_up_cub(const Setup& /*setup*/, const Bindings& bindings) {
+  switch (values.in(bindings).spec.dtype) {
     case DType::f16: return set_up<__half, float>(bindings);
     case DType::bf16: return set_up<__nv_bfloat16, float>(bindings);
     case DType::f32: return set_up<float, float>(bindings);

@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "harness/core/agreement/check.hpp"
-#include "harness/workloads/reduce/input.hpp"
-#include "harness/workloads/reduce/variant.hpp"
+#include "harness/workloads/reduce/setup.hpp"
 
 namespace reprise::harness::reduce_adapter {
 

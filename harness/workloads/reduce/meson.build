@@ -1,3 +1,3 @@
 sources += files('input.cpp', 'limits.cpp', 'workload.cpp')
-gpu_sources += files('gpu_runners.cpp')
+gpu_sources += files('gpu.cpp')
 kernels += files('cub_peer.cu')

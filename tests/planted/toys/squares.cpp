@@ -20,7 +20,8 @@ auto square_on_host(const std::string& name, const Squares& setup, const Binding
     if (name == "answers-once" && calls > 1) return;
     while (name == "hangs") std::this_thread::sleep_for(std::chrono::seconds(1));
     if (name == "reference") {
-      std::this_thread::sleep_for(std::chrono::microseconds(setup.delay_microseconds * units.size()));
+      std::this_thread::sleep_for(
+          std::chrono::microseconds(setup.delay_microseconds * units.size()));
     }
     for (std::int64_t i = 0; i < units.size(); ++i) {
       out[units[i]] = in[units[i]] * in[units[i]];
@@ -71,8 +72,9 @@ void reprise_define(reprise::harness::Workload& workload) {
   workload.implementations.push_back({"crashing-peer", Role::peer, Processor::cpu});
   for (const Implementation& each : workload.implementations) {
     if (each.processor == Processor::gpu) continue;
-    workload.bind(each.name, [name = each.name](const toys::Squares& setup, const Bindings& bindings) {
-      return toys::square_on_host(name, setup, bindings);
-    });
+    workload.bind(each.name,
+                  [name = each.name](const toys::Squares& setup, const Bindings& bindings) {
+                    return toys::square_on_host(name, setup, bindings);
+                  });
   }
 }

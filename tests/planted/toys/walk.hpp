@@ -26,7 +26,9 @@ class Walker : public Stepper {
     keep("cells", {cells.in(bindings).spec, cells_.data()});
     keep_numbers("step", {&done_});
   }
-  void finish() override { bindings_.copy(cells(bindings_).data(), cells_.data(), cells_.size_bytes()); }
+  void finish() override {
+    bindings_.copy(cells(bindings_).data(), cells_.data(), cells_.size_bytes());
+  }
 
  protected:
   void start() override {

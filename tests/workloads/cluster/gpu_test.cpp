@@ -63,8 +63,10 @@ struct OnDevice {
 
   std::vector<cluster::Tally> sweep(std::int64_t first, std::int64_t count) const {
     const DeviceBuffer<cluster::Tally> tallies(count * ensemble.chains());
-    gpu::swendsen_wang(ensemble, spins.data(), first, count, tallies.data(), labelling,
-                       scratch.data(), nullptr);
+    gpu::swendsen_wang({{spins.data(), {ensemble.chains(), ensemble.lattice.sites()}},
+                        {tallies.data(), {count, ensemble.chains()}},
+                        first},
+                       ensemble, labelling, scratch.data(), nullptr);
     return tallies.download();
   }
 

@@ -76,5 +76,28 @@ TEST(LocalEquilibrium, HasTheStatedVarianceAndSlopeInEveryModel) {
   }
 }
 
+TEST(ClusterReference, HasTheBitsOfThePlainVersion) {
+  using cluster::Kind;
+  for (const lattice::Lattice& lattice :
+       {lattice::Lattice{2, 9, 6, 1}, {2, 2, 2, 1}, {3, 5, 4, 3}}) {
+    for (const cluster::Model& model :
+         {cluster::Model{Kind::ising, 2}, {Kind::potts, 3}, {Kind::clock, 5}, {Kind::clock, 256}}) {
+      ClusterTrial fast(lattice, model, {0.4, 1.1}, 2);
+      ClusterTrial plain(lattice, model, {0.4, 1.1}, 2);
+      const auto tallies = fast.sweep(3, 8);
+      const auto expected = plain.sweep(3, 8, reference::plain::swendsen_wang);
+      EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(tallies)),
+                                     std::as_bytes(std::span(expected))));
+      EXPECT_EQ(fast.spins, plain.spins);
+    }
+  }
+}
+
+TEST(ClusterReference, RefusesViewsThatDoNotFitTheEnsemble) {
+  ClusterTrial trial({2, 4, 4, 1}, {}, {0.4});
+  EXPECT_THROW(reference::swendsen_wang({.spins = {trial.spins.data(), {1, 15}}}, trial.ensemble),
+               std::invalid_argument);
+}
+
 }  // namespace
 }  // namespace reprise::test

@@ -22,9 +22,14 @@ struct ClusterTrial {
                  thresholds.data()},
         spins(ensemble.chains() * lattice.sites()) {}
 
-  std::vector<cluster::Tally> sweep(std::int64_t first, std::int64_t count) {
+  std::vector<cluster::Tally> sweep(
+      std::int64_t first, std::int64_t count,
+      decltype(reference::swendsen_wang)& code = reference::swendsen_wang) {
     std::vector<cluster::Tally> tallies(count * ensemble.chains());
-    reference::swendsen_wang(ensemble, spins.data(), first, count, tallies.data());
+    code({{spins.data(), {ensemble.chains(), ensemble.lattice.sites()}},
+          {tallies.data(), {count, ensemble.chains()}},
+          first},
+         ensemble);
     return tallies;
   }
 

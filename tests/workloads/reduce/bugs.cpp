@@ -26,26 +26,21 @@ double serial_sum(const Bindings& bindings, const Round& round) {
 
 }  // namespace
 
-Workload reduce_with_bugs(Workload real) {
+extern "C" void reprise_plant(Workload& workload) {
   using B = const Bindings&;
   const auto to_half = [](float value) { return widen(to_float16(value)); };
-  return plant(
-      std::move(real),
-      {{"no-bug", [](B b) { sum(b) = reference::sum(values(b)); }},
-       {"dropped-tail",
-        [](B b) { sum(b) = reference::sum(values(b).first(values(b).size() / 256 * 256)); }},
-       {"unwritten", [](B) {}},
-       {"nan", [](B b) { sum(b) = NAN; }},
-       {"infinity", [](B b) { sum(b) = INFINITY; }},
-       {"zero", [](B b) { sum(b) = 0; }},
-       {"small-bias", [](B b) { sum(b) = 1.0001 * reference::sum(values(b)); }},
-       {"fp16-accumulator", [=](B b) { sum(b) = serial_sum(b, to_half); }},
-       {"crash", [](B) { std::abort(); }},
-       {"hang", [](B) { pause(); }}});
+  plant(workload,
+        {{"no-bug", [](B b) { sum(b) = reference::sum(values(b)); }},
+         {"dropped-tail",
+          [](B b) { sum(b) = reference::sum(values(b).first(values(b).size() / 256 * 256)); }},
+         {"unwritten", [](B) {}},
+         {"nan", [](B b) { sum(b) = NAN; }},
+         {"infinity", [](B b) { sum(b) = INFINITY; }},
+         {"zero", [](B b) { sum(b) = 0; }},
+         {"small-bias", [](B b) { sum(b) = 1.0001 * reference::sum(values(b)); }},
+         {"fp16-accumulator", [=](B b) { sum(b) = serial_sum(b, to_half); }},
+         {"crash", [](B) { std::abort(); }},
+         {"hang", [](B) { pause(); }}});
 }
 
 }  // namespace reprise::harness
-
-void reprise_plant(reprise::harness::Workload& workload) {
-  workload = reprise::harness::reduce_with_bugs(workload);
-}

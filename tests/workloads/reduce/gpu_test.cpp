@@ -61,11 +61,12 @@ std::vector<float> paper_sums(const Float16* values, std::int64_t count, const D
   const gpu::DeviceBuffer<float> results(std::vector<float>(5, NAN));
   const gpu::DeviceBuffer<char> scratch(gpu::recurrence_scratch_bytes(count, design));
   float* result = results.data();
-  gpu::warp_shuffle_sum(values, count, design, result++, nullptr);
-  gpu::single_pass_sum(values, count, design, result++, nullptr);
-  gpu::split_sum(values, count, design, result++, nullptr);
+  gpu::warp_shuffle_sum(std::span(values, count), result++, design, nullptr);
+  gpu::single_pass_sum(std::span(values, count), result++, design, nullptr);
+  gpu::split_sum(std::span(values, count), result++, design, nullptr);
   for (const auto partials : {gpu::Partials::fp16, gpu::Partials::fp32}) {
-    gpu::recurrence_sum(values, count, design, partials, result++, scratch.data(), nullptr);
+    gpu::recurrence_sum(std::span(values, count), result++, design, partials, scratch.data(),
+                        nullptr);
   }
   return results.download();
 }

@@ -16,7 +16,7 @@ Verdict judge(const std::string& impl, const std::vector<Setting>& settings, con
   const Arrays inputs = prepared.problem().make_inputs();
   const Arrays expected{{"sum", Array::of<double>({}, {0})}};
   return prepared.problem().judge(
-      {prepared.implementations().back(), inputs, {{"sum", sum}}, &expected, Units(), {}});
+      {prepared.implementations().back(), inputs, {{"sum", sum}}, Units(), {}}, &expected);
 }
 
 const Array infinite = Array::of<float>({}, {INFINITY});

@@ -3,17 +3,18 @@
 
 #include <array>
 
-#include "harness/core/agreement/estimate.hpp"
-#include "harness/workloads/cluster/setup.hpp"
+#include "reference/cluster/model.hpp"
+#include "reference/support/estimate.hpp"
 
-namespace reprise::harness::cluster_adapter {
+namespace reprise::cluster {
 
 class Series {
  public:
   static constexpr std::array names{"energy",       "specific_heat",       "abs_m", "m2", "m4",
                                     "moment_ratio", "autocorrelation_time"};
 
-  Series(const Setup& setup, const Array& tallies, std::size_t temperature);
+  // `tallies` is (measured sweeps, chains), as swendsen_wang writes them.
+  Series(View<const Tally, 2> tallies, const Ensemble& ensemble, int temperature, double beta);
 
   // In the order of `names`.
   std::vector<Estimate> averages() const;
@@ -37,4 +38,4 @@ class Series {
   bool independent_ = true;
 };
 
-}  // namespace reprise::harness::cluster_adapter
+}  // namespace reprise::cluster

@@ -1,4 +1,4 @@
-#include "harness/core/agreement/estimate.hpp"
+#include "reference/support/estimate.hpp"
 
 #include <boost/math/distributions/students_t.hpp>
 
@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace reprise::harness {
+namespace reprise {
 namespace {
 
 // Blocks of this many correlation times understate a variance by about 3%.
@@ -131,4 +131,4 @@ Correlation correlation_of(const Rows& chains) {
   return {{NAN, NAN, 0}};
 }
 
-}  // namespace reprise::harness
+}  // namespace reprise

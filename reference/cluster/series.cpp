@@ -1,9 +1,9 @@
-#include "harness/workloads/cluster/series.hpp"
+#include "reference/cluster/series.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace reprise::harness::cluster_adapter {
+namespace reprise::cluster {
 namespace {
 
 // More would not sharpen an error bar, and longer blocks are safer.
@@ -12,30 +12,29 @@ constexpr std::int64_t few_blocks = 4;
 
 }  // namespace
 
-Series::Series(const Setup& setup, const Array& tallies, std::size_t temperature)
-    : beta_(setup.betas[temperature]),
-      sites_(static_cast<double>(setup.lattice.sites())),
-      energies_(setup.runs),
-      squared_orders_(setup.runs) {
-  const auto values = tallies.values<std::int64_t>();
-  for (std::int64_t sweep = setup.warmup; sweep < setup.steps(); ++sweep) {
-    for (int run = 0; run < setup.runs; ++run) {
-      const auto sums =
-          values.subspan(3 * (sweep * setup.chains() + temperature * setup.runs + run));
-      const cluster::Tally tally{sums[0], sums[1], sums[2]};
-      energies_[run].push_back(cluster::energy_of(setup.model, setup.lattice, tally));
+Series::Series(View<const Tally, 2> tallies, const Ensemble& ensemble, int temperature, double beta)
+    : beta_(beta),
+      sites_(static_cast<double>(ensemble.lattice.sites())),
+      energies_(ensemble.runs),
+      squared_orders_(ensemble.runs) {
+  const std::int64_t sweeps = tallies.extent(0);
+  tallies.require("tallies", {sweeps, ensemble.chains()});
+  for (std::int64_t sweep = 0; sweep < sweeps; ++sweep) {
+    for (int run = 0; run < ensemble.runs; ++run) {
+      const Tally& tally = tallies[sweep][std::int64_t{temperature} * ensemble.runs + run];
+      energies_[run].push_back(energy_of(ensemble.model, ensemble.lattice, tally));
       squared_orders_[run].push_back(
-          std::max(0.0, cluster::squared_order_of(setup.model, setup.lattice, tally)));
+          std::max(0.0, squared_order_of(ensemble.model, ensemble.lattice, tally)));
     }
   }
   const Correlation energy = correlation_of(energies_);
   const Correlation order = correlation_of(squared_orders_);
   time_ = energy.time;
   if (energy.block_length > 0 && order.block_length > 0) {
-    blocks_per_run_ = std::min(setup.sweeps / std::max(energy.block_length, order.block_length),
-                               std::max(few_blocks, enough_blocks / setup.runs));
-  } else if (setup.runs < least_blocks) {
-    blocks_per_run_ = std::min((least_blocks + setup.runs - 1) / setup.runs, setup.sweeps);
+    blocks_per_run_ = std::min(sweeps / std::max(energy.block_length, order.block_length),
+                               std::max(few_blocks, enough_blocks / ensemble.runs));
+  } else if (ensemble.runs < least_blocks) {
+    blocks_per_run_ = std::min((least_blocks + ensemble.runs - 1) / ensemble.runs, sweeps);
     independent_ = false;
   }
 }
@@ -87,4 +86,4 @@ std::vector<Estimate> Series::averages() const {
   return estimates;
 }
 
-}  // namespace reprise::harness::cluster_adapter
+}  // namespace reprise::cluster

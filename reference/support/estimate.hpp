@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-namespace reprise::harness {
+namespace reprise {
 
 // With the defaults, the value is exact. An error that cannot be estimated is NaN.
 struct Estimate {
@@ -56,4 +56,4 @@ struct Correlation {
 // The chains are equally long.
 Correlation correlation_of(const Rows& chains);
 
-}  // namespace reprise::harness
+}  // namespace reprise
