@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reference/lattice/spectrum.hpp"
+#include "reference/support/estimate.hpp"
 
 namespace reprise::anneal {
 
@@ -89,6 +90,21 @@ Families families_of(std::span<const std::int32_t> founders) {
   }
   families.entropic_size = replicas * std::exp(-entropy);
   return families;
+}
+
+// Relatives lie side by side, so the means of long stretches of slots are independent.
+double effective_size(std::span<const std::int32_t> levels) {
+  constexpr std::size_t max_blocks = 100;
+  const std::vector<double> values(levels.begin(), levels.end());
+  const std::size_t count = std::min(max_blocks, values.size());
+  std::vector<double> means;
+  for (std::size_t block = 0; block < count; ++block) {
+    const std::size_t first = block * values.size() / count;
+    means.push_back(
+        mean_of(std::span(values).subspan(first, (block + 1) * values.size() / count - first))
+            .value);
+  }
+  return variance_of(values).value / std::pow(mean_of(means).error, 2);
 }
 
 }  // namespace reprise::anneal

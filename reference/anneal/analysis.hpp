@@ -33,4 +33,7 @@ struct Families {
 // `founders` is each replica's first ancestor. Families lie side by side.
 Families families_of(std::span<const std::int32_t> founders);
 
+// The variance of a replica's energy over that of the population's mean.
+double effective_size(std::span<const std::int32_t> levels);
+
 }  // namespace reprise::anneal

@@ -1,2 +1,3 @@
-sources += files('analysis.cpp', 'annealing.cpp', 'lineage.cpp', 'serial.cpp')
+sources += files('analysis.cpp', 'annealing.cpp', 'history.cpp', 'plain.cpp', 'serial.cpp',
+                 'summary.cpp')
 shared += lattice_lib

@@ -1,9 +1,12 @@
+// The fast form of plain.cpp: a row of one colour at a time, in loops that vectorise.
 #include "reference/anneal/serial.hpp"
 
 #include <algorithm>
 #include <array>
 #include <numeric>
 #include <stdexcept>
+
+#include "reference/anneal/plain.hpp"
 
 namespace reprise::reference {
 namespace {
@@ -58,55 +61,73 @@ class SingleSpin {
   std::vector<std::uint32_t> draws_;
 };
 
+// In the multi-spin coding, a word is a set of replicas: a bit for each of 32.
+constexpr std::uint32_t select(std::uint32_t mask, std::uint32_t set, std::uint32_t clear) {
+  return (mask & set) | (~mask & clear);
+}
+
+// The replicas that flip if this plane decides: those whose threshold has the plane's bit set.
+// `aligned` are those with no unsatisfied bond.
+constexpr std::uint32_t accepted_by(int plane, Thresholds thresholds, std::uint32_t aligned) {
+  const auto all_if_set = [plane](std::uint32_t threshold) {
+    return 0 - (threshold >> (31 - plane) & 1);
+  };
+  return select(aligned, all_if_set(thresholds.none), all_if_set(thresholds.one));
+}
+
+// The replicas with at least so many unsatisfied bonds at a site.
+struct BondCount {
+  constexpr void add(std::uint32_t unsatisfied) {
+    two_or_more |= one_or_more & unsatisfied;
+    one_or_more |= unsatisfied;
+  }
+
+  std::uint32_t one_or_more = 0;
+  std::uint32_t two_or_more = 0;
+};
+
+// Metropolis for 32 replicas at once. With two or more unsatisfied bonds dE <= 0, and the spin
+// flips. Otherwise the first random plane with the replica's bit set decides, as in stream.hpp.
 class MultiSpin {
  public:
   using Word = std::uint32_t;
   static constexpr int replicas = 32;
 
   explicit MultiSpin(int count)
-      : seeds_(4 * static_cast<std::size_t>(count)), open_(count), none_(count) {}
+      : seeds_(4 * static_cast<std::size_t>(count)), undecided_(count), aligned_(count) {}
 
   void update(RowView<Word> row, Stream stream, Thresholds thresholds, std::uint32_t sweep,
               std::uint32_t word) {
     draw_four_rows(row, stream, sweep, word, seeds_.data());
-    const auto verdict = [thresholds](Word none, int plane) {
-      const auto bit_of = [plane](std::uint32_t threshold) {
-        return 0 - (threshold >> (31 - plane) & 1);
-      };
-      return (none & bit_of(thresholds.none)) | (~none & bit_of(thresholds.one));
-    };
     const std::array<Word*, 3> seeds{&seeds_[0], &seeds_[row.count], &seeds_[2 * row.count]};
-    Word* open = open_.data();  // Replicas whose flip no early plane decides.
-    Word* none = none_.data();  // Those with no unsatisfied bond.
+    Word* undecided = undecided_.data();  // By the early planes.
+    Word* aligned = aligned_.data();
 #pragma GCC ivdep
     for (int h = 0; h < row.count; ++h) {
-      Word one_or_more = 0;
-      Word two_or_more = 0;
-      for (const Word* neighbour : row.neighbours) {
-        two_or_more |= one_or_more & (row.own[h] ^ neighbour[h]);
-        one_or_more |= row.own[h] ^ neighbour[h];
-      }
+      BondCount bonds;
+      for (const Word* neighbour : row.neighbours) bonds.add(row.own[h] ^ neighbour[h]);
       anneal::Sequence sequence{seeds[0][h], seeds[1][h], seeds[2][h]};
       Word flips = 0;
-      Word decided = two_or_more;
+      Word decided = bonds.two_or_more;
+      // The first plane comes last, and overrules the others.
       for (int plane = Stream::early_planes - 1; plane >= 0; --plane) {
         const Word bits = sequence.next();
-        flips = (bits & verdict(~one_or_more, plane)) | (~bits & flips);
+        flips = select(bits, accepted_by(plane, thresholds, ~bonds.one_or_more), flips);
         decided |= bits;
       }
-      row.own[h] ^= flips | two_or_more;
+      row.own[h] ^= flips | bonds.two_or_more;
       seeds[0][h] = sequence.x;
       seeds[1][h] = sequence.y;
       seeds[2][h] = sequence.z;
-      open[h] = ~decided;
-      none[h] = ~one_or_more;
+      undecided[h] = ~decided;
+      aligned[h] = ~bonds.one_or_more;
     }
     for (int h = 0; h < row.count; ++h) {
-      for (int plane = Stream::early_planes; open[h] != 0 && plane < 32;) {
+      for (int plane = Stream::early_planes; undecided[h] != 0 && plane < 32;) {
         const std::uint32_t site = 2 * (row.count * row.y + h) + (row.y + row.colour) % 2;
         for (const Word bits : stream.late_planes(site, sweep, word, plane / 4)) {
-          row.own[h] ^= open[h] & bits & verdict(none[h], plane++);
-          open[h] &= ~bits;
+          row.own[h] ^= undecided[h] & bits & accepted_by(plane++, thresholds, aligned[h]);
+          undecided[h] &= ~bits;
         }
       }
     }
@@ -114,8 +135,8 @@ class MultiSpin {
 
  private:
   std::vector<Word> seeds_;
-  std::vector<Word> open_;
-  std::vector<Word> none_;
+  std::vector<Word> undecided_;
+  std::vector<Word> aligned_;
 };
 
 // A group is the replicas that share words. Its lattice is stored by colour, row and x / 2.
@@ -141,7 +162,7 @@ class SerialPopulation : public anneal::Population {
     std::int32_t* levels = record_.levels + step.row(settings_) * capacity_;
     std::vector<std::int32_t> parents(settings_.replicas);
     std::iota(parents.begin(), parents.end(), 0);
-    if (step.index > 0) parents = resample(settings_, step, {levels - capacity_, levels});
+    if (step.index > 0) parents = plain::resample(settings_, step, {levels - capacity_, levels});
     count_ = std::ssize(parents);
     std::ranges::copy(parents, record_.parents + step.row(settings_) * capacity_);
 
@@ -291,20 +312,6 @@ std::unique_ptr<anneal::Population> make_population(const Settings& settings,
   if (settings.coding == anneal::Coding::single_spin)
     return std::make_unique<SerialPopulation<SingleSpin>>(settings, record);
   return std::make_unique<SerialPopulation<MultiSpin>>(settings, record);
-}
-
-std::vector<std::int32_t> resample(const Settings& settings, const Step& step,
-                                   std::span<const std::int32_t> levels) {
-  const Stream stream(settings.seed, step.run);
-  std::vector<std::int32_t> parents;
-  for (std::int32_t slot = 0; slot < std::ssize(levels) && levels[slot] != anneal::vacant; ++slot) {
-    const std::uint64_t expected = step.copies[levels[slot]];
-    const bool extra = stream.extra_copy(static_cast<std::uint32_t>(step.index), slot) <
-                       static_cast<std::uint32_t>(expected);
-    parents.insert(parents.end(), (expected >> 32) + (extra ? 1 : 0), slot);
-  }
-  parents.resize(std::min(std::ssize(parents), settings.capacity()));
-  return parents;
 }
 
 }  // namespace reprise::reference

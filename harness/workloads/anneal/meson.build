@@ -1,3 +1,2 @@
-sources += files('annealer.cpp', 'audit.cpp', 'judge.cpp', 'outcome.cpp', 'tables.cpp',
-                 'workload.cpp')
-gpu_sources += files('gpu_population.cpp')
+sources += files('audit.cpp', 'judge.cpp', 'tables.cpp', 'workload.cpp')
+gpu_sources += files('gpu.cpp')

@@ -1,8 +1,8 @@
-#include "reference/anneal/annealing.hpp"
+#include "harness/workloads/anneal/setup.hpp"
 #include "reference/anneal/serial.hpp"
 #include "tests/planted/plant.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::anneal_adapter {
 namespace {
 
 using Change = void (*)(anneal::Step&);
@@ -39,50 +39,30 @@ class Altered : public anneal::Population {
   Change change_;
 };
 
+Bug altered(const char* name, Change change) {
+  return {name, [=](const Setup& setup, const Bindings& bindings) {
+            const Settings settings = setup.settings(setup.coding);
+            Altered population(settings, record_of(bindings), change);
+            auto next = table(bindings).begin();
+            for (const anneal::Table& rows : run_annealing(settings, population))
+              next = std::ranges::copy(rows, next).out;
+          }};
+}
+
 }  // namespace
 
-// For cases with a fixed dbeta and the multi-spin coding.
-// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
-Workload anneal_with_bugs(Workload real) {
-  const auto settings = std::make_shared<anneal::Settings>();
-  const auto learn = [settings](Parameters& parameters, std::uint64_t seed) {
-    *settings = {.size = static_cast<int>(parameters.integer("size")),
-                 .replicas = parameters.integer("replicas"),
-                 .sweeps = parameters.integer("sweeps"),
-                 .beta = parameters.real("beta"),
-                 .dbeta = parameters.real("dbeta"),
-                 .runs = static_cast<int>(parameters.integer("runs")),
-                 .seed = seed};
-  };
-  const auto altered = [settings](const char* name, Change change) {
-    return Bug{name, [=](const Bindings& bindings) {
-                 const auto output = [&](const char* key) { return bindings.outputs.at(key).data; };
-                 Altered population(*settings,
-                                    {static_cast<std::int32_t*>(output("levels")),
-                                     static_cast<std::int32_t*>(output("parents")),
-                                     static_cast<std::uint32_t*>(output("spins"))},
-                                    change);
-                 auto* rows = static_cast<anneal::Row*>(output("table"));
-                 for (const anneal::Table& table : anneal::run_annealing(*settings, population))
-                   rows = std::ranges::copy(table, rows).out;
-               }};
-  };
-  const std::vector<Bug> bugs{
-      altered("no-bug", [](anneal::Step&) {}),
-      altered("beta-too-high",
-              [](anneal::Step& step) {
-                if (step.index > 0)
-                  step.thresholds =
-                      anneal::thresholds_at(-1.005 * std::log(step.thresholds.one * 0x1p-32) / 4);
-              }),
-      altered("no-resampling",
-              [](anneal::Step& step) { std::ranges::fill(step.copies, 1ULL << 32); }),
-      altered("shared-stream", [](anneal::Step& step) { step.run = 0; })};
-  return plant(std::move(real), bugs, learn);
+// For cases with a fixed dbeta.
+extern "C" void reprise_plant(Workload& workload) {
+  plant(workload, {altered("no-bug", [](anneal::Step&) {}),
+                   altered("beta-too-high",
+                           [](anneal::Step& step) {
+                             if (step.index > 0)
+                               step.thresholds = anneal::thresholds_at(
+                                   -1.005 * std::log(step.thresholds.one * 0x1p-32) / 4);
+                           }),
+                   altered("no-resampling",
+                           [](anneal::Step& step) { std::ranges::fill(step.copies, 1ULL << 32); }),
+                   altered("shared-stream", [](anneal::Step& step) { step.run = 0; })});
 }
 
-}  // namespace reprise::harness
-
-void reprise_plant(reprise::harness::Workload& workload) {
-  workload = reprise::harness::anneal_with_bugs(workload);
-}
+}  // namespace reprise::harness::anneal_adapter

@@ -4,7 +4,7 @@
 
 #include "gpu/anneal/population.hpp"
 #include "gpu/support/resources.hpp"
-#include "reference/anneal/lineage.hpp"
+#include "reference/anneal/plain.hpp"
 #include "tests/workloads/anneal/trial.hpp"
 
 namespace reprise::test {
@@ -60,7 +60,7 @@ void expect_last_lineage_matches(const Settings& settings, AnnealDesign design) 
   for (std::size_t step = table.size() - 1; step > 0; --step) {
     slots[step - 1] = got.parents[step * settings.capacity() + slots[step]];
   }
-  reference::Lineage lineage(settings, 0, slots[0]);
+  reference::plain::Replica lineage(settings, 0, slots[0]);
   for (std::int64_t step = 1; step < std::ssize(table); ++step) {
     lineage.sweep({0, step, anneal::thresholds_at(table[step].beta)}, slots[step]);
     ASSERT_EQ(lineage.level(), got.levels[step * settings.capacity() + slots[step]]) << step;

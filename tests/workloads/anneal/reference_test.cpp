@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "reference/anneal/analysis.hpp"
+#include "reference/anneal/plain.hpp"
+#include "reference/anneal/summary.hpp"
 #include "reference/lattice/exact.hpp"
 #include "tests/support/oracles.hpp"
 #include "tests/workloads/anneal/trial.hpp"
@@ -25,6 +27,37 @@ std::vector<std::uint32_t> exact_histogram(const Settings& settings, double beta
         static_cast<std::uint32_t>(std::lround(share * static_cast<double>(settings.replicas))));
   }
   return counts;
+}
+
+TEST(Anneal, TheFastPopulationMatchesThePlainOneBitForBit) {
+  for (const anneal::Coding coding : {anneal::Coding::multi_spin, anneal::Coding::single_spin}) {
+    for (const int size : {4, 10, 34}) {
+      const Settings settings{.size = size,
+                              .replicas = 70,
+                              .sweeps = 2,
+                              .beta = 0.5,
+                              .dbeta = 0.2,
+                              .runs = 2,
+                              .coding = coding,
+                              .seed = 5};
+      const AnnealTrial fast = AnnealTrial::serial(settings);
+      const AnnealTrial plain = AnnealTrial::serial(settings, reference::plain::make_population);
+      EXPECT_EQ(fast.levels, plain.levels);
+      EXPECT_EQ(fast.parents, plain.parents);
+      EXPECT_EQ(fast.spins, plain.spins);
+      EXPECT_EQ(fast.tables.back().back().m4, plain.tables.back().back().m4);
+    }
+  }
+}
+
+TEST(Anneal, TheLibraryAloneGivesTheFreeEnergyWithItsError) {
+  const Settings settings{.size = 8, .replicas = 2000, .sweeps = 5, .beta = 0.5, .dbeta = 0.02};
+  AnnealTrial trial = AnnealTrial::serial(settings);
+  const anneal::Summary summary({settings, trial.tables, trial.record()});
+  ASSERT_TRUE(summary.in_equilibrium);
+  EXPECT_LT(summary.all.ln_z.error, 1e-3);
+  EXPECT_NEAR(summary.all.ln_z.value, lattice::exact_ising(settings.lattice(), 0.5).ln_z,
+              5 * summary.all.ln_z.error);
 }
 
 TEST(AnnealSteps, HaveTheExactOverlaps) {
@@ -63,7 +96,7 @@ TEST(Resampling, PullsAPopulationBackToItsTarget) {
   const Settings settings{.size = 4, .replicas = 1000};
   std::vector<std::uint32_t> histogram(17);
   histogram[8] = 500;
-  const auto parents = reference::resample(
+  const auto parents = reference::plain::resample(
       settings, anneal::plan_step(settings, 0, 1, histogram, 0, 0.1), std::vector(500, 8));
   ASSERT_EQ(parents.size(), 1000);
   EXPECT_EQ(parents[999], 499);

@@ -14,11 +14,13 @@ struct AnnealTrial {
         parents(levels.size()),
         spins(settings.capacity() * settings.lattice().words()) {}
 
-  static AnnealTrial serial(const anneal::Settings& settings) {
+  anneal::Record record() { return {levels.data(), parents.data(), spins.data()}; }
+
+  static AnnealTrial serial(
+      const anneal::Settings& settings,
+      decltype(reference::make_population)* make = reference::make_population) {
     AnnealTrial trial(settings);
-    trial.tables = anneal::run_annealing(
-        settings, *reference::make_population(
-                      settings, {trial.levels.data(), trial.parents.data(), trial.spins.data()}));
+    trial.tables = anneal::run_annealing(settings, *make(settings, trial.record()));
     return trial;
   }
 

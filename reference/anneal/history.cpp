@@ -1,43 +1,40 @@
-#include "harness/workloads/anneal/outcome.hpp"
+#include "reference/anneal/history.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-namespace reprise::harness::anneal_adapter {
+namespace reprise::anneal {
 namespace {
 
 constexpr std::int64_t max_blocks = 100;
 
+std::span<const std::int32_t> row_of(const History& history, const std::int32_t* rows, int run,
+                                     std::int64_t step) {
+  return {rows + Step{run, step}.row(history.settings) * history.settings.capacity(),
+          static_cast<std::size_t>(history.tables[run][step].replicas)};
+}
+
 }  // namespace
 
-Specs output_specs(const anneal::Settings& settings) {
-  const ArraySpec record{DType::i32,
-                         {settings.runs, settings.max_steps() + 1, settings.capacity()}};
-  return {{"table", {DType::f64, {settings.runs, settings.max_steps() + 1, table_columns}}},
-          {"levels", record},
-          {"parents", record},
-          {"spins",
-           {DType::u32, {settings.capacity(), settings.size, settings.lattice().row_words()}}}};
-}
-
-Outcome::Outcome(const anneal::Settings& settings, const Arrays& outputs)
-    : settings(settings), outputs_(outputs) {
-  const auto* rows = reinterpret_cast<const anneal::Row*>(outputs.at("table").data());
-  for (int run = 0; run < settings.runs; ++run, rows += settings.max_steps() + 1) {
-    tables.emplace_back(rows,
-                        std::find_if(rows, rows + settings.max_steps() + 1,
-                                     [](const anneal::Row& row) { return !(row.replicas >= 1); }));
+std::vector<Table> tables_of(const Settings& settings, std::span<const Row> padded) {
+  std::vector<Table> tables(settings.runs);
+  for (int run = 0; run < settings.runs; ++run) {
+    for (const Row& row : padded.subspan(Step{run}.row(settings), settings.max_steps() + 1)) {
+      if (!(row.replicas >= 1)) break;
+      tables[run].push_back(row);
+    }
   }
+  return tables;
 }
 
-bool Outcome::well_formed() const {
+bool History::well_formed() const {
   const auto all_below = [](std::span<const std::int32_t> values, double end) {
     return std::ranges::all_of(values,
                                [&](std::int32_t value) { return value >= 0 && value < end; });
   };
   for (int run = 0; run < settings.runs; ++run) {
-    const anneal::Table& table = tables[run];
+    const Table& table = tables[run];
     if (table.size() < 2 || table.size() != tables.front().size() ||
         table.back().beta != settings.beta)
       return false;
@@ -53,32 +50,43 @@ bool Outcome::well_formed() const {
   return true;
 }
 
-std::span<const std::int32_t> Outcome::row_of(const char* name, int run, std::int64_t step) const {
-  return outputs_.at(name).values<std::int32_t>().subspan(
-      anneal::Step{run, step}.row(settings) * settings.capacity(),
-      static_cast<std::size_t>(tables[run][step].replicas));
+std::span<const std::int32_t> History::levels(int run, std::int64_t step) const {
+  return row_of(*this, record.levels, run, step);
 }
 
-std::span<const std::int32_t> Outcome::levels(int run, std::int64_t step) const {
-  return row_of("levels", run, step);
+std::span<const std::int32_t> History::parents(int run, std::int64_t step) const {
+  return row_of(*this, record.parents, run, step);
 }
 
-std::span<const std::int32_t> Outcome::parents(int run, std::int64_t step) const {
-  return row_of("parents", run, step);
-}
-
-std::span<const std::uint32_t> Outcome::spins(std::int64_t slot) const {
+std::span<const std::uint32_t> History::spins(std::int64_t slot) const {
   const std::int64_t words = settings.lattice().words();
-  return outputs_.at("spins").values<std::uint32_t>().subspan(slot * words, words);
+  return {record.spins + slot * words, static_cast<std::size_t>(words)};
 }
 
-std::vector<std::uint32_t> Outcome::histogram(int run, std::int64_t step) const {
+std::vector<std::uint32_t> History::lineage(int run, std::int64_t slot) const {
+  std::vector<std::uint32_t> slots(last_step() + 1, static_cast<std::uint32_t>(slot));
+  for (std::int64_t step = last_step(); step > 0; --step)
+    slots[step - 1] = parents(run, step)[slots[step]];
+  return slots;
+}
+
+std::vector<double> History::pooled_histogram() const {
+  std::vector<double> counts(settings.lattice().levels());
+  for (int run = 0; run < settings.runs; ++run) {
+    for (std::int64_t step = 0; step <= last_step(); ++step) {
+      for (const std::int32_t level : levels(run, step)) ++counts[level];
+    }
+  }
+  return counts;
+}
+
+std::vector<std::uint32_t> History::histogram(int run, std::int64_t step) const {
   std::vector<std::uint32_t> counts(settings.lattice().levels());
   for (const std::int32_t level : levels(run, step)) ++counts[level];
   return counts;
 }
 
-void Outcome::trace_founders(
+void History::trace_founders(
     int run, const std::function<void(std::int64_t, std::span<const std::int32_t>)>& visit) const {
   std::vector<std::int32_t> founders;
   for (std::int64_t step = 0; step <= last_step(); ++step) {
@@ -91,8 +99,8 @@ void Outcome::trace_founders(
   }
 }
 
-Estimates Outcome::estimates(int run) const {
-  const anneal::Table& table = tables[run];
+Estimates History::estimates(int run) const {
+  const Table& table = tables[run];
   const lattice::Lattice lattice = settings.lattice();
   const auto sites = static_cast<double>(lattice.sites());
   const std::int64_t last = last_step();
@@ -131,4 +139,4 @@ Estimates Outcome::estimates(int run) const {
   return {found[0], found[1], found[2]};
 }
 
-}  // namespace reprise::harness::anneal_adapter
+}  // namespace reprise::anneal

@@ -1,4 +1,4 @@
-// The outputs of a population annealing, and the errors that follow from its families.
+// What a finished annealing recorded, and the errors that follow from its families.
 #pragma once
 
 #include <cstdint>
@@ -6,15 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "harness/core/workload/workload.hpp"
 #include "reference/anneal/annealing.hpp"
 #include "reference/support/estimate.hpp"
 
-namespace reprise::harness::anneal_adapter {
-
-inline constexpr std::int64_t table_columns = sizeof(anneal::Row) / sizeof(double);
-
-Specs output_specs(const anneal::Settings& settings);
+namespace reprise::anneal {
 
 // At the last temperature, for one site.
 struct Estimates {
@@ -23,10 +18,13 @@ struct Estimates {
   Estimate specific_heat;
 };
 
-class Outcome {
- public:
-  // The arrays may be longer than these settings need.
-  Outcome(const anneal::Settings& settings, const Arrays& outputs);
+// Each run's table, from max_steps + 1 rows for each that are padded with zeros.
+std::vector<Table> tables_of(const Settings& settings, std::span<const Row> padded);
+
+struct History {
+  Settings settings;
+  std::vector<Table> tables;  // As run_annealing returns them.
+  Record record;              // In host memory.
 
   // Whether the tables, levels and parents fit together well enough for the rest to be called.
   bool well_formed() const;
@@ -38,6 +36,8 @@ class Outcome {
   std::vector<std::uint32_t> histogram(int run, std::int64_t step) const;
   std::int64_t last_step() const { return std::ssize(tables.front()) - 1; }
 
+  // At each step, the slot of the ancestor of the replica that ends in `slot`.
+  std::vector<std::uint32_t> lineage(int run, std::int64_t slot) const;
   // Calls visit(step, each replica's ancestor at step 0) for every step.
   void trace_founders(
       int run, const std::function<void(std::int64_t, std::span<const std::int32_t>)>& visit) const;
@@ -46,20 +46,8 @@ class Outcome {
   // jackknife over those. The degrees of freedom are those of the blocks that still count.
   Estimates estimates(int run) const;
 
-  anneal::Settings settings;
-  std::vector<anneal::Table> tables;
-
- private:
-  std::span<const std::int32_t> row_of(const char* name, int run, std::int64_t step) const;
-
-  const Arrays& outputs_;
+  // The replicas at each level, over all runs and steps.
+  std::vector<double> pooled_histogram() const;
 };
 
-// CSV by file name. Reweighting makes `passes` passes, and is evaluated at `points` temperatures.
-std::map<std::string, std::string> make_tables(const Outcome& outcome, int passes,
-                                               std::int64_t points);
-
-// Repeats the resampling of every step, and the sweeps of the ancestors of these final slots.
-std::vector<Check> audit(const Outcome& outcome, const Units& slots);
-
-}  // namespace reprise::harness::anneal_adapter
+}  // namespace reprise::anneal
