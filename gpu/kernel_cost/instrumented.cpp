@@ -1,5 +1,7 @@
 #include "gpu/kernel_cost/instrumented.hpp"
 
+#include <stdexcept>
+
 #include "gpu/kernel_cost/source.hpp"
 #include "gpu/support/error.hpp"
 #include "gpu/support/launch.hpp"
@@ -37,17 +39,17 @@ CountedKernel::CountedKernel(const kernel_cost::Kernel& kernel, kernel_cost::Lau
                              static_cast<int>(shared_bytes_)));
 }
 
-void CountedKernel::operator()(std::byte* memory, std::int64_t* counts, cudaStream_t stream) const {
-  std::vector<std::uint64_t> words{reinterpret_cast<std::uint64_t>(counts)};
+void CountedKernel::operator()(std::span<std::byte> memory, std::span<kernel_cost::Costs> counts,
+                               cudaStream_t stream) const {
+  if (!counts.empty() && std::ssize(counts) != launch_.grid.count() * launch_.block.warps())
+    throw std::invalid_argument("counts needs an element for each warp of the grid");
+  std::vector<std::uint64_t> words{reinterpret_cast<std::uint64_t>(counts.data())};
   for (std::size_t i = 0; i < arguments_.size(); ++i) {
     const bool is_array = arguments_[i].element_bytes > 0;
     words.push_back(launch_.arguments[i] +
-                    (is_array ? reinterpret_cast<std::uint64_t>(memory) : 0));
+                    (is_array ? reinterpret_cast<std::uint64_t>(memory.data()) : 0));
   }
-  if (counts != nullptr)
-    check(cudaMemsetAsync(counts, 0,
-                          launch_.grid.count() * launch_.block.warps() * sizeof(kernel_cost::Costs),
-                          stream));
+  if (!counts.empty()) check(cudaMemsetAsync(counts.data(), 0, counts.size_bytes(), stream));
   void* only = words.data();
   check(cudaLaunchKernel(static_cast<const void*>(run_.handle), as_dim3(launch_.grid),
                          as_dim3(launch_.block), &only, shared_bytes_, stream));

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "gpu/jit/compiler.hpp"
@@ -20,9 +21,10 @@ class CountedKernel {
   CountedKernel(const kernel_cost::Kernel& kernel, const kernel_cost::Launch& launch,
                 const std::string& text);
 
-  // `memory` holds the arrays. `counts` gets four numbers for each warp of the grid, unless it is
-  // null.
-  void operator()(std::byte* memory, std::int64_t* counts, cudaStream_t stream) const;
+  // `memory` holds the arrays, and `counts` has an element for each warp of the grid. For the
+  // kernel as it was written, `counts` is empty.
+  void operator()(std::span<std::byte> memory, std::span<kernel_cost::Costs> counts,
+                  cudaStream_t stream) const;
 
  private:
   CountedKernel(const kernel_cost::Kernel& kernel, kernel_cost::Launch launch,

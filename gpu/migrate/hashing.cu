@@ -1,3 +1,4 @@
+#include <stdexcept>
 #include <utility>
 
 #include "gpu/migrate/hashing.hpp"
@@ -57,36 +58,41 @@ void hash_all(const Messages& messages, Prefix prefix, bool is_level, Digest* di
 
 }  // namespace
 
-void sha256(const Messages& messages, Prefix prefix, Digest* digests, HashDesign design,
+void sha256(const Messages& messages, std::span<Digest> digests, Prefix prefix, HashDesign design,
             cudaStream_t stream) {
-  hash_all(messages, prefix, false, digests, design, stream);
+  if (std::ssize(digests) != messages.count)
+    throw std::invalid_argument("digests needs an element for each message");
+  hash_all(messages, prefix, false, digests.data(), design, stream);
 }
 
-std::int64_t merkle_scratch_bytes(std::int64_t leaves) {
+std::int64_t merkle_root_scratch_bytes(std::int64_t leaves) {
   return (ceil_div(leaves, 2) + ceil_div(leaves, 4)) * sizeof(Digest);
 }
 
-void merkle_root(const Digest* leaves, std::int64_t count, Digest* root, void* scratch,
-                 HashDesign design, cudaStream_t stream) {
-  if (count == 0) return sha256({.count = 1}, Prefix::none, root, design, stream);
+void merkle_root(std::span<const Digest> leaves, Digest* root, HashDesign design, void* scratch,
+                 cudaStream_t stream) {
+  if (leaves.empty()) return hash_all({.count = 1}, Prefix::none, false, root, design, stream);
   auto* level = static_cast<Digest*>(scratch);
-  Digest* spare = level + ceil_div(count, 2);
+  Digest* spare = level + ceil_div(std::ssize(leaves), 2);
   do {
-    const auto pairs = Messages::cut(reinterpret_cast<const uint8_t*>(leaves),
-                                     count * sizeof(Digest), 2 * sizeof(Digest));
-    count = pairs.count;
-    hash_all(pairs, Prefix::node, true, count == 1 ? root : level, design, stream);
-    leaves = level;
+    const auto pairs = Messages::cut(
+        {reinterpret_cast<const uint8_t*>(leaves.data()), leaves.size_bytes()}, 2 * sizeof(Digest));
+    hash_all(pairs, Prefix::node, true, pairs.count == 1 ? root : level, design, stream);
+    leaves = std::span(level, pairs.count);
     std::swap(level, spare);
-  } while (count > 1);
+  } while (leaves.size() > 1);
 }
 
-void verify_chain(const Header* headers, std::int64_t count, std::uint8_t* linked,
+void verify_chain(std::span<const Header> headers, std::span<std::uint8_t> linked,
                   std::int64_t* first_bad, HashDesign design, cudaStream_t stream) {
+  if (linked.size() != headers.size())
+    throw std::invalid_argument("linked needs an element for each header");
+  const std::int64_t count = std::ssize(headers);
   // All bits set is -1, and also the largest unsigned number.
   check(cudaMemsetAsync(first_bad, 0xff, sizeof *first_bad, stream));
   launch(design == HashDesign::tuned ? check_links<true> : check_links<false>, grid_for(count),
-         stream, headers, count, linked, reinterpret_cast<unsigned long long*>(first_bad), 1U);
+         stream, headers.data(), count, linked.data(),
+         reinterpret_cast<unsigned long long*>(first_bad), 1U);
 }
 
 }  // namespace reprise::gpu

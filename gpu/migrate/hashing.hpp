@@ -1,7 +1,9 @@
-// Many SHA-256 hashes at once. One is serial, so each gets a thread. All pointers are the device's.
+// Many SHA-256 hashes at once. One is serial, so each gets a thread. All arrays are the device's.
 #pragma once
 
 #include <cuda_runtime_api.h>
+
+#include <span>
 
 #include "reference/migrate/types.hpp"
 
@@ -11,18 +13,18 @@ namespace reprise::gpu {
 // messages that do not start at multiples of 16 bytes.
 enum class HashDesign { tuned, plain };
 
-// Digests are 16-byte aligned.
-void sha256(const migrate::Messages& messages, migrate::Prefix prefix, migrate::Digest* digests,
-            HashDesign design, cudaStream_t stream);
+// A digest for each message. Digests are 16-byte aligned.
+void sha256(const migrate::Messages& messages, std::span<migrate::Digest> digests,
+            migrate::Prefix prefix, HashDesign design, cudaStream_t stream);
 
-std::int64_t merkle_scratch_bytes(std::int64_t leaves);
+std::int64_t merkle_root_scratch_bytes(std::int64_t leaves);
 // RFC 6962's, from the leaves' digests.
-void merkle_root(const migrate::Digest* leaves, std::int64_t count, migrate::Digest* root,
-                 void* scratch, HashDesign design, cudaStream_t stream);
+void merkle_root(std::span<const migrate::Digest> leaves, migrate::Digest* root, HashDesign design,
+                 void* scratch, cudaStream_t stream);
 
 // For each header, whether it has its own height and the digest of the one before. `first_bad` gets
 // the first that has not, or -1.
-void verify_chain(const migrate::Header* headers, std::int64_t count, std::uint8_t* linked,
+void verify_chain(std::span<const migrate::Header> headers, std::span<std::uint8_t> linked,
                   std::int64_t* first_bad, HashDesign design, cudaStream_t stream);
 
 }  // namespace reprise::gpu

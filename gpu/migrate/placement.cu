@@ -1,4 +1,5 @@
 #include <climits>
+#include <stdexcept>
 
 #include "gpu/migrate/placement.hpp"
 #include "gpu/support/kernel.cuh"
@@ -13,6 +14,8 @@ using migrate::Policy;
 constexpr int threads = 256;
 // Each node that is read from shared memory serves so many clients.
 constexpr int clients_per_thread = 4;
+// The score has distance^2 / 1024, which is a shift as the square is never negative.
+constexpr int nearness_shift = 10;
 
 // What depends on the node alone is worked out once. A stale node reaches nobody.
 struct alignas(16) Offer {
@@ -55,7 +58,7 @@ __global__ void __launch_bounds__(threads)
         const int dx = offer.x - own[c].x;
         const int dy = offer.y - own[c].y;
         const int apart = dx * dx + dy * dy;
-        const int score = offer.merit - policy.nearness * (apart >> 10);
+        const int score = offer.merit - policy.nearness * (apart >> nearness_shift);
         if ((apart <= offer.reach) & (offer.gpu >= own[c].gpu) & (offer.memory >= own[c].memory) &
             (score > best[c])) {
           best[c] = score;
@@ -72,11 +75,15 @@ __global__ void __launch_bounds__(threads)
 
 }  // namespace
 
-void destinations(const Node* nodes, std::int32_t node_count, const Client* clients,
-                  std::int64_t client_count, const Policy& policy, std::int32_t* chosen,
-                  cudaStream_t stream) {
-  launch(choose, {ceil_div(client_count, threads * clients_per_thread), threads}, stream, nodes,
-         node_count, clients, client_count, policy, chosen);
+void destinations(std::span<const Node> nodes, std::span<const Client> clients,
+                  std::span<std::int32_t> chosen, const Policy& policy, cudaStream_t stream) {
+  if (chosen.size() != clients.size())
+    throw std::invalid_argument("chosen needs an element for each client");
+  if (nodes.size() > INT_MAX) throw std::invalid_argument("a node's number must fit 32 bits");
+  const std::int64_t client_count = std::ssize(clients);
+  launch(choose, {ceil_div(client_count, threads * clients_per_thread), threads}, stream,
+         nodes.data(), static_cast<int>(nodes.size()), clients.data(), client_count, policy,
+         chosen.data());
 }
 
 }  // namespace reprise::gpu

@@ -3,13 +3,15 @@
 
 #include <cuda_runtime_api.h>
 
+#include <span>
+
 #include "reference/migrate/types.hpp"
 
 namespace reprise::gpu {
 
-// All pointers are the device's.
-void destinations(const migrate::Node* nodes, std::int32_t node_count,
-                  const migrate::Client* clients, std::int64_t client_count,
-                  const migrate::Policy& policy, std::int32_t* chosen, cudaStream_t stream);
+// All arrays are the device's.
+void destinations(std::span<const migrate::Node> nodes, std::span<const migrate::Client> clients,
+                  std::span<std::int32_t> chosen, const migrate::Policy& policy,
+                  cudaStream_t stream);
 
 }  // namespace reprise::gpu

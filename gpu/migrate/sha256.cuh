@@ -9,6 +9,14 @@ using std::int64_t;
 using std::uint32_t;
 using std::uint8_t;
 
+// Selectors of __byte_perm(word, before). The first turns a word to big-endian. The second also
+// moves it past a prefix, so that its first byte is the last of the word before.
+inline constexpr uint32_t reverse_bytes = 0x0123;
+inline constexpr uint32_t reverse_past_prefix = 0x7012;
+
+// The padding starts with one set bit.
+inline constexpr int end_mark = 0x80;
+
 // A block takes about 1,000 shifts and logical operations, which only the integer unit can do, and
 // 600 additions. As multiply-adds by a 1 that the compiler cannot see, those go to the other unit.
 template <bool Tuned>
@@ -37,6 +45,7 @@ __device__ __forceinline__ void compress(uint32_t (&state)[8], uint32_t (&w)[16]
 #pragma unroll
   for (int t = 0; t < 64; ++t) {
     if (t >= 16) {
+      // W[t] = W[t-16] + W[t-7] + sigma0(W[t-15]) + sigma1(W[t-2]), in a ring of sixteen.
       const uint32_t x = w[(t + 1) % 16];
       const uint32_t y = w[(t + 14) % 16];
       w[t % 16] = add(
@@ -46,9 +55,11 @@ __device__ __forceinline__ void compress(uint32_t (&state)[8], uint32_t (&w)[16]
     const auto at = [&](int i) -> uint32_t& { return v[(i + 64 - t) % 8]; };
     const uint32_t a = at(0);
     const uint32_t e = at(4);
+    // T1 = W[t] + K[t] + h + Ch(e, f, g) + Sigma1(e)
     const uint32_t early = add(add(w[t % 16], constants[t]), at(7));
     const uint32_t t1 = add(add(early, (e & at(5)) | (~e & at(6))),
                             rotated(e, 6) ^ rotated(e, 11) ^ rotated(e, 25));
+    // The next e is d + T1, and the next a is T1 + Maj(a, b, c) + Sigma0(a).
     at(3) = add(at(3), t1);
     at(7) = add(add(t1, (a & at(1)) | (at(2) & (a | at(1)))),
                 rotated(a, 2) ^ rotated(a, 13) ^ rotated(a, 22));
@@ -65,7 +76,7 @@ __device__ inline uint32_t padded_word(const uint8_t* message, int64_t length, i
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
     const int64_t at = first + i;
-    word = word << 8 | (at < 0 ? prefix : at < length ? message[at] : at == length ? 0x80 : 0);
+    word = word << 8 | (at < 0 ? prefix : at < length ? message[at] : at == length ? end_mark : 0);
   }
   return word;
 }
@@ -83,8 +94,7 @@ __device__ Words hash(const uint8_t* message, int64_t length, migrate::Prefix ki
   const int64_t blocks = (length + shift + 8) / 64 + 1;
   const bool aligned = Tuned && reinterpret_cast<std::uintptr_t>(message) % sizeof(uint4) == 0;
   const int64_t wide_blocks = aligned ? length / 64 : 0;
-  // One permutation reverses a word's bytes and, after a prefix, takes one from the word before.
-  const uint32_t selector = shift == 0 ? 0x0123 : 0x7012;
+  const uint32_t selector = shift == 0 ? reverse_bytes : reverse_past_prefix;
   uint32_t before = static_cast<uint32_t>(prefix) << 24;
   uint32_t state[8];
 #pragma unroll
@@ -106,6 +116,7 @@ __device__ Words hash(const uint8_t* message, int64_t length, migrate::Prefix ki
       for (int i = 0; i < 16; ++i)
         w[i] = padded_word(message, length, prefix, 64 * block + 4 * i - shift);
       if (block == blocks - 1) {
+        // The length in bits, as two words.
         w[14] = static_cast<uint32_t>((length + shift) >> 29);
         w[15] = static_cast<uint32_t>((length + shift) << 3);
       }
@@ -114,7 +125,7 @@ __device__ Words hash(const uint8_t* message, int64_t length, migrate::Prefix ki
   }
   Words digest;
 #pragma unroll
-  for (int i = 0; i < 8; ++i) digest.at[i] = __byte_perm(state[i], 0, 0x0123);
+  for (int i = 0; i < 8; ++i) digest.at[i] = __byte_perm(state[i], 0, reverse_bytes);
   return digest;
 }
 

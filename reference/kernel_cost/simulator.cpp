@@ -314,6 +314,19 @@ bool has_exact_results(const Kernel& kernel) {
   return exact;
 }
 
+bool may_combine_blocks(const Kernel& kernel) {
+  std::set<int> in_shared;
+  bool found = false;
+  for_each_statement(kernel.body, [&](const Statement& one) {
+    if ((one.op == Op::address && kernel.variables[one.number].space == Space::shared) ||
+        (one.op == Op::index && in_shared.contains(one.operands[0].reg))) {
+      in_shared.insert(one.result);
+    }
+    found |= one.op == Op::atomic && !in_shared.contains(one.operands[0].reg);
+  });
+  return found;
+}
+
 BlockCosts simulate(const Kernel& kernel, const Launch& launch, std::int64_t block,
                     std::span<std::byte> memory, const SimulatorOptions& options) {
   if (const std::string reason = why_not_simulated(kernel); !reason.empty())

@@ -37,6 +37,9 @@ std::string why_not_simulated(const Kernel& kernel);
 // the order of atomics, or on the rounding of a function such as expf.
 bool has_exact_results(const Kernel& kernel);
 
+// Whether it has an atomic that is not plainly on shared memory.
+bool may_combine_blocks(const Kernel& kernel);
+
 // Runs one block, which reads and writes `memory`. Its warps take turns from barrier to barrier.
 BlockCosts simulate(const Kernel& kernel, const Launch& launch, std::int64_t block,
                     std::span<std::byte> memory, const SimulatorOptions& options = {});

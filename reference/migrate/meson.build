@@ -1,1 +1,1 @@
-sources += files('placement.cpp', 'sha256.cpp')
+sources += files('generators.cpp', 'placement.cpp', 'sha256.cpp')

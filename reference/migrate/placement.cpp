@@ -1,6 +1,11 @@
 #include "reference/migrate/placement.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
+#include <stdexcept>
+#include <utility>
+#include <vector>
 
 namespace reprise::reference {
 namespace {
@@ -33,6 +38,29 @@ std::int32_t destination(std::span<const Node> nodes, const Client& client, cons
     if (score > best) best = score, chosen = id;
   }
   return chosen;
+}
+
+void destinations(std::span<const Node> nodes, std::span<const Client> clients,
+                  std::span<std::int32_t> chosen, const Policy& policy) {
+  if (chosen.size() != clients.size())
+    throw std::invalid_argument("chosen needs an element for each client");
+  for (std::size_t i = 0; i < clients.size(); ++i)
+    chosen[i] = destination(nodes, clients[i], policy);
+}
+
+std::int32_t head_of_ranking(std::span<const Node> nodes, const Client& client,
+                             const Policy& policy) {
+  std::vector<std::pair<double, std::int32_t>> ranking{{INFINITY, nowhere}};
+  for (std::int32_t id = 0; id < std::ssize(nodes); ++id) {
+    const Node& node = nodes[id];
+    const double apart = std::pow(node.x - client.x, 2) + std::pow(node.y - client.y, 2);
+    const double merit = 1.0 * policy.gpu * node.free_gpu + 1.0 * policy.memory * node.free_memory +
+                         1.0 * policy.bandwidth * node.bandwidth;
+    if (node.age <= policy.max_age && node.free_gpu >= client.gpu &&
+        node.free_memory >= client.memory && std::sqrt(apart) <= node.range)
+      ranking.emplace_back(policy.nearness * std::floor(apart / 1024) - merit, id);
+  }
+  return std::ranges::min(ranking).second;
 }
 
 }  // namespace reprise::reference

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <stdexcept>
+#include <vector>
 
 namespace reprise::reference {
 namespace {
@@ -12,6 +14,7 @@ using State = std::array<std::uint32_t, 8>;
 
 constexpr std::size_t block_bytes = 64;
 
+// FIPS 180-4, section 6.2.2.
 void compress(State& state, const std::uint8_t* block) {
   using std::rotr;
   std::array<std::uint32_t, 64> w;
@@ -21,12 +24,15 @@ void compress(State& state, const std::uint8_t* block) {
   auto [a, b, c, d, e, f, g, h] = state;
 #pragma GCC unroll 64
   for (int t = 0; t < 64; ++t) {
+    // W[t] = W[t-16] + sigma0(W[t-15]) + W[t-7] + sigma1(W[t-2])
     if (t >= 16) {
       w[t] = w[t - 16] + (rotr(w[t - 15], 7) ^ rotr(w[t - 15], 18) ^ w[t - 15] >> 3) + w[t - 7] +
              (rotr(w[t - 2], 17) ^ rotr(w[t - 2], 19) ^ w[t - 2] >> 10);
     }
+    // T1 = h + Sigma1(e) + Ch(e, f, g) + K[t] + W[t]
     const std::uint32_t t1 = h + (rotr(e, 6) ^ rotr(e, 11) ^ rotr(e, 25)) + ((e & f) ^ (~e & g)) +
                              migrate::round_constants[t] + w[t];
+    // T2 = Sigma0(a) + Maj(a, b, c)
     const std::uint32_t t2 =
         (rotr(a, 2) ^ rotr(a, 13) ^ rotr(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
     h = g, g = f, f = e, e = d + t1, d = c, c = b, b = a, a = t1 + t2;
@@ -66,25 +72,41 @@ Digest sha256(const migrate::Messages& messages, std::int64_t index, Prefix pref
       std::span(messages.bytes + first, std::min(messages.length, messages.total - first)), prefix);
 }
 
-Digest merkle_root(std::vector<Digest> leaves) {
-  if (leaves.empty()) return sha256({});
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(leaves.data());
-  for (std::size_t count = leaves.size(); count > 1; count = (count + 1) / 2) {
-    for (std::size_t i = 0; i < count; i += 2)
-      leaves[i / 2] = i + 1 == count
-                          ? leaves[i]
-                          : sha256({bytes + i * sizeof(Digest), 2 * sizeof(Digest)}, Prefix::node);
-  }
-  return leaves.front();
+void sha256(const migrate::Messages& messages, std::span<Digest> digests, Prefix prefix) {
+  if (std::ssize(digests) != messages.count)
+    throw std::invalid_argument("digests needs an element for each message");
+  for (std::int64_t i = 0; i < messages.count; ++i) digests[i] = sha256(messages, i, prefix);
 }
 
-bool is_linked(const migrate::Header* headers, std::int64_t height) {
-  const Digest before =
-      height == 0
-          ? Digest()
-          : sha256({reinterpret_cast<const std::uint8_t*>(headers + height - 1), sizeof *headers});
+Digest merkle_root(std::span<const Digest> leaves) {
+  if (leaves.empty()) return sha256({});
+  std::vector<Digest> level(leaves.begin(), leaves.end());
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(level.data());
+  for (std::size_t count = level.size(); count > 1; count = (count + 1) / 2) {
+    for (std::size_t i = 0; i < count; i += 2)
+      level[i / 2] = i + 1 == count
+                         ? level[i]
+                         : sha256({bytes + i * sizeof(Digest), 2 * sizeof(Digest)}, Prefix::node);
+  }
+  return level.front();
+}
+
+bool is_linked(std::span<const migrate::Header> headers, std::int64_t height) {
+  const Digest before = height == 0
+                            ? Digest()
+                            : sha256({reinterpret_cast<const std::uint8_t*>(&headers[height - 1]),
+                                      sizeof(migrate::Header)});
   return headers[height].height == static_cast<std::uint64_t>(height) &&
          headers[height].previous == before;
+}
+
+std::int64_t verify_chain(std::span<const migrate::Header> headers,
+                          std::span<std::uint8_t> linked) {
+  if (linked.size() != headers.size())
+    throw std::invalid_argument("linked needs an element for each header");
+  for (std::int64_t i = 0; i < std::ssize(headers); ++i) linked[i] = is_linked(headers, i) ? 1 : 0;
+  const auto first_bad = std::ranges::find(linked, 0);
+  return first_bad == linked.end() ? -1 : first_bad - linked.begin();
 }
 
 }  // namespace reprise::reference

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 namespace reprise::migrate {
 
@@ -31,9 +32,8 @@ struct Messages {
   std::int64_t length = 0;
   std::int64_t count = 0;
 
-  static constexpr Messages cut(const std::uint8_t* bytes, std::int64_t total,
-                                std::int64_t length) {
-    return {bytes, total, length, (total + length - 1) / length};
+  static constexpr Messages cut(std::span<const std::uint8_t> bytes, std::int64_t length) {
+    return {bytes.data(), std::ssize(bytes), length, (std::ssize(bytes) + length - 1) / length};
   }
 };
 

@@ -11,9 +11,10 @@
 #include "harness/workloads/kernel_cost/source.hpp"
 #include "tools/cost/cost_file.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::cost_tool {
 namespace {
 
+using namespace kernel_cost_adapter;
 using kernel_cost::Metric;
 
 constexpr std::size_t warnings_shown = 3;
@@ -212,9 +213,9 @@ std::function<int()> define(CLI::App& command, const Invocation& /*invocation*/)
 
 }  // namespace
 
-}  // namespace reprise::harness
+}  // namespace reprise::harness::cost_tool
 
 void reprise_define_command(CLI::App& command, const reprise::harness::Invocation& invocation,
                             reprise::harness::Action& action) {
-  action = reprise::harness::define(command, invocation);
+  action = reprise::harness::cost_tool::define(command, invocation);
 }

@@ -10,7 +10,7 @@
 #include "harness/core/support/json.hpp"
 #include "harness/core/support/text.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::cost_tool {
 namespace {
 
 using namespace kernel_cost;
@@ -135,4 +135,4 @@ std::string to_string(const Bound& bound) {
   return fmt::format("{}, if {}", bound.formula->text(), fmt::join(bound.provided, " and "));
 }
 
-}  // namespace reprise::harness
+}  // namespace reprise::harness::cost_tool

@@ -8,7 +8,7 @@
 #include "harness/core/support/files.hpp"
 #include "reference/kernel_cost/bounds.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::cost_tool {
 
 struct KernelBounds {
   std::string name;
@@ -28,4 +28,4 @@ std::vector<KernelBounds> read_cost_file(const Path& path);
 // "4 + 8 ceil(n / 32)", with any conditions; or "no bound".
 std::string to_string(const kernel_cost::Bound& bound);
 
-}  // namespace reprise::harness
+}  // namespace reprise::harness::cost_tool

@@ -9,7 +9,7 @@
 #include "harness/core/support/json.hpp"
 #include "tools/cost/cost_file.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::cost_tool {
 namespace {
 
 using kernel_cost::Bound;
@@ -247,8 +247,8 @@ int compare_costs(const CompareRequest& request) {
 }
 
 }  // namespace
-}  // namespace reprise::harness
+}  // namespace reprise::harness::cost_tool
 
 int reprise_compare_costs(const reprise::harness::CompareRequest& request) {
-  return reprise::harness::compare_costs(request);
+  return reprise::harness::cost_tool::compare_costs(request);
 }

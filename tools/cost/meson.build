@@ -6,15 +6,16 @@ libclang = get_option('libclang').require(cpp.has_header('clang-c/Index.h', args
 libclang_dep = cpp.find_library(llvm_headers.length() > 0 ? 'clang-19' : 'clang', required: libclang)
 if libclang_dep.found()
   stand_in_headers = custom_target(
-    input: ['front/stand_ins/cooperative_groups.h', 'front/stand_ins/cuda_fp16.h',
-            'front/stand_ins/prelude.h'],
+    input: ['lowering/stand_ins/cooperative_groups.h', 'lowering/stand_ins/cuda_fp16.h',
+            'lowering/stand_ins/prelude.h'],
     output: 'stand_in_headers.cpp',
-    command: [python, files('../../scripts/embed.py'), 'tools/cost/front', '@OUTPUT@', '@INPUT@'],
+    command: [python, files('../../scripts/embed.py'), 'tools/cost/lowering', '@OUTPUT@', '@INPUT@'],
   )
   programs += executable(
-    'reprise-lower', 'front/builder.cpp', 'front/calls.cpp', 'front/cursor.cpp',
-    'front/expressions.cpp', 'front/intrinsics.cpp', 'front/lowering.cpp', 'front/main.cpp',
-    'front/objects.cpp', 'front/statements.cpp', 'front/types.cpp', 'front/unit.cpp',
+    'reprise-lower', 'lowering/builder.cpp', 'lowering/calls.cpp', 'lowering/cursor.cpp',
+    'lowering/expressions.cpp', 'lowering/intrinsics.cpp', 'lowering/lines.cpp',
+    'lowering/lowering.cpp', 'lowering/main.cpp', 'lowering/objects.cpp',
+    'lowering/statements.cpp', 'lowering/types.cpp', 'lowering/unit.cpp',
     stand_in_headers, cpp_args: llvm_headers, dependencies: [deps, libclang_dep],
     override_options: in_batches + ['optimization=1'], link_language: 'cpp', install: true,
     install_dir: parts_dir, install_rpath: part_rpath)

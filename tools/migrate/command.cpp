@@ -13,10 +13,9 @@
 #include "harness/core/support/errors.hpp"
 #include "tools/migrate/scenes.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::migrate_tool {
 namespace {
 
-using namespace migrate_adapter;
 namespace fs = std::filesystem;
 
 struct MigrateRequest {
@@ -205,9 +204,9 @@ std::function<int()> define(CLI::App& command, const Invocation& invocation) {
 
 }  // namespace
 
-}  // namespace reprise::harness
+}  // namespace reprise::harness::migrate_tool
 
 void reprise_define_command(CLI::App& command, const reprise::harness::Invocation& invocation,
                             reprise::harness::Action& action) {
-  action = reprise::harness::define(command, invocation);
+  action = reprise::harness::migrate_tool::define(command, invocation);
 }

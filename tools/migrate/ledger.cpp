@@ -12,7 +12,7 @@
 
 #include "harness/core/support/errors.hpp"
 
-namespace reprise::harness::migrate_adapter {
+namespace reprise::harness::migrate_tool {
 namespace {
 
 using migrate::Header;
@@ -170,4 +170,4 @@ void Ledger::append(std::span<const Record> records) {
   contents_.torn_bytes = 0;
 }
 
-}  // namespace reprise::harness::migrate_adapter
+}  // namespace reprise::harness::migrate_tool

@@ -13,7 +13,7 @@
 #include "harness/core/support/files.hpp"
 #include "reference/migrate/types.hpp"
 
-namespace reprise::harness::migrate_adapter {
+namespace reprise::harness::migrate_tool {
 
 enum class Trigger : std::uint32_t { short_of_resources, client_moved };
 enum class Mechanism : std::uint32_t { request, running_job };
@@ -75,4 +75,4 @@ class Ledger {
   LedgerContents contents_;
 };
 
-}  // namespace reprise::harness::migrate_adapter
+}  // namespace reprise::harness::migrate_tool

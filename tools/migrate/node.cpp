@@ -15,7 +15,7 @@
 #include "harness/runner/run/stepping.hpp"
 #include "tools/migrate/ledger.hpp"
 
-namespace reprise::harness::migrate_adapter {
+namespace reprise::harness::migrate_tool {
 
 REPRISE_JSON_FIELDS(NodeOrder, folder, impl, device, stops_halfway, ledger, key_file)
 REPRISE_JSON_FIELDS(NodeResult, seconds, moments, digest, root)
@@ -127,4 +127,4 @@ int serve_as_node(const Workloads& workloads) {
   return 0;
 }
 
-}  // namespace reprise::harness::migrate_adapter
+}  // namespace reprise::harness::migrate_tool

@@ -10,7 +10,7 @@
 #include "harness/runner/cases/job.hpp"
 #include "harness/runner/cases/workloads.hpp"
 
-namespace reprise::harness::migrate_adapter {
+namespace reprise::harness::migrate_tool {
 
 inline constexpr auto request_file = "request";
 inline constexpr auto state_file = "job.checkpoint";
@@ -44,4 +44,4 @@ int serve_as_node(const Workloads& workloads);
 
 std::string read_key(const Path& path);
 
-}  // namespace reprise::harness::migrate_adapter
+}  // namespace reprise::harness::migrate_tool

@@ -10,7 +10,7 @@
 #include "harness/runner/checkpoint/state_file.hpp"
 #include "reference/migrate/placement.hpp"
 
-namespace reprise::harness::migrate_adapter {
+namespace reprise::harness::migrate_tool {
 namespace {
 
 using migrate::Client;
@@ -143,4 +143,4 @@ LedgerFigures measure_ledger(const Path& folder, const std::string& key) {
   return figures;
 }
 
-}  // namespace reprise::harness::migrate_adapter
+}  // namespace reprise::harness::migrate_tool

@@ -7,7 +7,7 @@
 #include "tools/migrate/ledger.hpp"
 #include "tools/migrate/node.hpp"
 
-namespace reprise::harness::migrate_adapter {
+namespace reprise::harness::migrate_tool {
 
 struct Stage {
   Case task;
@@ -40,4 +40,4 @@ std::vector<Move> play_scenes(const Stage& stage, Ledger& ledger);
 // On a ledger of its own in that folder.
 LedgerFigures measure_ledger(const Path& folder, const std::string& key);
 
-}  // namespace reprise::harness::migrate_adapter
+}  // namespace reprise::harness::migrate_tool

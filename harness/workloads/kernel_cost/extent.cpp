@@ -9,7 +9,7 @@
 #include "harness/core/workload/lists.hpp"
 #include "reference/kernel_cost/lanes.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::kernel_cost_adapter {
 namespace {
 
 using kernel_cost::Extent;
@@ -45,11 +45,6 @@ Extent parse_grid(const std::string& name, const std::string& text) {
   return parse_extent(name, text, {(1LL << 31) - 1, 65535, 65535});
 }
 
-std::string to_string(const Extent& extent) {
-  if (extent.z > 1) return fmt::format("{}x{}x{}", extent.x, extent.y, extent.z);
-  return extent.y > 1 ? fmt::format("{}x{}", extent.x, extent.y) : std::to_string(extent.x);
-}
-
 std::uint64_t parse_argument(const kernel_cost::Argument& argument, const std::string& text) {
   const kernel_cost::Type type = argument.type;
   const char* name = argument.name.c_str();
@@ -64,4 +59,4 @@ std::uint64_t parse_argument(const kernel_cost::Argument& argument, const std::s
       parse_value(integer_parameter(name, "", is_signed(type) ? -most - 1 : 0, most, ""), text));
 }
 
-}  // namespace reprise::harness
+}  // namespace reprise::harness::kernel_cost_adapter

@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include <numeric>
-#include <set>
-
 #include "harness/workloads/kernel_cost/setup.hpp"
 
 namespace reprise::harness::kernel_cost_adapter {
@@ -10,142 +7,106 @@ namespace {
 
 using namespace kernel_cost;
 
-std::string name_of(Metric metric) {
+// The metrics before `steps`, for which there are known counts and published bounds.
+constexpr int known_metrics = 3;
+
+std::string label_of(Metric metric) {
   return metric_names[static_cast<int>(metric)];
 }
 
-// The warps of those blocks.
-std::vector<Costs> warps_of(const Setup& setup, const Array& counts, const Units& blocks) {
-  const std::int64_t warps = setup.launch.block.warps();
-  const auto* all = reinterpret_cast<const Costs*>(counts.data());
-  std::vector<Costs> chosen;
+std::vector<Costs> warps_of(const Setup& setup, std::span<const Costs> all, const Units& blocks) {
+  const std::int64_t each = setup.launch.block.warps();
+  std::vector<Costs> chosen(blocks.size() * each);
   for (std::int64_t i = 0; i < blocks.size(); ++i)
-    chosen.insert(chosen.end(), all + blocks[i] * warps, all + (blocks[i] + 1) * warps);
+    std::copy_n(&all[blocks[i] * each], each, &chosen[i * each]);
   return chosen;
 }
 
-Array column(const std::vector<Costs>& warps, Metric metric) {
-  std::vector<std::int64_t> values(warps.size());
-  std::ranges::transform(warps, values.begin(), [&](const Costs& costs) { return costs(metric); });
-  return Array::of<std::int64_t>({std::ssize(values)}, values);
+void compare_counts(const Setup& setup, const Pairing& run, Verdict& verdict) {
+  if (!counts.is_in(run)) return;
+  const auto column = [&](const Arrays& arrays, Metric metric) {
+    const std::vector<Costs> warps = warps_of(setup, counts(arrays), run.units);
+    std::vector<std::int64_t> values(warps.size());
+    std::ranges::transform(warps, values.begin(), [&](const Costs& own) { return own(metric); });
+    return Array::of({std::ssize(values)}, values);
+  };
+  for (const Metric metric : metrics)
+    verdict.add(check_exact(label_of(metric), Against::reference, column(run.outputs, metric),
+                            column(run.expected, metric)));
 }
 
-// The sectors, conflicts and divergences of the first warps.
-Array first_sums(const std::vector<Costs>& warps, std::int64_t count) {
-  std::vector<double> sums(3);
-  for (const Costs& costs : std::span(warps).first(count)) {
-    for (int i = 0; i < 3; ++i) sums[i] += static_cast<double>(costs[i]);
-  }
-  return Array::of<double>({3}, sums);
-}
-
-void judge_counts(const Setup& setup, const Evidence& evidence, Verdict& verdict) {
-  const bool did_all = evidence.implementation.processor == Processor::gpu ||
-                       evidence.units.size() == setup.launch.grid.count();
-  const Units done = did_all ? Units(setup.launch.grid.count()) : evidence.units;
-  const Array& counts = evidence.outputs.at("counts");
-  const std::vector<Costs> warps = warps_of(setup, counts, done);
-  if (evidence.expected != nullptr) {
-    const std::vector<Costs> got = warps_of(setup, counts, evidence.units);
-    const std::vector<Costs> simulated =
-        warps_of(setup, evidence.expected->at("counts"), evidence.units);
-    for (const Metric metric : metrics)
-      verdict.checks.push_back(check_exact(name_of(metric), Against::reference, column(got, metric),
-                                           column(simulated, metric)));
-  }
+void check_counts(const Setup& setup, const Evidence& run, Verdict& verdict) {
+  if (!counts.is_in(run)) return;
+  const Units all(setup.launch.grid.count());
+  const Units& done = run.implementation.processor == Processor::gpu ? all : run.units;
+  const std::vector<Costs> warps = warps_of(setup, counts(run), done);
   for (const auto& [name, count] :
-       {std::pair("warp0", 1L), std::pair("block0", setup.launch.block.warps())}) {
-    if (evidence.known.contains(name) && done[0] == 0)
-      verdict.checks.push_back(
-          check_exact(name, Against::oracle, first_sums(warps, count), evidence.known.at(name)));
+       {std::pair("warp0", 1L), {"block0", setup.launch.block.warps()}}) {
+    if (!run.known.contains(name) || done[0] != 0) continue;
+    const auto sums = summarise(std::span(warps).first(count)).sum;
+    const Array got =
+        Array::of<double>({known_metrics}, {sums.begin(), sums.begin() + known_metrics});
+    verdict.add(check_exact(name, Against::oracle, got, run.known.at(name)));
   }
+  const auto [most, sum] = summarise(warps);
+  if (!setup.bounds) setup.bounds = bounds_at(setup.kernel, setup.launch);
   for (const Metric metric : metrics) {
-    const Array own = column(warps, metric);
-    const std::span<std::int64_t> values = own.values<std::int64_t>();
-    const auto most = static_cast<double>(std::ranges::max(values));
-    verdict.observables[name_of(metric)] = {most};
-    if (did_all)
-      verdict.observables["all_" + name_of(metric)] = {
-          std::accumulate(values.begin(), values.end(), 0.0)};
-    const std::optional<double> bound = setup.bounds()(metric);
+    const std::string name = label_of(metric);
+    verdict.observables[name] = {most(metric)};
+    if (done.size() == all.size()) verdict.observables["all_" + name] = {sum(metric)};
+    const std::optional<double> bound = (*setup.bounds)(metric);
     if (!bound) continue;
-    verdict.observables[name_of(metric) + "_bound"] = {bound};
-    Check check = check_bound(name_of(metric) + " within bound", Against::oracle,
-                              std::max(most - *bound, 0.0),
-                              {0, 1, "no warp may cost more than the static bound"},
-                              fmt::format("{} against {}", most, *bound));
-    check.kind = CheckKind::exact;
-    verdict.checks.push_back(check);
+    verdict.observables[name + "_bound"] = {bound};
+    verdict.add(check_bound(name + " within bound", Against::oracle,
+                            std::max(most(metric) - *bound, 0.0),
+                            {0, 1, "no warp may cost more than the static bound"},
+                            fmt::format("{} against {}", most(metric), *bound)));
+    verdict.checks.back().kind = CheckKind::exact;
   }
-  if (evidence.known.contains("published")) {
+  if (const auto published = run.known.find("published"); published != run.known.end()) {
     // The paper's claim is that no warp costs more than these. `reproduce` reads it by this name.
     double percent = 0;
-    for (int i = 0; i < 3; ++i) {
-      const double most = verdict.observables[metric_names[i]].value.value_or(0);
-      if (most > 0)
-        percent = std::max(percent,
-                           100 * most / std::max(evidence.known.at("published").at(i).real(), 0.5));
-    }
+    for (int i = 0; i < known_metrics; ++i)
+      percent = std::max(percent, 100 * most[i] / std::max(published->second.at(i).real(), 0.5));
     verdict.observables["error_percent"] = {percent};
   }
-  if (!evidence.outputs.contains("span")) return;
+  if (!spans.is_in(run)) return;
   double work = 0;
   double span = 0;
   for (std::int64_t i = 0; i < done.size(); ++i) {
-    const auto block =
-        std::span(warps).subspan(i * setup.launch.block.warps(), setup.launch.block.warps());
-    work = std::max(
-        work, std::accumulate(block.begin(), block.end(), 0.0, [](double sum, const Costs& costs) {
-          return sum + static_cast<double>(costs(Metric::steps));
-        }));
-    span = std::max(span, evidence.outputs.at("span").at(done[i]).real());
+    work =
+        std::max(work, summarise(warps_of(setup, warps, Units(std::vector{i}))).sum(Metric::steps));
+    span = std::max(span, spans.in(run).at(done[i]).real());
   }
   verdict.observables["work"] = {work};
   verdict.observables["span"] = {span};
 }
 
-// Whether it has an atomic that is not plainly on shared memory.
-bool may_combine_blocks(const Kernel& kernel) {
-  std::set<int> in_shared;
-  bool found = false;
-  for_each_statement(kernel.body, [&](const Statement& one) {
-    if ((one.op == Op::address && kernel.variables[one.number].space == Space::shared) ||
-        (one.op == Op::index && in_shared.contains(one.operands[0].reg))) {
-      in_shared.insert(one.result);
-    }
-    found |= one.op == Op::atomic && !in_shared.contains(one.operands[0].reg);
-  });
-  return found;
-}
-
 // That the kernel which was counted is the one that was written.
-void judge_memory(const Setup& setup, const Evidence& evidence, Verdict& verdict) {
-  if (evidence.expected == nullptr || !evidence.outputs.contains("memory_after") ||
-      !has_exact_results(setup.kernel))
-    return;
-  const Array& expected = evidence.expected->at("memory_after");
-  Array got = evidence.outputs.at("memory_after");
-  if (evidence.units.size() < setup.launch.grid.count()) {
+void compare_memory(const Setup& setup, const Pairing& run, Verdict& verdict) {
+  if (!memory_after.is_in(run) || !has_exact_results(setup.kernel)) return;
+  const Array& expected = memory_after.in(run.expected);
+  Array got = memory_after.in(run);
+  if (run.units.size() < setup.launch.grid.count()) {
     if (may_combine_blocks(setup.kernel)) return;
     // Only what the sampled blocks changed is known.
     got = got.clone();
-    const char* first = evidence.inputs.at("memory").data();
+    const char* first = memory.in(run).data();
     for (std::int64_t i = 0; i < setup.memory_bytes; ++i) {
       if (expected.data()[i] == first[i]) got.data()[i] = first[i];
     }
   }
   Check check = check_exact("memory", Against::reference, got, expected);
   if (!check.passed) check.detail += "; the kernel may have a race";
-  verdict.checks.push_back(check);
+  verdict.add(check);
 }
 
 }  // namespace
 
-Verdict judge(const Setup& setup, const Evidence& evidence) {
-  Verdict verdict;
-  if (evidence.outputs.contains("counts")) judge_counts(setup, evidence, verdict);
-  judge_memory(setup, evidence, verdict);
-  return verdict;
+void declare_checks(const Setup& setup, Problem& problem) {
+  problem.compare(std::bind_front(compare_counts, std::cref(setup)));
+  problem.check(std::bind_front(check_counts, std::cref(setup)));
+  problem.compare(std::bind_front(compare_memory, std::cref(setup)));
 }
 
 }  // namespace reprise::harness::kernel_cost_adapter

@@ -1,4 +1,3 @@
-sources += files('extent.cpp', 'judge.cpp', 'setup.cpp', 'source.cpp', 'source_lines.cpp',
-                 'workload.cpp')
-gpu_sources += files('gpu_runners.cpp')
+sources += files('extent.cpp', 'judge.cpp', 'setup.cpp', 'source.cpp', 'workload.cpp')
+gpu_sources += files('gpu.cpp')
 deps += json_dep

@@ -4,16 +4,47 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/file_roles.hpp"
 #include "harness/core/support/files.hpp"
 #include "harness/core/support/installation.hpp"
+#include "harness/core/support/json.hpp"
 #include "harness/core/support/process.hpp"
 #include "harness/core/support/text.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::kernel_cost_adapter {
 namespace {
+
+using namespace kernel_cost;
+
+template <class Enum, std::size_t Count>
+Enum named(const std::array<const char*, Count>& names, const Json& name) {
+  return static_cast<Enum>(std::ranges::find(names, name.get<std::string>()) - names.begin());
+}
+
+Body body_of(const Json& list) {
+  Body body;
+  for (const Json& s : list) {
+    std::vector<Operand> operands;
+    for (const Json& operand : s[4])
+      operands.push_back(operand.is_array() ? Operand{-1, operand[0]} : Operand{operand});
+    body.push_back({named<Op>(op_names, s[0]), named<Type>(type_names, s[1]),
+                    named<Type>(type_names, s[2]), s[3], operands, s[5], s[6], s[7], body_of(s[8]),
+                    body_of(s[9])});
+  }
+  return body;
+}
+
+LoweredKernel kernel_of(Json& json) {
+  Kernel kernel{
+      .name = json["name"], .registers = json["registers"], .body = body_of(json["body"])};
+  for (const Json& site : json["sites"]) kernel.sites.push_back({site[0], site[1]});
+  for (const Json& a : json["arguments"]) kernel.arguments.push_back({a[0], a[1], a[2], a[3]});
+  for (const Json& v : json["variables"]) kernel.variables.push_back({v[0], v[1], v[2], v[3]});
+  return {kernel, json["refusal"]};
+}
 
 Path lowering_program() {
   const Path part = "tools/cost/reprise-lower";
@@ -27,6 +58,22 @@ std::string without_spaces(std::string name) {
 }
 
 }  // namespace
+
+LoweredSource from_lines(const std::string& lines) {
+  LoweredSource source;
+  std::istringstream stream(lines);
+  for (std::string line; std::getline(stream, line);) {
+    Json json = Json::parse(line);
+    if (json.is_string()) {
+      source.errors.push_back(json);
+    } else if (json.is_array()) {
+      source.files = json;
+    } else {
+      source.kernels.push_back(kernel_of(json));
+    }
+  }
+  return source;
+}
 
 bool can_read_source() {
   return std::filesystem::exists(lowering_program());
@@ -85,4 +132,4 @@ std::vector<LoweredKernel> kernels_named(const LoweredSource& source, const std:
   return found;
 }
 
-}  // namespace reprise::harness
+}  // namespace reprise::harness::kernel_cost_adapter

@@ -7,7 +7,7 @@
 
 #include "reference/kernel_cost/program.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::kernel_cost_adapter {
 
 inline constexpr std::uintmax_t max_source_bytes = 16 << 20;
 inline constexpr double default_cost_seconds = 60;
@@ -43,9 +43,7 @@ LoweredSource lower_source(const SourceRequest& request);
 // has arguments. Throws InputError if there is none.
 std::vector<LoweredKernel> kernels_named(const LoweredSource& source, const std::string& name);
 
-// How the two programs talk: a line of JSON for each error and each kernel, and a list of the
-// files.
-std::string to_lines(const LoweredSource& source);
+// What reprise-lower prints: a line of JSON for each error and each kernel, and a list of files.
 LoweredSource from_lines(const std::string& lines);
 
-}  // namespace reprise::harness
+}  // namespace reprise::harness::kernel_cost_adapter

@@ -1,123 +1,67 @@
 #include <fmt/format.h>
 
-#include "harness/core/arrays/merkle.hpp"
-#include "harness/core/support/errors.hpp"
-#include "harness/workloads/migrate/modes.hpp"
+#include "harness/workloads/migrate/setup.hpp"
+#include "reference/migrate/generators.hpp"
 #include "reference/migrate/sha256.hpp"
-#include "reference/support/splitmix.hpp"
-#ifdef REPRISE_CUDA
-#include "gpu/migrate/hashing.hpp"
-#endif
 
 namespace reprise::harness::migrate_adapter {
 namespace {
 
-using migrate::Header;
-
-bool is_linked_by_openssl(const Header* headers, std::int64_t height) {
-  return headers[height].height == static_cast<std::uint64_t>(height) &&
-         headers[height].previous ==
-             (height == 0 ? Digest() : digest_of(bytes_in(headers[height - 1])));
+bool is_linked_by_openssl(std::span<const Header> chain, std::int64_t height) {
+  return chain[height].height == static_cast<std::uint64_t>(height) &&
+         chain[height].previous ==
+             (height == 0 ? Digest() : digest_of(bytes_in(chain[height - 1])));
 }
 
-class Chain : public Problem {
- public:
-  Chain(const Parameters& parameters, std::uint64_t seed)
-      : blocks_(parameters.integer("blocks")),
-        damaged_(parameters.has("damaged") ? parameters.integer("damaged") : -1),
-        seed_(seed) {
-    if (damaged_ >= blocks_)
-      throw InputError(
-          fmt::format("damaged is {}, and the last block is {}", damaged_, blocks_ - 1));
-  }
-
-  Specs input_specs() const override {
-    return {{"headers", {DType::u8, {blocks_, sizeof(Header)}}}};
-  }
-  Division division() const override { return {Division::Kind::units, blocks_, "blocks"}; }
-
-  Arrays make_inputs() override {
-    const Array array(input_specs().at("headers"));
-    auto* headers = reinterpret_cast<Header*>(array.data());
-    const SplitMix random(seed_);
-    for (std::int64_t i = 0; i < blocks_; ++i) {
-      const std::array root{random.bits(4 * i), random.bits(4 * i + 1), random.bits(4 * i + 2),
-                            random.bits(4 * i + 3)};
-      headers[i] = {.height = static_cast<std::uint64_t>(i),
-                    .microseconds = i,
-                    .records = 1,
-                    .previous = i == 0 ? Digest() : digest_of(bytes_in(headers[i - 1])),
-                    .root = std::bit_cast<Digest>(root)};
-    }
-    if (damaged_ >= 0) headers[damaged_].previous[seed_ % sizeof(Digest)] ^= 1;
-    return {{"headers", array}};
-  }
-
-  Plan plan(const Implementation& implementation) const override {
-    const auto blocks = static_cast<double>(blocks_);
-    return {.outputs = {{"linked", {DType::u8, {blocks_}}}, {"first_bad", {DType::i64, {}}}},
-            .work = {blocks,
-                     "blocks/s",
-                     {{resource::read, blocks * sizeof(Header)},
-                      {resource::integer, 2 * blocks * operations_per_block}}},
-            .repeatable = true,
-            .set_up = std::bind_front(&Chain::set_up, this, implementation),
-            .can_finish = true};
-  }
-
-  // A damaged header breaks its own link, and the next one's.
-  Verdict judge(const Evidence& evidence) const override {
-    const Units done = units_done(evidence, blocks_);
-    std::vector<std::uint8_t> linked(blocks_, 1);
-    if (damaged_ >= 0)
-      std::fill(linked.begin() + damaged_, linked.begin() + std::min(damaged_ + 2, blocks_), 0);
-    Verdict verdict{{check_exact("the links that were broken", Against::oracle,
-                                 rows_of(evidence.outputs.at("linked"), done),
-                                 rows_of(Array::of({blocks_}, linked), done))}};
-    if (evidence.expected != nullptr) verdict.checks.push_back(check_rows("linked", evidence));
-    if (done.size() < blocks_) return verdict;
-    const Array& first_bad = evidence.outputs.at("first_bad");
-    verdict.checks.push_back(check_exact("first_bad", Against::oracle, first_bad,
-                                         Array::of<std::int64_t>({}, {damaged_})));
-    verdict.observables["first_bad"] = {first_bad.at(0).real()};
-    return verdict;
-  }
-
- private:
-  std::unique_ptr<Runner> set_up(const Implementation& implementation,
-                                 const Bindings& bindings) const {
-    const auto* headers = data_of<Header>(bindings.inputs, "headers");
-    auto* linked = data_of<std::uint8_t>(bindings.outputs, "linked");
-    auto* first_bad = data_of<std::int64_t>(bindings.outputs, "first_bad");
-#ifdef REPRISE_CUDA
-    if (implementation.processor == Processor::gpu) {
-      const auto design =
-          implementation.name == "plain" ? gpu::HashDesign::plain : gpu::HashDesign::tuned;
-      return make_runner([=, this] {
-        gpu::verify_chain(headers, blocks_, linked, first_bad, design, bindings.stream);
-      });
-    }
-#endif
-    return make_runner([=, is_linked = implementation.name == "openssl" ? is_linked_by_openssl
-                                                                        : reference::is_linked] {
-      *first_bad = -1;
-      for (std::int64_t i = 0; i < bindings.units.size(); ++i) {
-        const std::int64_t height = bindings.units[i];
-        linked[height] = is_linked(headers, height) ? 1 : 0;
-        if (linked[height] == 0 && *first_bad < 0) *first_bad = height;
+auto verify_serially(decltype(&reference::is_linked) is_linked) {
+  return [is_linked](const Chain& /*setup*/, const Bindings& bindings) {
+    return [is_linked, units = bindings.units, chain = headers(bindings), links = linked(bindings),
+            first = first_bad(bindings).data()] {
+      *first = -1;
+      for (std::int64_t i = 0; i < units.size(); ++i) {
+        links[units[i]] = is_linked(chain, units[i]) ? 1 : 0;
+        if (links[units[i]] == 0 && *first < 0) *first = units[i];
       }
-    });
-  }
-
-  std::int64_t blocks_;
-  std::int64_t damaged_;
-  std::uint64_t seed_;
-};
+    };
+  };
+}
 
 }  // namespace
 
-std::unique_ptr<Problem> prepare_chain(Parameters& parameters, std::uint64_t seed) {
-  return std::make_unique<Chain>(parameters, seed);
+void Chain::declare(Problem& problem) const {
+  if (damaged >= blocks)
+    throw InputError(fmt::format("damaged is {}, and the last block is {}", *damaged, blocks - 1));
+  problem.input(headers, {blocks, sizeof(Header)}, [this](std::span<Header> chain) {
+    fill_chain(chain, request().seed);
+    if (damaged) chain[*damaged].previous[request().seed % sizeof(Digest)] ^= 1;
+  });
+  problem.outputs({linked.shaped({blocks}), first_bad.shaped({})});
+  problem.units(blocks, "blocks");
+  const auto count = static_cast<double>(blocks);
+  problem.common.work = {count,
+                         "blocks/s",
+                         {{resource::read, count * sizeof(Header)},
+                          {resource::integer, 2 * count * operations_per_block}}};
+  problem.common.repeatable = problem.common.can_finish = true;
+  problem.check([this](const Evidence& run, Verdict& verdict) {
+    const Units done = units_done(run, blocks);
+    // A damaged header breaks its own link, and the next one's.
+    std::vector<std::uint8_t> links(blocks, 1);
+    if (damaged) links[*damaged] = links[std::min(*damaged + 1, blocks - 1)] = 0;
+    verdict.add(check_exact("the links that were broken", Against::oracle,
+                            rows_of(linked.in(run), done),
+                            rows_of(Array::of({blocks}, links), done)));
+    if (done.size() < blocks) return;
+    verdict.add(check_exact(first_bad.name, Against::oracle, first_bad.in(run),
+                            Array::of<std::int64_t>({}, {damaged.value_or(-1)})));
+    verdict.observables["first_bad"] = {first_bad.in(run).at(0).real()};
+  });
+  problem.agree(linked, exactly);
+}
+
+void bind_chain(Workload& workload) {
+  workload.bind("reference", verify_serially(reference::is_linked));
+  workload.bind("openssl", verify_serially(is_linked_by_openssl));
 }
 
 }  // namespace reprise::harness::migrate_adapter

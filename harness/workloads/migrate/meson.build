@@ -1,2 +1,3 @@
-sources += files('chain.cpp', 'hashes.cpp', 'places.cpp', 'table.cpp', 'workload.cpp')
+sources += files('chain.cpp', 'hashes.cpp', 'places.cpp', 'workload.cpp')
+gpu_sources += files('gpu.cpp')
 deps += crypto_dep

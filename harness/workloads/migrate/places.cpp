@@ -1,144 +1,128 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cmath>
-#include <tuple>
-
-#include "harness/workloads/migrate/modes.hpp"
-#include "harness/workloads/migrate/table.hpp"
+#include "formats/table.hpp"
+#include "harness/workloads/migrate/setup.hpp"
+#include "reference/migrate/generators.hpp"
 #include "reference/migrate/placement.hpp"
-
-#ifdef REPRISE_CUDA
-#include "gpu/migrate/placement.hpp"
-#endif
 
 namespace reprise::harness::migrate_adapter {
 namespace {
 
-using namespace migrate;
-
-const Column x{"x", max_coordinate, 20000, "length"};
-const Column y{"y", max_coordinate, 20000, "length"};
-
-class Places : public Problem {
- public:
-  Places(Parameters& parameters, std::uint64_t seed)
-      : nodes_(parameters, "nodes", "node_table",
-               {x,
-                y,
-                {"range", max_coordinate, 5000, "length"},
-                {"gpu", max_amount, 100},
-                {"memory", max_amount, 8192},
-                {"bandwidth", max_amount, 1000},
-                {"age", max_amount, 40}},
-               units_),
-        clients_(parameters, "clients", "client_table",
-                 {x, y, {"gpu", max_amount, 100}, {"memory", max_amount, 8192}}, units_),
-        seed_(seed) {
-    const auto value = [&](const char* name) {
-      return static_cast<std::int32_t>(parameters.integer(name));
-    };
-    policy_ = {value("gpu_weight"), value("memory_weight"), value("bandwidth_weight"),
-               value("nearness_weight"), value("max_age")};
-  }
-
-  Specs input_specs() const override {
-    return {{"nodes", nodes_.spec}, {"clients", clients_.spec}};
-  }
-  Arrays make_inputs() override {
-    return {{"nodes", nodes_.values(seed_)}, {"clients", clients_.values(~seed_)}};
-  }
-  Division division() const override { return {Division::Kind::units, clients(), "clients"}; }
-
-  Plan plan(const Implementation& implementation) const override {
-    if (implementation.name == "openssl" || implementation.name == "plain")
-      return {.unsupported = "it only hashes"};
-    // A pair takes two differences, three products, a shift and four comparisons, on two units.
-    const double pairs = static_cast<double>(clients()) * static_cast<double>(nodes());
-    return {.outputs = {{"destinations", {DType::i32, {clients()}}}},
-            .work = {pairs, "pairs/s", {{resource::integer, 5 * pairs}}},
-            .repeatable = true,
-            .set_up = std::bind_front(&Places::set_up, this, implementation.processor)};
-  }
-
-  Verdict judge(const Evidence& evidence) const override {
-    const Units done = units_done(evidence, clients());
-    const auto chosen = evidence.outputs.at("destinations").values<std::int32_t>();
-    std::vector<std::int32_t> got;
-    std::vector<std::int32_t> ranked;
-    constexpr std::int64_t most_ranked = 256;
-    for (std::int64_t i = 0; i < done.size(); i += (done.size() + most_ranked - 1) / most_ranked) {
-      got.push_back(chosen[done[i]]);
-      ranked.push_back(by_ranking(evidence.inputs, done[i]));
-    }
-    Verdict verdict{
-        {check_exact("the head of the ranking", Against::oracle, Array::of({std::ssize(got)}, got),
-                     Array::of({std::ssize(got)}, ranked))}};
-    if (evidence.expected != nullptr)
-      verdict.checks.push_back(check_rows("destinations", evidence));
-    if (done.size() == clients())
-      verdict.observables["unplaced"] = {static_cast<double>(std::ranges::count(chosen, nowhere))};
-    return verdict;
-  }
-
-  std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
-                                            const Arrays& outputs) const override {
-    return {{"destinations.csv",
-             fmt::format("node\n{}\n",
-                         fmt::join(outputs.at("destinations").values<std::int32_t>(), "\n"))}};
-  }
-
- private:
-  std::int64_t clients() const { return clients_.spec.shape[0]; }
-  std::int32_t nodes() const { return static_cast<std::int32_t>(nodes_.spec.shape[0]); }
-
-  // The definition, in FP64, where nothing can overflow.
-  std::int32_t by_ranking(const Arrays& inputs, std::int64_t index) const {
-    const Client& client = reinterpret_cast<const Client*>(inputs.at("clients").data())[index];
-    std::vector<std::pair<double, std::int32_t>> ranking{{INFINITY, nowhere}};
-    for (std::int32_t id = 0; id < nodes(); ++id) {
-      const Node& node = reinterpret_cast<const Node*>(inputs.at("nodes").data())[id];
-      const double apart = std::pow(node.x - client.x, 2) + std::pow(node.y - client.y, 2);
-      const double merit = 1.0 * policy_.gpu * node.free_gpu +
-                           1.0 * policy_.memory * node.free_memory +
-                           1.0 * policy_.bandwidth * node.bandwidth;
-      if (node.age <= policy_.max_age && node.free_gpu >= client.gpu &&
-          node.free_memory >= client.memory && std::sqrt(apart) <= node.range)
-        ranking.emplace_back(policy_.nearness * std::floor(apart / 1024) - merit, id);
-    }
-    return std::ranges::min(ranking).second;
-  }
-
-  std::unique_ptr<Runner> set_up([[maybe_unused]] Processor processor,
-                                 const Bindings& bindings) const {
-    const auto* all_nodes = data_of<Node>(bindings.inputs, "nodes");
-    const auto* all_clients = data_of<Client>(bindings.inputs, "clients");
-    auto* chosen = data_of<std::int32_t>(bindings.outputs, "destinations");
-#ifdef REPRISE_CUDA
-    if (processor == Processor::gpu)
-      return make_runner([=, this] {
-        gpu::destinations(all_nodes, nodes(), all_clients, clients(), policy_, chosen,
-                          bindings.stream);
-      });
-#endif
-    return make_runner([=, this] {
-      for (std::int64_t i = 0; i < bindings.units.size(); ++i)
-        chosen[bindings.units[i]] = reference::destination(std::span(all_nodes, nodes()),
-                                                           all_clients[bindings.units[i]], policy_);
-    });
-  }
-
-  StatedUnits units_;
-  Table nodes_;
-  Table clients_;
-  std::uint64_t seed_;
-  Policy policy_;
+struct Column {
+  std::string name;  // One word, as a header may have it.
+  std::string synonyms;
+  std::int32_t most_generated;
+  std::int32_t most = max_amount;
+  std::string measure = name;
 };
+
+// By measure. Any unit will do, but all tables must have the same.
+using StatedUnits = std::map<std::string, std::string>;
+
+Array read_rows(const std::string& path, const std::vector<Column>& columns, StatedUnits& units) {
+  std::vector<TableColumn> declared(columns.size());
+  std::ranges::transform(columns, declared.begin(), [](const Column& column) -> TableColumn {
+    return {.name = column.name,
+            .synonyms = column.synonyms,
+            .is_whole = true,
+            .excluded = "id used total"};
+  });
+  const InputTable table(path, declared);
+  const Array rows({DType::i32, {table.rows(), std::ssize(columns)}});
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Column& column = columns[i];
+    const std::string range = fmt::format("{} must be from 0 to {}", column.name, column.most);
+    for (std::int64_t row = 0; row < table.rows(); ++row) {
+      table.require(table[row][i] >= 0 && table[row][i] <= column.most, row, range);
+      rows.values<std::int32_t>()[row * columns.size() + i] =
+          static_cast<std::int32_t>(table[row][i]);
+    }
+    const std::string& unit = table.stated_unit(i);
+    if (unit.empty()) continue;
+    const std::string& first = units.try_emplace(column.measure, unit).first->second;
+    if (!same_name(first, unit))
+      throw InputError(fmt::format("'{}' has {} in {}, beside a {} in {}; use one unit for both",
+                                   path, column.name, printable(unit), column.measure,
+                                   printable(first)));
+  }
+  return rows;
+}
+
+Array random_rows(const ArraySpec& spec, const std::vector<Column>& columns, std::uint64_t seed) {
+  std::vector<std::int32_t> most(columns.size());
+  std::ranges::transform(columns, most.begin(), &Column::most_generated);
+  Array rows(spec);
+  fill_rows(rows.values<std::int32_t>(), most, seed);
+  return rows;
+}
+
+void check_places(const Places& setup, const Evidence& run, Verdict& verdict) {
+  constexpr std::int64_t most_ranked = 256;
+  const Units done = units_done(run, setup.client_count);
+  std::vector<std::int32_t> got;
+  std::vector<std::int32_t> ranked;
+  for (std::int64_t i = 0; i < done.size(); i += (done.size() + most_ranked - 1) / most_ranked) {
+    got.push_back(destinations(run)[done[i]]);
+    ranked.push_back(reference::head_of_ranking(nodes(run), clients(run)[done[i]], setup.policy));
+  }
+  verdict.add(check_exact("the head of the ranking", Against::oracle,
+                          Array::of({std::ssize(got)}, got), Array::of({std::ssize(got)}, ranked)));
+  if (done.size() == setup.client_count)
+    verdict.observables["unplaced"] = {
+        static_cast<double>(std::ranges::count(destinations(run), nowhere))};
+}
 
 }  // namespace
 
-std::unique_ptr<Problem> prepare_places(Parameters& parameters, std::uint64_t seed) {
-  return std::make_unique<Places>(parameters, seed);
+void Places::declare(Problem& problem) {
+  StatedUnits units;
+  const auto table = [&](const auto& array, const std::optional<std::string>& path,
+                         std::int64_t& count, const std::vector<Column>& columns,
+                         std::uint64_t seed) {
+    std::optional<Array> read;
+    if (path) {
+      require_exclusive(path, count);
+      read = read_rows(*path, columns, units);
+      resolve(count, read->spec().shape[0]);
+    }
+    const auto spec = array.shaped({count, std::ssize(columns)});
+    problem.input(spec, [=] { return read ? *read : random_rows(spec.second, columns, seed); });
+  };
+  const Column x{"x", "east easting", 20000, max_coordinate, "length"};
+  const Column y{"y", "north northing", 20000, max_coordinate, "length"};
+  const Column range{"range", "radius", 5000, max_coordinate, "length"};
+  const Column gpu{"gpu", "", 100};
+  const Column memory{"memory", "mem ram", 8192};
+  table(nodes, node_table, node_count,
+        {x, y, range, gpu, memory, {"bandwidth", "bw", 1000}, {"age", "", 40}}, request().seed);
+  table(clients, client_table, client_count, {x, y, gpu, memory}, ~request().seed);
+  problem.outputs({destinations.shaped({client_count})});
+  problem.units(client_count, "clients");
+  // A pair takes two differences, three products, a shift and four comparisons, on two units.
+  const double pairs = static_cast<double>(client_count) * static_cast<double>(node_count);
+  problem.common.work = {pairs, "pairs/s", {{resource::integer, 5 * pairs}}};
+  problem.common.repeatable = true;
+  problem.adjust = [](const Implementation& implementation, Plan& plan) {
+    if (implementation.name == "openssl" || implementation.name == "plain")
+      plan = {.unsupported = "it only hashes"};
+  };
+  problem.check(std::bind_front(check_places, std::cref(*this)));
+  problem.agree(destinations, exactly);
+  problem.files = [](const Arrays&, const Arrays& outputs) -> Problem::Files {
+    return {
+        {"destinations.csv", fmt::format("node\n{}\n", fmt::join(destinations(outputs), "\n"))}};
+  };
+}
+
+void bind_places(Workload& workload) {
+  workload.bind("reference", [](const Places& setup, const Bindings& bindings) {
+    return [&setup, units = bindings.units, offered = nodes(bindings), asking = clients(bindings),
+            chosen = destinations(bindings)] {
+      for (std::int64_t i = 0; i < units.size(); ++i)
+        chosen[units[i]] = reference::destination(offered, asking[units[i]], setup.policy);
+    };
+  });
 }
 
 }  // namespace reprise::harness::migrate_adapter

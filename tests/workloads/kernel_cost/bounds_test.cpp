@@ -31,7 +31,7 @@ void expect_bounds(Metric metric, const std::vector<std::pair<std::string, std::
         "__shared__ float s[2048]; const int t = threadIdx.x, g = blockIdx.x * blockDim.x + t;" +
         cases[i].first + "}\n";
   }
-  const harness::LoweredSource source = lower_text(text);
+  const adapter::LoweredSource source = lower_text(text);
   ASSERT_EQ(source.kernels.size(), cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i) {
     ASSERT_EQ(source.kernels[i].refusal, "");

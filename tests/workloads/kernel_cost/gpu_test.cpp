@@ -13,7 +13,7 @@ namespace {
 class GpuKernelCost : public test::GpuTest {
   void SetUp() override {
     GpuTest::SetUp();
-    if (!harness::can_read_source()) GTEST_SKIP() << "no libclang";
+    if (!adapter::can_read_source()) GTEST_SKIP() << "no libclang";
   }
 };
 using GpuKernelCostLarge = GpuKernelCost;
@@ -28,7 +28,8 @@ Outcome on_gpu(const gpu::CountedKernel& kernel, const Launch& launch,
                const std::vector<std::byte>& first, bool counted = true) {
   const gpu::DeviceBuffer<std::byte> memory{std::span(first)};
   const gpu::DeviceBuffer<Costs> counts(launch.grid.count() * launch.block.warps());
-  kernel(memory.data(), counted ? counts.data()->data() : nullptr, nullptr);
+  kernel(std::span(memory.data(), memory.size()),
+         counted ? std::span(counts.data(), counts.size()) : std::span<Costs>(), nullptr);
   return {counted ? counts.download() : std::vector<Costs>(), memory.download()};
 }
 
@@ -48,7 +49,7 @@ void expect_agreement(const Kernel& kernel, const Launch& launch, const std::str
 TEST(KernelCostSource, TheInstrumentedAndTheOriginalKernelCompileWithoutAGpu) {
   const Kernel kernel = paper_kernel("histogram256");
   const std::string text = harness::read_file(harness::datasets_folder() / "kernel-cost/paper.cu",
-                                              harness::max_source_bytes);
+                                              adapter::max_source_bytes);
   for (const int architecture : {75, 90})
     EXPECT_THAT(
         gpu::compile_ptx(gpu::instrumented_source(kernel, lay_out(kernel, 0)), architecture),
@@ -71,7 +72,7 @@ TEST_F(GpuKernelCostPaper, CountsAgreeAtOddSizes) {
 }
 
 TEST_F(GpuKernelCost, TheSubsetAgreesInPartialWarps) {
-  for (const auto& [kernel, refusal] : harness::lower_source({features_file()}).kernels) {
+  for (const auto& [kernel, refusal] : adapter::lower_source({features_file()}).kernels) {
     for (const int threads : {1, 33, 61})
       expect_agreement(kernel, {{}, {threads}, 0, {0, 4096}, 1024}, "");
   }

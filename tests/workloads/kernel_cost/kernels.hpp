@@ -10,26 +10,28 @@
 #include "harness/core/support/installation.hpp"
 #include "harness/workloads/kernel_cost/source.hpp"
 #include "reference/kernel_cost/bounds.hpp"
-#include "reference/kernel_cost/simulator.hpp"
+#include "reference/kernel_cost/counted_kernel.hpp"
 
 namespace reprise::kernel_cost {
 
-inline harness::LoweredSource lower_text(const std::string& text) {
+namespace adapter = harness::kernel_cost_adapter;
+
+inline adapter::LoweredSource lower_text(const std::string& text) {
   const harness::TemporaryFolder folder;
   harness::write_atomically(folder.path() / "test.cu", {text});
-  return harness::lower_source({folder.path() / "test.cu"});
+  return adapter::lower_source({folder.path() / "test.cu"});
 }
 
 inline Kernel only_kernel(const std::string& text) {
-  const harness::LoweredKernel lowered = lower_text(text).kernels.front();
+  const adapter::LoweredKernel lowered = lower_text(text).kernels.front();
   if (!lowered.refusal.empty()) throw std::runtime_error(lowered.refusal);
   return lowered.kernel;
 }
 
 inline Kernel paper_kernel(const std::string& name) {
   const std::string lines = harness::read_file(
-      harness::datasets_folder() / "kernel-cost/paper.lowered", harness::max_source_bytes);
-  return harness::kernels_named(harness::from_lines(lines), name).front().kernel;
+      harness::datasets_folder() / "kernel-cost/paper.lowered", adapter::max_source_bytes);
+  return adapter::kernels_named(adapter::from_lines(lines), name).front().kernel;
 }
 
 inline std::string features_file() {
@@ -39,7 +41,7 @@ inline std::string features_file() {
 // For the tests that read source, which a build may be unable to do.
 class WithFrontEnd : public testing::Test {
   void SetUp() override {
-    if (!harness::can_read_source() || !has_solver()) GTEST_SKIP() << "no libclang or CLP";
+    if (!adapter::can_read_source() || !has_solver()) GTEST_SKIP() << "no libclang or CLP";
   }
 };
 
@@ -56,10 +58,9 @@ inline std::vector<std::byte> small_ints(std::int64_t count) {
 inline std::vector<Costs> simulate_all(const Kernel& kernel, const Launch& launch,
                                        std::span<std::byte> memory,
                                        const SimulatorOptions& options = {}) {
-  std::vector<Costs> warps;
-  for (std::int64_t block = 0; block < launch.grid.count(); ++block)
-    std::ranges::copy(simulate(kernel, launch, block, memory, options).warps,
-                      std::back_inserter(warps));
+  std::vector<Costs> warps(launch.grid.count() * launch.block.warps());
+  const reference::CountedKernel counted(kernel, launch, options);
+  counted(memory, warps);
   return warps;
 }
 

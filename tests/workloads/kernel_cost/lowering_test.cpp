@@ -29,7 +29,7 @@ struct {
 
 using KernelCostLowering = WithFrontEnd;
 
-void expect_as_on_host(const harness::LoweredSource& source, const std::string& name,
+void expect_as_on_host(const adapter::LoweredSource& source, const std::string& name,
                        void (*native)(const int*, int*)) {
   constexpr std::int64_t elements = 1024;
   const Launch launch{
@@ -40,7 +40,7 @@ void expect_as_on_host(const harness::LoweredSource& source, const std::string& 
   std::memcpy(expected.data(), memory.data(), memory.size());
   for (unsigned& t = on_host::threadIdx.x = 0; t < launch.block.x; ++t)
     native(expected.data(), expected.data() + elements);
-  const harness::LoweredKernel lowered = harness::kernels_named(source, name).front();
+  const adapter::LoweredKernel lowered = adapter::kernels_named(source, name).front();
   ASSERT_EQ(lowered.refusal, "");
   simulate(lowered.kernel, launch, 0, memory);
   std::vector<int> got(expected.size());
@@ -50,7 +50,7 @@ void expect_as_on_host(const harness::LoweredSource& source, const std::string& 
 }
 
 TEST_F(KernelCostLowering, TheSubsetComputesWhatTheHostsCompilerDoes) {
-  const harness::LoweredSource source = harness::lower_source({features_file()});
+  const adapter::LoweredSource source = adapter::lower_source({features_file()});
   expect_as_on_host(source, "integers", on_host::integers);
   expect_as_on_host(source, "floats", on_host::floats);
   expect_as_on_host(source, "control", on_host::control);
@@ -59,7 +59,7 @@ TEST_F(KernelCostLowering, TheSubsetComputesWhatTheHostsCompilerDoes) {
 
 TEST_F(KernelCostLowering, ARangeForBindsThePartsOfEachElement) {
   const harness::Path file = harness::Path(features_file()).replace_filename("bindings.inc");
-  expect_as_on_host(harness::lower_source({file}), "bindings", on_host::bindings);
+  expect_as_on_host(adapter::lower_source({file}), "bindings", on_host::bindings);
 }
 
 }  // namespace

@@ -18,21 +18,25 @@ using gpu::DeviceBuffer;
 
 constexpr std::array designs{gpu::HashDesign::tuned, gpu::HashDesign::plain};
 
+template <class T>
+std::span<T> all_of(const DeviceBuffer<T>& buffer) {
+  return std::span(buffer.data(), buffer.size());
+}
+
 TEST_F(GpuMigrate, HashesAgreeAtEveryLengthAndAlignment) {
   std::vector<std::uint8_t> bytes(1009);
   std::ranges::generate(
       bytes, [random = std::mt19937(1)]() mutable { return static_cast<std::uint8_t>(random()); });
   const DeviceBuffer<std::uint8_t> data{std::span<const std::uint8_t>(bytes)};
   for (std::int64_t length = 1; length <= 200; ++length) {
-    const auto on_host = Messages::cut(bytes.data(), std::ssize(bytes), length);
+    const auto on_host = Messages::cut(bytes, length);
     const DeviceBuffer<Digest> digests(on_host.count);
     for (const Prefix prefix : {Prefix::none, Prefix::leaf, Prefix::node}) {
       std::vector<Digest> expected(on_host.count);
       for (std::int64_t i = 0; i < on_host.count; ++i)
         expected[i] = reference::sha256(on_host, i, prefix);
       for (const auto design : designs) {
-        gpu::sha256(Messages::cut(data.data(), data.size(), length), prefix, digests.data(), design,
-                    nullptr);
+        gpu::sha256(Messages::cut(all_of(data), length), all_of(digests), prefix, design, nullptr);
         ASSERT_EQ(digests.download(), expected) << length;
       }
     }
@@ -44,9 +48,10 @@ TEST_F(GpuMigrate, RootsAgreeForOddTrees) {
     std::vector<Digest> leaves(count + 1);
     for (std::int64_t i = 0; i < count; ++i) leaves[i + 1] = reference::sha256(leaves[i]);
     const DeviceBuffer<Digest> on_device{std::span<const Digest>(leaves)};
-    const DeviceBuffer<char> scratch(gpu::merkle_scratch_bytes(count));
+    const DeviceBuffer<char> scratch(gpu::merkle_root_scratch_bytes(count));
     const DeviceBuffer<Digest> root(1);
-    gpu::merkle_root(on_device.data(), count, root.data(), scratch.data(), designs[0], nullptr);
+    gpu::merkle_root(all_of(on_device).first(count), root.data(), designs[0], scratch.data(),
+                     nullptr);
     leaves.pop_back();
     EXPECT_EQ(root.download()[0], reference::merkle_root(leaves)) << count;
   }
@@ -64,11 +69,9 @@ TEST_F(GpuMigrate, AChangeOfAnyByteOfAHeaderBreaksTheChainWhereTheReferenceSays)
     std::vector<Header> headers = sound;
     if (at < sizeof(Header)) reinterpret_cast<std::uint8_t*>(&headers[at % 2 * 127])[at] ^= 1;
     const DeviceBuffer<Header> on_device{std::span<const Header>(headers)};
-    gpu::verify_chain(on_device.data(), on_device.size(), linked.data(), first_bad.data(),
-                      designs[0], nullptr);
+    gpu::verify_chain(all_of(on_device), all_of(linked), first_bad.data(), designs[0], nullptr);
     std::int64_t expected = 0;
-    while (expected < on_device.size() && reference::is_linked(headers.data(), expected))
-      ++expected;
+    while (expected < on_device.size() && reference::is_linked(headers, expected)) ++expected;
     EXPECT_EQ(first_bad.download()[0], at < sizeof(Header) ? expected : -1);
   }
 }
@@ -100,8 +103,7 @@ TEST_F(GpuMigrate, DestinationsAgreeWithTiesAndAtTheLimits) {
     const DeviceBuffer<Node> all_nodes{std::span<const Node>(nodes)};
     const DeviceBuffer<Client> all_clients{std::span<const Client>(clients)};
     const DeviceBuffer<std::int32_t> chosen(client_count);
-    gpu::destinations(all_nodes.data(), node_count, all_clients.data(), client_count, policy,
-                      chosen.data(), nullptr);
+    gpu::destinations(all_of(all_nodes), all_of(all_clients), all_of(chosen), policy, nullptr);
     EXPECT_EQ(chosen.download(), expected);
   }
 }
@@ -111,9 +113,9 @@ TEST_F(GpuMigrateLarge, LeavesPast2To32BytesAreTheirOwn) {
   const DeviceBuffer<std::uint8_t> data((std::int64_t{1} << 32) + leaf + 5);
   gpu::check(cudaMemset(data.data(), 0, data.size()));
   gpu::check(cudaMemset(data.data() + (std::int64_t{1} << 32), 7, leaf + 5));
-  const auto messages = Messages::cut(data.data(), data.size(), leaf);
+  const auto messages = Messages::cut(all_of(data), leaf);
   const DeviceBuffer<Digest> digests(messages.count);
-  gpu::sha256(messages, Prefix::leaf, digests.data(), designs[0], nullptr);
+  gpu::sha256(messages, all_of(digests), Prefix::leaf, designs[0], nullptr);
   const std::vector<Digest> got = digests.download();
   EXPECT_EQ(got.end()[-2], reference::sha256(std::vector<std::uint8_t>(leaf, 7), Prefix::leaf));
   EXPECT_EQ(got.end()[-1], reference::sha256(std::vector<std::uint8_t>(5, 7), Prefix::leaf));

@@ -6,7 +6,7 @@
 
 #include "harness/core/support/errors.hpp"
 
-namespace reprise::harness::migrate_adapter {
+namespace reprise::harness::migrate_tool {
 namespace {
 
 using testing::HasSubstr;
@@ -93,4 +93,4 @@ TEST_F(MigrateLedger, ATornLastWriteLosesNothingBeforeIt) {
 }
 
 }  // namespace
-}  // namespace reprise::harness::migrate_adapter
+}  // namespace reprise::harness::migrate_tool

@@ -3,6 +3,7 @@
 
 #include "harness/core/support/installation.hpp"
 #include "harness/core/support/json.hpp"
+#include "reference/migrate/generators.hpp"
 #include "reference/migrate/placement.hpp"
 #include "reference/migrate/sha256.hpp"
 #include "tools/migrate/ledger.hpp"
@@ -51,11 +52,9 @@ TEST(Migrate, RootsAreThoseOfCertificateTransparency) {
 TEST(Migrate, LargeBuffersHaveTheKnownRoots) {
   for (const harness::Json& known : oracles("merkle_chunks")) {
     const std::vector<std::uint8_t> bytes = counting(known["parameters"]["length"]);
-    const auto messages =
-        Messages::cut(bytes.data(), std::ssize(bytes), known["parameters"]["leaf_bytes"]);
+    const auto messages = Messages::cut(bytes, known["parameters"]["leaf_bytes"]);
     std::vector<Digest> leaves(messages.count);
-    for (std::int64_t i = 0; i < messages.count; ++i)
-      leaves[i] = reference::sha256(messages, i, Prefix::leaf);
+    reference::sha256(messages, leaves, Prefix::leaf);
     EXPECT_EQ(to_hex(reference::merkle_root(leaves)), text(known["values"]));
     EXPECT_EQ(harness::leaf_digests({reinterpret_cast<const char*>(bytes.data()), bytes.size()},
                                     messages.length),
@@ -65,10 +64,28 @@ TEST(Migrate, LargeBuffersHaveTheKnownRoots) {
 
 TEST(Migrate, TheHmacIsTheKnownOne) {
   const harness::Json known = oracles("hmac_sha256")[0];
-  EXPECT_EQ(
-      to_hex(harness::migrate_adapter::hmac(known["parameters"]["key"].get<std::string>(),
-                                            known["parameters"]["message"].get<std::string>())),
-      text(known["values"]));
+  EXPECT_EQ(to_hex(harness::migrate_tool::hmac(known["parameters"]["key"].get<std::string>(),
+                                               known["parameters"]["message"].get<std::string>())),
+            text(known["values"]));
+}
+
+TEST(Migrate, AChangedHeaderBreaksTheNextLink) {
+  std::vector<Header> chain(4);
+  std::vector<std::uint8_t> linked(chain.size());
+  fill_chain(chain, 1);
+  EXPECT_EQ(reference::verify_chain(chain, linked), -1);
+  chain[1].root[0] ^= 1;
+  EXPECT_EQ(reference::verify_chain(chain, linked), 2);
+  EXPECT_EQ(linked, (std::vector<std::uint8_t>{1, 1, 0, 1}));
+}
+
+TEST(Migrate, EachClientGetsItsOwnDestination) {
+  const std::array<Node, 2> nodes{{{0, 0, 10, 1, 1, 0, 0}, {100, 0, 10, 1, 1, 0, 0}}};
+  const std::array<Client, 3> clients{{{100, 0, 1, 1}, {50, 0, 1, 1}, {0, 0, 1, 1}}};
+  std::array<std::int32_t, 3> chosen{};
+  reference::destinations(nodes, clients, chosen, {});
+  EXPECT_EQ(chosen, (std::array{1, nowhere, 0}));
+  EXPECT_THROW(reference::destinations(nodes, clients, {}, {}), std::invalid_argument);
 }
 
 TEST(Migrate, ADestinationIsFreshLargeEnoughInRangeAndTheFirstOfEquals) {

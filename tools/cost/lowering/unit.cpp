@@ -1,14 +1,14 @@
-#include "tools/cost/front/unit.hpp"
+#include "tools/cost/lowering/unit.hpp"
 
 #include <algorithm>
 #include <memory>
 
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/files.hpp"
-#include "tools/cost/front/lowering.hpp"
-#include "tools/cost/front/stand_in_headers.hpp"
+#include "tools/cost/lowering/lowering.hpp"
+#include "tools/cost/lowering/stand_in_headers.hpp"
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 namespace {
 
 const std::string stand_in_folder = "/reprise-stand-ins/";
@@ -222,4 +222,4 @@ LoweredSource lower_unit(const SourceRequest& request) {
   return Unit(request).lower();
 }
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

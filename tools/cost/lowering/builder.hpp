@@ -9,7 +9,7 @@
 
 #include "reference/kernel_cost/program.hpp"
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 
 using kernel_cost::Body;
 using kernel_cost::Op;
@@ -88,4 +88,4 @@ class Builder {
   std::int64_t statements_ = 0;
 };
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

@@ -1,8 +1,8 @@
-#include "tools/cost/front/types.hpp"
+#include "tools/cost/lowering/types.hpp"
 
 #include <algorithm>
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 namespace {
 
 constexpr std::size_t max_leaves = 4096;
@@ -194,4 +194,4 @@ std::vector<Leaf> leaves_of(CXType type) {
   return leaves;
 }
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

@@ -1,4 +1,4 @@
-#include "tools/cost/front/cursor.hpp"
+#include "tools/cost/lowering/cursor.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -6,7 +6,7 @@
 
 #include "reference/kernel_cost/lanes.hpp"
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 
 namespace {
 
@@ -151,4 +151,4 @@ std::optional<std::uint64_t> constant_value(Cursor expression, kernel_cost::Type
   return kernel_cost::normalised(type, clang_EvalResult_getAsUnsigned(result.get()));
 }
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

@@ -1,9 +1,9 @@
-#include "tools/cost/front/lowering.hpp"
+#include "tools/cost/lowering/lowering.hpp"
 
 #include <algorithm>
 #include <exception>
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 namespace {
 
 using kernel_cost::Space;
@@ -122,4 +122,4 @@ Place Lowering::static_variable(Cursor declaration) {
   return {.address = out_.value({.op = Op::address, .number = known->second})};
 }
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

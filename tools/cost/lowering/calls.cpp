@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "tools/cost/front/lowering.hpp"
+#include "tools/cost/lowering/lowering.hpp"
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 namespace {
 
 bool is_closure(Cursor record) {
@@ -186,4 +186,4 @@ void Lowering::run_body() {
   });
 }
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "tools/cost/front/cursor.hpp"
+#include "tools/cost/lowering/cursor.hpp"
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 
 using kernel_cost::Type;
 
@@ -45,4 +45,4 @@ struct Leaf {
 };
 std::vector<Leaf> leaves_of(CXType type);
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

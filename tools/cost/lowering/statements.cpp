@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <span>
 
-#include "tools/cost/front/lowering.hpp"
+#include "tools/cost/lowering/lowering.hpp"
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 namespace {
 
 void nothing() {}
@@ -278,4 +278,4 @@ void Lowering::return_statement(Cursor cursor) {
   out_.exit(frame().return_label);
 }
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

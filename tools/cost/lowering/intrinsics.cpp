@@ -3,9 +3,9 @@
 #include <set>
 
 #include "reference/kernel_cost/lanes.hpp"
-#include "tools/cost/front/lowering.hpp"
+#include "tools/cost/lowering/lowering.hpp"
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 namespace {
 
 using Names = std::set<std::string>;
@@ -97,4 +97,4 @@ Result Lowering::atomic(const std::string& name, const Cursors& arguments) {
   return Result::of(out_.value(statement));
 }
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

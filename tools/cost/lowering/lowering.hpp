@@ -6,10 +6,10 @@
 #include <optional>
 #include <vector>
 
-#include "tools/cost/front/builder.hpp"
-#include "tools/cost/front/types.hpp"
+#include "tools/cost/lowering/builder.hpp"
+#include "tools/cost/lowering/types.hpp"
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 
 // What an expression stands for.
 struct Result {
@@ -148,4 +148,4 @@ class Lowering {
   ByCursor<Cursor> lambdas_;  // The expression that made each closure type.
 };
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

@@ -12,7 +12,7 @@
 
 #include "reference/kernel_cost/program.hpp"
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 
 using Cursor = CXCursor;
 using Cursors = std::vector<Cursor>;
@@ -60,4 +60,4 @@ bool follows_name(Cursor declaration, Cursor part);
 // As a register's bits, if the compiler can tell. Side effects are ignored.
 std::optional<std::uint64_t> constant_value(Cursor expression, kernel_cost::Type type);
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "reference/kernel_cost/lanes.hpp"
-#include "tools/cost/front/lowering.hpp"
+#include "tools/cost/lowering/lowering.hpp"
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 namespace {
 
 Op arithmetic_of(CXBinaryOperatorKind kind) {
@@ -398,4 +398,4 @@ void Lowering::write(const Place& place, Type type, Operand value) {
   out_.store(place, type, value);
 }
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

@@ -1,9 +1,9 @@
 // Objects: their initialisers, their copies, references to them, and closures.
 #include <algorithm>
 
-#include "tools/cost/front/lowering.hpp"
+#include "tools/cost/lowering/lowering.hpp"
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 namespace {
 
 constexpr std::int64_t widest_access = 16;
@@ -261,4 +261,4 @@ void Lowering::bind_captures(Cursor record, const Place& closure, Frame& frame) 
   }
 }
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool

@@ -1,12 +1,12 @@
-#include "tools/cost/front/builder.hpp"
+#include "tools/cost/lowering/builder.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "reference/kernel_cost/lanes.hpp"
-#include "tools/cost/front/cursor.hpp"
+#include "tools/cost/lowering/cursor.hpp"
 
-namespace reprise::harness::front {
+namespace reprise::harness::cost_tool {
 namespace {
 
 constexpr std::int64_t max_statements = 100'000;
@@ -201,4 +201,4 @@ kernel_cost::Kernel Builder::finish() {
   return std::move(kernel);
 }
 
-}  // namespace reprise::harness::front
+}  // namespace reprise::harness::cost_tool
