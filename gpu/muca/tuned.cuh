@@ -8,19 +8,35 @@ namespace reprise::gpu::muca_kernels {
 
 inline constexpr int max_threads = 1024;
 // Updates between barriers.
-inline constexpr int stretch = 1024;
+inline constexpr int batch_size = 1024;
 // A block's counts then stay under 2^32.
-inline constexpr int stretches_per_flush = 2048;
+inline constexpr int batches_per_flush = 2048;
 
 template <class Row>
 struct alignas(2 * sizeof(Row)) Visit {
-  Row trio;             // The site's bit and its two neighbours'.
-  std::uint32_t place;  // Bytes: x, y, the row below, the row above.
+  Row site_and_sides;   // The bits of the site and of its two neighbours in the row.
+  std::uint32_t place;  // From pack_place.
 };
+
+// A byte for each, so that one instruction can pick out a row and find its address.
+__device__ inline std::uint32_t pack_place(unsigned x, unsigned y, unsigned below, unsigned above) {
+  return x | y << 8 | below << 16 | above << 24;
+}
+
+// Each is first + pitch * a byte of the place: dp2a picks the byte, scales it and adds at once.
+__device__ inline unsigned own_row_offset(std::uint32_t place, unsigned pitch, unsigned first) {
+  return __dp2a_lo(pitch << 16, place, first);
+}
+__device__ inline unsigned row_below_offset(std::uint32_t place, unsigned pitch, unsigned first) {
+  return __dp2a_hi(pitch, place, first);
+}
+__device__ inline unsigned row_above_offset(std::uint32_t place, unsigned pitch, unsigned first) {
+  return __dp2a_hi(pitch << 16, place, first);
+}
 
 template <class Row>
 constexpr std::int64_t chip_bytes(const lattice::Lattice& lattice, int threads) {
-  return stretch * sizeof(Visit<Row>) + std::int64_t{threads} * lattice.ly * sizeof(Row) +
+  return batch_size * sizeof(Visit<Row>) + std::int64_t{threads} * lattice.ly * sizeof(Row) +
          lattice.levels() * (muca::flip_kinds + 1) * sizeof(std::uint32_t);
 }
 
@@ -31,10 +47,26 @@ __device__ inline int count_bits(std::uint64_t row) {
   return __popcll(row);
 }
 
-// The shift takes its amount from the low bits by itself.
+// 1 << x. The shift takes its amount from the low bits by itself, so x needs no masking.
 template <class Row>
-__device__ Row bit_at(std::uint32_t place) {
+__device__ Row site_bit(std::uint32_t place) {
   return sizeof(Row) == 4 ? __funnelshift_l(0, 1, place) : Row{1} << place % 64;
+}
+
+// Bit x of the result is the spin at x + 1, round the periodic row.
+template <class Row>
+__device__ Row right_neighbours(Row row, unsigned size) {
+  return row >> 1 | (row & 1) << (size - 1);
+}
+
+// Of the site's four bonds. The spin below takes the site's own bit, so that one population count
+// covers it and the two sides.
+template <class Row>
+__device__ int unsatisfied_bonds(Row row, Row below, Row above, Row bit, Row site_and_sides) {
+  const Row neighbours = (row & ~bit) | (below & bit);
+  int unsatisfied = count_bits(((row & bit) != 0 ? ~neighbours : neighbours) & site_and_sides);
+  if (((row ^ above) & bit) != 0) ++unsatisfied;
+  return unsatisfied;
 }
 
 template <class T>
@@ -50,7 +82,7 @@ class ChipWalker {
         self_(job),
         size_(job.lattice.lx),
         visits_(reinterpret_cast<Visit<Row>*>(shared_memory())),
-        rows_(reinterpret_cast<Row*>(visits_ + stretch) + threadIdx.x),
+        rows_(reinterpret_cast<Row*>(visits_ + batch_size) + threadIdx.x),
         thresholds_(reinterpret_cast<std::uint32_t*>(rows_ - threadIdx.x + size_ * blockDim.x)),
         histogram_(thresholds_ + job.lattice.levels() * muca::flip_kinds) {
     for (int i = threadIdx.x; i < job.lattice.levels() * muca::flip_kinds; i += blockDim.x)
@@ -62,7 +94,7 @@ class ChipWalker {
     int unsatisfied = 0;
     for (int y = 0; y < size_; ++y) {
       const Row row = rows_[y * blockDim.x] = packed[y];
-      unsatisfied += count_bits(row ^ (row >> 1 | (row & 1) << (size_ - 1))) +
+      unsatisfied += count_bits(row ^ right_neighbours(row, size_)) +
                      count_bits(row ^ packed[y == 0 ? size_ - 1 : y - 1]);
     }
     level_offset_ = reinterpret_cast<char*>(thresholds_ + unsatisfied / 2) - shared_memory();
@@ -70,13 +102,13 @@ class ChipWalker {
 
   template <bool Measured>
   __device__ void make_updates(std::uint64_t draw, std::int64_t count) {
-    for (std::int64_t done = 1; count > 0; count -= stretch, draw += stretch / 4, ++done) {
-      const int updates = min(count, std::int64_t{stretch});
+    for (std::int64_t done = 1; count > 0; count -= batch_size, draw += batch_size / 4, ++done) {
+      const int updates = min(count, std::int64_t{batch_size});
       plan_visits(draw, updates);
       __syncthreads();
       if (self_.exists) walk<Measured>(draw, updates);
       __syncthreads();
-      if (Measured && (done % stretches_per_flush == 0 || count <= stretch)) flush_histogram();
+      if (Measured && (done % batches_per_flush == 0 || count <= batch_size)) flush_histogram();
     }
   }
 
@@ -97,7 +129,7 @@ class ChipWalker {
         const unsigned x = site % size_;
         const unsigned y = site / size_;
         visits_[4 * i + t] = {Row{1} << before(x) | Row{1} << x | Row{1} << after(x),
-                              x | y << 8 | before(y) << 16 | after(y) << 24};
+                              pack_place(x, y, before(y), after(y))};
       }
     }
   }
@@ -126,25 +158,25 @@ class ChipWalker {
 
   template <bool Measured>
   __device__ void update(const Visit<Row>& visit, std::uint32_t word) {
-    // A dot product picks a byte, scales it and adds, all in one instruction.
     const unsigned pitch = blockDim.x * sizeof(Row);
     const unsigned own = reinterpret_cast<char*>(rows_) - shared_memory();
-    Row& middle = at_offset<Row>(__dp2a_lo(pitch << 16, visit.place, own));
-    const Row below = at_offset<Row>(__dp2a_hi(pitch, visit.place, own));
-    const Row above = at_offset<Row>(__dp2a_hi(pitch << 16, visit.place, own));
+    Row& middle = at_offset<Row>(own_row_offset(visit.place, pitch, own));
+    const Row below = at_offset<Row>(row_below_offset(visit.place, pitch, own));
+    const Row above = at_offset<Row>(row_above_offset(visit.place, pitch, own));
 
     const Row row = middle;
-    const Row bit = bit_at<Row>(visit.place);
-    // The spin below takes the site's own place, so one count covers three neighbours.
-    const Row three = (row & ~bit) | (below & bit);
-    int unsatisfied = count_bits(((row & bit) != 0 ? ~three : three) & visit.trio);
-    if (((row ^ above) & bit) != 0) ++unsatisfied;
-    if (word <= at_offset<std::uint32_t>(level_offset_ + unsatisfied * table_pitch_)) {
+    const Row bit = site_bit<Row>(visit.place);
+    const int unsatisfied = unsatisfied_bonds(row, below, above, bit, visit.site_and_sides);
+    // With probability min(1, W(k') / W(k)), the spin flips and k' = k + 2 - unsatisfied.
+    if (word <= entry_at_level(unsatisfied)) {
       middle = row ^ bit;
       level_offset_ += (2 - unsatisfied) * entry_bytes;
     }
-    if (Measured)
-      atomicAdd(&at_offset<std::uint32_t>(level_offset_ + muca::flip_kinds * table_pitch_), 1);
+    if (Measured) atomicAdd(&entry_at_level(histogram_row), 1);
+  }
+
+  __device__ std::uint32_t& entry_at_level(int table_row) const {
+    return at_offset<std::uint32_t>(level_offset_ + table_row * table_pitch_);
   }
 
   __device__ void flush_histogram() const {
@@ -162,7 +194,9 @@ class ChipWalker {
   Row* rows_;  // This walker's, a block's width apart, so that a warp's lie in different banks.
   std::uint32_t* thresholds_;
   std::uint32_t* histogram_;
-  // The histogram is one more row of the table, and a walker's level is its place in the first.
+  // The histogram is one more row of the table of thresholds. A walker keeps its level as the
+  // offset of its entry in the first row, so that each look-up is one multiply-add.
+  static constexpr int histogram_row = muca::flip_kinds;
   static constexpr int entry_bytes = sizeof(std::uint32_t);
   int table_pitch_ = job_.lattice.levels() * entry_bytes;
   int level_offset_ = 0;

@@ -1,2 +1,2 @@
-sources += files('sampling.cpp', 'serial.cpp')
+sources += files('density.cpp', 'plain.cpp', 'sampling.cpp', 'serial.cpp')
 shared += lattice_lib

@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
-
-#include "reference/lattice/spectrum.hpp"
 
 namespace reprise::muca {
 namespace {
@@ -147,17 +144,6 @@ double distance_from_flat(std::span<const std::int64_t> histogram) {
     if (count > 0) distance += share * std::log(share * visited);
   }
   return distance;
-}
-
-std::vector<double> estimate_ln_g(std::span<const double> histogram,
-                                  std::span<const float> ln_weights) {
-  std::vector<double> ln_g(histogram.size());
-  for (std::size_t level = 0; level < ln_g.size(); ++level)
-    ln_g[level] = std::log(histogram[level]) - ln_weights[level];
-  const double shift =
-      static_cast<double>(ln_g.size() - 1) * std::numbers::ln2 - lattice::log_sum_exp(ln_g);
-  for (double& value : ln_g) value += shift;
-  return ln_g;
 }
 
 bool Course::is_over(const Settings& settings) const {

@@ -1,5 +1,5 @@
-// Multicanonical sampling's course: the weight iteration, the production run and the density of
-// states. It sees only integer histograms, so it is the same wherever the walkers are.
+// Multicanonical sampling's course: the weight iteration and the production run. It sees only
+// integer histograms, so it is the same wherever the walkers are.
 #pragma once
 
 #include <cstdint>
@@ -48,10 +48,6 @@ struct Result {
 
 // Over the levels that were visited.
 double distance_from_flat(std::span<const std::int64_t> histogram);
-
-// ln H - ln w, normalised to 2^N states.
-std::vector<double> estimate_ln_g(std::span<const double> histogram,
-                                  std::span<const float> ln_weights);
 
 // How far sampling has come. With the walkers' spins, that is all of its state.
 struct Course {

@@ -1,3 +1,4 @@
+// The fast form of plain.cpp.
 #include "reference/muca/serial.hpp"
 
 #include <algorithm>
@@ -9,19 +10,19 @@ namespace {
 
 using muca::Stream;
 
-// Walkers visit the same sites, so a team of them goes in step, and the loops over it vectorise.
-constexpr int team_size = 64;
+// Walkers visit the same sites, so a batch of them goes in step, and the loops over it vectorise.
+constexpr int batch_size = 64;
 
 struct Stencil {
   int site;
   std::array<int, 4> neighbours;
 };
 
-struct Team {
+struct Batch {
   int size = 0;
-  std::array<std::uint32_t, team_size> ids{};
-  std::array<int, team_size> levels{};
-  std::vector<std::array<std::uint8_t, team_size>> spins;  // For each site.
+  std::array<std::uint32_t, batch_size> ids{};
+  std::array<int, batch_size> levels{};
+  std::vector<std::array<std::uint8_t, batch_size>> spins;  // For each site.
 
   int unsatisfied_bonds(const Stencil& stencil, int member) const {
     int count = 0;
@@ -33,8 +34,8 @@ struct Team {
   void update(Stencil stencil, const std::uint32_t* words, const std::uint32_t* thresholds,
               int level_count) {
     const int members = size;
-    std::array<std::uint8_t, team_size> unsatisfied{};
-    for (int i = 0; i < team_size; ++i)
+    std::array<std::uint8_t, batch_size> unsatisfied{};
+    for (int i = 0; i < batch_size; ++i)
       unsatisfied[i] = static_cast<std::uint8_t>(unsatisfied_bonds(stencil, i));
     std::uint8_t* own = spins[stencil.site].data();
 #pragma GCC ivdep
@@ -59,9 +60,9 @@ class SerialWalkers : public muca::Walkers {
       stencils_.push_back({site, {at(1, 0), at(size - 1, 0), at(0, 1), at(0, size - 1)}});
     }
     for (const std::int64_t walker : chosen) {
-      if (teams_.empty() || teams_.back().size == team_size)
-        teams_.emplace_back().spins.resize(sites_);
-      teams_.back().ids[teams_.back().size++] = static_cast<std::uint32_t>(walker);
+      if (batchs_.empty() || batchs_.back().size == batch_size)
+        batchs_.emplace_back().spins.resize(sites_);
+      batchs_.back().ids[batchs_.back().size++] = static_cast<std::uint32_t>(walker);
     }
   }
 
@@ -82,17 +83,17 @@ class SerialWalkers : public muca::Walkers {
 
   std::vector<std::int64_t> take(const muca::Walk& walk) override {
     std::vector<std::int64_t> histograms(walk.groups * lattice_.levels());
-    for (Team& team : teams_) {
-      std::array<std::int64_t*, team_size> histogram_of{};
-      for (int i = 0, group = 0; i < team.size; ++i) {
-        while (team.ids[i] >= muca::first_of_group(group + 1, walk.groups, all_walkers_)) ++group;
+    for (Batch& batch : batchs_) {
+      std::array<std::int64_t*, batch_size> histogram_of{};
+      for (int i = 0, group = 0; i < batch.size; ++i) {
+        while (batch.ids[i] >= muca::first_of_group(group + 1, walk.groups, all_walkers_)) ++group;
         histogram_of[i] = &histograms[group * lattice_.levels()];
       }
-      make_updates(team, walk, 1, walk.thermalising, [] {});
-      make_updates(team, walk, 1 + (walk.thermalising + 3) / 4, walk.measured, [&] {
-        for (int i = 0; i < team.size; ++i) ++histogram_of[i][team.levels[i]];
+      make_updates(batch, walk, 1, walk.thermalising, [] {});
+      make_updates(batch, walk, 1 + (walk.thermalising + 3) / 4, walk.measured, [&] {
+        for (int i = 0; i < batch.size; ++i) ++histogram_of[i][batch.levels[i]];
       });
-      for (int i = 0; i < team.size; ++i) pack(team, i);
+      for (int i = 0; i < batch.size; ++i) pack(batch, i);
     }
     return histograms;
   }
@@ -100,43 +101,43 @@ class SerialWalkers : public muca::Walkers {
  private:
   template <class SpinOf>
   void set_spins(const SpinOf& spin_of) {
-    for (Team& team : teams_) {
-      for (int i = 0; i < team.size; ++i) {
+    for (Batch& batch : batchs_) {
+      for (int i = 0; i < batch.size; ++i) {
         for (int site = 0; site < sites_; ++site)
-          team.spins[site][i] = static_cast<std::uint8_t>(spin_of(team.ids[i], site));
+          batch.spins[site][i] = static_cast<std::uint8_t>(spin_of(batch.ids[i], site));
         int ends = 0;
-        for (const Stencil& stencil : stencils_) ends += team.unsatisfied_bonds(stencil, i);
-        team.levels[i] = ends / 4;
+        for (const Stencil& stencil : stencils_) ends += batch.unsatisfied_bonds(stencil, i);
+        batch.levels[i] = ends / 4;
       }
     }
   }
 
   template <class Measure>
-  void make_updates(Team& team, const muca::Walk& walk, std::uint64_t draw, std::int64_t count,
+  void make_updates(Batch& batch, const muca::Walk& walk, std::uint64_t draw, std::int64_t count,
                     const Measure& measure) const {
     const Stream stream = walk.stream;
-    std::array<std::array<std::uint32_t, team_size>, 4> words{};
+    std::array<std::array<std::uint32_t, batch_size>, 4> words{};
     for (; count > 0; count -= 4, ++draw) {
-      for (int i = 0; i < team.size; ++i) {
-        const Draw four = stream.acceptances(stream.generator_of(team.ids[i]), draw);
+      for (int i = 0; i < batch.size; ++i) {
+        const Draw four = stream.acceptances(stream.generator_of(batch.ids[i]), draw);
         for (int t = 0; t < 4; ++t) words[t][i] = four[t];
       }
       const Draw sites = stream.sites(draw);
       for (int t = 0; t < std::min<std::int64_t>(count, 4); ++t) {
-        team.update(stencils_[Stream::site_of(sites[t], sites_)], words[t].data(),
-                    walk.thresholds.data(), sites_ + 1);
+        batch.update(stencils_[Stream::site_of(sites[t], sites_)], words[t].data(),
+                     walk.thresholds.data(), sites_ + 1);
         measure();
       }
     }
   }
 
-  void pack(const Team& team, int member) const {
-    std::uint32_t* words = packed_ + team.ids[member] * lattice_.words();
+  void pack(const Batch& batch, int member) const {
+    std::uint32_t* words = packed_ + batch.ids[member] * lattice_.words();
     std::fill_n(words, lattice_.words(), 0);
     for (int y = 0; y < lattice_.ly; ++y) {
       for (int x = 0; x < lattice_.lx; ++x) {
         words[y * lattice_.row_words() + x / 32] |=
-            std::uint32_t{team.spins[x + lattice_.lx * y][member]} << x % 32;
+            std::uint32_t{batch.spins[x + lattice_.lx * y][member]} << x % 32;
       }
     }
   }
@@ -146,7 +147,7 @@ class SerialWalkers : public muca::Walkers {
   std::int64_t all_walkers_;
   std::uint32_t* packed_;
   std::vector<Stencil> stencils_;
-  std::vector<Team> teams_;
+  std::vector<Batch> batchs_;
 };
 
 }  // namespace

@@ -14,4 +14,9 @@ namespace reprise::reference {
 std::unique_ptr<muca::Walkers> make_walkers(const muca::Settings& settings, std::uint32_t* spins,
                                             std::vector<std::int64_t> chosen = {});
 
+namespace plain {
+// The specification, to which the walkers above are held bit for bit.
+std::unique_ptr<muca::Walkers> make_walkers(const muca::Settings& settings, std::uint32_t* spins);
+}  // namespace plain
+
 }  // namespace reprise::reference

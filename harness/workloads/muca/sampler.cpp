@@ -1,7 +1,4 @@
-#include "harness/core/workload/state.hpp"
-#include "harness/workloads/muca/outputs.hpp"
 #include "harness/workloads/muca/setup.hpp"
-#include "reference/muca/serial.hpp"
 
 namespace reprise::harness::muca_adapter {
 namespace {
@@ -9,91 +6,83 @@ namespace {
 // A step is one walk. Once the run is over, the steps that are left do nothing.
 class Sampler : public Stepper {
  public:
-  Sampler(const muca::Settings& settings, std::unique_ptr<muca::Walkers> walkers, Bindings bindings)
-      : Stepper(settings.max_iterations + 1 + settings.periods()),
-        settings_(settings),
-        walkers_(std::move(walkers)),
-        bindings_(std::move(bindings)) {}
+  Sampler(const Setup& setup, const Bindings& bindings, std::unique_ptr<muca::Walkers> walkers)
+      : Stepper(setup.iterations + 1 + setup.settings().periods(), bindings),
+        setup_(setup),
+        walkers_(std::move(walkers)) {
+    keep(spins.name, spins.in(bindings));
+    keep_numbers("counts", {&converged_, &course_.width, &course_.walks});
+    keep_numbers("amounts", {&result_.flips, &course_.updates, &course_.share_done});
+    keep(
+        ln_weights.name,
+        [this] { return Array::of({std::ssize(result_.ln_weights)}, result_.ln_weights); },
+        [this](const Array& saved) {
+          result_.ln_weights.assign(saved.values<float>().begin(), saved.values<float>().end());
+        });
+    keep_table(blocks.name, result_.blocks, setup.lattice.levels());
+    keep_table("iterations", iterations_, 2 + setup.lattice.levels());
+  }
 
-  void initialise() override { course_ = {}; }
+  void finish() override {
+    for (const auto& [name, array] : to_arrays(setup_, result_))
+      bindings_.copy(bindings_.outputs.at(name).data, array.data(), array.spec().bytes());
+  }
+  std::optional<double> work_done() const override { return result_.flips; }
 
-  void advance(std::int64_t steps) override {
-    for (; steps > 0 && !course_.is_over(settings_); --steps) {
-      take_step(settings_, *walkers_, course_);
+ private:
+  using Table = std::vector<std::vector<std::int64_t>>;
+
+  void start() override { course_ = {}; }
+  void take_steps(std::int64_t /*first*/, std::int64_t count) override {
+    for (; count > 0 && !course_.is_over(setup_.settings()); --count) {
+      take_step(setup_.settings(), *walkers_, course_);
       progress(course_.share_done);
     }
   }
 
-  void finish() override {
-    for (const auto& [name, array] : to_arrays(settings_, course_.result))
-      bindings_.copy(bindings_.outputs.at(name).data, array.data(), array.spec().bytes());
+  void keep_table(const char* name, Table& rows, std::int64_t width) {
+    const auto get = [&rows, width] {
+      std::vector<std::int64_t> all;
+      for (const auto& row : rows) all.insert(all.end(), row.begin(), row.end());
+      return Array::of({std::ssize(rows), width}, all);
+    };
+    keep(name, get, [&rows, width](const Array& saved) {
+      rows.clear();
+      for (auto rest = saved.values<std::int64_t>(); std::ssize(rest) >= width;
+           rest = rest.subspan(width))
+        rows.emplace_back(rest.begin(), rest.begin() + width);
+    });
   }
-
-  Arrays save() override {
-    const muca::Result& result = course_.result;
-    std::vector<std::int64_t> iterations;
-    for (const muca::Iteration& iteration : result.iterations) {
-      iterations.insert(iterations.end(), {iteration.thermalising, iteration.measured});
-      std::ranges::copy(iteration.histogram, std::back_inserter(iterations));
+  void before_saving() override {
+    converged_ = result_.converged ? 1 : 0;
+    iterations_.clear();
+    for (const auto& [thermalising, measured, histogram] : result_.iterations) {
+      auto& row = iterations_.emplace_back(histogram);
+      row.insert(row.begin(), {thermalising, measured});
     }
-    std::vector<std::int64_t> blocks;
-    for (const muca::Histogram& block : result.blocks)
-      std::ranges::copy(block, std::back_inserter(blocks));
-    Arrays state = download(bindings_, spins());
-    state.insert(
-        {{"iterations", Array::of({std::ssize(result.iterations), 2 + levels()}, iterations)},
-         {"blocks", Array::of({std::ssize(result.blocks), levels()}, blocks)},
-         {"ln_weights", Array::of({std::ssize(result.ln_weights)}, result.ln_weights)},
-         {"counts",
-          Array::of<std::int64_t>({3}, {result.converged ? 1 : 0, course_.width, course_.walks})},
-         {"amounts", Array::of<double>({3}, {result.flips, course_.updates, course_.share_done})}});
-    return state;
   }
-
-  void load(const Arrays& state) override {
-    upload(bindings_, state, spins());
+  void after_loading(const Arrays& /*state*/) override {
     walkers_->restore();
-    const auto counts = state.at("counts").values<std::int64_t>();
-    const auto amounts = state.at("amounts").values<double>();
-    const auto weights = state.at("ln_weights").values<float>();
-    course_ = {{{}, counts[0] != 0, {weights.begin(), weights.end()}, {}, amounts[0]},
-               counts[1],
-               amounts[1],
-               counts[2],
-               amounts[2]};
-    for (auto rest = state.at("iterations").values<std::int64_t>(); !rest.empty();
-         rest = rest.subspan(2 + levels()))
-      course_.result.iterations.push_back(
-          {rest[0], rest[1], {rest.begin() + 2, rest.begin() + 2 + levels()}});
-    for (auto rest = state.at("blocks").values<std::int64_t>(); !rest.empty();
-         rest = rest.subspan(levels()))
-      course_.result.blocks.emplace_back(rest.begin(), rest.begin() + levels());
+    result_.converged = converged_ != 0;
+    result_.iterations.clear();
+    for (const auto& row : iterations_)
+      result_.iterations.push_back({row[0], row[1], {row.begin() + 2, row.end()}});
   }
 
-  std::optional<double> work_done() const override { return course_.result.flips; }
-
- private:
-  Views spins() const { return {{"spins", bindings_.outputs.at("spins")}}; }
-  std::int64_t levels() const { return settings_.lattice().levels(); }
-
-  muca::Settings settings_;
+  const Setup& setup_;
   std::unique_ptr<muca::Walkers> walkers_;
-  Bindings bindings_;
   muca::Course course_;
+  muca::Result& result_ = course_.result;
+  // Parts of the result, in the form in which they are saved.
+  std::int64_t converged_ = 0;
+  Table iterations_;
 };
 
 }  // namespace
 
-std::unique_ptr<Runner> make_sampler(const muca::Settings& settings,
-                                     const Implementation& implementation,
-                                     const Bindings& bindings) {
-  std::unique_ptr<muca::Walkers> walkers;
-  if (implementation.processor == Processor::cpu) {
-    walkers = reference::make_walkers(settings, data_of<std::uint32_t>(bindings.outputs, "spins"));
-  } else if constexpr (built_with_cuda) {
-    walkers = gpu_walkers(settings, implementation.from_paper, bindings);
-  }
-  return std::make_unique<Sampler>(settings, std::move(walkers), bindings);
+std::unique_ptr<Runner> make_sampler(const Setup& setup, const Bindings& bindings,
+                                     std::unique_ptr<muca::Walkers> walkers) {
+  return std::make_unique<Sampler>(setup, bindings, std::move(walkers));
 }
 
 }  // namespace reprise::harness::muca_adapter

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "harness/workloads/muca/outputs.hpp"
+#include "harness/workloads/muca/setup.hpp"
 #include "reference/muca/serial.hpp"
 #include "tests/planted/plant.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::muca_adapter {
 namespace {
 
 struct Changes {
@@ -39,43 +39,25 @@ void break_balance(muca::Walk& walk) {
     threshold -= threshold / 50;
 }
 
+Bug altered(const char* name, Changes changes) {
+  return {name, [=](const Setup& setup, const Bindings& bindings) {
+            auto real = reference::make_walkers(setup.settings(), spins(bindings).data());
+            const auto sampler =
+                make_sampler(setup, bindings, std::make_unique<Altered>(std::move(real), changes));
+            sampler->run();
+            return sampler->work_done().value();
+          }};
+}
+
 }  // namespace
 
-// For cases that set `production`.
-// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
-Workload muca_with_bugs(Workload real) {
-  const auto settings = std::make_shared<muca::Settings>();
-  const auto learn = [settings](Parameters& parameters, std::uint64_t seed) {
-    *settings = {.size = static_cast<int>(parameters.integer("size")),
-                 .walkers = parameters.integer("walkers"),
-                 .flatness = parameters.real("flatness"),
-                 .production = parameters.integer("production"),
-                 .seed = seed};
-  };
-  const auto altered = [settings](const char* name, Changes changes) {
-    return Bug{.name = name, .counted_run = [=](const Bindings& bindings) {
-                 Altered walkers(
-                     reference::make_walkers(
-                         *settings, bindings.outputs.at("spins").values<std::uint32_t>().data()),
-                     changes);
-                 const muca::Result result = muca::run_sampling(*settings, walkers);
-                 for (const auto& [key, array] : muca_adapter::to_arrays(*settings, result)) {
-                   bindings.copy(bindings.outputs.at(key).data, array.data(), array.spec().bytes());
-                 }
-                 return result.flips;
-               }};
-  };
-  const std::vector<Bug> bugs{
-      altered("no-bug", {}), altered("broken-balance", {.before = break_balance}),
-      altered("one-update-short",
-              {.before = [](muca::Walk& walk) { walk.thermalising -= walk.thermalising > 0; }}),
-      altered("loses-counts",
-              {.after = [](muca::Histogram& counts) { counts[8] -= counts[8] / 100; }})};
-  return plant(std::move(real), bugs, learn);
+extern "C" void reprise_plant(Workload& workload) {
+  plant(workload,
+        {altered("no-bug", {}), altered("broken-balance", {.before = break_balance}),
+         altered("one-update-short",
+                 {.before = [](muca::Walk& walk) { walk.thermalising -= walk.thermalising > 0; }}),
+         altered("loses-counts",
+                 {.after = [](muca::Histogram& counts) { counts[8] -= counts[8] / 100; }})});
 }
 
-}  // namespace reprise::harness
-
-void reprise_plant(reprise::harness::Workload& workload) {
-  workload = reprise::harness::muca_with_bugs(workload);
-}
+}  // namespace reprise::harness::muca_adapter

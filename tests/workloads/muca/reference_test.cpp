@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reference/lattice/exact.hpp"
+#include "reference/muca/density.hpp"
 #include "reference/muca/serial.hpp"
 #include "tests/support/oracles.hpp"
 
@@ -29,6 +31,31 @@ TEST(Muca, MatchesTheAuthorsFirstHistogramsBinForBin) {
     EXPECT_EQ(last.measured, entry["measured_updates"]);
     EXPECT_NEAR(muca::distance_from_flat(last.histogram), entry["dK"], 1e-9);
   }
+}
+
+TEST(Muca, TheFastWalkersMatchThePlainOnesBitForBit) {
+  for (const int size : {4, 10, 34}) {
+    const muca::Settings settings{.size = size, .walkers = 70};
+    muca::Walk walk{{~0ULL, 3, 7}, 301, 202, {}, 3};
+    for (std::uint32_t i = 0; i < settings.lattice().levels() * muca::flip_kinds; ++i)
+      walk.thresholds.push_back(Philox(0, 0)({i})[0]);
+    std::vector<std::uint32_t> fast_spins(settings.walkers * settings.lattice().words());
+    std::vector<std::uint32_t> plain_spins(fast_spins.size());
+    const auto fast = reference::make_walkers(settings, fast_spins.data());
+    const auto plain = reference::plain::make_walkers(settings, plain_spins.data());
+    fast->randomise(walk.stream);
+    plain->randomise(walk.stream);
+    EXPECT_EQ(fast->take(walk), plain->take(walk));
+    EXPECT_EQ(fast_spins, plain_spins);
+  }
+}
+
+TEST(Muca, TheLibraryAloneGivesTheEnergyWithItsError) {
+  const muca::Settings settings{.size = 4, .walkers = 64, .production = 20000};
+  const auto [ln_z, energy, heat] =
+      density_of(settings, sample(settings)).thermodynamics(std::array{0.4}).front();
+  EXPECT_LT(energy.error, 0.02);
+  EXPECT_NEAR(energy.value, lattice::exact_ising(settings.lattice(), 0.4).energy, 5 * energy.error);
 }
 
 TEST(Muca, AFlatButPartialHistogramIsNoConvergence) {
