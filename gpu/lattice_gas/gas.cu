@@ -44,16 +44,19 @@ struct LatticeGas::Memory {
   Step step;
 };
 
-LatticeGas::LatticeGas(const lattice_gas::Model& model, const std::uint8_t* solid, GasKernel kernel)
-    : memory_(std::make_unique<Memory>(model, Shortcuts(model.collisions), solid, kernel)) {}
+LatticeGas::LatticeGas(const lattice_gas::Model& model, lattice_gas::Marks solid, GasKernel kernel)
+    : memory_(std::make_unique<Memory>(model, Shortcuts(model.collisions),
+                                       model.data_of("solid", solid), kernel)) {}
 
 LatticeGas::~LatticeGas() = default;
 
-void LatticeGas::advance(std::uint8_t* state, std::uint8_t* spare, std::int64_t first,
-                         std::int64_t count, std::int64_t* pushes, cudaStream_t stream) const {
+void LatticeGas::advance(lattice_gas::Planes state, std::int64_t* pushes, std::int64_t first,
+                         std::int64_t count, void* scratch, cudaStream_t stream) const {
   Step step = memory_->step;
+  state.require("state", {2, step.height, step.width});
   step.pushes = reinterpret_cast<unsigned long long*>(pushes);
-  std::uint8_t* current = state;
+  std::uint8_t* current = state.data();
+  auto* spare = static_cast<std::uint8_t*>(scratch);
   for (std::int64_t time = first; time < first + count; ++time) {
     if (memory_->is_tiled) {
       step_tiles(step, time, current, spare, stream);
@@ -62,8 +65,9 @@ void LatticeGas::advance(std::uint8_t* state, std::uint8_t* spare, std::int64_t 
       step_plainly(step, time, current, spare, stream);
     }
   }
-  if (current != state)
-    check(cudaMemcpyAsync(state, current, 2 * step.sites(), cudaMemcpyDeviceToDevice, stream));
+  if (current != state.data())
+    check(
+        cudaMemcpyAsync(state.data(), current, 2 * step.sites(), cudaMemcpyDeviceToDevice, stream));
 }
 
 }  // namespace reprise::gpu

@@ -12,16 +12,20 @@ namespace reprise::gpu {
 
 enum class GasKernel { tiles, plain };
 
+inline std::int64_t lattice_gas_scratch_bytes(const lattice_gas::Options& options) {
+  return 2 * options.sites();
+}
+
 class LatticeGas {
  public:
-  // `solid` is null, or a 0 or 1 for each site in device memory that outlasts this.
-  LatticeGas(const lattice_gas::Model& model, const std::uint8_t* solid, GasKernel kernel);
+  // `solid` is in device memory that outlasts this.
+  LatticeGas(const lattice_gas::Model& model, lattice_gas::Marks solid, GasKernel kernel);
   ~LatticeGas();
 
   // Queues steps `first` to `first + count - 1`, and adds the particles that the force turned to
-  // *pushes. `spare` is as large as `state`. These and `solid` are aligned to four bytes.
-  void advance(std::uint8_t* state, std::uint8_t* spare, std::int64_t first, std::int64_t count,
-               std::int64_t* pushes, cudaStream_t stream) const;
+  // *pushes. `state`, `scratch` and `solid` are aligned to four bytes.
+  void advance(lattice_gas::Planes state, std::int64_t* pushes, std::int64_t first,
+               std::int64_t count, void* scratch, cudaStream_t stream) const;
 
  private:
   struct Memory;

@@ -34,6 +34,7 @@ __host__ __device__ inline int sector_of(lattice_gas::Vector field) {
   int place = (y > 0) + (x == 0);
   for (const auto& tie : ties) {
     const int side = tie[1] * y - tie[0] * x;
+    // 0 below the tie, 1 on it and 2 above: a shift by 31 is -1 for a negative number.
     place += 2 + (side >> 31) + ((side - 1) >> 31);
   }
   return (x | y) == 0 ? 19 : place + (field.x < 0 ? 20 : 0) + (field.y < 0 ? 40 : 0);
@@ -41,6 +42,14 @@ __host__ __device__ inline int sector_of(lattice_gas::Vector field) {
 
 __host__ __device__ inline int best_index(int family, int reds, lattice_gas::Vector field) {
   return (family * 8 + reds) * sectors + sector_of(field);
+}
+
+// The halves of an entry of Shortcuts::best.
+__host__ __device__ inline std::uint32_t count_of_best(std::uint32_t entry) {
+  return entry >> 16;
+}
+__host__ __device__ inline std::uint32_t first_of_tied(std::uint32_t entry) {
+  return entry % 0x10000;
 }
 
 struct Shortcuts {

@@ -51,10 +51,11 @@ __device__ inline std::uint32_t word_at(const Step& step, int x, int y, std::uin
   return x % 4 == 0 ? a : x % 4 == 1 ? b : x % 4 == 2 ? c : d;
 }
 
-// These two work on every byte of a word.
+// These two work on every byte of a word. On a solid site, channels i and i + 3 change places.
 __device__ inline std::uint32_t bounced(std::uint32_t masks) {
   return (masks & 0x07070707) << 3 | (masks >> 3 & 0x07070707) | (masks & 0x40404040);
 }
+// 1 where channel 3, to -x, is full and channel 0, to +x, is empty.
 __device__ inline std::uint32_t can_turn(std::uint32_t occupied) {
   return occupied >> 3 & ~occupied & 0x01010101;
 }

@@ -5,6 +5,7 @@
 //   2. The block shares out the queue, so every lane has a field to work out.
 //   3. The force acts, and whole quads stream by shifts and masks.
 
+#include "gpu/lattice_gas/quads.cuh"
 #include "gpu/lattice_gas/step.cuh"
 #include "gpu/support/warp.cuh"
 
@@ -21,10 +22,6 @@ constexpr int columns = 4 * warp_size;
 constexpr int inner_rows = rows - 2;
 constexpr int inner_columns = columns - 8;
 constexpr int rows_per_warp = rows * warp_size / threads;
-
-constexpr uint32_t ones = 0x01010101;
-// A colour is stored as reds - blues + 7, with this bit set on a solid site.
-constexpr uint32_t solid_bit = 0x80;
 
 struct Tile {
   OneColour one_colour;
@@ -83,33 +80,27 @@ struct Quad {
   int y;
 };
 
-__device__ uint32_t blend(uint32_t mask, uint32_t where_set, uint32_t where_clear) {
-  return (where_set & mask) | (where_clear & ~mask);
-}
-
-// 1 in each byte that holds a particle.
-__device__ uint32_t any(uint32_t masks) {
-  return (masks + 0x7f * ones) >> 7 & ones;
-}
-
+// What a ray sees at each site: reds - blues or, on a solid site, the wetting.
 __device__ uint32_t colours_of(const Step& step, uint32_t red, uint32_t blue, uint32_t solids) {
-  const auto by_nibble = [](uint32_t bits) {
-    const uint32_t by_pair = bits - (bits >> 1 & 0x55 * ones);
-    return (by_pair & 0x33 * ones) + (by_pair >> 2 & 0x33 * ones);
-  };
-  const uint32_t nibbles = by_nibble(red) + by_nibble(blue ^ 0x7f * ones);
-  const uint32_t colours = (nibbles + (nibbles >> 4)) & 0x0f * ones;
-  return blend(solids * 0xff, (step.wetting + 7 + solid_bit) * ones, colours);
+  const uint32_t colours = biased_colours(red, blue);
+  return select(byte_masks(solids), (step.wetting + colour_bias + solid_bit) * each_byte, colours);
 }
 
-// `Near` is for range 1, `Cold` for zero temperature.
-template <bool Aligned, bool Near, bool Cold>
+// An entry of the queue is 32 thread + 8 k + i, for site k of that thread's quad i.
+__device__ uint32_t row_of_entry(uint32_t entry) {
+  return entry / (32 * warp_size) * rows_per_warp + entry % 8;
+}
+__device__ uint32_t column_of_entry(uint32_t entry) {
+  return entry / 8 % columns;
+}
+
+template <bool Aligned, bool RangeOne, bool ZeroTemperature>
 class TileStep {
  public:
   __device__ TileStep(const Step& step, uint32_t time, int tiles_across)
       : step_(step),
         time_(time),
-        halo_(Near ? 1 : step.range),
+        halo_(RangeOne ? 1 : step.range),
         left_(static_cast<int>(blockIdx.x % tiles_across) * inner_columns - 4),
         top_(static_cast<int>(blockIdx.x / tiles_across) * inner_rows - 1),
         x_(wrapped(left_ + 4 * lane_index(), step.width)) {
@@ -192,23 +183,24 @@ class TileStep {
     uint32_t after = 0;
 #pragma unroll
     for (int k = 0; k < 4; ++k) {
-      const OneColour::Row& options = tile_.one_colour.rows[__byte_perm(red | blue, 0, 0x4440 + k)];
+      const OneColour::Row& options = tile_.one_colour.rows[site_in(red | blue, k)];
       after += options.outputs[__umulhi(words[k], OneColour::choices)] << 8 * k;
     }
-    const uint32_t has_red = any(red) * 0xff;
-    const uint32_t has_blue = any(blue) * 0xff;
-    uint2 result{blend(has_blue, red, after & has_red), blend(has_red, blue, after & has_blue)};
+    const uint32_t has_red = byte_masks(occupied_flags(red));
+    const uint32_t has_blue = byte_masks(occupied_flags(blue));
+    // A site of one colour takes the outcome in that colour.
+    uint2 result{select(has_blue, red, after & has_red), select(has_red, blue, after & has_blue)};
     if (solids != 0) {
-      result = {blend(solids * 0xff, bounced(red), result.x),
-                blend(solids * 0xff, bounced(blue), result.y)};
+      result = {select(byte_masks(solids), bounced(red), result.x),
+                select(byte_masks(solids), bounced(blue), result.y)};
     }
     tile_.quads[row(i)][lane_index()] = result;
-    return has_red & has_blue & ~solids & ones;
+    return has_red & has_blue & ~solids & each_byte;
   }
 
   // Bit 8 k + i is for site k of quad i. Of an outer quad, only the innermost site streams inwards.
   __device__ void enqueue(uint32_t mixed) {
-    mixed &= lane_index() == 0 ? 0xff000000 : lane_index() == warp_size - 1 ? 0xff : ~0U;
+    mixed &= lane_index() == 0 ? last_site : lane_index() == warp_size - 1 ? first_site : ~0U;
     if (mixed == 0) return;
     std::uint16_t* slot = tile_.queue + atomicAdd(&tile_.queued, __popc(mixed));
     do {
@@ -223,12 +215,13 @@ class TileStep {
     const auto stored = [&](lattice_gas::Vector along, int distance) -> int {
       return here[distance * along.y * halo_.pitch() + ((parity(row) + distance * along.x) >> 1)];
     };
-    if (!Near) {
+    if (!RangeOne) {
       return colour_field(step_, [&](lattice_gas::Vector along, int distance) {
         const int value = stored(along, distance);
-        return Seen{static_cast<int>(value % solid_bit) - 7, value >= solid_bit};
+        return Seen{static_cast<int>(value % solid_bit) - colour_bias, value >= solid_bit};
       });
     }
+    // F = w sum of c_i (colour(x + c_i) - colour(x - c_i)) over three channels. The biases cancel.
     const auto across = [&](int channel) -> int {
       return stored(lattice_gas::velocity(channel), 1) % solid_bit -
              stored(lattice_gas::velocity(channel), -1) % solid_bit;
@@ -238,19 +231,19 @@ class TileStep {
   }
 
   __device__ void collide_mixed(uint32_t entry) {
-    const uint32_t row = entry / (32 * warp_size) * rows_per_warp + entry % 8;
-    const uint32_t column = entry / 8 % columns;
+    const uint32_t row = row_of_entry(entry);
+    const uint32_t column = column_of_entry(entry);
     uint8_t* red = reinterpret_cast<uint8_t*>(&tile_.quads[row][column / 4]) + column % 4;
     uint8_t* blue = red + 4;
     const uint32_t word = reinterpret_cast<const uint32_t*>(tile_.words[row])[column];
     const lattice_gas::Vector field = field_at(row, column);
 
     uint32_t after = 0;
-    if (Cold) {
+    if (ZeroTemperature) {
       const int family = tile_.one_colour.rows[*red | *blue].family;
       after = __ldg(step_.best + best_index(family, __popc(*red), field));
-      if (after >> 16 > 1)
-        after = __ldg(step_.tied + after % 0x10000 + __umulhi(word, after >> 16));
+      if (count_of_best(after) > 1)
+        after = __ldg(step_.tied + first_of_tied(after) + __umulhi(word, count_of_best(after)));
     } else {
       after = search(step_, *red + 256 * *blue, field, word);
     }
@@ -270,8 +263,7 @@ class TileStep {
       turns &= can_turn(masks.x | masks.y);
       if (turns == 0) continue;
       turns &= ~quad(i).solids(step_);
-      masks = {masks.x ^ (masks.x >> 3 & turns) * 0b1001,
-               masks.y ^ (masks.y >> 3 & turns) * 0b1001};
+      masks = {turned_east(masks.x, turns), turned_east(masks.y, turns)};
       // Sites past the last column are copies, which another tile counts.
       if (is_inner(i)) pushes += __popc(turns << 8 * max(0, x_ + 4 - step_.width));
     }
@@ -284,13 +276,16 @@ class TileStep {
     const uint2 below = tile_.quads[max(row(i) - 1, 0)][lane_index()];
     const uint2 level = tile_.quads[row(i)][lane_index()];
     const uint2 above = tile_.quads[min(row(i) + 1, rows - 1)][lane_index()];
-    const uint32_t from_left = (parity(i) == 1 ? 0b000001 : 0b100011) * ones;
-    const uint32_t from_right = (parity(i) == 1 ? 0b011100 : 0b001000) * ones;
+    const uint32_t from_left = (parity(i) == 1 ? east : east | north_east | south_east) * each_byte;
+    const uint32_t from_right =
+        (parity(i) == 1 ? west | north_west | south_west : west) * each_byte;
+    constexpr uint32_t northwards = (north_east | north_west) * each_byte;
+    constexpr uint32_t southwards = (south_east | south_west) * each_byte;
     const auto arrivals = [&](uint32_t up, uint32_t along, uint32_t down) {
-      const uint32_t here = blend(0b000110 * ones, up, blend(0b110000 * ones, down, along));
-      const uint32_t left = __funnelshift_l(__shfl_up_sync(all_lanes, here, 1), here, 8);
-      const uint32_t right = __funnelshift_r(here, __shfl_down_sync(all_lanes, here, 1), 8);
-      return blend(from_left, left, blend(from_right, right, here));
+      const uint32_t here = select(northwards, up, select(southwards, down, along));
+      const uint32_t left = left_neighbours(here);
+      const uint32_t right = right_neighbours(here);
+      return select(from_left, left, select(from_right, right, here));
     };
     const uint32_t red = arrivals(below.x, level.x, above.x);
     const uint32_t blue = arrivals(below.y, level.y, above.y);
@@ -311,11 +306,11 @@ class TileStep {
   uint8_t* colours_ = reinterpret_cast<uint8_t*>(&tile_ + 1);
 };
 
-template <bool Aligned, bool Near, bool Cold>
+template <bool Aligned, bool RangeOne, bool ZeroTemperature>
 __global__ void __launch_bounds__(threads)
     tile_kernel(const __grid_constant__ Step step, uint32_t time, int tiles_across,
                 const uint8_t* from, uint8_t* to) {
-  TileStep<Aligned, Near, Cold>(step, time, tiles_across).run(from, to);
+  TileStep<Aligned, RangeOne, ZeroTemperature>(step, time, tiles_across).run(from, to);
 }
 
 template <bool Aligned>

@@ -68,7 +68,7 @@ std::optional<double> surface_tension(const State& state) {
   }
   const double radius = std::sqrt(red_sites * row_spacing / pi);
 
-  std::array<double, 2> moving{};
+  std::array<double, 2> moving_particles{};
   std::array<double, 2> sites{};
   for (int y = 0; y < state.height; ++y) {
     for (int x = 0; x < state.width; ++x) {
@@ -76,12 +76,14 @@ std::optional<double> surface_tension(const State& state) {
                                          std::remainder(y - centre_y, state.height) * row_spacing);
       const bool is_outside = distance > outer_share * radius + outer_margin;
       if (!is_outside && distance >= inner_share * radius) continue;
-      moving[is_outside ? 1 : 0] += std::popcount((state.red(x, y) | state.blue(x, y)) % 64);
+      moving_particles[is_outside ? 1 : 0] +=
+          std::popcount((state.red(x, y) | state.blue(x, y)) % 64);
       ++sites[is_outside ? 1 : 0];
     }
   }
   if (sites[0] == 0 || sites[1] == 0) return std::nullopt;
-  return radius * (moving[0] / sites[0] - moving[1] / sites[1]) / std::numbers::sqrt3;
+  return radius * (moving_particles[0] / sites[0] - moving_particles[1] / sites[1]) /
+         std::numbers::sqrt3;
 }
 
 double wave_amplitude(const State& state) {

@@ -1,6 +1,7 @@
 // Physical quantities of the gas's states. Lengths are in lattice spacings, and times in steps.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
@@ -31,6 +32,14 @@ struct Totals {
   std::int64_t mixed_sites = 0;
 
   std::int64_t particles() const { return reds + blues; }
+  // These are means over the particles, and 0 with none.
+  double per_particle(double sum) const {
+    return sum / static_cast<double>(std::max<std::int64_t>(1, particles()));
+  }
+  double separation() const { return per_particle(static_cast<double>(excess)); }
+  double colour() const { return per_particle(static_cast<double>(reds - blues)); }
+  double velocity_x() const { return per_particle(static_cast<double>(momentum_x) / 2); }
+  double velocity_y() const { return per_particle(static_cast<double>(momentum_y) * row_spacing); }
 };
 
 struct Window {

@@ -1,1 +1,1 @@
-sources += files('measure.cpp', 'model.cpp', 'serial.cpp')
+sources += files('frames.cpp', 'measure.cpp', 'model.cpp', 'plain.cpp', 'serial.cpp', 'start.cpp')

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "reference/lattice/stream.hpp"
+#include "reference/support/view.hpp"
 
 namespace reprise::lattice_gas {
 
@@ -59,6 +60,11 @@ struct Collisions {
   std::vector<Candidate> candidates;
 };
 
+// (2, height, width): the red plane and the blue.
+using Planes = View<std::uint8_t, 3>;
+// (height, width): a 0 or 1 for each site. An empty one marks none.
+using Marks = View<const std::uint8_t, 2>;
+
 struct Options {
   int width = 0;
   int height = 0;  // Even.
@@ -70,6 +76,12 @@ struct Options {
   std::uint64_t seed = 0;
 
   std::int64_t sites() const { return std::int64_t{width} * height; }
+  Planes::Extents state_extents() const { return {2, height, width}; }
+  // Null if it is empty. Throws std::invalid_argument if it is of another lattice.
+  const std::uint8_t* data_of(const char* name, Marks marks) const {
+    if (marks.data() != nullptr) marks.require(name, {height, width});
+    return marks.data();
+  }
 };
 
 struct Model : Options {

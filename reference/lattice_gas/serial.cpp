@@ -27,6 +27,7 @@ int column_after(int x, int y, int channel, int distance) {
   return (2 * x + y % 2 + distance * lattice_gas::velocity(channel).x) >> 1;
 }
 
+// Channel i becomes i + 3, which moves the other way. The resting particle stays.
 uint8_t reversed(unsigned mask) {
   return static_cast<uint8_t>((mask & 7) << 3 | (mask >> 3 & 7) | (mask & 64));
 }
@@ -64,8 +65,11 @@ Candidate collide(const lattice_gas::Model& model, unsigned red, unsigned blue, 
                                           [&](uint32_t sum) { return sum <= drawn; })];
 }
 
-LatticeGas::LatticeGas(const lattice_gas::Model& model, const uint8_t* solid)
-    : model_(model), solid_(solid), colours_(model.sites()), collided_(2 * model.sites()) {}
+LatticeGas::LatticeGas(const lattice_gas::Model& model, lattice_gas::Marks solid)
+    : model_(model),
+      solid_(model.data_of("solid", solid)),
+      colours_(model.sites()),
+      collided_(2 * model.sites()) {}
 
 void LatticeGas::find_colours(const uint8_t* state) {
   const int64_t sites = model_.sites();
@@ -139,14 +143,15 @@ void LatticeGas::stream_plane(const uint8_t* from, uint8_t* to) const {
   }
 }
 
-int64_t LatticeGas::step(uint8_t* state, int64_t time) {
-  find_colours(state);
-  int64_t pushes = 0;
-  for (int y = 0; y < model_.height; ++y)
-    pushes += collide_row(state, y, static_cast<uint32_t>(time));
-  for (const int64_t plane : {int64_t{0}, model_.sites()})
-    stream_plane(collided_.data() + plane, state + plane);
-  return pushes;
+void LatticeGas::advance(lattice_gas::Planes state, int64_t* pushes, int64_t first, int64_t count) {
+  state.require("state", model_.state_extents());
+  for (int64_t time = first; time < first + count; ++time) {
+    find_colours(state.data());
+    for (int y = 0; y < model_.height; ++y)
+      *pushes += collide_row(state.data(), y, static_cast<uint32_t>(time));
+    for (const int64_t plane : {int64_t{0}, model_.sites()})
+      stream_plane(collided_.data() + plane, state.data() + plane);
+  }
 }
 
 }  // namespace reprise::reference

@@ -11,11 +11,13 @@ lattice_gas::Candidate collide(const lattice_gas::Model& model, unsigned red, un
 
 class LatticeGas {
  public:
-  // `solid` has a 0 or 1 for each site, or is null. Both arguments must outlast this.
-  LatticeGas(const lattice_gas::Model& model, const std::uint8_t* solid);
+  // Both arguments must outlast this.
+  explicit LatticeGas(const lattice_gas::Model& model, lattice_gas::Marks solid = {});
 
-  // Collides and then streams. Returns how many particles the force turned.
-  std::int64_t step(std::uint8_t* state, std::int64_t time);
+  // Makes steps `first` to `first + count - 1`, and adds the particles that the force turned to
+  // *pushes. A step collides and then streams.
+  void advance(lattice_gas::Planes state, std::int64_t* pushes, std::int64_t first,
+               std::int64_t count);
 
  private:
   bool is_solid(std::int64_t site) const { return solid_ != nullptr && solid_[site] != 0; }
@@ -29,5 +31,12 @@ class LatticeGas {
   std::vector<std::int8_t> colours_;  // Reds less blues.
   std::vector<std::uint8_t> collided_;
 };
+
+namespace plain {
+// The specification of a step, to which the class above is held bit for bit. It uses no table of
+// collisions. Returns how many particles the force turned.
+std::int64_t lattice_gas_step(lattice_gas::Planes state, lattice_gas::Marks solid,
+                              const lattice_gas::Model& model, std::uint32_t time);
+}  // namespace plain
 
 }  // namespace reprise::reference

@@ -1,3 +1,3 @@
-sources += files('files.cpp', 'judge.cpp', 'setup.cpp', 'start.cpp', 'workload.cpp')
-gpu_sources += files('gpu_steps.cpp')
+sources += files('files.cpp', 'judge.cpp', 'setup.cpp', 'workload.cpp')
+gpu_sources += files('gpu.cpp')
 deps += image_parameters_dep

@@ -23,10 +23,11 @@ void expect_agreement(const GasTrial& trial, std::int64_t steps) {
   const DeviceBuffer<std::uint8_t> solid(trial.solid);
   for (const GasKernel kernel : {GasKernel::tiles, GasKernel::plain}) {
     const DeviceBuffer<std::uint8_t> state(trial.state);
-    const DeviceBuffer<std::uint8_t> spare(state.size());
+    const DeviceBuffer<std::uint8_t> scratch(gpu::lattice_gas_scratch_bytes(trial.model));
     const DeviceBuffer<std::int64_t> counted(std::vector<std::int64_t>{0});
-    gpu::LatticeGas(trial.model, trial.solid.empty() ? nullptr : solid.data(), kernel)
-        .advance(state.data(), spare.data(), 3, steps, counted.data(), nullptr);
+    gpu::LatticeGas(trial.model, trial.marks(solid.data()), kernel)
+        .advance({state.data(), trial.model.state_extents()}, counted.data(), 3, steps,
+                 scratch.data(), nullptr);
     EXPECT_TRUE(state.download() == expected.state && counted.download()[0] == pushes)
         << trial.model.width << " x " << trial.model.height << ", range "
         << trial.model.weights.size() << ", temperature " << trial.model.temperature << ", kernel "
@@ -106,15 +107,16 @@ TEST_F(GpuGasLarge, StepsOverTwoBillionSites) {
   expected.advance(0, 4);
   const lattice_gas::Model model({width, height});
   const DeviceBuffer<std::uint8_t> state(2 * model.sites());
-  const DeviceBuffer<std::uint8_t> spare(state.size());
+  const DeviceBuffer<std::uint8_t> scratch(gpu::lattice_gas_scratch_bytes(model));
   const DeviceBuffer<std::int64_t> pushes(1);
   for (const GasKernel kernel : {GasKernel::tiles, GasKernel::plain}) {
     std::vector<std::uint8_t> got(trial.state.size());
     gpu::check(cudaMemset(state.data(), 0, state.size()));
     gpu::check(cudaMemcpy2D(state.data(), width, trial.state.data(), narrow, narrow, 2 * height,
                             cudaMemcpyHostToDevice));
-    gpu::LatticeGas(model, nullptr, kernel)
-        .advance(state.data(), spare.data(), 0, 4, pushes.data(), nullptr);
+    gpu::LatticeGas(model, {}, kernel)
+        .advance({state.data(), model.state_extents()}, pushes.data(), 0, 4, scratch.data(),
+                 nullptr);
     gpu::check(cudaMemcpy2D(got.data(), narrow, state.data(), width, narrow, 2 * height,
                             cudaMemcpyDeviceToHost));
     EXPECT_TRUE(got == expected.state);

@@ -1,11 +1,13 @@
 #include <gtest/gtest.h>
 
 #include <bit>
+#include <cstring>
 #include <map>
 #include <ranges>
 #include <set>
 
-#include "reference/lattice_gas/measure.hpp"
+#include "reference/lattice_gas/frames.hpp"
+#include "reference/lattice_gas/start.hpp"
 #include "tests/support/oracles.hpp"
 #include "tests/workloads/lattice_gas/trial.hpp"
 
@@ -94,6 +96,38 @@ TEST(GasCollisions, GiveBoltzmannsViscosity) {
     }
     EXPECT_NEAR(before / (4 * (before - kept)) - 0.125, entry.at("viscosity"), 1e-4);
   }
+}
+
+TEST(GasStep, MatchesThePlainOneBitForBit) {
+  using lattice_gas::Rule;
+  for (GasTrial fast : {GasTrial({9, 4}), GasTrial({7, 6, Rule::classes, {2, 1, -1}, -3, 0.3}, 0.1),
+                        GasTrial({2, 8, Rule::classes, {1, 1, 1}, 0, 0, 2.5}),
+                        GasTrial({13, 6, Rule::fhp1, {1}, 0, 0.2}, 0.05)}) {
+    GasTrial plain = fast;
+    for (std::uint32_t time = 0; time < 3; ++time) {
+      EXPECT_EQ(fast.advance(time, 1),
+                reference::plain::lattice_gas_step(plain.planes(), plain.marks(plain.solid.data()),
+                                                   plain.model, time));
+      ASSERT_EQ(fast.state, plain.state);
+    }
+  }
+}
+
+TEST(GasFrames, GiveTheViscosityFromTheLibraryAlone) {
+  const lattice_gas::Model model({64, 256});
+  std::vector<std::uint8_t> start(2 * model.sites());
+  fill_state({start, model.state_extents()}, {}, {}, model, {.start = lattice_gas::Start::wave});
+  std::vector<std::uint8_t> states = start;
+  states.resize(3 * start.size());
+  std::vector<std::int64_t> pushes(4);
+  const lattice_gas::Recording recording{{301, 20, 3}, {states, {3, 2, 256, 64}}, pushes};
+  reference::LatticeGas gas(model);
+  record_frames(recording, 0, 301, std::bind_front(&reference::LatticeGas::advance, &gas),
+                std::memcpy);
+  const Estimate viscosity =
+      lattice_gas::Frames(recording).wave_viscosity({64, 256, start.data()}, 0.7);
+  EXPECT_LT(viscosity.error, 0.05);
+  EXPECT_NEAR(viscosity.value, 0.24, 4 * viscosity.error);
 }
 
 TEST(GasStep, MovesALoneParticleInAStraightLine) {

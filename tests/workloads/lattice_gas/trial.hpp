@@ -24,12 +24,16 @@ struct GasTrial {
     }
   }
 
+  lattice_gas::Planes planes() { return {state, model.state_extents()}; }
+  // Of `solid`, or of a copy of it.
+  lattice_gas::Marks marks(const std::uint8_t* data) const {
+    return {solid.empty() ? nullptr : data, {model.height, model.width}};
+  }
+
   // Returns the pushes.
   std::int64_t advance(std::int64_t first, std::int64_t count) {
-    reference::LatticeGas gas(model, solid.empty() ? nullptr : solid.data());
     std::int64_t pushes = 0;
-    for (std::int64_t step = first; step < first + count; ++step)
-      pushes += gas.step(state.data(), step);
+    reference::LatticeGas(model, marks(solid.data())).advance(planes(), &pushes, first, count);
     return pushes;
   }
 
