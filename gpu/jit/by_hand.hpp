@@ -7,7 +7,7 @@
 
 namespace reprise::gpu {
 
-// As reference::run_loop, on rows of a multiple of four elements. The scratch memory is a Map's.
+// As reference::run_by_hand, on rows of a multiple of four elements. The scratch memory is a Map's.
 void run_by_hand(jit::Example example, const jit::Data& data, void* result, void* scratch,
                  cudaStream_t stream);
 

@@ -6,6 +6,9 @@ constexpr double two_pi = 6.283185307179586;
 constexpr int stretch = 256;
 // A variable within this many kicks of its noise from 0 is rounded by under 2^-16 of a kick.
 constexpr Real dithered_kicks = 256;
+// Those of Philox4x32 (Salmon et al., SC 2011).
+constexpr unsigned long long first_philox_multiplier = 0xD2511F53;
+constexpr unsigned long long second_philox_multiplier = 0xCD9E8D57;
 
 // cos(omega t + phase), step by step.
 class Drive {
@@ -135,8 +138,8 @@ class Path {
     uint4 c{static_cast<unsigned>(path_), group, variable, purpose};
 #pragma unroll
     for (int round = 0; round < 7; ++round) {
-      const unsigned long long first = 0xD2511F53ULL * c.x;
-      const unsigned long long second = 0xCD9E8D57ULL * c.z;
+      const unsigned long long first = first_philox_multiplier * c.x;
+      const unsigned long long second = second_philox_multiplier * c.z;
       c = {static_cast<unsigned>(second >> 32) ^ c.y ^ in_.keys[round][0],
            static_cast<unsigned>(second),
            static_cast<unsigned>(first >> 32) ^ c.w ^ in_.keys[round][1],
@@ -219,6 +222,7 @@ extern "C" __global__ void __launch_bounds__(threads)
   Path path(in, number, lanes);
   for (Integer step = in.first_step; step < in.last_step;) {
     path.start_stretch(step);
+    // One Philox call serves a group of four steps: this is its number, and the place within it.
     const unsigned first = step >> 2;
     const int from = step & 3;
     const int left = min(in.last_step - step, Integer{stretch});

@@ -65,7 +65,7 @@ void pathfinder(const Data& data, std::int32_t* result) {
 
 }  // namespace
 
-void run_loop(jit::Example example, const Data& data, void* result) {
+void run_by_hand(jit::Example example, const Data& data, void* result) {
   const float* a = array(data, 0);
   const float* b = array(data, 1);
   const int64_t count = data.count();

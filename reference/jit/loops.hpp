@@ -13,6 +13,6 @@ namespace reprise::reference {
 
 // The arrays are FP32, or 32-bit integers for pathfinder, and in the order of their first use in
 // the example's formula, as the scalars are.
-void run_loop(jit::Example example, const jit::Data& data, void* result);
+void run_by_hand(jit::Example example, const jit::Data& data, void* result);
 
 }  // namespace reprise::reference

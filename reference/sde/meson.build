@@ -1,1 +1,2 @@
-sources += files('kuramoto.cpp', 'serial.cpp')
+sources += files('draws.cpp', 'kuramoto.cpp', 'order.cpp', 'plain.cpp', 'sample.cpp', 'serial.cpp',
+                 'steps.cpp', 'trials.cpp')

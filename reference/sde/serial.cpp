@@ -11,7 +11,6 @@ namespace {
 using namespace sde;
 using std::int64_t;
 
-constexpr int64_t steps_between_wraps = 256;
 constexpr int64_t steps_between_reports = 1 << 16;
 
 // Paths of one member, which advance together so that every loop is vectorised.
@@ -175,9 +174,9 @@ void add_to_moments(double* moments, double value, int64_t seen) {
 
 // `seen` paths of the bundle's member came before it.
 template <class Real>
-void follow(const System& system, const Ensemble& ensemble, const Inputs& inputs,
-            std::span<const int64_t> paths, int64_t seen, const Outputs& outputs,
-            const std::function<void(double)>& progress) {
+void follow_bundle(const System& system, const Ensemble& ensemble, const Inputs& inputs,
+                   std::span<const int64_t> paths, int64_t seen, const Outputs& outputs,
+                   const std::function<void(double)>& progress) {
   Bundle<Real> bundle(system, ensemble, inputs, paths);
   const auto store = [&](double* array, int variables) {
     for (int k = 0; k < variables; ++k) {
@@ -208,22 +207,29 @@ void follow(const System& system, const Ensemble& ensemble, const Inputs& inputs
 
 }  // namespace
 
-void integrate_paths(const System& system, const Ensemble& ensemble, const Inputs& inputs,
-                     std::span<const int64_t> chosen, const Outputs& outputs,
-                     const std::function<void(double)>& progress) {
+void PathSolver::operator()(const Inputs& inputs, const Outputs& outputs,
+                            const Progress& progress) const {
+  std::vector<int64_t> all(ensemble_.count());
+  std::iota(all.begin(), all.end(), int64_t{0});
+  follow(inputs, outputs, all, progress);
+}
+
+void PathSolver::follow(const Inputs& inputs, const Outputs& outputs,
+                        std::span<const int64_t> chosen, const Progress& progress) const {
   const auto follow_as =
-      system.drift.precision == jit::Precision::f32 ? follow<float> : follow<double>;
+      system_.drift.precision == jit::Precision::f32 ? follow_bundle<float> : follow_bundle<double>;
   for (auto first = chosen.begin(); first != chosen.end();) {
-    const int64_t origin = *first / ensemble.paths * ensemble.paths;
+    const int64_t origin = *first / ensemble_.paths * ensemble_.paths;
     const auto past =
         std::lower_bound(first, first + std::min<int64_t>(jit::block_size, chosen.end() - first),
-                         origin + ensemble.paths);
+                         origin + ensemble_.paths);
     const auto report = [&](double done) {
+      if (!progress) return;
       progress(
           (static_cast<double>(first - chosen.begin()) + done * static_cast<double>(past - first)) /
           static_cast<double>(chosen.size()));
     };
-    follow_as(system, ensemble, inputs, {first, past},
+    follow_as(system_, ensemble_, inputs, {first, past},
               first - std::ranges::lower_bound(chosen, origin), outputs, report);
     report(1);
     first = past;

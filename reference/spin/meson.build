@@ -1,1 +1,1 @@
-sources += files('edges.cpp', 'serial.cpp', 'waveform.cpp')
+sources += files('edges.cpp', 'serial.cpp', 'steps.cpp', 'waveform.cpp')

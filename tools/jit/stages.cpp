@@ -4,9 +4,7 @@
 
 #include "harness/workloads/jit/setup.hpp"
 #include "tools/common/small_program.hpp"
-#ifdef REPRISE_CUDA
-#include "gpu/jit/map.hpp"
-#endif
+#include "tools/jit/cuda_stages.hpp"
 
 namespace {
 
@@ -22,21 +20,10 @@ struct Options {
 std::string stage_text(const Options& options) {
   std::vector<Setting> settings(options.settings.size());
   std::ranges::transform(options.settings, settings.begin(), parse_setting);
-  Parameters parameters(jit_adapter::parameters(), settings);
-  const jit_adapter::Setup setup(parameters, 0);
-  if (options.stage == "tree") return setup.compiled().tree;
+  const jit_adapter::Setup setup(request_for<jit_adapter::Params>(settings));
+  if (options.stage == "tree") return setup.compiled.tree;
   if (options.stage == "program") return setup.program().text();
-#ifdef REPRISE_CUDA
-  std::string source = gpu::map_source(setup.program(), setup.sides());
-  if (options.stage == "source") return source;
-  if (options.stage == "ptx") return gpu::compile_ptx(source, options.architecture);
-  gpu::KernelCache cache(gpu::KernelCache::usual_folder());
-  const std::size_t bytes = cache.cubin(source, options.architecture).size();
-  return std::to_string(bytes) + " bytes, from the " +
-         (cache.last_origin() == gpu::KernelCache::Origin::disk ? "disk\n" : "compiler\n");
-#else
-  throw EnvironmentError("this build has no CUDA, so it prints only the tree and the program");
-#endif
+  return cuda_stage(options.stage, setup.program(), setup.sides(), options.architecture);
 }
 
 }  // namespace

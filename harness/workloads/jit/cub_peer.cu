@@ -10,7 +10,7 @@
 
 #include "gpu/jit/examples.cuh"
 #include "gpu/support/error.hpp"
-#include "harness/workloads/jit/setup.hpp"
+#include "harness/workloads/jit/cub_peer.hpp"
 
 namespace reprise::harness::jit_adapter {
 

@@ -1,3 +1,3 @@
-sources += files('judge.cpp', 'names.cpp', 'overflow.cpp', 'setup.cpp', 'sweep.cpp', 'workload.cpp')
-gpu_sources += files('gpu_runners.cpp')
+sources += files('judge.cpp', 'names.cpp', 'setup.cpp', 'sweep.cpp', 'workload.cpp')
+gpu_sources += files('gpu.cpp')
 kernels += files('cub_peer.cu')

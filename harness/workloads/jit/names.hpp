@@ -14,10 +14,6 @@ namespace reprise::harness::formula_reader {
 
 inline constexpr std::size_t max_names = 64;
 
-inline Parameter text_parameter(const std::string& name, const std::string& help) {
-  return {.name = name, .help = help};
-}
-
 // Runs `action`, and puts the parameter's name before a formula's error.
 template <class Action>
 decltype(auto) naming(const std::string& parameter, const Action& action) {

@@ -6,50 +6,47 @@
 #include <cmath>
 
 #include "harness/workloads/jit/names.hpp"
+#include "reference/jit/unfused.hpp"
 #include "reference/support/splitmix.hpp"
 
 namespace reprise::harness::jit_adapter {
 namespace {
 
-using formula_reader::text_parameter;
 using jit::Element;
 using std::int64_t;
 
 constexpr double max_elements = 0x1p40;
+// Each pass is compiled apart.
+constexpr std::size_t max_unfused_steps = 100;
 
 struct Preset {
-  std::string name;
   std::string formula;
   std::string shape;
   std::vector<Setting> values;
 };
 
-// In the order of jit::Example.
-const std::vector<Preset>& presets() {
-  static const std::vector<Preset> all{
-      {"reduction", "sum(-a*b - a/(1+b*b))", "2^20", {{"a", "random"}, {"b", "random"}}},
-      {"map", "-a*b - a/(1+b*b)", "2^20", {{"a", "random"}, {"b", "random"}}},
-      {"hotspot",
-       "T + rate*(power + (T[-1,0] + T[1,0] - 2*T)*gy + (T[0,-1] + T[0,1] - 2*T)*gx + "
-       "(ambient - T)*gz)",
-       "1024,1024",
-       {{"T", "random:320:345"},
-        {"power", "random:0:0.01"},
-        {"rate", "0.34"},
-        {"gy", "0.1"},
-        {"gx", "0.125"},
-        {"ambient", "300"},
-        {"gz", "0.002"}}},
-      {"nn",
-       "sqrt((latitude - y)^2 + (longitude - x)^2)",
-       "2^20",
-       {{"latitude", "random:-90:90"}, {"longitude", "random:0:360"}, {"y", "30"}, {"x", "90"}}},
-      {"pathfinder",
-       "wall + min(cost[-1], cost, cost[1])",
-       "2^20",
-       {{"wall", "integers:0:10"}, {"cost", "integers:0:1000"}}}};
-  return all;
-}
+const std::map<Example, Preset> presets{
+    {Example::reduction, {"sum(-a*b - a/(1+b*b))", "2^20", {{"a", "random"}, {"b", "random"}}}},
+    {Example::map, {"-a*b - a/(1+b*b)", "2^20", {{"a", "random"}, {"b", "random"}}}},
+    {Example::hotspot,
+     {"T + rate*(power + (T[-1,0] + T[1,0] - 2*T)*gy + (T[0,-1] + T[0,1] - 2*T)*gx + "
+      "(ambient - T)*gz)",
+      "1024,1024",
+      {{"T", "random:320:345"},
+       {"power", "random:0:0.01"},
+       {"rate", "0.34"},
+       {"gy", "0.1"},
+       {"gx", "0.125"},
+       {"ambient", "300"},
+       {"gz", "0.002"}}}},
+    {Example::nn,
+     {"sqrt((latitude - y)^2 + (longitude - x)^2)",
+      "2^20",
+      {{"latitude", "random:-90:90"}, {"longitude", "random:0:360"}, {"y", "30"}, {"x", "90"}}}},
+    {Example::pathfinder,
+     {"wall + min(cost[-1], cost, cost[1])",
+      "2^20",
+      {{"wall", "integers:0:10"}, {"cost", "integers:0:1000"}}}}};
 
 jit::ArrayType type_for(DType dtype) {
   if (!is_integer(dtype)) return {Element::real, is_complex(dtype) ? 2 : 1};
@@ -78,74 +75,92 @@ Array as_integers(const Array& source, const std::string& name) {
 
 }  // namespace
 
-std::vector<Parameter> parameters() {
-  return {text_parameter("formula", "See docs/formulas.md. Unset: the example's"),
-          choice_parameter("example", names_of(presets()),
-                           "A formula with values for its names, and hand-written versions"),
-          text_parameter(any_name,
-                         "Each free name of the formula: a number, a .npy file, `random`, "
-                         "`random:LOW:HIGH` or `integers:LOW:HIGH`"),
-          text_parameter("shape", "Of random arrays, such as 2^20 or 512,512. Unset: the files'"),
-          {.name = "dtype",
-           .type = ParameterType::choice,
-           .choices = {"f32", "f64"},
-           .help = "Of all real numbers. Unset: the widest of the arrays; f32 for random ones"},
-          choice_parameter("boundary", {"clamp", "periodic", "zero"}, "What lies past an edge"),
-          {.name = "startup",
-           .type = ParameterType::boolean,
-           .default_value = "false",
-           .help = "Also time a cold compile, the cache's hits, and a launch"}};
-}
-
-Setup::Setup(Parameters& parameters, std::uint64_t seed) : seed_(seed) {
-  parameters.require_exclusive("formula", {"example"});
-  const std::size_t chosen =
-      index_of_name("example", parameters.text("example"), names_of(presets()));
-  const Preset& preset = presets()[chosen];
-  const bool is_preset = !parameters.has("formula");
+Setup::Setup(const Request& request) : Params(request) {
+  require_exclusive(formula, example);
+  const Preset& preset = presets.at(example);
+  const bool is_preset = !has(formula);
   if (is_preset) {
-    parameters.resolve("formula", preset.formula);
-    for (const auto& [name, value] : preset.values) parameters.suggest(name, value);
+    resolve(formula, preset.formula);
+    for (const auto& [name, value] : preset.values) by_name().suggest(name, value);
   } else {
-    parameters.resolve("example", {});
+    omit(example);
   }
 
-  formula_reader::Names names(parameters);
-  const jit::Formula formula = names.read("formula", parameters.text("formula"));
+  formula_reader::Names names(by_name());
+  const jit::Formula parsed = names.read("formula", formula);
   names.require_all_used();
   for (const std::string& name : names.all()) {
-    if (!parameters.free_names().contains(name) && !is_preset)
+    if (!by_name().free_names().contains(name) && !is_preset)
       throw InputError(fmt::format("formula uses '{}', which is a parameter; rename it", name));
-    bind(name, names.text(name), parameters.is_file(name));
+    bind(name, names.text(name));
   }
-  choose_shape(parameters, sources_.empty() ? "" : preset.shape);
-  const jit::Precision precision = choose_precision(parameters);
-  const auto boundary = static_cast<jit::Boundary>(
-      index_of_name("boundary", parameters.text("boundary"), {"clamp", "periodic", "zero"}));
-  compiled_ = formula_reader::naming("formula",
-                                     [&] { return compile(formula, scope_, precision, boundary); });
+  choose_shape(sources_.empty() ? "" : preset.shape);
+  double finest = 1;
+  for (const Source& source : sources_) {
+    if (source.type.element == Element::real)
+      finest = std::min(finest, roundoff_of(source.file ? source.file->spec().dtype : DType::f32));
+  }
+  const bool is_single = finest < 1 && finest >= roundoff_of(DType::f32);
+  fall_back(precision, is_single ? jit::Precision::f32 : jit::Precision::f64);
+  compiled = formula_reader::naming("formula",
+                                    [&] { return compile(parsed, scope_, precision, boundary); });
 
-  const auto example = static_cast<jit::Example>(chosen);
-  const Element usual = example == jit::Example::pathfinder ? Element::i32 : Element::real;
+  const Element usual = example == Example::pathfinder ? Element::i32 : Element::real;
   const auto is_usual = [&](const Setting& value) {
     const jit::Symbol& symbol = scope_.symbols.at(value.key);
     const bool is_array = value.value.starts_with("random") || value.value.starts_with("integers");
     return !symbol.is_complex && symbol.is_array == is_array &&
            (!is_array || scope_.arrays[symbol.index].element == usual);
   };
-  if (is_preset && std::ranges::all_of(preset.values, is_usual) &&
-      boundary == jit::Boundary::clamp &&
-      (usual == Element::i32 || precision == jit::Precision::f32)) {
-    example_ = example;
-  }
+  is_example_ = is_preset && std::ranges::all_of(preset.values, is_usual) &&
+                boundary == jit::Boundary::clamp &&
+                (usual == Element::i32 || precision == jit::Precision::f32);
 }
 
-void Setup::bind(const std::string& name, const std::string& value, bool is_file) {
+void Setup::declare(Problem& problem) const {
+  for (std::uint64_t stream = 0; const Source& source : sources_) {
+    problem.input({source.name, {dtype_of(source.type), shape_}},
+                  [this, &source, own = stream++] { return make_input(source, own); });
+  }
+  ArraySpec spec{dtype_of({program().result, compiled.is_complex ? 2 : 1}), shape_};
+  if (program().reduction != jit::Reduction::none)
+    spec = {program().has_integer_total() ? DType::i64
+            : compiled.is_complex         ? DType::c128
+                                          : DType::f64};
+  if (compiled.is_dual) spec.shape.push_back(2);
+  problem.outputs({{result.name, spec}});
+
+  const double read = total_bytes(problem.input_specs());
+  const double moved = read + static_cast<double>(spec.bytes());
+  // Reads and writes share one bus, but writes may end in the cache.
+  problem.common.work = {moved, "bytes/s", {{resource::read, read}, {resource::write, moved}}};
+  problem.common.repeatable = true;
+  problem.adjust = [this](const Implementation& implementation, Plan& plan) {
+    plan.unsupported = obstacle(implementation.name);
+    if (implementation.name != "unfused" || !plan.unsupported.empty()) return;
+    for (const Element element : unfuse(program()).temporaries)
+      plan.working_bytes +=
+          static_cast<double>(jit::Data{sides()}.count()) * program().bytes_of(element);
+  };
+  declare_checks(*this, problem);
+}
+
+std::string Setup::obstacle(const std::string& implementation) const {
+  if (implementation == "unfused" && program().code.size() > max_unfused_steps)
+    return fmt::format("the formula has over {} steps", max_unfused_steps);
+  if (implementation != "loop" && implementation != "cuda-c" && implementation != "cub") return "";
+  if (!is_example_) return "it is written for the examples alone, with their types";
+  if (implementation != "loop" && sides()[2] % 4 != 0) return "it takes rows of a multiple of 4";
+  const bool is_stencil = example == Example::hotspot || example == Example::pathfinder;
+  return implementation == "cub" && is_stencil ? "CUB has no stencils" : "";
+}
+
+void Setup::bind(const std::string& name, const std::string& value) {
   const std::vector<std::string> words = formula_reader::split_list(value, ":");
   const bool is_whole = same_name(words[0], "integers");
   Source source{name, {is_whole ? Element::i32 : Element::real}};
   std::optional<std::complex<double>> number;
-  if (is_file) {
+  if (by_name().is_file(name)) {
     source.type = type_for(source.file.emplace(value).spec().dtype);
     if (source.file->spec().count() == 0) throw InputError(fmt::format("'{}' is empty", value));
     if (source.file->spec().shape.empty()) number = source.file->read_finite().at(0);
@@ -170,18 +185,18 @@ void Setup::bind(const std::string& name, const std::string& value, bool is_file
   }
 }
 
-void Setup::choose_shape(Parameters& parameters, const std::string& usual) {
+void Setup::choose_shape(const std::string& usual) {
   const auto first =
       std::ranges::find_if(sources_, [](const Source& s) { return s.file.has_value(); });
   std::string owner = "shape";
-  if (first != sources_.end() && !parameters.has("shape")) {
+  if (first != sources_.end() && !has(shape_text)) {
     shape_ = first->file->spec().shape;
     owner = first->name;
-  } else if (parameters.has("shape") || !usual.empty()) {
+  } else if (has(shape_text) || !usual.empty()) {
     const Parameter side = integer_parameter("shape", "", 1, max_elements, "");
     double count = 1;
-    for (const std::string& text : formula_reader::split_list(
-             parameters.has("shape") ? parameters.text("shape") : usual, ",x")) {
+    for (const std::string& text :
+         formula_reader::split_list(has(shape_text) ? shape_text : usual, ",x")) {
       shape_.push_back(std::get<int64_t>(parse_value(side, text)));
       count *= static_cast<double>(shape_.back());
     }
@@ -195,70 +210,35 @@ void Setup::choose_shape(Parameters& parameters, const std::string& usual) {
                                    fmt::join(source.file->spec().shape, ", ")));
     }
   }
-  if (!shape_.empty()) parameters.resolve("shape", fmt::to_string(fmt::join(shape_, ",")));
+  if (!shape_.empty()) resolve(shape_text, fmt::to_string(fmt::join(shape_, ",")));
   scope_.rank = static_cast<int>(shape_.size());
 }
 
-jit::Precision Setup::choose_precision(Parameters& parameters) const {
-  double finest = 1;
-  for (const Source& source : sources_) {
-    if (source.type.element == Element::real)
-      finest = std::min(finest, roundoff_of(source.file ? source.file->spec().dtype : DType::f32));
-  }
-  if (!parameters.has("dtype"))
-    parameters.resolve("dtype", finest < 1 && finest >= roundoff_of(DType::f32) ? "f32" : "f64");
-  return parameters.text("dtype") == "f32" ? jit::Precision::f32 : jit::Precision::f64;
-}
-
 DType Setup::dtype_of(jit::ArrayType type) const {
-  const bool is_single = program().precision == jit::Precision::f32;
+  const bool is_single = precision == jit::Precision::f32;
   if (type.parts == 2) return is_single ? DType::c64 : DType::c128;
   return std::array{DType::boolean, DType::i32, DType::i64,
                     is_single ? DType::f32 : DType::f64}[static_cast<int>(type.element)];
 }
 
-Specs Setup::input_specs() const {
-  Specs specs;
-  for (const Source& source : sources_) specs[source.name] = {dtype_of(source.type), shape_};
-  return specs;
-}
-
-Array Setup::generate(const Source& source, std::uint64_t stream) const {
-  const SplitMix random(SplitMix(seed_).bits(stream));
-  Array array({dtype_of(source.type), shape_});
-  with_type<std::int32_t, float, double>(array.spec().dtype, [&]<class T>(T) {
+Array Setup::make_input(const Source& source, std::uint64_t stream) const {
+  const DType wanted = dtype_of(source.type);
+  if (source.file) {
+    Array read = source.file->read_finite();
+    if (wanted == DType::boolean) return as_integers<Boolean>(read, source.name);
+    if (wanted == read.spec().dtype) return read;
+    if (wanted == DType::i32) return as_integers<std::int32_t>(read, source.name);
+    return wanted == DType::i64 ? as_integers<int64_t>(read, source.name) : read.converted(wanted);
+  }
+  const SplitMix random(SplitMix(request().seed).bits(stream));
+  Array array({wanted, shape_});
+  with_type<std::int32_t, float, double>(wanted, [&]<class T>(T) {
     for (std::uint64_t i = 0; T & element : array.values<T>()) {
       const double value = source.low + (source.high - source.low) * random.uniform(i++);
       element = static_cast<T>(std::is_integral_v<T> ? std::floor(value) : value);
     }
   });
   return array;
-}
-
-Arrays Setup::make_inputs() const {
-  Arrays inputs;
-  for (const Source& source : sources_) {
-    const Array read = source.file ? source.file->read_finite() : generate(source, inputs.size());
-    const DType wanted = dtype_of(source.type);
-    inputs.emplace(source.name, wanted == DType::boolean ? as_integers<Boolean>(read, source.name)
-                                : wanted == read.spec().dtype ? read
-                                : wanted == DType::i32
-                                    ? as_integers<std::int32_t>(read, source.name)
-                                : wanted == DType::i64 ? as_integers<int64_t>(read, source.name)
-                                                       : read.converted(wanted));
-  }
-  return inputs;
-}
-
-ArraySpec Setup::result_spec() const {
-  ArraySpec spec{dtype_of({program().result, compiled_.is_complex ? 2 : 1}), shape_};
-  if (program().reduction != jit::Reduction::none) {
-    spec = {program().has_integer_total() ? DType::i64
-            : compiled_.is_complex        ? DType::c128
-                                          : DType::f64};
-  }
-  if (compiled_.is_dual) spec.shape.push_back(2);
-  return spec;
 }
 
 jit::Data Setup::data(const Views& inputs) const {

@@ -1,8 +1,6 @@
 // One case of jit: its formula, compiled for the types of its names, and their values.
 #pragma once
 
-#include <optional>
-
 #include "harness/core/arrays/array_file.hpp"
 #include "harness/core/workload/workload.hpp"
 #include "reference/jit/compile.hpp"
@@ -10,23 +8,52 @@
 
 namespace reprise::harness::jit_adapter {
 
-std::vector<Parameter> parameters();
+using jit::Example;
 
-class Setup {
- public:
+inline constexpr Output<> result{
+    "result", "A reduction's is 64-bit. A dual one has a last axis of value and slope"};
+
+struct Params : ParameterSet {
+  using ParameterSet::ParameterSet;
+
+  std::string formula =
+      text(&formula, "formula", unset, "See docs/formulas.md. Unset: the example's");
+  Example example = choice(&example, "example",
+                           {{"reduction", Example::reduction},
+                            {"map", Example::map},
+                            {"hotspot", Example::hotspot},
+                            {"nn", Example::nn},
+                            {"pathfinder", Example::pathfinder}},
+                           "A formula with values for its names, and hand-written versions");
+  std::string free_name = text(&free_name, any_name, unset,
+                               "Each free name of the formula: a number, a .npy file, `random`, "
+                               "`random:LOW:HIGH` or `integers:LOW:HIGH`");
+  std::string shape_text = text(&shape_text, "shape", unset,
+                                "Of random arrays, such as 2^20 or 512,512. Unset: the files'");
+  jit::Precision precision =
+      choice(&precision, "dtype", {{"f32", jit::Precision::f32}, {"f64", jit::Precision::f64}},
+             "Of all real numbers. Unset: the widest of the arrays; f32 for random ones",
+             {.is_unset = true});
+  jit::Boundary boundary = choice(&boundary, "boundary",
+                                  {{"clamp", jit::Boundary::clamp},
+                                   {"periodic", jit::Boundary::periodic},
+                                   {"zero", jit::Boundary::zero}},
+                                  "What lies past an edge");
+  bool startup = flag(&startup, "startup", "false",
+                      "Also time a cold compile, the cache's hits, and a launch");
+};
+
+struct Setup : Params {
   // Throws InputError.
-  Setup(Parameters& parameters, std::uint64_t seed);
+  explicit Setup(const Request& request);
+  void declare(Problem& problem) const;
 
-  const jit::Compiled& compiled() const { return compiled_; }
-  const jit::Program& program() const { return compiled_.program; }
+  const jit::Program& program() const { return compiled.program; }
   jit::Sides sides() const { return program().sides_of(shape_); }
-  // If the formula is an example's, with the types that its hand-written versions take.
-  std::optional<jit::Example> example() const { return example_; }
-
-  Specs input_specs() const;
-  Arrays make_inputs() const;
-  ArraySpec result_spec() const;
+  DType dtype_of(jit::ArrayType type) const;
   jit::Data data(const Views& inputs) const;
+
+  jit::Compiled compiled;
 
  private:
   // A file, or else random numbers from `low` up to `high`.
@@ -38,30 +65,18 @@ class Setup {
     double high = 1;
   };
 
-  void bind(const std::string& name, const std::string& value, bool is_file);
-  void choose_shape(Parameters& parameters, const std::string& usual);
-  jit::Precision choose_precision(Parameters& parameters) const;
-  DType dtype_of(jit::ArrayType type) const;
-  Array generate(const Source& source, std::uint64_t stream) const;
+  void bind(const std::string& name, const std::string& value);
+  void choose_shape(const std::string& usual);
+  Array make_input(const Source& source, std::uint64_t stream) const;
+  std::string obstacle(const std::string& implementation) const;
 
-  std::uint64_t seed_;
   jit::Scope scope_;
   std::vector<Source> sources_;
   std::vector<double> scalars_;
   Shape shape_;
-  jit::Compiled compiled_;
-  std::optional<jit::Example> example_;
+  bool is_example_ = false;  // With the types that its hand-written versions take.
 };
 
-// Throws InputError if an integer, or their sum, leaves 64 bits.
-void require_fitting_integers(const jit::Program& program, const jit::Data& data);
-// `roundoff` is that of the evaluation. A port may add in any order, and in that precision.
-Verdict judge_result(const Setup& setup, const Evidence& evidence, double roundoff);
-
-std::unique_ptr<Runner> set_up_gpu(const Setup& setup, const std::string& implementation,
-                                   bool times_start, const Bindings& bindings);
-std::unique_ptr<Runner> set_up_cub(jit::Example example, const jit::Data& data, void* result,
-                                   const Bindings& bindings);
-bool cub_can_map();
+void declare_checks(const Setup& setup, Problem& problem);
 
 }  // namespace reprise::harness::jit_adapter

@@ -1,234 +1,157 @@
 #include "harness/workloads/sde/kuramoto.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-#include <numbers>
-
-#include "harness/workloads/common/lattice.hpp"
-#include "reference/sde/kuramoto.hpp"
+#include "reference/sde/order.hpp"
+#include "reference/sde/steps.hpp"
 
 namespace reprise::harness::sde_adapter {
 namespace {
 
 using std::int64_t;
-using std::numbers::pi;
 
 // The state is the outputs as they stand.
 class Run : public Stepper {
  public:
-  Run(const Population& setup, Bindings bindings, Engine engine)
-      : Stepper(setup.ensemble.steps),
-        setup_(setup),
-        bindings_(std::move(bindings)),
-        engine_(std::move(engine)) {}
+  Run(const Population& setup, const Bindings& bindings, Engine engine)
+      : Stepper(setup.steps, bindings), setup_(setup), engine_(std::move(engine)) {
+    keep_outputs();
+    keep_numbers("step", std::vector<int64_t*>{&done_, &frame_});
+  }
 
-  void initialise() override {
-    const ArrayView& start = bindings_.inputs.at("start");
-    bindings_.copy(bindings_.outputs.at("phases").data, start.data, start.spec.bytes());
-    done_ = 0;
+ private:
+  void start() override {
+    const ArrayView& first = starts.in(bindings_);
+    bindings_.copy(phases.in(bindings_).data, first.data, first.spec.bytes());
     frame_ = 0;
     take_frame();
   }
 
-  void advance(int64_t steps) override {
-    for (const int64_t end = done_ + steps; done_ < end;) {
+  void take_steps(int64_t first, int64_t count) override {
+    for (const int64_t end = first + count; first < end;) {
       const int64_t stop = std::min(end, setup_.ensemble.step_of(frame_));
-      engine_.advance(done_, stop - done_);
-      done_ = stop;
-      if (done_ == setup_.ensemble.step_of(frame_)) take_frame();
+      engine_.advance(first, stop - first);
+      first = stop;
+      if (stop == setup_.ensemble.step_of(frame_)) take_frame();
     }
   }
 
-  void finish() override {}
-
-  Arrays save() override {
-    Arrays saved = allocate(setup_.output_specs());
-    for (const auto& [name, array] : saved)
-      bindings_.copy(array.data(), bindings_.outputs.at(name).data, array.spec().bytes());
-    // What is still to come holds an earlier run's values.
-    for (int64_t member = 0; member < setup_.ensemble.members; ++member) {
-      const auto clear = [member](auto values, int64_t row, int64_t written) {
-        std::ranges::fill(values.subspan(member * row + written, row - written), 0);
-      };
-      clear(saved.at("field").values<std::complex<double>>(), steps() + 1,
-            done_ == 0 ? 0 : done_ + 1);
-      clear(saved.at("histogram").values<int64_t>(), setup_.histogram_stride(),
-            frame_ * setup_.bins);
-    }
-    saved.emplace("step", Array::of<int64_t>({2}, {done_, frame_}));
-    return saved;
+  // What is still to come holds an earlier run's values.
+  void before_saving() override {
+    const auto clear = [&]<class T>(std::span<T> all, int64_t written) {
+      const int64_t row = std::ssize(all) / setup_.ensemble.members;
+      std::vector<T> copy(all.size());
+      bindings_.copy(copy.data(), all.data(), all.size_bytes());
+      for (auto own = copy.begin(); own != copy.end(); own += row)
+        std::fill(own + written, own + row, T{});
+      bindings_.copy(all.data(), copy.data(), all.size_bytes());
+    };
+    clear(field(bindings_), done_ == 0 ? 0 : done_ + 1);
+    clear(histogram(bindings_), frame_ * setup_.bins);
   }
 
-  void load(const Arrays& saved) override {
-    done_ = saved.at("step").values<int64_t>()[0];
-    frame_ = saved.at("step").values<int64_t>()[1];
-    for (const auto& [name, view] : bindings_.outputs)
-      bindings_.copy(view.data, saved.at(name).data(), view.spec.bytes());
-  }
-
- private:
-  void take_frame() {
-    engine_.count_phases(
-        &bindings_.outputs.at("histogram").values<int64_t>()[frame_++ * setup_.bins]);
-  }
+  void take_frame() { engine_.count_phases(histogram(bindings_).data() + frame_++ * setup_.bins); }
 
   const Population& setup_;
-  Bindings bindings_;
   Engine engine_;
-  int64_t done_ = 0;
   int64_t frame_ = 0;  // The next to be taken.
-};
-
-class Synchronisation : public Problem {
- public:
-  Synchronisation(Parameters& parameters, std::uint64_t seed) : setup_(parameters, seed) {}
-  explicit Synchronisation(Population setup) : setup_(std::move(setup)) {}
-
-  Specs input_specs() const override {
-    Specs specs{{"start", setup_.output_specs().at("phases")},
-                {"constants", setup_.constants.spec()}};
-    if (setup_.has_frequencies) specs["frequencies"] = {setup_.dtype, {ensemble_.paths}};
-    return specs;
-  }
-
-  Arrays make_inputs() override {
-    const Array draws = setup_.make_draws();
-    const std::span<double> values = draws.values<double>();
-    for (double& phase : values.first(ensemble_.count())) phase = std::remainder(phase, 2 * pi);
-    const auto row = [&](int64_t which, const Shape& shape) {
-      return Array::copy_of({{DType::f64, shape}, &values[which * ensemble_.count()]})
-          .converted(setup_.dtype);
-    };
-    Arrays inputs{{"start", row(0, setup_.scan.shape({ensemble_.paths}))},
-                  {"constants", setup_.constants.clone()}};
-    if (!setup_.has_frequencies) return inputs;
-    const auto frequencies = values.last(ensemble_.count());
-    if (!std::equal(frequencies.begin() + ensemble_.paths, frequencies.end(), frequencies.begin()))
-      throw InputError("frequency cannot use a name that is in scan");
-    inputs.emplace("frequencies", row(1, {ensemble_.paths}));
-    return inputs;
-  }
-
-  Division division() const override { return {Division::Kind::steps, ensemble_.steps, "steps"}; }
-  std::string random_stream() const override { return sde::philox_stream; }
-  Verdict judge(const Evidence& evidence) const override {
-    return judge_population(setup_, evidence);
-  }
-
-  Review review(const Specimen& specimen) override {
-    for (int64_t member = 0; member < ensemble_.members; ++member) {
-      if (is_unsettled(setup_, specimen.outputs, member)) {
-        return {{doubt_length(
-            setup_, "the order is not stationary, or changes too slowly for its error to hold")}};
-      }
-    }
-    if (setup_.given.contains("dt") || setup_.given.contains("steps")) return {};
-    Population coarse = setup_;
-    coarse.double_dt();
-    coarse.kuramoto.dt = coarse.dt;
-    coarse.kuramoto.steps = coarse.ensemble.steps;
-    Synchronisation variant(coarse);
-    const std::optional<Arrays> outputs = specimen.rerun(variant, 0.5);
-    for (int64_t member = 0; member < ensemble_.members; ++member) {
-      if (!outputs || is_biased(setup_, order_of(setup_, specimen.outputs, member),
-                                order_of(coarse, *outputs, member), 1))
-        return {{doubt_dt(setup_, "doubling dt changes the order")}};
-    }
-    return {};
-  }
-
-  Plan plan(const Implementation& implementation) const override {
-    return {.unsupported = implementation.from_paper
-                               ? "the paper's program for this model is not known to us"
-                               : "",
-            .outputs = setup_.output_specs(),
-            .work = setup_.work(),
-            .synchronises = implementation.processor == Processor::gpu,
-            .repeatable = true,
-            .set_up = [this, implementation](const Bindings& bindings) {
-              return std::make_unique<Run>(setup_, bindings, engine_for(implementation, bindings));
-            }};
-  }
-
-  std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
-                                            const Arrays& outputs) const override {
-    std::string scan = setup_.scan.csv_header() + "order,order_error\n";
-    std::string history = setup_.scan.csv_header() + "t,order,mean_phase\n";
-    for (int64_t member = 0; member < ensemble_.members; ++member) {
-      const Estimate order = order_of(setup_, outputs, member);
-      scan += setup_.scan.csv_cells(member) +
-              lattice_adapter::csv_line(std::array{order.value, order.error});
-      for (int64_t frame = 0; frame <= ensemble_.frames; ++frame) {
-        const int64_t step = ensemble_.step_of(frame);
-        const std::complex<double> field =
-            outputs.at("field").at(member * (ensemble_.steps + 1) + step);
-        history += setup_.scan.csv_cells(member) +
-                   lattice_adapter::csv_line(
-                       std::array{static_cast<double>(step) * setup_.dt, abs(field), arg(field)});
-      }
-    }
-    return {{"scan.csv", scan}, {"order.csv", history}};
-  }
-
-  Specs port_outputs() const override { return {{"estimate", {DType::f64, {ensemble_.members}}}}; }
-  Arrays in_port_terms(const Arrays& /*inputs*/, const Arrays& outputs) const override {
-    Arrays terms = allocate(port_outputs());
-    for (int64_t member = 0; double& order : terms.at("estimate").values<double>())
-      order = order_of(setup_, outputs, member++).value;
-    return terms;
-  }
-
- private:
-  Engine engine_for(const Implementation& implementation, const Bindings& bindings) const {
-    if constexpr (built_with_cuda) {
-      if (implementation.processor == Processor::gpu) return gpu_engine(setup_, bindings);
-    }
-    return with_type<float, double>(setup_.dtype, [&]<class Real>(Real) {
-      const auto arrays = oscillators_of<Real>(bindings);
-      return Engine{std::bind_front(reference::advance_kuramoto<Real>, setup_.kuramoto, arrays),
-                    std::bind_front(reference::count_phases<Real>, setup_.kuramoto, arrays.phases,
-                                    setup_.bins, setup_.histogram_stride())};
-    });
-  }
-
-  Population setup_;
-  const sde::Ensemble& ensemble_ = setup_.ensemble;
 };
 
 }  // namespace
 
-Population::Population(Parameters& parameters, std::uint64_t seed)
-    : Setup(parameters, seed),
-      bins(static_cast<int>(parameters.integer("bins"))),
-      has_frequencies(parameters.has("frequency")) {
-  if (parameters.text("generator") != "philox")
+std::unique_ptr<Runner> make_stepper(const Population& setup, const Bindings& bindings,
+                                     Engine engine) {
+  return std::make_unique<Run>(setup, bindings, std::move(engine));
+}
+
+Population::Population(const Request& request) : Setup(request) {
+  if (generator != sde::Generator::philox)
     throw InputError("model=kuramoto needs generator=philox");
-  if (!std::in_range<std::uint32_t>(ensemble.steps))
+  if (!std::in_range<std::uint32_t>(steps))
     throw InputError("model=kuramoto takes fewer than 2^32 steps");
-  if (!parameters.has("method")) parameters.resolve("method", "srk2");
-  understood.insert("bins");
+  fall_back(method, sde::Method::srk2);
+  understood_.insert("bins");
   const std::vector<std::string> dynamic{"coupling", "noise"};
-  for (const std::string& name : dynamic) names.add(name);
-  add_draw(parameters, "x0", "2*pi*u");
-  if (has_frequencies) add_draw(parameters, "frequency", "");
-  fix_constants(parameters, dynamic);
-  kuramoto = {ensemble.members,
-              ensemble.paths,
-              ensemble.steps,
-              dt,
-              parameters.text("method") == "srk2",
-              seed};
+  for (const std::string& name : dynamic) names_.add(name);
+  add_draw(x.start, "2*pi*u");
+  if (has(frequency)) add_draw(frequency, "");
+  fix_constants(dynamic);
 }
 
-Specs Population::output_specs() const {
-  return {{"phases", {dtype, scan.shape({ensemble.paths})}},
-          {"field", {DType::c128, scan.shape({ensemble.steps + 1})}},
-          {"histogram", {DType::i64, scan.shape({ensemble.frames + 1, bins})}}};
+void Population::declare(Problem& problem) const {
+  Specs specs{starts.shaped(dtype, scan.shape({paths}))};
+  if (has(frequency)) specs.insert(frequencies.shaped(dtype, {paths}));
+  problem.inputs(specs, [this] { return make_inputs(); });
+  declare_shared(problem, [this](const Arrays& /*inputs*/, const Arrays& outputs, int64_t member) {
+    return order(outputs, member).value;
+  });
+  problem.outputs({phases.shaped(dtype, scan.shape({paths})), field.shaped(scan.shape({steps + 1})),
+                   histogram.shaped(scan.shape({ensemble.frames + 1, bins}))});
+  problem.steps(steps, "steps");
+  problem.adjust = [](const Implementation& implementation, Plan& plan) {
+    plan.synchronises = implementation.processor == Processor::gpu;
+    if (implementation.from_paper)
+      plan.unsupported = "the paper's program for this model is not known to us";
+  };
+  declare_checks(*this, problem);
+  problem.review = std::bind_front(&Population::review, this);
+  problem.files = std::bind_front(&Population::files, this);
 }
 
-std::unique_ptr<Problem> prepare_kuramoto(Parameters& parameters, std::uint64_t seed) {
-  return std::make_unique<Synchronisation>(parameters, seed);
+Arrays Population::make_inputs() const {
+  const Array draws = make_draws();
+  const std::span<double> values = draws.values<double>();
+  for (double& angle : values.first(ensemble.count()))
+    angle = std::remainder(angle, 2 * std::numbers::pi);
+  const auto row = [&](int64_t which, const Shape& shape) {
+    return Array::copy_of({{DType::f64, shape}, &values[which * ensemble.count()]})
+        .converted(dtype);
+  };
+  Arrays inputs{{starts.name, row(0, scan.shape({paths}))}};
+  if (!has(frequency)) return inputs;
+  const auto all = values.last(ensemble.count());
+  if (!std::equal(all.begin() + paths, all.end(), all.begin()))
+    throw InputError("frequency cannot use a name that is in scan");
+  inputs.emplace(frequencies.name, row(1, {paths}));
+  return inputs;
+}
+
+Estimate Population::order(const Arrays& outputs, int64_t member) const {
+  return sde::order_of(measured_field(outputs, member));
+}
+
+Review Population::review(const Specimen& specimen) const {
+  for (int64_t member = 0; member < ensemble.members; ++member) {
+    // A scan has many tries, and is allowed more.
+    if (sde::order_correlation(measured_field(specimen.outputs, member)) >
+        (scan.empty() ? 0.4 : 0.6))
+      return {{doubt_length(
+          "the order is not stationary, or changes too slowly for its error to hold")}};
+  }
+  if (!is_dt_free()) return {};
+  Population coarse = *this;
+  coarse.double_dt();
+  const std::optional<Arrays> outputs = specimen.rerun(coarse, 0.5);
+  for (int64_t member = 0; member < ensemble.members; ++member) {
+    if (!outputs ||
+        is_biased(ensemble, order(specimen.outputs, member), coarse.order(*outputs, member), 1))
+      return {{doubt_dt("doubling dt changes the order")}};
+  }
+  return {};
+}
+
+Problem::Files Population::files(const Arrays& /*inputs*/, const Arrays& outputs) const {
+  std::string points = scan.csv_header() + "order,order_error\n";
+  std::string history = scan.csv_header() + "t,order,mean_phase\n";
+  for (int64_t member = 0; member < ensemble.members; ++member) {
+    const Estimate found = order(outputs, member);
+    points += scan.csv_cells(member) + csv_line(std::array{found.value, found.error});
+    for (int64_t frame = 0; frame <= ensemble.frames; ++frame) {
+      const int64_t step = ensemble.step_of(frame);
+      const Complex mean = field(outputs)[member * (steps + 1) + step];
+      history += scan.csv_cells(member) +
+                 csv_line(std::array{static_cast<double>(step) * dt, abs(mean), arg(mean)});
+    }
+  }
+  return {{"scan.csv", points}, {"order.csv", history}};
 }
 
 }  // namespace reprise::harness::sde_adapter

@@ -5,37 +5,51 @@
 
 namespace reprise::harness::sde_adapter {
 
-struct Population : Setup {
-  Population(Parameters& parameters, std::uint64_t seed);
+using Complex = std::complex<double>;
 
-  Specs output_specs() const;
+inline constexpr Input<> frequencies{"frequencies", "Of the oscillators, if they are set"};
+inline constexpr Output<> phases{"phases",
+                                 "For kuramoto, in place of those: the last, from -pi to pi"};
+inline constexpr Output<Complex> field{
+    "field", "The mean of exp(i x) after each step. order.csv has each frame's"};
+inline constexpr Output<std::int64_t> histogram{
+    "histogram", "([points,] frames + 1, bins): counts of the phases"};
+
+struct Population : Setup {
+  explicit Population(const Request& request);
+  void declare(Problem& problem) const;
+
+  sde::Kuramoto kuramoto() const {
+    return {ensemble.members, paths, steps, dt, method == sde::Method::srk2, request().seed};
+  }
   // Between one member's histogram and the next one's.
   std::int64_t histogram_stride() const { return (ensemble.frames + 1) * bins; }
+  // After the warm-up.
+  std::span<const Complex> measured_field(const Arrays& outputs, std::int64_t member) const {
+    return field(outputs).first((member + 1) * (steps + 1)).last(steps - warmup);
+  }
+  Estimate order(const Arrays& outputs, std::int64_t member) const;
 
-  sde::Kuramoto kuramoto;
-  int bins;
-  bool has_frequencies;
+ private:
+  Arrays make_inputs() const;
+  Review review(const Specimen& specimen) const;
+  Problem::Files files(const Arrays& inputs, const Arrays& outputs) const;
 };
 
 template <class Real>
 sde::Oscillators<Real> oscillators_of(const Bindings& bindings) {
-  return {data_of<Real>(bindings.outputs, "phases"), data_of<Real>(bindings.inputs, "frequencies"),
-          data_of<double>(bindings.inputs, "constants"),
-          data_of<double>(bindings.outputs, "field")};
+  return {phases.as<Real>(bindings).data(), frequencies.as<Real>(bindings).data(),
+          constants(bindings).data(), reinterpret_cast<double*>(field(bindings).data())};
 }
 
-// What differs between the processors.
+// Either library's two calls, bound to their arrays.
 struct Engine {
   std::function<void(std::int64_t first, std::int64_t count)> advance;
   std::function<void(std::int64_t* counts)> count_phases;
 };
 
-Engine gpu_engine(const Population& setup, const Bindings& bindings);
-
-// The mean of r after the warm-up, with an error from blocks of time.
-Estimate order_of(const Population& setup, const Arrays& outputs, std::int64_t member);
-// Whether the order's blocks are too short to be independent, or follow a trend.
-bool is_unsettled(const Population& setup, const Arrays& outputs, std::int64_t member);
-Verdict judge_population(const Population& setup, const Evidence& evidence);
+std::unique_ptr<Runner> make_stepper(const Population& setup, const Bindings& bindings,
+                                     Engine engine);
+void declare_checks(const Population& setup, Problem& problem);
 
 }  // namespace reprise::harness::sde_adapter

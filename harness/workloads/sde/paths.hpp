@@ -2,58 +2,47 @@
 #pragma once
 
 #include "harness/workloads/sde/setup.hpp"
+#include "reference/sde/sample.hpp"
 
 namespace reprise::harness::sde_adapter {
 
-struct Paths : Setup {
-  Paths(Parameters& parameters, std::uint64_t seed);
+inline constexpr Output<double> last{"final", "(variables, [points,] paths), not wrapped"};
+inline constexpr Output<double> early{"early", "The same after 8 steps"};
+inline constexpr Output<double> settled{"settled", "The first variable after the warm-up"};
+inline constexpr Output<double> probed{"probed",
+                                       "The same, about an eighth of the measured steps later"};
+inline constexpr Output<double> moments{
+    "moments", "([points,] frames + 1, variables, 2): means and variances. Also moments.csv"};
 
-  Specs output_specs() const;
+inline sde::Inputs inputs_of(const auto& holder) {
+  return {starts.as<double>(holder).data(), constants(holder).data()};
+}
+inline sde::Outputs outputs_of(const auto& holder) {
+  return {early(holder).data(), settled(holder).data(), last(holder).data(), moments(holder).data(),
+          probed(holder).data()};
+}
+std::vector<std::int64_t> paths_of(const Units& units);
+
+struct Paths : Setup {
+  explicit Paths(const Request& request);
+  void declare(Problem& problem) const;
+
+  sde::Sample sample(const Arrays& inputs, const Arrays& outputs,
+                     const Units& units = Units(0)) const {
+    return {system, ensemble, inputs_of(inputs), outputs_of(outputs), paths_of(units)};
+  }
+  // Unless steps is set, the error of the diffusion includes its bias.
+  sde::Transport transport(const sde::Sample& member) const;
 
   sde::System system;
   std::vector<std::string> variables;
+
+ private:
+  void set_model();
+  Problem::Files files(const Arrays& inputs, const Arrays& outputs) const;
 };
 
-inline sde::Inputs inputs_of(const Views& inputs) {
-  return {data_of<double>(inputs, "start"), data_of<double>(inputs, "constants")};
-}
-
-inline sde::Outputs outputs_of(const Views& outputs) {
-  const auto data = [&](const char* name) { return data_of<double>(outputs, name); };
-  return {data("early"), data("settled"), data("final"), data("moments"), data("probed")};
-}
-
-// These paths' values of one variable.
-std::vector<double> pick(const Paths& setup, const Array& array, int variable,
-                         std::span<const std::int64_t> paths);
-std::vector<double> difference(std::vector<double> values, const std::vector<double>& others);
-double root_mean_square(const std::vector<double>& values);
-
-// Of the first variable, after the warm-up.
-struct Transport {
-  Estimate drift;
-  Estimate diffusion;
-  // Of `diffusion`, from the motion within a well or from inertia. 0 if it does not matter.
-  double diffusion_bias = 0;
-};
-
-// Over these paths, which are counted among all members'.
-Transport transport_of(const Paths& setup, const Arrays& outputs,
-                       std::span<const std::int64_t> paths);
-std::vector<std::int64_t> paths_of(const Units& units, std::int64_t first = 0);
-Verdict judge_paths(const Paths& setup, const Evidence& evidence);
-
-// Throws InputError unless the formulas have the period that the user gave.
-void require_periodic(const Paths& setup, const Arrays& inputs);
-// For paths that blew up: that dt is too long, if a shorter one keeps them finite.
-std::vector<Doubt> try_shorter_steps(const Paths& setup, const Specimen& specimen);
-// That dt is too long, or FP32 too short, for these paths.
-std::vector<Doubt> try_steps(const Paths& setup, const Specimen& specimen);
-
-using PathsVariant = std::function<std::unique_ptr<Problem>(const Paths& setup)>;
-Review review_paths(const Paths& setup, const Specimen& specimen, const PathsVariant& problem_of);
-
-std::unique_ptr<Runner> set_up_gpu(const Paths& setup, const Implementation& implementation,
-                                   const Bindings& bindings);
+void declare_checks(const Paths& setup, Problem& problem);
+Review review_paths(const Paths& setup, const Specimen& specimen);
 
 }  // namespace reprise::harness::sde_adapter

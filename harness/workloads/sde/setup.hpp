@@ -2,73 +2,154 @@
 #pragma once
 
 #include "harness/core/agreement/statistical.hpp"
-#include "harness/core/workload/workload.hpp"
+#include "harness/workloads/common/lattice.hpp"
 #include "harness/workloads/jit/sweep.hpp"
 #include "reference/sde/model.hpp"
 
 namespace reprise::harness::sde_adapter {
 
-inline const std::vector<std::string> variable_names{"x", "v", "y", "z"};
+using lattice_adapter::csv_line;
+using lattice_adapter::observed;
 
-std::vector<Parameter> parameters();
+inline constexpr double max_paths = 0x1p32;
+
+inline constexpr Input<> starts{
+    "start",
+    "(variables + 1, points, paths); the last is the drive's phase. Or the "
+    "oscillators' phases"};
+inline constexpr Input<double> constants{
+    "constants", "(points, names): omega and the formulas' numbers by first use; or K and D"};
+inline constexpr Output<double> estimate{
+    "estimate", "For each point of a scan, the drift; for kuramoto, the order"};
+
+struct Params : ParameterSet {
+  using ParameterSet::ParameterSet;
+  static constexpr double large = 1e30;
+
+  struct Variable {
+    std::string name;
+    std::string drift;
+    std::string noise;
+    std::string start;
+  };
+
+  std::string model =
+      choice(&model, "model", {"junction", "overdamped", "ou", "kuramoto", "formula"},
+             "`ou` is Ornstein and Uhlenbeck's process, and `formula` your own");
+  double force = number(&force, "force", "0.5", {-large, large}, "f, the junction's bias current");
+  double noise = number(&noise, "noise", "0.5", {0, large}, "D");
+  double gamma = number(&gamma, "gamma", "0.9", {0, large}, "The junction's damping");
+  double amplitude =
+      number(&amplitude, "amplitude", "0", {-large, large}, "Of the junction's drive");
+  double omega =
+      number(&omega, "omega", "1", {-large, large}, "Of the drive, cos(omega t + phase)");
+  bool has_unit_period = choice(&has_unit_period, "potential", {{"2pi", false}, {"unit", true}},
+                                "Its period: the force is -sin x, or -2 pi cos(2 pi x)");
+  double stiffness = number(&stiffness, "stiffness", "1", {-large, large}, "k, of `ou`");
+  double coupling = number(&coupling, "coupling", "2", {-large, large}, "K, of `kuramoto`");
+  std::string frequency =
+      text(&frequency, "frequency", unset, "Of the oscillators, as x0 is. Unset: 0");
+  Variable x = variable(&x, "x");
+  Variable v = variable(&v, "v");
+  Variable y = variable(&y, "y");
+  Variable z = variable(&z, "z");
+  std::string phase = text(&phase, "phase", unset,
+                           "Of the drive, as x0 is. Unset: 2*pi*u, or 0 for `unit` and `formula`");
+  std::string period =
+      text(&period, "period", unset,
+           "Of a formula in x, such as 2*pi. x is then wrapped, and FP32 sines are fast ones");
+  std::string free_name =
+      text(&free_name, any_name, unset, "Each other name in the formulas: a number");
+  std::string scan_text = text(&scan_text, "scan", unset, formula_reader::Sweep::help);
+  std::int64_t paths =
+      number(&paths, "paths", "4096", {1, max_paths}, "Or oscillators, at each point of a scan");
+  double dt = number(&dt, "dt", unset, {1e-30, large},
+                     "Unset: 0.01, or with a drive a hundredth of its period, up to 0.125; or "
+                     "less if that shows a bias");
+  std::int64_t steps = number(&steps, "steps", "2000", {1, 1e10},
+                              "In all. Unset: more, until the means are stationary");
+  std::int64_t warmup =
+      number(&warmup, "warmup", unset, {0, 1e10},
+             "Steps left out of the means. Unset: a tenth, or for `kuramoto` half; or more");
+  std::int64_t frames = number(&frames, "frames", "10", {1, 100000},
+                               "Times at which moments or a histogram are taken");
+  int bins = number(&bins, "bins", "64", {1, 4096}, "Of the histogram of `kuramoto`");
+  sde::Method method =
+      choice(&method, "method",
+             {{"srk2", sde::Method::srk2},
+              {"euler", sde::Method::euler},
+              {"milstein", sde::Method::milstein}},
+             "Unset: srk2, or milstein if the noise depends on the state", {.is_unset = true});
+  DType dtype =
+      choice(&dtype, "dtype", {{"f32", DType::f32}, {"f64", DType::f64}}, "Of the arithmetic");
+  sde::Generator generator =
+      choice(&generator, "generator",
+             {{"philox", sde::Generator::philox}, {"xorshift", sde::Generator::xorshift}},
+             "The second is the paper's");
+  lattice_adapter::Margin margin{request()};
+
+ private:
+  Variable variable(Variable* own, const std::string& name) {
+    return {
+        name,
+        text(&own->drift, ("drift_" + name).c_str(), unset,
+             "For `formula`: in x, v, y, z, t and drive"),
+        text(&own->noise, ("noise_" + name).c_str(), unset, "For `formula`: the factor of its dW"),
+        text(&own->start, (name + "0").c_str(), unset,
+             "The start: a formula in u, which is uniform on (0, 1), or a .npy "
+             "file. Unset: the model's")};
+  }
+};
 
 // Everything here throws InputError.
-struct Setup {
-  Setup(Parameters& parameters, std::uint64_t seed);
+struct Setup : Params {
+  explicit Setup(const Request& request);
 
-  // Of a parameter that is a formula in `u`, a uniform number; or `usual` if it is unset. It may
-  // also be a .npy file with a value for each path.
-  void add_draw(Parameters& parameters, const std::string& name, const std::string& usual);
-  // After all formulas are read: `dynamic` are the names that the equations use, in their order.
-  void fix_constants(Parameters& parameters, const std::vector<std::string>& dynamic);
-  // (draws, members, paths). Every member has the same uniform numbers.
-  Array make_draws() const;
-
+  bool is_single() const { return dtype == DType::f32; }
+  // Neither is set, so dt may be lowered.
+  bool is_dt_free() const { return !given(dt) && !given(steps); }
   // The same stretch of time in half as many steps.
   void double_dt();
 
-  Work work() const;
-  bool is_single() const { return dtype == DType::f32; }
-  double measured_time() const {
-    return static_cast<double>(ensemble.steps - ensemble.warmup) * dt;
-  }
+  // The remedies for a run that has not settled, and for one whose dt is too long.
+  Doubt doubt_length(const std::string& cause) const;
+  Doubt doubt_warmup(const std::string& cause) const;
+  Doubt doubt_dt(const std::string& cause, std::int64_t factor = 2) const;
+  // Against an entry of answers.json, whose `bias` is that of the case's dt and length.
+  void test_known(StatisticalTests& tests, const Arrays& known, const std::string& name,
+                  const Estimate& got) const;
 
-  std::string model;
-  formula_reader::Sweep scan;
-  formula_reader::Names names;
+  formula_reader::Sweep scan{*this, scan_text};
   sde::Ensemble ensemble;
-  DType dtype;
-  double dt = 0;
-  std::uint64_t seed;
-  std::optional<double> margin;
-  Array constants{{}};          // (members, dynamic names)
-  std::set<std::string> given;  // Of dt, steps and warmup, those that the user set.
+  Array table{{}};  // The input `constants`.
+
+ protected:
+  // Of a parameter that is a formula in `u`, a uniform number; or `usual` if it is unset. It may
+  // also be a .npy file with a value for each path.
+  void add_draw(std::string& member, const std::string& usual);
+  // After all formulas are read: `dynamic` are the names that the equations use, in their order.
+  void fix_constants(const std::vector<std::string>& dynamic);
+  // (draws, members, paths)
+  Array make_draws() const;
+  // `result` is a member's, from the inputs and the outputs.
+  void declare_shared(
+      Problem& problem,
+      std::function<double(const Arrays&, const Arrays&, std::int64_t)> result) const;
+
+  formula_reader::Names names_{by_name(), scan.names()};
   // The parameters that this model has read. Any other that was given is refused.
-  std::set<std::string> understood;
+  std::set<std::string> understood_{"model",  "scan",   "paths", "dt",        "steps", "warmup",
+                                    "frames", "method", "dtype", "generator", "margin"};
 
  private:
   struct Draw {
     std::string name;
-    std::optional<jit::Formula> formula;
+    jit::Formula formula;
     std::optional<Array> values;
   };
   std::vector<Draw> draws_;
   jit::Program draw_program_;
   Array all_constants_{{}};
 };
-
-// The remedies for a run that has not settled, and for one whose dt is too long.
-Doubt doubt_length(const Setup& setup, const std::string& cause);
-Doubt doubt_warmup(const Setup& setup, const std::string& cause);
-Doubt doubt_dt(const Setup& setup, const std::string& cause, std::int64_t factor = 2);
-// Whether the run at twice the step shows a bias that matters, in a result of this size.
-bool is_biased(const Setup& setup, const Estimate& fine, const Estimate& coarse, double size);
-
-// Against an entry of answers.json, whose `bias` is that of the case's dt and length.
-void test_known(StatisticalTests& tests, const Setup& setup, const Arrays& known,
-                const std::string& name, const Estimate& got);
-
-std::unique_ptr<Problem> prepare_paths(Parameters& parameters, std::uint64_t seed);
-std::unique_ptr<Problem> prepare_kuramoto(Parameters& parameters, std::uint64_t seed);
 
 }  // namespace reprise::harness::sde_adapter

@@ -1,4 +1,3 @@
-sources += files('files.cpp', 'judge.cpp', 'review.cpp', 'setup.cpp', 'waveforms.cpp',
-                 'workload.cpp')
-gpu_sources += files('gpu_runner.cpp')
+sources += files('judge.cpp', 'review.cpp', 'setup.cpp', 'waveforms.cpp', 'workload.cpp')
+gpu_sources += files('gpu.cpp')
 deps += adapters['jit']

@@ -1,88 +1,127 @@
-// One case of spin.
+// One case of spin: its parameters and its arrays.
 #pragma once
 
 #include "harness/core/workload/workload.hpp"
 #include "harness/workloads/jit/sweep.hpp"
-#include "reference/spin/model.hpp"
+#include "reference/spin/waveform.hpp"
 
 namespace reprise::harness::spin_adapter {
 
-inline const std::vector<std::string> coefficient_names{"wx",  "wy",  "wz",  "wq",
-                                                        "wu1", "wu2", "wv1", "wv2"};
+using spin::Complex;
 
-std::vector<Parameter> parameters();
+inline constexpr Input<Complex> start{"start", "The state at start_time"};
+inline constexpr Input<double> constants{
+    "constants", "(members, names): the formulas' numbers, in the order of first use"};
+inline constexpr Input<spin::Piece, double> pieces{
+    "pieces", "With waveforms, rows of a start time and a cubic's four terms"};
+inline constexpr Output<Complex> final_state{
+    "final_state", "After exactly `duration`. A sweep adds a first axis to each output"};
+inline constexpr Output<Complex> states{"states", "At the start and after each output_step"};
+inline constexpr Output<Complex> propagators{"propagators",
+                                             "From each of those states to the next"};
 
-struct Setup {
+struct Params : ParameterSet {
+  using ParameterSet::ParameterSet;
+  static constexpr ParameterRange positive{1e-100, 1e100};
+
+  std::string size = choice(&size, "spin", {"1", "0.5", "1/2"}, "The size of the spin");
+  std::string wx = coefficient(&wx, "wx", "Jx");
+  std::string wy = coefficient(&wy, "wy", "Jy");
+  std::string wz = coefficient(&wz, "wz", "Jz");
+  std::string wq = coefficient(&wq, "wq", "Q");
+  std::string wu1 = coefficient(&wu1, "wu1", "U1");
+  std::string wu2 = coefficient(&wu2, "wu2", "U2");
+  std::string wv1 = coefficient(&wv1, "wv1", "V1");
+  std::string wv2 = coefficient(&wv2, "wv2", "V2");
+  std::string free_name = text(&free_name, any_name, unset,
+                               "Each other name in the formulas: a number, or a waveform's file");
+  bool benchmark = flag(&benchmark, "benchmark", unset,
+                        "Whether wx and wz are the paper's. Unset: if no coefficient is set");
+  std::string sweep_text = text(&sweep_text, "sweep", unset, formula_reader::Sweep::help);
+  std::string state =
+      text(&state, "state", unset, "The amplitudes at the start, from m = +j down. Unset: m = +j");
+  double start_time = number(&start_time, "start_time", "0", {-1e100, 1e100}, "In seconds");
+  double duration = number(&duration, "duration", "1e-3", positive, "In seconds");
+  std::optional<double> step =
+      number(&step, "step", unset, positive,
+             "The longest fine step. Unset: duration / 10000, or less to follow a "
+             "waveform or reach the tolerance");
+  std::optional<double> output_step =
+      number(&output_step, "output_step", unset, positive,
+             "The longest time between states. Unset: 5 steps, or for 2^20 states");
+  std::string kept =
+      choice(&kept, "keep", {"final", "states", "all"},
+             "`all` adds the propagators. Unset: all, or in a sweep final", {.is_unset = true});
+  spin::Method method = choice(
+      &method, "method",
+      {{"cf4", spin::Method::cf4}, {"euler", spin::Method::euler}, {"heun", spin::Method::heun}},
+      "Of order 4, 2 and 2");
+  bool is_rotating = choice(&is_rotating, "frame", {{"rotating", true}, {"lab", false}},
+                            "To integrate in. Results are in the lab's");
+  std::string exponential = choice(&exponential, "exponential", {"auto", "analytic", "lie-trotter"},
+                                   "`auto` is the quickest, or for the paper's design the paper's");
+  spin::Interpolation interpolation = choice(&interpolation, "interpolation",
+                                             {{"linear", spin::Interpolation::linear},
+                                              {"hold", spin::Interpolation::hold},
+                                              {"cubic", spin::Interpolation::cubic}},
+                                             "Between a waveform's samples");
+  bool holds_ends = choice(&holds_ends, "outside", {{"zero", false}, {"hold", true}},
+                           "A waveform before and after its samples");
+  double sample_step =
+      number(&sample_step, "sample_step", unset, positive,
+             "Between the samples of a waveform that has no times, from start_time");
+  std::optional<double> tolerance =
+      number(&tolerance, "tolerance", unset, {1e-16, 1},
+             "The largest step_error that passes, and a port's limit");
+
+  auto coefficients() const { return std::array{&wx, &wy, &wz, &wq, &wu1, &wu2, &wv1, &wv2}; }
+
+ private:
+  std::string coefficient(std::string* member, const char* name, const std::string& factor) {
+    return text(member, name, unset,
+                "The coefficient of " + factor +
+                    ", in rad/s: a formula in t, or a waveform's file. Unset: 0");
+  }
+};
+
+struct Setup : Params {
   // Throws InputError.
-  explicit Setup(Parameters& parameters);
+  explicit Setup(const Request& request);
+  // Making the inputs also finds the model's edges.
+  void declare(Problem& problem);
 
-  Specs input_specs() const;
-  // Also finds the field's edges.
-  Arrays make_inputs();
-  Specs output_specs() const;
   // Unless `exponential` is set, the paper's implementations use the paper's.
-  spin::Model model_for(const Implementation& implementation) const;
+  spin::Model model_for(bool is_papers) const;
+  // These members' parts of an output.
+  Array part_of(const Array& array, const Units& members) const {
+    return sweep.empty() ? array : rows_of(array, members);
+  }
+  // The largest error of their final states, by those of a run at half the step.
+  double step_error(const Array& coarse, const Array& fine, const Units& members) const;
 
-  formula_reader::Sweep sweep;
+  formula_reader::Sweep sweep{*this, sweep_text};
   spin::Model model;
-  std::vector<spin::Complex> start;
-  std::vector<spin::Piece> pieces;
-  Array constants{{}};
-  std::string exponential;
-  std::string keep;
-  std::optional<double> tolerance;
-  bool is_step_given = false;
-  bool is_output_step_given = false;
   bool has_all_edges = true;
 
  private:
-  void read_field(Parameters& parameters);
-  void read_start(const Parameters& parameters);
-  void plan_steps(Parameters& parameters);
+  void read_field();
+  void plan_steps();
+  Array read_start() const;
+
+  Arrays inputs_;
 };
 
-spin::Inputs inputs_of(const Views& inputs);
-spin::Outputs outputs_of(const Views& outputs);
+inline spin::Inputs inputs_of(const auto& holder) {
+  return {start(holder).data(), constants(holder).data(), pieces(holder).data()};
+}
+inline spin::Outputs outputs_of(const Bindings& bindings) {
+  return {final_state(bindings).data(), states(bindings).data(), propagators(bindings).data()};
+}
 
 // The pieces of the waveform in this .npy or text file. Throws InputError.
 std::vector<spin::Piece> read_waveform(const std::string& path, bool is_coefficient,
-                                       const Parameters& parameters);
-
-// The largest error of these members' final states, by those of a run at half the step.
-double step_error_of(const spin::Model& model, const Array& coarse, const Array& fine,
-                     const Units& members);
-
-using SpinVariant = std::function<std::unique_ptr<Problem>(const Setup& setup)>;
-Review review_step(const Setup& setup, const Specimen& specimen, const SpinVariant& problem_of);
-
-class Judge {
- public:
-  explicit Judge(const Setup& setup) : setup_(setup) {}
-
-  Verdict ours(const Evidence& evidence);
-  Verdict port(const Evidence& evidence, double roundoff);
-
- private:
-  void study(const Evidence& evidence);
-  double error_of_a_port(const Evidence& evidence) const;
-  double rounding_limit(double roundoff) const;
-  void observe(const Array& final_state, Verdict& verdict) const;
-
-  const Setup& setup_;
-  // Of the members that are judged, from the reference's run.
-  double action_ = 0;
-  double cubes_ = 0;
-  std::int64_t strides_ = 0;
-  std::optional<double> port_error_;
-  bool is_studied_ = false;
-};
-
-// <Jx>, <Jy> and <Jz>.
-std::array<double, 3> projections_of(std::span<const spin::Complex> state);
-std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& outputs);
-
-std::unique_ptr<Runner> set_up_gpu(const Setup& setup, const Implementation& implementation,
-                                   const Bindings& bindings);
-double gpu_working_bytes(const Setup& setup, const Implementation& implementation);
+                                       const Params& params);
+void declare_checks(const Setup& setup, Problem& problem);
+Review review_step(const Setup& setup, const Specimen& specimen);
 
 }  // namespace reprise::harness::spin_adapter

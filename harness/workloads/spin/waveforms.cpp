@@ -7,11 +7,11 @@
 namespace reprise::harness::spin_adapter {
 
 std::vector<spin::Piece> read_waveform(const std::string& path, bool is_coefficient,
-                                       const Parameters& parameters) {
+                                       const Params& params) {
   const auto refuse = [&](const std::string& cause) {
     throw InputError(fmt::format("the waveform '{}' {}", path, cause));
   };
-  const bool is_regular = parameters.has("sample_step");
+  const bool is_regular = params.has(params.sample_step);
   const InputTable table(
       path,
       {{.name = "time",
@@ -32,7 +32,7 @@ std::vector<spin::Piece> read_waveform(const std::string& path, bool is_coeffici
   for (std::int64_t i = 1; i < table.rows(); ++i)
     counts_samples &= table[i][0] == table[i - 1][0] + 1;
   if (is_regular && table.has(0) && !counts_samples) refuse("has times, so leave out sample_step");
-  if (!is_regular && counts_samples && parameters.real("duration") < 0.1)
+  if (!is_regular && counts_samples && params.duration < 0.1)
     refuse(
         "has times that seem to count its samples; set sample_step, or write time (s) in its "
         "header");
@@ -40,23 +40,20 @@ std::vector<spin::Piece> read_waveform(const std::string& path, bool is_coeffici
   std::vector<double> times(table.rows());
   std::vector<double> values(table.rows());
   for (std::int64_t i = 0; i < table.rows(); ++i) {
-    times[i] = is_regular ? parameters.real("start_time") +
-                                static_cast<double>(i) * parameters.real("sample_step")
-                          : table[i][0];
+    times[i] =
+        is_regular ? params.start_time + static_cast<double>(i) * params.sample_step : table[i][0];
     values[i] = table[i][1];
     table.require(i == 0 || times[i] > times[i - 1], i, "the time does not rise");
   }
-  const double start = parameters.real("start_time");
-  if (times.back() <= start || times.front() >= start + parameters.real("duration")) {
+  const double start = params.start_time;
+  if (times.back() <= start || times.front() >= start + params.duration) {
     refuse(fmt::format(
         "runs from {:g} to {:g} s, which is outside the run; see start_time and duration",
         times.front(), times.back()));
   }
-  if (!parameters.given("duration") && times.back() > start + parameters.real("duration"))
+  if (!params.given(params.duration) && times.back() > start + params.duration)
     refuse(fmt::format("runs to {:g} s, past the usual duration; set duration", times.back()));
-  const auto interpolation = static_cast<spin::Interpolation>(index_of_name(
-      "interpolation", parameters.text("interpolation"), {"linear", "hold", "cubic"}));
-  return pieces_of(times, values, interpolation, parameters.text("outside") == "hold");
+  return pieces_of(times, values, params.interpolation, params.holds_ends);
 }
 
 }  // namespace reprise::harness::spin_adapter

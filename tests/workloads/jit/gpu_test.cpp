@@ -10,8 +10,7 @@ namespace {
 using namespace harness;
 
 std::string source_of(const Settings& settings) {
-  Parameters parameters(jit_adapter::parameters(), settings);
-  const jit_adapter::Setup setup(parameters, 0);
+  const jit_adapter::Setup setup(request_for<jit_adapter::Params>(settings));
   return gpu::map_source(setup.program(), setup.sides());
 }
 

@@ -145,21 +145,22 @@ TEST(JitReference, AgreesWithPlainLoops) {
 
 TEST(JitReference, UnfusedPassesGiveTheSameBits) {
   for (unsigned seed = 0; seed < 40; ++seed) {
-    Parameters parameters(jit_adapter::parameters(), random_case(seed, "5,7"));
-    const jit_adapter::Setup setup(parameters, seed);
-    const Arrays inputs = setup.make_inputs();
+    const Problem problem = Problem::of<jit_adapter::Setup>(
+        request_for<jit_adapter::Params>(random_case(seed, "5,7"), seed));
+    const auto& setup = problem.setup<jit_adapter::Setup>();
+    const Arrays inputs = problem.make_inputs();
     jit::Data data = setup.data(views_of(inputs));
-    const Array fused(setup.result_spec());
+    const Array fused(problem.common.outputs.at("result"));
     reference::map(setup.program(), data, fused.data());
 
     const jit::Unfused unfused = unfuse(setup.program());
     std::vector temporaries(unfused.temporaries.size(), std::vector<double>(data.count()));
     for (const auto& temporary : temporaries) data.arrays.push_back(temporary.data());
-    const Array result(setup.result_spec());
+    const Array result(fused.spec());
     for (const auto& [program, target] : unfused.passes)
       reference::map(program, data,
                      target < 0 ? result.data() : static_cast<void*>(temporaries[target].data()));
-    EXPECT_EQ(result.bytes(), fused.bytes()) << parameters.text("formula");
+    EXPECT_EQ(result.bytes(), fused.bytes()) << setup.formula;
   }
 }
 

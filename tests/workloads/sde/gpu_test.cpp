@@ -37,10 +37,10 @@ Settings with(Settings settings, const Settings& more) {
 
 TEST(SdeSource, CompilesWithoutAGpu) {
   for (int i = 0; const Settings& model : models) {
-    Parameters parameters(sde_adapter::parameters(),
-                          with(model, {{"dtype", ++i > 2 ? "f64" : "f32"}}));
+    const Request request =
+        request_for<sde_adapter::Params>(with(model, {{"dtype", ++i > 2 ? "f64" : "f32"}}));
     const std::string source =
-        gpu::path_source(sde_adapter::Paths(parameters, 0).system,
+        gpu::path_source(sde_adapter::Paths(request).system,
                          i % 2 == 0 ? gpu::PathDesign::paper : gpu::PathDesign::tuned);
     EXPECT_TRUE(gpu::compile_cubin(source, 75).starts_with("\177ELF"));
   }

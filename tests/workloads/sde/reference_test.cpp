@@ -1,4 +1,6 @@
+#include "harness/workloads/sde/paths.hpp"
 #include "reference/sde/noise.hpp"
+#include "reference/sde/serial.hpp"
 #include "tests/support/judged.hpp"
 
 namespace reprise::test {
@@ -29,6 +31,40 @@ TEST(SdeReference, FramesAndTheWarmUpLeaveThePathsAlone) {
           .at("final");
     };
     EXPECT_EQ(last("1", "0").bytes(), last("7", "33").bytes());
+  }
+}
+
+TEST(SdeReference, GivesThePlainVersionsBits) {
+  using namespace harness;
+  const std::vector<Settings> models{
+      {{"amplitude", "1"}, {"force", "6"}},
+      {{"model", "overdamped"}, {"method", "euler"}, {"generator", "xorshift"}},
+      {{"model", "formula"},
+       {"drift_x", "y - x"},
+       {"noise_x", "sin(x)/3"},
+       {"drift_y", "sin(t) - y"},
+       {"noise_y", "k*drive"},
+       {"x0", "u"},
+       {"scan", "k:0:1:2"}}};
+  for (const Settings& model : models) {
+    for (const char* dtype : {"f32", "f64"}) {
+      Settings settings{{"dtype", dtype}, {"paths", "19"}, {"steps", "261"}};
+      settings.insert(settings.end(), model.begin(), model.end());
+      const Problem problem =
+          Problem::of<sde_adapter::Paths>(request_for<sde_adapter::Params>(settings, 7));
+      const auto& setup = problem.setup<sde_adapter::Paths>();
+      const Arrays inputs = problem.make_inputs();
+      const Arrays outputs = allocate(problem.common.outputs);
+      const sde::Sample all = setup.sample(inputs, outputs, Units(setup.ensemble.count()));
+      reference::PathSolver(setup.system, setup.ensemble)(all.inputs, all.outputs);
+      for (const std::int64_t path : all.paths) {
+        const auto plain =
+            reference::plain::follow_path(setup.system, setup.ensemble, all.inputs, path);
+        for (int k = 0; k < setup.system.variables; ++k)
+          ASSERT_EQ(all.last(k)[path], plain[k])
+              << setup.model << ", " << dtype << ", path " << path;
+      }
+    }
   }
 }
 

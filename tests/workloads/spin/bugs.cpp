@@ -2,33 +2,26 @@
 #include "reference/spin/serial.hpp"
 #include "tests/planted/plant.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::spin_adapter {
+namespace {
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved, which clang-tidy 19 misses.
-Workload spin_with_bugs(Workload real) {
-  const auto usual = std::make_shared<spin::Model>();
-  const auto altered = [usual](const char* name, void (*change)(spin::Model&)) {
-    return Bug{name, [=](const Bindings& bindings) {
-                 spin::Model model = *usual;
-                 change(model);
-                 reference::evolve_spin(model, spin_adapter::inputs_of(bindings.inputs), 0,
-                                        spin_adapter::outputs_of(bindings.outputs));
-               }};
-  };
-  return plant(
-      std::move(real),
-      {altered("no-bug", [](spin::Model&) {}),
-       altered("second-order", [](spin::Model& model) { model.method = spin::Method::heun; }),
-       altered("single-step",
-               [](spin::Model& model) { model.step = static_cast<float>(model.step); }),
-       altered("one-output-short", [](spin::Model& model) { --model.intervals; })},
-      [usual](Parameters& parameters, std::uint64_t) {
-        *usual = spin_adapter::Setup(parameters).model;
-      });
+Bug altered(const char* name, void (*change)(spin::Model&)) {
+  return {name, [=](const Setup& setup, const Bindings& bindings) {
+            spin::Model model = setup.model;
+            change(model);
+            reference::evolve_spin(model, inputs_of(bindings), 0, outputs_of(bindings));
+          }};
 }
 
-}  // namespace reprise::harness
+}  // namespace
 
-void reprise_plant(reprise::harness::Workload& workload) {
-  workload = reprise::harness::spin_with_bugs(workload);
+extern "C" void reprise_plant(Workload& workload) {
+  plant(workload,
+        {altered("no-bug", [](spin::Model&) {}),
+         altered("second-order", [](spin::Model& model) { model.method = spin::Method::heun; }),
+         altered("single-step",
+                 [](spin::Model& model) { model.step = static_cast<float>(model.step); }),
+         altered("one-output-short", [](spin::Model& model) { --model.intervals; })});
 }
+
+}  // namespace reprise::harness::spin_adapter

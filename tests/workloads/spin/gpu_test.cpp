@@ -27,10 +27,10 @@ Settings field(int kind, Settings settings) {
 
 TEST(SpinSource, CompilesWithoutAGpu) {
   for (int kind = 0; kind < 4; ++kind) {
-    Parameters parameters(spin_adapter::parameters(),
-                          field(kind, {{"exponential", kind % 3 == 0 ? "lie-trotter" : "auto"}}));
+    const Request request = request_for<spin_adapter::Params>(
+        field(kind, {{"exponential", kind % 3 == 0 ? "lie-trotter" : "auto"}}));
     const auto design = kind == 3 ? gpu::SpinDesign::paper : gpu::SpinDesign::tuned;
-    spin::Model model = spin_adapter::Setup(parameters).model;
+    spin::Model model = spin_adapter::Setup(request).model;
     if (kind % 2 == 1) model.edges = {{0.5}, {1}};
     const std::string source = gpu::spin_source(model, design);
     EXPECT_TRUE(gpu::compile_cubin(source, 75).starts_with("\177ELF"));

@@ -1,15 +1,11 @@
-// Integers wrap alike on both sides, so agreement cannot show that they fit.
 #include <algorithm>
 #include <cmath>
 
-#include "harness/core/support/errors.hpp"
-#include "harness/workloads/jit/setup.hpp"
-#include "reference/jit/enclosure.hpp"
+#include "reference/jit/audit.hpp"
 
-namespace reprise::harness::jit_adapter {
+namespace reprise::jit {
 namespace {
 
-using jit::Op;
 using std::int64_t;
 
 // Under 2^63 by more than the bounds' own rounding.
@@ -21,15 +17,15 @@ double largest_of(const void* array, int64_t count) {
   return std::max(-static_cast<double>(low), static_cast<double>(high));
 }
 
-double size_of(const jit::Instruction& step, const std::vector<double>& sizes,
-               const jit::Program& program, const jit::Data& data) {
-  if (step.type != jit::Type::integer) return 1;
+double size_of(const Instruction& step, const std::vector<double>& sizes, const Program& program,
+               const Data& data) {
+  if (step.type != Type::integer) return 1;
   const auto operand = [&](std::size_t which) { return sizes[step.operands[which]]; };
   switch (step.op) {
     case Op::constant: return std::abs(step.number);
     case Op::coordinate: return static_cast<double>(data.sides[step.source]);
     case Op::load:
-      return program.arrays[step.source].element == jit::Element::i32
+      return program.arrays[step.source].element == Element::i32
                  ? largest_of<std::int32_t>(data.arrays[step.source], data.count())
                  : largest_of<int64_t>(data.arrays[step.source], data.count());
     case Op::add:
@@ -43,23 +39,21 @@ double size_of(const jit::Instruction& step, const std::vector<double>& sizes,
 
 }  // namespace
 
-void require_fitting_integers(const jit::Program& program, const jit::Data& data) {
-  const bool adds = program.reduction == jit::Reduction::sum && program.has_integer_total();
+bool integers_fit(const Program& program, const Data& data) {
+  const bool adds = program.reduction == Reduction::sum && program.has_integer_total();
   std::vector<double> sizes;
   sizes.reserve(program.code.size());
-  for (const jit::Instruction& step : program.code)
-    sizes.push_back(size_of(step, sizes, program, data));
+  for (const Instruction& step : program.code) sizes.push_back(size_of(step, sizes, program, data));
   const double total_size =
       adds ? sizes[program.results[0]] * static_cast<double>(data.count()) : 0;
-  if (std::max(std::ranges::max(sizes), total_size) < safe_size) return;
+  if (std::max(std::ranges::max(sizes), total_size) < safe_size) return true;
 
   // Only a formula that might overflow pays for a look at each element.
-  jit::Enclosure enclose(program, data, roundoff_of(DType::f64));
+  Enclosure enclose(program, data, 0x1p-53);
   long double total = 0;
   for (int64_t i = 0; i < data.count() && !enclose.has_overflowed(); ++i)
     total += enclose(i)[0].middle();
-  if (enclose.has_overflowed() || (adds && (total >= 0x1p63L || total < -0x1p63L)))
-    throw InputError("formula overflows: an integer does not fit 64 bits. Multiply by 1.0 first");
+  return !enclose.has_overflowed() && !(adds && (total >= 0x1p63L || total < -0x1p63L));
 }
 
-}  // namespace reprise::harness::jit_adapter
+}  // namespace reprise::jit

@@ -1,0 +1,69 @@
+#include "reference/spin/steps.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "reference/spin/edges.hpp"
+
+namespace reprise::spin {
+namespace {
+
+using std::int64_t;
+
+constexpr double usual_interval_steps = 5;
+constexpr double usual_max_intervals = 1 << 20;
+// A quotient that is whole but for rounding.
+constexpr double slack = 1 - 1e-12;
+
+double usual_intervals(double steps) {
+  // A step that divides the duration is kept, if a few steps to an interval allow it.
+  for (double each = usual_interval_steps; each > 0; --each) {
+    if (std::fmod(steps, each) == 0 && steps / each <= usual_max_intervals) return steps / each;
+  }
+  return std::min(std::ceil(steps / usual_interval_steps), usual_max_intervals);
+}
+
+}  // namespace
+
+StepCounts count_steps(double duration, double step, std::optional<double> output_step) {
+  const double steps = std::ceil(duration / step * slack);
+  const double intervals =
+      output_step ? std::ceil(duration / *output_step * slack) : usual_intervals(steps);
+  return {intervals, std::ceil(steps / intervals)};
+}
+
+int64_t most_samples(const Model& model, std::span<const Piece> pieces, double duration) {
+  const double blur = duration * (1 - slack);
+  const auto is_within = [&](const Piece& piece) {
+    return piece.start > model.start_time + blur &&
+           piece.start < model.start_time + duration - blur;
+  };
+  int64_t most = 0;
+  for (auto first = pieces.begin(); const int64_t end : model.waveform_ends) {
+    const auto past = pieces.begin() + end;
+    most = std::max<int64_t>(most, 1 + std::count_if(first, past, is_within));
+    first = past;
+  }
+  return most;
+}
+
+std::optional<double> unresolved_time_of_sweep(const Model& model, const Inputs& inputs,
+                                               int64_t members) {
+  std::optional<double> shortest;
+  for (const int64_t member : std::set<int64_t>{0, (members - 1) / 2, members - 1}) {
+    if (const auto time = unresolved_time(model, inputs, member))
+      shortest = std::min(*time, shortest.value_or(*time));
+  }
+  return shortest;
+}
+
+double step_error(Method method, std::span<const Complex> coarse, std::span<const Complex> fine) {
+  const double gain = std::exp2(order_of(method));
+  double error = 0;
+  for (std::size_t i = 0; i < coarse.size(); ++i)
+    error = std::max(error, std::abs(fine[i] - coarse[i]));
+  return error * gain / (gain - 1);
+}
+
+}  // namespace reprise::spin
