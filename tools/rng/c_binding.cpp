@@ -1,26 +1,22 @@
 #include <functional>
 
 #include "harness/core/support/errors.hpp"
-#include "harness/workloads/rng/request.hpp"
+#include "harness/workloads/rng/selection.hpp"
 #include "reference/rng/serial.hpp"
 #include "reference/rng/simd.hpp"
+#include "tools/rng/device_fill.hpp"
 
 #pragma GCC visibility push(default)
 #include "include/reprise_rng.h"
 #pragma GCC visibility pop
-
-#ifdef REPRISE_CUDA
-#include "gpu/rng/fill.hpp"
-#include "gpu/support/resources.hpp"
-#endif
 
 using namespace reprise;
 using namespace reprise::harness;
 
 // NOLINTNEXTLINE(readability-identifier-naming): C's name
 struct reprise_rng {
-  explicit reprise_rng(rng_adapter::Request wanted) : request(std::move(wanted)) {
-    restart(request.state());
+  explicit reprise_rng(rng_adapter::Selection wanted) : selection(std::move(wanted)) {
+    restart(selection.state());
   }
 
   void restart(const rng::State& start) {
@@ -32,10 +28,10 @@ struct reprise_rng {
   }
 
   std::string overlap_within(int64_t count) const {
-    return request.overlap(jumped + drawn + count);
+    return selection.overlap(jumped + drawn + count);
   }
 
-  rng_adapter::Request request;
+  rng_adapter::Selection selection;
   rng::Offset jumped = 0;
   std::uint64_t drawn = 0;
   std::function<std::uint32_t()> next;
@@ -63,19 +59,6 @@ T* present(T* pointer, const char* name) {
   return pointer;
 }
 
-template <class T>
-void fill_on_device([[maybe_unused]] const rng::State& state,
-                    [[maybe_unused]] std::span<T> values) {
-#ifdef REPRISE_CUDA
-  const gpu::DeviceBuffer<char> scratch(
-      gpu::RandomFill::scratch_bytes(state.generator, std::ssize(values)));
-  gpu::RandomFill(state, std::ssize(values), scratch.data(), nullptr)(values.data());
-  gpu::check(cudaStreamSynchronize(nullptr));
-#else
-  throw EnvironmentError("this build has no GPU code");
-#endif
-}
-
 int fill(const reprise_rng* generator, void* values, int64_t count, int type, bool on_device) {
   return guarded([&] {
     if (count < 0) throw InputError("the count is negative");
@@ -84,7 +67,8 @@ int fill(const reprise_rng* generator, void* values, int64_t count, int type, bo
     const auto fill_as = [&]<class T>(T) {
       if (count == 0) return;
       const std::span<T> array(static_cast<T*>(present(values, "the array")), count);
-      on_device ? fill_on_device(state, array) : static_cast<void>(rng::simd_fill(state, array));
+      on_device ? rng_adapter::fill_on_device(state, array)
+                : static_cast<void>(rng::simd_fill(state, array));
     };
     if (type == REPRISE_RNG_UINT32) return fill_as(std::uint32_t{});
     if (type == REPRISE_RNG_FLOAT) return fill_as(float{});
@@ -99,11 +83,11 @@ reprise_rng* reprise_rng_create(const char* name, const char* stream_kind, const
   std::unique_ptr<reprise_rng> created;
   guarded([&] {
     const auto given = [](const char* text) { return text != nullptr && *text != '\0'; };
-    const rng_adapter::Request request(
+    const rng_adapter::Selection selection(
         present(name, "the name"), given(stream_kind) ? stream_kind : "default",
         given(stream) ? std::optional<std::string>(stream) : std::nullopt, "0");
-    message = request.overlap(1);
-    created = std::make_unique<reprise_rng>(request);
+    message = selection.overlap(1);
+    created = std::make_unique<reprise_rng>(selection);
   });
   return created.release();
 }

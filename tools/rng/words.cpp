@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "harness/core/workload/parameters.hpp"
-#include "harness/workloads/rng/request.hpp"
+#include "harness/workloads/rng/selection.hpp"
 #include "reference/rng/simd.hpp"
 #include "tools/common/small_program.hpp"
 
@@ -26,28 +26,28 @@ struct Options {
   int interleaved = 1;
 };
 
-std::vector<Request> requests_of(const Options& options) {
+std::vector<Selection> selections_of(const Options& options) {
   if (options.interleaved == 1)
-    return {Request(options.generator, options.kind, options.stream, options.offset)};
-  std::vector<Request> requests;
-  requests.reserve(options.interleaved);
+    return {Selection(options.generator, options.kind, options.stream, options.offset)};
+  std::vector<Selection> selections;
+  selections.reserve(options.interleaved);
   for (int i = 0; i < options.interleaved; ++i) {
     const rng::Offset number = parse_count("stream", options.stream.value_or("0")) + i;
-    requests.emplace_back(options.generator, options.kind, number.str(), options.offset);
+    selections.emplace_back(options.generator, options.kind, number.str(), options.offset);
   }
-  return requests;
+  return selections;
 }
 
 void write_words(const Options& options) {
-  std::vector<Request> requests = requests_of(options);
-  for (Request& request : requests) {
-    if (options.seed) request.seed(parse_seed(*options.seed));
+  std::vector<Selection> selections = selections_of(options);
+  for (Selection& selection : selections) {
+    if (options.seed) selection.seed(parse_seed(*options.seed));
   }
   const auto total =
       options.count ? std::optional(parse_count("-n", *options.count)) : std::nullopt;
-  const std::size_t streams = requests.size();
+  const std::size_t streams = selections.size();
   std::vector<rng::State> states(streams);
-  std::ranges::transform(requests, states.begin(), &Request::state);
+  std::ranges::transform(selections, states.begin(), &Selection::state);
 
   std::vector<std::uint32_t> column(buffer_words / streams);
   std::vector<std::uint32_t> buffer(column.size() * streams);
@@ -60,7 +60,7 @@ void write_words(const Options& options) {
     if (total && *total - written < buffer.size())
       buffer.resize(static_cast<std::size_t>(*total - written));
     const std::string overlap =
-        requests.back().overlap((written + buffer.size() + streams - 1) / streams);
+        selections.back().overlap((written + buffer.size() + streams - 1) / streams);
     if (!overlap.empty() && !std::exchange(warned, true))
       std::cerr << "reprise-rng: warning: " << overlap << "\n";
     if (std::fwrite(buffer.data(), sizeof buffer[0], buffer.size(), stdout) != buffer.size() ||

@@ -1,20 +1,16 @@
-#include "harness/workloads/rng/request.hpp"
+#include "harness/workloads/rng/setup.hpp"
 #include "reference/rng/serial.hpp"
 #include "reference/rng/simd.hpp"
 #include "tests/planted/plant.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::rng_adapter {
 
-Workload rng_with_bugs(Workload real) {
+extern "C" void reprise_plant(Workload& workload) {
   using Words = std::span<std::uint32_t>;
-  const auto generator = std::make_shared<rng::Generator>();
-  const auto bug = [&](const char* name,
-                       const std::function<void(const rng::State&, Words)>& fill) {
-    return Bug{name, [=](const Bindings& bindings) {
-                 const auto words = bindings.inputs.at("state").values<std::uint64_t>();
-                 fill({*generator, {words.begin(), words.end()}},
-                      bindings.outputs.at("values").values<std::uint32_t>());
-               }};
+  const auto bug = [](const char* name, void (*fill)(const rng::State&, Words)) {
+    return Bug(name, [fill](const Setup& setup, const Bindings& bindings) {
+      fill(setup.state_in(bindings), values.as<std::uint32_t>(bindings));
+    });
   };
   const auto correct = [](const rng::State& state, Words words) { rng::simd_fill(state, words); };
   const auto skips_one_more = [](const rng::State& state, Words words) {
@@ -26,18 +22,8 @@ Workload rng_with_bugs(Workload real) {
   const auto rounds_down = [](const rng::State& state, Words words) {
     rng::simd_fill(state, words.first(words.size() / 8 * 8));
   };
-  return plant(
-      std::move(real),
-      {bug("no-bug", correct), bug("skips-one-more", skips_one_more), bug("rounds-up", rounds_up),
-       bug("rounds-down", rounds_down)},
-      [generator](Parameters& parameters, std::uint64_t /*seed*/) {
-        *generator =
-            rng_adapter::Request(parameters.text("generator"), "default", {}, "0").generator();
-      });
+  plant(workload, {bug("no-bug", correct), bug("skips-one-more", skips_one_more),
+                   bug("rounds-up", rounds_up), bug("rounds-down", rounds_down)});
 }
 
-}  // namespace reprise::harness
-
-void reprise_plant(reprise::harness::Workload& workload) {
-  workload = reprise::harness::rng_with_bugs(workload);
-}
+}  // namespace reprise::harness::rng_adapter

@@ -38,7 +38,7 @@ TEST(Rng, GivesTheKnownOutputs) {
 
 TEST(Rng, StartsItsStreamsAndLanesWherePrandDoes) {
   for (const harness::Json& entry : oracles("rng", "outputs")) {
-    const rng::State state = request_of(entry).state();
+    const rng::State state = selection_of(entry).state();
     const auto lane = [&](std::size_t first) {
       return std::vector{std::to_string(state.words[first]),
                          std::to_string(state.words[first + 1])};
@@ -55,7 +55,7 @@ TEST(Rng, StartsItsStreamsAndLanesWherePrandDoes) {
 
 TEST(Rng, GivesTheKnownSumsOfAMillion) {
   for (const harness::Json& entry : oracles("rng", "sums")) {
-    const rng::State state = request_of(entry).state();
+    const rng::State state = selection_of(entry).state();
     for (const Fill& fill : fills) {
       const Words words = fill(state, 1000000);
       EXPECT_EQ(std::accumulate(words.begin(), words.end(), 0U), entry.at("million"))

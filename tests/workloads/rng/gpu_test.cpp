@@ -95,7 +95,7 @@ TEST_F(GpuRngLarge, AgreesAtTheEdgesOfTheArithmetic) {
 
 TEST_F(GpuRngLarge, GivesTheKnownSumsOfAHundredMillion) {
   for (const harness::Json& entry : oracles("rng", "sums")) {
-    const Words words = gpu_words(request_of(entry).state(), 100000001);
+    const Words words = gpu_words(selection_of(entry).state(), 100000001);
     EXPECT_EQ(std::accumulate(words.begin(), words.end() - 1, 0U), entry.at("hundred_million"));
     EXPECT_EQ(words.back(), entry.at("next")) << entry.dump();
   }

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "harness/workloads/rng/request.hpp"
+#include "harness/workloads/rng/selection.hpp"
 #include "reference/rng/serial.hpp"
 #include "tests/support/oracles.hpp"
 
@@ -31,7 +31,7 @@ std::vector<T> serial_words(const rng::State& state, std::int64_t count) {
   return words;
 }
 
-inline harness::rng_adapter::Request request_of(const harness::Json& entry) {
+inline harness::rng_adapter::Selection selection_of(const harness::Json& entry) {
   const std::string name = entry.at("generator");
   if (!entry.contains("stream")) return {name, "default", {}, entry.value("offset", "0")};
   return {name, entry.at("stream_kind").get<std::string>(), entry.at("stream").get<std::string>(),
@@ -41,7 +41,7 @@ inline harness::rng_adapter::Request request_of(const harness::Json& entry) {
 inline void expect_the_known_outputs(const Fill& fill) {
   for (const harness::Json& entry : oracles("rng", "outputs")) {
     const Words expected = entry.at("outputs");
-    EXPECT_EQ(fill(request_of(entry).state(), std::ssize(expected)), expected) << entry.dump();
+    EXPECT_EQ(fill(selection_of(entry).state(), std::ssize(expected)), expected) << entry.dump();
   }
 }
 

@@ -17,11 +17,11 @@ inline const std::vector<std::string> kind_names{"default", "short", "medium", "
 // A whole number up to 2^512, in decimal or as a power: 2^100, 1e19.
 rng::Offset parse_count(std::string_view what, std::string_view text);
 
-class Request {
+class Selection {
  public:
   // With no stream, the offset counts from the default state.
-  Request(std::string_view generator, std::string_view kind,
-          const std::optional<std::string>& stream, std::string_view offset);
+  Selection(std::string_view generator, std::string_view kind,
+            const std::optional<std::string>& stream, std::string_view offset);
 
   // Streams and offsets then count from there, and not from the default state.
   void seed(std::uint64_t seed);

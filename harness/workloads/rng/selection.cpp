@@ -1,4 +1,4 @@
-#include "harness/workloads/rng/request.hpp"
+#include "harness/workloads/rng/selection.hpp"
 
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
@@ -46,8 +46,8 @@ rng::Offset parse_count(std::string_view what, std::string_view text) {
       what, max_bits, text));
 }
 
-Request::Request(std::string_view generator, std::string_view kind,
-                 const std::optional<std::string>& stream, std::string_view offset)
+Selection::Selection(std::string_view generator, std::string_view kind,
+                     const std::optional<std::string>& stream, std::string_view offset)
     : generator_(parse_generator(generator)), offset_(parse_count("offset", offset)) {
   const std::size_t named = index_of_name("stream_kind", kind, kind_names);
   if (!stream && named > 0) throw InputError("stream_kind needs a stream");
@@ -62,11 +62,11 @@ Request::Request(std::string_view generator, std::string_view kind,
   }
 }
 
-void Request::seed(std::uint64_t seed) {
+void Selection::seed(std::uint64_t seed) {
   origin_ = rng::seeded_state(generator_, seed);
 }
 
-void Request::start_from(std::vector<std::uint64_t> words) {
+void Selection::start_from(std::vector<std::uint64_t> words) {
   // NumPy, Python and libstdc++ keep the twister's block, and then how much of it is used.
   std::uint64_t used = 0;
   if (generator_ == rng::Generator::mt19937 && words.size() == rng::twister::words + 1 &&
@@ -87,11 +87,11 @@ void Request::start_from(std::vector<std::uint64_t> words) {
   origin_ = engine.state();
 }
 
-rng::State Request::state() const {
+rng::State Selection::state() const {
   return rng::jump(origin_ ? *origin_ : rng::default_state(generator_), stream_start_ + offset_);
 }
 
-std::string Request::overlap(const rng::Offset& count) const {
+std::string Selection::overlap(const rng::Offset& count) const {
   if (room_ && offset_ + count > *room_)
     return fmt::format("the stream overlaps the next, which starts {} outputs on", room_->str());
   const auto spacing = rng::lane_spacing(generator_);
