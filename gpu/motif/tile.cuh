@@ -43,6 +43,20 @@ class ContextTracker {
   unsigned context_ = no_context;
 };
 
+// The sum of four columns' costs, for the four bases in the low byte of `bases`, and of `before`.
+__device__ inline unsigned add_four_costs(uint4 four, unsigned bases, unsigned before) {
+  // In a selector of __byte_perm, each nibble picks a byte, and adding 4 picks from the second
+  // word.
+  constexpr unsigned second_from_second_word = 0x40;
+  constexpr unsigned low_halves = 0x5410;
+  constexpr unsigned four_ones = 0x01010101;  // A dot product with these adds the bytes.
+  const unsigned early =
+      __byte_perm(four.x, four.y, (bases & 3) | (bases & 12) << 2 | second_from_second_word);
+  const unsigned late =
+      __byte_perm(four.z, four.w, (bases >> 4 & 3) | (bases >> 2 & 48) | second_from_second_word);
+  return __dp4a(__byte_perm(early, late, low_halves), four_ones, before);
+}
+
 struct Tile {
   static constexpr int threads = 256;
   static constexpr int per_thread = 16;
@@ -92,12 +106,7 @@ struct Tile {
     unsigned bases = 0;
     for (int j = 0; j < rule.width; j += 4) {
       bases = j % 16 == 0 ? bases_at(start + j) : bases >> 8;
-      // Each base becomes a nibble that selects its byte, and one dot product adds the four.
-      const uint4 four = *columns++;
-      const unsigned early = __byte_perm(four.x, four.y, (bases & 3) | (bases & 12) << 2 | 0x40);
-      const unsigned late =
-          __byte_perm(four.z, four.w, (bases >> 4 & 3) | (bases >> 2 & 48) | 0x40);
-      cost = __dp4a(__byte_perm(early, late, 0x5410), 0x01010101U, cost);
+      cost = add_four_costs(*columns++, bases, cost);
     }
     const unsigned gained = surprise[padded(start + rule.width)] - surprise[padded(start)];
     return static_cast<int>(gained - Filter::units_per_cost * cost) >= rule.needed;

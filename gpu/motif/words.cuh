@@ -17,7 +17,7 @@ struct Window {
 
   __device__ void push(Word base) {
     plus = plus >> 2 | base % 4 << 2 * (width - 1);
-    minus = minus << 2 | (~base & 3);
+    minus = minus << 2 | (~base & 3);  // Its complement is 3 - base.
   }
   __device__ void read(const std::uint8_t* bases, int count) {
     for (int j = 0; j < count; ++j) push(bases[j]);
@@ -71,6 +71,7 @@ struct WordTables {
       product.x *= pairs[pair][window.plus >> 4 * pair & 15];
       product.y *= pairs[pair][window.minus >> 4 * pair & 15];
     }
+    // Each set bit in turn, the lowest first.
     for (unsigned left = joint; left != 0; left &= left - 1) {
       const int leader = __ffs(left) - 1;
       product.x *= motif.cells[leader][groups[leader].cell_of(window.plus)];

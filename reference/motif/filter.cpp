@@ -1,6 +1,7 @@
 #include "reference/motif/filter.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -166,6 +167,12 @@ Filter::Filter(const Model& model, int longest_seed) {
   if (longest_seed == 0) return;
   seed_length = std::clamp(longest_seed, min_seed_length, max_seed_length);
   while (!list_candidates(model, *this)) --seed_length;
+}
+
+int suitable_seed_length(std::uint64_t bases, std::size_t matrices) {
+  const auto log4 = [](std::uint64_t count) { return static_cast<int>(std::bit_width(count)) / 2; };
+  // Some hundreds of positions for each word; and few matrices need no table beyond the cache.
+  return std::clamp(std::min(log4(bases) - 4, log4(matrices) + 6), min_seed_length, 11);
 }
 
 }  // namespace reprise::motif

@@ -46,4 +46,7 @@ struct Filter {
   std::vector<Candidate> candidates;
 };
 
+// A longer seed rules out more, and takes longer to tabulate.
+int suitable_seed_length(std::uint64_t bases, std::size_t matrices);
+
 }  // namespace reprise::motif

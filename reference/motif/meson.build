@@ -1,2 +1,5 @@
-sources += files('alignment.cpp', 'background.cpp', 'filter.cpp', 'lookahead.cpp',
-                           'model.cpp', 'peaks.cpp', 'sampler.cpp', 'scan.cpp', 'significance.cpp')
+sources += files('alignment.cpp', 'background.cpp', 'discovery.cpp', 'filter.cpp', 'lookahead.cpp',
+                 'model.cpp', 'peaks.cpp', 'plain.cpp', 'sampler.cpp', 'scan.cpp',
+                 'significance.cpp')
+# Without -march=native, whose fused multiply-adds would give other inputs on other machines.
+apart += static_library('motif_inputs', 'generate.cpp', include_directories: root)

@@ -93,6 +93,11 @@ constexpr int pattern_of(Key key) {
 }
 
 struct Hits {
+  void append(std::span<const Key> more_keys, std::span<const double> more_scores) {
+    keys.insert(keys.end(), more_keys.begin(), more_keys.end());
+    scores.insert(scores.end(), more_scores.begin(), more_scores.end());
+  }
+
   std::vector<Key> keys;
   std::vector<double> scores;
 };

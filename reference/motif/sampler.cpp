@@ -7,6 +7,7 @@
 
 #include "reference/motif/alignment.hpp"
 #include "reference/support/philox.hpp"
+#include "reference/support/view.hpp"
 
 namespace reprise::motif {
 namespace {
@@ -145,6 +146,7 @@ class Chain {
     Word plus = 0, minus = 0;
     for (int64_t last = 0; last < length; ++last) {
       const Word base = peaks_.bases[first + last] % 4;
+      // The base is the plus strand's last column, and its complement the minus strand's first.
       plus = plus >> 2 | base << 2 * (width - 1);
       minus = minus << 2 | (3 - base);
       const int64_t start = last + 1 - width;
@@ -198,3 +200,15 @@ void run_chain(const Peaks& peaks, const Sampling& sampling, int chain, std::spa
 }
 
 }  // namespace reprise::motif
+
+namespace reprise::reference {
+
+void sample_motifs(const motif::Peaks& peaks, const motif::Sampling& sampling, int chains,
+                   motif::Site* sites, std::int32_t* leaders) {
+  const View<motif::Site, 2> all_sites(sites, {chains, peaks.count});
+  const View<std::int32_t, 2> all_leaders(leaders, {chains, sampling.width});
+  for (int chain = 0; chain < chains; ++chain)
+    motif::run_chain(peaks, sampling, chain, all_sites[chain], all_leaders[chain]);
+}
+
+}  // namespace reprise::reference

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "reference/motif/peaks.hpp"
+#include "reference/support/view.hpp"
 
 namespace reprise::motif {
 
@@ -16,3 +17,18 @@ void run_chain(const Peaks& peaks, const Sampling& sampling, int chain, std::spa
                std::span<std::int32_t> leaders, const Weigher& weigher = nullptr);
 
 }  // namespace reprise::motif
+
+namespace reprise::reference {
+
+// The chains from 0 on. `sites` is [chain][sequence], and `leaders` is [chain][column].
+void sample_motifs(const motif::Peaks& peaks, const motif::Sampling& sampling, int chains,
+                   motif::Site* sites, std::int32_t* leaders);
+
+namespace plain {
+
+// A sweep's scan without run_chain's tables, for a Weigher. `weights` is [position][strand].
+void weigh_windows(const motif::Peaks& peaks, const motif::Sampling& sampling,
+                   const motif::Motif& motif, View<double, 2> weights);
+
+}  // namespace plain
+}  // namespace reprise::reference

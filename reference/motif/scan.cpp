@@ -30,3 +30,17 @@ void scan_every_window(const Model& model, const Fragment& fragment, Hits& hits)
 }
 
 }  // namespace reprise::motif
+
+namespace reprise::reference {
+
+void MotifScanner::scan(const motif::Fragment& fragment, const Sink& sink) const {
+  motif::Hits hits;
+  if (filter_.seed_length > 0) {
+    motif::scan_with_lookahead(model_, filter_, fragment, hits);
+  } else {
+    motif::scan_every_window(model_, fragment, hits);
+  }
+  if (!hits.keys.empty()) sink(hits.keys, hits.scores);
+}
+
+}  // namespace reprise::reference

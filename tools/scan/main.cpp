@@ -4,7 +4,7 @@
 #include "harness/core/support/file_roles.hpp"
 #include "harness/core/support/host.hpp"
 #include "harness/core/support/stopwatch.hpp"
-#include "harness/workloads/motif/request.hpp"
+#include "harness/workloads/motif/params.hpp"
 #include "tools/common/gpu_choice.hpp"
 #include "tools/common/small_program.hpp"
 #include "tools/scan/stream.hpp"
@@ -28,19 +28,20 @@ void scan(const Arguments& arguments) {
   std::vector<Setting> settings{{"sequences", arguments.sequences},
                                 {"matrices", arguments.matrices}};
   std::ranges::transform(arguments.settings, std::back_inserter(settings), parse_setting);
-  Parameters given(parameters(), settings);
-  if (!settle_mode(given)) throw InputError("for mode=discover, use `reprise run motif`");
+  Params params(request_for<Params>(settings));
+  params.settle_mode();
+  if (!params.scans) throw InputError("for mode=discover, use `reprise run motif`");
   const Path output = arguments.output;
   const bool is_tsv = arguments.format.empty()
                           ? same_name(output.extension().string(), ".tsv")
                           : index_of_name("format", arguments.format, {"bed", "tsv"}) == 1;
   if (same_name(output.extension().string(), ".gz"))
     throw InputError("the output is plain text: pipe `-o -` through gzip");
-  for (const char* input : {"sequences", "matrices"}) note_input(given.text(input));
+  for (const auto& input : {params.sequences, params.matrix_file}) note_input(input.value());
 
   StreamTotals totals;
   const auto produce = [&](const Append& append) {
-    totals = stream_hits(given, is_tsv ? HitFormat::tsv : HitFormat::bed,
+    totals = stream_hits(params, is_tsv ? HitFormat::tsv : HitFormat::bed,
                          arguments.gpu.select("reprise-scan"), append);
   };
   if (output == "-") {

@@ -7,12 +7,12 @@
 #include <deque>
 #include <future>
 
-#include "gpu/motif/scanner.hpp"
 #include "harness/core/support/host.hpp"
 #include "harness/core/support/stopwatch.hpp"
-#include "harness/core/workload/runner.hpp"
-#include "harness/workloads/motif/request.hpp"
+#include "harness/workloads/motif/hit_writer.hpp"
+#include "reference/motif/background.hpp"
 #include "reference/motif/scan.hpp"
+#include "tools/scan/on_gpu.hpp"
 
 namespace reprise::harness::motif_adapter {
 namespace {
@@ -116,7 +116,7 @@ ChunkScanner on_all_cores(const Model& model, const Filter& filter, const HitWri
            part = chunk->fragment.part(begin, std::min(begin + length, chunk->fragment.end))] {
             Hits hits;
             scan_with_lookahead(model, filter, part, hits);
-            return writer.lines(hits.keys, hits.scores, chunk->records, part);
+            return writer.lines(hits, chunk->records, part);
           });
     }
   };
@@ -124,51 +124,43 @@ ChunkScanner on_all_cores(const Model& model, const Filter& filter, const HitWri
 
 ChunkScanner on_the_gpu(const Model& model, const Filter& filter, int64_t fragment,
                         const HitWriter& writer, OrderedTasks& tasks) {
-  if constexpr (built_with_cuda) {
-    const auto scanner = std::make_shared<gpu::MotifScanner>(
-        model, filter, gpu::MotifScanner::Fragmentation{fragment});
-    return [&, scanner](const std::shared_ptr<const Chunk>& chunk) {
-      scanner->scan(
-          chunk->fragment, [&](std::span<const Key> keys, std::span<const double> scores) {
-            for (std::size_t first = 0; first < keys.size(); first += hits_per_task) {
-              const std::size_t last = std::min(first + hits_per_task, keys.size());
-              tasks.add([&writer, chunk,
-                         hits = Hits{{keys.begin() + first, keys.begin() + last},
-                                     {scores.begin() + first, scores.begin() + last}}] {
-                return writer.lines(hits.keys, hits.scores, chunk->records, chunk->fragment);
-              });
-            }
-          });
-    };
-  }
-  throw std::logic_error("this build has no CUDA");
+  return [&, scan = gpu_scan(model, filter, fragment)](const std::shared_ptr<const Chunk>& chunk) {
+    scan(chunk->fragment, [&](std::span<const Key> keys, std::span<const double> scores) {
+      for (std::size_t first = 0; first < keys.size(); first += hits_per_task) {
+        const std::size_t last = std::min(first + hits_per_task, keys.size());
+        tasks.add([&writer, chunk,
+                   hits = Hits{{keys.begin() + first, keys.begin() + last},
+                               {scores.begin() + first, scores.begin() + last}}] {
+          return writer.lines(hits, chunk->records, chunk->fragment);
+        });
+      }
+    });
+  };
 }
 
 }  // namespace
 
-StreamTotals stream_hits(Parameters& parameters, HitFormat format, bool on_gpu,
-                         const Append& append) {
-  const Path path = parameters.text("sequences");
-  const std::vector<Matrix> matrices = matrices_of(parameters, 0);
+StreamTotals stream_hits(Params& params, HitFormat format, bool on_gpu, const Append& append) {
+  const Path path = params.sequences.value();
+  const Matrices matrices = params.chosen_matrices(0);
   ChunkReader reader(path);
   const auto read_ahead = [&] {
     return std::async(std::launch::async, &ChunkReader::next, &reader);
   };
   auto next = read_ahead();
-  const BackgroundSource source(parameters, matrices);
-  const Model model = model_of(
-      parameters, matrices, source.stated ? *source.stated : learn_background(path, source.order));
+  const BackgroundSource source = params.background_source(matrices);
+  const Model model = params.model_of(
+      matrices, source.stated ? *source.stated : learn_background(path, source.order));
   for (const std::string& warning : warnings_of(model, matrices))
     fmt::print(stderr, "warning: {}\n", warning);
-  const Filter filter(
-      model, seed_length_for(parameters, std::filesystem::file_size(path), matrices.size()));
+  const Filter filter = params.lookahead_for(model, std::filesystem::file_size(path));
   const HitWriter writer(format, model, matrices);
   OrderedTasks tasks(append);
   const ChunkScanner scan =
-      on_gpu ? on_the_gpu(model, filter, fragment_for(parameters, chunk_bases), writer, tasks)
+      on_gpu ? on_the_gpu(model, filter, params.fragment_for(chunk_bases), writer, tasks)
              : on_all_cores(model, filter, writer, tasks);
 
-  append(writer.heading());
+  append(hit_heading(format));
   StreamTotals totals;
   Stopwatch since_report;
   while (const auto chunk = next.get()) {

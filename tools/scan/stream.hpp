@@ -1,8 +1,8 @@
 // From a FASTA file to text, in memory that grows with neither the file nor the hits.
 #pragma once
 
-#include "harness/core/workload/parameters.hpp"
-#include "harness/workloads/motif/hit_text.hpp"
+#include "formats/sequences/hit_list.hpp"
+#include "harness/workloads/motif/params.hpp"
 
 namespace reprise::harness::motif_adapter {
 
@@ -12,7 +12,6 @@ struct StreamTotals {
 };
 
 // Uses the selected GPU, or else all cores. Warnings and progress go to standard error.
-StreamTotals stream_hits(Parameters& parameters, HitFormat format, bool on_gpu,
-                         const Append& append);
+StreamTotals stream_hits(Params& params, HitFormat format, bool on_gpu, const Append& append);
 
 }  // namespace reprise::harness::motif_adapter

@@ -1,4 +1,5 @@
-sources += files('discovery.cpp', 'generate.cpp', 'hit_text.cpp', 'logo.cpp', 'request.cpp',
-                 'scan.cpp', 'sequence.cpp', 'workload.cpp')
-gpu_sources += files('gpu_runners.cpp')
+sources += files('discovery.cpp', 'params.cpp', 'scan.cpp', 'sequence.cpp', 'workload.cpp')
+sources += files('../../../formats/sequences/hit_list.cpp', '../../../formats/sequences/logo.cpp',
+                 '../../../formats/sequences/spooled_fasta.cpp')
+gpu_sources += files('gpu.cpp')
 deps += sequences_dep

@@ -3,49 +3,106 @@
 #include <fmt/format.h>
 
 #include "harness/core/agreement/warnings.hpp"
-#include "harness/core/support/errors.hpp"
 #include "harness/core/support/host.hpp"
-#include "harness/workloads/motif/hit_text.hpp"
-#include "harness/workloads/motif/problems.hpp"
-#include "harness/workloads/motif/request.hpp"
+#include "harness/workloads/motif/hit_writer.hpp"
+#include "harness/workloads/motif/setup.hpp"
 
 namespace reprise::harness::motif_adapter {
 namespace {
 
 using namespace motif;
 using std::int64_t;
+using Ranges = std::vector<std::pair<int64_t, int64_t>>;
 
+constexpr int64_t most_hits = 1 << 24;
 constexpr int64_t bases_per_unit = 4096;
 // A large file's size is not known when the harness asks for the units.
 constexpr int64_t units_of_a_large_file = 1 << 16;
 constexpr double windows_of_a_pilot = 1e7;
 constexpr int64_t windows_between_reports = 1 << 24;
 
-template <class T>
-Array list(const std::vector<T>& values) {
-  return Array::of<T>({std::ssize(values)}, values);
+void require_room(double hits) {
+  if (hits <= most_hits) return;
+  throw InputError(
+      fmt::format("there would be {:.2g} hits or more, and a run holds {}. Raise the threshold, or "
+                  "stream them with scripts/scan",
+                  hits, most_hits));
 }
 
-Array table(const std::vector<Column>& columns) {
-  return Array::copy_of(
-      {{DType::f64, {std::ssize(columns), 4}}, const_cast<Column*>(columns.data())});
+// Before any long work, from a sample.
+void refuse_a_flood(const Scan& scan) {
+  constexpr int64_t samples = 64;
+  const int64_t pitch = scan.sequence.size() / samples;
+  const auto length = std::min(
+      pitch, static_cast<int64_t>(windows_of_a_pilot) / samples / std::ssize(scan.model.patterns));
+  Hits sample;
+  for (int64_t i = 0; i < samples; ++i) {
+    scan.sequence.each_piece(i * pitch, i * pitch + length, [&](const Fragment& piece) {
+      scan_every_window(scan.model, piece, sample);
+    });
+  }
+  if (sample.keys.size() < 100) return;
+  const double estimate = static_cast<double>(sample.keys.size()) * static_cast<double>(pitch) /
+                          static_cast<double>(length);
+  if (estimate > 1.5 * most_hits) require_room(estimate);
 }
 
-Hits hits_in(const Arrays& outputs, const std::vector<std::pair<int64_t, int64_t>>& ranges) {
-  const auto keys = outputs.at("keys").values<Key>();
-  const auto scores = outputs.at("scores").values<double>();
+// Neighbours are joined, while that leaves the windows few enough to report progress between.
+Ranges ranges_of(const Scan& scan, const Units& units) {
+  const int64_t longest = windows_between_reports / std::ssize(scan.model.patterns);
+  const auto edge = [&, size = scan.sequence.size()](int64_t unit) {
+    return std::min(unit * ((size + scan.stretches - 1) / scan.stretches), size);
+  };
+  Ranges ranges;
+  for (int64_t i = 0; i < units.size(); ++i) {
+    if (ranges.empty() || ranges.back().second != edge(units[i]) ||
+        ranges.back().second - ranges.back().first >= longest)
+      ranges.emplace_back(edge(units[i]), 0);
+    ranges.back().second = edge(units[i] + 1);
+  }
+  return ranges;
+}
+
+// On all cores, for judging.
+Hits look_ahead(const Scan& scan, const Units& units) {
+  const Ranges ranges = ranges_of(scan, units);
+  const Filter filter = scan.lookahead_for(scan.model, scan.sequence.size());
+  std::vector<Hits> parts(ranges.size());
+  parallel_for(std::ssize(ranges), [&](int64_t i) {
+    scan.sequence.each_piece(ranges[i].first, ranges[i].second, [&](const Fragment& piece) {
+      scan_with_lookahead(scan.model, filter, piece, parts[i]);
+    });
+  });
+  HitList all;
+  for (const Hits& part : parts) all.take(part.keys, part.scores);
+  return all;
+}
+
+Hits hits_in(const Arrays& outputs, const Ranges& ranges) {
+  const std::span<Key> keys = output::keys(outputs);
   Hits hits;
   for (const auto& [begin, end] : ranges) {
     const auto first = std::ranges::lower_bound(keys, key_of(begin, 0)) - keys.begin();
-    const auto last =
-        std::max(first, std::ranges::lower_bound(keys, key_of(end, 0)) - keys.begin());
-    hits.keys.insert(hits.keys.end(), keys.begin() + first, keys.begin() + last);
-    hits.scores.insert(hits.scores.end(), scores.begin() + first, scores.begin() + last);
+    const auto last = std::ranges::lower_bound(keys, key_of(end, 0)) - keys.begin();
+    const auto count = std::max(first, last) - first;
+    hits.append(keys.subspan(first, count), output::scores(outputs).subspan(first, count));
   }
   return hits;
 }
 
-Check compare(const std::string& name, Against against, const Hits& got, const Hits& expected) {
+Arrays tally(const Scan& scan, const std::vector<Key>& keys) {
+  std::vector<int64_t> counts(2 * scan.matrices.size()), start_sums(counts.size());
+  for (const Key key : keys) {
+    ++counts.at(pattern_of(key));
+    start_sums[pattern_of(key)] += motif::start_of(key);
+  }
+  const Shape shape{std::ssize(scan.matrices), 2};
+  return {{output::counts.name, Array::of(shape, counts)},
+          {output::start_sums.name, Array::of(shape, start_sums)}};
+}
+
+Check compare_hits(const std::string& name, Against against, const Hits& got,
+                   const Hits& expected) {
   std::size_t same = 0;
   while (same < std::min(got.keys.size(), expected.keys.size()) &&
          got.keys[same] == expected.keys[same] && got.scores[same] == expected.scores[same]) {
@@ -66,257 +123,157 @@ Check compare(const std::string& name, Against against, const Hits& got, const H
   return check;
 }
 
-class Scanning : public Problem {
- public:
-  Scanning(Parameters& parameters, std::uint64_t seed)
-      : parameters_(parameters),
-        matrices_(matrices_of(parameters, seed)),
-        background_(parameters, matrices_),
-        sequence_(parameters, seed),
-        units_(sequence_.is_resident() ? (sequence_.size() + bases_per_unit - 1) / bases_per_unit
-                                       : units_of_a_large_file) {}
-
-  Specs input_specs() const override {
-    int64_t columns = 0;
-    for (const Matrix& matrix : matrices_) columns += std::ssize(matrix.counts);
-    Specs specs = sequence_.specs();
-    specs.insert({{"log_theta", {DType::f64, {columns, 4}}},
-                  {"widths", {DType::i32, {std::ssize(matrices_)}}},
-                  {"thresholds", {DType::f64, {std::ssize(matrices_)}}},
-                  {"log_p", {DType::f64, {2 << 2 * background_.order, 4}}}});
-    return specs;
+void judge_the_whole(const Scan& scan, const Evidence& run, Verdict& verdict) {
+  const bool is_serial = run.implementation.role == Role::reference;
+  if (is_serial && output::scanned(run)[0] != scan.sequence.size()) return;
+  if (!is_serial && run.units.size() < scan.stretches) {
+    const Units all(scan.stretches);
+    if (!scan.all_hits) scan.all_hits = look_ahead(scan, all);
+    verdict.add(compare_hits("all hits, by `lookahead`", Against::reference,
+                             hits_in(run.outputs, ranges_of(scan, all)), *scan.all_hits));
   }
+  add_warnings(verdict.checks.front(), warnings_of(scan.model, scan.matrices));
+  const int64_t records = std::ssize(scan.sequence.records());
+  verdict.observables = {{"hits", {output::keys(run).size()}},
+                         {"bases", {scan.sequence.size() - records}},
+                         {"records", {records}}};
+}
 
-  Arrays make_inputs() override {
-    Arrays inputs = sequence_.load();
-    model_ = model_of(parameters_, matrices_, sequence_.background(background_));
-    refuse_a_flood();
-    std::vector<Column> log_theta;
-    std::vector<std::int32_t> widths;
-    std::vector<double> thresholds;
-    for (std::size_t i = 0; i < model_.patterns.size(); i += 2) {
-      std::ranges::copy(model_.columns_of(model_.patterns[i]), std::back_inserter(log_theta));
-      widths.push_back(model_.patterns[i].width);
-      thresholds.push_back(model_.patterns[i].threshold);
-    }
-    inputs.insert({{"log_theta", table(log_theta)},
-                   {"widths", list(widths)},
-                   {"thresholds", list(thresholds)},
-                   {"log_p", table(model_.background.log_p)}});
-    return inputs;
-  }
+void plan_scan(const Scan& scan, const Implementation& implementation, Plan& plan) {
+  const auto design = implementation.tag<Design>();
+  const Sequence& sequence = scan.sequence;
+  const bool is_on_gpu = implementation.processor == Processor::gpu;
+  const bool is_there =
+      is_on_gpu && design.upload == Design::Upload::none && sequence.is_resident();
+  const auto bases = static_cast<double>(sequence.size() - std::ssize(sequence.records()));
+  plan.work = {std::max(1.0, bases) * 2 * static_cast<double>(scan.matrices.size()),
+               "scores/s",
+               {{is_there ? resource::read : resource::upload, bases}}};
+  plan.synchronises = plan.repeatable = true;
+  plan.can_finish = !is_on_gpu && design.looks_ahead;
+  if (!sequence.is_resident() && is_on_gpu && design.only_scans)
+    plan.unsupported =
+        "a file this large always reaches the GPU in pieces, as in `tuned` and `paper`";
+}
 
-  Division division() const override { return {Division::Kind::units, units_, "stretches"}; }
-
-  Plan plan(const Implementation& implementation) const override {
-    const auto hits = std::make_shared<HitList>();
-    const auto bases = static_cast<double>(sequence_.size() - std::ssize(sequence_.records()));
-    Plan plan{
-        .work = {std::max(1.0, bases) * 2 * static_cast<double>(matrices_.size()),
-                 "scores/s",
-                 {{implementation.name == "tuned" && sequence_.is_resident() ? resource::read
-                                                                             : resource::upload,
-                   bases}}},
-        .synchronises = true,
-        .repeatable = true,
-        .can_finish = implementation.name == "lookahead"};
-    if (!sequence_.is_resident() && implementation.name.find('-') != std::string::npos)
-      plan.unsupported =
-          "a file this large always reaches the GPU in pieces, as in `tuned` and `paper`";
-    plan.outputs = {{"scanned", {DType::i64, {}}}};
-    plan.convert_outputs = [this, hits](Arrays& outputs) {
-      outputs.insert({{"keys", list(hits->keys)}, {"scores", list(hits->scores)}});
-      outputs.merge(tally(hits->keys));
-    };
-    plan.set_up = [this, hits, implementation](const Bindings& bindings) {
-      const ScanJob job{
-          sequence_, model_, seed_length(),
-          fragment_for(parameters_,
-                       sequence_.is_resident() ? sequence_.size() : Sequence::most_resident),
-          *hits};
-      if constexpr (built_with_cuda) {
-        if (implementation.processor == Processor::gpu)
-          return scan_on_gpu(implementation.name, job, bindings);
-      }
-      return serial_runner(implementation.name == "lookahead", job, bindings);
-    };
-    return plan;
-  }
-
-  Verdict judge(const Evidence& evidence) const override {
-    const bool is_whole = evidence.implementation.role != Role::reference ||
-                          evidence.outputs.at("scanned").values<int64_t>()[0] == sequence_.size();
-    const auto ranges = ranges_of(evidence.units);
-    const Hits got = hits_in(evidence.outputs, ranges);
-    Verdict verdict;
-    if (evidence.expected == nullptr) {
-      verdict.checks = {compare("hits", Against::oracle, got, look_ahead(ranges))};
-    } else {
-      verdict.checks = {
-          compare("hits", Against::reference, got, hits_in(*evidence.expected, ranges))};
-    }
-    if (!is_whole) return verdict;
-    if (evidence.units.size() < units_ && evidence.implementation.role != Role::reference) {
-      const auto all = ranges_of(Units(units_));
-      if (!all_hits_) all_hits_ = look_ahead(all);
-      verdict.checks.push_back(compare("all hits, by `lookahead`", Against::reference,
-                                       hits_in(evidence.outputs, all), *all_hits_));
-    }
-    add_warnings(verdict.checks.front(), warnings_of(model_, matrices_));
-    verdict.observables = {{"hits", {evidence.outputs.at("keys").spec().count()}},
-                           {"bases", {sequence_.size() - std::ssize(sequence_.records())}},
-                           {"records", {std::ssize(sequence_.records())}}};
-    return verdict;
-  }
-
-  std::map<std::string, std::string> tables(const Arrays& /*inputs*/,
-                                            const Arrays& outputs) const override {
-    std::map<std::string, std::string> files;
-    if (!outputs.contains("keys")) return files;
-    for (const auto& [name, format] :
-         {std::pair{"hits.bed", HitFormat::bed}, {"hits.tsv", HitFormat::tsv}}) {
-      const HitWriter writer(format, model_, matrices_);
-      std::string& text = files[name] = writer.heading();
-      sequence_.each_piece(0, sequence_.size(), [&](const Fragment& piece) {
-        const Hits hits = hits_in(outputs, {{piece.begin, piece.end}});
-        text += writer.lines(hits.keys, hits.scores, sequence_.records(), piece);
-      });
-    }
-    return files;
-  }
-
-  Specs port_outputs() const override {
-    if (!sequence_.is_resident())
-      throw InputError("a port can be given a file of up to 2^24 bases");
-    const ArraySpec by_pattern{DType::i64, {std::ssize(matrices_), 2}};
-    return {{"counts", by_pattern}, {"start_sums", by_pattern}};
-  }
-
-  Verdict judge_port(const Evidence& evidence, std::optional<DType> /*precision*/) const override {
-    Verdict verdict;
-    for (const auto& [name, expected] : tally(look_ahead(ranges_of(Units(units_))).keys))
-      verdict.checks.push_back(
-          check_exact(name, Against::reference, evidence.outputs.at(name), expected));
-    return verdict;
-  }
-
- private:
-  using Ranges = std::vector<std::pair<int64_t, int64_t>>;
-
-  int seed_length() const {
-    return seed_length_for(parameters_, sequence_.size(), matrices_.size());
-  }
-
-  // Neighbours are joined, while that leaves the windows few enough to report progress between.
-  Ranges ranges_of(const Units& units) const {
-    const int64_t longest = windows_between_reports / std::ssize(model_.patterns);
-    const auto edge = [&](int64_t unit) {
-      return std::min(unit * ((sequence_.size() + units_ - 1) / units_), sequence_.size());
-    };
-    Ranges ranges;
-    for (int64_t i = 0; i < units.size(); ++i) {
-      if (ranges.empty() || ranges.back().second != edge(units[i]) ||
-          ranges.back().second - ranges.back().first >= longest)
-        ranges.emplace_back(edge(units[i]), 0);
-      ranges.back().second = edge(units[i] + 1);
-    }
-    return ranges;
-  }
-
-  // Before any long work, from a sample.
-  void refuse_a_flood() const {
-    constexpr int64_t stretches = 64;
-    const int64_t pitch = sequence_.size() / stretches;
-    const auto length = std::min(
-        pitch, static_cast<int64_t>(windows_of_a_pilot) / stretches / std::ssize(model_.patterns));
-    Hits sample;
-    for (int64_t i = 0; i < stretches; ++i) {
-      sequence_.each_piece(i * pitch, i * pitch + length, [&](const Fragment& piece) {
-        scan_every_window(model_, piece, sample);
-      });
-    }
-    if (sample.keys.size() < 100) return;
-    const double estimate = static_cast<double>(sample.keys.size()) * static_cast<double>(pitch) /
-                            static_cast<double>(length);
-    if (estimate > 1.5 * HitList::most) HitList::require_room(estimate);
-  }
-
-  std::unique_ptr<Runner> serial_runner(bool looks_ahead, const ScanJob& job,
-                                        const Bindings& bindings) const {
-    return make_reporting_runner(
-        [job, looks_ahead, filter = Filter(job.model, looks_ahead ? job.seed_length : 0),
-         ranges = ranges_of(bindings.units),
-         scanned = data_of<int64_t>(bindings.outputs, "scanned")](const Progress& progress) {
-          job.hits.clear();
-          *scanned = 0;
-          for (double done = 0; const auto& [begin, end] : ranges) {
-            job.sequence.each_piece(begin, end, [&](const Fragment& piece) {
-              if (looks_ahead) return scan_with_lookahead(job.model, filter, piece, job.hits);
-              scan_every_window(job.model, piece, job.hits);
-            });
-            *scanned += end - begin;
-            HitList::require_room(static_cast<double>(job.hits.keys.size()));
-            progress(++done / static_cast<double>(ranges.size()));
-          }
-        });
-  }
-
-  // On all cores, for judging.
-  Hits look_ahead(const Ranges& ranges) const {
-    const Filter filter(model_, seed_length());
-    std::vector<Hits> parts(ranges.size());
-    parallel_for(std::ssize(ranges), [&](int64_t i) {
-      sequence_.each_piece(ranges[i].first, ranges[i].second, [&](const Fragment& piece) {
-        scan_with_lookahead(model_, filter, piece, parts[i]);
-      });
+Problem::Files hit_files(const Scan& scan, const Arrays& /*inputs*/, const Arrays& outputs) {
+  Problem::Files files;
+  if (!output::keys.is_in(outputs)) return files;
+  for (const auto& [name, format] :
+       {std::pair{"hits.bed", HitFormat::bed}, {"hits.tsv", HitFormat::tsv}}) {
+    const HitWriter writer(format, scan.model, scan.matrices);
+    std::string& text = files[name] = hit_heading(format);
+    scan.sequence.each_piece(0, scan.sequence.size(), [&](const Fragment& piece) {
+      const Hits hits = hits_in(outputs, {{piece.begin, piece.end}});
+      text += writer.lines(hits, scan.sequence.records(), piece);
     });
-    HitList all;
-    for (const Hits& part : parts) all.append(part.keys, part.scores);
-    return all;
   }
-
-  Arrays tally(const std::vector<Key>& keys) const {
-    std::vector<int64_t> counts(2 * matrices_.size()), start_sums(counts.size());
-    for (const Key key : keys) {
-      ++counts.at(pattern_of(key));
-      start_sums[pattern_of(key)] += motif::start_of(key);
-    }
-    const Shape shape{std::ssize(matrices_), 2};
-    return {{"counts", Array::of(shape, counts)}, {"start_sums", Array::of(shape, start_sums)}};
-  }
-
-  Parameters parameters_;
-  std::vector<Matrix> matrices_;
-  BackgroundSource background_;
-  Sequence sequence_;
-  int64_t units_;
-  Model model_;
-  mutable std::optional<Hits> all_hits_;
-};
+  return files;
+}
 
 }  // namespace
-
-void HitList::require_room(double count) {
-  if (count <= most) return;
-  throw InputError(
-      fmt::format("there would be {:.2g} hits or more, and a run holds {}. Raise the threshold, or "
-                  "stream them with scripts/scan",
-                  count, most));
-}
 
 void HitList::clear() {
   keys.clear();
   scores.clear();
 }
 
-void HitList::append(std::span<const Key> more_keys, std::span<const double> more_scores) {
+void HitList::take(std::span<const Key> more_keys, std::span<const double> more_scores) {
   require_room(static_cast<double>(keys.size() + more_keys.size()));
-  keys.insert(keys.end(), more_keys.begin(), more_keys.end());
-  scores.insert(scores.end(), more_scores.begin(), more_scores.end());
+  append(more_keys, more_scores);
 }
 
-std::unique_ptr<Problem> prepare_scan(Parameters& parameters, std::uint64_t seed) {
-  return std::make_unique<Scanning>(parameters, seed);
+Scan::Scan(const Params& settled, std::uint64_t seed)
+    : Params(settled),
+      matrices(chosen_matrices(seed)),
+      source(background_source(matrices)),
+      sequence(*this, seed),
+      stretches(sequence.is_resident() ? (sequence.size() + bases_per_unit - 1) / bases_per_unit
+                                       : units_of_a_large_file) {}
+
+void Scan::declare(Problem& problem) {
+  const int64_t count = std::ssize(matrices);
+  int64_t columns = 0;
+  for (const MotifMatrix& one : matrices) columns += std::ssize(one.counts);
+  problem.input(sequence.spec(), [this] { return sequence.load(); });
+  const Specs of_the_model{input::log_theta.shaped({columns, 4}), input::widths.shaped({count}),
+                           input::thresholds.shaped({count}),
+                           input::log_p.shaped({2 << 2 * source.order, 4})};
+  problem.inputs(of_the_model, [=, this] {
+    model = model_of(matrices, sequence.background(source));
+    refuse_a_flood(*this);
+    Arrays made = allocate(of_the_model);
+    auto next_column = input::log_theta(made).begin();
+    for (int64_t i = 0; i < count; ++i) {
+      const Pattern& plus = model.patterns[2 * i];
+      next_column = std::ranges::copy(model.columns_of(plus), next_column).out;
+      input::widths(made)[i] = plus.width;
+      input::thresholds(made)[i] = plus.threshold;
+    }
+    std::ranges::copy(model.background.log_p, input::log_p(made).begin());
+    return made;
+  });
+  problem.outputs({output::scanned.shaped({})});
+  problem.units(stretches, "stretches");
+  problem.adjust = std::bind_front(plan_scan, std::cref(*this));
+
+  problem.oracle([this](const Evidence& run, Verdict& verdict) {
+    const Hits got = hits_in(run.outputs, ranges_of(*this, run.units));
+    verdict.add(compare_hits("hits", Against::oracle, got, look_ahead(*this, run.units)));
+  });
+  problem.compare([this](const Pairing& run, Verdict& verdict) {
+    const Ranges ranges = ranges_of(*this, run.units);
+    verdict.add(compare_hits("hits", Against::reference, hits_in(run.outputs, ranges),
+                             hits_in(run.expected, ranges)));
+  });
+  problem.check(std::bind_front(judge_the_whole, std::cref(*this)));
+  problem.files = std::bind_front(hit_files, std::cref(*this));
+
+  problem.port.outputs = {output::counts.shaped({count, 2}), output::start_sums.shaped({count, 2})};
+  problem.port.judge = [this](const Pairing& run, std::optional<DType> /*precision*/) {
+    if (!sequence.is_resident()) throw InputError("a port can be given a file of up to 2^24 bases");
+    Verdict verdict;
+    for (const auto& [name, expected] : tally(*this, look_ahead(*this, Units(stretches)).keys))
+      verdict.add(check_exact(name, Against::reference, run.outputs.at(name), expected));
+    return verdict;
+  };
+}
+
+void Scan::bind_all(Workload& workload, Processor processor, SetUp set_up) {
+  for (const Implementation& implementation : workload.implementations) {
+    if (implementation.processor != processor) continue;
+    const auto design = implementation.tag<Design>();
+    workload.bind(implementation.name, [=](const Scan& scan, Plan& plan) {
+      const auto hits = std::make_shared<HitList>();
+      plan.set_up = [=, &scan](const Bindings& bound) {
+        return set_up(scan, design, *hits, bound);
+      };
+      plan.convert_outputs = [hits, &scan](Arrays& outputs) {
+        const Shape shape{std::ssize(hits->keys)};
+        outputs.insert({{output::keys.name, Array::of(shape, hits->keys)},
+                        {output::scores.name, Array::of(shape, hits->scores)}});
+        outputs.merge(tally(scan, hits->keys));
+      };
+    });
+  }
+}
+
+std::unique_ptr<Runner> scan_serially(const Scan& scan, Design design, HitList& hits,
+                                      const Bindings& bindings) {
+  return make_reporting_runner(
+      [&scan, &hits, scanner = reference::MotifScanner(scan.model, scan.filter_of(design)),
+       ranges = ranges_of(scan, bindings.units),
+       scanned = output::scanned(bindings)](const Progress& progress) {
+        hits.clear();
+        scanned[0] = 0;
+        for (double done = 0; const auto& [begin, end] : ranges) {
+          scan.sequence.each_piece(begin, end, [&](const Fragment& piece) {
+            scanner.scan(piece, std::bind_front(&HitList::take, &hits));
+          });
+          scanned[0] += end - begin;
+          progress(++done / static_cast<double>(ranges.size()));
+        }
+      });
 }
 
 }  // namespace reprise::harness::motif_adapter

@@ -1,49 +1,49 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-
-#include "formats/sequences/fasta.hpp"
-#include "harness/core/arrays/array.hpp"
-#include "harness/core/workload/parameters.hpp"
-#include "harness/workloads/motif/request.hpp"
+#include "formats/sequences/spooled_fasta.hpp"
+#include "harness/core/workload/named_array.hpp"
+#include "harness/workloads/motif/params.hpp"
 
 namespace reprise::harness::motif_adapter {
 
-// The bases of a case. A large file is decoded once into a temporary one, and read from there piece
-// by piece, so that memory does not grow with it.
+static_assert(other_letter == motif::no_base);
+
+namespace input {
+inline constexpr Input<std::uint8_t> bases{
+    "bases", "A, C, G and T as 0 to 3. Any other letter, and each record's end, is 4"};
+inline constexpr Input<std::uint8_t> digest{"digest",
+                                            "In their place, for a file of over 2^24 bases"};
+}  // namespace input
+
+// The bases of a case: generated, from a small file, or spooled from a large one.
 class Sequence {
  public:
   static constexpr std::int64_t most_resident = 1 << 24;  // Of a file.
 
   // Reads a small file, and the start of a large one. Throws InputError.
-  Sequence(const Parameters& parameters, std::uint64_t seed);
+  Sequence(const Params& params, std::uint64_t seed);
 
-  bool is_resident() const { return is_resident_; }
+  bool is_resident() const { return !path_ || bases_; }
   // With a no_base after each record. That of a large file is known once it is loaded.
-  std::int64_t size() const { return size_; }
-  const std::vector<FastaRecord>& records() const { return records_; }
+  std::int64_t size() const { return spool_ ? spool_->size : size_; }
+  const std::vector<FastaRecord>& records() const { return spool_ ? spool_->records : records_; }
 
-  // Returns the array `bases`, or for a large file, their `digest`.
-  Arrays load();
-  Specs specs() const;
+  // Of the bases, or for a large file, of their digest.
+  std::pair<std::string, ArraySpec> spec() const;
+  Array load();
 
   // Covers the window starts from `begin` to before `end`.
   void each_piece(std::int64_t begin, std::int64_t end,
                   const std::function<void(const motif::Fragment&)>& visit) const;
-
   motif::Background background(const BackgroundSource& source) const;
 
  private:
-  Array spool();
-
-  std::optional<Path> path_;
+  std::optional<std::string> path_;
   std::uint64_t seed_;
-  bool is_resident_ = true;
   std::int64_t size_ = 0;
   std::vector<FastaRecord> records_;
   std::optional<Array> bases_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> spool_{nullptr, std::fclose};
+  std::optional<SpooledFasta> spool_;
 };
 
 }  // namespace reprise::harness::motif_adapter

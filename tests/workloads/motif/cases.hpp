@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/workloads/motif/generate.hpp"
 #include "reference/motif/background.hpp"
+#include "reference/motif/generate.hpp"
 #include "reference/motif/scan.hpp"
 #include "reference/support/splitmix.hpp"
 
@@ -27,7 +27,7 @@ struct AwkwardScan {
       model.background = counter.background();
     }
     for (const int width : {1, 4, 7, 12, 17, 33, 64})
-      model.add(harness::motif_adapter::generate_matrix(1, width, width).counts, -1000);
+      model.add(motif::generate_matrix(1, width, width), -1000);
     motif::Hits all;
     scan_every_window(model, whole(), all);
     std::vector<std::vector<double>> scores(model.patterns.size());

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "reference/motif/alignment.hpp"
+#include "reference/motif/discovery.hpp"
 #include "reference/motif/sampler.hpp"
 #include "reference/motif/significance.hpp"
 #include "tests/support/oracles.hpp"
@@ -57,7 +58,7 @@ TEST(Motif, TheBackgroundCountsBothStrandsAndSkipsGaps) {
 
 // Of the seven bases of a window, and those that are its context.
 void expect_p_values_of_all_words(const Background& background) {
-  const auto columns = log_probabilities(harness::motif_adapter::generate_matrix(2, 0, 7).counts);
+  const auto columns = log_probabilities(generate_matrix(2, 0, 7));
   const auto exact = [&](double threshold) {
     double share = 0;
     for (int word = 0; word < 1 << 2 * (7 + background.order); ++word) {
@@ -103,14 +104,8 @@ TEST(Motif, PValuesFollowAMarkovBackground) {
 
 void weigh(const PeakSet& set, const Sampling& sampling, const Motif& motif,
            std::vector<double>& weights) {
-  for (std::size_t site = 0; site < weights.size(); ++site) {
-    weights[site] = static_cast<int>(site % 2) < sampling.strands ? set.odds[site / 2] : 0;
-    for (int j = 0; j < sampling.width && weights[site] > 0; ++j) {
-      const int base = set.bases[site / 2 + j];
-      weights[site] *=
-          site % 2 == 0 ? motif.cells[j][base] : motif.cells[sampling.width - 1 - j][3 - base];
-    }
-  }
+  reference::plain::weigh_windows(set.peaks, sampling, motif,
+                                  {weights, {std::ssize(set.bases), 2}});
 }
 
 // The probability of each site of each sequence, with no site first.
@@ -203,6 +198,52 @@ TEST(Motif, AChainsOwnScanIsThePlainOne) {
     });
     EXPECT_EQ(own, plain);
   }
+}
+
+TEST(Motif, AlsoWithDependentColumns) {
+  std::vector<std::string> sequences(200);
+  const SplitMix stream(4);
+  for (int i = 0; std::string & text : sequences) {
+    for (int j = 0; j < 12; ++j) text += "ACGT"[stream.bits(i++) % 4];
+    text.replace(2, 8, {'G', 'A', text[4], 'T', 'T', text[4], 'C', 'C'});
+  }
+  Sampling sampling{.width = 8, .sweeps = 60, .period = 4};
+  std::ranges::fill(sampling.log_p, std::log(0.25));
+  const PeakSet set(sequences, sampling);
+  std::vector<double> weights(2 * set.bases.size());
+  std::vector<Site> own(sequences.size()), plain(own);
+  std::vector<std::int32_t> leaders(8);
+  run_chain(set.peaks, sampling, 0, own, leaders);
+  run_chain(set.peaks, sampling, 0, plain, leaders, [&](const Motif& motif) {
+    weigh(set, sampling, motif, weights);
+    return weights.data();
+  });
+  EXPECT_EQ(own, plain);
+  EXPECT_NE(leaders, (std::vector{0, 1, 2, 3, 4, 5, 6, 7}));
+}
+
+TEST(Motif, TheLibraryAloneFindsAPlantedMotif) {
+  constexpr int count = 100, length = 50, chains = 4;
+  Sampling sampling{.width = 10, .sweeps = 60};
+  std::ranges::fill(sampling.log_p, std::log(0.25));
+  const Counts planted = generate_matrix(1, 0, sampling.width);
+  std::vector<std::uint8_t> bases(count * (length + 1));
+  std::vector<std::int64_t> starts{0};
+  generate_bases(1, bases);
+  for (int peak = 0; peak < count; ++peak) {
+    plant_site(1, peak, planted, std::span(bases).subspan(starts.back(), length));
+    starts.push_back(starts.back() + length + 1);
+    bases[starts.back() - 1] = no_base;
+  }
+  const std::vector<double> odds = window_odds(bases, starts, {}, {}, sampling);
+  const Peaks peaks{count, starts.data(), bases.data(), odds.data()};
+  std::vector<Site> sites(chains * count);
+  std::vector<std::int32_t> leaders(chains * sampling.width);
+  reference::sample_motifs(peaks, sampling, chains, sites.data(), leaders.data());
+  const BestChain best = best_chain(peaks, sampling, {sites.data(), {chains, count}},
+                                    {leaders.data(), {chains, sampling.width}});
+  EXPECT_GT(best.log_posterior, 0);
+  EXPECT_GT(correlation(best.matrix, planted), 0.95);
 }
 
 TEST(Motif, ShiftsAndGroupsFollowTheSites) {

@@ -136,7 +136,7 @@ def test_a_bad_file_is_named(reprise, key, text, message):
 def scan(reprise):
     (reprise.folder / "sequences").write_text(FASTA)
     (reprise.folder / "matrices").write_text(JASPAR)
-    path = BUILD / "harness" / "workloads" / "motif" / "reprise-scan"
+    path = BUILD / "tools/scan/reprise-scan"
     program = Program(path, reprise.folder, reprise.with_gpu)
     return lambda *arguments: program("sequences", "matrices", *arguments)
 

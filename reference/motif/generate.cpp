@@ -1,13 +1,12 @@
-#include "harness/workloads/motif/generate.hpp"
-
-#include <fmt/format.h>
+#include "reference/motif/generate.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "reference/support/splitmix.hpp"
 
-namespace reprise::harness::motif_adapter {
+namespace reprise::motif {
 namespace {
 
 class Draws {
@@ -33,12 +32,12 @@ void generate_bases(std::uint64_t seed, std::span<std::uint8_t> bases) {
   }
 }
 
-Matrix generate_matrix(std::uint64_t seed, int number, int width) {
+Counts generate_matrix(std::uint64_t seed, int number, int width) {
   Draws draws(seed, 0, number);
   const double sites = std::pow(10, draws.between(2.5, 4.3));
   const int core = std::min(width, static_cast<int>(1 + draws.between(0.6, 1) * width));
-  Matrix matrix{fmt::format("M{:04}", number + 1), "", motif::Counts(width)};
-  for (int j = -(width - core) / 2; motif::Column & column : matrix.counts) {
+  Counts matrix(width);
+  for (int j = -(width - core) / 2; Column & column : matrix) {
     const bool is_core = j >= 0 && j < core;
     const double others =
         is_core ? 0.5 * std::pow(draws.between(0, 1), 2.5) + 0.005 : draws.between(0.45, 0.7);
@@ -53,7 +52,7 @@ Matrix generate_matrix(std::uint64_t seed, int number, int width) {
   return matrix;
 }
 
-std::vector<Matrix> generate_matrices(std::uint64_t seed, int count) {
+std::vector<Counts> generate_matrices(std::uint64_t seed, int count) {
   constexpr std::pair<int, int> matrices_by_width[]{
       {6, 5},   {7, 7},   {8, 79},  {9, 32},  {10, 140}, {11, 97}, {12, 115},
       {13, 70}, {14, 87}, {15, 71}, {16, 47}, {17, 40},  {18, 18}, {19, 6},
@@ -61,21 +60,21 @@ std::vector<Matrix> generate_matrices(std::uint64_t seed, int count) {
   std::vector<int> widths;
   for (const auto& [width, matrices] : matrices_by_width)
     widths.insert(widths.end(), matrices, width);
-  std::vector<Matrix> matrices;
+  std::vector<Counts> matrices;
   matrices.reserve(count);
   for (int i = 0; i < count; ++i)
     matrices.push_back(generate_matrix(seed, i, widths[(2 * i + 1) * widths.size() / (2 * count)]));
   return matrices;
 }
 
-void plant_site(std::uint64_t seed, std::int64_t peak, const motif::Counts& matrix,
+void plant_site(std::uint64_t seed, std::int64_t peak, const Counts& matrix,
                 std::span<std::uint8_t> bases) {
   Draws draws(seed, 1, peak);
   if (bases.size() < matrix.size() || draws.between(0, 1) >= 0.9) return;
   const auto room = static_cast<double>(bases.size() - matrix.size());
   const std::span site =
       bases.subspan(static_cast<std::size_t>(room * draws.between(0.3, 0.7)), matrix.size());
-  std::ranges::transform(matrix, site.begin(), [&](const motif::Column& column) {
+  std::ranges::transform(matrix, site.begin(), [&](const Column& column) {
     double left = draws.between(0, std::reduce(column.begin(), column.end()));
     std::uint8_t base = 0;
     while (base < 3 && (left -= column[base]) >= 0) ++base;
@@ -86,4 +85,4 @@ void plant_site(std::uint64_t seed, std::int64_t peak, const motif::Counts& matr
   for (std::uint8_t& base : site) base = 3 - base;
 }
 
-}  // namespace reprise::harness::motif_adapter
+}  // namespace reprise::motif

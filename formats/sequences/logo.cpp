@@ -1,4 +1,4 @@
-#include "harness/workloads/motif/logo.hpp"
+#include "formats/sequences/logo.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,11 +6,11 @@
 
 #include "harness/core/arrays/picture.hpp"
 
-namespace reprise::harness::motif_adapter {
+namespace reprise::harness {
 namespace {
 
 constexpr int column_pixels = 48;
-constexpr int height = 240;
+constexpr int logo_height = 240;
 constexpr int samples = 3;  // Along each side of a pixel.
 constexpr std::array<Rgb, 4> inks{{{16, 150, 72}, {37, 92, 153}, {247, 179, 43}, {214, 40, 57}}};
 
@@ -30,7 +30,7 @@ bool is_inked(int base, double x, double y) {
 }
 
 // The commonest base is on top.
-Rgb colour_at(const motif::Column& column, double x, double bits) {
+Rgb colour_at(const BaseCounts& column, double x, double bits) {
   const double total = std::reduce(column.begin(), column.end());
   double information = 2;
   for (const double count : column)
@@ -47,17 +47,17 @@ Rgb colour_at(const motif::Column& column, double x, double bits) {
 
 }  // namespace
 
-std::string draw_logo(const motif::Counts& matrix) {
-  const Array pixels({DType::u8, {height, column_pixels * std::ssize(matrix), 3}});
+std::string draw_logo(const std::vector<BaseCounts>& matrix) {
+  const Array pixels({DType::u8, {logo_height, column_pixels * std::ssize(matrix), 3}});
   auto next = pixels.values<std::uint8_t>().begin();
-  for (int y = 0; y < height; ++y) {
+  for (int y = 0; y < logo_height; ++y) {
     for (int x = 0; x < column_pixels * std::ssize(matrix); ++x) {
       std::array<int, 3> sums{};
       for (int i = 0; i < samples; ++i) {
         for (int j = 0; j < samples; ++j) {
           const double across = (x % column_pixels + (i + 0.5) / samples) / column_pixels;
           const Rgb colour = colour_at(matrix[x / column_pixels], 2.16 * (across - 0.5),
-                                       2 - 2 * (y + (j + 0.5) / samples) / height);
+                                       2 - 2 * (y + (j + 0.5) / samples) / logo_height);
           std::ranges::transform(sums, colour, sums.begin(), std::plus());
         }
       }
@@ -67,4 +67,4 @@ std::string draw_logo(const motif::Counts& matrix) {
   return encode_png(pixels);
 }
 
-}  // namespace reprise::harness::motif_adapter
+}  // namespace reprise::harness

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "reference/motif/scan.hpp"
+
+namespace reprise::harness::motif_adapter {
+
+using GpuScan = std::function<void(const motif::Fragment&, const reference::MotifScanner::Sink&)>;
+
+// gpu::MotifScanner::scan, for callers that are also built without CUDA.
+GpuScan gpu_scan(const motif::Model& model, const motif::Filter& filter, std::int64_t fragment);
+
+}  // namespace reprise::harness::motif_adapter
