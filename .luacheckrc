@@ -4,4 +4,4 @@ files["examples/geodesic"].read_globals = {
   "camera", "disc", "frames", "image", "integrator", "metric", "sky", "sphere", "variable",
 }
 -- The sandbox takes functions out of the string library.
-files["harness/workloads/geodesic/sandbox.lua"].globals = { "string" }
+files["formats/scenes/sandbox.lua"].globals = { "string" }

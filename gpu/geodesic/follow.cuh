@@ -6,8 +6,8 @@
 
 #include <math_constants.h>
 
+#include "gpu/geodesic/beam.cuh"
 #include "gpu/geodesic/spheres.cuh"
-#include "gpu/geodesic/tracer.hpp"
 #include "gpu/support/kernel.cuh"
 
 namespace reprise::gpu::geodesic_kernels {

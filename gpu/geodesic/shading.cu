@@ -117,10 +117,12 @@ __global__ void shade_pixels(const __grid_constant__ Scene scene, Tables tables,
 
 }  // namespace
 
-void shade_rays(const Scene& scene, const Tables& tables, const Maps& maps, std::uint8_t* image,
-                cudaStream_t stream) {
+void shade_rays(const Scene& scene, const Tables& tables, const Maps& maps,
+                std::span<std::uint8_t> image, cudaStream_t stream) {
+  if (std::ssize(image) != 3 * scene.pixels())
+    throw std::invalid_argument("the image needs three bytes for each ray");
   launch(shade_pixels, {ceil_div(scene.pixels(), threads), threads}, stream, scene, tables, maps,
-         image);
+         image.data());
 }
 
 }  // namespace reprise::gpu

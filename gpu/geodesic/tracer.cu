@@ -37,8 +37,10 @@ void trace_rays(const Metric& metric, const Scene& scene, const Tables& tables,
   }
 }
 
-void deflect_rays(const Metric& metric, const Integrator& integrator, const Beam& beam,
-                  cudaStream_t stream) {
+void deflect_rays(const geodesic::Rays& rays, const Metric& metric, const Integrator& integrator,
+                  double capture_radius, cudaStream_t stream) {
+  const Beam beam{rays.size(), capture_radius, rays.impacts.data(), rays.fates.data(),
+                  rays.angles.data()};
   if (integrator.method != Method::separated)
     return queue_generic(metric, integrator, beam, stream);
   queue(KerrSpacetime<false>{kerr_spin(metric).value(), integrator.tolerance}, integrator.max_steps,

@@ -1,9 +1,12 @@
 #include "reference/geodesic/tracer.hpp"
 
+#include <algorithm>
+
 #include "reference/geodesic/follow.hpp"
 #include "reference/geodesic/generic_path.hpp"
 #include "reference/geodesic/observer.hpp"
 #include "reference/geodesic/separated_path.hpp"
+#include "reference/geodesic/shading.hpp"
 
 namespace reprise::geodesic {
 
@@ -17,6 +20,14 @@ Hit trace(const Metric& metric, const Scene& scene, const Tables& tables,
   }
   GenericPath path(metric, integrator, photon);
   return follow(metric, scene, tables, integrator.max_steps, path);
+}
+
+void render_pixel(const Metric& metric, const Scene& scene, const Tables& tables,
+                  const Integrator& integrator, const Maps& maps, std::span<std::uint8_t> image,
+                  std::int64_t pixel) {
+  const Hit hit = trace(metric, scene, tables, integrator, pixel);
+  maps.store(pixel, hit);
+  std::ranges::copy(shade(scene, tables, hit), &image[3 * pixel]);
 }
 
 Deflection deflect(const Metric& metric, const Integrator& integrator, double capture_radius,
@@ -56,3 +67,32 @@ Drift drift(const Metric& metric, const Scene& scene, const Tables& tables,
 }
 
 }  // namespace reprise::geodesic
+
+namespace reprise::reference {
+
+using namespace geodesic;
+
+void trace_rays(const Metric& metric, const Scene& scene, const Tables& tables,
+                const Integrator& integrator, const Maps& maps) {
+  for (std::int64_t pixel = 0; pixel < scene.pixels(); ++pixel)
+    maps.store(pixel, trace(metric, scene, tables, integrator, pixel));
+}
+
+void shade_rays(const Scene& scene, const Tables& tables, const Maps& maps,
+                std::span<std::uint8_t> image) {
+  if (std::ssize(image) != 3 * scene.pixels())
+    throw std::invalid_argument("the image needs three bytes for each ray");
+  for (std::int64_t pixel = 0; pixel < scene.pixels(); ++pixel)
+    std::ranges::copy(shade(scene, tables, maps.load(pixel)), &image[3 * pixel]);
+}
+
+void deflect_rays(const Rays& rays, const Metric& metric, const Integrator& integrator,
+                  double capture_radius) {
+  for (std::int64_t ray = 0; ray < rays.size(); ++ray) {
+    const Deflection found = deflect(metric, integrator, capture_radius, rays.impacts[ray]);
+    rays.fates[ray] = found.fate;
+    rays.angles[ray] = found.angle;
+  }
+}
+
+}  // namespace reprise::reference

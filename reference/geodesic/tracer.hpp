@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reference/geodesic/metrics.hpp"
+#include "reference/geodesic/rays.hpp"
 #include "reference/geodesic/scene.hpp"
 
 namespace reprise::geodesic {
@@ -9,6 +10,11 @@ namespace reprise::geodesic {
 // `pixel` counts through all frames.
 Hit trace(const Metric& metric, const Scene& scene, const Tables& tables,
           const Integrator& integrator, std::int64_t pixel);
+
+// Traces and shades that pixel, into its place in the maps and in `image`.
+void render_pixel(const Metric& metric, const Scene& scene, const Tables& tables,
+                  const Integrator& integrator, const Maps& maps, std::span<std::uint8_t> image,
+                  std::int64_t pixel);
 
 // A negative impact parameter is retrograde. `capture_radius` is the innermost photon orbit.
 Deflection deflect(const Metric& metric, const Integrator& integrator, double capture_radius,
@@ -24,3 +30,18 @@ Drift drift(const Metric& metric, const Scene& scene, const Tables& tables,
             const Integrator& integrator, std::int64_t pixel);
 
 }  // namespace reprise::geodesic
+
+// The calls of gpu/geodesic/tracer.hpp, on one core.
+namespace reprise::reference {
+
+void trace_rays(const geodesic::Metric& metric, const geodesic::Scene& scene,
+                const geodesic::Tables& tables, const geodesic::Integrator& integrator,
+                const geodesic::Maps& maps);
+
+void shade_rays(const geodesic::Scene& scene, const geodesic::Tables& tables,
+                const geodesic::Maps& maps, std::span<std::uint8_t> image);
+
+void deflect_rays(const geodesic::Rays& rays, const geodesic::Metric& metric,
+                  const geodesic::Integrator& integrator, double capture_radius);
+
+}  // namespace reprise::reference

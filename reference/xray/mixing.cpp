@@ -2,12 +2,12 @@
 
 #include <utility>
 
-namespace reprise::reference {
+namespace reprise::xray {
 namespace {
 
-double exponent(const xray::Line& line, const Path& shortest, const Path& longest) {
+double exponent(const Line& line, const Path& shortest, const Path& longest) {
   double sum = line.volume_mu * shortest.voxels;
-  for (int part = 0; part < xray::max_parts; ++part)
+  for (int part = 0; part < max_parts; ++part)
     sum += line.mu[part] * (line.mu[part] < 0 ? longest : shortest).chords[part];
   return sum;
 }
@@ -15,14 +15,14 @@ double exponent(const xray::Line& line, const Path& shortest, const Path& longes
 }  // namespace
 
 // The sum is kept relative to its largest term, or a thick object would make it 0.
-double mix(const xray::Scan& scan, std::span<const Path> shortest, std::span<const Path> longest) {
+double mix(const Scan& scan, std::span<const Path> shortest, std::span<const Path> longest) {
   if (shortest.size() == 1 && scan.spectrum.size() == 1)
     return exponent(scan.spectrum[0], shortest[0], longest[0]);
-  double least = xray::infinity;
+  double least = infinity;
   double sum = 0;
   double open_beam = 0;
   for (std::size_t ray = 0; ray < shortest.size(); ++ray) {
-    for (const xray::Line& line : scan.spectrum) {
+    for (const Line& line : scan.spectrum) {
       const double p = exponent(line, shortest[ray], longest[ray]);
       if (p < least) sum *= std::exp(p - std::exchange(least, p));
       sum += p == least ? line.weight : line.weight * std::exp(least - p);
@@ -32,15 +32,15 @@ double mix(const xray::Scan& scan, std::span<const Path> shortest, std::span<con
   return least - std::log(sum / open_beam);
 }
 
-std::array<double, xray::max_parts> slopes_of(const xray::Scan& scan, const Path& path, double p) {
+std::array<double, max_parts> slopes_of(const Scan& scan, const Path& path, double p) {
   if (scan.samples.size() == 1 && scan.spectrum.size() == 1) return scan.spectrum[0].mu;
-  std::array<double, xray::max_parts> slopes{};
-  for (const xray::Line& line : scan.spectrum) {
+  std::array<double, max_parts> slopes{};
+  for (const Line& line : scan.spectrum) {
     const double share = line.weight * std::exp(p - exponent(line, path, path)) /
                          static_cast<double>(scan.samples.size());
-    for (int part = 0; part < xray::max_parts; ++part) slopes[part] += share * line.mu[part];
+    for (int part = 0; part < max_parts; ++part) slopes[part] += share * line.mu[part];
   }
   return slopes;
 }
 
-}  // namespace reprise::reference
+}  // namespace reprise::xray

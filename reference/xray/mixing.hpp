@@ -5,21 +5,21 @@
 
 #include "reference/xray/scan.hpp"
 
-namespace reprise::reference {
+namespace reprise::xray {
 
 struct Path {
-  std::array<double, xray::max_parts> chords{};
+  std::array<double, max_parts> chords{};
   double voxels = 0;
 };
 
 // The least p that chords between `shortest` and `longest` can give. Swapped, they give the most.
-double mix(const xray::Scan& scan, std::span<const Path> shortest, std::span<const Path> longest);
+double mix(const Scan& scan, std::span<const Path> shortest, std::span<const Path> longest);
 
-inline double mix(const xray::Scan& scan, std::span<const Path> paths) {
+inline double mix(const Scan& scan, std::span<const Path> paths) {
   return mix(scan, paths, paths);
 }
 
 // The derivatives of p by the chords of one of its rays.
-std::array<double, xray::max_parts> slopes_of(const xray::Scan& scan, const Path& path, double p);
+std::array<double, max_parts> slopes_of(const Scan& scan, const Path& path, double p);
 
-}  // namespace reprise::reference
+}  // namespace reprise::xray

@@ -1,61 +1,40 @@
-// Serial projection along straight rays, with the gradient of a loss.
+// X-ray projection of meshes on one core: the counterpart of gpu/xray/projector.hpp.
 #pragma once
 
-#include <memory>
+#include <functional>
 
-#include "reference/xray/mixing.hpp"
-#include "reference/xray/shot.hpp"
-#include "reference/xray/tracer.hpp"
+#include "reference/xray/bvh.hpp"
+#include "reference/xray/scan.hpp"
 
 namespace reprise::reference {
 
-// One part, as one shot sees it.
-struct Layer {
-  Shot shot;
-  int part = 0;
-  xray::Pose pose;
+enum class XrayKernel {
+  rasteriser,
+  all_hits,
+  refracting,  // It needs closed parts and `lost`, and writes no gradient.
 };
 
-// Finds a layer's chords. Images are in rows.
-class Caster {
+class XrayProjector {
  public:
-  virtual ~Caster() = default;
+  // The rasteriser needs a flat detector, and parts that lie well in front of the source.
+  static bool can_rasterise(const xray::Scan& scan, std::span<const xray::Part> parts);
 
-  // NaN where a ray leaks.
-  virtual void find_chords(const Layer& layer, std::span<double> chords) = 0;
-  // Adds the gradient of the sum of weights * chords. A crossing with barycentric weight b, on a
-  // face with the unit normal n, gives a corner b n / |n . direction|.
-  virtual void add_gradient(const Layer& layer, std::span<const double> weights,
-                            xray::Vec* gradient) = 0;
-};
+  // It refers to its arguments, which must outlive it. Only the tracers use `bvh`. Throws
+  // std::invalid_argument if the kernel cannot do the scan.
+  XrayProjector(const xray::Scan& scan, std::span<const xray::Part> parts, XrayKernel kernel,
+                const xray::Bvh& bvh = {});
 
-std::unique_ptr<Caster> make_tracing_caster(const xray::Scan& scan, const Tracer& tracer);
-
-// It needs a flat detector, and parts that lie well in front of the source.
-bool can_rasterise(const xray::Scan& scan, std::span<const xray::Part> parts);
-std::unique_ptr<Caster> make_rasterising_caster(const xray::Scan& scan,
-                                                std::span<const xray::Part> parts,
-                                                const xray::Inputs& inputs);
-
-class Projector {
- public:
-  Projector(const xray::Scan& scan, int parts, const xray::Inputs& inputs,
-            std::unique_ptr<Caster> caster);
-
-  // Writes the view's pixels, and adds its share of the gradient if there is one.
-  void project(std::int64_t view, const xray::Outputs& outputs);
+  // All views. The gradient is added to.
+  void project(const xray::Inputs& inputs, const xray::Outputs& outputs) const;
+  // A call that does the same for one view, and keeps its memory for the next.
+  std::function<void(std::int64_t view)> by_view(const xray::Inputs& inputs,
+                                                 const xray::Outputs& outputs) const;
 
  private:
-  std::span<double> image(std::size_t layer);
-  void finish_pixel(std::int64_t view, int row, int col, const xray::Outputs& outputs);
-
   const xray::Scan& scan_;
-  int parts_;
-  xray::Inputs inputs_;
-  std::unique_ptr<Caster> caster_;
-  std::vector<Layer> layers_;
-  std::vector<double> images_;  // For each layer its chords, and then the loss's slopes by them.
-  std::vector<Path> paths_;
+  std::span<const xray::Part> parts_;
+  XrayKernel kernel_;
+  const xray::Bvh* bvh_;  // Null for the rasteriser.
 };
 
 }  // namespace reprise::reference

@@ -1,17 +1,16 @@
 // The fastest way that we know to project a mesh on one core: each face adds its signed depth to
 // the pixels that it covers. Vertices are rounded to integers, so that coverage is exact.
-#include "reference/xray/projector.hpp"
+#include "reference/xray/straight.hpp"
 
-namespace reprise::reference {
+namespace reprise::xray {
 namespace {
 
 using std::int64_t;
-using xray::Vec;
 
 constexpr int coordinate_bits = 29;
 
 // The bits for a share of a pixel, or 0 if the part is too near the source.
-int snap_bits(const xray::Scan& scan, const Layer& layer, const xray::Box& box) {
+int snap_bits(const Scan& scan, const Layer& layer, const Box& box) {
   double extent = std::max(scan.rows, scan.cols);
   for (int corner = 0; corner < 8; ++corner) {
     const ImagePoint seen = layer.shot.image_of(layer.pose.place(box.corner(corner)));
@@ -42,12 +41,11 @@ struct Span {
 
 class RasterisingCaster : public Caster {
  public:
-  RasterisingCaster(const xray::Scan& scan, std::span<const xray::Part> parts,
-                    const xray::Inputs& inputs)
+  RasterisingCaster(const Scan& scan, std::span<const Part> parts, const Inputs& inputs)
       : scan_(scan), parts_(parts), inputs_(inputs), windings_(scan.pixels()) {
-    for (const xray::Part& part : parts) {
+    for (const Part& part : parts) {
       auto& [first, end] = vertex_ranges_.emplace_back(INT32_MAX, 0);
-      for (const xray::Face& face : faces_of(part)) {
+      for (const Face& face : faces_of(part)) {
         first = std::min(first, std::ranges::min(face));
         end = std::max(end, std::ranges::max(face) + 1);
       }
@@ -59,7 +57,7 @@ class RasterisingCaster : public Caster {
     std::ranges::fill(chords, 0);
     std::ranges::fill(windings_, 0);
     const bool is_parallel = scan_.is_parallel;
-    for_each_span(layer, [&](const xray::Face& face, int sign, const Span& span) {
+    for_each_span(layer, [&](const Face& face, int sign, const Span& span) {
       const double first = dot(span.weights, nearness_of(face));
       const double step = dot(span.step, nearness_of(face));
       const int64_t start = int64_t{span.row} * scan_.cols + span.first;
@@ -79,7 +77,7 @@ class RasterisingCaster : public Caster {
   }
 
   void add_gradient(const Layer& layer, std::span<const double> weights, Vec* gradient) override {
-    for_each_span(layer, [&](const xray::Face& face, int /*sign*/, const Span& span) {
+    for_each_span(layer, [&](const Face& face, int /*sign*/, const Span& span) {
       const auto corner = [&](int k) { return inputs_.vertices[face[k]]; };
       const Vec area = cross(corner(1) - corner(0), corner(2) - corner(0));
       if (dot(area, area) == 0) return;
@@ -95,18 +93,18 @@ class RasterisingCaster : public Caster {
         }
         const double cosine = std::abs(dot(turned, layer.shot.ray(col, span.row).direction));
         sums = sums + weights[int64_t{span.row} * scan_.cols + col] /
-                          std::max(cosine, xray::least_cosine) * shares;
+                          std::max(cosine, least_cosine) * shares;
       }
       for (int k = 0; k < 3; ++k) gradient[face[k]] = gradient[face[k]] + sums[k] * normal;
     });
   }
 
  private:
-  std::span<const xray::Face> faces_of(const xray::Part& part) const {
+  std::span<const Face> faces_of(const Part& part) const {
     return {inputs_.faces + part.first_face, static_cast<std::size_t>(part.faces)};
   }
 
-  Vec nearness_of(const xray::Face& face) const {
+  Vec nearness_of(const Face& face) const {
     return {corners_[face[0]].nearness, corners_[face[1]].nearness, corners_[face[2]].nearness};
   }
 
@@ -125,7 +123,7 @@ class RasterisingCaster : public Caster {
                        std::min<int64_t>(count - 1, std::max(places) >> bits));
     };
 
-    for (xray::Face face : faces_of(parts_[layer.part])) {
+    for (Face face : faces_of(parts_[layer.part])) {
       std::array c{corners_[face[0]], corners_[face[1]], corners_[face[2]]};
       const auto [left, right] = covered({c[0].x, c[1].x, c[2].x}, scan_.cols);
       const auto [bottom, top] = covered({c[0].y, c[1].y, c[2].y}, scan_.rows);
@@ -163,9 +161,9 @@ class RasterisingCaster : public Caster {
     }
   }
 
-  const xray::Scan& scan_;
-  std::span<const xray::Part> parts_;
-  xray::Inputs inputs_;
+  const Scan& scan_;
+  std::span<const Part> parts_;
+  Inputs inputs_;
   std::vector<std::pair<std::int32_t, std::int32_t>> vertex_ranges_;
   std::vector<Corner> corners_;
   std::vector<int> windings_;
@@ -173,23 +171,22 @@ class RasterisingCaster : public Caster {
 
 }  // namespace
 
-bool can_rasterise(const xray::Scan& scan, std::span<const xray::Part> parts) {
+bool can_rasterise(const Scan& scan, std::span<const Part> parts) {
   if (scan.radius != 0) return false;
   for (int64_t view = 0; view < std::ssize(scan.views); ++view) {
-    for (const xray::Sample& sample : scan.samples) {
+    for (const Sample& sample : scan.samples) {
       for (int part = 0; part < std::ssize(parts); ++part) {
         const Layer layer{Shot(scan, view, sample), part, scan.pose(view, part)};
-        if (snap_bits(scan, layer, parts[part].box) < xray::least_snap_bits) return false;
+        if (snap_bits(scan, layer, parts[part].box) < least_snap_bits) return false;
       }
     }
   }
   return true;
 }
 
-std::unique_ptr<Caster> make_rasterising_caster(const xray::Scan& scan,
-                                                std::span<const xray::Part> parts,
-                                                const xray::Inputs& inputs) {
+std::unique_ptr<Caster> make_rasterising_caster(const Scan& scan, std::span<const Part> parts,
+                                                const Inputs& inputs) {
   return std::make_unique<RasterisingCaster>(scan, parts, inputs);
 }
 
-}  // namespace reprise::reference
+}  // namespace reprise::xray

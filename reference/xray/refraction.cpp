@@ -2,9 +2,7 @@
 
 #include <numeric>
 
-namespace reprise::reference {
-
-using xray::Vec;
+namespace reprise::xray {
 
 Bent bend(Vec direction, Vec normal, double before, double after) {
   if (dot(normal, direction) > 0) normal = -1 * normal;
@@ -17,24 +15,22 @@ Bent bend(Vec direction, Vec normal, double before, double after) {
   return {ratio * direction + (ratio * cosine - std::sqrt(square)) * normal};
 }
 
-Refractor::Refractor(const xray::Scan& scan, std::span<const xray::Part> parts,
-                     const Tracer& tracer, const float* voxels)
+Refractor::Refractor(const Scan& scan, std::span<const Part> parts, const Tracer& tracer,
+                     const float* voxels)
     : scan_(scan),
       parts_(static_cast<int>(parts.size())),
       tracer_(tracer),
       voxels_(voxels),
       intensities_(scan.pixels()) {
-  for (const xray::Part& part : parts)
-    slack_ = std::max(slack_, xray::touching_share * part.box.diameter());
+  for (const Part& part : parts) slack_ = std::max(slack_, touching_share * part.box.diameter());
 }
 
 // Parts and shells may touch, so a surface is all the crossings at one place.
-std::optional<Refractor::Surface> Refractor::next_surface(std::int64_t view,
-                                                          const xray::Ray& ray) const {
+std::optional<Refractor::Surface> Refractor::next_surface(std::int64_t view, const Ray& ray) const {
   std::optional<Surface> nearest;
   double end = ray.end;
   for (int part = 0; part < parts_; ++part) {
-    const xray::Pose pose = scan_.pose(view, part);
+    const Pose pose = scan_.pose(view, part);
     const auto consider = [&](const Crossing& crossing) {
       if (!nearest || crossing.t < nearest->t - slack_) {
         nearest = Surface{crossing.t, pose.turn(tracer_.normal(crossing))};
@@ -47,20 +43,19 @@ std::optional<Refractor::Surface> Refractor::next_surface(std::int64_t view,
   return nearest;
 }
 
-std::optional<Refractor::Arrival> Refractor::follow(std::int64_t view, const Shot& shot,
-                                                    xray::Ray ray, const xray::Line& line) const {
+std::optional<Refractor::Arrival> Refractor::follow(std::int64_t view, const Shot& shot, Ray ray,
+                                                    const Line& line) const {
   Windings inside{};
   for (int part = 0; !scan_.is_parallel && part < parts_; ++part)
     inside[part] = tracer_.winding_at(part, scan_.pose(view, part).own_point(ray.origin));
-  const auto total = [](const Windings& windings,
-                        const std::array<double, xray::max_parts>& values) {
+  const auto total = [](const Windings& windings, const std::array<double, max_parts>& values) {
     return std::inner_product(windings.begin(), windings.end(), values.begin(), 0.0);
   };
 
   double p = 0;
   for (int hits = 0; hits <= scan_.scoring.max_hits; ++hits) {
     const ImagePoint landing = shot.landing(ray);
-    ray.end = scan_.is_parallel || !(landing.depth > 0) ? xray::infinity : landing.depth;
+    ray.end = scan_.is_parallel || !(landing.depth > 0) ? infinity : landing.depth;
     const std::optional<Surface> surface = next_surface(view, ray);
     if (surface) ray.end = surface->t;
     if (inside != Windings{}) p += total(inside, line.mu) * ray.end;
@@ -87,7 +82,7 @@ void Refractor::score(const ImagePoint& place, double intensity) {
     if (col >= 0 && col < scan_.cols && row >= 0 && row < scan_.rows)
       intensities_[static_cast<std::int64_t>(row * scan_.cols + col)] += share * intensity;
   };
-  const xray::Scoring& scoring = scan_.scoring;
+  const Scoring& scoring = scan_.scoring;
   const double col = std::floor(place.col);
   const double row = std::floor(place.row);
   if (scoring.opening < 1) {
@@ -107,15 +102,15 @@ void Refractor::score(const ImagePoint& place, double intensity) {
   }
 }
 
-void Refractor::project(std::int64_t view, const xray::Outputs& outputs) {
+void Refractor::project(std::int64_t view, const Outputs& outputs) {
   std::ranges::fill(intensities_, 0);
   outputs.lost[view] = 0;
-  for (const xray::Sample& sample : scan_.samples) {
+  for (const Sample& sample : scan_.samples) {
     const Shot shot(scan_, view, sample);
     for (int row = 0; row < scan_.rows; ++row) {
       for (int col = 0; col < scan_.cols; ++col) {
-        const xray::Ray ray = shot.ray(col + xray::tie_breaker.col, row + xray::tie_breaker.row);
-        for (const xray::Line& line : scan_.spectrum) {
+        const Ray ray = shot.ray(col + tie_breaker.col, row + tie_breaker.row);
+        for (const Line& line : scan_.spectrum) {
           if (const auto arrival = follow(view, shot, ray, line)) {
             score(arrival->place, line.weight * arrival->transmission);
           } else {
@@ -130,9 +125,9 @@ void Refractor::project(std::int64_t view, const xray::Outputs& outputs) {
     for (int col = 0; col < scan_.cols; ++col) {
       const double mean = *intensity++ / static_cast<double>(scan_.samples.size());
       outputs.projections[scan_.index(view, row, col)] =
-          static_cast<float>(0 - std::log(std::max(mean, xray::least_intensity)));
+          static_cast<float>(0 - std::log(std::max(mean, least_intensity)));
     }
   }
 }
 
-}  // namespace reprise::reference
+}  // namespace reprise::xray

@@ -4,23 +4,23 @@
 #include "reference/xray/shot.hpp"
 #include "reference/xray/tracer.hpp"
 
-namespace reprise::reference {
+namespace reprise::xray {
 
 struct Bent {
-  xray::Vec direction;
+  Vec direction;
   bool is_reflected = false;
 };
 
 // Snell's law, from the index 1 - `before` into 1 - `after`. The normal may face either way.
-Bent bend(xray::Vec direction, xray::Vec normal, double before, double after);
+Bent bend(Vec direction, Vec normal, double before, double after);
 
 class Refractor {
  public:
-  Refractor(const xray::Scan& scan, std::span<const xray::Part> parts, const Tracer& tracer,
+  Refractor(const Scan& scan, std::span<const Part> parts, const Tracer& tracer,
             const float* voxels);
 
   // Each ray counts where it lands.
-  void project(std::int64_t view, const xray::Outputs& outputs);
+  void project(std::int64_t view, const Outputs& outputs);
 
  private:
   struct Arrival {
@@ -28,21 +28,21 @@ class Refractor {
     double transmission = 0;
   };
 
-  using Windings = std::array<int, xray::max_parts>;
+  using Windings = std::array<int, max_parts>;
 
   struct Surface {
     double t = 0;
-    xray::Vec normal;
+    Vec normal;
     Windings entered{};
   };
 
-  std::optional<Surface> next_surface(std::int64_t view, const xray::Ray& ray) const;
+  std::optional<Surface> next_surface(std::int64_t view, const Ray& ray) const;
   // Empty if the ray is lost.
-  std::optional<Arrival> follow(std::int64_t view, const Shot& shot, xray::Ray ray,
-                                const xray::Line& line) const;
+  std::optional<Arrival> follow(std::int64_t view, const Shot& shot, Ray ray,
+                                const Line& line) const;
   void score(const ImagePoint& place, double intensity);
 
-  const xray::Scan& scan_;
+  const Scan& scan_;
   int parts_;
   double slack_ = 0;
   Tracer tracer_;
@@ -50,4 +50,4 @@ class Refractor {
   std::vector<double> intensities_;
 };
 
-}  // namespace reprise::reference
+}  // namespace reprise::xray

@@ -155,7 +155,7 @@ std::int64_t turn_stray_shells(Mesh& mesh, const std::map<std::size_t, Shell>& s
   Scene scene;
   scene.add(mesh);
   const Bvh bvh = build_bvh(scene);
-  const reference::Tracer tracer(bvh, scene.mesh.vertices.data());
+  const Tracer tracer(bvh, scene.mesh.vertices.data());
   std::int64_t buried = 0;
   for (const auto& [key, shell] : shells) {
     if (!shell.is_closed) continue;

@@ -1,9 +1,7 @@
 #include "reference/xray/shot.hpp"
 
-namespace reprise::reference {
+namespace reprise::xray {
 namespace {
-
-using xray::Vec;
 
 std::array<Vec, 3> dual_of(Vec a, Vec b, Vec c) {
   const double scale = 1 / dot(a, cross(b, c));
@@ -16,7 +14,7 @@ Vec times(const std::array<Vec, 3>& rows, Vec v) {
 
 }  // namespace
 
-Shot::Shot(const xray::Scan& scan, std::int64_t view, const xray::Sample& sample)
+Shot::Shot(const Scan& scan, std::int64_t view, const Sample& sample)
     : is_parallel_(scan.is_parallel),
       radius_(scan.radius),
       view_(scan.views[view]),
@@ -42,7 +40,7 @@ Vec Shot::on_detector(double col, double row) const {
          radius_ * (std::sin(angle) * unit(view_.across) + (1 - std::cos(angle)) * inward_);
 }
 
-xray::Ray Shot::ray(double col, double row) const {
+Ray Shot::ray(double col, double row) const {
   const Vec pixel = on_detector(col, row);
   if (is_parallel_) return {pixel, view_.source};
   const double distance = length(pixel - view_.source);
@@ -60,7 +58,7 @@ ImagePoint Shot::image_of(Vec point) const {
           seen[2]};
 }
 
-ImagePoint Shot::landing(const xray::Ray& ray) const {
+ImagePoint Shot::landing(const Ray& ray) const {
   const Vec from = times(to_detector_, ray.origin - view_.centre);
   const Vec step = times(to_detector_, ray.direction);
   if (radius_ == 0) {
@@ -79,4 +77,4 @@ ImagePoint Shot::landing(const xray::Ray& ray) const {
           from[1] + t * step[1] + middle_row_, t};
 }
 
-}  // namespace reprise::reference
+}  // namespace reprise::xray

@@ -5,7 +5,7 @@
 
 #include "reference/xray/scan.hpp"
 
-namespace reprise::reference {
+namespace reprise::xray {
 
 struct ImagePoint {
   double col = 0;
@@ -16,31 +16,31 @@ struct ImagePoint {
 
 class Shot {
  public:
-  Shot(const xray::Scan& scan, std::int64_t view, const xray::Sample& sample);
+  Shot(const Scan& scan, std::int64_t view, const Sample& sample);
 
-  xray::Ray ray(double col, double row) const;
+  Ray ray(double col, double row) const;
   // The inverse of `ray`, for a flat detector.
-  ImagePoint image_of(xray::Vec point) const;
+  ImagePoint image_of(Vec point) const;
   // Where any ray's line meets the detector. The depth is its t there, or NaN.
-  ImagePoint landing(const xray::Ray& ray) const;
+  ImagePoint landing(const Ray& ray) const;
   // What a unit of depth is as a length, along that pixel's ray.
   double depth_length(double col, double row) const;
   // Whether a face that the rays leave through runs anticlockwise in the image.
   bool is_right_handed() const { return is_right_handed_; }
 
  private:
-  xray::Vec on_detector(double col, double row) const;
+  Vec on_detector(double col, double row) const;
 
   bool is_parallel_;
   double radius_;
-  xray::View view_;
-  xray::Sample sample_;
+  View view_;
+  Sample sample_;
   double middle_col_;
   double middle_row_;
-  xray::Vec inward_;                      // The detector's normal, towards the source.
-  std::array<xray::Vec, 3> to_image_;     // The dual of across, up and the central ray.
-  std::array<xray::Vec, 3> to_detector_;  // The dual of across, up and inward.
+  Vec inward_;                      // The detector's normal, towards the source.
+  std::array<Vec, 3> to_image_;     // The dual of across, up and the central ray.
+  std::array<Vec, 3> to_detector_;  // The dual of across, up and inward.
   bool is_right_handed_;
 };
 
-}  // namespace reprise::reference
+}  // namespace reprise::xray

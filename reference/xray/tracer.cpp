@@ -1,11 +1,7 @@
 #include "reference/xray/tracer.hpp"
 
-namespace reprise::reference {
+namespace reprise::xray {
 namespace {
-
-using xray::infinity;
-using xray::Ray;
-using xray::Vec;
 
 // Woop, Benthin and Wald's shear (JCGT 2013), after which the ray is the z axis and z is t.
 class RayFrame {
@@ -81,17 +77,17 @@ void Tracer::cross(int part, const Ray& ray, const double& end,
                    const std::function<void(const Crossing&)>& visit) const {
   const Vec inverse = inverse_of(ray.direction);
   const auto entry = [&](std::int32_t index) {
-    const xray::Node& node = bvh_.nodes[index];
+    const Node& node = bvh_.nodes[index];
     const auto [in, out] = within_box(node.low, node.high, ray.origin, inverse, ray.start, end);
     return in <= out ? in : infinity;
   };
   if (entry(part) == infinity) return;
 
   const RayFrame frame(ray);
-  std::array<std::int32_t, xray::max_bvh_depth> pending;
+  std::array<std::int32_t, max_bvh_depth> pending;
   pending[0] = part;
   for (int count = 1; count > 0;) {
-    const xray::Node& node = bvh_.nodes[pending[--count]];
+    const Node& node = bvh_.nodes[pending[--count]];
     if (node.faces == 0) {
       const std::array entries{entry(node.first), entry(node.first + 1)};
       const int nearer = entries[1] < entries[0] ? 1 : 0;
@@ -135,7 +131,7 @@ Vec Tracer::normal(const Crossing& crossing) const {
 }
 
 // From each wall of a voxel to the next.
-double integrate_volume(const xray::Volume& volume, const float* voxels, const Ray& ray) {
+double integrate_volume(const Volume& volume, const float* voxels, const Ray& ray) {
   if (volume.voxels() == 0) return 0;
   const auto [nx, ny, nz] = volume.sides;
   const Vec origin = 1 / volume.voxel * (ray.origin - volume.corner);
@@ -164,4 +160,4 @@ double integrate_volume(const xray::Volume& volume, const float* voxels, const R
   return sum;
 }
 
-}  // namespace reprise::reference
+}  // namespace reprise::xray

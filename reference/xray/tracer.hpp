@@ -8,7 +8,7 @@
 #include "reference/xray/bvh.hpp"
 #include "reference/xray/scan.hpp"
 
-namespace reprise::reference {
+namespace reprise::xray {
 
 struct Crossing {
   double t = 0;
@@ -19,26 +19,26 @@ struct Crossing {
 
 class Tracer {
  public:
-  Tracer(const xray::Bvh& bvh, const xray::Vec* vertices) : bvh_(bvh), vertices_(vertices) {}
+  Tracer(const Bvh& bvh, const Vec* vertices) : bvh_(bvh), vertices_(vertices) {}
 
   // In no set order. Rays are in the part's own frame. `visit` may lower `end`.
-  void cross(int part, const xray::Ray& ray, const double& end,
+  void cross(int part, const Ray& ray, const double& end,
              const std::function<void(const Crossing&)>& visit) const;
 
   // The sum of the crossings' signed distances, or NaN if the ray leaks.
-  double chord(int part, const xray::Ray& ray) const;
+  double chord(int part, const Ray& ray) const;
   // How many of the part's shells hold the point.
-  int winding_at(int part, xray::Vec point) const;
+  int winding_at(int part, Vec point) const;
 
-  const xray::Face& face(const Crossing& crossing) const { return bvh_.faces[crossing.face]; }
-  xray::Vec normal(const Crossing& crossing) const;
+  const Face& face(const Crossing& crossing) const { return bvh_.faces[crossing.face]; }
+  Vec normal(const Crossing& crossing) const;
 
  private:
-  const xray::Bvh& bvh_;
-  const xray::Vec* vertices_;
+  const Bvh& bvh_;
+  const Vec* vertices_;
 };
 
 // The integral of the voxels along a ray.
-double integrate_volume(const xray::Volume& volume, const float* voxels, const xray::Ray& ray);
+double integrate_volume(const Volume& volume, const float* voxels, const Ray& ray);
 
-}  // namespace reprise::reference
+}  // namespace reprise::xray

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/workloads/geodesic/arrays.hpp"
+#include "harness/workloads/geodesic/setup.hpp"
 
 namespace reprise::harness::geodesic_adapter {
 
@@ -10,8 +10,7 @@ class Canvas {
   virtual ~Canvas() = default;
 
   // Returns at least the outputs `image` and `fate`, which the next call may overwrite.
-  virtual Arrays draw(const Setup& setup, const geodesic::Integrator& integrator,
-                      const Arrays& inputs) = 0;
+  virtual Arrays draw(const Picture& picture, const geodesic::Integrator& integrator) = 0;
 
   std::string name;
   bool is_gpu = false;
@@ -19,7 +18,7 @@ class Canvas {
 
 // Uses all cores.
 std::unique_ptr<Canvas> make_host_canvas();
-// That GPU must be the selected one. Defined only in a build with CUDA.
+// That GPU must be the selected one.
 std::unique_ptr<Canvas> make_device_canvas(int device);
 
 }  // namespace reprise::harness::geodesic_adapter

@@ -12,22 +12,21 @@ class DeviceCanvas : public Canvas {
     is_gpu = true;
   }
 
-  Arrays draw(const Setup& setup, const geodesic::Integrator& integrator,
-              const Arrays& inputs) override {
+  Arrays draw(const Picture& picture, const geodesic::Integrator& integrator) override {
     gpu::check(cudaSetDevice(device_));  // Each request may come on another thread.
-    Views device_inputs, device_outputs;
-    for (const auto& [key, array] : inputs) {
-      void* data = (device_inputs[key] = reserve(key, array.spec())).data;
+    Bindings on_device;
+    for (const auto& [key, array] : picture.inputs) {
+      void* data = (on_device.inputs[key] = reserve(key, array.spec())).data;
       if (!uploaded_.contains(key) || uploaded_.at(key).data() != array.data())
         gpu::check(cudaMemcpy(data, array.data(), array.bytes().size(), cudaMemcpyHostToDevice));
     }
-    uploaded_ = inputs;
-    for (const auto& [key, spec] : output_specs(setup.scene))
-      device_outputs[key] = reserve(key, spec);
-    render_on_gpu(setup, integrator, device_inputs, device_outputs, nullptr);
+    uploaded_ = picture.inputs;
+    for (const auto& [key, spec] : picture.output_specs())
+      on_device.outputs[key] = reserve(key, spec);
+    render_on_gpu(picture, integrator, on_device);
 
     for (auto& [key, array] : downloaded_) {
-      const ArrayView& drawn = device_outputs.at(key);
+      const ArrayView& drawn = on_device.outputs.at(key);
       if (array.spec() != drawn.spec) array = Array(drawn.spec);
       gpu::check(
           cudaMemcpy(array.data(), drawn.data, array.bytes().size(), cudaMemcpyDeviceToHost));
@@ -45,7 +44,7 @@ class DeviceCanvas : public Canvas {
   int device_;
   std::map<std::string, gpu::DeviceBuffer<char>> buffers_;
   Arrays uploaded_;  // Held, so that no other array can have the same address.
-  Arrays downloaded_ = allocate({{"image", {}}, {"fate", {}}});
+  Arrays downloaded_ = allocate({{output::image.name, {}}, {output::fate.name, {}}});
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "harness/core/support/host.hpp"
+#include "reference/geodesic/tracer.hpp"
 #include "tools/view/canvas.hpp"
 
 namespace reprise::harness::geodesic_adapter {
@@ -8,16 +9,15 @@ class HostCanvas : public Canvas {
  public:
   HostCanvas() { name = "CPU"; }
 
-  Arrays draw(const Setup& setup, const geodesic::Integrator& integrator,
-              const Arrays& inputs) override {
-    Arrays outputs = allocate(output_specs(setup.scene));
-    const geodesic::Tables tables = tables_in(views_of(inputs));
-    const geodesic::Maps maps = maps_in(views_of(outputs));
-    std::uint8_t* image = outputs.at("image").values<std::uint8_t>().data();
-    const std::int64_t width = setup.scene.width;
-    parallel_for(setup.scene.pixels() / width, [&](std::int64_t row) {
+  Arrays draw(const Picture& picture, const geodesic::Integrator& integrator) override {
+    Arrays outputs = allocate(picture.output_specs());
+    const geodesic::Tables tables = tables_in(picture.inputs);
+    const geodesic::Maps maps = maps_in(outputs);
+    const std::span<std::uint8_t> image = output::image(outputs);
+    const std::int64_t width = picture.scene.width;
+    parallel_for(picture.scene.pixels() / width, [&](std::int64_t row) {
       for (std::int64_t pixel = row * width; pixel < (row + 1) * width; ++pixel)
-        render_pixel(setup, integrator, tables, maps, image, pixel);
+        render_pixel(picture.metric, picture.scene, tables, integrator, maps, image, pixel);
     });
     return outputs;
   }

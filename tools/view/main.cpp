@@ -18,10 +18,7 @@ struct Arguments {
 };
 
 std::unique_ptr<Canvas> choose_canvas(const GpuChoice& gpu) {
-  if (gpu.select("reprise-view")) {
-    if constexpr (built_with_cuda) return make_device_canvas(gpu.device);
-  }
-  return make_host_canvas();
+  return gpu.select("reprise-view") ? make_device_canvas(gpu.device) : make_host_canvas();
 }
 
 void view(const Arguments& arguments) {

@@ -7,7 +7,7 @@ if httplib_dep.found()
     command: [python, files('../../scripts/embed.py'), 'tools/view', '@OUTPUT@', '@INPUT@'],
   )
   programs += executable('reprise-view', 'host_canvas.cpp', 'main.cpp', 'server.cpp', 'studio.cpp',
-                         have_cuda ? 'device_canvas.cpp' : [], view_files,
+                         have_cuda ? 'device_canvas.cpp' : 'no_device_canvas.cpp', view_files,
                          dependencies: [deps, httplib_dep, images_dep, json_dep, crypto_dep, jpeg_dep],
                          kwargs: as_program)
 endif

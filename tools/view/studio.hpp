@@ -8,7 +8,7 @@ namespace reprise::harness::geodesic_adapter {
 struct Frame {
   Array pixels;
   Values values;
-  std::vector<Variable> variables;
+  std::vector<scenes::Variable> variables;
   double seconds = 0;  // From the settings to the pixels on the host.
 };
 
@@ -27,8 +27,8 @@ class Studio {
   const Canvas& canvas() const { return *canvas_; }
 
  private:
-  Request request_with(const std::vector<Setting>& changes) const;
-  Array render(const Request& request);
+  Options options_with(const std::vector<Setting>& changes) const;
+  Array render(const Options& options);
 
   std::vector<Setting> settings_;
   std::uint64_t seed_;

@@ -6,8 +6,7 @@
 #include <cmath>
 
 #include "harness/core/agreement/warnings.hpp"
-#include "harness/workloads/geodesic/arrays.hpp"
-#include "harness/workloads/geodesic/problems.hpp"
+#include "harness/workloads/geodesic/setup.hpp"
 #include "reference/geodesic/shading.hpp"
 #include "reference/geodesic/tracer.hpp"
 
@@ -42,11 +41,6 @@ std::vector<int64_t> thinned(const Units& units, int64_t most) {
   return chosen;
 }
 
-Vec direction_of(const Hit& hit) {
-  return {std::sin(hit.theta) * std::cos(hit.phi), std::sin(hit.theta) * std::sin(hit.phi),
-          std::cos(hit.theta)};
-}
-
 bool is_valid(const Scene& scene, const Hit& hit) {
   return hit.fate < Fate::first_sphere + scene.sphere_count &&
          std::isfinite(hit.theta + hit.phi + hit.radius + hit.redshift + hit.delay);
@@ -62,7 +56,7 @@ class Comparison {
     ++rays_;
     double error = got.fate == expected.fate && is_valid(scene_, got) ? 0 : infinity;
     if (error == 0 && expected.fate != Fate::captured) {
-      const auto errors = errors_of(got, expected);
+      const auto errors = errors_of(scene_, got, expected);
       for (int i = 0; i < quantities; ++i)
         errors_[i][std::min<int>(expected.fate, Fate::first_sphere)].push_back(errors[i]);
       error = std::ranges::max(errors);
@@ -74,7 +68,7 @@ class Comparison {
     }
   }
 
-  void append_checks(Against against, std::vector<Check>& checks) const {
+  void report(Against against, Verdict& verdict) const {
     constexpr std::array names{"place", "redshift", "delay"};
     constexpr std::array things{"the sky", "", "the disc", "", "the spheres"};
     for (int i = 0; i < (scene_.keeps_time ? 3 : 2); ++i) {
@@ -82,7 +76,7 @@ class Comparison {
       std::ranges::transform(errors_[i], errors.begin(),
                              [](const auto& each) { return quantile(each, percentile); });
       const auto worst = std::ranges::max_element(errors);
-      checks.push_back(check_bound(
+      verdict.add(check_bound(
           names[i], against, *worst,
           {limit_, 1,
            "the stated accuracy, at the 99th percentile on each of the sky, the disc and the "
@@ -92,28 +86,15 @@ class Comparison {
     }
     const double rays = std::max(1.0, static_cast<double>(rays_));
     const double allowed = std::max(1e-4 + limit_, rays >= 100 ? 1 / rays : 0);
-    checks.push_back(check_bound("fate", against, static_cast<double>(strays_) / rays,
-                                 {allowed, 1,
-                                  "the share of rays that end on something else or far off, as "
-                                  "those may that pass within the error of an edge"},
-                                 first_stray_));
+    verdict.add(check_bound("fate", against, static_cast<double>(strays_) / rays,
+                            {allowed, 1,
+                             "the share of rays that end on something else or far off, as "
+                             "those may that pass within the error of an edge"},
+                            first_stray_));
   }
 
  private:
   static constexpr int quantities = 3;
-
-  // A place's error is an angle, or a distance over r.
-  std::array<double, quantities> errors_of(const Hit& got, const Hit& expected) const {
-    const Vec apart = direction_of(got) - direction_of(expected);
-    const bool on_sphere = expected.fate >= Fate::first_sphere;
-    const double lever =
-        on_sphere ? scene_.spheres[expected.fate - Fate::first_sphere].radius / expected.radius : 1;
-    const auto relative = [](double a, double b) {
-      return std::abs(a - b) / std::max(1.0, std::abs(b));
-    };
-    return {std::hypot(lever * std::sqrt(dot(apart, apart)), relative(got.radius, expected.radius)),
-            std::abs(got.redshift / expected.redshift - 1), relative(got.delay, expected.delay)};
-  }
 
   const Scene& scene_;
   double limit_;
@@ -123,126 +104,122 @@ class Comparison {
   std::string first_stray_;
 };
 
-class Judge {
- public:
-  Judge(const Setup& setup, const Evidence& evidence)
-      : setup_(setup),
-        scene_(setup.scene),
-        evidence_(evidence),
-        rays_(evidence.implementation.role == Role::reference ? evidence.units
-                                                              : Units(scene_.pixels())),
-        tables_(tables_in(views_of(evidence.inputs))),
-        outputs_(in_fp64(evidence.outputs)),
-        maps_(maps_in(views_of(outputs_))) {}
+// The reference traces only its sample, and every other run all rays.
+Units traced_by(const Evidence& run, const Scene& scene) {
+  return run.implementation.role == Role::reference ? run.units : Units(scene.pixels());
+}
 
-  Verdict verdict(const Accuracy& accuracy, double limit) const {
-    Verdict verdict = count_fates();
-    if (evidence_.expected == nullptr) {
-      check_by_other_equations(accuracy, verdict.checks);
-      return verdict;
-    }
-    Comparison comparison(scene_, limit);
-    const Maps expected = maps_in(views_of(*evidence_.expected));
-    for (int64_t i = 0; i < evidence_.units.size(); ++i) {
-      const int64_t pixel = evidence_.units[i];
-      comparison.add(pixel, maps_.load(pixel), expected.load(pixel));
-    }
-    comparison.append_checks(Against::reference, verdict.checks);
-    if (outputs_.contains("image") && verdict.checks.front().passed)
-      verdict.checks.push_back(check_colours());
-    return verdict;
+void count_fates(const Scene& scene, const Evidence& run, Verdict& verdict) {
+  const Units traced = traced_by(run, scene);
+  const Maps maps = maps_in(run);
+  std::array<double, Fate::first_sphere + 1> counts{};
+  double invalid = 0, steps = 0;
+  for (int64_t i = 0; i < traced.size(); ++i) {
+    const Hit hit = maps.load(traced[i]);
+    invalid += is_valid(scene, hit) ? 0 : 1;
+    ++counts[std::min<int>(hit.fate, Fate::first_sphere)];
+    if (maps.steps != nullptr) steps += maps.steps[traced[i]];
   }
+  const auto rays = static_cast<double>(traced.size());
+  const double unfinished = counts[Fate::unfinished];
+  verdict.add(check_bound("finite", Against::oracle, invalid,
+                          {0, 1, "a count of rays with no fate, or a value that is not"},
+                          "a ray has no fate, or a value that is not finite"));
+  verdict.add(check_bound("finished", Against::oracle, unfinished / rays,
+                          {most_unfinished, 1, "the share of rays that reach nothing"},
+                          "rays ran out of steps or diverged: raise `max_steps`, or lower `step`"));
+  if (unfinished > 0)
+    add_warnings(verdict.checks.back(),
+                 {fmt::format("{} rays are unfinished, and magenta", unfinished)});
+  verdict.observables = {{"captured", {counts[Fate::captured] / rays}},
+                         {"on_disc", {counts[Fate::disc] / rays}},
+                         {"on_spheres", {counts[Fate::first_sphere] / rays}},
+                         {"unfinished_rays", {unfinished}}};
+  if (maps.steps != nullptr) verdict.observables["steps_per_ray"] = {steps / rays};
+}
 
- private:
-  static Arrays in_fp64(Arrays arrays) {
-    for (auto& [name, array] : arrays) {
-      if (array.spec().dtype == DType::f32) array = array.converted(DType::f64);
-    }
-    return arrays;
+// For the reference. Where the equations do not separate, it can only be shown to have converged.
+void check_by_other_equations(const Picture& picture, const Evidence& run, Verdict& verdict) {
+  const Scene& scene = picture.scene;
+  const Tables tables = tables_in(run);
+  const Maps maps = maps_in(run);
+  const Units traced = traced_by(run, scene);
+  Integrator other =
+      picture.aim().strict(kerr_spin(picture.metric) ? Method::separated : Method::adaptive);
+  other.tolerance /= other.method == Method::separated ? 100 : 10;
+  Comparison comparison(scene, picture.accuracy / 4);
+  for (const int64_t pixel : thinned(traced, retraced_rays))
+    comparison.add(pixel, maps.load(pixel), trace(picture.metric, scene, tables, other, pixel));
+  comparison.report(Against::oracle, verdict);
+
+  const Integrator own = picture.integrator(Design::strict);
+  double worst = 0;
+  for (const int64_t pixel : thinned(traced, conserving_rays)) {
+    if (maps.fate[pixel] == Fate::captured) continue;  // The metric loses digits at the horizon.
+    const auto [hamiltonian, carter] = drift(picture.metric, scene, tables, own, pixel);
+    if (!(hamiltonian + carter <= worst)) worst = hamiltonian + carter;
   }
+  verdict.add(
+      check_bound("conservation", Against::oracle, worst,
+                  {picture.accuracy / 4, 1,
+                   "the drift of H and of Carter's constant, within a quarter of the accuracy"},
+                  "along some ray"));
+}
 
-  Verdict count_fates() const {
-    std::array<double, Fate::first_sphere + 1> counts{};
-    double invalid = 0, steps = 0;
-    for (int64_t i = 0; i < rays_.size(); ++i) {
-      const Hit hit = maps_.load(rays_[i]);
-      invalid += is_valid(scene_, hit) ? 0 : 1;
-      ++counts[std::min<int>(hit.fate, Fate::first_sphere)];
-      if (maps_.steps != nullptr) steps += maps_.steps[rays_[i]];
-    }
-    const auto rays = static_cast<double>(rays_.size());
-    const double unfinished = counts[Fate::unfinished];
-    Verdict verdict{
-        {check_bound("finite", Against::oracle, invalid,
-                     {0, 1, "a count of rays with no fate, or a value that is not"},
-                     "a ray has no fate, or a value that is not finite"),
-         check_bound("finished", Against::oracle, unfinished / rays,
-                     {most_unfinished, 1, "the share of rays that reach nothing"},
-                     "rays ran out of steps or diverged: raise `max_steps`, or lower `step`")},
-        {{"captured", {counts[Fate::captured] / rays}},
-         {"on_disc", {counts[Fate::disc] / rays}},
-         {"on_spheres", {counts[Fate::first_sphere] / rays}},
-         {"unfinished_rays", {unfinished}}}};
-    if (unfinished > 0)
-      add_warnings(verdict.checks.back(),
-                   {fmt::format("{} rays are unfinished, and magenta", unfinished)});
-    if (maps_.steps != nullptr) verdict.observables["steps_per_ray"] = {steps / rays};
-    return verdict;
+// From the run's own maps, as a star is brighter or dimmer for a shift far below `accuracy`.
+Check check_colours(const Scene& scene, const Evidence& run) {
+  const Tables tables = tables_in(run);
+  const Maps maps = maps_in(run);
+  const auto image = output::image(run);
+  std::vector<double> errors;
+  for (const int64_t pixel : thinned(traced_by(run, scene), shaded_rays)) {
+    int worst = 0;
+    for (int64_t i = 3 * pixel; const int level : shade(scene, tables, maps.load(pixel)))
+      worst = std::max(worst, std::abs(image[i++] - level));
+    errors.push_back(worst);
   }
+  return check_bound("image", Against::reference, quantile(errors, 0.999),
+                     {1, 1, "one level of rounding, at the 99.9th percentile"},
+                     "the colours differ");
+}
 
-  // For the reference. Where the equations do not separate, it can only be shown to have converged.
-  void check_by_other_equations(const Accuracy& accuracy, std::vector<Check>& checks) const {
-    const Integrator own = accuracy.strict(Method::adaptive);
-    Integrator other =
-        accuracy.strict(kerr_spin(setup_.metric) ? Method::separated : Method::adaptive);
-    other.tolerance /= other.method == Method::separated ? 100 : 10;
-    Comparison comparison(scene_, accuracy.limit / 4);
-    for (const int64_t pixel : thinned(rays_, retraced_rays))
-      comparison.add(pixel, maps_.load(pixel), trace(setup_.metric, scene_, tables_, other, pixel));
-    comparison.append_checks(Against::oracle, checks);
+void compare_rays(const Scene& scene, double limit, const Pairing& run, Verdict& verdict) {
+  const Maps maps = maps_in(run);
+  const Maps expected = maps_in(run.expected);
+  Comparison comparison(scene, limit);
+  for (int64_t i = 0; i < run.units.size(); ++i)
+    comparison.add(run.units[i], maps.load(run.units[i]), expected.load(run.units[i]));
+  comparison.report(Against::reference, verdict);
+  if (output::image.is_in(run) && verdict.checks.front().passed)
+    verdict.add(check_colours(scene, run));
+}
 
-    double worst = 0;
-    for (const int64_t pixel : thinned(rays_, conserving_rays)) {
-      if (maps_.fate[pixel] == Fate::captured) continue;  // The metric loses digits at the horizon.
-      const auto [hamiltonian, carter] = drift(setup_.metric, scene_, tables_, own, pixel);
-      if (!(hamiltonian + carter <= worst)) worst = hamiltonian + carter;
-    }
-    checks.push_back(
-        check_bound("conservation", Against::oracle, worst,
-                    {accuracy.limit / 4, 1,
-                     "the drift of H and of Carter's constant, within a quarter of the accuracy"},
-                    "along some ray"));
+Arrays in_fp64(Arrays arrays) {
+  for (auto& [name, array] : arrays) {
+    if (array.spec().dtype == DType::f32) array = array.converted(DType::f64);
   }
-
-  // From the run's own maps, as a star is brighter or dimmer for a shift far below `accuracy`.
-  Check check_colours() const {
-    const auto image = outputs_.at("image").values<std::uint8_t>();
-    std::vector<double> errors;
-    for (const int64_t pixel : thinned(rays_, shaded_rays)) {
-      int worst = 0;
-      for (int64_t i = 3 * pixel; const int level : shade(scene_, tables_, maps_.load(pixel)))
-        worst = std::max(worst, std::abs(image[i++] - level));
-      errors.push_back(worst);
-    }
-    return check_bound("image", Against::reference, quantile(errors, 0.999),
-                       {1, 1, "one level of rounding, at the 99.9th percentile"},
-                       "the colours differ");
-  }
-
-  const Setup& setup_;
-  const Scene& scene_;
-  const Evidence& evidence_;
-  Units rays_;  // Those that this run has traced.
-  Tables tables_;
-  Arrays outputs_;
-  Maps maps_;
-};
+  return arrays;
+}
 
 }  // namespace
 
-Verdict judge_image(const Setup& setup, const Accuracy& accuracy, double limit,
-                    const Evidence& evidence) {
-  return Judge(setup, evidence).verdict(accuracy, limit);
+void declare_checks(const Picture& picture, Problem& problem) {
+  problem.check([&picture](const Evidence& run, Verdict& verdict) {
+    count_fates(picture.scene, run, verdict);
+    add_warnings(verdict.checks.front(), picture.idle_settings());
+  });
+  problem.oracle(std::bind_front(check_by_other_equations, std::cref(picture)));
+  problem.compare(std::bind_front(compare_rays, std::cref(picture.scene), picture.accuracy));
+  problem.port.judge = [&picture](const Pairing& run, std::optional<DType> precision) {
+    const Arrays outputs = in_fp64(run.outputs);
+    const Arrays expected = in_fp64(run.expected);
+    const Pairing widened{{run.implementation, run.inputs, outputs, run.units, run.known},
+                          expected};
+    Verdict verdict;
+    count_fates(picture.scene, widened, verdict);
+    compare_rays(picture.scene, picture.limit_for(precision), widened, verdict);
+    return verdict;
+  };
 }
 
 }  // namespace reprise::harness::geodesic_adapter

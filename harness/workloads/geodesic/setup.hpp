@@ -1,59 +1,86 @@
-// From parameters and a scene file to what the tracers take. All of it throws InputError.
+// A case of each mode, and their arrays.
 #pragma once
 
 #include "harness/workloads/geodesic/options.hpp"
-#include "reference/geodesic/scene.hpp"
+#include "reference/geodesic/rays.hpp"
 
 namespace reprise::harness::geodesic_adapter {
 
-// The scene has been run, and the metric chosen.
-struct Request {
-  Request(const Parameters& parameters, std::uint64_t seed);
+namespace input {
+inline constexpr Input<geodesic::Camera, double> cameras{
+    "cameras", "For each frame: t, then position, forward, right, up and velocity"};
+inline constexpr Input<geodesic::Pose, double> worldlines{
+    "worldlines", "For each sphere and time, a Pose of reference/geodesic/scene.hpp"};
+inline constexpr Input<geodesic::Star, float> stars{"stars",
+                                                    "Direction, brightness and temperature"};
+inline constexpr Input<std::uint8_t> panorama{"panorama", "In place of the stars"};
+inline constexpr Input<double> impacts{"impacts", "For deflection"};
+}  // namespace input
 
-  Options options;
-  std::unique_ptr<Script> script;  // Null without a scene.
-  geodesic::Metric metric;
-};
+namespace output {
+inline constexpr Output<std::uint8_t> fate{
+    "fate", "0 sky, 1 captured, 2 disc, 3 unfinished, 4 + k sphere k; as [frame][row][column]"};
+inline constexpr Output<double> theta{"theta",
+                                      "Where the ray comes from; on a sphere, about its centre"};
+inline constexpr Output<double> phi{"phi", "The same, from -pi to pi"};
+inline constexpr Output<double> radius{"radius",
+                                       "The r that it comes from; 0 for the sky at infinity"};
+inline constexpr Output<double> redshift{"redshift",
+                                         "The frequency seen, over the frequency emitted"};
+inline constexpr Output<double> delay{"delay", "With spheres or `delay`: the light's travel time"};
+inline constexpr Output<double> deflection{
+    "deflection", "In that mode, the angle of each ray, or 0 if it is captured"};
+inline constexpr Output<std::int32_t> steps{"steps", "That each ray took"};
+inline constexpr Output<std::uint8_t> image{"image", "Red, green and blue for each ray"};
+}  // namespace output
 
-struct Setup {
-  explicit Setup(const Request& request);
+// Each takes what a NamedArray does.
+geodesic::Tables tables_in(const auto& holder) {
+  return {input::cameras(holder).data(), input::worldlines(holder).data(),
+          input::stars(holder).data(), input::panorama(holder).data()};
+}
+geodesic::Maps maps_in(const auto& holder) {
+  return {output::fate(holder).data(),   output::steps(holder).data(),
+          output::theta(holder).data(),  output::phi(holder).data(),
+          output::radius(holder).data(), output::redshift(holder).data(),
+          output::delay(holder).data()};
+}
+geodesic::Rays rays_in(const auto& holder) {
+  return {input::impacts(holder), output::fate(holder), output::deflection(holder)};
+}
 
-  geodesic::Metric metric;
+struct Picture : Options {
+  explicit Picture(Options options);
+  void declare(Problem& problem);
+
+  // `stars`, `panorama`, or nothing for a black sky.
+  Arrays make_backdrop() const;
+  // Sets `inputs`, and tells the scene how large the panorama is.
+  void complete(Arrays backdrop);
+  Specs output_specs() const;
+  // One frame of `image`, with each square of rays averaged into a pixel.
+  Array frame_of(const Array& image, std::int64_t frame) const;
+
   geodesic::Scene scene;
   std::vector<geodesic::Camera> cameras;
   std::vector<geodesic::Pose> worldlines;
-  double sensitivity = 1;  // See Accuracy.
+  Arrays inputs;
 };
 
-// `options` describe one frame.
-geodesic::Camera place_camera(const Options& options, const geodesic::Metric& metric, double time);
-// Adds those of `orbits` and of the scene. The timeline must be set.
-void place_spheres(const Request& request, Setup& setup);
+void declare_checks(const Picture& picture, Problem& problem);
 
-// Where `distance` and `inclination` point at this azimuth in degrees, and `velocity` there.
-geodesic::Vec position_of(const Options& options, const geodesic::Metric& metric, double azimuth);
-geodesic::Vec velocity_of(const Options& options, double azimuth);
-std::vector<double> three_numbers(const Options& options, const std::string& name, double min,
-                                  double max);
+// Queues all pixels on the stream. Defined only in a build with CUDA.
+void render_on_gpu(const Picture& picture, const geodesic::Integrator& integrator,
+                   const Bindings& bindings);
 
-// The error that runs must stay within, and the steps that achieve it.
-struct Accuracy {
-  // `sensitivity` is how much more than a usual picture's rays these magnify an error.
-  Accuracy(const Options& options, double sensitivity);
+// Rays at evenly spaced impact parameters.
+struct Sweep : Options {
+  explicit Sweep(Options options);
+  void declare(Problem& problem) const;
 
-  geodesic::Integrator of(geodesic::Method method) const;
-  // Far tighter than `limit`, to judge by.
-  geodesic::Integrator strict(geodesic::Method method) const;
-  geodesic::Integrator of_implementation(const std::string& name,
-                                         const geodesic::Metric& metric) const;
+  double impact_of(std::int64_t ray) const;
 
-  double limit;
-
- private:
-  double aim_;
-  std::optional<double> tolerance_;
-  std::optional<double> step_;
-  int max_steps_;
+  double capture_radius;
 };
 
 }  // namespace reprise::harness::geodesic_adapter

@@ -12,33 +12,31 @@ using std::int64_t;
 constexpr int64_t most_pictures = 36;
 
 // As (views, rows, cols).
-Array pages_of(const Setup& setup, const Array& projections) {
+Array pages_of(const Setup& setup, const Array& all) {
   const xray::Scan& scan = setup.scan;
-  Array pages({DType::f32, {setup.views(), scan.rows, scan.cols}});
+  Array pages({DType::f32, {setup.views, scan.rows, scan.cols}});
   float* next = pages.values<float>().data();
-  for (int64_t view = 0; view < setup.views(); ++view) {
+  for (int64_t view = 0; view < setup.views; ++view) {
     for (int row = 0; row < scan.rows; ++row)
-      next = std::copy_n(&projections.values<float>()[scan.index(view, row, 0)], scan.cols, next);
+      next = std::copy_n(&all.values<float>()[scan.index(view, row, 0)], scan.cols, next);
   }
   return pages;
 }
 
 }  // namespace
 
-std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs,
-                                            const Arrays& outputs) {
+Problem::Files files_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs) {
   const xray::Scan& scan = setup.scan;
-  const Array projections = outputs.at("projections").converted(DType::f32);
-  std::map<std::string, std::string> files;
-  if (auto tiff = encode_tiff(pages_of(setup, projections)))
-    files["projections.tif"] = std::move(*tiff);
+  const Array all = projections.in(outputs).converted(DType::f32);
+  Problem::Files files;
+  if (auto tiff = encode_tiff(pages_of(setup, all))) files["projections.tif"] = std::move(*tiff);
   if (setup.mode == Mode::gradient) {
-    for (const std::string name : {"vertices", "faces"})
-      files[name + ".npy"] = npy_of(inputs.at(name));
+    files["vertices.npy"] = npy_of(input::vertices.in(inputs));
+    files["faces.npy"] = npy_of(input::faces.in(inputs));
   }
 
   // All pictures have one scale. A pixel that no ray reached would stretch it.
-  const auto values = projections.values<float>();
+  const auto values = all.values<float>();
   const auto dark = static_cast<float>(-std::log(xray::least_intensity));
   float low = INFINITY;
   float high = -INFINITY;
@@ -46,14 +44,14 @@ std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& in
     if (std::isfinite(p) && p != dark)
       std::tie(low, high) = std::pair(std::min(low, p), std::max(high, p));
   }
-  const std::uint8_t* leaks = outputs_in(views_of(outputs)).leaks;
-  for (int64_t view = 0; view < setup.views(); view += 1 + (setup.views() - 1) / most_pictures) {
+  const auto leaking = leaks(outputs);
+  for (int64_t view = 0; view < setup.views; view += 1 + (setup.views - 1) / most_pictures) {
     const double aspect = length(scan.views[view].up) / length(scan.views[view].across);
     const std::string picture = paint_png(scan.rows, scan.cols, aspect, [&](int64_t y, int64_t x) {
       const int64_t index =
           scan.index(view, scan.rows - 1 - static_cast<int>(y), static_cast<int>(x));
       const float share = high > low ? (values[index] - low) / (high - low) : 0;
-      if (std::isnan(share) || (leaks != nullptr && leaks[index] != 0)) return Rgb{255, 0, 0};
+      if (std::isnan(share) || (!leaking.empty() && leaking[index] != 0)) return Rgb{255, 0, 0};
       const auto grey = static_cast<std::uint8_t>(255 * std::clamp(share, 0.0F, 1.0F));
       return Rgb{grey, grey, grey};
     });

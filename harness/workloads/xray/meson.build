@@ -1,8 +1,10 @@
-sources += files('files.cpp', 'gradient_check.cpp', 'judge.cpp', 'materials.cpp', 'mesh_file.cpp',
-                 'nesting.cpp', 'parameters.cpp', 'probe.cpp', 'runners.cpp', 'scanner.cpp',
-                 'setup.cpp', 'workload.cpp')
-gpu_sources += files('gpu_runner.cpp')
+sources += files('files.cpp', 'judge.cpp', 'meshes.cpp', 'scanner.cpp', 'setup.cpp', 'spectrum.cpp',
+                 'workload.cpp')
+gpu_sources += files('gpu.cpp')
 xraylib_dep = dependency('libxrl', version: '>=4', required: get_option('xraylib'),
                          include_type: 'system')
-sources += files(xraylib_dep.found() ? 'xraylib.cpp' : 'no_xraylib.cpp')
+foreach source : ['geometry_columns.cpp', 'materials/material.cpp',
+                  xraylib_dep.found() ? 'materials/xraylib.cpp' : 'materials/no_xraylib.cpp']
+  sources += files('../../../formats' / source)
+endforeach
 deps += [xraylib_dep, image_parameters_dep, meshes_dep]

@@ -1,108 +1,67 @@
 #include "harness/workloads/xray/setup.hpp"
+#include "reference/xray/projector.hpp"
 
-namespace reprise::harness {
-namespace xray_adapter {
-namespace {
+namespace reprise::harness::xray_adapter {
 
-// Of a hierarchy, with its copy of the faces.
-constexpr double bvh_bytes_per_face = 80;
-
-class Projection : public Problem {
- public:
-  explicit Projection(Parameters& parameters) : setup_(parameters) {}
-
-  Specs input_specs() const override { return setup_.input_specs(); }
-  Arrays make_inputs() override { return setup_.make_inputs(); }
-  Arrays side_inputs() const override { return setup_.side_inputs(); }
-  Division division() const override { return {Division::Kind::units, setup_.views(), "views"}; }
-
-  Plan plan(const Implementation& implementation) const override {
-    Plan plan{
-        .outputs = setup_.output_specs(),
-        .working_bytes = bvh_bytes_per_face * static_cast<double>(setup_.scene.mesh.faces.size())};
-    plan.work = {static_cast<double>(setup_.projections_spec().count()),
-                 "pixels/s",
-                 {{resource::write, total_bytes(plan.outputs)}}};
-    if (implementation.processor == Processor::cpu) {
-      plan_for_cpu(setup_, implementation.name == "serial-raster", plan);
-    } else if constexpr (built_with_cuda) {
-      plan_for_gpu(setup_, implementation.name, plan);
-    }
-    return plan;
-  }
-
-  Verdict judge(const Evidence& evidence) const override {
-    return judge_scan(setup_, evidence, {});
-  }
-
-  std::map<std::string, std::string> tables(const Arrays& inputs,
-                                            const Arrays& outputs) const override {
-    return files_of(setup_, inputs, outputs);
-  }
-
-  Specs port_outputs() const override {
-    Specs specs = setup_.output_specs();
-    for (const char* own : {"leaks", "lost"}) specs.erase(own);
-    return specs;
-  }
-  Verdict judge_port(const Evidence& evidence, std::optional<DType> precision) const override {
-    return judge_scan(setup_, evidence, precision.value_or(DType::f32));
-  }
-
- private:
-  Setup setup_;
-};
-
-}  // namespace
-}  // namespace xray_adapter
-
-Workload xray_workload() {
-  return {
-      .name = "xray",
-      .summary = "X-ray projection of CAD meshes, with refraction, spectra and gradients",
-      .paper = "Paramonov et al., Opt. Express 32 (2024) 3425",
-      .parameters = xray_adapter::parameters(),
-      .inputs = {{"vertices", "Of all meshes, welded"},
-                 {"faces", "Three vertices each, anticlockwise from outside"},
-                 {"vectors", "ASTRA's 12 numbers for each view, whatever the geometry"},
-                 {"voxels", "With `volume`, that file's values as (z, y, x)"},
-                 {"measured", "With `measured`, the projections to match"}},
-      .outputs = {{"projections", "Line integrals, or -ln of the intensity, as [row][view][col]"},
-                  {"leaks", "With an open mesh, 1 for each pixel that leaks"},
-                  {"gradient", "Of the loss, for each row of vertices.npy"},
-                  {"lost", "With refraction, each view's rays that passed max_hits"},
-                  {"projections.tif", "A page for each view"},
-                  {"projection.png", "The first view. views/ has up to 36"}},
-      .observables = {{"mean", "Of the projections"},
-                      {"peak", "Their largest"},
-                      {"volume", "Of the first mesh"},
-                      {"open_edges", "Of all meshes, after welding"},
-                      {"leaking_pixels",
-                       "Whose rays enter a mesh more or less often than they leave"},
-                      {"loss", "Half the sum of (projections - measured)^2"},
-                      {"lost_rays", "In all views"}},
-      .implementations =
-          {{"reference", Role::reference, Processor::cpu, false,
-            "A ray tracer over a BVH, in FP64"},
-           {"serial-raster", Role::reference, Processor::cpu, false, "A rasteriser on one core"},
-           {.name = "tuned",
-            .summary = "A rasteriser where one will do, else the tracer that is needed"},
-           {.name = "paper",
-            .from_paper = true,
-            .summary = "A thread for each triangle and view, over its bounding box"},
-           {.name = "all-hits", .from_paper = true, .summary = "A ray tracer over a BVH"}},
-      .prepare =
-          [](Parameters& parameters, std::uint64_t /*seed*/) {
-            return std::make_unique<xray_adapter::Projection>(parameters);
-          },
-      .porting = {.outputs = {{"projections", "Line integrals, as [row][view][col]"},
-                              {"gradient", "With mode=gradient: of the loss, for each vertex"}},
-                  .sizes = {"views", "rows", "cols"}},
-      .also_shown = {"loss"}};
+void plan_serial(bool rasterises, const Setup& setup, Plan& plan) {
+  using enum reference::XrayKernel;
+  const xray::Scan& scan = setup.scan;
+  if (rasterises &&
+      (setup.refracts() || !reference::XrayProjector::can_rasterise(scan, setup.scene.parts)))
+    plan.unsupported = needs_a_tracer;
+  const std::int64_t layers = setup.refracts() ? 1 : std::ssize(scan.samples) * setup.parts();
+  plan.working_bytes += static_cast<double>(layers * scan.pixels() * sizeof(double));
+  plan.repeatable = true;
+  plan.set_up = [&setup, rasterises](const Bindings& bindings) {
+    const xray::Bvh none;
+    const auto kernel = setup.refracts() ? refracting : rasterises ? rasteriser : all_hits;
+    const reference::XrayProjector projector(setup.scan, setup.scene.parts, kernel,
+                                             kernel == rasteriser ? none : setup.bvh());
+    return make_reporting_runner(
+        [project = projector.by_view(inputs_in(bindings), outputs_in(bindings)),
+         sums = gradient(bindings), units = bindings.units](const Progress& progress) {
+          std::ranges::fill(sums, xray::Vec{});
+          for (std::int64_t i = 0; i < units.size(); ++i) {
+            project(units[i]);
+            progress(static_cast<double>(i + 1) / static_cast<double>(units.size()));
+          }
+        });
+  };
 }
 
-}  // namespace reprise::harness
-
-void reprise_define(reprise::harness::Workload& workload) {
-  workload = reprise::harness::xray_workload();
+extern "C" void reprise_define(Workload& workload) {
+  workload.summary = "X-ray projection of CAD meshes, with refraction, spectra and gradients";
+  workload.paper = "Paramonov et al., Opt. Express 32 (2024) 3425";
+  workload.cases<Params, Setup>();
+  workload.inputs = {input::vertices, input::faces, input::vectors, input::voxels, input::measured};
+  workload.outputs = {projections,
+                      leaks,
+                      gradient,
+                      lost,
+                      {"projections.tif", "A page for each view"},
+                      {"projection.png", "The first view. views/ has up to 36"}};
+  workload.observables = {
+      {"mean", "Of the projections"},
+      {"peak", "Their largest"},
+      {"volume", "Of the first mesh"},
+      {"open_edges", "Of all meshes, after welding"},
+      {"leaking_pixels", "Whose rays enter a mesh more or less often than they leave"},
+      {"loss", "Half the sum of (projections - measured)^2"},
+      {"lost_rays", "In all views"}};
+  workload.implementations = {
+      serial("reference", "A ray tracer over a BVH, in FP64"),
+      serial("serial-raster", "A rasteriser on one core"),
+      on_gpu("tuned", "A rasteriser where one will do, else the tracer that is needed"),
+      paper_design("paper", "A thread for each triangle and view, over its bounding box"),
+      paper_design("all-hits", "A ray tracer over a BVH")};
+  workload.bind("reference",
+                [](const Setup& setup, Plan& plan) { plan_serial(false, setup, plan); });
+  workload.bind("serial-raster",
+                [](const Setup& setup, Plan& plan) { plan_serial(true, setup, plan); });
+  workload.porting = {.outputs = {{"projections", "Line integrals, as [row][view][col]"},
+                                  {"gradient", "With mode=gradient: of the loss, for each vertex"}},
+                      .sizes = {"views", "rows", "cols"}};
+  workload.also_shown = {"loss"};
 }
+
+}  // namespace reprise::harness::xray_adapter

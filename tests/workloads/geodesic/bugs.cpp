@@ -1,75 +1,72 @@
-#include "harness/workloads/geodesic/arrays.hpp"
-#include "reference/geodesic/orbits.hpp"
+#include "harness/workloads/geodesic/setup.hpp"
 #include "reference/geodesic/tracer.hpp"
 #include "tests/planted/plant.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::geodesic_adapter {
 namespace {
 
 using namespace geodesic;
-using geodesic_adapter::Setup;
 
 // What the tracer is given, for a bug to spoil.
 struct Job {
-  Setup setup;
+  Metric metric;
+  Scene scene;
   Integrator integrator;
 };
 
-void run(const Job& job, const Bindings& bindings) {
-  const Setup& setup = job.setup;
-  const Maps maps = geodesic_adapter::maps_in(bindings.outputs);
-  if (const auto* impacts = data_of<double>(bindings.inputs, "impacts")) {
-    const Deflection found =
-        deflect(setup.metric, job.integrator, setup.scene.capture_radius, impacts[0]);
-    *maps.fate = found.fate;
-    *data_of<double>(bindings.outputs, "deflection") = found.angle;
-    return;
+Job job_of(const Options& options, const Scene& scene) {
+  Accuracy usual = options.aim();
+  usual.sensitivity = 1;
+  return {options.metric, scene, usual.of(Method::separated)};
+}
+
+Job job_of(const Problem& problem, const Bindings& bindings) {
+  if (input::impacts.is_in(bindings)) {
+    const auto& sweep = problem.setup<Sweep>();
+    return job_of(sweep, {.capture_radius = sweep.capture_radius});
   }
-  Tables tables = geodesic_adapter::tables_in(bindings.inputs);
-  tables.cameras = setup.cameras.data();
-  tables.worldlines = setup.worldlines.data();
-  for (std::int64_t pixel = 0; pixel < setup.scene.pixels(); ++pixel)
-    render_pixel(setup, job.integrator, tables, maps,
-                 data_of<std::uint8_t>(bindings.outputs, "image"), pixel);
+  return job_of(problem.setup<Picture>(), problem.setup<Picture>().scene);
+}
+
+void run(const Job& job, const Bindings& bindings) {
+  if (input::impacts.is_in(bindings))
+    return reference::deflect_rays(rays_in(bindings), job.metric, job.integrator,
+                                   job.scene.capture_radius);
+  reference::trace_rays(job.metric, job.scene, tables_in(bindings), job.integrator,
+                        maps_in(bindings));
+  reference::shade_rays(job.scene, tables_in(bindings), maps_in(bindings), output::image(bindings));
+}
+
+// It takes a case of either mode, and so finds its Setup itself.
+Bug bug(const char* name, void (*before)(Job&),
+        void (*after)(const Scene&, const Maps&) = nullptr) {
+  Bug made(name, [](const Bindings&) {});
+  made.set_up = [=](const Problem& problem, const Bindings& bindings) {
+    Job job = job_of(problem, bindings);
+    if (before != nullptr) before(job);
+    return make_runner([=] {
+      run(job, bindings);
+      if (after != nullptr) after(job.scene, maps_in(bindings));
+    });
+  };
+  return made;
 }
 
 }  // namespace
 
-Workload geodesic_with_bugs(Workload real) {
-  const auto job = std::make_shared<std::optional<Job>>();
-  const auto learn = [job](Parameters& parameters, std::uint64_t seed) {
-    const geodesic_adapter::Request request(parameters, seed);
-    *job = {Setup(request), geodesic_adapter::Accuracy(request.options, 1).of(Method::separated)};
-  };
-  const auto bug = [job](const char* name, void (*before)(Job&),
-                         void (*after)(const Scene&, const Views&) = nullptr) {
-    return Bug{name, [=](const Bindings& bindings) {
-                 Job changed = **job;
-                 if (before != nullptr) before(changed);
-                 run(changed, bindings);
-                 if (after != nullptr) after(changed.setup.scene, bindings.outputs);
-               }};
-  };
-  return plant(std::move(real),
-               {bug("no-bug", nullptr),
-                bug("traced-forwards",
-                    [](Job& job) { job.setup.metric = Kerr{-*kerr_spin(job.setup.metric)}; }),
-                bug("loose-steps", [](Job& job) { job.integrator.tolerance = 1e-5; }),
-                bug("stops-short", [](Job& job) { job.setup.scene.sky.radius = 1e6; }),
-                bug("spheres-seen-late", [](Job& job) { job.setup.scene.timeline.start += 1e-3; }),
-                bug("gives-up", [](Job& job) { job.integrator.max_steps = 12; }),
-                bug("no-beaming", [](Job& job) { job.setup.scene.exposure *= 0.9F; }),
-                bug("no-jump-at-the-pole", nullptr,
-                    [](const Scene& scene, const Views& outputs) {
-                      for (int row = 0; row < scene.height; ++row)
-                        data_of<double>(outputs, "phi")[row * scene.width + scene.width / 2] +=
-                            3.14;
-                    })},
-               learn);
+extern "C" void reprise_plant(Workload& workload) {
+  plant(workload,
+        {bug("no-bug", nullptr),
+         bug("traced-forwards", [](Job& job) { job.metric = Kerr{-*kerr_spin(job.metric)}; }),
+         bug("loose-steps", [](Job& job) { job.integrator.tolerance = 1e-5; }),
+         bug("stops-short", [](Job& job) { job.scene.sky.radius = 1e6; }),
+         bug("spheres-seen-late", [](Job& job) { job.scene.timeline.start += 1e-3; }),
+         bug("gives-up", [](Job& job) { job.integrator.max_steps = 12; }),
+         bug("no-beaming", [](Job& job) { job.scene.exposure *= 0.9F; }),
+         bug("no-jump-at-the-pole", nullptr, [](const Scene& scene, const Maps& maps) {
+           for (int row = 0; row < scene.height; ++row)
+             maps.phi[row * scene.width + scene.width / 2] += 3.14;
+         })});
 }
 
-}  // namespace reprise::harness
-
-void reprise_plant(reprise::harness::Workload& workload) {
-  workload = reprise::harness::geodesic_with_bugs(workload);
-}
+}  // namespace reprise::harness::geodesic_adapter

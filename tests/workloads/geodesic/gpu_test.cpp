@@ -7,7 +7,7 @@
 #include "gpu/geodesic/tracer.hpp"
 #include "gpu/support/resources.hpp"
 #include "harness/runner/cases/workloads.hpp"
-#include "harness/workloads/geodesic/arrays.hpp"
+#include "harness/workloads/geodesic/setup.hpp"
 #include "reference/geodesic/tracer.hpp"
 #include "tests/support/judged.hpp"
 
@@ -62,13 +62,14 @@ TEST_F(GpuGeodesicLarge, TheTwoDesignsAgreeOnEveryPixel) {
     return *std::ranges::find(workload.implementations, name, &Implementation::name);
   };
   for (const char* scene : {"spin=0.998 inclination=20", "spin=0.9 orbits=5,8,12"}) {
-    Parameters parameters(workload.parameters,
-                          settings_of(fmt::format("width=1921 height=1081 {}", scene)));
-    const auto problem = workload.prepare(parameters, 1);
-    const Arrays inputs = problem->make_inputs();
-    const Units units(problem->division().count);
+    const Problem problem = workload.prepare(
+        Request(Parameters(workload.parameters,
+                           settings_of(fmt::format("width=1921 height=1081 {}", scene))),
+                1));
+    const Arrays inputs = problem.make_inputs();
+    const Units units(problem.division.count);
     const auto outputs_of = [&](const char* name) {
-      const Plan plan = problem->plan(named(name));
+      const Plan plan = problem.plan(named(name));
       const auto rig = make_device_rig(plan, inputs, units);
       rig->runner().run();
       rig->wait();
@@ -76,16 +77,16 @@ TEST_F(GpuGeodesicLarge, TheTwoDesignsAgreeOnEveryPixel) {
     };
     const Arrays generic = outputs_of("paper");
     for (const Check& check :
-         problem->judge({named("tuned"), inputs, outputs_of("tuned"), &generic, units, {}}).checks)
+         problem.judge({named("tuned"), inputs, outputs_of("tuned"), units, {}}, &generic).checks)
       EXPECT_TRUE(check.passed) << scene << ", " << check.name << ": " << check.detail;
   }
 }
 
 TEST_F(GpuGeodesicLarge, PastTwoToThe31Rays) {
-  const geodesic_adapter::Setup setup(geodesic_adapter::Request(
+  const geodesic_adapter::Picture setup(geodesic_adapter::Options(Request(
       Parameters(geodesic_adapter::parameters(),
                  settings_of("spin=0.9 width=32768 height=32768 frames=3 observer=orbiting")),
-      1));
+      1)));
   const std::int64_t pixels = setup.scene.pixels();
   if (describe_device().memory_bytes < 16 * pixels) GTEST_SKIP() << "too little memory";
   // The maps of doubles share one array, and only the others are compared.

@@ -2,8 +2,11 @@
 
 #include <numbers>
 
+#include "reference/geodesic/accuracy.hpp"
+#include "reference/geodesic/camera.hpp"
 #include "reference/geodesic/hamiltonian.hpp"
 #include "reference/geodesic/observer.hpp"
+#include "reference/geodesic/picture.hpp"
 #include "reference/geodesic/spheres.hpp"
 #include "reference/geodesic/tracer.hpp"
 #include "reference/geodesic/worldline.hpp"
@@ -42,6 +45,30 @@ struct Sight {
 
 double turn_between(double a, double b) {
   return std::abs(std::remainder(a - b, 2 * pi));
+}
+
+TEST(Geodesic, TheLibraryAloneMakesAPictureOfTheShadow) {
+  const Metric metric = Schwarzschild{};
+  const Camera camera = place_camera(metric, {}, 0);
+  Scene scene{.width = 18, .height = 18, .sky = {.panorama_width = 36, .panorama_height = 18}};
+  bound_scene(metric, {}, scene);
+  std::vector<std::uint8_t> panorama(18 * 36 * 3), fates(18 * 18), rays(18 * 18 * 3),
+      pixels(9 * 9 * 3);
+  paint_grid({panorama, {18, 36, 3}});
+  std::vector<std::int32_t> steps(fates.size());
+  std::vector<double> theta(fates.size()), phi = theta, radius = theta, redshift = theta;
+  const Tables tables{.cameras = &camera, .panorama = panorama.data()};
+  const Maps maps{fates.data(), steps.data(),  theta.data(),
+                  phi.data(),   radius.data(), redshift.data()};
+
+  reference::trace_rays(metric, scene, tables, Accuracy().of(Method::separated), maps);
+  reference::shade_rays(scene, tables, maps, rays);
+  average_rays({rays, {18, 18, 3}}, {pixels, {9, 9, 3}});
+  EXPECT_EQ(fates[9 * 18 + 9], Fate::captured);
+  EXPECT_EQ(pixels[3 * (4 * 9 + 4)], 0);
+  EXPECT_EQ(fates[0], Fate::sky);
+  EXPECT_GT(pixels[0], 0);
+  EXPECT_THROW(reference::shade_rays(scene, tables, maps, pixels), std::invalid_argument);
 }
 
 TEST(Geodesic, CharacteristicRadii) {

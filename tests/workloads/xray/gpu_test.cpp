@@ -2,9 +2,9 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include "harness/core/arrays/array_file.hpp"
 #include "harness/runner/cases/workloads.hpp"
 #include "harness/runner/rigs/rig.hpp"
-#include "harness/workloads/xray/setup.hpp"
 #include "tests/workloads/xray/shapes.hpp"
 
 namespace reprise::test {
@@ -62,16 +62,15 @@ void expect_agreement(const std::string& words, int implementations = 3,
   boost::split(texts, boost::trim_copy(words), boost::is_space(), boost::token_compress_on);
   std::vector<Setting> settings;
   std::ranges::transform(texts, back_inserter(settings), parse_setting);
-  Parameters parameters(workload.parameters, settings);
-  const auto problem = workload.prepare(parameters, 0);
-  const Arrays inputs = problem->make_inputs();
-  const Units units = views.empty() ? Units(problem->division().count) : Units(views);
-  const auto serial = make_host_rig(problem->plan(workload.implementations.front()), inputs, units);
+  const Problem problem = workload.prepare(Request(Parameters(workload.parameters, settings)));
+  const Arrays inputs = problem.make_inputs();
+  const Units units = views.empty() ? Units(problem.division.count) : Units(views);
+  const auto serial = make_host_rig(problem.plan(workload.implementations.front()), inputs, units);
   serial->runner().run();
   const Arrays expected = serial->outputs();
 
   for (const Implementation& implementation : workload.implementations) {
-    const Plan plan = problem->plan(implementation);
+    const Plan plan = problem.plan(implementation);
     if (implementation.processor != Processor::gpu || !plan.unsupported.empty()) continue;
     if (--implementations < 0 && !views.empty()) return;
     const auto rig = make_device_rig(plan, inputs, units);
@@ -81,7 +80,7 @@ void expect_agreement(const std::string& words, int implementations = 3,
     }
     const Arrays got = rig->outputs();
     for (const Check& check :
-         problem->judge({implementation, inputs, got, &expected, units, {}}).checks)
+         problem.judge({implementation, inputs, got, units, {}}, &expected).checks)
       EXPECT_TRUE(check.passed) << implementation.name << ": " << check.detail;
     for (const Safeguard& safeguard : rig->inspect())
       EXPECT_TRUE(safeguard.passed) << safeguard.detail;

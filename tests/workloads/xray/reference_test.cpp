@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "reference/support/splitmix.hpp"
+#include "reference/xray/mixing.hpp"
 #include "reference/xray/projector.hpp"
 #include "reference/xray/refraction.hpp"
 #include "tests/workloads/xray/shapes.hpp"
@@ -11,8 +12,6 @@ namespace reprise::test {
 namespace {
 
 using namespace xray;
-using reference::Shot;
-using reference::Tracer;
 
 Scene scene_of(std::initializer_list<Corners> parts) {
   Scene scene;
@@ -37,7 +36,7 @@ TEST(Xray, SnellsLawHoldsToTheLastDigits) {
     const double angle = degrees * std::numbers::pi / 180;
     const Vec in{std::sin(angle), 0, std::cos(angle)};
     for (const double side : {1, -1}) {
-      const Vec out = reference::bend(in, {0, 0, side}, 0, delta).direction;
+      const Vec out = bend(in, {0, 0, side}, 0, delta).direction;
       EXPECT_NEAR(std::asin(cross(in, out)[1]), turn, 1e-15);
     }
   }
@@ -45,7 +44,7 @@ TEST(Xray, SnellsLawHoldsToTheLastDigits) {
 
 TEST(Xray, AGrazingRayIsReflected) {
   const auto bent = [](double grazing) {
-    return reference::bend({std::cos(grazing), 0, -std::sin(grazing)}, {0, 0, 1}, 0, 2e-6);
+    return bend({std::cos(grazing), 0, -std::sin(grazing)}, {0, 0, 1}, 0, 2e-6);
   };
   EXPECT_TRUE(bent(1.99e-3).is_reflected);  // The critical angle is sqrt(2 delta).
   EXPECT_DOUBLE_EQ(bent(1.99e-3).direction[2], std::sin(1.99e-3));
@@ -96,7 +95,7 @@ TEST(Xray, ARayLandsOnItsOwnPixel) {
     scan.radius = radius;
     const Shot shot(scan, 0, {.col = 0.25, .row = -0.125, .spot_across = 1});
     const Ray ray = shot.ray(7, 1);
-    const reference::ImagePoint landing = shot.landing(ray);
+    const ImagePoint landing = shot.landing(ray);
     EXPECT_NEAR(landing.col, 7.25, 1e-12);
     EXPECT_NEAR(landing.row, 0.875, 1e-12);
     EXPECT_NEAR(landing.depth, ray.end, 1e-12);
@@ -149,7 +148,7 @@ double loss_of(const Scan& scan, const Scene& scene) {
   double loss = 0;
   for (int pixel = 0; pixel < scan.pixels(); ++pixel) {
     const auto [row, col] = std::div(pixel, scan.cols);
-    std::vector<reference::Path> paths;
+    std::vector<Path> paths;
     for (const Sample& sample : scan.samples) {
       paths.emplace_back();
       for (int part = 0; part < std::ssize(scene.parts); ++part) {
@@ -157,7 +156,7 @@ double loss_of(const Scan& scan, const Scene& scene) {
             tracer.chord(part, Shot(scan, 0, sample).ray(col, row).seen_from(scan.pose(0, part)));
       }
     }
-    loss += std::pow(reference::mix(scan, paths), 2) / 2;
+    loss += std::pow(mix(scan, paths), 2) / 2;
   }
   return loss;
 }
@@ -176,11 +175,9 @@ TEST(Xray, GradientsEqualCentralDifferences) {
     for (const bool rasterises : {false, true}) {
       std::vector<float> projections(scan.pixels());
       std::vector<Vec> gradient(scene.mesh.vertices.size());
-      reference::Projector(scan, 2, inputs,
-                           rasterises
-                               ? reference::make_rasterising_caster(scan, scene.parts, inputs)
-                               : make_tracing_caster(scan, Tracer(bvh, inputs.vertices)))
-          .project(0, {.projections = projections.data(), .gradient = gradient.data()});
+      using enum reference::XrayKernel;
+      reference::XrayProjector(scan, scene.parts, rasterises ? rasteriser : all_hits, bvh)
+          .project(inputs, {.projections = projections.data(), .gradient = gradient.data()});
       for (int i = 0; i < 3 * std::ssize(gradient); ++i) {
         const auto moved = [&](double step) {
           Scene other = scene;
