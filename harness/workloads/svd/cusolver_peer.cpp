@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "gpu/support/error.hpp"
-#include "harness/workloads/svd/binding.hpp"
+#include "harness/workloads/svd/setup.hpp"
 
 namespace reprise::harness::svd_adapter {
 namespace {
@@ -26,41 +26,24 @@ using Element =
   std::get<type_index<T>>( \
       std::tuple(&cusolverDnS##name, &cusolverDnD##name, &cusolverDnC##name, &cusolverDnZ##name))
 
-// Swaps the last two axes, keeping the first `kept` of the old rows.
-Array transposed(const Array& array, std::int64_t kept) {
-  const Shape& shape = array.spec().shape;
-  Array result({array.spec().dtype, {shape[0], shape[2], kept}});
-  with_scalar(array.spec().dtype, [&]<class T>(T) {
-    const T* from = array.values<T>().data();
-    T* to = result.values<T>().data();
-    for (std::int64_t matrix = 0; matrix < shape[0]; ++matrix, from += shape[1] * shape[2]) {
-      for (std::int64_t j = 0; j < shape[2]; ++j) {
-        for (std::int64_t i = 0; i < kept; ++i) *to++ = from[i * shape[2] + j];
-      }
-    }
-  });
-  return result;
-}
-
 template <class T>
 class CusolverRunner : public Runner {
  public:
-  CusolverRunner(Variant variant, const svd::Shape& shape, const Bindings& bindings)
-      : variant_(variant),
+  CusolverRunner(Cusolver routine, const svd::Shape& shape, const Bindings& bindings)
+      : routine_(routine),
         batch_(static_cast<int>(shape.batch)),
         m_(shape.rows),
         n_(shape.columns),
         k_(shape.values()),
-        job_(bindings.outputs.contains("u") ? CUSOLVER_EIG_MODE_VECTOR
-                                            : CUSOLVER_EIG_MODE_NOVECTOR),
+        job_(left.is_in(bindings) ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR),
         stream_(bindings.stream),
-        input_(bindings.inputs.at("a")),
+        input_(matrices.in(bindings)),
         a_(static_cast<Element<T>*>(
-            variant == Variant::gesvda ? input_.data : bindings.scratch(input_.spec.bytes()))),
-        s_(bindings.outputs.at("s").values<Real<T>>().data()),
-        u_(vectors(bindings, "u", m_)),
-        v_(vectors(bindings, "v", n_)),
-        info_(bindings.outputs.at("sweeps").values<std::int32_t>().data()) {
+            routine == Cusolver::gesvda ? input_.data : bindings.scratch(input_.spec.bytes()))),
+        s_(values.as<Real<T>>(bindings).data()),
+        u_(vectors(bindings, left, m_)),
+        v_(vectors(bindings, right, n_)),
+        info_(sweeps(bindings).data()) {
     cusolverDnHandle_t handle = nullptr;
     check(cusolverDnCreate(&handle));
     handle_.reset(handle);
@@ -69,10 +52,10 @@ class CusolverRunner : public Runner {
     settings_.reset(settings);
     check(cusolverDnSetStream(handle, stream_));
 
-    if (variant == Variant::gesvdj_batched) {
+    if (routine == Cusolver::gesvdj_batched) {
       check(ROUTINE(gesvdjBatched_bufferSize)(handle, job_, m_, n_, a_, m_, s_, u_, m_, v_, n_,
                                               &work_size_, settings, batch_));
-    } else if (variant == Variant::gesvdj) {
+    } else if (routine == Cusolver::gesvdj) {
       check(ROUTINE(gesvdj_bufferSize)(handle, job_, 1, m_, n_, a_, m_, s_, u_, m_, v_, n_,
                                        &work_size_, settings));
     } else {
@@ -85,14 +68,14 @@ class CusolverRunner : public Runner {
 
   void run() override {
     cusolverDnHandle_t handle = handle_.get();
-    if (variant_ == Variant::gesvda) {
+    if (routine_ == Cusolver::gesvda) {
       return check(ROUTINE(gesvdaStridedBatched)(
           handle, job_, k_, m_, n_, a_, m_, elements(m_, n_), s_, k_, u_, m_, elements(m_, k_), v_,
           n_, elements(n_, k_), work_, work_size_, info_, nullptr, batch_));
     }
     gpu::check(
         cudaMemcpyAsync(a_, input_.data, input_.spec.bytes(), cudaMemcpyDeviceToDevice, stream_));
-    if (variant_ == Variant::gesvdj_batched) {
+    if (routine_ == Cusolver::gesvdj_batched) {
       return check(ROUTINE(gesvdjBatched)(handle, job_, m_, n_, a_, m_, s_, u_, m_, v_, n_, work_,
                                           work_size_, info_, settings_.get(), batch_));
     }
@@ -107,15 +90,15 @@ class CusolverRunner : public Runner {
   static std::int64_t elements(std::int64_t rows, std::int64_t columns) { return rows * columns; }
 
   // cuSOLVER wants memory for the vectors even when it is not to compute them.
-  Element<T>* vectors(const Bindings& bindings, const char* name, int rows) const {
-    const int columns = variant_ == Variant::gesvdj_batched ? rows : k_;
+  Element<T>* vectors(const Bindings& bindings, const Output<>& side, int rows) const {
+    const int columns = routine_ == Cusolver::gesvdj_batched ? rows : k_;
     return static_cast<Element<T>*>(
-        bindings.outputs.contains(name)
-            ? bindings.outputs.at(name).data
+        side.is_in(bindings)
+            ? side.in(bindings).data
             : bindings.scratch(elements(rows, columns) * elements(batch_, sizeof(T))));
   }
 
-  Variant variant_;
+  Cusolver routine_;
   int batch_;
   int m_;
   int n_;
@@ -138,29 +121,27 @@ class CusolverRunner : public Runner {
 
 }  // namespace
 
-void hand_to_cusolver(Plan& plan, Variant variant, const svd::Shape& shape) {
-  plan.synchronises = true;
-  for (const auto& [name, rows] : {std::pair("u", shape.rows), {"v", shape.columns}}) {
-    if (!plan.outputs.contains(name)) continue;
+void hand_to_cusolver(Cusolver routine, const Setup& setup, Plan& plan) {
+  const svd::Shape shape = setup.shape();
+  for (const auto& [name, rows] : {std::pair(left.name, shape.rows), {right.name, shape.columns}}) {
+    if (!setup.vectors) break;
     // The batched Jacobi has no economy size.
     plan.outputs[name].shape = {shape.batch,
-                                variant == Variant::gesvdj_batched ? rows : shape.values(), rows};
+                                routine == Cusolver::gesvdj_batched ? rows : shape.values(), rows};
   }
   plan.convert_inputs = [shape](const Arrays& inputs) -> Arrays {
-    return {{"a", transposed(inputs.at("a"), shape.rows)}};
+    return {{matrices.name, transposed(matrices.in(inputs), shape.rows)}};
   };
   plan.convert_outputs = [shape](Arrays& outputs) {
-    for (const char* name : {"u", "v"}) {
-      if (outputs.contains(name)) outputs.at(name) = transposed(outputs.at(name), shape.values());
+    for (const Output<>& side : {left, right}) {
+      if (side.is_in(outputs)) outputs.at(side.name) = transposed(side.in(outputs), shape.values());
     }
-    for (std::int32_t& info : outputs.at("sweeps").values<std::int32_t>())
-      info = info == 0 ? 0 : svd::not_converged;
+    for (std::int32_t& info : sweeps(outputs)) info = info == 0 ? 0 : svd::not_converged;
   };
-  plan.set_up = [variant, shape](const Bindings& bindings) {
-    return with_scalar(bindings.inputs.at("a").spec.dtype,
-                       [&]<class T>(T) -> std::unique_ptr<Runner> {
-                         return std::make_unique<CusolverRunner<T>>(variant, shape, bindings);
-                       });
+  plan.set_up = [routine, shape, dtype = setup.dtype](const Bindings& bindings) {
+    return with_scalar(dtype, [&]<class T>(T) -> std::unique_ptr<Runner> {
+      return std::make_unique<CusolverRunner<T>>(routine, shape, bindings);
+    });
   };
 }
 

@@ -5,7 +5,8 @@
 #include <cmath>
 
 #include "harness/core/support/host.hpp"
-#include "harness/workloads/svd/binding.hpp"
+#include "harness/workloads/svd/setup.hpp"
+#include "reference/svd/batches.hpp"
 #include "reference/svd/measures.hpp"
 
 namespace reprise::harness::svd_adapter {
@@ -48,31 +49,36 @@ Check check_each(const std::string& name, const Units& units, const Complaint& c
           .detail = count == 0 ? "" : fmt::format("{}; {} in all", fmt::join(named, ", "), count)};
 }
 
-std::string_view fault_text(std::int32_t sweeps) {
-  if (sweeps == svd::not_converged) return "did not converge (or was left unwritten)";
-  if (sweeps == svd::overflow) return "has a singular value that overflows";
-  return sweeps < 0 ? "holds NaN or Inf" : "";
+std::string_view fault_text(std::int32_t taken) {
+  if (taken == svd::not_converged) return "did not converge (or was left unwritten)";
+  if (taken == svd::overflow) return "has a singular value that overflows";
+  return taken < 0 ? "holds NaN or Inf" : "";
 }
 
+// Invariants need no reference, so they are checked on every matrix that was computed.
 template <class T>
-std::vector<double> values_of(const svd::Batch<T>& batch, std::int64_t matrix) {
-  const Real<T>* first = batch.s + matrix * batch.shape.values();
-  return {first, first + batch.shape_of(matrix).values()};
-}
+void check_invariants(const Setup& setup, const Evidence& run, Verdict& verdict) {
+  const svd::Batch<T> batch = setup.batch_of<T>(run, run);
+  const Units units =
+      run.implementation.processor == Processor::cpu ? run.units : Units(setup.batch);
+  verdict.observables["largest_value"] = {batch.s[0]};
+  double taken = 0;
+  for (std::int64_t i = 0; i < units.size(); ++i) taken += batch.sweeps[units[i]];
+  if (taken > 0) verdict.observables["sweeps"] = {taken / static_cast<double>(units.size())};
+  verdict.add(check_each("converged", units,
+                         [&](std::int64_t i) { return fault_text(batch.sweeps[units[i]]); }));
 
-template <class T>
-void check_invariants(const svd::Batch<T>& batch, const Units& units, Verdict& verdict) {
   std::vector<svd::Measures> measures(units.size());
   parallel_for(units.size(), [&](std::int64_t i) { measures[i] = svd::measure(batch, units[i]); });
-  verdict.checks.push_back(check_each("order", units, [&](std::int64_t i) {
+  verdict.add(check_each("order", units, [&](std::int64_t i) {
     return measures[i].well_formed
                ? ""
                : "has s out of order, negative or unwritten, or padding that is not zero";
   }));
   if (batch.u.data == nullptr) return;
   const auto add = [&](const char* name, const char* formula, double svd::Measures::* field) {
-    verdict.checks.push_back(check_worst(name, Against::oracle, units, unit_roundoff<T>, formula,
-                                         [&](std::int64_t i) { return measures[i].*field; }));
+    verdict.add(check_worst(name, Against::oracle, units, unit_roundoff<T>, formula,
+                            [&](std::int64_t i) { return measures[i].*field; }));
   };
   add("residual", "|A - U S V^H|_1 / (n |A|_1)", &svd::Measures::residual);
   add("u_orthogonality", "|I - U^H U|_1 / m", &svd::Measures::u_orthogonality);
@@ -80,95 +86,72 @@ void check_invariants(const svd::Batch<T>& batch, const Units& units, Verdict& v
 }
 
 template <class T>
-void check_values(const svd::Batch<T>& batch, const Evidence& evidence, Verdict& verdict) {
-  const auto add = [&](const char* name, Against against, const Units& units,
-                       const auto& expected_of) {
-    verdict.checks.push_back(check_worst(name, against, units, unit_roundoff<T>,
-                                         "|s - s_ref|_F / (k |s_ref|_F)", [&](std::int64_t i) {
-                                           return svd::value_error(values_of(batch, units[i]),
-                                                                   expected_of(units[i]));
-                                         }));
-  };
-  if (evidence.expected != nullptr) {
-    const auto theirs = batch_of<T>(views_of(evidence.inputs), views_of(*evidence.expected));
-    return add("values", Against::reference, evidence.units, std::bind_front(values_of<T>, theirs));
-  }
-  add("values", Against::oracle, evidence.units, std::bind_front(svd::oracle_values<T>, batch));
-  if (evidence.known.contains("s")) {
-    add("known values", Against::oracle, Units(1),
-        [&](std::int64_t) { return evidence.known.at("s").values<const double>(); });
-  }
-}
-
-// Each matrix's conjugate transpose, given that its elements were laid out as that.
-Array adjoints(const Array& matrices) {
-  const std::int64_t rows = matrices.spec().shape[1];
-  const std::int64_t columns = matrices.spec().shape[2];
-  const Array turned({DType::c128, matrices.spec().shape});
-  for (std::int64_t i = 0; i < matrices.spec().count(); ++i) {
-    const std::int64_t within = i % (rows * columns);
-    turned.values<std::complex<double>>()[i] =
-        std::conj(matrices.at(i - within + within % columns * rows + within / columns));
-  }
-  const DType dtype = matrices.spec().dtype;
-  return (is_complex(dtype) ? turned : real_parts(turned)).converted(dtype);
+Check check_values(const char* name, Against against, const svd::Batch<T>& batch,
+                   const Units& units, const auto& expected_of) {
+  return check_worst(
+      name, against, units, unit_roundoff<T>, "|s - s_ref|_F / (k |s_ref|_F)", [&](std::int64_t i) {
+        return svd::value_error(svd::values_of(batch, units[i]), expected_of(units[i]));
+      });
 }
 
 template <class T>
-Verdict judge_batch(const Evidence& evidence) {
-  const auto batch = batch_of<T>(views_of(evidence.inputs), views_of(evidence.outputs));
-  // Invariants need no reference, so they are checked on every matrix that was computed.
-  const Units computed = evidence.implementation.processor == Processor::cpu
-                             ? evidence.units
-                             : Units(batch.shape.batch);
-  Verdict verdict;
-  verdict.checks.push_back(check_each("converged", computed, [&](std::int64_t i) {
-    return fault_text(batch.sweeps[computed[i]]);
-  }));
-  check_invariants(batch, computed, verdict);
-  check_values(batch, evidence, verdict);
+void consult_oracles(const Setup& setup, const Evidence& run, Verdict& verdict) {
+  const svd::Batch<T> batch = setup.batch_of<T>(run, run);
+  verdict.add(check_values("values", Against::oracle, batch, run.units,
+                           std::bind_front(svd::oracle_values<T>, batch)));
+  if (!values.is_in(run.known)) return;
+  verdict.add(check_values("known values", Against::oracle, batch, Units(1),
+                           [&](std::int64_t) { return values.as<const double>(run.known); }));
+}
 
-  verdict.observables["largest_value"] = {batch.s[0]};
-  double sweeps = 0;
-  for (std::int64_t i = 0; i < computed.size(); ++i) sweeps += batch.sweeps[computed[i]];
-  if (sweeps > 0) verdict.observables["sweeps"] = {sweeps / static_cast<double>(computed.size())};
+template <class T>
+void compare_values(const Setup& setup, const Pairing& run, Verdict& verdict) {
+  verdict.add(
+      check_values("values", Against::reference, setup.batch_of<T>(run, run), run.units,
+                   std::bind_front(svd::values_of<T>, setup.batch_of<T>(run, run.expected))));
+}
+
+template <class T>
+Verdict judge_port(const Setup& setup, const Pairing& run, std::optional<DType> precision) {
+  const double roundoff = precision ? roundoff_of(*precision) : 0;
+  const auto judge = [&](Arrays outputs) {
+    outputs.emplace(sweeps.name, Array::of({setup.batch}, std::vector<std::int32_t>(setup.batch)));
+    const Pairing whole{{run.implementation, run.inputs, outputs, run.units, run.known},
+                        run.expected};
+    Verdict verdict;
+    check_invariants<T>(setup, whole, verdict);
+    compare_values<T>(setup, whole, verdict);
+    for (Check& check : verdict.checks) {
+      if (check.kind != CheckKind::tolerance || roundoff <= roundoff_of(setup.dtype)) continue;
+      check = check_bound(check.name, check.against, check.error.value_or(NAN),
+                          {svd::pass_mark * roundoff, 1, check.reason},
+                          check.detail.substr(0, check.detail.find("; error")));
+    }
+    return verdict;
+  };
+  Verdict verdict = judge(run.outputs);
+  for (const Output<>& side : {left, right}) {
+    if (all_passed(verdict.checks) || !side.is_in(run)) break;
+    const Shape& shape = side.in(run).spec().shape;
+    Arrays turned = run.outputs;
+    turned.at(side.name) =
+        transposed(side.in(run).reshaped({shape[0], shape[2], shape[1]}), shape[2], true);
+    if (all_passed(judge(turned).checks))
+      verdict.diagnosis.push_back(
+          fmt::format("{0} is transposed: write {0}, and not its conjugate transpose", side.name));
+  }
   return verdict;
 }
 
 }  // namespace
 
-Verdict judge_decomposition(const Evidence& evidence) {
-  return with_scalar(evidence.inputs.at("a").spec().dtype,
-                     [&]<class T>(T) { return judge_batch<T>(evidence); });
-}
-
-Verdict judge_ported_decomposition(const Evidence& evidence, std::optional<DType> precision) {
-  const DType dtype = evidence.inputs.at("a").spec().dtype;
-  const std::int64_t batch = evidence.outputs.at("s").spec().shape[0];
-  const auto judge = [&](Arrays outputs) {
-    outputs.emplace("sweeps", Array::of<std::int32_t>({batch}, std::vector<std::int32_t>(batch)));
-    Verdict verdict = judge_decomposition({evidence.implementation, evidence.inputs, outputs,
-                                           evidence.expected, evidence.units, evidence.known});
-    for (Check& check : verdict.checks) {
-      if (!precision || check.kind != CheckKind::tolerance ||
-          roundoff_of(*precision) <= roundoff_of(dtype))
-        continue;
-      check = check_bound(check.name, check.against, check.error.value_or(NAN),
-                          {svd::pass_mark * roundoff_of(*precision), 1, check.reason},
-                          check.detail.substr(0, check.detail.find("; error")));
-    }
-    return verdict;
-  };
-  Verdict verdict = judge(evidence.outputs);
-  for (const char* name : {"u", "v"}) {
-    if (all_passed(verdict.checks) || !evidence.outputs.contains(name)) break;
-    Arrays turned = evidence.outputs;
-    turned.at(name) = adjoints(turned.at(name));
-    if (all_passed(judge(turned).checks))
-      verdict.diagnosis.push_back(
-          fmt::format("{0} is transposed: write {0}, and not its conjugate transpose", name));
-  }
-  return verdict;
+void declare_checks(const Setup& setup, Problem& problem) {
+  with_scalar(setup.dtype, [&]<class T>(T) {
+    problem.check(std::bind_front(check_invariants<T>, std::cref(setup)));
+    problem.oracle(std::bind_front(consult_oracles<T>, std::cref(setup)));
+    problem.compare(std::bind_front(compare_values<T>, std::cref(setup)));
+    problem.port.judge = std::bind_front(judge_port<T>, std::cref(setup));
+  });
 }
 
 }  // namespace reprise::harness::svd_adapter
