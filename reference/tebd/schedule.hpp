@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -27,6 +28,7 @@ class Schedule {
  public:
   Schedule(std::vector<Stage> stages, std::int64_t measure_every)
       : stages_(std::move(stages)), measure_every_(measure_every) {
+    if (measure_every < 1) throw std::invalid_argument("measure_every must be at least 1");
     for (const Stage& stage : stages_) steps_ += stage.steps;
   }
 

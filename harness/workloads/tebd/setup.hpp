@@ -1,108 +1,126 @@
-// One case of the workload, as its parameters describe it.
+// One evolution: its parameters and its arrays.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "harness/core/workload/workload.hpp"
-#include "reference/tebd/models.hpp"
-#include "reference/tebd/schedule.hpp"
-#include "reference/tebd/state.hpp"
+#include "reference/tebd/history.hpp"
 
 namespace reprise::harness::tebd_adapter {
 
-inline constexpr int max_oracle_sites = 1024;
+using tebd::Model;
+using tebd::Start;
+
+inline constexpr int max_sets = 10000;
+inline constexpr std::size_t max_stages = 32;
+inline constexpr ParameterRange dt_range{1e-12, 100};
+inline constexpr ParameterRange steps_range{1, 1e7};
 // Of dt times the size of a bond term. The Trotter error is then under about 1e-3.
 inline constexpr double longest_usual_step = 0.2;
 
-struct Setup {
-  // Throws InputError.
-  explicit Setup(Parameters& parameters);
+inline constexpr Input<> terms{"terms", "Each set's bond terms: first, inner and last"};
+inline constexpr Input<> gates{"gates",
+                               "Their exponentials, for half and whole steps of each stage"};
+// The first four are inputs too, as the state to start from.
+inline constexpr Output<> tensors{"tensors", "The final state, padded with zeros to chi"};
+inline constexpr Output<double> weights{"weights", "Its Schmidt values, or its bonds' weights"};
+inline constexpr Output<std::int32_t> dims{"dims", "For a chain, its bond dimensions"};
+inline constexpr Output<tebd::Loss, double> losses{
+    "losses", "Each bond's discarded weight, and the part lost between equal values"};
+inline constexpr Output<tebd::Reading, double> readings{"history"};
+inline constexpr Output<tebd::Spin, double> spins{"spins"};
+inline constexpr Output<> past_tensors{"past_tensors"};
+inline constexpr Output<double> past_weights{"past_weights"};
+inline constexpr Output<tebd::Loss, double> past_losses{"past_losses"};
 
-  // Calls action(T{}) with the type of the tensors.
-  template <class Action>
-  decltype(auto) with_scalar(const Action& action) const {
-    return with_type<double, std::complex<double>>(dtype, action);
-  }
+struct Params : ParameterSet {
+  using ParameterSet::ParameterSet;
 
-  std::int64_t sets() const { return std::ssize(terms); }
-  int sites() const { return lx * ly; }
-  int bonds() const { return 2 * sites() - lx - ly; }
-  tebd::ChainShape chain_shape() const { return {sets(), lx, d, chi, cutoff}; }
-  tebd::SquareShape square_shape() const { return {sets(), lx, ly, d, chi, cutoff}; }
-  std::vector<tebd::Layer> layers(std::int64_t step) const {
-    return square ? schedule.square_layers(step) : schedule.chain_layers(step);
-  }
-  // Each site's d amplitudes in turn.
-  std::vector<double> start_amplitudes(std::int64_t set) const;
-  // What `auto` stands for.
-  std::string start_of(std::int64_t set) const;
-  bool is_ferromagnet(std::int64_t set) const { return model == "xxz" && couplings[set] < -1; }
-  // Of the largest bond term.
-  double strength() const;
-  std::optional<double> ground_energy(std::int64_t set) const;
-
-  std::string model;
-  std::string start;
-  bool square;
-  bool real_time;
-  int lx;  // A chain is one row.
-  int ly;
-  int d = 2;
-  int chi = 1;
-  int boundary_chi = 0;
-  double cutoff;
-  std::int64_t head_start;
-  tebd::Schedule schedule;
-  std::vector<double> couplings;  // jz or g of each set; empty for the user's own term.
-  std::vector<tebd::Terms> terms;
-  DType dtype = DType::f64;
-  std::set<std::string> given;  // The parameters that the user set.
+  Model model = choice(&model, "model",
+                       {{"xxz", Model::xxz}, {"ising", Model::ising}, {"custom", Model::custom}},
+                       "The XXZ model, the transverse-field Ising chain, or your own bond matrix");
+  bool square = choice(&square, "lattice", {{"chain", false}, {"square", true}},
+                       "A matrix product state by TEBD, or a PEPS by the simple update");
+  int sites = number(&sites, "sites", "32", {2, 1e6}, "The length of the chain");
+  int lx = number(&lx, "lx", "4", {2, 64}, "The width of the square lattice");
+  int ly = number(&ly, "ly", "4", {2, 64}, "Its height");
+  double jz =
+      number(&jz, "jz", "1", {-1e6, 1e6}, "The XXZ model's anisotropy: 1 is Heisenberg, 0 is XX");
+  double g = number(&g, "g", "1", {-1e6, 1e6}, "The Ising model's field");
+  std::string bond = file(&bond, "bond",
+                          "Your own Hermitian bond term: .npy of shape (d^2, d^2) or (sets, d^2, "
+                          "d^2), with d from 2 to 4");
+  std::int64_t sets = number(&sets, "sets", "1", {1, max_sets},
+                             "How many parameter sets run as one batch", {.also = "points"});
+  std::optional<double> sweep_to = number(&sweep_to, "sweep_to", unset, {-1e6, 1e6},
+                                          "The last set's jz or g; the others are evenly spaced");
+  Start start = choice(&start, "start",
+                       {{"neel", Start::neel},
+                        {"up", Start::up},
+                        {"domain-wall", Start::domain_wall},
+                        {"plus", Start::plus},
+                        {"random", Start::random},
+                        {"auto", Start::automatic}},
+                       "The product state to start from; plus is the even superposition. Unset: in "
+                       "imaginary time, one that can reach the ground state");
+  bool real_time =
+      choice(&real_time, "evolution", {{"imaginary", false}, {"real", true}}, "The kind of time");
+  double dt = number(&dt, "dt", "0.05", dt_range, "The time step. Unset: it follows the couplings");
+  std::int64_t steps = number(&steps, "steps", "20", steps_range,
+                              "How many steps. Unset: in imaginary time, until it converges");
+  std::optional<std::string> schedule =
+      text(&schedule, "schedule", unset,
+           "Several stages in place of dt and steps, as in 0.1:200,0.01:500");
+  std::int64_t head_start = number(
+      &head_start, "head_start", "0", {0, steps_range.max},
+      "Steps of the first dt that are made beforehand and not timed, so that the bonds have grown");
+  std::int64_t measure_every = number(
+      &measure_every, "measure_every", unset, {1, steps_range.max* max_stages},
+      "Steps between rows of the history. Unset: a tenth of them for a chain, all for a square");
+  int chi =
+      number(&chi, "chi", unset, {1, 1e6},
+             "The largest bond dimension: up to 1024 / d for a chain and 8 for a square. Unset: 32 "
+             "and 3, or more if that drops too much");
+  double cutoff =
+      number(&cutoff, "cutoff", unset, {1e-14, 0.5},
+             "Weights below this times the largest are dropped. Unset: 1e-12 for a chain, 1e-10 "
+             "for a square");
+  int boundary_chi =
+      number(&boundary_chi, "boundary_chi", unset, {1, 256},
+             "The bond dimension for contracting a square. Unset: exact if small, else chi^2 and "
+             "at least 8");
 };
 
-std::vector<Parameter> parameters();
-
-// The arrays of a state, under the names that inputs and outputs share.
-Specs state_specs(const Setup& setup);
-Specs input_specs(const Setup& setup);
-Specs output_specs(const Setup& setup);
-Arrays make_inputs(const Setup& setup);
-
 template <class T>
-tebd::Chain<T> chain_of(const Setup& setup, const Views& state) {
-  return {setup.chain_shape(), state.at("tensors").values<T>().data(),
-          state.at("weights").values<double>().data(),
-          state.at("dims").values<std::int32_t>().data(),
-          static_cast<tebd::Loss*>(state.at("losses").data)};
+tebd::State<T> state_in(const auto& arrays) {
+  return {tensors.as<T>(arrays), weights(arrays), dims(arrays), losses(arrays)};
 }
 
-// With `row`, the copy of the state that was kept at that measurement.
-tebd::Square square_of(const Setup& setup, const Views& state,
-                       std::optional<std::int64_t> row = {});
+struct Setup : Params {
+  // Throws InputError.
+  explicit Setup(const Request& request);
+  void declare(Problem& problem) const;
 
-// The gates of one layer, for all sets.
-template <class T>
-const T* gates_of(const Views& inputs, const tebd::Layer& layer) {
-  return inputs.at("gates").values<T>().data() + layer.gate() * inputs.at("terms").spec.count();
-}
+  template <class T>
+  tebd::Run<T> run_of(const auto& inputs, const auto& outputs) const {
+    const auto [rows, all_sets, length] = tebd::Counts(evolution).spins;
+    return {terms.as<const T>(inputs),
+            gates.as<const T>(inputs),
+            state_in<T>(outputs),
+            {readings(outputs), {rows, all_sets}},
+            {spins(outputs), {rows, all_sets, length}},
+            {past_tensors.as<T>(outputs), past_weights(outputs), {}, past_losses(outputs)}};
+  }
+  // With the entropy of the first `refined` sets' final states. A square is contracted here.
+  tebd::History history(const Arrays& inputs, const Arrays& outputs,
+                        std::int64_t refined = 0) const;
 
-// (rows, sets) readings, each of four numbers. A PEPS is contracted here.
-Array history_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs);
+  tebd::Evolution evolution;
+};
 
-// Of the final state. In imaginary time a chain's is more exact than its history's.
-double final_entropy(const Setup& setup, const Array& history, const Arrays& outputs,
-                     std::int64_t set);
+// Takes the steps by either library's evolve_tebd.
+std::unique_ptr<Runner> make_evolver(const Setup& setup, const Bindings& bindings,
+                                     std::function<void(tebd::Steps)> evolve);
 
-// The columns of that which do not depend on how a program keeps its state.
-Arrays gauge_free_history(const Setup& setup, const Arrays& inputs, const Arrays& outputs);
-
-using EvolutionVariant = std::function<std::unique_ptr<Problem>(const Setup& setup)>;
-Review review_evolution(const Setup& setup, const Specimen& specimen,
-                        const EvolutionVariant& problem_of);
-std::optional<Division::Window> window_of(const Setup& setup);
-Verdict judge_evolution(const Setup& setup, const Evidence& evidence);
-Verdict judge_ported_evolution(const Setup& setup, const Evidence& evidence,
-                               std::optional<DType> precision);
+void declare_checks(const Setup& setup, Problem& problem);
+Review review_evolution(const Setup& setup, const Specimen& specimen);
 
 }  // namespace reprise::harness::tebd_adapter

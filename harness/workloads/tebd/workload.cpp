@@ -1,172 +1,169 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "harness/workloads/tebd/evolver.hpp"
+#include "harness/core/support/host.hpp"
+#include "harness/workloads/tebd/setup.hpp"
+#include "reference/tebd/serial.hpp"
 
-namespace reprise::harness {
-namespace tebd_adapter {
+namespace reprise::harness::tebd_adapter {
 namespace {
 
-class Evolution : public Problem {
+// The state lives in the outputs. Those that are no inputs have a row for each measurement.
+class Evolver : public Stepper {
  public:
-  explicit Evolution(Setup setup) : setup_(std::move(setup)), updates_(count_updates()) {}
-
-  Specs input_specs() const override { return tebd_adapter::input_specs(setup_); }
-  Arrays make_inputs() override { return tebd_adapter::make_inputs(setup_); }
-  Division division() const override {
-    return {.kind = Division::Kind::steps,
-            .count = setup_.schedule.steps(),
-            .noun = "steps",
-            .window = window_of(setup_)};
-  }
-  Verdict judge(const Evidence& evidence) const override {
-    return judge_evolution(setup_, evidence);
-  }
-
-  Review review(const Specimen& specimen) override {
-    return review_evolution(setup_, specimen, [](const Setup& variant) {
-      return std::make_unique<Evolution>(variant);
-    });
-  }
-
-  Specs port_outputs() const override {
-    const ArraySpec column{DType::f64, {setup_.schedule.rows(), setup_.sets()}};
-    return {{"energy", column}, {"staggered_sz", column}};
-  }
-  Arrays in_port_terms(const Arrays& inputs, const Arrays& outputs) const override {
-    return gauge_free_history(setup_, inputs, outputs);
-  }
-  Verdict judge_port(const Evidence& evidence, std::optional<DType> precision) const override {
-    return judge_ported_evolution(setup_, evidence, precision);
-  }
-
-  Plan plan(const Implementation& implementation) const override {
-    const bool on_gpu = implementation.processor == Processor::gpu;
-    // A run queues too many launches to wait behind the spin gate.
-    Plan plan{.outputs = output_specs(setup_),
-              .work = work(),
-              .synchronises = on_gpu,
-              .repeatable = on_gpu};
-    if (!on_gpu) {
-      plan.set_up = [this](const Bindings& bindings) {
-        return make_evolver(setup_, bindings, serial_engine(setup_, bindings));
-      };
-    } else if constexpr (built_with_cuda) {
-      plan.set_up = [this, papers_svd = implementation.from_paper](const Bindings& bindings) {
-        return make_evolver(setup_, bindings, gpu_engine(setup_, papers_svd, bindings));
-      };
+  Evolver(const tebd::Schedule& schedule, const Bindings& bindings,
+          std::function<void(tebd::Steps)> evolve)
+      : Stepper(schedule.steps(), bindings), evolve_(std::move(evolve)) {
+    const auto written = [this, &schedule]() -> std::int64_t {
+      return done_ == 0 ? 0 : schedule.row_after(done_) + (schedule.measured_after(done_) ? 1 : 0);
+    };
+    keep_numbers("step", {&done_});
+    for (const auto& [name, view] : bindings.outputs) {
+      if (!bindings.inputs.contains(name)) keep_rows(name, written);
     }
-    return plan;
-  }
-
-  std::map<std::string, std::string> tables(const Arrays& inputs,
-                                            const Arrays& outputs) const override {
-    const Array history = history_of(setup_, inputs, outputs).clone();
-    const char* coupling = setup_.couplings.empty() ? "" : setup_.model == "ising" ? "g," : "jz,";
-    std::string readings =
-        fmt::format("set,{}time,energy,staggered_sz,entropy,discarded_weight\n", coupling);
-    std::string spins = fmt::format("set,{}time,site,sz,sx\n", coupling);
-    const double start =
-        static_cast<double>(setup_.head_start) * setup_.schedule.stages().front().dt;
-    for (std::int64_t set = 0; set < setup_.sets(); ++set) {
-      const std::string label = setup_.couplings.empty()
-                                    ? fmt::to_string(set)
-                                    : fmt::format("{},{}", set, setup_.couplings[set]);
-      for (std::int64_t row = 0; row < setup_.schedule.rows(); ++row) {
-        const std::string key =
-            fmt::format("{},{:.12g}", label, start + setup_.schedule.time_of_row(row));
-        const std::int64_t at = row * setup_.sets() + set;
-        if (row + 1 == setup_.schedule.rows())
-          history.values<double>()[4 * at + 2] = final_entropy(setup_, history, outputs, set);
-        readings += fmt::format("{},{}\n", key,
-                                fmt::join(history.values<double>().subspan(4 * at, 4), ","));
-        for (int site = 0; site < setup_.lx && !setup_.square; ++site) {
-          const auto spin =
-              outputs.at("spins").values<double>().subspan(2 * (at * setup_.lx + site), 2);
-          spins += fmt::format("{},{},{}\n", key, site, fmt::join(spin, ","));
-        }
-      }
-    }
-    if (setup_.square) return {{"history.csv", readings}};
-    return {{"history.csv", readings}, {"spins.csv", spins}};
+    keep_outputs();
   }
 
  private:
-  double count_updates() const {
-    double updates = 0;
-    for (std::int64_t step = 0; step < setup_.schedule.steps(); ++step) {
-      for (const tebd::Layer& layer : setup_.layers(step)) {
-        updates += setup_.square ? setup_.square_shape().bonds_in_layer(layer.bonds)
-                                 : setup_.chain_shape().bonds_in_layer(layer.bonds);
-      }
+  void start() override {
+    for (const auto& [name, view] : bindings_.outputs) {
+      if (const auto first = bindings_.inputs.find(name); first != bindings_.inputs.end())
+        bindings_.copy(view.data, first->second.data, view.spec.bytes());
     }
-    return updates * static_cast<double>(setup_.sets());
   }
+  void take_steps(std::int64_t first, std::int64_t count) override { evolve_({first, count}); }
 
-  // The bond dimensions that a run will reach are not known beforehand, so nor are its operations.
-  Work work() const { return {updates_, "bonds/s"}; }
-
-  Setup setup_;
-  double updates_;
+  std::function<void(tebd::Steps)> evolve_;
 };
 
+Problem::Files tables_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs) {
+  const tebd::History history = setup.history(inputs, outputs, setup.sets);
+  const bool custom = setup.model == Model::custom;
+  const char* coupling = custom ? "" : setup.model == Model::ising ? "g," : "jz,";
+  std::string of_sets =
+      fmt::format("set,{}time,energy,staggered_sz,entropy,discarded_weight\n", coupling);
+  std::string of_sites = fmt::format("set,{}time,site,sz,sx\n", coupling);
+  for (std::int64_t set = 0; set < setup.sets; ++set) {
+    const std::string label = custom ? "" : fmt::format("{},", setup.evolution.couplings[set]);
+    for (std::int64_t row = 0; row < history.rows(); ++row) {
+      const std::string key =
+          fmt::format("{},{}{:.12g}", set, label, setup.evolution.time_of_row(row));
+      const auto [energy, order, entropy, discarded] = history.at(row, set);
+      of_sets += fmt::format("{},{},{},{},{}\n", key, energy, order, entropy, discarded);
+      for (int site = 0; const auto [z, x] : history.spins_at(row, set))
+        of_sites += fmt::format("{},{},{},{}\n", key, site++, z, x);
+    }
+  }
+  if (setup.square) return {{"history.csv", of_sets}};
+  return {{"history.csv", of_sets}, {"spins.csv", of_sites}};
+}
+
 }  // namespace
-}  // namespace tebd_adapter
 
-Workload tebd_workload() {
-  return {
-      .name = "tebd",
-      .summary = "Quantum spin lattices in real and imaginary time, on the batched SVD",
-      .paper =
-          "Our reading of the application in Huang, Yu, Liu, Zhang and Zhao, \"A Batched Jacobi "
-          "SVD "
-          "Algorithm on GPUs and Its Application to Quantum Lattice Systems\", PDCAT 2021",
-      .parameters = tebd_adapter::parameters(),
-      .inputs = {{"terms", "Each set's bond terms: first, inner and last"},
-                 {"gates", "Their exponentials, for half and whole steps of each stage"},
-                 {"tensors", "The state to start from"},
-                 {"weights", "Its Schmidt values"},
-                 {"dims", "For a chain, its bond dimensions"},
-                 {"losses", "The weight that it has lost so far"}},
-      .outputs = {{"history.csv",
-                   "Energy, staggered_sz, entropy and discarded weight against time"},
-                  {"spins.csv", "For a chain, each site's Sz and Sx against time"},
-                  {"tensors", "The final state, padded with zeros to chi"},
-                  {"weights", "Its Schmidt values, or its bonds' weights"},
-                  {"dims", "For a chain, its bond dimensions"},
-                  {"losses",
-                   "Each bond's discarded weight, and the part lost between equal values"},
-                  {"history, spins", "For a chain, the two tables as arrays"},
-                  {"past_*", "For a square, the state at each measurement"}},
-      .observables = {{"energy",
-                       "Of the whole lattice. Like the others, it is the first set's, at the end"},
-                      {"staggered_sz", "The mean of Sz with the signs of the Neel state"},
-                      {"entropy", "At the middle cut"},
-                      {"discarded_weight", "Summed over all updates"},
-                      {"energy_per_site", "For a square"},
-                      {"energy_above_ground",
-                       "In imaginary time, where the ground state is known exactly"}},
-      .implementations = {{"reference", Role::reference, Processor::cpu, false,
-                           "One bond at a time, with LAPACK's SVD"},
-                          {.name = "tuned", .summary = "Each layer as one batch of the tuned SVD"},
-                          {.name = "fused",
-                           .from_paper = true,
-                           .summary = "The same on the paper's fused SVD"}},
-      .prepare =
-          [](Parameters& parameters, std::uint64_t /*seed*/) {
-            return std::make_unique<tebd_adapter::Evolution>(tebd_adapter::Setup(parameters));
-          },
-      .porting =
-          {.outputs =
-               {{"energy",
-                 "(rows, sets): at the start, after every measure_every steps, and at the end"},
-                {"staggered_sz", "The same"}},
-           .sizes = {"sets", "steps", "sites"}},
-      .also_shown = {"energy_above_ground", "entropy", "staggered_sz", "discarded_weight"}};
+std::unique_ptr<Runner> make_evolver(const Setup& setup, const Bindings& bindings,
+                                     std::function<void(tebd::Steps)> evolve) {
+  return std::make_unique<Evolver>(setup.evolution.schedule, bindings, std::move(evolve));
 }
 
-}  // namespace reprise::harness
-
-void reprise_define(reprise::harness::Workload& workload) {
-  workload = reprise::harness::tebd_workload();
+tebd::History Setup::history(const Arrays& inputs, const Arrays& outputs,
+                             std::int64_t refined) const {
+  return evolution.with_scalar([&]<class T>(T) {
+    const tebd::Run<T> run = run_of<T>(inputs, outputs);
+    tebd::History all = tebd::history_of(run, evolution, parallel_for);
+    tebd::refine_entropy(all, run, evolution, refined);
+    return all;
+  });
 }
+
+void Setup::declare(Problem& problem) const {
+  const DType dtype = evolution.is_complex() ? DType::c128 : DType::f64;
+  const auto for_each_bond = [&](std::int64_t numbers) {
+    Shape shape = evolution.bond_extents();
+    shape.push_back(numbers);
+    return shape;
+  };
+  Specs state{tensors.shaped(dtype, evolution.tensor_extents()),
+              weights.shaped(for_each_bond(evolution.chi)), losses.shaped(for_each_bond(2))};
+  const std::int64_t rows = evolution.schedule.rows();
+  if (square) {
+    for (auto [name, spec] : state) {
+      spec.shape.insert(spec.shape.begin(), rows);
+      problem.outputs({{"past_" + name, spec}});
+    }
+  } else {
+    state.insert(dims.shaped(evolution.bond_extents()));
+    problem.outputs({readings.shaped({rows, sets, 4}), spins.shaped({rows, sets, sites, 2})});
+  }
+  problem.outputs(state);
+
+  const int side = evolution.d() * evolution.d();
+  state.insert(
+      {terms.shaped(dtype, {sets, 3, side, side}),
+       gates.shaped(dtype, {std::ssize(evolution.schedule.stages()), 2, sets, 3, side, side})});
+  problem.inputs(state, [this, state] {
+    Arrays made = allocate(state);
+    evolution.with_scalar([&]<class T>(T) {
+      tebd::prepare(terms.as<T>(made), gates.as<T>(made), state_in<T>(made), evolution,
+                    parallel_for);
+    });
+    return made;
+  });
+
+  problem.steps(steps, "steps");
+  // The bond dimensions that a run will reach are not known beforehand, so nor are its operations.
+  problem.common.work = {evolution.updates(), "bonds/s"};
+  problem.adjust = [](const Implementation& implementation, Plan& plan) {
+    plan.repeatable = implementation.processor == Processor::gpu;
+  };
+  declare_checks(*this, problem);
+  problem.review = std::bind_front(review_evolution, std::cref(*this));
+  problem.files = std::bind_front(tables_of, std::cref(*this));
+}
+
+extern "C" void reprise_define(Workload& workload) {
+  workload.summary = "Quantum spin lattices in real and imaginary time, on the batched SVD";
+  workload.paper =
+      "Our reading of the application in Huang, Yu, Liu, Zhang and Zhao, \"A Batched Jacobi SVD "
+      "Algorithm on GPUs and Its Application to Quantum Lattice Systems\", PDCAT 2021";
+  workload.cases<Params, Setup>();
+  workload.inputs = {terms,
+                     gates,
+                     {tensors.name, "The state to start from"},
+                     {weights.name, "Its Schmidt values"},
+                     dims,
+                     {losses.name, "The weight that it has lost so far"}};
+  workload.outputs = {
+      {"history.csv", "Energy, staggered_sz, entropy and discarded weight against time"},
+      {"spins.csv", "For a chain, each site's Sz and Sx against time"},
+      tensors,
+      weights,
+      dims,
+      losses,
+      {"history, spins", "For a chain, the two tables as arrays"},
+      {"past_*", "For a square, the state at each measurement"}};
+  workload.observables = {
+      {"energy", "Of the whole lattice. Like the others, it is the first set's, at the end"},
+      {"staggered_sz", "The mean of Sz with the signs of the Neel state"},
+      {"entropy", "At the middle cut"},
+      {"discarded_weight", "Summed over all updates"},
+      {"energy_per_site", "For a square"},
+      {"energy_above_ground", "In imaginary time, where the ground state is known exactly"}};
+  workload.also_shown = {"energy_above_ground", "entropy", "staggered_sz", "discarded_weight"};
+  workload.implementations = {serial("reference", "One bond at a time, with LAPACK's SVD"),
+                              on_gpu("tuned", "Each layer as one batch of the tuned SVD"),
+                              paper_design("fused", "The same on the paper's fused SVD")};
+  workload.bind("reference", [](const Setup& setup, const Bindings& bindings) {
+    return setup.evolution.with_scalar([&]<class T>(T) {
+      return make_evolver(setup, bindings,
+                          [&setup, run = setup.run_of<T>(bindings, bindings)](tebd::Steps steps) {
+                            reference::evolve_tebd(run, setup.evolution, steps);
+                          });
+    });
+  });
+  workload.porting = {
+      .outputs = {{"energy",
+                   "(rows, sets): at the start, after every measure_every steps, and at the end"},
+                  {"staggered_sz", "The same"}},
+      .sizes = {"sets", "steps", "sites"}};
+}
+
+}  // namespace reprise::harness::tebd_adapter

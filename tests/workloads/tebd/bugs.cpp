@@ -1,56 +1,55 @@
-#include "harness/workloads/tebd/evolver.hpp"
+#include "harness/workloads/tebd/setup.hpp"
+#include "reference/tebd/serial.hpp"
 #include "tests/planted/plant.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::tebd_adapter {
 namespace {
 
-using tebd_adapter::Engine;
+using Update = std::function<void(const tebd::Layer&)>;
+using Faulty = void (*)(const Update& update, const tebd::Layer& layer, const ArrayView& state);
 
-// The serial engine, with a change. The bugs learn the case from `setup`.
-Bug alter(const char* name, const std::shared_ptr<std::optional<tebd_adapter::Setup>>& setup,
-          const std::function<void(Engine&, const Bindings&)>& change) {
-  return {name, [=](const Bindings& bindings) {
-            Engine engine = tebd_adapter::serial_engine(**setup, bindings);
-            change(engine, bindings);
-            tebd_adapter::make_evolver(**setup, bindings, engine)->run();
+// The reference, with a change to how it applies a layer.
+Bug altered(const char* name, Faulty faulty) {
+  return {name, [=](const Setup& setup, const Bindings& bindings) {
+            const tebd::Evolution& evolution = setup.evolution;
+            evolution.with_scalar([&]<class T>(T) {
+              const tebd::Run<T> run = setup.run_of<T>(bindings, bindings);
+              const Update update = [&](const tebd::Layer& layer) {
+                reference::update_layer(run, evolution, layer);
+              };
+              make_evolver(setup, bindings, [&](tebd::Steps steps) {
+                tebd::walk(
+                    evolution, steps,
+                    [&](const tebd::Layer& layer) { faulty(update, layer, tensors.in(bindings)); },
+                    [&](std::int64_t row) { reference::measure_row(run, evolution, row); });
+              })->run();
+            });
           }};
+}
+
+void correct(const Update& update, const tebd::Layer& layer, const ArrayView& /*state*/) {
+  update(layer);
+}
+
+void whole_steps(const Update& update, const tebd::Layer& layer, const ArrayView& /*state*/) {
+  update({layer.bonds, layer.stage, false});
+}
+
+void even_only(const Update& update, const tebd::Layer& layer, const ArrayView& /*state*/) {
+  if (layer.bonds != 1) update(layer);
+}
+
+void single_precision(const Update& update, const tebd::Layer& layer, const ArrayView& state) {
+  update(layer);
+  for (double& value : std::span(static_cast<double*>(state.data), state.spec.bytes() / 8))
+    value = static_cast<float>(value);
 }
 
 }  // namespace
 
-Workload tebd_with_bugs(Workload real) {
-  const auto setup = std::make_shared<std::optional<tebd_adapter::Setup>>();
-  const auto learn = [setup](Parameters& parameters, std::uint64_t /*seed*/) {
-    setup->emplace(parameters);
-  };
-  const auto whole_steps = [](Engine& engine, const Bindings&) {
-    engine.update = [update = engine.update](tebd::Layer layer) {
-      update({layer.bonds, layer.stage, false});
-    };
-  };
-  const auto even_only = [](Engine& engine, const Bindings&) {
-    engine.update = [update = engine.update](tebd::Layer layer) {
-      if (layer.bonds != 1) update(layer);
-    };
-  };
-  const auto single_precision = [](Engine& engine, const Bindings& bindings) {
-    engine.update = [update = engine.update,
-                     tensors = bindings.outputs.at("tensors")](tebd::Layer layer) {
-      update(layer);
-      for (double& value : std::span(static_cast<double*>(tensors.data), tensors.spec.bytes() / 8))
-        value = static_cast<float>(value);
-    };
-  };
-  return plant(
-      std::move(real),
-      {alter("no-bug", setup, [](Engine&, const Bindings&) {}),
-       alter("no-half-steps", setup, whole_steps), alter("skips-a-layer", setup, even_only),
-       alter("fp32-tensors", setup, single_precision)},
-      learn);
+extern "C" void reprise_plant(Workload& workload) {
+  plant(workload, {altered("no-bug", correct), altered("no-half-steps", whole_steps),
+                   altered("skips-a-layer", even_only), altered("fp32-tensors", single_precision)});
 }
 
-}  // namespace reprise::harness
-
-void reprise_plant(reprise::harness::Workload& workload) {
-  workload = reprise::harness::tebd_with_bugs(workload);
-}
+}  // namespace reprise::harness::tebd_adapter

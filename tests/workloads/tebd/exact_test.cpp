@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "reference/tebd/serial.hpp"
+
 namespace reprise::tebd {
 namespace {
 
@@ -43,6 +45,30 @@ TEST(TebdOracles, FreeFermionsAgreeWithTheStateVectorAndConvergeAtSecondOrder) {
            0.11514557764905987;
   };
   EXPECT_NEAR(error(20) / error(40), 4, 0.01);
+}
+
+TEST(TebdLibrary, OneCallGivesTheKnownTrotterQuench) {
+  const History history = reference::evolve_tebd(
+      {.lx = 12, .chi = 64, .real_time = true, .schedule = {{{0.05, 40}}, 10}});
+  EXPECT_EQ(history.rows(), 5);
+  EXPECT_NEAR(history.last(0).staggered_sz, -0.09067889972222927, 1e-9);
+  EXPECT_NEAR(history.last(0).entropy, 1.0549337917215584, 1e-9);
+  EXPECT_NEAR(history.total_sz(4, 0), 0, 1e-9);
+}
+
+TEST(TebdLibrary, OneCallCoolsASquareFromItsNeelState) {
+  const History history = reference::evolve_tebd({.lx = 2, .ly = 2, .chi = 2});
+  EXPECT_NEAR(history.at(0, 0).energy, -1, 1e-12);
+  EXPECT_LT(history.last(0).energy, -1.2);
+  EXPECT_GT(history.last(0).energy, -2);
+}
+
+TEST(TebdLibrary, RefusesWhatItCannotEvolve) {
+  EXPECT_THROW(reference::evolve_tebd({.lx = 1}), std::invalid_argument);
+  EXPECT_THROW(reference::evolve_tebd({.model = Model::custom}), std::invalid_argument);
+  EXPECT_THROW(reference::evolve_tebd({.lx = 2, .ly = 2, .chi = 2, .real_time = true}),
+               std::invalid_argument);
+  EXPECT_THROW(reference::evolve_tebd(tebd::Run<double>{}, {}, {0, 1}), std::invalid_argument);
 }
 
 TEST(TebdSchedule, GivesEveryBondTheWholeTimeWhereverItIsMeasured) {

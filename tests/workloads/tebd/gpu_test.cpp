@@ -1,10 +1,13 @@
 #include "tests/support/gpu_test.hpp"
 
+#include <cstring>
 #include <list>
 #include <sstream>
 
 #include "gpu/support/resources.hpp"
-#include "harness/workloads/tebd/evolver.hpp"
+#include "gpu/tebd/evolve.hpp"
+#include "harness/workloads/tebd/setup.hpp"
+#include "reference/tebd/serial.hpp"
 
 namespace reprise::harness::tebd_adapter {
 namespace {
@@ -12,7 +15,7 @@ namespace {
 using GpuTebd = test::GpuTest;
 using GpuTebdLarge = test::GpuTest;
 
-Arrays evolve_on_gpu(const Setup& setup, const Arrays& inputs, bool papers_svd) {
+Arrays evolve_on_gpu(const Plan& plan, const Arrays& inputs) {
   std::list<gpu::DeviceBuffer<char>> memory;
   const auto upload = [&](const Arrays& arrays) {
     Views views;
@@ -20,11 +23,17 @@ Arrays evolve_on_gpu(const Setup& setup, const Arrays& inputs, bool papers_svd) 
       views[name] = {array.spec(), memory.emplace_back(std::span(array.bytes())).data()};
     return views;
   };
-  Arrays outputs = allocate(output_specs(setup));
+  Arrays outputs = allocate(plan.outputs);
   poison(outputs);
-  const Bindings bindings{upload(inputs), upload(outputs), Units(), nullptr,
-                          [&](std::int64_t bytes) { return memory.emplace_back(bytes).data(); }};
-  make_evolver(setup, bindings, gpu_engine(setup, papers_svd, bindings))->run();
+  const Bindings bindings{upload(inputs),
+                          upload(outputs),
+                          Units(),
+                          nullptr,
+                          [&](std::int64_t bytes) { return memory.emplace_back(bytes).data(); },
+                          [](void* to, const void* from, std::int64_t bytes) {
+                            gpu::check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
+                          }};
+  plan.set_up(bindings)->run();
   for (const auto& [name, array] : outputs) {
     gpu::check(cudaMemcpy(array.data(), bindings.outputs.at(name).data, array.bytes().size(),
                           cudaMemcpyDeviceToHost));
@@ -37,15 +46,25 @@ Verdict expect_agreement(const std::string& text, bool papers_svd = false) {
   std::istringstream words(text);
   std::vector<Setting> settings;
   for (std::string word; words >> word;) settings.push_back(parse_setting(word));
-  Parameters given(parameters(), settings);
-  const tebd_adapter::Setup setup(given);
-  const Arrays inputs = make_inputs(setup);
-  const Arrays expected = allocate(output_specs(setup));
-  const Bindings on_host{views_of(inputs), views_of(expected), Units()};
-  make_evolver(setup, on_host, serial_engine(setup, on_host))->run();
+  Workload workload;
+  reprise_define(workload);
+  reprise_define_gpu(workload);
+  const Problem problem = workload.prepare(request_for<Params>(settings));
+  const Arrays inputs = problem.make_inputs();
+  const Plan serially = problem.plan(workload.implementations.front());
+  const Arrays expected = allocate(serially.outputs);
+  serially
+      .set_up({.inputs = views_of(inputs),
+               .outputs = views_of(expected),
+               .units = Units(),
+               .copy = [](void* to, const void* from,
+                          std::int64_t bytes) { std::memcpy(to, from, bytes); }})
+      ->run();
 
-  const Arrays outputs = evolve_on_gpu(setup, inputs, papers_svd);
-  Verdict verdict = judge_evolution(setup, {{}, inputs, outputs, &expected, Units(), {}});
+  const Implementation& ours = workload.implementations[index_of_name(
+      "implementation", papers_svd ? "fused" : "tuned", names_of(workload.implementations))];
+  const Arrays outputs = evolve_on_gpu(problem.plan(ours), inputs);
+  Verdict verdict = problem.judge({ours, inputs, outputs, Units(), {}}, &expected);
   EXPECT_GE(verdict.checks.size(), 5);
   for (const Check& check : verdict.checks)
     EXPECT_TRUE(check.passed) << text << ": " << check.detail;
@@ -63,6 +82,20 @@ TEST_F(GpuTebd, ShortChainsAgreeInBothKindsOfTime) {
 TEST_F(GpuTebd, SmallSquaresAgree) {
   expect_agreement("lattice=square lx=3 ly=2 chi=2 steps=2 dt=0.2 sets=2 sweep_to=2");
   expect_agreement("lattice=square lx=2 ly=3 chi=1 steps=1", true);
+}
+
+TEST_F(GpuTebd, OneCallGivesTheReferencesHistory) {
+  const tebd::Schedule schedule({{0.1, 2}}, 1);
+  for (const tebd::Evolution& evolution :
+       {tebd::Evolution{
+            .couplings = {0.5, 1}, .lx = 4, .chi = 4, .real_time = true, .schedule = schedule},
+        tebd::Evolution{.lx = 2, .ly = 2, .chi = 1, .schedule = schedule}}) {
+    const tebd::History got = gpu::evolve_tebd(evolution);
+    const tebd::History expected = reference::evolve_tebd(evolution);
+    ASSERT_EQ(got.readings.size(), expected.readings.size());
+    for (std::size_t i = 0; i < got.readings.size(); ++i)
+      EXPECT_NEAR(got.readings[i].energy, expected.readings[i].energy, 1e-9);
+  }
 }
 
 TEST_F(GpuTebdLarge, ChainsAgreeWithAndWithoutTruncation) {
