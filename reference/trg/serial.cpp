@@ -239,22 +239,22 @@ double log_partition(std::span<const double> norms, double torus) {
 }
 
 template <class T>
-trg::Outcome hotrg(const trg::Schedule& schedule, const trg::Network<T>& network,
-                   const trg::LastMove<T>& last, const trg::Progress& progress) {
+trg::Outcome Hotrg<T>::run(const trg::Network<T>& network, const trg::LastMove<T>& last,
+                           const trg::Progress& progress) const {
   const auto keep = [](std::span<const T> values, T* to) {
     if (to != nullptr) std::ranges::copy(values, to);
   };
   trg::Outcome outcome;
-  std::vector<T> tensors = site_tensors(schedule.first, network);
-  outcome.norms.push_back(normalise(tensors, schedule.first));
+  std::vector<T> tensors = site_tensors(schedule_.first, network);
+  outcome.norms.push_back(normalise(tensors, schedule_.first));
 
-  for (int move = 0; move < schedule.moves(); ++move) {
-    const Shape shape = schedule.after(move);
+  for (int move = 0; move < schedule_.moves(); ++move) {
+    const Shape shape = schedule_.after(move);
     const Truncation truncation =
-        leading_eigenvectors(environment(tensors.data(), shape), schedule.kept(shape));
+        leading_eigenvectors(environment(tensors.data(), shape), schedule_.kept(shape));
     const RowMajorMatrix<T> isometry = truncation.isometry.cast<T>();
     outcome.discarded.push_back(truncation.discarded);
-    if (move + 1 == schedule.moves()) {
+    if (move + 1 == schedule_.moves()) {
       outcome.spectrum = truncation.spectrum;
       keep(tensors, last.before);
       keep({isometry.data(), isometry.data() + isometry.size()}, last.isometry);
@@ -262,19 +262,27 @@ trg::Outcome hotrg(const trg::Schedule& schedule, const trg::Network<T>& network
     tensors = contract(tensors, shape, isometry, [&](double share) {
       if (progress) progress(move + share);
     });
-    if (move % 2 == 1) outcome.norms.push_back(normalise(tensors, schedule.after(move + 1)));
+    if (move % 2 == 1) outcome.norms.push_back(normalise(tensors, schedule_.after(move + 1)));
   }
   keep(tensors, last.after);
 
   outcome.log_z = log_partition(
-      outcome.norms, close_torus(schedule.last(), tensors.data(), network.impurities, outcome));
+      outcome.norms, close_torus(schedule_.last(), tensors.data(), network.impurities, outcome));
   if (!std::isfinite(outcome.log_z)) throw std::runtime_error(trg::no_partition_function);
   return outcome;
 }
 
+template <class T>
+std::vector<trg::Observables> hotrg_scan(const trg::Scan& scan) {
+  return trg::run_scan(scan, [&](const trg::Weights& weights) {
+    return Hotrg<T>(scan.schedule)
+        .run({scan.impurities, nullptr, weights.bond.data(), weights.site.data()});
+  });
+}
+
 #define REPRISE_INSTANTIATE(T)                                                \
-  template trg::Outcome hotrg(const trg::Schedule&, const trg::Network<T>&,   \
-                              const trg::LastMove<T>&, const trg::Progress&); \
+  template class Hotrg<T>;                                                    \
+  template std::vector<trg::Observables> hotrg_scan<T>(const trg::Scan&);     \
   template std::vector<T> site_tensors(const Shape&, const trg::Network<T>&); \
   template class Contraction<T>;
 REPRISE_INSTANTIATE(float)

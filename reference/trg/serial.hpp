@@ -7,13 +7,26 @@
 #include <vector>
 
 #include "reference/trg/network.hpp"
+#include "reference/trg/scan.hpp"
 
 namespace reprise::reference {
 
-// Throws std::runtime_error if the network has no free energy. Members of `last` may be null.
 template <class T>
-trg::Outcome hotrg(const trg::Schedule& schedule, const trg::Network<T>& network,
-                   const trg::LastMove<T>& last = {}, const trg::Progress& progress = nullptr);
+class Hotrg {
+ public:
+  explicit Hotrg(const trg::Schedule& schedule) : schedule_(schedule) {}
+
+  // Throws std::runtime_error if the network has no free energy. Members of `last` may be null.
+  trg::Outcome run(const trg::Network<T>& network, const trg::LastMove<T>& last = {},
+                   const trg::Progress& progress = nullptr) const;
+
+ private:
+  trg::Schedule schedule_;
+};
+
+// The free energy and the other observables at each point of a scan, from trg::plan_scan.
+template <class T = double>
+std::vector<trg::Observables> hotrg_scan(const trg::Scan& scan);
 
 // The network's tensors, written out.
 template <class T>

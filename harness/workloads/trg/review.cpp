@@ -1,8 +1,9 @@
-#include "harness/workloads/trg/review.hpp"
-
+// The errors of the observables, from second runs at a smaller bond and at a longer step.
 #include <fmt/format.h>
 
 #include <cmath>
+
+#include "harness/workloads/trg/setup.hpp"
 
 namespace reprise::harness::trg_adapter {
 namespace {
@@ -24,33 +25,31 @@ const std::map<std::string, Demand> demands{
 
 // Generalized XY keeps its harmonics in pairs.
 int64_t scaled_bond(const Setup& setup, double factor) {
-  const int64_t unit = setup.runs[0].kind == trg::Model::Kind::gxy && !setup.custom() ? 2 : 1;
-  const double change =
-      (factor - 1) * static_cast<double>(setup.schedule.bond) / static_cast<double>(unit);
-  return setup.schedule.bond +
-         unit * std::llround(std::copysign(std::max(1.0, std::abs(change)), change));
+  const int64_t unit = setup.model == "gxy" ? 2 : 1;
+  const double change = (factor - 1) * static_cast<double>(setup.bond) / static_cast<double>(unit);
+  return setup.bond + unit * std::llround(std::copysign(std::max(1.0, std::abs(change)), change));
 }
 
 double cost_of(const Setup& setup, int64_t bond) {
-  return std::pow(static_cast<double>(bond) / static_cast<double>(setup.schedule.bond), 7);
+  return std::pow(static_cast<double>(bond) / static_cast<double>(setup.bond), 7);
 }
 
-struct Scan {
-  Setup setup;
-  Arrays outputs;
+struct Finished {
+  trg::Scan scan;
+  std::vector<trg::Observables> found;
 };
 
 // Adds the changes to the errors, in quadrature. Returns the worst, if too many points have one
 // that matters.
-std::optional<std::string> compare(const Scan& ours, const Scan& other, ScanErrors& errors) {
+std::optional<std::string> add_changes(const Finished& ours, const Finished& other,
+                                       std::vector<std::map<std::string, double>>& errors) {
   std::string worst;
   double worst_excess = 0;
   double doubted = 0;
   for (int64_t point = 0; point < std::ssize(errors); ++point) {
-    const auto theirs = observables_at(other.setup, other.outputs, point);
+    const auto theirs = other.found[point].named();
     double excess_here = 0;
-    for (std::size_t i = 0;
-         const auto& [name, value] : observables_at(ours.setup, ours.outputs, point)) {
+    for (std::size_t i = 0; const auto& [name, value] : ours.found[point].named()) {
       const double change = std::abs(value - theirs[i++].second);
       if (!demands.contains(name) || std::isnan(change)) continue;
       errors[point][name] = std::hypot(errors[point][name], change);
@@ -69,40 +68,43 @@ std::optional<std::string> compare(const Scan& ours, const Scan& other, ScanErro
 
 }  // namespace
 
-Review review_scan(const Setup& setup, const Specimen& specimen,
-                   const CoarseningVariant& problem_of, ScanErrors& errors) {
+Review review_scan(Setup& setup, const Specimen& specimen) {
   Review review;
-  errors.assign(setup.points.size(), {});
-  const auto run = [&](const Setup& variant) -> std::optional<Scan> {
-    const auto outputs =
-        specimen.rerun(*problem_of(variant), cost_of(setup, variant.schedule.bond));
-    return outputs ? std::optional(Scan{variant, *outputs}) : std::nullopt;
+  auto& errors = setup.errors;
+  errors.assign(setup.points, {});
+  const auto run = [&](const trg::Scan& scan) -> std::optional<Finished> {
+    Setup variant = setup;
+    variant.scan = scan;
+    const auto outputs = specimen.rerun(std::move(variant), cost_of(setup, scan.schedule.bond));
+    if (!outputs) return std::nullopt;
+    return Finished{scan, trg::observe(findings_in(*outputs), scan)};
   };
-  const Scan ours{setup, specimen.outputs};
+  const Finished ours{setup.scan, trg::observe(findings_in(specimen.outputs), setup.scan)};
   const int64_t lower = scaled_bond(setup, 1 / bond_factor);
   const int64_t higher = scaled_bond(setup, bond_factor);
-  const std::optional<Scan> smaller = lower > 0 ? run(setup.with_bond(lower)) : std::nullopt;
+  const std::optional<Finished> smaller =
+      lower > 0 ? run(setup.scan.with_bond(lower)) : std::nullopt;
   if (!smaller) {
     review.doubts.push_back({"there is no run at a smaller bond to give an error", "bond"});
-  } else if (const auto change = compare(ours, *smaller, errors)) {
+  } else if (const auto change = add_changes(ours, *smaller, errors)) {
     review.doubts.push_back({fmt::format("going from bond={} moved {}; raise bond", lower, *change),
                              "bond",
                              {{"bond", fmt::to_string(higher)}},
                              cost_of(setup, higher)});
   }
 
-  const auto& [in_temperature, in_field] = setup.points.front();
-  const Scan& base = smaller && !specimen.affords(1) ? *smaller : ours;
-  const std::optional<Scan> wider =
-      in_temperature || in_field ? run(base.setup.with_double_steps()) : std::nullopt;
-  if (const auto change = wider ? compare(base, *wider, errors) : std::nullopt) {
+  const auto& [in_temperature, in_field] = setup.scan.points.front();
+  const Finished& base = smaller && !specimen.affords(1) ? *smaller : ours;
+  const std::optional<Finished> wider =
+      in_temperature || in_field ? run(base.scan.with_double_steps()) : std::nullopt;
+  if (const auto change = wider ? add_changes(base, *wider, errors) : std::nullopt) {
     const std::string step =
         change->starts_with("susceptibility") ? "field_step" : "temperature_step";
     review.doubts.push_back({fmt::format("doubling {0} moved {1}: the point is near a transition, "
                                          "or the bond is too small for that step; "
                                          "set {0}, or raise bond",
                                          step, *change),
-                             setup.is_bond_given ? "bond" : step});
+                             setup.given(setup.bond) ? "bond" : step});
   }
   review.errors = errors.front();
   std::erase_if(review.errors, [](const auto& error) { return error.second == 0; });

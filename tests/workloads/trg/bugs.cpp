@@ -1,29 +1,28 @@
 #include <cmath>
 
-#include "harness/workloads/trg/runners.hpp"
+#include "harness/workloads/trg/setup.hpp"
 #include "reference/trg/serial.hpp"
 #include "tests/planted/plant.hpp"
 
 namespace reprise::harness {
 namespace {
 
-using Case = std::shared_ptr<std::optional<trg_adapter::Setup>>;
 using Network = trg::Network<double>;
 using LastMove = trg::LastMove<double>;
 using Faulty = std::function<trg::Outcome(const trg::Schedule&, const Network&, const LastMove&)>;
 
-Bug bug(const char* name, const Case& setup, const Faulty& faulty) {
-  return {name, [=](const Bindings& bindings) {
+Bug bug(const char* name, const Faulty& faulty) {
+  return {name, [=](const trg_adapter::Setup& setup, const Bindings& bindings) {
             const auto run = [&](const Network& network, const LastMove& last,
                                  const trg::Progress&) {
-              return faulty((*setup)->schedule, network, last);
+              return faulty(setup.scan.schedule, network, last);
             };
-            trg_adapter::make_scan_runner<double>(**setup, bindings, run)->run();
+            trg_adapter::make_scan_runner<double>(setup, bindings, run)->run();
           }};
 }
 
 trg::Outcome correct(const trg::Schedule& schedule, const Network& network, const LastMove& last) {
-  return reference::hotrg(schedule, network, last);
+  return reference::Hotrg<double>(schedule).run(network, last);
 }
 
 // As PyTorch's default type does to a tensor built from Python floats.
@@ -66,18 +65,10 @@ trg::Outcome ascending(const trg::Schedule& schedule, const Network& network,
 
 }  // namespace
 
-Workload trg_with_bugs(Workload real) {
-  const Case setup = std::make_shared<std::optional<trg_adapter::Setup>>();
-  return plant(
-      std::move(real),
-      {bug("no-bug", setup, correct), bug("fp32-start", setup, from_fp32),
-       bug("no-torus", setup, no_torus), bug("wrong-ring", setup, wrong_ring),
-       bug("wrong-entry", setup, wrong_entry), bug("ascending", setup, ascending)},
-      [setup](Parameters& parameters, std::uint64_t seed) { setup->emplace(parameters, seed); });
+extern "C" void reprise_plant(Workload& workload) {
+  plant(workload, {bug("no-bug", correct), bug("fp32-start", from_fp32), bug("no-torus", no_torus),
+                   bug("wrong-ring", wrong_ring), bug("wrong-entry", wrong_entry),
+                   bug("ascending", ascending)});
 }
 
 }  // namespace reprise::harness
-
-void reprise_plant(reprise::harness::Workload& workload) {
-  workload = reprise::harness::trg_with_bugs(workload);
-}

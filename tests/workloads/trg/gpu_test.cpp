@@ -4,6 +4,7 @@
 
 #include "gpu/support/resources.hpp"
 #include "gpu/trg/hotrg.hpp"
+#include "gpu/trg/scan.hpp"
 #include "tests/workloads/trg/trial.hpp"
 
 namespace reprise::test {
@@ -70,6 +71,18 @@ TEST_F(GpuTrgLarge, AgreesAtSmallBondDimensions) {
   expect_agreement(Start(gxy(0.1, 0.05), 33, 0));
   expect_agreement(Start({{2, 17}, 3, 1}, 0));  // With a padded leg.
   expect_agreement<float>(Start(ising(2.4, 0.1), 5, 3), tuned, 1, 3e-5);
+}
+
+TEST_F(GpuTrgLarge, OneCallGivesTheReferencesScan) {
+  const trg::Scan scan = trg::plan_scan(
+      {.model = ising(2.4, 0.1), .bond = 7, .iterations = 3, .points = 2, .last = 3});
+  const auto got = gpu::hotrg_scan(scan);
+  const auto expected = reference::hotrg_scan(scan);
+  for (const int point : {0, 1}) {
+    EXPECT_NEAR(got[point].free_energy, expected[point].free_energy, 1e-10);
+    EXPECT_NEAR(got[point].magnetization.value_or(NAN), expected[point].magnetization.value_or(NAN),
+                1e-10);
+  }
 }
 
 TEST_F(GpuTrgLarge, TakesAnyShapeOfTensor) {

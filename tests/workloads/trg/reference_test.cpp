@@ -62,6 +62,24 @@ TEST(TrgReference, SplitsTallSlicesIntoParts) {
   EXPECT_LT(trg::contraction_error(move, result.data(), 1, 29, 1, 1), 1e-10);
 }
 
+TEST(TrgReference, OneCallGivesOnsagersFreeEnergyAndEnergyAlongAScan) {
+  const auto found = reference::hotrg_scan(trg::plan_scan({.model = ising(3),
+                                                           .bond = 8,
+                                                           .iterations = 8,
+                                                           .points = 2,
+                                                           .last = 4,
+                                                           .temperature_step = 0.005}));
+  ASSERT_EQ(found.size(), 2);
+  for (int point = 0; point < 2; ++point) {
+    const double beta = 1.0 / (3 + point);
+    const double slope = (trg::onsager_log_z(beta + 1e-4) - trg::onsager_log_z(beta - 1e-4)) / 2e-4;
+    EXPECT_NEAR(found[point].free_energy, -trg::onsager_log_z(beta) / beta, 1e-4);
+    EXPECT_NEAR(found[point].energy.value_or(NAN), -slope, 1e-3);
+    EXPECT_EQ(found[point].magnetization, 0);
+  }
+  EXPECT_THROW(trg::plan_scan({.model = ising(3), .points = 2}), std::invalid_argument);
+}
+
 TEST(TrgReference, RefusesANetworkWithoutAFreeEnergy) {
   Start start({{2, 2}, 4, 1}, 0);
   std::ranges::fill(start.tensors, 0);

@@ -97,9 +97,9 @@ inline Ending run_serial(const Start& start) {
     return copies.emplace_back(values).data();
   };
   Ending ending(start);
-  ending.outcome =
-      reference::hotrg<double>(start.schedule, start.network<double>(place),
-                               {ending.before.data(), ending.isometry.data(), ending.after.data()});
+  ending.outcome = reference::Hotrg<double>(start.schedule)
+                       .run(start.network<double>(place),
+                            {ending.before.data(), ending.isometry.data(), ending.after.data()});
   return ending;
 }
 
