@@ -53,7 +53,7 @@ void scatter(const Box& box, std::span<const std::uint8_t> phases,
   }
   uint64_t total = 0;
   for (const std::uint8_t phase : phases) total += weights[phase];
-  if (total == 0) throw std::invalid_argument("no voxel conducts");
+  if (total == 0) throw std::invalid_argument("every voxel has a conductivity of 0");
 
   const SplitMix stream(seed);
   int64_t voxel = 0;
@@ -67,8 +67,8 @@ void scatter(const Box& box, std::span<const std::uint8_t> phases,
   }
 }
 
-void walk(const heat::Rules& rules, const std::uint8_t* labels, int64_t walker, int64_t first,
-          int64_t count, Position& position, int64_t& carried) {
+void walk(const heat::Rules& rules, std::span<const std::uint8_t> labels, int64_t walker,
+          int64_t first, int64_t count, Position& position, int64_t& carried) {
   const Box box = rules.box;
   const std::array strides{box.stride(0), box.stride(1), box.stride(2)};
   const std::array periods{box.period(0), box.period(1), box.period(2)};
@@ -124,8 +124,9 @@ void Census::add(const Position& position, int64_t carried) {
   ++counts_[cell];
 }
 
-void Census::write(const heat::Scale& scale, float* temperatures, uint32_t* counts) const {
-  std::ranges::copy(counts_, counts);
+void Census::write(const heat::Scale& scale, std::span<float> temperatures,
+                   std::span<uint32_t> counts) const {
+  std::ranges::copy(counts_, counts.begin());
   for (int64_t cell = 0; cell < cells_.count(); ++cell) {
     temperatures[cell] =
         counts_[cell] == 0
@@ -135,19 +136,21 @@ void Census::write(const heat::Scale& scale, float* temperatures, uint32_t* coun
   }
 }
 
-void Census::label(const heat::Levels& levels, const std::uint8_t* phases,
-                   std::uint8_t* labels) const {
+void Census::label(const heat::Levels& levels, std::span<const std::uint8_t> phases,
+                   std::span<std::uint8_t> labels) const {
   std::vector<int64_t> by_cell(cells_.count(), levels.count / 2);
   for (int64_t cell = 0; cell < cells_.count(); ++cell) {
     if (counts_[cell] == 0) continue;
     const int64_t level = (sums_[cell] / counts_[cell] - levels.lowest) / levels.width;
     by_cell[cell] = std::clamp<int64_t>(level, 0, levels.count - 1);
   }
+  int64_t voxel = 0;
   for (int z = 0; z < box_.sides[2]; ++z) {
     for (int y = 0; y < box_.sides[1]; ++y) {
       const int64_t* row = &by_cell[cell_of(box_, cells_, {0, y, z})];
-      for (int x = 0; x < box_.sides[0]; ++x)
-        *labels++ = static_cast<std::uint8_t>(*phases++ * levels.count + row[x / cells_.bin]);
+      for (int x = 0; x < box_.sides[0]; ++x, ++voxel)
+        labels[voxel] =
+            static_cast<std::uint8_t>(phases[voxel] * levels.count + row[x / cells_.bin]);
     }
   }
 }

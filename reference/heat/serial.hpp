@@ -20,8 +20,14 @@ void scatter(const heat::Box& box, std::span<const std::uint8_t> phases,
              std::span<heat::Position> walkers);
 
 // Attempts number `first` to `first + count - 1` of one walker.
-void walk(const heat::Rules& rules, const std::uint8_t* labels, std::int64_t walker,
+void walk(const heat::Rules& rules, std::span<const std::uint8_t> labels, std::int64_t walker,
           std::int64_t first, std::int64_t count, heat::Position& position, std::int64_t& carried);
+
+namespace plain {
+// The same bits, written as the method is stated.
+void walk(const heat::Rules& rules, std::span<const std::uint8_t> labels, std::int64_t walker,
+          std::int64_t first, std::int64_t count, heat::Position& position, std::int64_t& carried);
+}  // namespace plain
 
 // What the walkers in each cell carry.
 class Census {
@@ -31,9 +37,11 @@ class Census {
   void add(const heat::Position& position, std::int64_t carried);
 
   // A cell with no walker has the temperature NaN.
-  void write(const heat::Scale& scale, float* temperatures, std::uint32_t* counts) const;
+  void write(const heat::Scale& scale, std::span<float> temperatures,
+             std::span<std::uint32_t> counts) const;
   // A cell with no walker has the middle level.
-  void label(const heat::Levels& levels, const std::uint8_t* phases, std::uint8_t* labels) const;
+  void label(const heat::Levels& levels, std::span<const std::uint8_t> phases,
+             std::span<std::uint8_t> labels) const;
 
  private:
   heat::Box box_;

@@ -1,9 +1,10 @@
+// What --save writes beside the arrays.
 #include <fmt/format.h>
 
-#include "harness/core/arrays/array_file.hpp"
+#include "formats/vtk.hpp"
 #include "harness/core/arrays/picture.hpp"
 #include "harness/workloads/common/lattice.hpp"
-#include "harness/workloads/heat/judge.hpp"
+#include "harness/workloads/heat/setup.hpp"
 
 namespace reprise::harness::heat_adapter {
 namespace {
@@ -12,16 +13,10 @@ using std::int64_t;
 
 constexpr Rgb no_walkers{96, 112, 144};
 
-std::string big_endian(const Array& values) {
-  const Array copy = values.clone();
-  if (std::endian::native != std::endian::big) swap_bytes(copy);
-  return std::string(copy.bytes()) + '\n';
-}
-
 class Frames {
  public:
   Frames(const Setup& setup, const Arrays& outputs) : setup_(setup), outputs_(outputs) {
-    for (const float value : outputs.at("temperature").values<float>()) {
+    for (const float value : temperatures(outputs)) {
       if (!std::isnan(value)) range_.include(value);
     }
   }
@@ -30,8 +25,8 @@ class Frames {
   std::string slice(int64_t frame, int normal) const {
     const int across = normal == 0 ? 1 : 0;
     const int down = normal == 2 ? 1 : 2;
-    const float* middle = outputs_.at("temperature").values<float>().data() +
-                          frame * grid_.voxels() + grid_.sides[normal] / 2 * grid_.stride(normal);
+    const float* middle = temperatures(outputs_).data() + frame * grid_.voxels() +
+                          grid_.sides[normal] / 2 * grid_.stride(normal);
     return paint_png(grid_.sides[down], grid_.sides[across], 1, [&](int64_t row, int64_t column) {
       const float value = middle[row * grid_.stride(down) + column * grid_.stride(across)];
       if (std::isnan(value)) return no_walkers;
@@ -43,48 +38,35 @@ class Frames {
     });
   }
 
-  // VTK's legacy format, as a rectilinear grid because the last cells may be smaller.
+  // The last cells may be smaller.
   std::string vtk(int64_t frame) const {
-    const heat::Box& box = setup_.box();
     std::array<std::vector<double>, 3> edges;
     for (int axis = 0; axis < 3; ++axis) {
-      for (int64_t i = 0; i <= (axis < box.dimensions ? grid_.sides[axis] : 0); ++i)
+      for (int64_t i = 0; i <= (axis < box_.dimensions ? grid_.sides[axis] : 0); ++i)
         edges[axis].push_back(
-            static_cast<double>(std::min<int64_t>(i * setup_.bin, box.sides[axis])) *
-            setup_.conduction.voxel);
+            static_cast<double>(std::min<int64_t>(i * *setup_.bin, box_.sides[axis])) *
+            setup_.experiment.conduction.voxel);
     }
-    std::string file = fmt::format(
-        "# vtk DataFile Version 3.0\nTemperature at {:.9g} s\nBINARY\nDATASET "
-        "RECTILINEAR_GRID\nDIMENSIONS {} {} {}\n",
-        time(frame), edges[0].size(), edges[1].size(), edges[2].size());
-    for (int axis = 0; axis < 3; ++axis) {
-      file += fmt::format("{}_COORDINATES {} double\n", "XYZ"[axis], edges[axis].size());
-      file += big_endian(Array::of<double>({std::ssize(edges[axis])}, edges[axis]));
-    }
-    const auto cells = [&](const char* name) {
-      const Array& all = outputs_.at(name);
+    const auto cells = [&](const Array& all) {
       const ArraySpec spec{all.spec().dtype, {grid_.voxels()}};
-      return big_endian(Array::copy_of({spec, all.data() + frame * spec.bytes()}));
+      return ArrayView{spec, all.data() + frame * spec.bytes()};
     };
-    file += fmt::format("CELL_DATA {}\nSCALARS temperature float\nLOOKUP_TABLE default\n",
-                        grid_.voxels()) +
-            cells("temperature");
-    return file + fmt::format("FIELD others 1\nwalkers 1 {} unsigned_int\n", grid_.voxels()) +
-           cells("counts");
+    return vtk_of(fmt::format("Temperature at {:.9g} s", time(frame)), edges,
+                  {"temperature", cells(temperatures.in(outputs_))},
+                  {"walkers", cells(counts.in(outputs_))});
   }
 
   // The mean temperature of all cells, and of those along each face.
   std::string history() const {
-    const int faces = 2 * setup_.box().dimensions;
+    const int faces = 2 * box_.dimensions;
     std::string table =
         fmt::format("time,mean,{}\n", fmt::join(std::span(face_names).first(faces), ","));
-    for (int64_t frame = 0; frame < setup_.frames; ++frame) {
-      std::vector<double> row{time(frame), mean_temperature(setup_, outputs_, frame)};
-      for (int face = 0; face < faces; ++face) {
-        const int side = grid_.sides[face / 2];
-        row.push_back(mean_temperature(setup_, outputs_, frame, [&](int64_t cell) {
-          return cell / grid_.stride(face / 2) % side == face % 2 * (side - 1);
-        }));
+    for (int64_t i = 0; i < setup_.frames; ++i) {
+      const heat::Frame frame = setup_.frame_in(outputs_, i);
+      std::vector<double> row{time(i), heat::mean_temperature(frame)};
+      for (int axis = 0; axis < box_.dimensions; ++axis) {
+        const auto layers = heat::layer_temperatures(frame, setup_.experiment.cells(), axis);
+        row.insert(row.end(), {layers.front(), layers.back()});
       }
       table += lattice_adapter::csv_line(row);
     }
@@ -93,22 +75,24 @@ class Frames {
 
  private:
   double time(int64_t frame) const {
-    return static_cast<double>((frame + 1) * setup_.frame_steps) * setup_.time_step();
+    return static_cast<double>((frame + 1) * setup_.experiment.frame_steps) *
+           setup_.experiment.time_step();
   }
 
   const Setup& setup_;
   const Arrays& outputs_;
-  heat::Box grid_{.sides = setup_.cells().sides};
-  Range range_;
+  const heat::Box& box_ = setup_.experiment.box();
+  heat::Box grid_{.sides = setup_.experiment.cells().sides};
+  heat::Range range_;
 };
 
-std::string displacement_table(const Setup& setup, const Array& means) {
-  const int dimensions = setup.box().dimensions;
+std::string displacement_table(const heat::Experiment& experiment, const heat::Paths& paths) {
+  const int dimensions = experiment.box().dimensions;
+  const std::vector<double> means = heat::mean_squares(paths, dimensions);
   std::string table = dimensions == 2 ? "step,x2,y2\n" : "step,x2,y2,z2\n";
-  for (int64_t window = 0; window < windows; ++window) {
-    std::vector<double> row{static_cast<double>((window + 1) * setup.frame_steps)};
-    std::ranges::copy(means.values<double>().subspan(window * dimensions, dimensions),
-                      std::back_inserter(row));
+  for (int64_t window = 0; window < heat::windows; ++window) {
+    std::vector<double> row{static_cast<double>((window + 1) * experiment.frame_steps)};
+    std::copy_n(means.begin() + window * dimensions, dimensions, std::back_inserter(row));
     table += lattice_adapter::csv_line(row);
   }
   return table;
@@ -116,14 +100,13 @@ std::string displacement_table(const Setup& setup, const Array& means) {
 
 }  // namespace
 
-std::map<std::string, std::string> files_of(const Setup& setup, const Arrays& inputs,
-                                            const Arrays& outputs) {
+Problem::Files files_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs) {
   if (!setup.is_transient)
-    return {{"displacement.csv", displacement_table(setup, mean_squares(setup, inputs, outputs))}};
+    return {{"displacement.csv", displacement_table(setup.experiment, paths_of(inputs, outputs))}};
   const Frames frames(setup, outputs);
-  std::map<std::string, std::string> files{{"history.csv", frames.history()},
-                                           {"temperature.vtk", frames.vtk(setup.frames - 1)}};
-  for (int normal = setup.box().dimensions == 2 ? 2 : 0; normal < 3; ++normal)
+  Problem::Files files{{"history.csv", frames.history()},
+                       {"temperature.vtk", frames.vtk(setup.frames - 1)}};
+  for (int normal = setup.experiment.box().dimensions == 2 ? 2 : 0; normal < 3; ++normal)
     files[fmt::format("slice_{}.png", axis_names[normal])] = frames.slice(setup.frames - 1, normal);
   for (int64_t frame = 0; setup.frames > 1 && frame < setup.frames; ++frame) {
     files[fmt::format("frames/slice_z_{:04}.png", frame)] = frames.slice(frame, 2);

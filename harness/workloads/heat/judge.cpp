@@ -1,131 +1,350 @@
-// The checks that both modes have.
-
-#include "harness/workloads/heat/judge.hpp"
-
+// The checks, observables and doubts of a walk.
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cstring>
 
+#include "harness/core/agreement/statistical.hpp"
 #include "harness/core/agreement/warnings.hpp"
 #include "harness/workloads/common/lattice.hpp"
-#include "reference/heat/serial.hpp"
+#include "harness/workloads/heat/setup.hpp"
+#include "reference/heat/finite_volume.hpp"
 
 namespace reprise::harness::heat_adapter {
 namespace {
 
+using lattice_adapter::check_exact_values;
+using lattice_adapter::observed;
 using std::int64_t;
 
-// The rows of a sample of walkers, from an array of one or more rows for each.
-Array rows_of(const Array& array, const Units& sample, int64_t walkers) {
-  const Shape& shape = array.spec().shape;
-  const int64_t layers = shape.size() == 3 ? shape[0] : 1;
-  const int64_t width = array.spec().count() / (layers * walkers);
-  const int64_t bytes = width * element_bytes(array.spec().dtype);
-  Array rows({array.spec().dtype, {layers, sample.size(), width}});
-  for (int64_t i = 0; i < layers * sample.size(); ++i) {
-    const int64_t row = i / sample.size() * walkers + sample[i % sample.size()];
-    std::memcpy(rows.data() + i * bytes, array.data() + row * bytes, bytes);
-  }
-  return rows;
-}
+// Of a finite-volume solution that is not asked for: a few seconds for each axis, or in all.
+constexpr int64_t usual_voxels = 1 << 19;
+constexpr int64_t usual_work = 400'000'000;
+constexpr double usual_coupled_work = 2.5e8;
+constexpr int64_t most_iterations = 6000;
+constexpr double solver_accuracy = 1e-5;
 
-void compare_sample(Hearing& hearing) {
-  const Evidence& evidence = hearing.evidence;
-  const auto rows = [&](const Array& array) {
-    return rows_of(array, evidence.units, hearing.setup.walkers);
-  };
-  for (const char* name : {"positions", hearing.setup.is_transient ? "carried" : "path"}) {
-    hearing.verdict.checks.push_back(check_exact(name, Against::reference,
-                                                 rows(evidence.outputs.at(name)),
-                                                 rows(evidence.expected->at(name))));
-  }
-}
+constexpr int64_t least_walkers = 64;
+// One walker's estimate of k has this relative variance, if its steps are Gaussian.
+constexpr double gaussian_variance = 2.0 / heat::windows + 4.0 / (heat::windows - 1);
+constexpr double negligible_bias = 0.005;
+constexpr double significant = 4;
+constexpr int64_t lengthening = 4;
+// A wall that no walker has met yet may have been due this many.
+constexpr double unseen_events = 3;
+// A logarithm of k's ratio between neighbouring layers of cells, past which one k a cell is crude.
+constexpr double coarse_step = 0.3;
+constexpr double few_walkers_per_cell = 32;
 
-// Detailed balance keeps the walkers in proportion to heat capacity.
-void check_spread(Hearing& hearing) {
-  const heat::Box& box = hearing.setup.box();
-  const std::span<const std::uint8_t> phases = hearing.phases();
-  std::array<int64_t, 256> voxels{};
-  for (const std::uint8_t phase : phases) ++voxels[phase];
-  std::vector<double> capacities = hearing.setup.capacities();
-  double total = 0;
-  for (std::size_t i = 0; i < capacities.size(); ++i)
-    total += capacities[i] *= static_cast<double>(voxels[i]);
-  const auto largest = std::ranges::max_element(capacities);
-
-  double strays = 0;
-  double in_largest = 0;
-  const heat::Position* positions = positions_in(hearing.evidence.outputs.at("positions"));
-  for (int64_t i = 0; i < hearing.walkers.size(); ++i) {
-    const heat::Position& position = positions[hearing.walkers[i]];
-    const std::uint8_t phase = phases[reference::voxel_of(box, position)];
-    bool is_stray = capacities[phase] == 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      const bool is_bounded = box.edges[axis] == heat::Edge::walls || axis == box.dimensions;
-      is_stray |= is_bounded && (position[axis] < 0 || position[axis] >= box.sides[axis]);
+// Of those arrays that have one or more rows for each walker, the rows of a sample.
+Arrays sample_of(const Arrays& arrays, const Units& sample, int64_t walkers) {
+  if (sample.size() == walkers) return arrays;
+  Arrays sampled;
+  for (const char* name :
+       {first_positions.name, first_carried.name, positions.name, carried.name, path.name}) {
+    if (!arrays.contains(name)) continue;
+    const Array& array = arrays.at(name);
+    const ArraySpec& spec = array.spec();
+    const int64_t layers = spec.shape.size() == 3 ? spec.shape[0] : 1;
+    const int64_t width = spec.count() / (layers * walkers);
+    const int64_t bytes = width * element_bytes(spec.dtype);
+    const Array rows({spec.dtype, {layers, sample.size(), width}});
+    for (int64_t i = 0; i < layers * sample.size(); ++i) {
+      const int64_t row = i / sample.size() * walkers + sample[i % sample.size()];
+      std::memcpy(rows.data() + i * bytes, array.data() + row * bytes, bytes);
     }
-    strays += is_stray ? 1 : 0;
-    in_largest += phase == largest - capacities.begin() ? 1 : 0;
+    sampled.emplace(name, rows);
   }
-  hearing.verdict.checks.push_back(lattice_adapter::check_exact_values<double>(
-      "walkers in a pore or past a wall", Against::oracle, {strays}, {0}));
-  const double share = *largest / total;
-  const double expected = share * static_cast<double>(hearing.walkers.size());
-  if (share < 1) {
-    hearing.tests.score({"walkers in the largest phase"},
-                        {in_largest - expected, expected * (1 - share), 1, expected,
-                         "a relative error in its capacity"});
-  }
+  return sampled;
 }
 
-// It shows a user how the file and the materials were read.
-std::string phases_text(const Hearing& hearing) {
-  constexpr std::size_t listed = 8;
-  const Setup& setup = hearing.setup;
-  std::array<double, 256> voxels{};
-  for (const std::uint8_t phase : hearing.phases()) ++voxels[phase];
-  std::vector<std::string> parts;
-  for (std::size_t i = 0; i < std::min(listed, setup.phases.size()); ++i) {
-    const auto& [k, capacity] = setup.conduction.materials[i * setup.levels.count];
-    parts.push_back(fmt::format("{:.3g}% has k {}{:g}{}",
-                                100 * voxels[i] / static_cast<double>(setup.box().voxels()),
-                                setup.is_coupled() ? "from " : "", k,
-                                setup.is_transient ? fmt::format(" and C {:g}", capacity) : ""));
+// The finite-volume answers, which are kept from one implementation to the next.
+struct Solutions {
+  std::vector<std::optional<heat::Effective>> effective;  // By axis.
+  std::optional<heat::ExpectedTransient> transient;
+};
+
+// Of the walkers that a run moved.
+class Judge {
+ public:
+  Judge(const Setup& setup, Solutions& solved, const Arrays& inputs, const Arrays& outputs,
+        const Units& moved, Verdict& verdict)
+      : setup_(setup),
+        solved_(solved),
+        phases_(phases(inputs)),
+        outputs_(outputs),
+        walkers_(moved.size()),
+        before_(sample_of(inputs, moved, setup.walkers)),
+        after_(sample_of(outputs, moved, setup.walkers)),
+        verdict_(verdict) {}
+
+  void judge() {
+    check_spread();
+    if (setup_.is_transient) {
+      judge_transient();
+    } else {
+      judge_conductivity();
+    }
+    verdict_.add(tests_.checks());
+    std::vector<Check>& checks = verdict_.checks;
+    const auto passed = std::ranges::find(checks, true, &Check::passed);
+    if (passed != checks.end()) add_warnings(*passed, warnings_);
+    const auto silent = std::ranges::find_if(
+        checks, [](const Check& check) { return check.passed && check.detail.empty(); });
+    if (setup_.has(setup_.volume) && silent != checks.end()) silent->detail = phases_text();
   }
-  return fmt::format("of the volume, {}{}", fmt::join(parts, "; "),
-                     setup.phases.size() > listed ? "; ..." : "");
+
+  std::vector<Doubt> judge_conductivity() {
+    for (auto axis = static_cast<int>(solved_.effective.size()); axis < box_.dimensions; ++axis)
+      solved_.effective.push_back(solve(axis));
+    const heat::Conductivity found =
+        heat::conductivity_of(paths_of(before_, after_), phases_, experiment_);
+    const heat::Means means = heat::means_of(phases_, experiment_.conduction);
+
+    std::vector<std::string> too_high;
+    bool has_seam = false;
+    for (int axis = 0; axis < box_.dimensions; ++axis) {
+      const std::string name = fmt::format("k_{}", axis_names[axis]);
+      const Estimate k = found.k[axis][axis];
+      verdict_.observables[name] = observed(k);
+      for (int other = axis + 1; other < box_.dimensions; ++other)
+        verdict_.observables[name + axis_names[other]] = observed(found.k[axis][other]);
+      const heat::Texture texture = heat::texture_along(phases_, experiment_.conduction, axis);
+      has_seam |= texture.has_seam;
+
+      if (const auto& exact = solved_.effective[axis]) {
+        verdict_.observables[name + "_finite_volume"] = {exact->conductivity};
+        test(name, k, exact->by_walk);
+        const double bias = exact->by_walk - exact->conductivity;
+        if (bias > negligible_bias * exact->conductivity + solver_accuracy * means.arithmetic)
+          too_high.push_back(fmt::format("{} is too high by {:.2g}", name, bias));
+        continue;
+      }
+      if (setup_.finite_volume == "always")
+        warnings_.push_back("the finite-volume solution did not converge for " + name);
+      test(name + " within Wiener's bounds", k,
+           std::max(means.harmonic, std::min(k.value, means.arithmetic)));
+      const Estimate change = found.change[axis];
+      const double reach = found.reach[axis];
+      if (-change.value > std::max(significant * change.error, negligible_bias * k.value)) {
+        too_high.push_back(name + " is still falling");
+      } else if (reach < texture.longest_chord && k.value < significant * k.error &&
+                 means.conducting < 1) {
+        warnings_.push_back(name + " is zero within its error: no path may cross the pores");
+      } else if (reach < texture.longest_chord) {
+        too_high.push_back(
+            fmt::format("a window moves {:.2g} voxels along {} through features of {:.2g}", reach,
+                        axis_names[axis], texture.longest_chord));
+      }
+    }
+    if (has_seam && setup_.has(setup_.volume) && box_.edges[0] == heat::Edge::periodic)
+      warnings_.emplace_back(
+          "opposite faces of the volume do not match, so wrapping cuts its paths; consider "
+          "boundary=mirror");
+    if (too_high.empty()) return {};
+    return {{fmt::format("the walk is too short to be diffusive ({}); raise steps",
+                         fmt::join(too_high, "; ")),
+             "steps",
+             {{"steps", fmt::to_string(lengthening * experiment_.steps())}},
+             lengthening}};
+  }
+
+ private:
+  // Detailed balance keeps the walkers in proportion to heat capacity.
+  void check_spread() {
+    std::vector<double> capacities = experiment_.capacities();
+    double total = 0;
+    for (std::size_t i = 0; i < capacities.size(); ++i)
+      total += capacities[i] *= static_cast<double>(voxels_[i]);
+    const auto largest = std::ranges::max_element(capacities);
+
+    double strays = 0;
+    double in_largest = 0;
+    for (const heat::Position& position : positions(after_)) {
+      const std::uint8_t phase = phases_[reference::voxel_of(box_, position)];
+      bool is_stray = capacities[phase] == 0;
+      for (int axis = 0; axis < 3; ++axis) {
+        const bool is_bounded = box_.edges[axis] == heat::Edge::walls || axis == box_.dimensions;
+        is_stray |= is_bounded && (position[axis] < 0 || position[axis] >= box_.sides[axis]);
+      }
+      strays += is_stray ? 1 : 0;
+      in_largest += phase == largest - capacities.begin() ? 1 : 0;
+    }
+    verdict_.add(check_exact_values<double>("walkers in a pore or past a wall", Against::oracle,
+                                            {strays}, {0}));
+    const double share = *largest / total;
+    const double expected = share * static_cast<double>(walkers_);
+    if (share < 1) {
+      tests_.score({"walkers in the largest phase"},
+                   {in_largest - expected, expected * (1 - share), 1, expected,
+                    "a relative error in its capacity"});
+    }
+  }
+
+  // It shows a user how the file and the materials were read.
+  std::string phases_text() const {
+    constexpr std::size_t listed = 8;
+    const std::size_t all = experiment_.body.phases.size();
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < std::min(listed, all); ++i) {
+      const auto& [k, capacity] = experiment_.conduction.materials[i * experiment_.levels.count];
+      parts.push_back(
+          fmt::format("{:.3g}% has k {}{:g}{}",
+                      100 * static_cast<double>(voxels_[i]) / static_cast<double>(box_.voxels()),
+                      experiment_.is_coupled() ? "from " : "", k,
+                      setup_.is_transient ? fmt::format(" and C {:g}", capacity) : ""));
+    }
+    return fmt::format("of the volume, {}{}", fmt::join(parts, "; "), all > listed ? "; ..." : "");
+  }
+
+  std::optional<heat::Effective> solve(int axis) const {
+    const bool is_asked_for = setup_.finite_volume == "always";
+    if (!is_asked_for && (setup_.finite_volume == "never" || box_.voxels() > usual_voxels))
+      return std::nullopt;
+    return heat::effective_conductivity(
+        experiment_.conduction, phases_, axis, experiment_.frame_steps,
+        is_asked_for ? most_iterations : std::min(most_iterations, usual_work / box_.voxels()));
+  }
+
+  // A sample that has missed the long tail also shows too small an error.
+  void test(const std::string& name, Estimate found, double expected) {
+    const Subject subject{name, Against::oracle,
+                          walkers_ == setup_.walkers ? setup_.margin : std::nullopt};
+    if (walkers_ < least_walkers) return tests_.too_short(subject);
+    found.error = std::max(found.error,
+                           expected * std::sqrt(gaussian_variance / static_cast<double>(walkers_)));
+    tests_.means(subject, found, {expected, solver_accuracy * expected + 1e-12 * experiment_.rate});
+  }
+
+  void judge_transient() {
+    using Kind = heat::Face::Kind;
+    check_last_frame();
+    const auto& faces = experiment_.conduction.faces;
+    for (int face = 0; face < 2 * box_.dimensions; ++face) {
+      if (faces[face].kind == Kind::insulated) continue;
+      const double pores = heat::share_of_pores(phases_, experiment_, face);
+      if (pores == 1 || (pores > 0 && faces[face].kind == Kind::flux))
+        warnings_.push_back(fmt::format("{:.3g}% of {} is pores, which take no heat", 100 * pores,
+                                        face_names[face]));
+    }
+    if (std::ranges::count(faces, Kind::insulated, &heat::Face::kind) == std::ssize(faces)) {
+      const auto first = first_carried(before_);
+      int64_t changed = 0;
+      for (int64_t i = 0; const int64_t last : carried(after_))
+        changed += last != first[i++] ? 1 : 0;
+      verdict_.add(check_exact_values<int64_t>("walkers whose heat changed", Against::oracle,
+                                               {changed}, {0}));
+    }
+    verdict_.observables["mean_temperature"] =
+        observed(heat::mean_temperature(carried(after_), experiment_.scale));
+
+    const double work =
+        static_cast<double>(box_.voxels()) * static_cast<double>(experiment_.steps());
+    const double allowed = experiment_.is_coupled() ? usual_coupled_work : usual_work;
+    if (setup_.finite_volume == "never" || (setup_.finite_volume == "auto" && work > allowed))
+      return;
+    if (!solved_.transient) solved_.transient = heat::expected_transient(phases_, experiment_);
+    for (int axis = 0; axis < box_.dimensions; ++axis) test_quarters(axis);
+    verdict_.observables["mean_temperature_finite_volume"] = {solved_.transient->mean_temperature};
+  }
+
+  void check_last_frame() {
+    reference::Census census(box_, experiment_.cells());
+    const auto heats = carried(after_);
+    for (int64_t i = 0; const heat::Position& position : positions(after_))
+      census.add(position, heats[i++]);
+    const Shape shape = shape_of(box_.dimensions, experiment_.cells().sides);
+    const Arrays expected = allocate({temperatures.shaped(shape), counts.shaped(shape)});
+    census.write(experiment_.scale, temperatures(expected), counts(expected));
+    for (const auto& [name, array] : expected) {
+      char* last = outputs_.at(name).data() + (setup_.frames - 1) * array.spec().bytes();
+      verdict_.add(check_exact("last " + name, Against::reference,
+                               Array::copy_of({array.spec(), last}), array));
+    }
+  }
+
+  // Errors are added to 1, so that the test's relative biases are shares of the span too.
+  void test_quarters(int axis) {
+    const Rows quarters = heat::differences_by_slab(positions(after_), carried(after_),
+                                                    solved_.transient->field, experiment_, axis, 4);
+    for (std::size_t i = 0; i < quarters.size(); ++i) {
+      if (std::ssize(quarters[i]) < least_walkers) continue;
+      const Estimate mean = mean_of(quarters[i]);
+      const double unseen = unseen_events / static_cast<double>(quarters[i].size());
+      tests_.means({fmt::format("1 + the temperature's error over its span, in quarter {} along {}",
+                                i + 1, axis_names[axis])},
+                   {1 + mean.value, mean.error + unseen, mean.freedom},
+                   {1, heat::coupling_error(experiment_)});
+    }
+  }
+
+  const Setup& setup_;
+  const heat::Experiment& experiment_ = setup_.experiment;
+  const heat::Box& box_ = experiment_.box();
+  Solutions& solved_;
+  std::span<const std::uint8_t> phases_;
+  std::array<int64_t, 256> voxels_ = heat::count_phases(phases_);
+  const Arrays& outputs_;
+  int64_t walkers_;
+  Arrays before_;
+  Arrays after_;
+  Verdict& verdict_;
+  StatisticalTests tests_;
+  std::vector<std::string> warnings_;
+};
+
+// Where k depends on temperature, whether the cells give it the right one.
+std::vector<Doubt> doubt_cells(const Setup& setup, const Arrays& outputs) {
+  const heat::Experiment& experiment = setup.experiment;
+  if (!experiment.is_coupled()) return {};
+  const auto walkers = static_cast<double>(setup.walkers);
+  std::vector<Doubt> doubts;
+  const auto add = [&](const std::string& cause, const char* blamed, double factor) {
+    doubts.push_back(
+        {cause, blamed, {{"walkers", fmt::to_string(std::llround(factor * walkers))}}, factor});
+  };
+  const double lacking =
+      few_walkers_per_cell * static_cast<double>(experiment.cells().count()) / walkers;
+  if (lacking > 1)
+    add("a cell has too few walkers to give k its temperature; raise walkers", "walkers",
+        2 * lacking);
+  const double step =
+      heat::steepest_change_of_k(setup.frame_in(outputs, setup.frames - 1), experiment);
+  if (experiment.bin > 1 && step > coarse_step) {
+    // An unset bin follows the walkers.
+    add(fmt::format("k changes {:.2g}-fold from one cell to the next, which "
+                    "biases the result; lower bin and raise walkers",
+                    std::exp(step)),
+        setup.given(setup.bin) ? "bin" : "walkers", std::exp2(experiment.box().dimensions));
+  }
+  return doubts;
 }
 
 }  // namespace
 
-Review Judge::review(const Specimen& specimen) {
-  const Arrays known;
-  const Evidence evidence{
-      specimen.implementation, specimen.inputs, specimen.outputs, nullptr, specimen.units, known};
-  Hearing hearing{setup_, evidence, Units(setup_.walkers)};
-  setup_.is_transient ? doubt_cells(hearing) : judge_conductivity(hearing);
-  return {hearing.doubts};
-}
-
-Verdict Judge::operator()(const Evidence& evidence) {
-  const bool is_sampled = !setup_.is_coupled() && evidence.units.size() < setup_.walkers;
-  const bool is_partial = is_sampled && evidence.implementation.role == Role::reference;
-  Hearing hearing{setup_, evidence, is_partial ? evidence.units : Units(setup_.walkers)};
-  if (evidence.expected != nullptr)
-    is_sampled ? compare_sample(hearing)
-               : lattice_adapter::check_all_exact(evidence, hearing.verdict);
-  check_spread(hearing);
-  setup_.is_transient ? judge_transient(hearing) : judge_conductivity(hearing);
-
-  Verdict& verdict = hearing.verdict;
-  std::ranges::move(hearing.tests.checks(), std::back_inserter(verdict.checks));
-  const auto passed = std::ranges::find(verdict.checks, true, &Check::passed);
-  if (passed != verdict.checks.end()) add_warnings(*passed, hearing.warnings);
-  const auto silent = std::ranges::find_if(
-      verdict.checks, [](const Check& check) { return check.passed && check.detail.empty(); });
-  if (setup_.volume.is_scan() && silent != verdict.checks.end())
-    silent->detail = phases_text(hearing);
-  return verdict;
+void declare_checks(const Setup& setup, Problem& problem) {
+  const auto solved = std::make_shared<Solutions>();
+  const auto is_sampled = [&setup](const Evidence& run) {
+    return !setup.experiment.is_coupled() && run.units.size() < setup.walkers;
+  };
+  problem.compare([=, &setup](const Pairing& run, Verdict& verdict) {
+    if (!is_sampled(run)) return lattice_adapter::check_all_exact(run, verdict);
+    const Arrays expected = sample_of(run.expected, run.units, setup.walkers);
+    for (const auto& [name, rows] : sample_of(run.outputs, run.units, setup.walkers))
+      verdict.add(check_exact(name, Against::reference, rows, expected.at(name)));
+  });
+  problem.check([=, &setup](const Evidence& run, Verdict& verdict) {
+    const bool is_partial = is_sampled(run) && run.implementation.role == Role::reference;
+    Judge(setup, *solved, run.inputs, run.outputs, is_partial ? run.units : Units(setup.walkers),
+          verdict)
+        .judge();
+  });
+  problem.review = [=, &setup](const Specimen& run) {
+    if (setup.is_transient) return Review{doubt_cells(setup, run.outputs)};
+    Verdict unused;
+    return Review{Judge(setup, *solved, run.inputs, run.outputs, Units(setup.walkers), unused)
+                      .judge_conductivity()};
+  };
 }
 
 }  // namespace reprise::harness::heat_adapter

@@ -1,4 +1,4 @@
-sources += files('conductivity.cpp', 'files.cpp', 'judge.cpp', 'materials.cpp', 'parameters.cpp',
-                 'runner.cpp', 'setup.cpp', 'transient.cpp', 'volume.cpp', 'workload.cpp')
-gpu_sources += files('gpu_engine.cpp')
+sources += files('files.cpp', 'judge.cpp', 'setup.cpp', 'volume.cpp', 'workload.cpp')
+sources += files('../../../formats/thermal_table.cpp', '../../../formats/vtk.cpp')
+gpu_sources += files('gpu.cpp')
 deps += image_parameters_dep

@@ -2,76 +2,155 @@
 #pragma once
 
 #include "harness/core/workload/workload.hpp"
-#include "harness/workloads/heat/volume.hpp"
+#include "harness/workloads/common/images.hpp"
+#include "reference/heat/run.hpp"
+#include "reference/heat/samples.hpp"
 
 namespace reprise::harness::heat_adapter {
 
 inline constexpr std::array face_names{"x_low", "x_high", "y_low", "y_high", "z_low", "z_high"};
 inline constexpr std::array axis_names{'x', 'y', 'z'};
-// A walk for the conductivity records its positions after each.
-inline constexpr std::int64_t windows = 8;
 
-std::vector<Parameter> parameters();
+inline constexpr Input<std::uint8_t> phases{"phases", "Each voxel's phase, as (z, y, x)"};
+inline constexpr Input<heat::Position, std::int32_t> first_positions{
+    "start", "Each walker's x, y and z, spread in proportion to heat capacity"};
+inline constexpr Input<std::int64_t> first_carried{
+    "start_carried", "In a transient, each walker's temperature as an integer"};
+inline constexpr Output<heat::Position, std::int32_t> positions{
+    "positions", "Each walker's last x, y and z, never wrapped"};
+inline constexpr Output<heat::Position, std::int32_t> path{
+    "path", "For the conductivity, the positions after each eighth of the walk"};
+inline constexpr Output<std::int64_t> carried{
+    "carried", "In a transient, each walker's last temperature as an integer"};
+inline constexpr Output<float> temperatures{"temperature",
+                                            "Each frame's cells. NaN where no walker is"};
+inline constexpr Output<std::uint32_t> counts{"counts", "The walkers in each of those cells"};
 
-struct Range {
-  void include(double value) {
-    low = std::min(low, value);
-    high = std::max(high, value);
-  }
-  double span() const { return high - low; }
+struct Params : ParameterSet {
+  using ParameterSet::ParameterSet;
+  using enum heat::Sample;
 
-  double low = INFINITY;
-  double high = -INFINITY;
-};
-
-class Setup {
- public:
-  // Throws InputError.
-  Setup(Parameters& parameters, std::uint64_t case_seed);
-
-  const heat::Box& box() const { return conduction.box; }
-  heat::Cells cells() const { return {box(), bin}; }
-  heat::Rules rules() const { return {conduction, rate, scale, seed}; }
-  // Whether k depends on temperature, so that the walkers depend on each other.
-  bool is_coupled() const { return levels.count > 1; }
-  std::int64_t steps() const { return frames * frame_steps; }
-  double time_step() const { return std::pow(conduction.voxel, 2) / (2 * box().dimensions * rate); }
-  // By phase.
-  std::vector<double> capacities() const;
-  double initial_temperature(std::int64_t voxel, std::uint8_t phase) const;
-
-  Specs input_specs() const;
-  Specs output_specs() const;
-  Arrays make_inputs() const;
-
-  bool is_transient;
-  std::uint64_t seed;
-  std::vector<Phase> phases;
-  Volume volume;
-  heat::Conduction conduction;
-  heat::Levels levels;
-  heat::Scale scale;
-  Range temperatures;  // At the start and beyond the walls.
-  double rate = 0;
-  double largest_gain = 0;  // Of temperature, from one touch of a face with a flux.
-  std::int64_t walkers = 0;
-  std::int64_t frames = windows;
-  std::int64_t frame_steps = 0;
-  std::int64_t refresh = 1;  // Steps between the updates of k. It divides frame_steps.
-  int bin = 1;
-  bool is_bin_given = false;
-  std::string finite_volume;
-  std::optional<double> margin;
+  bool is_transient = choice(&is_transient, "mode", {{"transient", true}, {"conductivity", false}},
+                             "Temperature against time, or the effective conductivity");
+  std::string volume = file(&volume, "volume",
+                            "A scan or a picture, a raw file, or a folder of slices, as (z, y, x)");
+  std::string threshold =
+      text(&threshold, "threshold", unset,
+           "Grey values at which the next phase starts. Unset: the values are labels");
+  std::string dims =
+      text(&dims, "dims", unset,
+           "Voxels along x, y and z, or x and y, of a raw file or a sample. Unset: 32,32,32");
+  std::string dtype = choice(&dtype, "dtype", {"u8", "u16", "i16", "u32", "i32", "f32"},
+                             "Of a raw file, little-endian. Unset: u8", {.is_unset = true});
+  heat::Sample sample =
+      choice(&sample, "sample",
+             {{"composite", composite},
+              {"uniform", uniform},
+              {"laminate", laminate},
+              {"checkerboard", checkerboard},
+              {"sphere", sphere}},
+             "In place of a volume. Unset: composite, of overlapping spheres", {.is_unset = true});
+  double fraction =
+      number(&fraction, "fraction", "0.3", {0, 0.99}, "A sample's share of the second phase");
+  std::string conductivity =
+      text(&conductivity, "conductivity", unset,
+           "Of each phase. 0 is a pore. Unset: 1,10 for a sample", {.unit = "W/(m K)"});
+  std::string capacity =
+      text(&capacity, "capacity", unset, "Density times specific heat, of each phase. Unset: 1",
+           {.unit = "J/(m^3 K)"});
+  std::string materials =
+      file(&materials, "materials",
+           "A table in place of those two lists. It may give k at several temperatures");
+  bool wraps = choice(&wraps, "boundary", {{"periodic", true}, {"mirror", false}},
+                      "Of the faces that are not set. Unset: periodic for the conductivity, "
+                      "and mirror, which insulates, for a transient",
+                      {.is_unset = true});
+  std::array<std::string, 6> faces{
+      face(0, "insulated, periodic, fixed:T, flux:Q (inwards, W/m^2) or convective:H:T"),
+      face(1),
+      face(2),
+      face(3),
+      face(4),
+      face(5)};
+  std::string initial =
+      text(&initial, "initial", unset,
+           "The temperature, or each phase's. Unset: 0, and with no face set x_low is fixed:1",
+           {.unit = "K"});
+  std::string initial_field =
+      file(&initial_field, "initial_field", "Each voxel's temperature, in the volume's shape");
+  std::optional<double> voxel = number(&voxel, "voxel", unset, {1e-12, 1e6},
+                                       "A voxel's edge. Unset: the file's, or 1", {.unit = "m"});
+  std::optional<double> time =
+      number(&time, "time", unset, {1e-30, 1e30}, "How long a transient lasts",
+             {.unit = "s", .also = "duration"});
+  std::optional<std::int64_t> steps =
+      number(&steps, "steps", unset, {1, heat::max_steps},
+             "Attempts by each walker. Unset: 2000 in a transient, else by the contrast");
+  std::int64_t walkers =
+      number(&walkers, "walkers", unset, {1, 0x1p32 - 1}, "Unset: 2^18 in a transient, else 4096");
+  std::int64_t frames =
+      number(&frames, "frames", unset, {1, 10000}, "Temperature fields, evenly spaced. Unset: 4");
+  std::optional<int> bin = number(&bin, "bin", unset, {1, 1 << 24},
+                                  "Voxels along a field's cell. Unset: for 64 walkers a cell");
+  std::optional<std::int64_t> refresh =
+      number(&refresh, "refresh", unset, {1, 1e9},
+             "Steps between updates of a k that depends on temperature");
+  std::string finite_volume = choice(&finite_volume, "finite_volume", {"auto", "always", "never"},
+                                     "The noise-free check. auto runs it if it takes only seconds");
+  std::optional<double> margin =
+      number(&margin, "margin", unset, {1e-12, 1},
+             "A run that could hide this relative bias in k is inconclusive. Unset: none is");
+  ImageParams image{request()};
 
  private:
-  void read_faces(Parameters& parameters);
-  void read_start(Parameters& parameters);
-  Range make_materials(const Parameters& parameters);
-  void plan_transient(Parameters& parameters, const Range& tabulated);
-  void plan_conductivity(Parameters& parameters);
-
-  std::vector<double> initial_;  // By phase.
-  std::optional<Array> initial_field_;
+  std::string face(int direction, const char* help = "As x_low") {
+    return text(&faces[direction], face_names[direction], unset, help);
+  }
 };
+
+class Setup : public Params {
+ public:
+  // Reads only the volume's header. Throws InputError.
+  explicit Setup(const Request& request);
+  void declare(Problem& problem) const;
+
+  heat::RunArrays arrays(const Bindings& bindings) const;
+  heat::Frame frame_in(const Arrays& outputs, std::int64_t frame) const;
+
+  heat::Experiment experiment;
+
+ private:
+  bool read_phases(heat::Body& body);
+  void open_volume(heat::Body& body);
+  void read_faces(heat::Body& body);
+  void read_start(heat::Body& body);
+  void plan(const heat::Body& body, std::uint64_t seed);
+  void refuse_unless(const char* needed, const auto&... members) const {
+    ((has(members) ? throw InputError(key_of(members) + " needs " + needed) : void()), ...);
+  }
+  Array make_phases() const;
+
+  std::optional<ImageFile> scan_;
+  std::vector<double> thresholds_;
+  std::optional<Array> field_;  // What the body's initial_field refers to.
+};
+
+// Slowest axis first.
+inline Shape shape_of(int dimensions, const std::array<int, 3>& sides) {
+  return {sides.rend() - dimensions, sides.rend()};
+}
+
+inline heat::Paths paths_of(const Arrays& inputs, const Arrays& outputs) {
+  const auto start = first_positions(inputs);
+  return {start, {path(outputs), {heat::windows, std::ssize(start)}}};
+}
+
+// Takes either library's run through its steps.
+std::unique_ptr<Runner> make_walk(const Setup& setup, const Bindings& bindings,
+                                  std::unique_ptr<heat::Run> run);
+std::unique_ptr<Runner> make_serial_walk(const Setup& setup, const Bindings& bindings);
+
+void declare_checks(const Setup& setup, Problem& problem);
+Problem::Files files_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs);
 
 }  // namespace reprise::harness::heat_adapter

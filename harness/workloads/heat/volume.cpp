@@ -1,25 +1,18 @@
-#include "harness/workloads/heat/volume.hpp"
-
+// Which phase each voxel is: from a scan, or a built-in sample.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cmath>
-#include <numbers>
 #include <numeric>
 #include <set>
 
-#include "harness/core/support/errors.hpp"
 #include "harness/core/workload/lists.hpp"
-#include "harness/workloads/common/images.hpp"
-#include "reference/support/splitmix.hpp"
+#include "harness/workloads/heat/setup.hpp"
 
 namespace reprise::harness::heat_adapter {
 namespace {
 
 using std::int64_t;
 using std::uint8_t;
-
-constexpr double composite_radius = 4;
 
 heat::Box box_of(const std::vector<int>& sides) {
   heat::Box box{static_cast<int>(sides.size())};
@@ -39,132 +32,38 @@ void for_each_value(const Array& values, const Visit& visit) {
   for (int64_t i = 0, count = values.spec().count(); i < count; ++i) visit(i, values.at(i).real());
 }
 
-double unit_ball(int dimensions) {
-  return std::numbers::pi * (dimensions == 2 ? 1 : 4.0 / 3);
-}
-
-// A voxel is inside if its centre is. The ball wraps round the box.
-void add_ball(const heat::Box& box, const std::array<double, 3>& centre, double radius,
-              uint8_t* phases) {
-  std::array<std::vector<std::pair<int64_t, double>>, 3> offsets_and_squares;
-  for (int axis = 0; axis < 3; ++axis) {
-    const int side = box.sides[axis];
-    for (auto at = std::lround(centre[axis] - radius - 1);
-         static_cast<double>(at) <= centre[axis] + radius; ++at) {
-      offsets_and_squares[axis].emplace_back(
-          (at % side + side) % side * box.stride(axis),
-          std::pow(static_cast<double>(at) + 0.5 - centre[axis], 2));
-    }
-    if (axis == box.dimensions) offsets_and_squares[axis] = {{0, 0}};
-  }
-  for (const auto& [z, z2] : offsets_and_squares[2]) {
-    for (const auto& [y, y2] : offsets_and_squares[1]) {
-      for (const auto& [x, x2] : offsets_and_squares[0]) {
-        if (x2 + y2 + z2 < radius * radius) phases[x + y + z] = 1;
-      }
-    }
-  }
-}
-
-}  // namespace
-
-Shape shape_of(int dimensions, const std::array<int, 3>& sides) {
-  return {sides.rend() - dimensions, sides.rend()};
-}
-
-Volume::Volume(Parameters& parameters, const std::vector<Phase>& phases, std::uint64_t seed)
-    : phases_(phases), fraction_(parameters.real("fraction")), seed_(seed) {
-  parameters.require_exclusive("volume", {"sample", "fraction"});
-  if (parameters.has("volume")) {
-    open(parameters);
-    return;
-  }
-  for (const char* name : {"threshold", "dtype"}) {
-    if (parameters.has(name)) throw InputError(fmt::format("{} needs a volume", name));
-  }
-  refuse_image_parameters(parameters, "a volume");
-  if (!parameters.has("dims")) parameters.resolve("dims", "32,32,32");
-  box_ = box_of(parse_sides(parameters.text("dims"), max_pixels));
-  name_ = parameters.text("sample");
-  if (const std::size_t needed = name_ == "uniform" ? 1 : 2; phases.size() != needed) {
-    throw InputError(fmt::format("sample={} needs the conductivity of {} phases, not {}", name_,
-                                 needed, phases.size()));
-  }
-}
-
-void Volume::open(Parameters& parameters) {
-  name_ = parameters.text("volume");
-  const auto typed = [&] {
-    if (!parameters.has("dims"))
-      throw InputError("its extension is not that of a scan or a picture; if it is raw, set dims");
-    const std::vector<int> sides = parse_sides(parameters.text("dims"), max_pixels);
-    return ArraySpec{parameters.has("dtype") ? dtype_named(parameters.text("dtype")) : DType::u8,
-                     {sides.rbegin(), sides.rend()}};
-  };
-  file_ = open_chosen_image(parameters, "volume", typed);
-  const ArraySpec& spec = file_->spec;
-  box_ = box_of({spec.shape.rbegin(), spec.shape.rend()});
-  const std::string sides = fmt::to_string(fmt::join(spec.shape.rbegin(), spec.shape.rend(), ","));
-  if (parameters.has("dims") &&
-      box_of(parse_sides(parameters.text("dims"), max_pixels)).sides != box_.sides)
-    throw InputError(
-        fmt::format("'{}' has the dims {}, not {}", name_, sides, parameters.text("dims")));
-  parameters.resolve("dims", sides);
-  if (const std::optional<double> metres =
-          voxel_metres(*file_, box_.dimensions, parameters, "volume");
-      metres && !parameters.has("voxel"))
-    parameters.resolve("voxel", *metres);
-
-  if (!parameters.has("threshold") && file_->has_colours) {
-    throw InputError(fmt::format(
-        "'{}' has colours, which are read as brightness; set threshold, or save the labels in grey",
-        name_));
-  }
-  if (!parameters.has("threshold")) return;
-  thresholds_ = parse_reals("threshold", parameters.text("threshold"), -INFINITY, INFINITY);
-  if (std::ranges::adjacent_find(thresholds_, std::greater_equal()) != thresholds_.end())
-    throw InputError("the values of threshold must rise");
-  if (thresholds_.size() + 1 != phases_.size()) {
-    throw InputError(fmt::format("threshold makes {} phases, and conductivity is given for {}",
-                                 thresholds_.size() + 1, phases_.size()));
-  }
-}
-
-Array Volume::phases() const {
-  if (!file_) return sample();
-  return thresholds_.empty() ? by_label(file_->read()) : by_threshold(file_->read());
-}
-
-Array Volume::by_threshold(const Array& values) const {
+Array by_threshold(const Array& values, const std::vector<double>& thresholds,
+                   const std::string& name) {
   Array result({DType::u8, values.spec().shape});
-  const std::span<uint8_t> phases = result.values<uint8_t>();
+  const std::span<uint8_t> indices = result.values<uint8_t>();
   double least = INFINITY;
   double most = -INFINITY;
   for_each_value(values, [&](int64_t i, double value) {
-    phases[i] =
-        static_cast<uint8_t>(std::ranges::upper_bound(thresholds_, value) - thresholds_.begin());
+    indices[i] =
+        static_cast<uint8_t>(std::ranges::upper_bound(thresholds, value) - thresholds.begin());
     least = std::min(least, value);
     most = std::max(most, value);
   });
-  if (least >= thresholds_.back() || most < thresholds_.front()) {
+  if (least >= thresholds.back() || most < thresholds.front()) {
     throw InputError(fmt::format("the threshold divides nothing: '{}' has values from {} to {}",
-                                 name_, least, most));
+                                 name, least, most));
   }
   return result;
 }
 
 // Values that all index the list are taken so. Otherwise they take its entries in rising order.
-Array Volume::by_label(const Array& values) const {
+Array by_label(const Array& values, const std::vector<heat::Phase>& known,
+               const std::string& name) {
   std::set<double> present;
   double last = NAN;
   for_each_value(values, [&](int64_t /*position*/, double value) {
     if (value != last && present.size() <= heat::max_labels) present.insert(last = value);
   });
-  std::vector<double> labels(phases_.size());
+  std::vector<double> labels(known.size());
   std::iota(labels.begin(), labels.end(), 0);
-  if (phases_[0].label) {
-    std::ranges::transform(phases_, labels.begin(),
-                           [](const Phase& phase) { return *phase.label; });
+  if (known[0].label) {
+    std::ranges::transform(known, labels.begin(),
+                           [](const heat::Phase& phase) { return *phase.label; });
   } else if (present.size() == labels.size()) {
     labels.assign(present.begin(), present.end());
   }
@@ -175,48 +74,70 @@ Array Volume::by_label(const Array& values) const {
                                   : fmt::format("over {} values", listed);
     throw InputError(
         fmt::format("'{}' has {}, and conductivity is given for {}. For grey values, set threshold",
-                    name_, found, fmt::join(labels, ", ")));
+                    name, found, fmt::join(labels, ", ")));
   }
   Array result({DType::u8, values.spec().shape});
-  const std::span<uint8_t> phases = result.values<uint8_t>();
+  const std::span<uint8_t> indices = result.values<uint8_t>();
   for_each_value(values, [&](int64_t i, double value) {
-    phases[i] = static_cast<uint8_t>(std::ranges::lower_bound(labels, value) - labels.begin());
+    indices[i] = static_cast<uint8_t>(std::ranges::lower_bound(labels, value) - labels.begin());
   });
   return result;
 }
 
-Array Volume::sample() const {
-  Array result({DType::u8, shape_of(box_.dimensions, box_.sides)});
-  const std::span<uint8_t> phases = result.values<uint8_t>();
-  std::ranges::fill(phases, 0);
-  const auto [width, height, depth] = box_.sides;
-  const double balls = static_cast<double>(box_.voxels()) / unit_ball(box_.dimensions);
-  if (name_ == "sphere") {
-    add_ball(box_, {width / 2.0, height / 2.0, depth / 2.0},
-             std::pow(fraction_ * balls, 1.0 / box_.dimensions), phases.data());
-  } else if (name_ == "composite") {
-    const SplitMix stream(~seed_);
-    const double count =
-        -std::log1p(-fraction_) * balls / std::pow(composite_radius, box_.dimensions);
-    for (int64_t i = 0; i < std::llround(count); ++i) {
-      std::array<double, 3> centre{};
-      for (int axis = 0; axis < 3; ++axis)
-        centre[axis] = double{stream.uniform(3 * i + axis)} * box_.sides[axis];
-      add_ball(box_, centre, composite_radius, phases.data());
+}  // namespace
+
+// The box is left periodic.
+void Setup::open_volume(heat::Body& body) {
+  require_exclusive(volume, sample, fraction);
+  const std::size_t listed = body.phases.size();
+  if (!has(volume)) {
+    refuse_unless("a volume", threshold, dtype);
+    image.refuse("a volume");
+    fall_back(dims, "32,32,32");
+    body.box = box_of(parse_sides(dims, max_pixels));
+    if (const std::size_t needed = sample == uniform ? 1 : 2; listed != needed) {
+      throw InputError(fmt::format("sample={} needs the conductivity of {} phases, not {}",
+                                   by_name().text(key_of(sample)), needed, listed));
     }
-  } else if (name_ == "laminate") {
-    for (int64_t i = 0; i < box_.voxels(); ++i)
-      phases[i] = static_cast<double>(i % width) + 0.5 > (1 - fraction_) * width ? 1 : 0;
-  } else if (name_ == "checkerboard") {
-    for (int64_t i = 0; i < box_.voxels(); ++i)
-      phases[i] = (i % width * 2 / width + i / width % height * 2 / height +
-                   i / width / height * 2 / depth) %
-                              2 ==
-                          0
-                      ? 0
-                      : 1;
+    return;
   }
-  return result;
+
+  scan_ = image.open(volume, [&] {
+    if (!has(dims))
+      throw InputError("its extension is not that of a scan or a picture; if it is raw, set dims");
+    const std::vector<int> sides = parse_sides(dims, max_pixels);
+    return ArraySpec{has(dtype) ? dtype_named(dtype) : DType::u8, {sides.rbegin(), sides.rend()}};
+  });
+  const Shape& shape = scan_->spec.shape;
+  body.box = box_of({shape.rbegin(), shape.rend()});
+  const std::string sides = fmt::to_string(fmt::join(shape.rbegin(), shape.rend(), ","));
+  if (has(dims) && box_of(parse_sides(dims, max_pixels)).sides != body.box.sides)
+    throw InputError(fmt::format("'{}' has the dims {}, not {}", volume, sides, dims));
+  resolve(dims, sides);
+  fall_back(voxel, image.voxel_metres(*scan_, body.box.dimensions, volume));
+
+  if (!has(threshold) && scan_->has_colours) {
+    throw InputError(fmt::format(
+        "'{}' has colours, which are read as brightness; set threshold, or save the labels in grey",
+        volume));
+  }
+  if (!has(threshold)) return;
+  thresholds_ = parse_reals("threshold", threshold, -INFINITY, INFINITY);
+  if (std::ranges::adjacent_find(thresholds_, std::greater_equal()) != thresholds_.end())
+    throw InputError("the values of threshold must rise");
+  if (thresholds_.size() + 1 != listed) {
+    throw InputError(fmt::format("threshold makes {} phases, and conductivity is given for {}",
+                                 thresholds_.size() + 1, listed));
+  }
+}
+
+Array Setup::make_phases() const {
+  if (!thresholds_.empty()) return by_threshold(scan_->read(), thresholds_, volume);
+  if (scan_) return by_label(scan_->read(), experiment.body.phases, volume);
+  const heat::Box& box = experiment.box();
+  Array made({DType::u8, shape_of(box.dimensions, box.sides)});
+  heat::fill_sample(made.values<uint8_t>(), box, sample, fraction, experiment.seed);
+  return made;
 }
 
 }  // namespace reprise::harness::heat_adapter

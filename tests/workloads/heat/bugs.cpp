@@ -1,44 +1,37 @@
 #include <utility>
 
-#include "harness/workloads/heat/runner.hpp"
+#include "harness/workloads/heat/setup.hpp"
 #include "tests/planted/plant.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::heat_adapter {
+namespace {
 
-Workload heat_with_bugs(Workload real) {
-  using heat_adapter::Setup;
-  const auto setup = std::make_shared<std::optional<Setup>>();
-  const auto learn = [setup](Parameters& parameters, std::uint64_t seed) {
-    setup->emplace(parameters, seed);
-  };
-  // The reference on a changed case.
-  const auto altered = [setup](const char* name, void (*change)(Setup&)) {
-    return Bug{name, [=](const Bindings& bindings) {
-                 Setup changed = **setup;
-                 change(changed);
-                 heat_adapter::make_walk(changed, bindings,
-                                         heat_adapter::serial_engine(changed, bindings))
-                     ->run();
-               }};
-  };
-  return plant(
-      std::move(real),
-      {altered("no-bug", [](Setup&) {}),
-       altered("other-seed", [](Setup& changed) { ++changed.seed; }),
-       altered("slow-clock", [](Setup& changed) { changed.rate *= 1.25; }),
-       altered("diffusivity-alone",
-               [](Setup& changed) {
-                 for (auto& [conductivity, capacity] : changed.conduction.materials)
-                   conductivity /= std::exchange(capacity, 1);
-                 changed.rate = std::max(changed.rate, changed.conduction.least_rate());
-               }),
-       altered("wraps",
-               [](Setup& changed) { changed.conduction.box.edges[0] = heat::Edge::periodic; })},
-      learn);
+using heat::Experiment;
+
+// The reference on a changed case.
+Bug altered(const char* name, void (*change)(Experiment&)) {
+  return {name, [=](const Setup& setup, const Bindings& bindings) {
+            Setup changed = setup;
+            change(changed.experiment);
+            make_serial_walk(changed, bindings)->run();
+          }};
 }
 
-}  // namespace reprise::harness
+}  // namespace
 
-void reprise_plant(reprise::harness::Workload& workload) {
-  workload = reprise::harness::heat_with_bugs(workload);
+extern "C" void reprise_plant(Workload& workload) {
+  plant(workload, {altered("no-bug", [](Experiment&) {}),
+                   altered("other-seed", [](Experiment& changed) { ++changed.seed; }),
+                   altered("slow-clock", [](Experiment& changed) { changed.rate *= 1.25; }),
+                   altered("diffusivity-alone",
+                           [](Experiment& changed) {
+                             for (auto& [conductivity, capacity] : changed.conduction.materials)
+                               conductivity /= std::exchange(capacity, 1);
+                             changed.rate = std::max(changed.rate, changed.conduction.least_rate());
+                           }),
+                   altered("wraps", [](Experiment& changed) {
+                     changed.conduction.box.edges[0] = heat::Edge::periodic;
+                   })});
 }
+
+}  // namespace reprise::harness::heat_adapter

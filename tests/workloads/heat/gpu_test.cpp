@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "gpu/heat/walk.hpp"
+#include "gpu/heat/run.hpp"
 #include "tests/workloads/heat/trial.hpp"
 
 namespace reprise::test {
@@ -60,8 +60,8 @@ TEST_F(GpuHeat, TakesACensus) {
   std::vector<float> temperatures(cells.count());
   std::vector<std::uint32_t> counts(cells.count());
   std::vector<std::uint8_t> labels(box.voxels());
-  expected.write(trial.scale, temperatures.data(), counts.data());
-  expected.label(levels, trial.labels.data(), labels.data());
+  expected.write(trial.scale, temperatures, counts);
+  expected.label(levels, trial.labels, labels);
   ASSERT_GT(std::ranges::count(counts, 0), 0);
 
   const OnDevice device(trial);
@@ -77,6 +77,21 @@ TEST_F(GpuHeat, TakesACensus) {
                                  std::as_bytes(std::span(temperatures))));
   EXPECT_EQ(got_counts.download(), counts);
   EXPECT_EQ(got_labels.download(), labels);
+}
+
+TEST_F(GpuHeat, GivesTheReferencesConductivityAndTransient) {
+  const heat::Body heated = heated_body();
+  const std::vector<std::uint8_t> phases = laminate_in(heated.box);
+  const DeviceBuffer<std::uint8_t> buffer(phases);
+  const std::span on_device(buffer.data(), phases.size());
+
+  const heat::Body laminate{{3, heated.box.sides}, {{{{0, 1}}}, {{{0, 3}}}}};
+  EXPECT_EQ(gpu::heat_conductivity(on_device, laminate, {300, 80}).k[0][0].value,
+            reference::heat_conductivity(phases, laminate, {300, 80}).k[0][0].value);
+  const heat::Transient got = gpu::heat_transient(on_device, heated, {1000, 80});
+  const heat::Transient expected = reference::heat_transient(phases, heated, {1000, 80});
+  EXPECT_EQ(got.counts, expected.counts);
+  EXPECT_EQ(got.mean_temperature.value, expected.mean_temperature.value);
 }
 
 TEST_F(GpuHeatLarge, WalksEverySizeEdgeAndPacking) {

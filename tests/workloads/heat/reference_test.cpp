@@ -85,6 +85,41 @@ TEST(HeatWalk, GoesOnFromAnyStep) {
   EXPECT_EQ(whole.carried, parts.carried);
 }
 
+TEST(HeatWalk, HasTheBitsOfThePlainOne) {
+  for (const heat::Box& box : {heat::Box{3, {5, 3, 4}, {Edge::walls, Edge::mirror, Edge::periodic}},
+                               heat::Box{3, {2, 1, 3}, all_walls},
+                               heat::Box{2, {7, 1, 1}, {Edge::mirror, Edge::periodic}}}) {
+    HeatTrial fast(box, 4, 50);
+    HeatTrial plain = fast;
+    fast.walk(3, 300);
+    for (int i = 0; i < 50; ++i)
+      reference::plain::walk(plain.rules(), plain.labels, i, 3, 300, plain.positions[i],
+                             plain.carried[i]);
+    EXPECT_EQ(fast.positions, plain.positions);
+    EXPECT_EQ(fast.carried, plain.carried);
+  }
+}
+
+TEST(HeatLibrary, GivesALaminatesConductivity) {
+  const heat::Body body{{3, {8, 4, 4}}, {{{{0, 1}}}, {{{0, 3}}}}};
+  const auto k = reference::heat_conductivity(laminate_in(body.box), body).k;
+  EXPECT_NEAR(k[0][0].value, 1.5, 5 * k[0][0].error);
+  EXPECT_NEAR(k[1][1].value, 2, 5 * k[1][1].error);
+  EXPECT_LT(k[0][0].error, 0.03);
+  EXPECT_THROW(reference::heat_conductivity(Labels(3), body), std::invalid_argument);
+}
+
+TEST(HeatLibrary, GivesATransient) {
+  const heat::Body body = heated_body();
+  const Labels phases = laminate_in(body.box);
+  const heat::TransientOptions options{.walkers = 1 << 14, .steps = 200};
+  const Estimate mean = reference::heat_transient(phases, body, options).mean_temperature;
+  EXPECT_NEAR(
+      mean.value,
+      heat::expected_transient(phases, heat::plan_transient(body, options)).mean_temperature,
+      5 * mean.error);
+}
+
 TEST(HeatWalk, StartsInProportionToCapacity) {
   const Labels labels{0, 1, 2, 1, 0};
   std::vector<heat::Position> walkers(800);

@@ -1,6 +1,8 @@
 // A random problem, for the tests of the walk.
 #pragma once
 
+#include "reference/heat/run.hpp"
+#include "reference/heat/samples.hpp"
 #include "reference/heat/serial.hpp"
 #include "reference/support/splitmix.hpp"
 
@@ -35,7 +37,7 @@ struct HeatTrial {
   void walk(std::int64_t first, std::int64_t count) {
     const heat::Rules made = rules();
     for (std::int64_t i = 0; i < std::ssize(positions); ++i)
-      reference::walk(made, labels.data(), i, first, count, positions[i], carried[i]);
+      reference::walk(made, labels, i, first, count, positions[i], carried[i]);
   }
 
   heat::Conduction conduction;
@@ -44,5 +46,19 @@ struct HeatTrial {
   std::vector<heat::Position> positions;
   std::vector<std::int64_t> carried;
 };
+
+// Its k depends on temperature, and x_low is held at 1.
+inline heat::Body heated_body() {
+  using enum heat::Edge;
+  heat::Body body{{3, {8, 4, 4}, {walls, walls, periodic}}, {{{{0, 1}, {1, 2}}}, {{{0, 3}}}}};
+  body.faces[0] = {heat::Face::Kind::fixed, 1};
+  return body;
+}
+
+inline std::vector<std::uint8_t> laminate_in(const heat::Box& box) {
+  std::vector<std::uint8_t> phases(box.voxels());
+  heat::fill_sample(phases, box, heat::Sample::laminate, 0.5, 0);
+  return phases;
+}
 
 }  // namespace reprise::test

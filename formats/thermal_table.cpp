@@ -1,19 +1,15 @@
-#include "harness/workloads/heat/materials.hpp"
+#include "formats/thermal_table.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "formats/table.hpp"
-#include "harness/core/support/errors.hpp"
-#include "harness/core/workload/lists.hpp"
-#include "reference/heat/model.hpp"
 
-namespace reprise::harness::heat_adapter {
+namespace reprise::harness {
 namespace {
-
-constexpr double largest_property = 1e15;
 
 namespace column {
 enum : std::size_t { label, temperature, conductivity, capacity, density, specific_heat };
@@ -50,15 +46,18 @@ std::optional<double> capacity_in(const InputTable& table, std::int64_t row) {
   return has(capacity) ? std::optional(table[row][capacity]) : std::nullopt;
 }
 
-std::vector<Phase> read_table(const Path& path, bool needs_capacity) {
+}  // namespace
+
+std::vector<ThermalMaterial> read_thermal_table(const Path& path, bool needs_capacity,
+                                                std::size_t most) {
   using namespace column;
   const InputTable table = open_table(path);
   if (!table.has(label)) table.require_no_stand_in("label");
   if (needs_capacity && !table.has(capacity) && !table.has(specific_heat))
     table.require_no_stand_in("capacity, density or specific_heat");
-  std::vector<Phase> phases;
+  std::vector<ThermalMaterial> phases;
   std::set<double> constant;
-  for (std::int64_t row = 0; row < table.rows() && phases.size() <= heat::max_labels; ++row) {
+  for (std::int64_t row = 0; row < table.rows() && phases.size() <= most; ++row) {
     const std::span<const double> values = table[row];
     for (const double property : values.subspan(conductivity))
       table.require(!(property < 0 || property > largest_property), row,
@@ -66,12 +65,14 @@ std::vector<Phase> read_table(const Path& path, bool needs_capacity) {
     const bool has_temperature = !std::isnan(values[temperature]);
     table.require(!std::isnan(values[label]) || (!table.has(label) && !has_temperature), row,
                   "it has no label");
-    const Phase own{.capacity = needs_capacity ? capacity_in(table, row) : std::nullopt,
-                    .label = table.has(label) ? std::optional(values[label]) : std::nullopt,
-                    .was_converted_to_kelvin =
-                        unit_named(PhysicalQuantity::temperature, table.stated_unit(temperature))
-                            .value_or(PhysicalUnit()) != PhysicalUnit()};
-    auto phase = own.label ? std::ranges::find(phases, own.label, &Phase::label) : phases.end();
+    const ThermalMaterial own{
+        .capacity = needs_capacity ? capacity_in(table, row) : std::nullopt,
+        .label = table.has(label) ? std::optional(values[label]) : std::nullopt,
+        .was_converted_to_kelvin =
+            unit_named(PhysicalQuantity::temperature, table.stated_unit(temperature))
+                .value_or(PhysicalUnit()) != PhysicalUnit()};
+    auto phase =
+        own.label ? std::ranges::find(phases, own.label, &ThermalMaterial::label) : phases.end();
     if (phase == phases.end()) {
       phase = phases.insert(phase, own);
     } else {
@@ -84,49 +85,8 @@ std::vector<Phase> read_table(const Path& path, bool needs_capacity) {
     if (own.label && !has_temperature) constant.insert(*own.label);
     phase->conductivities[has_temperature ? values[temperature] : 0] = values[conductivity];
   }
-  std::ranges::stable_sort(phases, {}, &Phase::label);
+  std::ranges::stable_sort(phases, {}, &ThermalMaterial::label);
   return phases;
 }
 
-std::vector<Phase> read_lists(Parameters& parameters) {
-  if (!parameters.has("conductivity")) {
-    if (parameters.has("volume")) throw InputError("a volume needs conductivity or materials");
-    parameters.resolve("conductivity", parameters.text("sample") == "uniform" ? "1" : "1,10");
-  }
-  std::vector<Phase> phases;
-  for (const double k :
-       parse_reals("conductivity", parameters.text("conductivity"), 0, largest_property))
-    phases.push_back({{{0, k}}});
-  if (!parameters.has("capacity")) return phases;
-  const auto capacities = parse_reals("capacity", parameters.text("capacity"), 0, largest_property);
-  if (capacities.size() != phases.size()) {
-    throw InputError(fmt::format("conductivity has {} values, and capacity has {}", phases.size(),
-                                 capacities.size()));
-  }
-  for (std::size_t i = 0; i < phases.size(); ++i) phases[i].capacity = capacities[i];
-  return phases;
-}
-
-}  // namespace
-
-double Phase::conductivity_at(double temperature) const {
-  const auto above = conductivities.upper_bound(temperature);
-  if (above == conductivities.begin()) return above->second;
-  const auto below = std::prev(above);
-  if (above == conductivities.end()) return below->second;
-  return std::lerp(below->second, above->second,
-                   (temperature - below->first) / (above->first - below->first));
-}
-
-std::vector<Phase> read_phases(Parameters& parameters) {
-  parameters.require_exclusive("materials", {"conductivity", "capacity"});
-  std::vector<Phase> phases =
-      parameters.has("materials")
-          ? read_table(parameters.text("materials"), parameters.text("mode") == "transient")
-          : read_lists(parameters);
-  if (phases.size() > heat::max_labels)
-    throw InputError(fmt::format("over {} phases are given", heat::max_labels));
-  return phases;
-}
-
-}  // namespace reprise::harness::heat_adapter
+}  // namespace reprise::harness
