@@ -1,2 +1,3 @@
-sources += files('condensate.cu', 'dipoles.cu', 'fft.cpp', 'integrals.cu', 'paper.cu', 'tuned.cu')
+sources += files('condensate.cu', 'dipoles.cu', 'evolution.cpp', 'fft.cpp', 'integrals.cu',
+                 'paper.cu', 'tuned.cu')
 deps += [dependency('cuda', modules: ['cufft'], include_type: 'system'), toolkit_path_dep]

@@ -27,13 +27,6 @@ Tolerance tolerance_of(const Setup& setup, std::int64_t steps, const Array& expe
           "integrals"};
 }
 
-Check compare(const Setup& setup, const Evidence& evidence, const std::string& name,
-              DType precision) {
-  const Array& expected = evidence.expected->at(name);
-  return check_close(name, Against::reference, evidence.outputs.at(name), expected,
-                     tolerance_of(setup, setup.schedule.total(), expected, precision));
-}
-
 Check require(const char* name, bool holds, const std::string& otherwise) {
   return {.name = name,
           .against = Against::oracle,
@@ -43,109 +36,95 @@ Check require(const char* name, bool holds, const std::string& otherwise) {
           .detail = holds ? "" : otherwise};
 }
 
-class Judge {
- public:
-  Judge(const Setup& setup, const Evidence& evidence) : setup_(setup), evidence_(evidence) {}
+void require_result(const Setup& setup, const Evidence& run, Verdict& verdict) {
+  Check smooth =
+      require("no collapse", !has_collapsed(setup, run.outputs),
+              "the cloud collapsed to the scale of the grid. Either the attraction is too "
+              "strong for a stable cloud, or the spacing or dt is too large");
+  smooth.undecided = !smooth.passed && gpe::is_repulsive(setup.schedule) && !setup.given(setup.dt);
+  verdict.add(smooth);
+  if (!setup.tolerance) return;
+  Check converged = require("converged", converged_at(run)[0] > 0,
+                            "mu did not converge to tolerance; raise npas, nrun or tolerance");
+  converged.undecided = !converged.passed && !setup.given(setup.steps[1]);
+  verdict.add(converged);
+}
 
-  Check check_smooth() const {
-    Check check =
-        require("no collapse", !has_collapsed(model_, psi_),
-                "the cloud collapsed to the scale of the grid. Either the attraction is too "
-                "strong for a stable cloud, or the spacing or dt is too large");
-    check.undecided = !check.passed && setup_.is_repulsive() && !setup_.given.contains("dt");
-    return check;
+void check_norm_and_observe(const Setup& setup, const Evidence& run, Verdict& verdict) {
+  const double norm = with_state(
+      psi.in(run), [&](auto values) { return gpe::norm_of(setup.model, values.data()); });
+  double terms = 16;
+  for (const gpe::Axis& axis : setup.model.axes) terms += axis.points;
+  verdict.add(
+      check_close("norm", Against::oracle, Array::of<double>({}, {norm}), 1,
+                  {terms * roundoff_of(DType::f64), 1, "a rounding for each point of a side"}));
+
+  const gpe::Stage last = setup.history(run.outputs).stages.back();
+  auto& found = verdict.observables;
+  found = {{"mu", {last.printed.mu}},
+           {"energy", {last.printed.energy}},
+           {"rms_r", {last.rms_r}},
+           {"central_density", {last.row.integrals.central_density}}};
+  for (const gpe::Axis& axis : setup.model.free_axes())
+    found[std::string("rms_") + axis.name] = {last.rms[axis.name - 'x']};
+  if (setup.is_real_time) {
+    found["mu_with_flow"] = {last.with_flow.mu};
+    found["conserved_energy"] = {last.with_flow.energy};
   }
+  if (setup.tolerance) found["converged_at"] = {static_cast<double>(converged_at(run)[0])};
+}
 
-  Check check_converged() const {
-    Check check = require("converged", evidence_.outputs.at("converged_at").at(0).real() > 0,
-                          "mu did not converge to tolerance; raise npas, nrun or tolerance");
-    check.undecided = !check.passed && !setup_.given.contains("npas");
-    return check;
+void check_known(const Evidence& run, Verdict& verdict) {
+  for (const auto& [name, known] : run.known) {
+    if (name == "within") continue;
+    verdict.add(check_close(name, Against::oracle,
+                            Array::of<double>({}, {*verdict.observables.at(name).value}), known,
+                            {run.known.at("within").at(0).real(), 1, "the known value's digits"}));
   }
-
-  Check check_norm() const {
-    const double norm =
-        with_state(psi_, [&](auto* values) { return gpe::norm_of(model_, values); });
-    double terms = 16;
-    for (const gpe::Axis& axis : model_.axes) terms += axis.points;
-    return check_close("norm", Against::oracle, Array::of<double>({}, {norm}), 1,
-                       {terms * roundoff_of(DType::f64), 1, "a rounding for each point of a side"});
-  }
-
-  std::map<std::string, Observable> observables() const {
-    std::map<std::string, Observable> found{
-        {"mu", {last_.printed.mu}},
-        {"energy", {last_.printed.energy}},
-        {"rms_r", {last_.rms_r}},
-        {"central_density", {last_.row.integrals.central_density}}};
-    for (const gpe::Axis& axis : model_.free_axes())
-      found[std::string("rms_") + axis.name] = {last_.rms[axis.name - 'x']};
-    if (setup_.is_real_time) {
-      found["mu_with_flow"] = {last_.with_flow.mu};
-      found["conserved_energy"] = {last_.with_flow.energy};
-    }
-    if (setup_.tolerance)
-      found["converged_at"] = {evidence_.outputs.at("converged_at").at(0).real()};
-    return found;
-  }
-
- private:
-  const Setup& setup_;
-  const Evidence& evidence_;
-  const gpe::Model& model_ = setup_.model;
-  const Array& psi_ = evidence_.outputs.at("psi");
-  Stage last_{setup_, evidence_.outputs, rows - 1};
-};
+}
 
 }  // namespace
 
-gpe::Fit fit_of(const gpe::Model& model, int axis, const Array& psi) {
-  return with_state(psi, [&](auto* values) { return gpe::fit_along(model, axis, values); });
+gpe::Fit fit_of(const Setup& setup, int axis, const Arrays& outputs) {
+  return with_state(psi.in(outputs),
+                    [&](auto values) { return gpe::fit_along(setup.model, axis, values.data()); });
 }
 
 // An overflow makes the roughness NaN.
-bool has_collapsed(const gpe::Model& model, const Array& psi) {
+bool has_collapsed(const Setup& setup, const Arrays& outputs) {
   return std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
-    return !(fit_of(model, axis, psi).roughness <= collapsed_roughness);
+    return !(fit_of(setup, axis, outputs).roughness <= collapsed_roughness);
   });
 }
 
-// In real time rounding lets the norm drift, and that error in the density turns the phase. Two
-// programs part as mu tau steps^2 roundoffs, which over so few steps stays within the limit.
-std::optional<Division::Window> window_of(const Setup& setup) {
-  constexpr std::int64_t steps = 32;
-  if (!setup.is_real_time) return std::nullopt;
-  return Division::Window{steps, [&setup](const Arrays& state, const Arrays& expected) {
-                            const Array& psi = expected.at("psi");
-                            return check_close("psi after every 32 steps", Against::reference,
-                                               state.at("psi"), psi,
-                                               tolerance_of(setup, steps, psi, DType::f64));
-                          }};
-}
+void declare_checks(const Setup& setup, Problem& problem) {
+  const auto close = [&setup](const std::string& name, const Pairing& run, DType precision) {
+    const Array& expected = run.expected.at(name);
+    return check_close(name, Against::reference, run.outputs.at(name), expected,
+                       tolerance_of(setup, setup.schedule.total(), expected, precision));
+  };
+  problem.require(std::bind_front(require_result, std::cref(setup)));
+  problem.check(std::bind_front(check_norm_and_observe, std::cref(setup)));
+  problem.compare([close](const Pairing& run, Verdict& verdict) {
+    for (const auto& [name, array] : run.outputs) {
+      if (name != converged_at.name) verdict.add(close(name, run, DType::f64));
+    }
+  });
+  problem.check(check_known);
+  problem.port.judge = [close](const Pairing& run, std::optional<DType> precision) {
+    return Verdict{{close(psi.name, run, precision.value_or(DType::f64))}};
+  };
 
-Check compare_states(const Setup& setup, const Evidence& evidence, DType precision) {
-  return compare(setup, evidence, "psi", precision);
-}
-
-Verdict judge_run(const Setup& setup, const Evidence& evidence) {
-  const Judge judge(setup, evidence);
-  Verdict verdict{{judge.check_smooth()}};
-  if (setup.tolerance) verdict.checks.push_back(judge.check_converged());
-  if (!all_passed(verdict.checks)) return verdict;
-
-  verdict.checks.push_back(judge.check_norm());
-  verdict.observables = judge.observables();
-  for (const auto& [name, array] : evidence.outputs) {
-    if (evidence.expected != nullptr && name != "converged_at")
-      verdict.checks.push_back(compare(setup, evidence, name, DType::f64));
-  }
-  for (const auto& [name, known] : evidence.known) {
-    if (name == "within") continue;
-    verdict.checks.push_back(check_close(
-        name, Against::oracle, Array::of<double>({}, {*verdict.observables.at(name).value}), known,
-        {evidence.known.at("within").at(0).real(), 1, "the known value's digits"}));
-  }
-  return verdict;
+  // In real time rounding lets the norm drift, and that error in the density turns the phase. Two
+  // programs part as mu tau steps^2 roundoffs, which over so few steps stays within the limit.
+  constexpr std::int64_t window = 32;
+  if (!setup.is_real_time) return;
+  problem.division.window = {window, [&setup](const Arrays& state, const Arrays& expected) {
+                               return check_close(
+                                   "psi after every 32 steps", Against::reference, psi.in(state),
+                                   psi.in(expected),
+                                   tolerance_of(setup, window, psi.in(expected), DType::f64));
+                             }};
 }
 
 }  // namespace reprise::harness::gpe_adapter

@@ -1,3 +1,3 @@
-sources += files('evolver.cpp', 'files.cpp', 'judge.cpp', 'keys.cpp', 'resolution.cpp',
-                 'review.cpp', 'serial_engine.cpp', 'setup.cpp', 'workload.cpp')
-gpu_sources += files('gpu_engine.cpp')
+sources += files('files.cpp', 'judge.cpp', 'review.cpp', 'setup.cpp', 'workload.cpp')
+sources += files('../../../formats/key_file.cpp')
+gpu_sources += files('gpu.cpp')

@@ -1,35 +1,29 @@
-#include "harness/workloads/gpe/evolver.hpp"
+#include "harness/workloads/gpe/setup.hpp"
 #include "tests/planted/plant.hpp"
 
-namespace reprise::harness {
+namespace reprise::harness::gpe_adapter {
+namespace {
 
-Workload gpe_with_bugs(Workload real) {
-  using gpe_adapter::Setup;
-  const auto setup = std::make_shared<std::optional<Setup>>();
-  const auto learn = [setup](Parameters& parameters, std::uint64_t) { setup->emplace(parameters); };
-  const auto altered = [setup](const char* name, void (*change)(Setup&)) {
-    return Bug{
-        name, [=](const Bindings& bindings) {
-          Setup changed = **setup;
-          change(changed);
-          gpe_adapter::make_evolver(changed, bindings, serial_engine(changed, bindings))->run();
-        }};
-  };
-  return plant(
-      std::move(real),
-      {altered("no-bug", [](Setup&) {}),
-       altered("option-ignored", [](Setup& s) { s.model.time_step /= 2; }),
-       altered("no-cutoff", [](Setup& s) { s.model.cutoff = 1e9; }),
-       altered("dx-for-dy", [](Setup& s) { s.model.axes[1].spacing = s.model.axes[0].spacing; }),
-       altered("single-precision-g",
-               [](Setup& s) {
-                 s.schedule.last.contact = static_cast<float>(s.schedule.last.contact);
-               })},
-      learn);
+// The reference on a changed case.
+Bug altered(const char* name, void (*change)(Setup&)) {
+  return {name, [=](const Setup& setup, const Bindings& bindings) {
+            Setup changed = setup;
+            change(changed);
+            make_evolution<reference::CondensateRun>(changed, bindings)->run();
+          }};
 }
 
-}  // namespace reprise::harness
+}  // namespace
 
-void reprise_plant(reprise::harness::Workload& workload) {
-  workload = reprise::harness::gpe_with_bugs(workload);
+extern "C" void reprise_plant(Workload& workload) {
+  plant(workload,
+        {altered("no-bug", [](Setup&) {}),
+         altered("option-ignored", [](Setup& s) { s.model.time_step /= 2; }),
+         altered("no-cutoff", [](Setup& s) { s.model.cutoff = 1e9; }),
+         altered("dx-for-dy", [](Setup& s) { s.model.axes[1].spacing = s.model.axes[0].spacing; }),
+         altered("single-precision-g", [](Setup& s) {
+           s.schedule.last.contact = static_cast<float>(s.schedule.last.contact);
+         })});
 }
+
+}  // namespace reprise::harness::gpe_adapter

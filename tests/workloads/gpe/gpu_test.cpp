@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "gpu/gpe/condensate.hpp"
+#include "gpu/gpe/evolution.hpp"
 #include "gpu/support/resources.hpp"
 #include "reference/gpe/serial.hpp"
 #include "reference/support/scalar.hpp"
@@ -133,6 +133,19 @@ TEST_F(GpuGpe, AgreesInAllSixForms) {
 TEST_F(GpuGpe, AgreesWithoutDipoles) {
   expect_agreement(grid({8, 8, 8}), {{0, 2, 2}, {30, 0}, {10, 0}});
   expect_agreement(grid({8, 8, 8}), {{1, 2, 2}, {30, 0}, {10, 4}});
+}
+
+TEST_F(GpuGpe, GivesTheReferencesStages) {
+  const gpe::Protocol protocol{grid({8, 12, 10}), short_run, {}, 1};
+  std::vector<Complex> psi = noise<Complex>(protocol.model);
+  const DeviceBuffer<Complex> on_device(psi);
+  const gpe::History got =
+      gpu::evolve_condensate(std::span(on_device.data(), psi.size()), protocol);
+  const gpe::History expected = reference::evolve_condensate(psi, protocol);
+  for (int row = 0; row < gpe::rows; ++row)
+    EXPECT_NEAR(got.stages[row].printed.mu / expected.stages[row].printed.mu, 1, 1e-11);
+  ASSERT_EQ(got.squares.size(), expected.squares.size());
+  EXPECT_LE(relative_error(got.squares.back(), expected.squares.back()), 1e-11);
 }
 
 TEST_F(GpuGpe, WritesTheReferencesSizesAndDensity) {

@@ -3,7 +3,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "reference/gpe/serial.hpp"
+#include "reference/gpe/evolution.hpp"
 #include "reference/support/splitmix.hpp"
 
 namespace reprise::gpe {
@@ -176,6 +176,20 @@ TEST(Gpe, OnlyTheFullGradientSeesAFlow) {
   const Integrals integrals = Condensate<Complex>(model).integrals(psi.data());
   EXPECT_NEAR(energies_of(model, integrals, {}, Flow::left_out).energy, 1, 1e-4);
   EXPECT_NEAR(energies_of(model, integrals, {}, Flow::included).energy, 1.125, 1e-4);
+}
+
+TEST(Gpe, OneCallFindsTheOscillatorsGroundState) {
+  const Protocol protocol{plane('z', 64, 0.2), {{0, 2000, 0}}, 1e-6, 100};
+  Model wider = protocol.model;
+  wider.axes[1].frequency = 0.5;
+  std::vector<double> psi = gaussian<double>(wider);
+  const History history = reference::evolve_condensate(psi, protocol);
+  EXPECT_NEAR(history.stages.front().printed.energy, 1.125, 1e-3);
+  EXPECT_NEAR(history.stages.back().printed.energy, 1, 1e-3);
+  EXPECT_GT(history.converged_at, 0);
+  EXPECT_EQ(history.squares.size(), 20);
+  psi.pop_back();
+  EXPECT_THROW(reference::evolve_condensate(psi, protocol), std::invalid_argument);
 }
 
 TEST(Gpe, EachSizeUsesItsOwnSpacing) {
