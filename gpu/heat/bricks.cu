@@ -29,8 +29,9 @@ __global__ void pack_kernel(heat::Box box, Bricks bricks, const int* sources,
     const int x = source[0][bricks.gather(0, first + i)];
     const int y = source[1][bricks.gather(1, first + i)];
     const int z = bricks.dimensions == 3 ? source[2][bricks.gather(2, first + i)] : 0;
+    const bool is_outside = (x | y | z) < 0;  // Any of them is -1.
     const std::uint32_t label =
-        (x | y | z) < 0 ? outside : volume[x + y * box.stride(1) + z * box.stride(2)];
+        is_outside ? outside : volume[x + y * box.stride(1) + z * box.stride(2)];
     word |= label << (i << bricks.log_bits);
   }
   bricks.words[bricks.word_of(index)] = word;
@@ -52,7 +53,7 @@ Bricks::Bricks(const heat::Box& box, int labels) : dimensions(box.dimensions) {
 
 // The pitches are powers of two, and the gaps are never touched.
 int64_t Bricks::word_count() const {
-  return int64_t{tiles[dimensions - 1]} << (shifts[dimensions - 1] + log_bits - 5);
+  return int64_t{tiles[dimensions - 1]} << (shifts[dimensions - 1] + log_bits - log_word_bits);
 }
 
 std::vector<int> brick_sources(const heat::Box& box, const Bricks& bricks) {

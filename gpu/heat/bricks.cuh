@@ -18,13 +18,16 @@ namespace reprise::gpu::heat_kernels {
 struct Bricks {
   static constexpr int halo = 32;
   static constexpr int tile = 8;
+  static constexpr int log_word_bits = 5;
 
   Bricks(const heat::Box& box, int labels);
 
   __host__ __device__ std::int64_t tile_count() const {
     return std::int64_t{tiles[0]} * tiles[1] * tiles[2];
   }
-  __host__ __device__ int words_per_tile() const { return 1 << (3 * dimensions + log_bits - 5); }
+  __host__ __device__ int words_per_tile() const {
+    return 1 << (3 * dimensions + log_bits - log_word_bits);
+  }
   std::int64_t word_count() const;
 
   // A coordinate's share of an index. It counts from the start of the halo.
@@ -44,8 +47,9 @@ struct Bricks {
 
   template <class Index>
   __device__ Index word_of(Index index) const {
-    return index >> (5 - log_bits);
+    return index >> (log_word_bits - log_bits);
   }
+  // A funnel shift takes its count modulo 32, which leaves the place within the word.
   __device__ int label_in(std::uint32_t word, std::uint32_t index) const {
     return __funnelshift_r(word, 0, index << log_bits) & label_mask;
   }

@@ -18,6 +18,14 @@ struct alignas(8) Move {
   uint32_t step;
 };
 
+__device__ uint32_t moved(uint32_t index, uint32_t mask, uint32_t step) {
+  return (((index & mask) + step) & mask) | (index & ~mask);
+}
+
+__device__ int start_of_tile(int coordinate) {
+  return coordinate & -Bricks::tile;
+}
+
 using Masks = std::array<uint32_t, 3>;
 
 template <int Dimensions, bool HasWalls, bool SharedJumps>
@@ -26,6 +34,7 @@ __global__ void __launch_bounds__(threads)
   __shared__ Move moves[6];
   if (threadIdx.x < 6) {
     const uint32_t mask = masks[threadIdx.x / 2];
+    // Down is -1. Up is -mask: the axis's lowest bit, and all the gaps above it.
     moves[threadIdx.x] = {mask, threadIdx.x % 2 == 0 ? ~0U : 0U - mask};
   }
   const Jump* jumps = jumps_of<SharedJumps>(leg);
@@ -46,7 +55,7 @@ __global__ void __launch_bounds__(threads)
   for (uint32_t first = leg.first, end; first < leg.end; first = end) {
     end = min(leg.end, (first / burst + 1) * burst);
     // The last axis counts from an anchor near the walker, so that 32 bits are enough.
-    const int anchor = at[last] & -Bricks::tile;
+    const int anchor = start_of_tile(at[last]);
     const uint32_t* words = bricks.words + bricks.word_of(bricks.spread<int64_t>(last, anchor));
     asm("" : "+l"(words));  // Else the compiler adds the anchor again at every load.
     uint32_t index = 0;
@@ -60,7 +69,7 @@ __global__ void __launch_bounds__(threads)
     uint32_t ceiling = jumps[from].ceiling;
     for_each_attempt(leg, Dimensions, id, first, end, [&](int direction, uint32_t chance) {
       const auto [mask, step] = moves[direction];
-      const uint32_t next = (((index & mask) + step) & mask) | (index & ~mask);
+      const uint32_t next = moved(index, mask, step);
       // From the ceiling up every label refuses, so one from a stale word will do.
       const uint32_t wanted = chance < ceiling ? bricks.word_of(next) : held;
       if (wanted != held) word = __ldg(words + wanted);

@@ -252,6 +252,31 @@ void place_walkers(std::span<const std::uint8_t> phases, std::span<Position> pos
   });
 }
 
+Spread spread_of(std::span<const Position> positions, std::span<const std::uint8_t> phases,
+                 const Experiment& experiment) {
+  const Box& box = experiment.box();
+  const auto voxels = count_phases(phases);
+  std::vector<double> capacities = experiment.capacities();
+  double total = 0;
+  for (std::size_t i = 0; i < capacities.size(); ++i)
+    total += capacities[i] *= static_cast<double>(voxels[i]);
+  const auto largest = std::ranges::max_element(capacities);
+
+  double strays = 0;
+  double in_largest = 0;
+  for (const Position& position : positions) {
+    const std::uint8_t phase = phases[reference::voxel_of(box, position)];
+    bool is_stray = capacities[phase] == 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool is_bounded = box.edges[axis] == Edge::walls || axis == box.dimensions;
+      is_stray |= is_bounded && (position[axis] < 0 || position[axis] >= box.sides[axis]);
+    }
+    strays += is_stray ? 1 : 0;
+    in_largest += phase == largest - capacities.begin() ? 1 : 0;
+  }
+  return {strays, in_largest, *largest / total};
+}
+
 std::array<int64_t, 256> count_phases(std::span<const std::uint8_t> phases) {
   std::array<int64_t, 256> voxels{};
   for (const std::uint8_t phase : phases) ++voxels[phase];

@@ -100,6 +100,16 @@ Experiment plan_transient(const Body& body, const TransientOptions& options = {}
 void place_walkers(std::span<const std::uint8_t> phases, std::span<Position> positions,
                    std::span<std::int64_t> carried, const Experiment& experiment);
 
+// Detailed balance keeps the walkers in proportion to heat capacity.
+struct Spread {
+  double strays = 0;      // Walkers in a pore or past a wall.
+  double in_largest = 0;  // Those in the phase with the most heat capacity.
+  double share = 0;       // That phase's share of it.
+};
+
+Spread spread_of(std::span<const Position> positions, std::span<const std::uint8_t> phases,
+                 const Experiment& experiment);
+
 // How many voxels each phase has.
 std::array<std::int64_t, 256> count_phases(std::span<const std::uint8_t> phases);
 

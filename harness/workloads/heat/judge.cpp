@@ -150,29 +150,11 @@ class Judge {
   }
 
  private:
-  // Detailed balance keeps the walkers in proportion to heat capacity.
   void check_spread() {
-    std::vector<double> capacities = experiment_.capacities();
-    double total = 0;
-    for (std::size_t i = 0; i < capacities.size(); ++i)
-      total += capacities[i] *= static_cast<double>(voxels_[i]);
-    const auto largest = std::ranges::max_element(capacities);
-
-    double strays = 0;
-    double in_largest = 0;
-    for (const heat::Position& position : positions(after_)) {
-      const std::uint8_t phase = phases_[reference::voxel_of(box_, position)];
-      bool is_stray = capacities[phase] == 0;
-      for (int axis = 0; axis < 3; ++axis) {
-        const bool is_bounded = box_.edges[axis] == heat::Edge::walls || axis == box_.dimensions;
-        is_stray |= is_bounded && (position[axis] < 0 || position[axis] >= box_.sides[axis]);
-      }
-      strays += is_stray ? 1 : 0;
-      in_largest += phase == largest - capacities.begin() ? 1 : 0;
-    }
+    const auto [strays, in_largest, share] =
+        heat::spread_of(positions(after_), phases_, experiment_);
     verdict_.add(check_exact_values<double>("walkers in a pore or past a wall", Against::oracle,
                                             {strays}, {0}));
-    const double share = *largest / total;
     const double expected = share * static_cast<double>(walkers_);
     if (share < 1) {
       tests_.score({"walkers in the largest phase"},
@@ -185,12 +167,13 @@ class Judge {
   std::string phases_text() const {
     constexpr std::size_t listed = 8;
     const std::size_t all = experiment_.body.phases.size();
+    const auto voxels = heat::count_phases(phases_);
     std::vector<std::string> parts;
     for (std::size_t i = 0; i < std::min(listed, all); ++i) {
       const auto& [k, capacity] = experiment_.conduction.materials[i * experiment_.levels.count];
       parts.push_back(
           fmt::format("{:.3g}% has k {}{:g}{}",
-                      100 * static_cast<double>(voxels_[i]) / static_cast<double>(box_.voxels()),
+                      100 * static_cast<double>(voxels[i]) / static_cast<double>(box_.voxels()),
                       experiment_.is_coupled() ? "from " : "", k,
                       setup_.is_transient ? fmt::format(" and C {:g}", capacity) : ""));
     }
@@ -283,7 +266,6 @@ class Judge {
   const heat::Box& box_ = experiment_.box();
   Solutions& solved_;
   std::span<const std::uint8_t> phases_;
-  std::array<int64_t, 256> voxels_ = heat::count_phases(phases_);
   const Arrays& outputs_;
   int64_t walkers_;
   Arrays before_;

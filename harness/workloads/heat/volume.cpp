@@ -5,14 +5,12 @@
 #include <numeric>
 #include <set>
 
+#include "formats/images/segmentation.hpp"
 #include "harness/core/workload/lists.hpp"
 #include "harness/workloads/heat/setup.hpp"
 
 namespace reprise::harness::heat_adapter {
 namespace {
-
-using std::int64_t;
-using std::uint8_t;
 
 heat::Box box_of(const std::vector<int>& sides) {
   heat::Box box{static_cast<int>(sides.size())};
@@ -20,45 +18,10 @@ heat::Box box_of(const std::vector<int>& sides) {
   return box;
 }
 
-// Calls visit(position, value) for the values of a real array.
-template <class Visit>
-void for_each_value(const Array& values, const Visit& visit) {
-  const auto typed = [&]<class T>(T) {
-    for (int64_t i = 0; const T value : values.values<T>()) visit(i++, static_cast<double>(value));
-  };
-  const DType dtype = values.spec().dtype;
-  if (dtype == DType::u8 || dtype == DType::u16 || dtype == DType::f32)
-    return with_type<uint8_t, std::uint16_t, float>(dtype, typed);
-  for (int64_t i = 0, count = values.spec().count(); i < count; ++i) visit(i, values.at(i).real());
-}
-
-Array by_threshold(const Array& values, const std::vector<double>& thresholds,
-                   const std::string& name) {
-  Array result({DType::u8, values.spec().shape});
-  const std::span<uint8_t> indices = result.values<uint8_t>();
-  double least = INFINITY;
-  double most = -INFINITY;
-  for_each_value(values, [&](int64_t i, double value) {
-    indices[i] =
-        static_cast<uint8_t>(std::ranges::upper_bound(thresholds, value) - thresholds.begin());
-    least = std::min(least, value);
-    most = std::max(most, value);
-  });
-  if (least >= thresholds.back() || most < thresholds.front()) {
-    throw InputError(fmt::format("the threshold divides nothing: '{}' has values from {} to {}",
-                                 name, least, most));
-  }
-  return result;
-}
-
 // Values that all index the list are taken so. Otherwise they take its entries in rising order.
 Array by_label(const Array& values, const std::vector<heat::Phase>& known,
                const std::string& name) {
-  std::set<double> present;
-  double last = NAN;
-  for_each_value(values, [&](int64_t /*position*/, double value) {
-    if (value != last && present.size() <= heat::max_labels) present.insert(last = value);
-  });
+  const std::set<double> present = distinct_values(values, heat::max_labels);
   std::vector<double> labels(known.size());
   std::iota(labels.begin(), labels.end(), 0);
   if (known[0].label) {
@@ -76,12 +39,7 @@ Array by_label(const Array& values, const std::vector<heat::Phase>& known,
         fmt::format("'{}' has {}, and conductivity is given for {}. For grey values, set threshold",
                     name, found, fmt::join(labels, ", ")));
   }
-  Array result({DType::u8, values.spec().shape});
-  const std::span<uint8_t> indices = result.values<uint8_t>();
-  for_each_value(values, [&](int64_t i, double value) {
-    indices[i] = static_cast<uint8_t>(std::ranges::lower_bound(labels, value) - labels.begin());
-  });
-  return result;
+  return indices_in(labels, values);
 }
 
 }  // namespace
@@ -136,7 +94,7 @@ Array Setup::make_phases() const {
   if (scan_) return by_label(scan_->read(), experiment.body.phases, volume);
   const heat::Box& box = experiment.box();
   Array made({DType::u8, shape_of(box.dimensions, box.sides)});
-  heat::fill_sample(made.values<uint8_t>(), box, sample, fraction, experiment.seed);
+  heat::fill_sample(made.values<std::uint8_t>(), box, sample, fraction, experiment.seed);
   return made;
 }
 
