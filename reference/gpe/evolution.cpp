@@ -173,24 +173,24 @@ CondensateRun<T>::CondensateRun(std::span<T> psi, const gpe::Records& records,
 template <class T>
 void CondensateRun<T>::take_steps(std::int64_t done, std::int64_t count) {
   for (std::int64_t step = done + 1; step <= done + count; ++step) {
-    if (!is_complex_v<T> && !std::isfinite(condensate_.normalise(psi_.data()))) return;
-    condensate_.step(psi_.data(), protocol_.schedule.at(step));
+    if (!is_complex_v<T> && !std::isfinite(condensate_.normalise(psi_))) return;
+    condensate_.step(psi_, protocol_.schedule.at(step));
   }
 }
 
 template <class T>
 void CondensateRun<T>::normalise(double* norm) {
-  *norm = condensate_.normalise(psi_.data());
+  *norm = condensate_.normalise(psi_);
 }
 
 template <class T>
 void CondensateRun<T>::write_squares(gpe::Squares* squares) {
-  *squares = gpe::squares_of(protocol_.model, psi_.data());
+  *squares = gpe::squares_of(psi_, protocol_.model);
 }
 
 template <class T>
 void CondensateRun<T>::write_integrals(gpe::Integrals* integrals) {
-  *integrals = condensate_.integrals(psi_.data());
+  *integrals = condensate_.integrals(psi_);
 }
 
 template <class T>

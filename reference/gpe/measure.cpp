@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <stdexcept>
 
 namespace reprise::gpe {
 namespace {
@@ -49,6 +50,62 @@ double kinetic_energy(const Model& model, Field field) {
   return sum / 2;
 }
 
+template <class T>
+double typed_norm(const Model& model, const T* psi) {
+  return std::sqrt(integrate(model, [&](int64_t p, const Index&) { return std::norm(psi[p]); }));
+}
+
+template <class T>
+Squares typed_squares(const Model& model, const T* psi) {
+  Squares squares{};
+  for (int a = model.is_planar() ? 1 : 0; a < 3; ++a) {
+    const Axis& axis = model.axes[a];
+    squares[axis.name - 'x'] = integrate(model, [&](int64_t p, const Index& index) {
+      return axis.position(index[a]) * axis.position(index[a]) * std::norm(psi[p]);
+    });
+  }
+  return squares;
+}
+
+template <class T>
+Integrals typed_integrals(const Model& model, const T* psi, const double* phi) {
+  const auto density = [&](int64_t p) { return std::norm(psi[p]); };
+  int64_t centre = 0;
+  for (int a = 0; a < 3; ++a) centre += model.axes[a].centre() * model.stride(a);
+  return {
+      .kinetic = kinetic_energy(model, [&](int64_t p) { return psi[p]; }),
+      .modulus_kinetic = kinetic_energy(model, [&](int64_t p) { return std::sqrt(density(p)); }),
+      .contact = integrate(model, [&](int64_t p, const Index&) { return density(p) * density(p); }),
+      .dipolar = integrate(model, [&](int64_t p, const Index&) { return phi[p] * density(p); }),
+      .squares = typed_squares(model, psi),
+      .central_density = density(centre)};
+}
+
+template <class T>
+Fit typed_fit(const Model& model, int axis, const T* psi) {
+  const int points = model.axes[axis].points;
+  const int64_t stride = model.stride(axis);
+  const int rim = std::max(2, points / 20);
+  const double jumps = integrate(model, [&](int64_t p, const Index& index) {
+    return index[axis] + 1 < points ? std::norm(psi[p + stride] - psi[p]) : 0.0;
+  });
+  const double at_walls = integrate(model, [&](int64_t p, const Index& index) {
+    return index[axis] < rim || index[axis] >= points - rim ? std::norm(psi[p]) : 0.0;
+  });
+  const double atoms = std::pow(typed_norm(model, psi), 2);
+  return {jumps / atoms, at_walls / atoms};
+}
+
+auto with_values(State psi, const Model& model, const auto& use) {
+  return std::visit(
+      [&](auto values) {
+        if (std::ssize(values) != model.points())
+          throw std::invalid_argument("psi needs a value for each point");
+        return use(values.data());
+      },
+      psi);
+}
+
 }  // namespace
 
 Energies energies_of(const Model& model, const Integrals& integrals, Couplings couplings,
@@ -61,59 +118,23 @@ Energies energies_of(const Model& model, const Integrals& integrals, Couplings c
   return {alone + pairs, alone + pairs / 2};
 }
 
-template <class T>
-double norm_of(const Model& model, const T* psi) {
-  return std::sqrt(integrate(model, [&](int64_t p, const Index&) { return std::norm(psi[p]); }));
+double norm_of(State psi, const Model& model) {
+  return with_values(psi, model, [&](auto* values) { return typed_norm(model, values); });
 }
 
-template <class T>
-Squares squares_of(const Model& model, const T* psi) {
-  Squares squares{};
-  for (int a = model.is_planar() ? 1 : 0; a < 3; ++a) {
-    const Axis& axis = model.axes[a];
-    squares[axis.name - 'x'] = integrate(model, [&](int64_t p, const Index& index) {
-      return axis.position(index[a]) * axis.position(index[a]) * std::norm(psi[p]);
-    });
-  }
-  return squares;
+Squares squares_of(State psi, const Model& model) {
+  return with_values(psi, model, [&](auto* values) { return typed_squares(model, values); });
 }
 
-template <class T>
-Integrals integrals_of(const Model& model, const T* psi, const double* phi) {
-  const auto density = [&](int64_t p) { return std::norm(psi[p]); };
-  int64_t centre = 0;
-  for (int a = 0; a < 3; ++a) centre += model.axes[a].centre() * model.stride(a);
-  return {
-      .kinetic = kinetic_energy(model, [&](int64_t p) { return psi[p]; }),
-      .modulus_kinetic = kinetic_energy(model, [&](int64_t p) { return std::sqrt(density(p)); }),
-      .contact = integrate(model, [&](int64_t p, const Index&) { return density(p) * density(p); }),
-      .dipolar = integrate(model, [&](int64_t p, const Index&) { return phi[p] * density(p); }),
-      .squares = squares_of(model, psi),
-      .central_density = density(centre)};
+Integrals integrals_of(State psi, std::span<const double> phi, const Model& model) {
+  if (std::ssize(phi) != model.points())
+    throw std::invalid_argument("Phi needs a value for each point");
+  return with_values(psi, model,
+                     [&](auto* values) { return typed_integrals(model, values, phi.data()); });
 }
 
-template <class T>
-Fit fit_along(const Model& model, int axis, const T* psi) {
-  const int points = model.axes[axis].points;
-  const int64_t stride = model.stride(axis);
-  const int rim = std::max(2, points / 20);
-  const double jumps = integrate(model, [&](int64_t p, const Index& index) {
-    return index[axis] + 1 < points ? std::norm(psi[p + stride] - psi[p]) : 0.0;
-  });
-  const double at_walls = integrate(model, [&](int64_t p, const Index& index) {
-    return index[axis] < rim || index[axis] >= points - rim ? std::norm(psi[p]) : 0.0;
-  });
-  const double atoms = std::pow(norm_of(model, psi), 2);
-  return {jumps / atoms, at_walls / atoms};
+Fit fit_along(State psi, const Model& model, int axis) {
+  return with_values(psi, model, [&](auto* values) { return typed_fit(model, axis, values); });
 }
-
-template double norm_of(const Model&, const double*);
-template double norm_of(const Model&, const std::complex<double>*);
-template Squares squares_of(const Model&, const double*);
-template Squares squares_of(const Model&, const std::complex<double>*);
-template Integrals integrals_of(const Model&, const double*, const double*);
-template Integrals integrals_of(const Model&, const std::complex<double>*, const double*);
-template Fit fit_along(const Model&, int, const double*);
-template Fit fit_along(const Model&, int, const std::complex<double>*);
 
 }  // namespace reprise::gpe

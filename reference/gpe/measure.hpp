@@ -1,9 +1,14 @@
-// Integrals of a state. T is double or std::complex<double>.
+// Integrals of a state.
 #pragma once
+
+#include <variant>
 
 #include "reference/gpe/model.hpp"
 
 namespace reprise::gpe {
+
+// A call throws std::invalid_argument unless it has a value for each point.
+using State = std::variant<std::span<const double>, std::span<const std::complex<double>>>;
 
 // <x^2>, <y^2> and <z^2>, with 0 for a frozen axis.
 using Squares = std::array<double, 3>;
@@ -29,14 +34,11 @@ Energies energies_of(const Model& model, const Integrals& integrals, Couplings c
                      Flow flow);
 
 // The root of the integral of |psi|^2.
-template <class T>
-double norm_of(const Model& model, const T* psi);
+double norm_of(State psi, const Model& model);
 
-template <class T>
-Squares squares_of(const Model& model, const T* psi);
+Squares squares_of(State psi, const Model& model);
 
-template <class T>
-Integrals integrals_of(const Model& model, const T* psi, const double* phi);
+Integrals integrals_of(State psi, std::span<const double> phi, const Model& model);
 
 // How well a grid suits a state along one axis.
 struct Fit {
@@ -47,7 +49,6 @@ struct Fit {
   double share_at_walls = 0;
 };
 
-template <class T>
-Fit fit_along(const Model& model, int axis, const T* psi);
+Fit fit_along(State psi, const Model& model, int axis);
 
 }  // namespace reprise::gpe

@@ -4,6 +4,7 @@
 #include <complex>
 #include <numbers>
 #include <numeric>
+#include <stdexcept>
 
 namespace reprise::gpe {
 
@@ -42,8 +43,13 @@ Couplings Schedule::at(std::int64_t step) const {
   return {share * held.contact, share * held.dipolar};
 }
 
+namespace {
+
 template <class T>
-void fill_gaussian(const Model& model, T* psi) {
+void fill(std::span<T> state, const Model& model) {
+  if (std::ssize(state) != model.points())
+    throw std::invalid_argument("psi needs a value for each point");
+  T* psi = state.data();
   std::array<std::vector<double>, 3> factors;
   for (int a = 0; a < 3; ++a) {
     const Axis& axis = model.axes[a];
@@ -57,7 +63,14 @@ void fill_gaussian(const Model& model, T* psi) {
   }
 }
 
-template void fill_gaussian(const Model&, double*);
-template void fill_gaussian(const Model&, std::complex<double>*);
+}  // namespace
+
+void fill_gaussian(std::span<double> psi, const Model& model) {
+  fill(psi, model);
+}
+
+void fill_gaussian(std::span<std::complex<double>> psi, const Model& model) {
+  fill(psi, model);
+}
 
 }  // namespace reprise::gpe

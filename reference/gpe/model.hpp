@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <complex>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -65,8 +66,8 @@ struct Schedule {
   Couplings at(std::int64_t step) const;
 };
 
-// The ground state without interactions, not normalised. T is double or std::complex<double>.
-template <class T>
-void fill_gaussian(const Model& model, T* psi);
+// The ground state without interactions, not normalised.
+void fill_gaussian(std::span<double> psi, const Model& model);
+void fill_gaussian(std::span<std::complex<double>> psi, const Model& model);
 
 }  // namespace reprise::gpe

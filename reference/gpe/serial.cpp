@@ -1,6 +1,7 @@
 #include "reference/gpe/serial.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "reference/support/scalar.hpp"
 
@@ -42,9 +43,11 @@ Condensate<T>::Condensate(const gpe::Model& model) : model_(model), dipoles_(mod
 }
 
 template <class T>
-void Condensate<T>::step(T* psi, gpe::Couplings couplings) {
-  apply_potential(psi, couplings);
-  for (int axis = model_.is_planar() ? 1 : 0; axis < 3; ++axis) sweep(psi, axis);
+void Condensate<T>::step(std::span<T> psi, gpe::Couplings couplings) {
+  if (std::ssize(psi) != model_.points())
+    throw std::invalid_argument("psi needs a value for each point");
+  apply_potential(psi.data(), couplings);
+  for (int axis = model_.is_planar() ? 1 : 0; axis < 3; ++axis) sweep(psi.data(), axis);
 }
 
 // psi *= exp(-e tau (V + g |psi|^2 + gd Phi))
@@ -107,15 +110,17 @@ void Condensate<T>::solve(T* lines, int count, int64_t line_stride, int axis) {
 }
 
 template <class T>
-double Condensate<T>::normalise(T* psi) const {
-  const double norm = gpe::norm_of(model_, psi);
-  for (T& value : std::span(psi, model_.points())) value *= 1 / norm;
+double Condensate<T>::normalise(std::span<T> psi) const {
+  const double norm = gpe::norm_of(psi, model_);
+  for (T& value : psi) value *= 1 / norm;
   return norm;
 }
 
 template <class T>
-gpe::Integrals Condensate<T>::integrals(const T* psi) {
-  return gpe::integrals_of(model_, psi, dipoles_.of(psi).data());
+gpe::Integrals Condensate<T>::integrals(std::span<const T> psi) {
+  if (std::ssize(psi) != model_.points())
+    throw std::invalid_argument("psi needs a value for each point");
+  return gpe::integrals_of(psi, dipoles_.of(psi.data()), model_);
 }
 
 template class Condensate<double>;

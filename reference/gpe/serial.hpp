@@ -14,10 +14,10 @@ class Condensate {
   explicit Condensate(const gpe::Model& model);
 
   // First order in time. In imaginary time the state decays, so normalise it after each step.
-  void step(T* psi, gpe::Couplings couplings);
+  void step(std::span<T> psi, gpe::Couplings couplings);
   // Returns the norm that it divided by.
-  double normalise(T* psi) const;
-  gpe::Integrals integrals(const T* psi);
+  double normalise(std::span<T> psi) const;
+  gpe::Integrals integrals(std::span<const T> psi);
 
  private:
   // Thomas's elimination is the same for every line along an axis.

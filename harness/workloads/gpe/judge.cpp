@@ -51,8 +51,7 @@ void require_result(const Setup& setup, const Evidence& run, Verdict& verdict) {
 }
 
 void check_norm_and_observe(const Setup& setup, const Evidence& run, Verdict& verdict) {
-  const double norm = with_state(
-      psi.in(run), [&](auto values) { return gpe::norm_of(setup.model, values.data()); });
+  const double norm = gpe::norm_of(state_of(psi.in(run)), setup.model);
   double terms = 16;
   for (const gpe::Axis& axis : setup.model.axes) terms += axis.points;
   verdict.add(
@@ -85,15 +84,11 @@ void check_known(const Evidence& run, Verdict& verdict) {
 
 }  // namespace
 
-gpe::Fit fit_of(const Setup& setup, int axis, const Arrays& outputs) {
-  return with_state(psi.in(outputs),
-                    [&](auto values) { return gpe::fit_along(setup.model, axis, values.data()); });
-}
-
 // An overflow makes the roughness NaN.
 bool has_collapsed(const Setup& setup, const Arrays& outputs) {
   return std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
-    return !(fit_of(setup, axis, outputs).roughness <= collapsed_roughness);
+    return !(gpe::fit_along(state_of(psi.in(outputs)), setup.model, axis).roughness <=
+             collapsed_roughness);
   });
 }
 

@@ -81,7 +81,7 @@ class Reviewer {
   // The spacing is changed if the cloud allows it, and else the number of points.
   void doubt_axis(int a) {
     const gpe::Axis& axis = model_.axes[a];
-    const gpe::Fit fit = fit_of(setup_, a, specimen_.outputs);
+    const gpe::Fit fit = gpe::fit_along(state_of(psi.in(specimen_)), model_, a);
     const std::string points{'n', axis.name};
     const std::string spacing{'d', axis.name};
     const Setting more_points{points,
@@ -225,7 +225,8 @@ class Reviewer {
     const gpe::Axis& axis = model_.axes[a];
     const std::string points{'n', axis.name};
     const std::string spacing{'d', axis.name};
-    const bool has_room = fit_of(setup_, a, specimen_.outputs).share_at_walls < empty_walls;
+    const bool has_room =
+        gpe::fit_along(state_of(psi.in(specimen_)), model_, a).share_at_walls < empty_walls;
     if (is_given(spacing) || (is_given(points) && !has_room)) return;
     doubt.blamed = spacing;
     doubt.remedy.push_back({spacing, fmt::format("{:.4g}", axis.spacing / grid_factor)});

@@ -212,7 +212,7 @@ Array Setup::make_start() const {
   if (made_start) return *made_start;
   if (!start_file_) {
     Array state(state_spec());
-    with_state(state, [&](auto values) { gpe::fill_gaussian(model, values.data()); });
+    with_state(state, [&](auto values) { gpe::fill_gaussian(values, model); });
     return state;
   }
   Array stored = start_file_->read_as_floating_point().reshaped(shape());
@@ -220,15 +220,14 @@ Array Setup::make_start() const {
     stored = stored.converted(DType::f64);
     Array root = stored.clone();
     for (double& value : root.values<double>()) value = std::sqrt(value);
-    const double root_norm = gpe::norm_of(model, root.values<double>().data());
+    const double root_norm = gpe::norm_of(state_of(root), model);
     if (start_is_raw_ && std::isnan(root_norm))
       throw InputError(fmt::format("'{}' has a negative value, so it is no density", start));
     // A saved density sums to 1, where a saved psi's square does.
     if (start_is_raw_ || std::abs(root_norm - 1) < 1e-6) stored = root;
   }
   Array state = stored.converted(state_spec().dtype);
-  const double norm =
-      with_state(state, [&](auto values) { return gpe::norm_of(model, values.data()); });
+  const double norm = gpe::norm_of(state_of(state), model);
   if (!std::isnormal(norm))
     throw InputError(fmt::format("'{}' cannot be normalised: its norm is {}", start, norm));
   return state;

@@ -148,6 +148,10 @@ auto with_state(const Array& state, const auto& use) {
                                         : use(state.values<double>());
 }
 
+inline gpe::State state_of(const Array& state) {
+  return with_state(state, [](auto values) { return gpe::State(values); });
+}
+
 std::unique_ptr<Runner> make_stepper(const Setup& setup, const Bindings& bindings,
                                      std::unique_ptr<gpe::Evolver> evolver);
 
@@ -163,7 +167,6 @@ std::unique_ptr<Runner> make_evolution(const Setup& setup, const Bindings& bindi
   return setup.is_real_time ? with(psi.as<Complex>(bindings)) : with(psi.as<double>(bindings));
 }
 
-gpe::Fit fit_of(const Setup& setup, int axis, const Arrays& outputs);
 bool has_collapsed(const Setup& setup, const Arrays& outputs);
 void declare_checks(const Setup& setup, Problem& problem);
 Review review_run(const Setup& setup, const Specimen& specimen);

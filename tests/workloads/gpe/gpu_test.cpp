@@ -52,12 +52,12 @@ struct Outcome {
 template <class T>
 Outcome<T> on_cpu(const gpe::Model& model, const gpe::Schedule& schedule, std::vector<T> psi) {
   reference::Condensate<T> condensate(model);
-  double norm = condensate.normalise(psi.data());
+  double norm = condensate.normalise(psi);
   for (std::int64_t step = 1; step <= schedule.total(); ++step) {
-    condensate.step(psi.data(), schedule.at(step));
-    if (!is_complex_v<T> || step == schedule.total()) norm = condensate.normalise(psi.data());
+    condensate.step(psi, schedule.at(step));
+    if (!is_complex_v<T> || step == schedule.total()) norm = condensate.normalise(psi);
   }
-  return {psi, norm, condensate.integrals(psi.data())};
+  return {psi, norm, condensate.integrals(psi)};
 }
 
 template <class T>
@@ -157,7 +157,7 @@ TEST_F(GpuGpe, WritesTheReferencesSizesAndDensity) {
     gpu::Condensate<Complex> condensate(model, {}, CondensateKernel::tuned, psi.data(), nullptr);
     condensate.write_squares(squares.data());
     condensate.write_density(density.data());
-    EXPECT_LE(relative_error(squares.download()[0], gpe::squares_of(model, start.data())), 1e-14);
+    EXPECT_LE(relative_error(squares.download()[0], gpe::squares_of(start, model)), 1e-14);
     EXPECT_DOUBLE_EQ(density.download().back(), std::norm(start.back()));
   }
 }
@@ -206,7 +206,7 @@ DeviceBuffer<T> gaussian_on_device(const gpe::Model& model) {
   gpe::Model across = model;
   across.axes[0] = {};
   std::vector<T> plane(across.points());
-  gpe::fill_gaussian(across, plane.data());
+  gpe::fill_gaussian(plane, across);
   const auto scaled = gpu::make_pinned<T>(across.points());
   DeviceBuffer<T> psi(model.points());
   const gpe::Axis& x = model.axes[0];
@@ -254,7 +254,7 @@ void expect_the_coarse_grids_physics(int side) {
 
   const gpe::Model coarse = box(96);
   std::vector<T> start(coarse.points());
-  gpe::fill_gaussian(coarse, start.data());
+  gpe::fill_gaussian(start, coarse);
   const gpe::Integrals coarse_before = on_cpu(coarse, {}, start).integrals;
   const gpe::Integrals coarse_after = on_cpu(coarse, schedule, start).integrals;
   EXPECT_NEAR(before.dipolar / coarse_before.dipolar, 1, 1e-9);

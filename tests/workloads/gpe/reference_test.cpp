@@ -30,8 +30,8 @@ Model plane(char frozen, int points, double spacing) {
 template <class T>
 std::vector<T> gaussian(const Model& model) {
   std::vector<T> psi(model.points());
-  fill_gaussian(model, psi.data());
-  const double norm = norm_of(model, psi.data());
+  fill_gaussian(psi, model);
+  const double norm = norm_of(psi, model);
   for (T& value : psi) value /= norm;
   return psi;
 }
@@ -51,7 +51,7 @@ double exact_dipolar_integral(const std::array<double, 3>& s) {
 }
 
 double dipolar_integral(const Model& model) {
-  return Condensate<double>(model).integrals(gaussian<double>(model).data()).dipolar;
+  return Condensate<double>(model).integrals(gaussian<double>(model)).dipolar;
 }
 
 TEST(Gpe, TheWeightsIntegrateAParabolaExactly) {
@@ -131,7 +131,7 @@ TEST(Gpe, AStandingWaveTurnsByCayleysAngleAlongEachAxis) {
     factor *= (1.0 - turn) / (1.0 + turn);
   }
   std::vector<Complex> next = psi;
-  Condensate<Complex>(model).step(next.data(), {});
+  Condensate<Complex>(model).step(next, {});
   for (std::int64_t p = 0; p < model.points(); ++p)
     ASSERT_LT(std::abs(next[p] - factor * psi[p]), 1e-14) << p;
 }
@@ -149,9 +149,9 @@ TEST(Gpe, RealTimeKeepsTheAtomsOfAnyState) {
                              [](double sum, Complex value) { return sum + std::norm(value); });
     };
     Condensate<Complex> condensate(model);
-    condensate.step(psi.data(), {30, 9});  // It clears the walls.
+    condensate.step(psi, {30, 9});  // It clears the walls.
     const double before = atoms();
-    for (int step = 0; step < 20; ++step) condensate.step(psi.data(), {30, 9});
+    for (int step = 0; step < 20; ++step) condensate.step(psi, {30, 9});
     EXPECT_NEAR(atoms() / before, 1, 1e-13);
   }
 }
@@ -162,8 +162,8 @@ TEST(Gpe, TheErrorIsOfFirstOrderInTime) {
     model.time_step = 0.4 / steps;
     std::vector<Complex> psi = gaussian<Complex>(model);
     Condensate<Complex> condensate(model);
-    for (int step = 0; step < steps; ++step) condensate.step(psi.data(), {20, 4});
-    return squares_of(model, psi.data())[0];
+    for (int step = 0; step < steps; ++step) condensate.step(psi, {20, 4});
+    return squares_of(psi, model)[0];
   };
   EXPECT_NEAR((after(40) - after(80)) / (after(80) - after(160)), 2, 0.05);
 }
@@ -173,7 +173,7 @@ TEST(Gpe, OnlyTheFullGradientSeesAFlow) {
   std::vector<Complex> psi = gaussian<Complex>(model);
   for (std::int64_t p = 0; p < model.points(); ++p)
     psi[p] *= std::polar(1.0, 0.5 * model.axes[2].position(static_cast<int>(p % 128)));
-  const Integrals integrals = Condensate<Complex>(model).integrals(psi.data());
+  const Integrals integrals = Condensate<Complex>(model).integrals(psi);
   EXPECT_NEAR(energies_of(model, integrals, {}, Flow::left_out).energy, 1, 1e-4);
   EXPECT_NEAR(energies_of(model, integrals, {}, Flow::included).energy, 1.125, 1e-4);
 }
@@ -194,7 +194,7 @@ TEST(Gpe, OneCallFindsTheOscillatorsGroundState) {
 
 TEST(Gpe, EachSizeUsesItsOwnSpacing) {
   const Model model{.axes = {{{'x', 48, 0.4, 0.5}, {'y', 48, 0.25, 1}, {'z', 48, 0.15, 4}}}};
-  const Squares squares = squares_of(model, gaussian<double>(model).data());
+  const Squares squares = squares_of(gaussian<double>(model), model);
   for (int a = 0; a < 3; ++a) EXPECT_NEAR(squares[a], 0.5 / model.axes[a].frequency, 1e-9);
 }
 
