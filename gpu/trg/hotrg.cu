@@ -29,10 +29,19 @@ __device__ int index_at(int position, int size, int sectors) {
   }
 }
 
+// A trg::Network, as a kernel takes it.
+template <class T>
+struct NetworkPointers {
+  int impurities;
+  const T* tensors;
+  const double* bond_weights;
+  const double* site_weights;
+};
+
 // One block for each tensor, l and r.
 template <class T>
 __global__ void __launch_bounds__(threads)
-    site_kernel(trg::Network<T> network, int size, int sectors, T* tensors) {
+    site_kernel(NetworkPointers<T> network, int size, int sectors, T* tensors) {
   const int pairs = size * size;
   const int64_t row = trg::site_weight_count(size);
   const double* site = network.site_weights + blockIdx.x / pairs * row + row / 2;
@@ -90,13 +99,15 @@ class Hotrg<T>::Engine {
                    const trg::Progress& progress) {
     if (network.impurities > plan_.impurities)
       throw std::invalid_argument("the network has more impurities than its plan");
-    if (plan_.sectors > 1 && (network.tensors != nullptr || network.impurities > 0))
+    if (plan_.sectors > 1 && (!network.tensors.empty() || network.impurities > 0))
       throw std::invalid_argument("symmetry blocks need weights, and no impurities");
     const trg::Schedule& schedule = plan_.schedule;
     const int count = 1 + network.impurities;
+    network.require(schedule.first);
+    last.require(schedule, count);
     const auto home = [&](int made) {
       if (!fits_callers_array(schedule, made)) return scratch_.spares[made % 2];
-      return made % 2 == 0 ? last.after : last.before;
+      return made % 2 == 0 ? last.after.data() : last.before.data();
     };
 
     trg::Outcome outcome;
@@ -111,14 +122,14 @@ class Hotrg<T>::Engine {
       mover_.contract(home(move), count, legs, truncation.leg, home(move + 1));
       outcome.discarded.push_back(truncation.discarded);
       if (move + 1 == schedule.moves()) {
-        mover_.write_isometry(legs, truncation.leg, last.isometry);
+        mover_.write_isometry(legs, truncation.leg, last.isometry.data());
         outcome.spectrum = truncation.spectrum;
       }
       legs = site_legs(legs.leg[2], truncation.leg);
       if (move % 2 == 1) outcome.norms.push_back(normalise(home(move + 1), shape_of(legs), count));
     }
 
-    const double torus = close_torus(last.after, count, outcome);
+    const double torus = close_torus(last.after.data(), count, outcome);
     double sites = 1;
     for (const double norm : outcome.norms) {
       outcome.log_z += std::log(norm) / sites;
@@ -136,11 +147,14 @@ class Hotrg<T>::Engine {
   void write_first_tensors(const trg::Network<T>& network, T* tensors) const {
     const trg::Shape shape = plan_.schedule.first;
     const int count = 1 + network.impurities;
-    if (network.tensors != nullptr) {
-      return check(cudaMemcpyAsync(tensors, network.tensors, count * shape.count() * sizeof(T),
-                                   cudaMemcpyDeviceToDevice, blas_.stream()));
+    if (!network.tensors.empty()) {
+      return check(cudaMemcpyAsync(tensors, network.tensors.data(),
+                                   count * shape.count() * sizeof(T), cudaMemcpyDeviceToDevice,
+                                   blas_.stream()));
     }
-    launch(site_kernel<T>, {count * shape.pairs(), threads}, blas_.stream(), network,
+    const NetworkPointers<T> pointers{network.impurities, nullptr, network.bond_weights.data(),
+                                      network.site_weights.data()};
+    launch(site_kernel<T>, {count * shape.pairs(), threads}, blas_.stream(), pointers,
            static_cast<int>(shape.horizontal), plan_.sectors, tensors);
   }
 

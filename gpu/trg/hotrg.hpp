@@ -40,7 +40,7 @@ class Hotrg {
   Hotrg(const HotrgPlan& plan, void* scratch, cudaStream_t stream);
   ~Hotrg();
 
-  // The network and `last` hold device pointers, and `last` is working memory too. It waits for the
+  // The network and `last` lie on the device, and `last` is working memory too. It waits for the
   // stream in every move. The same input gives the same bits. Throws std::runtime_error if the
   // network has no free energy or an eigenproblem does not converge.
   trg::Outcome run(const trg::Network<T>& network, const trg::LastMove<T>& last,

@@ -3,6 +3,14 @@
 #include "gpu/support/resources.hpp"
 
 namespace reprise::gpu {
+namespace {
+
+template <class T>
+std::span<T> all_of(const DeviceBuffer<T>& buffer) {
+  return {buffer.data(), static_cast<std::size_t>(buffer.size())};
+}
+
+}  // namespace
 
 template <class T>
 std::vector<trg::Observables> hotrg_scan(const trg::Scan& scan, HotrgDesign design,
@@ -20,12 +28,11 @@ std::vector<trg::Observables> hotrg_scan(const trg::Scan& scan, HotrgDesign desi
   const auto upload = [&](const std::vector<double>& from, const DeviceBuffer<double>& to) {
     check(cudaMemcpyAsync(to.data(), from.data(), to.size() * sizeof(double),
                           cudaMemcpyHostToDevice, stream));
-    return to.data();
+    return all_of(to);
   };
   return trg::run_scan(scan, [&](const trg::Weights& weights) {
-    return hotrg.run(
-        {scan.impurities, nullptr, upload(weights.bond, bond), upload(weights.site, site)},
-        {before.data(), isometry.data(), after.data()});
+    return hotrg.run({scan.impurities, {}, upload(weights.bond, bond), upload(weights.site, site)},
+                     {all_of(before), all_of(isometry), all_of(after)});
   });
 }
 

@@ -16,7 +16,7 @@ std::vector<Outcome> outcomes_in_random_gauges(const Network<double>& network,
   for (Outcome& outcome : outcomes) {
     const std::vector<double> turned = in_random_gauge(schedule.first, tensors, seed++);
     const std::vector<T> rounded(turned.begin(), turned.end());
-    outcome = reference::Hotrg<T>(schedule).run({network.impurities, rounded.data()});
+    outcome = reference::Hotrg<T>(schedule).run({network.impurities, rounded});
   }
   return outcomes;
 }

@@ -6,6 +6,8 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <span>
+#include <stdexcept>
 #include <vector>
 
 namespace reprise::trg {
@@ -40,26 +42,47 @@ struct Schedule {
   Shape last() const { return after(moves()); }
 };
 
-// What a run starts from: the site's tensor, followed by its impurity tensors. Either `tensors`
-// holds them, or they are sqrt(a_l a_r a_u a_d) F[l + u - r - d] with legs of one size n.
-template <class T>
-struct Network {
-  int impurities = 0;
-  const T* tensors = nullptr;
-  const double* bond_weights = nullptr;  // a: n values.
-  const double* site_weights = nullptr;  // F, for each tensor: from 2 - 2n to 2n - 2.
-};
-
 constexpr std::int64_t site_weight_count(std::int64_t leg) {
   return 4 * leg - 3;
 }
 
+// What a run starts from: the site's tensor, followed by its impurity tensors. Either `tensors`
+// holds them, or they are sqrt(a_l a_r a_u a_d) F[l + u - r - d] with legs of one size n.
+template <class T>
+struct Network {
+  // Throws std::invalid_argument if the arrays are too short for that shape.
+  void require(const Shape& shape) const {
+    const std::int64_t n = shape.horizontal;
+    const bool is_whole =
+        tensors.empty() ? shape.vertical == n && std::ssize(bond_weights) >= n &&
+                              std::ssize(site_weights) >= (1 + impurities) * site_weight_count(n)
+                        : std::ssize(tensors) >= (1 + impurities) * shape.count();
+    if (!is_whole) throw std::invalid_argument("the network's arrays do not fit its first shape");
+  }
+
+  int impurities = 0;
+  std::span<const T> tensors;
+  std::span<const double> bond_weights;  // a: n values.
+  std::span<const double> site_weights;  // F, for each tensor: from 2 - 2n to 2n - 2.
+};
+
 // Where a run leaves its last move, so that it can be checked. With no move, only `after` is used.
 template <class T>
 struct LastMove {
-  T* before = nullptr;    // All tensors.
-  T* isometry = nullptr;  // U[a, b, i].
-  T* after = nullptr;     // All tensors, divided by the last norm.
+  // Throws std::invalid_argument if the arrays are too short for so many tensors.
+  void require(const Schedule& schedule, int tensors) const {
+    bool has_room = std::ssize(after) >= tensors * schedule.last().count();
+    if (schedule.moves() > 0) {
+      const Shape shape = schedule.after(schedule.moves() - 1);
+      has_room = has_room && std::ssize(before) >= tensors * shape.count() &&
+                 std::ssize(isometry) >= shape.pairs() * schedule.kept(shape);
+    }
+    if (!has_room) throw std::invalid_argument("the arrays for the last move are too short");
+  }
+
+  std::span<T> before;    // All tensors.
+  std::span<T> isometry;  // U[a, b, i].
+  std::span<T> after;     // All tensors, divided by the last norm.
 };
 
 struct Outcome {

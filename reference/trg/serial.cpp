@@ -209,14 +209,16 @@ void Contraction<T>::compute_part(int64_t i, int64_t first_u, T* result) {
 template <class T>
 std::vector<T> site_tensors(const Shape& shape, const trg::Network<T>& network) {
   const int64_t size = (1 + network.impurities) * shape.count();
-  if (network.tensors != nullptr) return {network.tensors, network.tensors + size};
+  network.require(shape);
+  if (!network.tensors.empty()) return {network.tensors.begin(), network.tensors.begin() + size};
   const int64_t n = shape.horizontal;
   const int64_t row = trg::site_weight_count(n);
-  const Vector<double> root = Eigen::Map<const Vector<double>>(network.bond_weights, n).cwiseSqrt();
+  const Vector<double> root =
+      Eigen::Map<const Vector<double>>(network.bond_weights.data(), n).cwiseSqrt();
   std::vector<T> tensors;
   tensors.reserve(size);
   for (int which = 0; which <= network.impurities; ++which) {
-    const double* site = network.site_weights + which * row + row / 2;
+    const double* site = network.site_weights.data() + which * row + row / 2;
     for (int64_t l = 0; l < n; ++l) {
       for (int64_t r = 0; r < n; ++r) {
         for (int64_t u = 0; u < n; ++u) {
@@ -241,8 +243,10 @@ double log_partition(std::span<const double> norms, double torus) {
 template <class T>
 trg::Outcome Hotrg<T>::run(const trg::Network<T>& network, const trg::LastMove<T>& last,
                            const trg::Progress& progress) const {
-  const auto keep = [](std::span<const T> values, T* to) {
-    if (to != nullptr) std::ranges::copy(values, to);
+  const bool keeps_last = !last.after.empty();
+  if (keeps_last) last.require(schedule_, 1 + network.impurities);
+  const auto keep = [&](std::span<const T> values, std::span<T> to) {
+    if (keeps_last) std::ranges::copy(values, to.begin());
   };
   trg::Outcome outcome;
   std::vector<T> tensors = site_tensors(schedule_.first, network);
@@ -275,8 +279,7 @@ trg::Outcome Hotrg<T>::run(const trg::Network<T>& network, const trg::LastMove<T
 template <class T>
 std::vector<trg::Observables> hotrg_scan(const trg::Scan& scan) {
   return trg::run_scan(scan, [&](const trg::Weights& weights) {
-    return Hotrg<T>(scan.schedule)
-        .run({scan.impurities, nullptr, weights.bond.data(), weights.site.data()});
+    return Hotrg<T>(scan.schedule).run({scan.impurities, {}, weights.bond, weights.site});
   });
 }
 

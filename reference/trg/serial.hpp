@@ -16,7 +16,7 @@ class Hotrg {
  public:
   explicit Hotrg(const trg::Schedule& schedule) : schedule_(schedule) {}
 
-  // Throws std::runtime_error if the network has no free energy. Members of `last` may be null.
+  // Throws std::runtime_error if the network has no free energy. `last` may be left empty.
   trg::Outcome run(const trg::Network<T>& network, const trg::LastMove<T>& last = {},
                    const trg::Progress& progress = nullptr) const;
 

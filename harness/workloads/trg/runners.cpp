@@ -20,8 +20,8 @@ class ScanRunner : public Stepper {
   void start() override {}
 
   void take_steps(std::int64_t first, std::int64_t count) override {
-    const trg::LastMove<T> last{previous.as<T>(bindings_).data(), isometry.as<T>(bindings_).data(),
-                                last_tensors.as<T>(bindings_).data()};
+    const trg::LastMove<T> last{previous.as<T>(bindings_), isometry.as<T>(bindings_),
+                                last_tensors.as<T>(bindings_)};
     for (std::int64_t step = first; step < first + count; ++step) {
       const auto report = [&](double moves) {
         progress((static_cast<double>(step) + moves / setup_.scan.schedule.moves()) /

@@ -100,11 +100,12 @@ struct Setup : Params {
   }
   template <class T>
   trg::Network<T> network(const auto& inputs, std::int64_t run) const {
-    if (scan.has_own_tensors) return {scan.impurities, own_tensors.as<T>(inputs).data()};
+    if (scan.has_own_tensors) return {scan.impurities, own_tensors.as<T>(inputs)};
     const auto row = [&](std::span<double> all) {
-      return all.data() + run * (std::ssize(all) / scan.run_count());
+      const std::size_t length = all.size() / scan.runs.size();
+      return all.subspan(run * length, length);
     };
-    return {scan.impurities, nullptr, row(bond_weights(inputs)), row(site_weights(inputs))};
+    return {scan.impurities, {}, row(bond_weights(inputs)), row(site_weights(inputs))};
   }
   // Only the iterations at full size count, though all are timed. Blocks divide the operations.
   Work work(int sectors) const;

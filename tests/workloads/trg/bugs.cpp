@@ -30,7 +30,7 @@ trg::Outcome from_fp32(const trg::Schedule& schedule, const Network& network,
                        const LastMove& last) {
   std::vector<double> tensors = reference::site_tensors(schedule.first, network);
   for (double& value : tensors) value = static_cast<float>(value);
-  return correct(schedule, {network.impurities, tensors.data()}, last);
+  return correct(schedule, {network.impurities, tensors}, last);
 }
 
 trg::Outcome no_torus(const trg::Schedule& schedule, const Network& network, const LastMove& last) {

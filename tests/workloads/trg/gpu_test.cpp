@@ -23,7 +23,8 @@ template <class T = double>
 Ending run_on_gpu(const Start& start, gpu::HotrgDesign design = tuned, int sectors = 1) {
   std::vector<gpu::DeviceBuffer<std::byte>> copies;
   const auto place = [&]<class Value>(const std::vector<Value>& values) {
-    return reinterpret_cast<Value*>(copies.emplace_back(std::as_bytes(std::span(values))).data());
+    std::byte* copy = copies.emplace_back(std::as_bytes(std::span(values))).data();
+    return std::span(reinterpret_cast<Value*>(copy), values.size());
   };
   Ending ending(start);
   const auto before = poisoned<T>(std::ssize(ending.before));
@@ -34,9 +35,10 @@ Ending run_on_gpu(const Start& start, gpu::HotrgDesign design = tuned, int secto
   EXPECT_LT(scratch.size(), gpu::hotrg_memory_bytes<T>(plan));
 
   const gpu::Stream stream = gpu::make_stream();
-  ending.outcome =
-      gpu::Hotrg<T>(plan, scratch.data(), stream.get())
-          .run(start.network<T>(place), {before.data(), isometry.data(), after.data()});
+  ending.outcome = gpu::Hotrg<T>(plan, scratch.data(), stream.get())
+                       .run(start.network<T>(place), {{before.data(), ending.before.size()},
+                                                      {isometry.data(), ending.isometry.size()},
+                                                      {after.data(), ending.after.size()}});
   std::ranges::copy(before.download(), ending.before.begin());
   std::ranges::copy(isometry.download(), ending.isometry.begin());
   std::ranges::copy(after.download(), ending.after.begin());

@@ -80,6 +80,14 @@ TEST(TrgReference, OneCallGivesOnsagersFreeEnergyAndEnergyAlongAScan) {
   EXPECT_THROW(trg::plan_scan({.model = ising(3), .points = 2}), std::invalid_argument);
 }
 
+TEST(TrgReference, RefusesArraysThatAreTooShort) {
+  const reference::Hotrg<double> hotrg({{2, 2}, 4, 1});
+  std::vector<double> ones(16, 1);
+  EXPECT_THROW(hotrg.run({}), std::invalid_argument);
+  EXPECT_THROW(hotrg.run({1, ones}), std::invalid_argument);
+  EXPECT_THROW(hotrg.run({0, ones}, {ones, ones, ones}), std::invalid_argument);
+}
+
 TEST(TrgReference, RefusesANetworkWithoutAFreeEnergy) {
   Start start({{2, 2}, 4, 1}, 0);
   std::ranges::fill(start.tensors, 0);

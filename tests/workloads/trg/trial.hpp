@@ -40,7 +40,7 @@ struct Start {
   // `place` copies an array to where the implementation reads it.
   template <class T, class Place>
   trg::Network<T> network(Place&& place) const {
-    if (tensors.empty()) return {impurities, nullptr, place(weights.bond), place(weights.site)};
+    if (tensors.empty()) return {impurities, {}, place(weights.bond), place(weights.site)};
     return {impurities, place(std::vector<T>(tensors.begin(), tensors.end()))};
   }
 
@@ -94,12 +94,12 @@ struct Ending {
 inline Ending run_serial(const Start& start) {
   std::vector<std::vector<double>> copies;
   const auto place = [&](const std::vector<double>& values) {
-    return copies.emplace_back(values).data();
+    return std::span(copies.emplace_back(values));
   };
   Ending ending(start);
-  ending.outcome = reference::Hotrg<double>(start.schedule)
-                       .run(start.network<double>(place),
-                            {ending.before.data(), ending.isometry.data(), ending.after.data()});
+  ending.outcome =
+      reference::Hotrg<double>(start.schedule)
+          .run(start.network<double>(place), {ending.before, ending.isometry, ending.after});
   return ending;
 }
 
