@@ -7,14 +7,18 @@ endforeach
 install_data('../README.md', '../CITATION.cff', '../LICENSE', install_dir: doc_dir)
 
 install_headers('../include/reprise_port.h')
-foreach side : have_cuda ? ['reference', 'gpu'] : ['reference']
-  # Headers lie beside their sources, and Meson has no patterns.
-  others = run_command('find', meson.project_source_root() / side, '-type', 'f', '!', '-name', '*.hpp',
-                       '!', '-name', '*.cuh', '-printf', '%P\n', check: true).stdout().split()
-  install_subdir('..' / side, install_dir: get_option('includedir') / 'reprise', exclude_files: others)
+headers = run_command(python, files('headers.py'), have_cuda ? '--cuda' : [], workloads,
+                      check: true).stdout().split()
+foreach header : headers
+  install_headers('..' / header, subdir: 'reprise' / fs.parent(header))
 endforeach
 
 pkgconfig = import('pkgconfig')
+# By hand, as the core's own dependencies are no concern of its users.
+pkgconfig.generate(name: 'reprise-core', filebase: 'reprise-core', subdirs: 'reprise',
+                   libraries: ['-L${libdir}', '-lreprise_core'],
+                   extra_cflags: have_cuda ? '-I' + toolkit / 'include' : [],
+                   description: 'Times and checks GPU code, and writes reports')
 pkgconfig.generate(reference_lib, name: 'reprise-reference', subdirs: 'reprise',
                    description: 'Serial references of published GPU algorithms')
 if have_cuda

@@ -15,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 SOURCES = (".cpp", ".cu")
+OWN_FOLDERS = "formats|gpu|harness|reference|tests|tools"
 HEADERS = (".h", ".hpp", ".cuh")
 
 
@@ -37,22 +38,29 @@ def changed_since(base: str, everything: list[str]) -> list[str]:
     return existing_code(names + git("ls-files", "--others", "--exclude-standard"))
 
 
+@functools.cache
+def included_by(name: str) -> set[str]:
+    """A batch of sources, which Meson writes, names them by their whole paths."""
+    names = re.findall(r'^#include ?["<](.+)[">]', (ROOT / name).read_text(), re.MULTILINE)
+    return set(existing_code([one.removeprefix(f"{ROOT}/") for one in names]))
+
+
+@functools.cache
 def includes(name: str) -> set[str]:
-    found: set[str] = set()
+    found = {name}
     pending = [name]
     while pending:
-        text = (ROOT / pending.pop()).read_text()
-        headers = set(existing_code(re.findall(r'^#include "(.+)"', text, re.MULTILINE))) - found
+        headers = included_by(pending.pop()) - found
         found |= headers
         pending += headers
     return found
 
 
 def sources_covering(changed: list[str], built: list[str]) -> list[str]:
-    """A header is linted through one source that includes it."""
-    chosen = [name for name in changed if name in built]
-    for header in (name for name in changed if name.endswith(HEADERS)):
-        users = [source for source in chosen + built if header in includes(source)]
+    """A header, or a file in a batch, is linted through one source that includes it."""
+    chosen: list[str] = []
+    for name in sorted(changed, key=lambda name: name.endswith(HEADERS)):
+        users = [source for source in chosen + built if name in includes(source)]
         chosen += [source for source in users[:1] if source not in chosen]
     return chosen
 
@@ -79,7 +87,8 @@ def cuda_flags() -> list[str]:
 def tidy(name: str, command: str) -> bool:
     flags = [word for word in shlex.split(command) if word.startswith(("-I", "-D", "-isystem"))]
     flags += cuda_flags() if name.endswith(".cu") else []
-    arguments = ["clang-tidy-19", "--quiet", f"../{name}", "--", "-std=c++20", *flags]
+    own = f"--header-filter=^(\\.\\.|{re.escape(str(ROOT))})/({OWN_FOLDERS})/"
+    arguments = ["clang-tidy-19", "--quiet", own, f"../{name}", "--", "-std=c++20", *flags]
     result = subprocess.run(arguments, cwd=BUILD, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout, result.stderr, sep="", flush=True)
@@ -98,10 +107,14 @@ def main() -> int:
     formatted = subprocess.run(formatter, cwd=ROOT, check=False).returncode == 0
 
     database = json.loads((BUILD / "compile_commands.json").read_text())
-    commands = {entry["file"].removeprefix("../"): entry["command"] for entry in database}
+    commands = {
+        os.path.relpath(BUILD / entry["file"], ROOT): entry["command"] for entry in database
+    }
     changed = everything if arguments.all else arguments.files
     changed = changed or changed_since(arguments.base, everything)
-    sources = sources_covering(changed, [name for name in everything if name in commands])
+    sources = sources_covering(
+        changed, [name for name in commands if name in everything or "-unity" in name]
+    )
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         clean = list(pool.map(tidy, sources, (commands[name] for name in sources)))
     print(f"clang-tidy: {sum(clean)} of {len(clean)} sources are clean")

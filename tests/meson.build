@@ -11,7 +11,10 @@ as_unit_test = as_test + {'override_options': ['optimization=1']}
 test_programs = [
   executable(
     'unit-tests',
+    have_cuda ? 'harness/api_gpu_test.cu' : [],
+    'harness/api_test.cpp',
     'harness/arrays_test.cpp',
+    'harness/declaring_test.cpp',
     'harness/check_test.cpp',
     'harness/conclude_test.cpp',
     'harness/energy_test.cpp',

@@ -1,11 +1,15 @@
 """What keeps a stale kernel from being timed, or its report from being trusted."""
 
 import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
 from build_info import source_hash
-from support.programs import BUILD, ROOT, output_of
+from support.programs import BUILD, REPRISE, ROOT, Program, output_of
 
 
 @pytest.fixture
@@ -55,6 +59,48 @@ def test_the_program_needs_no_driver_library_to_start():
     libraries = output_of("ldd", BUILD / "reprise")
     assert "libcuda.so" not in libraries
     assert "libnvidia-ml" not in libraries
+
+
+@pytest.mark.workload("reduce")
+@pytest.mark.parametrize(
+    ("command", "modules"),
+    [
+        (["--version"], set()),
+        (["compare", ROOT / "results/h100/svd.json", ROOT / "results/h100/svd.json"], set()),
+        (["describe", "reduce"], {"reduce"}),
+    ],
+)
+def test_a_command_loads_only_the_modules_that_it_names(command, modules):
+    traced = os.environ | {"LD_DEBUG": "files"}
+    done = subprocess.run(
+        [REPRISE, *command], env=traced, capture_output=True, text=True, check=True
+    )
+    assert (
+        set(re.findall(r"calling init: .*/([\w-]+)\.so$", done.stderr, re.MULTILINE))
+        - {"libreprise_cli", "libreprise_formats", "libreprise_runner"}
+        == modules
+    )
+    assert not re.search("cublas|cusolver|nvrtc|openblas|hdf5", done.stderr)
+
+
+@pytest.mark.workload("reduce")
+def test_a_checkout_builds_a_missing_module_when_it_is_named(tmp_path):
+    copy = tmp_path / "build"
+    for library in ("reprise", "formats/*.so", "harness/[cr]*/*.so*"):
+        for file in filter(Path.is_file, BUILD.glob(library)):
+            (copy / file.relative_to(BUILD)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, copy / file.relative_to(BUILD))
+    (copy / "harness/workloads").mkdir()
+    reprise = Program(copy / "reprise", tmp_path, False)
+    refused = reprise("describe", "reduce")
+    assert (refused.status, "reduce.so" in refused.err) == (3, True)
+
+    builder = tmp_path / "builder"
+    builder.write_text(f'#!/bin/sh\necho "$@" >>asked\ncp "{BUILD}/$1" "{copy}/$1"\n')
+    builder.chmod(0o755)
+    reprise.environment["REPRISE_BUILDER"] = str(builder)
+    assert reprise.case("reduce", "--once", n=10).status == 0
+    assert (tmp_path / "asked").read_text() == "harness/workloads/reduce.so\n"
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,10 +15,13 @@ from support.programs import (
     REPRISE,
     ROOT,
     Program,
+    built_workloads,
     has_gpu,
+    load_report,
     missing_tool,
     needs_cost,
     output_of,
+    take_the_card,
 )
 
 EXAMPLE = ROOT / "examples" / "library"
@@ -37,6 +42,31 @@ def prefix(tmp_path_factory):
 def needs_gpu_library(prefix):
     if not list(prefix.rglob("reprise-gpu.pc")):
         pytest.skip("this build has no CUDA")
+
+
+def built_by_cmake(prefix, example, folder):
+    """From a copy, so that nothing of the checkout is within reach."""
+    cmake = shutil.which("cmake") or missing_tool("CMake")
+    source, build = shutil.copytree(example, folder / "source"), folder / "build"
+    output_of(cmake, "-S", source, "-B", build, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    output_of(cmake, "--build", build)
+    return build
+
+
+@pytest.fixture(scope="module")
+def own_tests(prefix, tmp_path_factory):
+    return built_by_cmake(prefix, ROOT / "examples/core", tmp_path_factory.mktemp("core"))
+
+
+@pytest.fixture(scope="module")
+def own_workload(prefix, tmp_path_factory):
+    return built_by_cmake(prefix, ROOT / "examples/workload", tmp_path_factory.mktemp("workload"))
+
+
+def with_workloads(prefix, folder, modules, with_gpu=False):
+    program = Program(prefix / "bin/reprise", folder, with_gpu)
+    program.environment["REPRISE_WORKLOADS"] = str(modules)
+    return program
 
 
 def expect_singular_values(program):
@@ -66,10 +96,7 @@ def test_cost_finds_its_helper(prefix, tmp_path):
 @pytest.mark.workload("svd")
 def test_cmake_links_the_gpu_library(prefix, tmp_path):
     needs_gpu_library(prefix)
-    cmake = shutil.which("cmake") or missing_tool("CMake")
-    output_of(cmake, "-S", EXAMPLE, "-B", tmp_path, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
-    output_of(cmake, "--build", tmp_path)
-    expect_singular_values(tmp_path / "singular_values")
+    expect_singular_values(built_by_cmake(prefix, EXAMPLE, tmp_path) / "singular_values")
 
 
 @pytest.mark.workload("svd")
@@ -79,6 +106,83 @@ def test_meson_links_it_by_pkg_config(prefix, tmp_path):
     output_of("meson", "setup", tmp_path, EXAMPLE, f"--pkg-config-path={':'.join(folders)}")
     output_of("ninja", "-C", tmp_path)
     expect_singular_values(tmp_path / "singular_values")
+
+
+def test_a_google_benchmark_program_writes_a_report_that_compare_reads(prefix, own_tests, tmp_path):
+    printed = subprocess.check_output([own_tests / "sum_benchmark"], cwd=tmp_path, text=True)
+    assert "sum/100000" in printed
+    report = load_report((tmp_path / "sum.json").read_text())
+    assert [(case["case"], case["status"]) for case in report["cases"]] == [
+        ("1000", "pass"),
+        ("100000", "pass"),
+    ]
+    reprise = Program(prefix / "bin/reprise", tmp_path, False)
+    compared = reprise("compare", "sum.json", "sum.json", "--format=json")
+    assert (compared.status, "sum/1000/reduce" in compared.out) == (0, True)
+    assert reprise("render", "sum.json", "-o", "page.html").status == 0
+
+
+@pytest.mark.gpu
+def test_a_googletest_times_and_checks_a_kernel(own_tests, tmp_path):
+    take_the_card()
+    subprocess.run([own_tests / "saxpy_test"], cwd=tmp_path, check=True)
+    (case,) = load_report((tmp_path / "saxpy.json").read_text())["cases"]
+    assert case["runs"][1]["speedup"]["over_reference"]["baseline"] == "reference"
+
+
+def test_the_core_needs_few_libraries(prefix):
+    listing = output_of("readelf", "-d", next(prefix.rglob("libreprise_core.so")))
+    needed = set(re.findall(r"NEEDED.*\[lib([a-z]+)", listing))
+    assert needed - {"c", "m", "gcc", "stdc"} - {"cudart"} == {"crypto", "fmt", "png"}
+
+
+def test_a_workload_from_outside_the_tree_is_listed_run_and_ported(prefix, own_workload, tmp_path):
+    reprise = with_workloads(prefix, tmp_path, own_workload)
+    assert "One Jacobi sweep" in reprise("list").out
+    assert "periods" in reprise("describe", "jacobi").out
+    result = reprise("run", "jacobi", "--once")
+    assert (result.status, list(result.cases)) == (0, ["default"])
+    assert [check["name"] for check in result.runs["reference"]["checks"]] == ["eigenvector"]
+    assert "from 2 to 65535" in reprise.case("jacobi", size=1).err
+
+    port = """import sys, numpy as np
+u = np.load(sys.argv[-1] + "/inputs/grid.npy")
+swept = sum(np.roll(u, shift, axis) for shift in (1, -1) for axis in {}) / 4
+np.save(sys.argv[-1] + "/outputs/swept.npy", swept)"""
+    for axes, status in [((0, 1), 0), ((0, 0), 1)]:
+        (tmp_path / "port.py").write_text(port.format(axes))
+        command = f"--port={sys.executable} port.py"
+        assert reprise("validate", "jacobi", command, "--set=size=50").status == status
+
+
+@pytest.mark.gpu
+def test_its_kernel_is_checked_and_timed(prefix, own_workload, tmp_path):
+    result = with_workloads(prefix, tmp_path, own_workload, True).case(
+        "jacobi", "--no-energy", size=999
+    )
+    assert (result.status, result.runs["tuned"]["status"]) == (0, "pass")
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "status", "says"),
+    [
+        ("other", "int other;", 2, "is no workload"),
+        (
+            "other",
+            "void reprise_define(void) {} int reprise_interface(void) { return 0; }",
+            3,
+            "another release",
+        ),
+        ("other", "void gone(void); void reprise_define(void) { gone(); }", 3, "undefined symbol"),
+        ("REDUCE", "", 2, "named REDUCE already"),
+    ],
+)
+@pytest.mark.workload("reduce")
+def test_a_module_that_does_not_fit_is_refused(prefix, tmp_path, name, source, status, says):
+    (tmp_path / "module.c").write_text(source)
+    output_of("cc", "-shared", "-fPIC", tmp_path / "module.c", "-o", tmp_path / f"{name}.so")
+    result = with_workloads(prefix, tmp_path, tmp_path)("describe", name)
+    assert (result.status, says in result.err) == (status, True)
 
 
 def test_a_subproject_gives_the_libraries_and_builds_no_harness(prefix, tmp_path):
@@ -98,7 +202,24 @@ def test_every_installed_header_has_what_it_includes(prefix):
     lines = [line for path in headers for line in path.read_text().splitlines()]
     wanted = {line.split('"')[1] for line in lines if line.startswith('#include "')}
     assert "reference/svd/batch.hpp" in wanted
-    assert [name for name in wanted if not (prefix / "include/reprise" / name).exists()] == []
+    lacking = {name for name in wanted if not (prefix / "include/reprise" / name).exists()}
+    assert lacking == (
+        set() if list(prefix.rglob("reprise-gpu.pc")) else {"harness/core/api/gpu.hpp"}
+    )
+    assert not [line for line in lines if re.match("#include <(fmt|nlohmann|CLI)/", line)]
+
+
+def test_the_headers_that_the_manual_names_are_installed_and_private_ones_are_not(prefix):
+    needs_gpu_library(prefix)
+    manual = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
+    named = re.findall(r"((?:gpu|reference)/(\w+)/[\w/]+\.hpp)", manual)
+    built = {name.replace("-", "_") for name in built_workloads()}
+    include = prefix / "include/reprise"
+    assert [
+        name for name, folder in named if folder in built and not (include / name).exists()
+    ] == []
+    assert not (include / "gpu/cluster/forest.cuh").exists()
+    assert not (include / "harness/runner").exists()
 
 
 def test_the_man_page_has_every_option_of_every_command(prefix):

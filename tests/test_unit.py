@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.programs import BUILD, built_workloads, missing_tool, output_of
+from support.programs import BUILD, built_workloads, missing_tool, output_of, take_the_card
 
 
 def programs():
@@ -38,6 +38,8 @@ def run(*command):
 
 @pytest.mark.parametrize(("program", "name"), unit_tests())
 def test_unit(program, name):
+    if name.startswith("GpuTime"):
+        take_the_card()
     output = run(program, f"--gtest_filter={name}")
     if "[  SKIPPED ]" in output:
         pytest.skip(output.split("Skipped\n")[1].splitlines()[0])

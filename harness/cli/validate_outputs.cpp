@@ -12,10 +12,10 @@
 #include "harness/cli/screen.hpp"
 #include "harness/core/agreement/error_map.hpp"
 #include "harness/core/report/conclude.hpp"
+#include "harness/core/support/commit.hpp"
 #include "harness/core/support/file_roles.hpp"
 #include "harness/core/support/host.hpp"
 #include "harness/core/support/host_facts.hpp"
-#include "harness/runner/cases/commit.hpp"
 #include "harness/runner/ports/exchange.hpp"
 #include "harness/runner/ports/stored_outputs.hpp"
 

@@ -28,6 +28,9 @@ sources = files(
   'agreement/scales.cpp',
   'agreement/statistical.cpp',
   'agreement/tally.cpp',
+  'api/agree.cpp',
+  'api/results.cpp',
+  'api/timing.cpp',
   'arrays/array.cpp',
   'arrays/array_file.cpp',
   'arrays/dtype.cpp',
@@ -60,6 +63,7 @@ sources = files(
   'report/record_json.cpp',
   'report/report_file.cpp',
   'report/table.cpp',
+  'support/commit.cpp',
   'support/file_roles.cpp',
   'support/files.cpp',
   'support/host.cpp',
@@ -79,8 +83,8 @@ sources = files(
 device_sources = files('device/no_cuda.cpp')
 kernels = []
 if have_cuda
-  device_sources = files('device/device.cpp', 'device/gpu_timer.cpp', 'device/neighbours.cpp',
-                         'device/nvml.cpp')
+  device_sources = files('api/gpu.cpp', 'device/device.cpp', 'device/gpu_timer.cpp',
+                         'device/neighbours.cpp', 'device/nvml.cpp')
   kernels = static_library('instruments', 'device/ceilings.cu', 'device/instruments.cu',
                            include_directories: root, dependencies: toolkit_headers_dep)
 endif

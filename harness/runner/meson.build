@@ -20,7 +20,6 @@ page_files = custom_target(
 )
 
 sources = files(
-  'cases/commit.cpp',
   'cases/datasets.cpp',
   'cases/job_json.cpp',
   'cases/prepared_case.cpp',

@@ -26,7 +26,13 @@ inline constexpr std::size_t dtype_count = std::tuple_size_v<ElementTypes>;
 
 template <class T, std::size_t Index = 0>
 constexpr DType dtype_of() {
-  if constexpr (std::is_same_v<std::remove_const_t<T>, std::tuple_element_t<Index, ElementTypes>>) {
+  static_assert(Index < dtype_count, "an array cannot have elements of this type");
+  using Listed = std::tuple_element_t<Index, ElementTypes>;
+  // long long is not int64_t, though they have the same bits.
+  constexpr bool is_like = std::is_integral_v<T> && std::is_integral_v<Listed> &&
+                           sizeof(T) == sizeof(Listed) &&
+                           std::is_signed_v<T> == std::is_signed_v<Listed>;
+  if constexpr (is_like || std::is_same_v<std::remove_const_t<T>, Listed>) {
     return static_cast<DType>(Index);
   } else {
     return dtype_of<T, Index + 1>();

@@ -48,7 +48,7 @@ class Sampler {
     check(cudaDeviceSynchronize());
     sample.late_seconds = late.seconds();
     if (!work_.synchronises && gate_.timed_out()) {
-      throw std::runtime_error(
+      throw WaitedBehindGate(
           "it waited for the GPU behind the spin gate: set `synchronises` in its plan (a profiler "
           "or CUDA_LAUNCH_BLOCKING has the same effect: use --once)");
     }

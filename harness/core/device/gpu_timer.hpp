@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <functional>
+#include <stdexcept>
 
 #include "harness/core/measure/sampling.hpp"
 #include "harness/core/measure/timing.hpp"
@@ -16,6 +17,11 @@ struct TimedWork {
   std::function<void()> call;           // Has run once already, so its kernels are loaded.
   bool synchronises = false;
   SamplingLimits limits;
+};
+
+// The call waited for the GPU, though `synchronises` was not set.
+class WaitedBehindGate : public std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 // With the safeguard that no work escaped the clock.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <mutex>
 
 #include "gpu/support/error.hpp"
 #include "harness/core/support/errors.hpp"
@@ -31,9 +32,7 @@ void Nvml::Unload::operator()(void* library) const {
 }
 
 // Found by its PCI address: NVML's own numbering ignores CUDA_VISIBLE_DEVICES.
-Nvml::Nvml() : library_(dlopen("libnvidia-ml.so.1", RTLD_NOW)) {
-  int device = 0;
-  gpu::check(cudaGetDevice(&device));
+Nvml::Nvml(int device) : library_(dlopen("libnvidia-ml.so.1", RTLD_NOW)) {
   std::array<char, 32> address{};
   gpu::check(cudaDeviceGetPCIBusId(address.data(), address.size(), device));
   if (!call("nvmlInit_v2") || !call("nvmlDeviceGetHandleByPciBusId_v2", address.data(), &device_)) {
@@ -42,8 +41,14 @@ Nvml::Nvml() : library_(dlopen("libnvidia-ml.so.1", RTLD_NOW)) {
 }
 
 const Nvml* Nvml::instance() {
-  static const Nvml nvml;
-  return nvml.device_ != nullptr ? &nvml : nullptr;
+  static std::mutex guard;
+  static std::map<int, std::unique_ptr<const Nvml>> by_device;
+  int device = 0;
+  gpu::check(cudaGetDevice(&device));
+  const std::scoped_lock lock(guard);
+  std::unique_ptr<const Nvml>& nvml = by_device[device];
+  if (!nvml) nvml.reset(new Nvml(device));
+  return nvml->device_ != nullptr ? nvml.get() : nullptr;
 }
 
 EnergyCounter Nvml::open_energy_counter() {

@@ -34,7 +34,7 @@ class Nvml {
   std::map<unsigned, double> loads(double seconds_back) const;
 
  private:
-  Nvml();
+  explicit Nvml(int device);
 
   template <class... Arguments>
   bool call(const char* function, Arguments... arguments) const;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "harness/core/measure/rapl.hpp"
 #include "harness/core/measure/sampling.hpp"
 #include "harness/core/support/descriptor.hpp"
 #include "harness/core/support/stopwatch.hpp"
@@ -62,6 +63,14 @@ Timing time_on_one_core(const Call& call, const Call& before_sample) {
   timing.calls_per_sample = batch.calls;
   timing.method = "host clock, warm cache";
   return timing;
+}
+
+Energy measure_cpu_energy(const Call& call, const Timing& resident) {
+  const auto batch = [&] {
+    for (std::int64_t done = 0; done < resident.calls_per_sample; ++done) call();
+    return resident.calls_per_sample;
+  };
+  return measure_energy(open_rapl(), batch, energy_window(resident));
 }
 
 Timing time_program(const std::function<double()>& run) {

@@ -8,6 +8,8 @@
 
 namespace reprise::harness {
 
+inline constexpr double usual_patience_seconds = 5;
+
 class OtherWork {
  public:
   // Describes the other work that goes on now, or went on in so many seconds before.

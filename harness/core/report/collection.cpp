@@ -7,6 +7,7 @@
 
 #include "harness/core/arrays/hash.hpp"
 #include "harness/core/report/pool.hpp"
+#include "harness/core/report/record_json.hpp"
 #include "harness/core/report/report_file.hpp"
 #include "harness/core/support/errors.hpp"
 

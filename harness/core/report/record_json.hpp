@@ -16,5 +16,7 @@ void from_json(const Json& json, Shard& shard);
 
 // Throws InputError for a damaged or foreign document, or one from a later format.
 Report report_from(const Json& json);
+// The same, with the name of its file in any error.
+Report report_in(const Path& path, const Json& json);
 
 }  // namespace reprise::harness

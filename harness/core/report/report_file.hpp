@@ -5,7 +5,6 @@
 
 #include "harness/core/report/record.hpp"
 #include "harness/core/support/files.hpp"
-#include "harness/core/support/json.hpp"
 
 namespace reprise::harness {
 
@@ -18,7 +17,5 @@ std::string read_result_text(const Path& path);
 
 // Throws InputError for a damaged or foreign file, or one from a later format.
 Report read_report(const Path& path);
-// The same, for a caller that has read that file already.
-Report report_in(const Path& path, const Json& json);
 
 }  // namespace reprise::harness

@@ -41,6 +41,14 @@ struct Plan {
   bool can_finish = false;
 };
 
+// The set-up of an implementation that was given no code for the case.
+struct Unbound {
+  std::unique_ptr<Runner> operator()(const Bindings& /*bindings*/) const {
+    throw std::logic_error("the workload binds no code to " + name);
+  }
+  std::string name;
+};
+
 struct Implementation {
   std::string name;
   Role role = Role::gpu;

@@ -100,11 +100,7 @@ Plan Problem::plan(const Implementation& implementation) const {
   const auto code = implementation.code.find(type_);
   if (code != implementation.code.end() && plan.unsupported.empty())
     code->second(setup_.get(), plan);
-  if (!plan.set_up) {
-    plan.set_up = [name = implementation.name](const Bindings&) -> std::unique_ptr<Runner> {
-      throw std::logic_error("the workload binds no code to " + name);
-    };
-  }
+  if (!plan.set_up) plan.set_up = Unbound{implementation.name};
   return plan;
 }
 

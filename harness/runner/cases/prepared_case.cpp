@@ -6,9 +6,9 @@
 #include <ranges>
 
 #include "harness/core/report/conclude.hpp"
+#include "harness/core/support/commit.hpp"
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/host.hpp"
-#include "harness/runner/cases/commit.hpp"
 #include "harness/runner/ports/spec_workload.hpp"
 #include "harness/runner/ports/with_port.hpp"
 

@@ -3,7 +3,6 @@
 
 #include "harness/core/arrays/hash.hpp"
 #include "harness/core/measure/cpu_timer.hpp"
-#include "harness/core/measure/rapl.hpp"
 #include "harness/core/support/host.hpp"
 #include "harness/core/support/stopwatch.hpp"
 #include "harness/runner/rigs/rig.hpp"
@@ -61,11 +60,7 @@ class HostRig : public Rig {
   double end_to_end_seconds(const Timing& resident) override { return resident.median; }
 
   Energy energy(const Timing& resident) override {
-    const auto batch = [&] {
-      for (std::int64_t call = 0; call < resident.calls_per_sample; ++call) runner().run();
-      return resident.calls_per_sample;
-    };
-    return measure_energy(open_rapl(), batch, energy_window(resident));
+    return measure_cpu_energy([this] { runner().run(); }, resident);
   }
 
   std::optional<std::int64_t> peak_memory_bytes() const override { return peak_resident_bytes(); }

@@ -10,17 +10,12 @@
 #include "harness/runner/rigs/all_cores.hpp"
 
 namespace reprise::harness {
-namespace {
-
-constexpr double patience_seconds = 5;
-
-}  // namespace
 
 // Work that outlasted the wait before the first case is not waited for in each.
 Measurer::Measurer(const Machine& machine, Announce announce)
     : machine_(machine),
       announce_(std::move(announce)),
-      other_work_(find_other_work, machine.gpu && machine.gpu->busy ? 0 : patience_seconds) {}
+      other_work_(find_other_work, machine.gpu && machine.gpu->busy ? 0 : usual_patience_seconds) {}
 
 // Keeps what `measure` records only if nothing spoilt it.
 bool Measurer::alone(RunRecord& run, const std::function<void(RunRecord&)>& measure) {

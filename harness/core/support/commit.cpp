@@ -1,4 +1,4 @@
-#include "harness/runner/cases/commit.hpp"
+#include "harness/core/support/commit.hpp"
 
 #include <array>
 #include <cstdio>

@@ -1,0 +1,45 @@
+// Times a call in the user's own process, by the method of docs/method.md.
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <iosfwd>
+
+#include "harness/core/report/record.hpp"
+
+namespace reprise {
+
+struct TimingOptions {
+  // Called before each sample, and not timed: to restore what the call overwrites, say.
+  std::function<void()> before_sample = [] {};
+  bool energy = false;  // Takes a second more.
+  // One call's work, for a throughput: {.amount = 8.0 * n, .unit = "bytes/s"}.
+  std::optional<harness::Work> work;
+  // For time_gpu: the call waits for the GPU. If this is not set, finding that out takes 2 s.
+  bool synchronises = false;
+};
+
+struct Measurement {
+  // The median of one call, and its 95% interval. NaN if there is a fault.
+  double seconds = NAN;
+  double low = NAN;
+  double high = NAN;
+  std::optional<double> joules;
+  // Why the time cannot be trusted: work escaped the clock, or another process used the GPU.
+  std::optional<std::string> fault;
+
+  harness::RunRecord record;  // All of it, as a report has it.
+  std::optional<harness::GpuInfo> gpu;
+};
+
+std::ostream& operator<<(std::ostream& out, const Measurement& measurement);
+
+// On one core, with a warm cache.
+Measurement time_cpu(const std::function<void()>& call, const TimingOptions& options = {});
+
+namespace harness {
+Measurement measurement_from(RunRecord run, const TimingOptions& options,
+                             std::optional<GpuInfo> gpu);
+}  // namespace harness
+
+}  // namespace reprise
