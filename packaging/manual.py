@@ -7,6 +7,7 @@ import sys
 ENTRY = re.compile(r"^  (\S.*?)(?: {2,}|\n {4,})(\S.*(?:\n {4,}\S.*)*)", re.MULTILINE)
 ENVIRONMENT = {
     "REPRISE_DATASETS": "The folder of the built-in suites and claims",
+    "REPRISE_WORKLOADS": "Folders with your own workloads, separated by colons",
     "REPRISE_CACHE": "Where kernels compiled at run time are kept",
     "NO_COLOR": "If set, nothing is printed in colour",
 }

@@ -32,6 +32,7 @@ SAMPLES = ROOT / "tests" / "formats" / "samples"
 ELSEWHERE = {
     "scripts/test": "CI",
     "meson install": "test_install.py",
+    "cmake": "test_install.py",
     "scripts/package": "in a bare Debian root, for a release",
     "reprise submit": "many/test_slurm.py",
     "--shard": "many/test_shards.py; these are the full suites",
@@ -93,6 +94,16 @@ def test_every_link_has_its_file_and_heading():
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append((page.name, name, anchor))
     assert broken == []
+
+
+@pytest.mark.parametrize(("page", "example"), [("adding-a-workload", "workload"), ("core", "core")])
+def test_the_code_of_a_tutorial_is_that_of_its_example(page, example):
+    text = (ROOT / "docs" / f"{page}.md").read_text()
+    files = "".join(file.read_text() for file in (ROOT / "examples" / example).iterdir())
+    blocks = re.findall(r"^```(?:cpp|cmake)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    parts = [part for block in blocks for part in block.split("\n\n")]
+    assert parts
+    assert [part for part in parts if part not in files] == []
 
 
 def script_of(page):

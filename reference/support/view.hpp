@@ -8,6 +8,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 namespace reprise {
 
@@ -23,7 +24,9 @@ class View {
     if (size() != std::ssize(elements))
       throw std::invalid_argument("a view's extents do not fit its elements");
   }
-  operator View<const T, Rank>() const { return {data_, extents_}; }
+  template <class Mutable>
+    requires std::is_same_v<const Mutable, T>
+  View(const View<Mutable, Rank>& other) : View(other.data(), other.extents()) {}
 
   T* data() const { return data_; }
   const Extents& extents() const { return extents_; }

@@ -111,7 +111,7 @@ double PreparedCase::bytes_needed(const Problem& problem, Processor processor) c
 
 std::string PreparedCase::largest_that_fits(Processor processor, double available) const {
   const std::string& name = workload_->capacity_parameter;
-  if (name.empty()) return "";
+  if (name.empty() || !parameters().has(name)) return "";
   const auto fits = [&](std::int64_t value) {
     const Request lowered = request_of(task_, *workload_);
     lowered.parameters->resolve(name, value);
