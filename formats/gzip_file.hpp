@@ -6,7 +6,7 @@
 
 #include "harness/core/support/files.hpp"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib names it
 
 namespace reprise::harness {
 

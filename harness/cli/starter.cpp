@@ -43,9 +43,8 @@ const std::vector<Language> languages{
 // Its default case tells which arrays a port writes.
 std::vector<ArrayHelp> port_outputs(const Workload& workload) {
   Parameters parameters(workload.parameters, {});
-  const Problem problem = workload.prepare(Request(parameters));
-  Specs specs = problem.port.outputs;
-  if (specs.empty()) specs = problem.plan(workload.implementations.front()).outputs;
+  const Specs specs =
+      workload.prepare(Request(parameters)).port_outputs(workload.implementations.front());
   std::vector<ArrayHelp> outputs;
   for (const auto& [name, spec] : specs) {
     if (workload.porting.layout_of(name).format != FileFormat::verbatim)

@@ -26,7 +26,7 @@ class Bug {
 
  private:
   template <class Result, class... Setup>
-  void adopt_with(auto run) {
+  void adopt_with(const auto& run) {
     set_up = [run]([[maybe_unused]] const Problem& problem, const Bindings& bindings) {
       const auto call = [&, bindings, run] { return run(problem.setup<Setup>()..., bindings); };
       if constexpr (std::is_void_v<Result>) {
@@ -37,12 +37,12 @@ class Bug {
     };
   }
   template <class Result>
-  void adopt(std::function<Result(const Bindings&)> run) {
-    adopt_with<Result>(std::move(run));
+  void adopt(const std::function<Result(const Bindings&)>& run) {
+    adopt_with<Result>(run);
   }
   template <class Result, class Setup>
-  void adopt(std::function<Result(const Setup&, const Bindings&)> run) {
-    adopt_with<Result, Setup>(std::move(run));
+  void adopt(const std::function<Result(const Setup&, const Bindings&)>& run) {
+    adopt_with<Result, Setup>(run);
   }
 };
 

@@ -15,7 +15,7 @@
 namespace reprise {
 namespace {
 
-const std::string& plain_name(const std::string& name) {
+std::string plain_name(const std::string& name) {
   if (name.empty() || name.find('/') != std::string::npos || name != harness::printable(name))
     throw harness::InputError(fmt::format("'{}' must be a name on one line, without '/'", name));
   return name;

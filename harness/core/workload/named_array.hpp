@@ -51,10 +51,11 @@ struct NamedArray {
   auto operator()(const auto& holder) const { return as<T>(holder); }
 
  private:
-  static const Arrays& side_of(const Arrays& arrays) { return arrays; }
-  static const Views& side_of(const Views& views) { return views; }
-  static const auto& side_of(const auto& holder) {
-    if constexpr (IsOutput) {
+  template <class Holder>
+  static const auto& side_of(const Holder& holder) {
+    if constexpr (std::is_same_v<Holder, Arrays> || std::is_same_v<Holder, Views>) {
+      return holder;
+    } else if constexpr (IsOutput) {
       return holder.outputs;
     } else {
       return holder.inputs;

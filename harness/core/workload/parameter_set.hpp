@@ -118,8 +118,8 @@ class ParameterSet {
   template <class T>
     requires(!std::is_same_v<T, std::string>)
   T choice(T* member, const char* name,
-           std::vector<std::pair<const char*, std::type_identity_t<T>>> meanings, std::string help,
-           ParameterNotes notes = {}) {
+           const std::vector<std::pair<const char*, std::type_identity_t<T>>>& meanings,
+           std::string help, ParameterNotes notes = {}) {
     std::vector<std::string> words;
     words.reserve(meanings.size());
     for (const auto& meaning : meanings) words.emplace_back(meaning.first);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/core/support/errors.hpp"
+
 namespace reprise::harness {
 
 Array rows_of(const Array& array, const Units& units) {
@@ -102,6 +104,11 @@ Plan Problem::plan(const Implementation& implementation) const {
     code->second(setup_.get(), plan);
   if (!plan.set_up) plan.set_up = Unbound{implementation.name};
   return plan;
+}
+
+Specs Problem::port_outputs(const Implementation& reference) const {
+  if (!port.refusal.empty()) throw InputError(port.refusal);
+  return port.outputs.empty() ? plan(reference).outputs : port.outputs;
 }
 
 Verdict Problem::judge(const Evidence& evidence, const Arrays* expected) const {

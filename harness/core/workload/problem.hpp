@@ -34,6 +34,7 @@ using Retry = std::function<Retried(const Arrays& inputs)>;
 // What a user's port writes, and how that is judged. By default, all is as for our own code.
 struct PortTerms {
   Specs outputs;
+  std::string refusal;  // Why this case cannot be given to a port, if it cannot.
   // Those of them that are unique, from the reference's outputs.
   std::function<Arrays(const Arrays& inputs, const Arrays& outputs)> from_reference;
   // Of the outputs that are no estimates. `precision` is the one that the port declares, if any.
@@ -61,8 +62,8 @@ class Problem {
   void inputs(const Specs& specs, std::function<Arrays()> make);
   void input(const std::pair<std::string, ArraySpec>& spec, std::function<Array()> make);
   template <class T, class Scalar>
-  void input(const Input<T, Scalar>& array, Shape shape,
-             std::type_identity_t<std::function<void(std::span<T>)>> fill) {
+  void input(const Input<T, Scalar>& array, const Shape& shape,
+             const std::type_identity_t<std::function<void(std::span<T>)>>& fill) {
     inputs({array.shaped(shape)}, [=] {
       Arrays made = allocate({array.shaped(shape)});
       fill(array(made));
@@ -116,6 +117,8 @@ class Problem {
   const Specs& input_specs() const { return input_specs_; }
   Arrays make_inputs() const;
   Plan plan(const Implementation& implementation) const;
+  // Throws InputError with any refusal.
+  Specs port_outputs(const Implementation& reference) const;
   // `expected` is null for the reference's own run.
   Verdict judge(const Evidence& evidence, const Arrays* expected) const;
 

@@ -93,7 +93,7 @@ void Stepper::keep_rows(const std::string& name, std::function<std::int64_t()> w
 }
 
 template <class Number>
-void Stepper::keep_list(const std::string& name, std::vector<Number*> numbers) {
+void Stepper::keep_list(const std::string& name, const std::vector<Number*>& numbers) {
   const ArraySpec spec{dtype_of<Number>(),
                        numbers.size() == 1 ? Shape{} : Shape{std::ssize(numbers)}};
   keep(
@@ -109,12 +109,12 @@ void Stepper::keep_list(const std::string& name, std::vector<Number*> numbers) {
       });
 }
 
-void Stepper::keep_numbers(const std::string& name, std::vector<std::int64_t*> numbers) {
-  keep_list(name, std::move(numbers));
+void Stepper::keep_numbers(const std::string& name, std::initializer_list<std::int64_t*> numbers) {
+  keep_list(name, std::vector(numbers));
 }
 
-void Stepper::keep_numbers(const std::string& name, std::vector<double*> numbers) {
-  keep_list(name, std::move(numbers));
+void Stepper::keep_numbers(const std::string& name, std::initializer_list<double*> numbers) {
+  keep_list(name, std::vector(numbers));
 }
 
 }  // namespace reprise::harness

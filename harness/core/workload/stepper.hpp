@@ -41,8 +41,8 @@ class Stepper : public Runner {
   // An output that is filled along its first axis, as far as it is written.
   void keep_rows(const std::string& name, std::function<std::int64_t()> written);
   // Numbers on the host, as one array. One alone is a scalar.
-  void keep_numbers(const std::string& name, std::vector<std::int64_t*> numbers);
-  void keep_numbers(const std::string& name, std::vector<double*> numbers);
+  void keep_numbers(const std::string& name, std::initializer_list<std::int64_t*> numbers);
+  void keep_numbers(const std::string& name, std::initializer_list<double*> numbers);
   // Anything else on the host.
   void keep(const std::string& name, std::function<Array()> get,
             std::function<void(const Array&)> set);
@@ -57,7 +57,7 @@ class Stepper : public Runner {
   };
 
   template <class Number>
-  void keep_list(const std::string& name, std::vector<Number*> numbers);
+  void keep_list(const std::string& name, const std::vector<Number*>& numbers);
 
   std::int64_t steps_;
   std::map<std::string, Part> parts_;

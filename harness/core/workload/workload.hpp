@@ -93,8 +93,8 @@ struct Workload {
   }
 
   template <class Setup, class Result, class Second>
-  void bind_typed(std::string_view implementation, std::function<Result(const Setup&, Second)> code,
-                  bool synchronises) {
+  void bind_typed(std::string_view implementation,
+                  const std::function<Result(const Setup&, Second)>& code, bool synchronises) {
     implementations[index_of_name("implementation", implementation, names_of(implementations))]
         .code[typeid(Setup)] = [=](const void* any, Plan& plan) {
       const Setup& setup = *static_cast<const Setup*>(any);

@@ -62,8 +62,7 @@ class Ported {
         is_timed_(request.is_timed),
         real_(context_->workload.prepare(request)),
         call_{context_->workload.name, request.parameters->values(), request.seed,
-              real_.port.outputs} {
-    if (call_.outputs.empty()) call_.outputs = real_.plan(reference()).outputs;
+              real_.port_outputs(reference())} {
     context_->code.require_able(call_);
   }
 
