@@ -4,7 +4,9 @@ formats_dep = declare_dependency(dependencies: core_dep, link_with: shared_libra
   'chart.cpp',
   'containers.cpp',
   'decimal_marks.cpp',
+  'geometry_columns.cpp',
   'gzip_file.cpp',
+  'key_file.cpp',
   'line_filter.cpp',
   'matrix_market.cpp',
   'number_list.cpp',
@@ -12,7 +14,9 @@ formats_dep = declare_dependency(dependencies: core_dep, link_with: shared_libra
   'table_header.cpp',
   'text.cpp',
   'text_output.cpp',
+  'thermal_table.cpp',
   'units.cpp',
+  'vtk.cpp',
   dependencies: [core_dep, zlib_dep],
   override_options: in_batches,
   link_args: '-Wl,-Bsymbolic-functions',
@@ -52,6 +56,7 @@ images_dep = declare_dependency(link_with: static_library(
   'images/flat.cpp',
   'images/image_file.cpp',
   'images/meta_image.cpp',
+  'images/segmentation.cpp',
   'images/slices.cpp',
   jpeg_dep.found() ? 'images/jpeg.cpp' : 'images/no_jpeg.cpp',
   tiff_dep.found() ? ['images/tiff.cpp', 'images/tiff_stack.cpp', 'images/tiff_writer.cpp']
@@ -71,5 +76,36 @@ meshes_dep = declare_dependency(link_with: static_library(
   kwargs: as_format,
 ))
 sequences_dep = declare_dependency(link_with: static_library(
-  'sequences', 'sequences/fasta.cpp', 'sequences/motif_file.cpp', dependencies: formats_dep,
-  kwargs: as_format))
+  'sequences',
+  'sequences/fasta.cpp',
+  'sequences/hit_list.cpp',
+  'sequences/logo.cpp',
+  'sequences/motif_file.cpp',
+  'sequences/spooled_fasta.cpp',
+  dependencies: formats_dep,
+  kwargs: as_format,
+))
+
+xraylib_dep = dependency('libxrl', version: '>=4', required: get_option('xraylib'),
+                         include_type: 'system')
+materials_dep = declare_dependency(link_with: static_library(
+  'materials',
+  'materials/material.cpp',
+  xraylib_dep.found() ? 'materials/xraylib.cpp' : 'materials/no_xraylib.cpp',
+  dependencies: [formats_dep, xraylib_dep],
+  kwargs: as_format,
+))
+
+lua_dep = dependency('lua5.4', 'lua', version: ['>=5.4', '<5.5'], required: get_option('lua'),
+                     include_type: 'system')
+scenes_dep = declare_dependency(link_with: static_library(
+  'scenes',
+  lua_dep.found() ? 'scenes/lua.cpp' : 'scenes/no_lua.cpp',
+  custom_target(
+    input: 'scenes/sandbox.lua',
+    output: 'sandbox_files.cpp',
+    command: [python, files('../scripts/embed.py'), 'formats/scenes', '@OUTPUT@', '@INPUT@'],
+  ),
+  dependencies: [formats_dep, lua_dep],
+  kwargs: as_format,
+))

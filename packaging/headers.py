@@ -1,4 +1,4 @@
-"""Prints the headers to install: those that public-headers.txt lists, and all that they include."""
+"""Prints the headers to install: those in a list, and all that they include."""
 
 import argparse
 import re
@@ -10,12 +10,13 @@ INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("list", type=Path)
     parser.add_argument("--cuda", action="store_true", help="the GPU half is built")
     parser.add_argument("workloads", nargs="+")
     arguments = parser.parse_args()
     folders = {"core", "support", "lattice", *(n.replace("-", "_") for n in arguments.workloads)}
 
-    listed = (ROOT / "packaging" / "public-headers.txt").read_text().split()
+    listed = arguments.list.read_text().split()
     pending = [name for name in listed if name.split("/")[1] in folders]
     found: set[str] = set()
     while pending:

@@ -7,8 +7,8 @@ endforeach
 install_data('../README.md', '../CITATION.cff', '../LICENSE', install_dir: doc_dir)
 
 install_headers('../include/reprise_port.h')
-headers = run_command(python, files('headers.py'), have_cuda ? '--cuda' : [], workloads,
-                      check: true).stdout().split()
+headers = run_command(python, files('headers.py', 'public-headers.txt'), workloads,
+                      have_cuda ? '--cuda' : [], check: true).stdout().split()
 foreach header : headers
   install_headers('..' / header, subdir: 'reprise' / fs.parent(header))
 endforeach

@@ -8,7 +8,7 @@ Parameter ParameterSet::choice_of(const char* name, std::vector<std::string> wor
                                   const ParameterNotes& notes) {
   return {.name = name,
           .type = ParameterType::choice,
-          .default_value = notes.is_unset ? "" : words.front(),
+          .default_value = notes.usual != nullptr ? notes.usual : words.front(),
           .choices = std::move(words)};
 }
 

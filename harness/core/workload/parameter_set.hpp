@@ -40,9 +40,9 @@ struct ParameterRange {
 
 struct ParameterNotes {
   const char* unit = "";
-  const char* also = "";     // What other workloads call the same idea.
-  bool may_be_file = false;  // Of text.
-  bool is_unset = false;     // Of a choice, whose default is otherwise the first.
+  const char* also = "";        // What other workloads call the same idea.
+  bool may_be_file = false;     // Of text.
+  const char* usual = nullptr;  // A choice's default, or `unset`. Otherwise it is the first word.
 };
 
 // Every `member` below is a member of this very object, not a copy of its value.

@@ -31,7 +31,7 @@ void Problem::units(std::int64_t count, std::string noun) {
 }
 
 void Problem::steps(std::int64_t count, std::string noun) {
-  division = {Division::Kind::steps, count, std::move(noun), division.window};
+  division = {Division::Kind::steps, count, std::move(noun), "", division.window};
 }
 
 void Problem::check(Judge judge) {

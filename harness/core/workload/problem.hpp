@@ -13,6 +13,8 @@ struct Division {
   Kind kind = Kind::whole;
   std::int64_t count = 1;
   std::string noun;  // Plural: "matrices", "sweeps".
+  // For the report, if a part is checked in some other way than by the reference's sample.
+  std::string partial_check;
 
   // For steps whose rounding errors feed on themselves, so that two right programs drift apart. The
   // reference then takes at most so many from another implementation's state.
@@ -34,11 +36,11 @@ using Retry = std::function<Retried(const Arrays& inputs)>;
 // What a user's port writes, and how that is judged. By default, all is as for our own code.
 struct PortTerms {
   Specs outputs;
-  std::string refusal;  // Why this case cannot be given to a port, if it cannot.
   // Those of them that are unique, from the reference's outputs.
   std::function<Arrays(const Arrays& inputs, const Arrays& outputs)> from_reference;
   // Of the outputs that are no estimates. `precision` is the one that the port declares, if any.
   std::function<Verdict(const Pairing&, std::optional<DType> precision)> judge;
+  std::string refusal;  // Why this case cannot be given to a port, if it cannot.
 };
 
 // The tag of Problem::agree for every bit.

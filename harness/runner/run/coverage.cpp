@@ -57,6 +57,7 @@ double Coverage::factor() const {
 
 std::string Coverage::text() const {
   if (!partial()) return whole_case;
+  if (!division.partial_check.empty()) return division.partial_check;
   if (!late_steps()) {
     return fmt::format("{} of {} {}, chosen by the seed", count, division.count, division.noun);
   }

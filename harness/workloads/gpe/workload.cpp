@@ -8,7 +8,7 @@ class Evolution : public Stepper {
   Evolution(const Setup& setup, const Bindings& bindings, std::unique_ptr<gpe::Evolver> evolver)
       : Stepper(setup.schedule.total(), bindings), evolver_(std::move(evolver)) {
     keep_numbers("counts", {&saved_.done, &saved_.calm_looks, &saved_.converged_at});
-    keep_numbers("decay", std::vector{&saved_.norm, &saved_.mu});
+    keep_numbers("decay", {&saved_.norm, &saved_.mu});
     keep_outputs();
   }
 

@@ -41,7 +41,7 @@ struct Params : ParameterSet {
       text(&dims, "dims", unset,
            "Voxels along x, y and z, or x and y, of a raw file or a sample. Unset: 32,32,32");
   std::string dtype = choice(&dtype, "dtype", {"u8", "u16", "i16", "u32", "i32", "f32"},
-                             "Of a raw file, little-endian. Unset: u8", {.is_unset = true});
+                             "Of a raw file, little-endian. Unset: u8", {.usual = unset});
   heat::Sample sample =
       choice(&sample, "sample",
              {{"composite", composite},
@@ -49,7 +49,7 @@ struct Params : ParameterSet {
               {"laminate", laminate},
               {"checkerboard", checkerboard},
               {"sphere", sphere}},
-             "In place of a volume. Unset: composite, of overlapping spheres", {.is_unset = true});
+             "In place of a volume. Unset: composite, of overlapping spheres", {.usual = unset});
   double fraction =
       number(&fraction, "fraction", "0.3", {0, 0.99}, "A sample's share of the second phase");
   std::string conductivity =
@@ -64,7 +64,7 @@ struct Params : ParameterSet {
   bool wraps = choice(&wraps, "boundary", {{"periodic", true}, {"mirror", false}},
                       "Of the faces that are not set. Unset: periodic for the conductivity, "
                       "and mirror, which insulates, for a transient",
-                      {.is_unset = true});
+                      {.usual = unset});
   std::array<std::string, 6> faces{
       face(0, "insulated, periodic, fixed:T, flux:Q (inwards, W/m^2) or convective:H:T"),
       face(1),

@@ -33,7 +33,7 @@ struct Params : ParameterSet {
   jit::Precision precision =
       choice(&precision, "dtype", {{"f32", jit::Precision::f32}, {"f64", jit::Precision::f64}},
              "Of all real numbers. Unset: the widest of the arrays; f32 for random ones",
-             {.is_unset = true});
+             {.usual = unset});
   jit::Boundary boundary = choice(&boundary, "boundary",
                                   {{"clamp", jit::Boundary::clamp},
                                    {"periodic", jit::Boundary::periodic},

@@ -40,7 +40,7 @@ struct Params : ParameterSet {
        {"single", Start::single},
        {"wave", Start::wave}},
       "Unset: mixture, or single for fhp1. separated repeats a 256 x 256 mixture after 1000 steps",
-      {.is_unset = true});
+      {.usual = unset});
   double fraction = number(&fraction, "fraction", "0.5", {0, 1},
                            "The red share of a mixture, or of the width for a slug");
   std::optional<double> radius = number(&radius, "radius", unset, {1, max_side},

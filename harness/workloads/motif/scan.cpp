@@ -230,8 +230,9 @@ void Scan::declare(Problem& problem) {
   problem.files = std::bind_front(hit_files, std::cref(*this));
 
   problem.port.outputs = {output::counts.shaped({count, 2}), output::start_sums.shaped({count, 2})};
+  if (!sequence.is_resident())
+    problem.port.refusal = "a port can be given a file of up to 2^24 bases";
   problem.port.judge = [this](const Pairing& run, std::optional<DType> /*precision*/) {
-    if (!sequence.is_resident()) throw InputError("a port can be given a file of up to 2^24 bases");
     Verdict verdict;
     for (const auto& [name, expected] : tally(*this, look_ahead(*this, Units(stretches)).keys))
       verdict.add(check_exact(name, Against::reference, run.outputs.at(name), expected));

@@ -14,7 +14,7 @@ class Run : public Stepper {
   Run(const Population& setup, const Bindings& bindings, Engine engine)
       : Stepper(setup.steps, bindings), setup_(setup), engine_(std::move(engine)) {
     keep_outputs();
-    keep_numbers("step", std::vector<int64_t*>{&done_, &frame_});
+    keep_numbers("step", {&done_, &frame_});
   }
 
  private:

@@ -79,7 +79,7 @@ struct Params : ParameterSet {
              {{"srk2", sde::Method::srk2},
               {"euler", sde::Method::euler},
               {"milstein", sde::Method::milstein}},
-             "Unset: srk2, or milstein if the noise depends on the state", {.is_unset = true});
+             "Unset: srk2, or milstein if the noise depends on the state", {.usual = unset});
   DType dtype =
       choice(&dtype, "dtype", {{"f32", DType::f32}, {"f64", DType::f64}}, "Of the arithmetic");
   sde::Generator generator =

@@ -51,7 +51,7 @@ struct Params : ParameterSet {
              "The longest time between states. Unset: 5 steps, or for 2^20 states");
   std::string kept =
       choice(&kept, "keep", {"final", "states", "all"},
-             "`all` adds the propagators. Unset: all, or in a sweep final", {.is_unset = true});
+             "`all` adds the propagators. Unset: all, or in a sweep final", {.usual = unset});
   spin::Method method = choice(
       &method, "method",
       {{"cf4", spin::Method::cf4}, {"euler", spin::Method::euler}, {"heun", spin::Method::heun}},

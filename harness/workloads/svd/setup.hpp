@@ -26,7 +26,7 @@ struct Params : ParameterSet {
   DType dtype =
       choice(&dtype, "dtype",
              {{"f32", DType::f32}, {"f64", DType::f64}, {"c64", DType::c64}, {"c128", DType::c128}},
-             "The type to compute in. A file keeps its own unless this is set");
+             "The type to compute in. A file keeps its own unless this is set", {.usual = "f64"});
   std::string family =
       choice(&family, "family",
              std::vector<std::string>(svd::family_names.begin(), svd::family_names.end()),

@@ -80,8 +80,6 @@ extern "C" void reprise_define(Workload& workload) {
       "Huang, Yu, Liu, Zhang and Zhao, \"A Batched Jacobi SVD Algorithm on GPUs and Its "
       "Application to Quantum Lattice Systems\", PDCAT 2021";
   workload.cases<Params, Setup>();
-  // The types are listed by size, so the default is not the first.
-  std::ranges::find(workload.parameters, "dtype", &Parameter::name)->default_value = "f64";
   workload.inputs = {matrices, sizes};
   workload.outputs = {left, values, right, sweeps};
   workload.observables = {{"largest_value", "The largest singular value of the first matrix"},

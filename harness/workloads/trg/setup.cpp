@@ -184,9 +184,9 @@ void Setup::declare(Problem& problem) {
   }
 
   if (slices() > 1) {
-    problem.units(slices(),
-                  "slices, and a random sample of the first point's last move from each "
-                  "implementation's own state");
+    problem.units(slices(), "slices");
+    problem.division.partial_check =
+        "a random sample of the first point's last move, from each implementation's own state";
   }
   problem.adjust = [this](const Implementation& implementation, Plan& plan) {
     const bool in_blocks = implementation.name == symmetric;

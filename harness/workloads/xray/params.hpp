@@ -43,7 +43,7 @@ struct Params : ParameterSet {
   std::string angle_unit =
       choice(&angle_unit, "angle_unit", {"rad", "deg"},
              "Of angles and motion, where the table states none. Unset: rad, if they can be",
-             {.is_unset = true});
+             {.usual = unset});
   double sod = number(&sod, "sod", unset, any_length,
                       "From the source to the origin. Unset: 10 times the scene's radius");
   double odd = number(&odd, "odd", unset, {0, max_length},
