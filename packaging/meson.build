@@ -16,7 +16,7 @@ endforeach
 pkgconfig = import('pkgconfig')
 # By hand, as the core's own dependencies are no concern of its users.
 pkgconfig.generate(name: 'reprise-core', filebase: 'reprise-core', subdirs: 'reprise',
-                   libraries: ['-L${libdir}', '-lreprise_core'],
+                   libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lreprise_core'],
                    extra_cflags: have_cuda ? '-I' + toolkit / 'include' : [],
                    description: 'Times and checks GPU code, and writes reports')
 pkgconfig.generate(reference_lib, name: 'reprise-reference', subdirs: 'reprise',

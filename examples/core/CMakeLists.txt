@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25.1)
 project(timed_tests CXX)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
 find_package(reprise REQUIRED COMPONENTS core)
 
 find_package(benchmark REQUIRED)

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <numeric>
 #include <sstream>
 
@@ -53,22 +54,47 @@ TEST(Agree, HoldsIntegersToEquality) {
   EXPECT_FALSE(agree((1LL << 60) + 1, 1LL << 60).passed);
 }
 
-TEST(TimeCpu, PreparesEachSampleAndRatesTheWork) {
-  int prepared = 0;
-  int calls = 0;
-  const Measurement measured = time_cpu([&] { ++calls; }, {.before_sample = [&] { ++prepared; },
-                                                           .work = harness::Work{1, "calls/s"}});
-  const harness::Timing& timing = *measured.record.seconds;
-  EXPECT_EQ(prepared, 1 + std::ssize(timing.samples));
-  EXPECT_GE(calls, std::ssize(timing.samples) * timing.calls_per_sample);
-  EXPECT_EQ(measured.seconds, timing.median);
-  EXPECT_DOUBLE_EQ(measured.record.throughput->value, 1 / measured.seconds);
+TEST(Agree, RefusesLimitsThatWouldPassAnything) {
+  EXPECT_THROW(agree(5.0, 1.0, {.rtol = NAN}), harness::InputError);
+  EXPECT_THROW(agree(5.0F, 1.0F, {.operations = -1}), harness::InputError);
+  const std::vector<float> values = ramp<float>(3);
+  EXPECT_TRUE(agree(values, values).undecided);
+}
+
+TEST(TimeCpu, RestoresTheInputBeforeEveryCallAndRatesTheWork) {
+  std::vector<int> values;
+  int stale = 0;
+  const auto reverse = [&] {
+    stale += values.front() != 1 ? 1 : 0;
+    std::ranges::reverse(values);
+  };
+  const Measurement measured = time_cpu(
+      reverse,
+      {.before_call = [&] { values = ramp<int>(100000); }, .work = harness::Work{1, "calls/s"}});
+  EXPECT_EQ(stale, 0);
+  EXPECT_DOUBLE_EQ(measured.record.throughput.value().value, 1 / measured.seconds);
+}
+
+TEST(Results, DoNotHoldWithoutATimeNorTakeAnUnoptimisedBaseline) {
+  const harness::TemporaryFolder folder;
+  const harness::Path file = folder.path() / "report.json";
+  Results untimed("mine");
+  untimed.add("small", "fast", {}, {agree(1, 1)});
+  EXPECT_EQ(untimed.write(file), 4);
+
+  Results unoptimised("mine", false);
+  unoptimised.add_reference("small", lasting(8));
+  unoptimised.add("small", "fast", lasting(1), {agree(1, 1)});
+  EXPECT_EQ(unoptimised.write(file), 0);
+  const harness::Report report = harness::read_report(file);
+  EXPECT_EQ(report.origin.build_type, "debug");
+  EXPECT_FALSE(report.cases.at(0).runs.at(1).speedup.over_reference);
 }
 
 TEST(Results, GiveASpeedupOnlyToARunThatWasCheckedAndPassed) {
   const harness::TemporaryFolder folder;
   const auto status_with = [&](const std::vector<Outcome>& checks) {
-    Results results("mine");
+    Results results("mine", true);
     results.add("small", "fast", lasting(1), checks);
     results.add_reference("small", lasting(8));
     const int status = results.write(folder.path() / "report.json");

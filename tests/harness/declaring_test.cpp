@@ -40,6 +40,33 @@ TEST(ParameterSet, ChoosesOnlyWhatTheUserLeftAndTellsTheReport) {
   EXPECT_THROW(copy.given(first.cells), std::logic_error);
 }
 
+struct Careless : ParameterSet {
+  using ParameterSet::ParameterSet;
+  void declare(Problem& problem) const {
+    problem.outputs({Output<int>{"x"}.shaped({n})});
+    problem.agree({"X"}, exactly);
+  }
+
+  int n = number(&n, "n", "1", {1, 1e12}, "");
+};
+
+struct Repeating : Careless {
+  using Careless::Careless;
+  int m = number(&m, "n", "1", {}, "");
+};
+
+TEST(ParameterSet, RefusesAValueThatItsMemberCannotHoldAndARepeatedName) {
+  EXPECT_THROW(request_for<Careless>({{"n", "4294967301"}}), InputError);
+  EXPECT_THROW(parameters_of<Repeating>(), std::logic_error);
+}
+
+TEST(Problem, DoesNotPassAnOutputThatNothingCompares) {
+  const Arrays same{{"x", Array::of<int>({1}, {7})}};
+  const Verdict verdict =
+      Problem::of<Careless>(request_for<Careless>()).judge({{}, {}, same, Units(), {}}, &same);
+  EXPECT_THAT(verdict.checks, testing::ElementsAre(testing::Field(&Check::undecided, true)));
+}
+
 constexpr Output<int> rows{"rows"};
 
 struct Table {
@@ -77,6 +104,8 @@ TEST(Workloads, BindCodeToEachImplementationOfEachOfTheirCases) {
       for (Case task : read_builtin_suite(workloads.find(name), suite)) {
         task.seed = 1;
         const PreparedCase prepared(workloads, task);
+        EXPECT_THAT(prepared.problem().uncompared(), testing::IsEmpty())
+            << name << "/" << task.name;
         for (const Implementation& each : prepared.implementations()) {
           if (each.processor == Processor::gpu && build_info().cuda_compiler.empty()) continue;
           const Plan plan = prepared.problem().plan(each);

@@ -1,7 +1,9 @@
 #include "harness/core/api/agree.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include <cmath>
 #include <ostream>
 
 #include "harness/core/agreement/array_check.hpp"
@@ -26,6 +28,10 @@ harness::Variable variable_over(harness::ArrayView view, const harness::Shape& s
 Outcome agree(const harness::ArrayView& got, const harness::ArrayView& expected,
               const AgreementOptions& options) {
   using namespace harness;
+  for (const std::optional<double>& given : {options.rtol, options.atol, options.operations}) {
+    if (given && !(std::isfinite(*given) && *given >= 0))
+      throw InputError("rtol, atol and operations must be finite, and not negative");
+  }
   const Variable wanted = variable_over(expected, options.shape);
   if (!options.shape.empty() && wanted.spec.shape != options.shape)
     throw InputError(
@@ -42,6 +48,12 @@ Outcome agree(const harness::ArrayView& got, const harness::ArrayView& expected,
   if (found.check.passed && found.real_values == 0)
     found = undecided(options.name,
                       options.name + " holds nothing but NaN and fill values, or is empty");
+  if (found.check.passed && got.data == expected.data)
+    found = undecided(options.name, options.name + " is compared with itself");
+  // The rule names the options as the command line has them.
+  for (const char* option : {"rtol", "atol", "precision"})
+    boost::replace_all(found.check.detail, fmt::format("--{}", option),
+                       fmt::format("`{}`", option));
   return {found.check.passed, found.check.undecided, found.check, found.diagnosis};
 }
 

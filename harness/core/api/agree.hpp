@@ -28,7 +28,8 @@ struct Outcome {
 
 std::ostream& operator<<(std::ostream& out, const Outcome& outcome);
 
-// Of host memory. Throws harness::InputError if `shape` does not fit the expected values.
+// Of host memory. Throws harness::InputError if `shape` does not fit the expected values, or
+// a limit is negative or not finite.
 Outcome agree(const harness::ArrayView& got, const harness::ArrayView& expected,
               const AgreementOptions& options = {});
 

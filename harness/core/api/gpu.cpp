@@ -21,17 +21,19 @@ Timed time_with_or_without_gate(TimedWork& work) {
 
 Measurement time_checked_call(cudaStream_t stream, const std::function<void()>& call,
                               const TimingOptions& options) {
-  options.before_sample();
+  const std::function<void()> before = options.before_call ? options.before_call : [] {};
+  before();
   call();
   gpu::check(cudaDeviceSynchronize());
 
-  TimedWork work{stream, options.before_sample, call, options.synchronises};
+  TimedWork work{stream, before, call, options.synchronises};
   RunRecord run;
   const std::optional<std::string> spoiler =
       OtherWork(find_other_work, usual_patience_seconds).measure_alone([&] {
         record_time(run = {}, time_with_or_without_gate(work));
         try {
-          if (options.energy) run.energy = measure_gpu_energy(call, *run.seconds);
+          if (options.energy && !options.before_call)
+            run.energy = measure_gpu_energy(call, *run.seconds);
         } catch (const EnvironmentError& error) {
           run.energy.reason = error.what();
         }

@@ -21,19 +21,31 @@ std::string plain_name(const std::string& name) {
   return name;
 }
 
+harness::RunRecord record_of(const Measurement& measurement) {
+  harness::RunRecord run = measurement.record;
+  if (!measurement.gpu) run.processor = harness::Processor::cpu;
+  if (measurement.fault || !run.seconds || std::isnan(measurement.seconds)) {
+    run.missing = measurement.fault.value_or("it was not timed");
+    run.seconds.reset();
+    run.throughput.reset();
+  }
+  return run;
+}
+
 }  // namespace
 
-Results::Results(std::string workload) : workload_(std::move(workload)) {
+Results::Results(std::string workload, bool optimised)
+    : workload_(std::move(workload)), optimised_(optimised) {
   plain_name(workload_);
 }
 
 void Results::add(const std::string& case_name, const std::string& implementation,
                   const Measurement& measurement, const std::vector<Outcome>& checks) {
-  harness::RunRecord run = measurement.record;
+  harness::RunRecord run = record_of(measurement);
   run.impl = plain_name(implementation);
   run.role = harness::Role::port;
   for (const Outcome& outcome : checks) {
-    run.checks.push_back(outcome.check);
+    run.checks.emplace_back(outcome.check).passed &= outcome.passed;
     std::ranges::copy(outcome.diagnosis, std::back_inserter(run.diagnosis));
   }
   decide(run);
@@ -45,9 +57,14 @@ void Results::add(const std::string& case_name, const std::string& implementatio
 }
 
 void Results::add_reference(const std::string& case_name, const Measurement& measurement) {
-  harness::RunRecord run = measurement.record;
+  harness::RunRecord run = record_of(measurement);
   run.impl = "reference";
   run.role = harness::Role::reference;
+  if (!optimised_ && run.processor == harness::Processor::cpu) {
+    run.seconds.reset();
+    run.throughput.reset();
+    run.unmeasured["seconds"] = "the program was not optimised, which would inflate a speedup";
+  }
   decide(run);
   add_run(case_name, std::move(run), measurement);
 }
@@ -79,7 +96,8 @@ int Results::write(const std::filesystem::path& file) const {
                 .executable = program_invocation_name,
                 .command = shell_command({program_invocation_name}),
                 .cases = cases_,
-                .users_commit = commit_of({own_program().parent_path(), "."})};
+                .users_commit = commit_of({own_program().parent_path(), "."}),
+                .is_optimised = optimised_};
   if (!gpu_) report.machine.no_gpu_reason = "nothing was timed on one";
   for (CaseRecord& record : report.cases) {
     record.repeat = report.command;

@@ -8,16 +8,24 @@
 
 namespace reprise {
 
+// Of the file that includes this.
+#ifdef __OPTIMIZE__
+constexpr bool is_optimised = true;
+#else
+constexpr bool is_optimised = false;
+#endif
+
 class Results {
  public:
   // A run is known as WORKLOAD/CASE/IMPLEMENTATION. No part may be empty or hold a '/', and no run
   // may be added twice: those throw harness::InputError.
-  explicit Results(std::string workload);
+  explicit Results(std::string workload, bool optimised = is_optimised);
 
   // A run with no check is inconclusive, and only one that passes has a speedup.
   void add(const std::string& case_name, const std::string& implementation,
            const Measurement& measurement, const std::vector<Outcome>& checks);
-  // The code that gave the expected values. The case's speedups are over it.
+  // The code that gave the expected values. The case's speedups are over it, unless
+  // it ran on the CPU in a program that was not optimised.
   void add_reference(const std::string& case_name, const Measurement& measurement);
 
   // The file is either as it was or whole. Returns the exit status that `reprise run` would give:
@@ -29,6 +37,7 @@ class Results {
                const Measurement& measurement);
 
   std::string workload_;
+  bool optimised_;
   std::vector<harness::CaseRecord> cases_;
   std::optional<harness::GpuInfo> gpu_;
 };

@@ -15,6 +15,8 @@ Measurement harness::measurement_from(RunRecord run, const TimingOptions& option
                                       std::optional<GpuInfo> gpu) {
   if (run.seconds && options.work) rate(run, *options.work, gpu ? &*gpu : nullptr);
   if (run.seconds && !options.work) run.unmeasured["throughput"] = "no amount of work was given";
+  if (options.energy && options.before_call)
+    run.energy = {.reason = "it cannot be told from that of before_call"};
   if (!options.energy) run.energy.reason = "it was not asked for";
   for (const char* field : {"setup_seconds", "end_to_end_seconds", "peak_memory_bytes"})
     run.unmeasured[field] = "the program that was timed owns its memory and its set-up";
@@ -32,12 +34,19 @@ Measurement harness::measurement_from(RunRecord run, const TimingOptions& option
 
 Measurement time_cpu(const std::function<void()>& call, const TimingOptions& options) {
   using namespace harness;
-  options.before_sample();
+  if (options.before_call) options.before_call();
   call();
   RunRecord run{.processor = Processor::cpu,
-                .seconds = time_on_one_core(call, options.before_sample)};
+                .seconds = options.before_call ? time_single_calls(call, options.before_call)
+                                               : time_on_one_core(call, [] {})};
+  if (run.seconds->median < 2 * seconds_of_no_work(run.seconds->calls_per_sample)) {
+    run.seconds.reset();
+    run.missing =
+        "it takes no longer than an empty call: use its result, so that the compiler keeps it";
+    return measurement_from(std::move(run), options, std::nullopt);
+  }
   try {
-    if (options.energy) run.energy = measure_cpu_energy(call, *run.seconds);
+    if (options.energy && !options.before_call) run.energy = measure_cpu_energy(call, *run.seconds);
   } catch (const EnvironmentError& error) {
     run.energy.reason = error.what();
   }

@@ -10,8 +10,8 @@
 namespace reprise {
 
 struct TimingOptions {
-  // Called before each sample, and not timed: to restore what the call overwrites, say.
-  std::function<void()> before_sample = [] {};
+  // Called before each timed call, and not timed: to restore what that overwrites, say.
+  std::function<void()> before_call;
   bool energy = false;  // Takes a second more.
   // One call's work, for a throughput: {.amount = 8.0 * n, .unit = "bytes/s"}.
   std::optional<harness::Work> work;
@@ -25,7 +25,8 @@ struct Measurement {
   double low = NAN;
   double high = NAN;
   std::optional<double> joules;
-  // Why the time cannot be trusted: work escaped the clock, or another process used the GPU.
+  // Why the time cannot be trusted: there was no work, it escaped the clock, or another process
+  // used the GPU.
   std::optional<std::string> fault;
 
   harness::RunRecord record;  // All of it, as a report has it.

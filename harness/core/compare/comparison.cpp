@@ -12,8 +12,8 @@
 namespace reprise::harness {
 namespace {
 
-using State = Measurement::State;
-using Figure = std::optional<double> Measurement::*;
+using State = Observation::State;
+using Figure = std::optional<double> Observation::*;
 
 // Under this share of its limit, an error is rounding luck, which any reordering changes.
 constexpr double negligible_error_share = 1e-3;
@@ -36,7 +36,7 @@ std::vector<Benchmark> pair_up(const ResultFiles& before, const ResultFiles& aft
         throw InputError(fmt::format("{}: cut off: its run was interrupted by {}",
                                      file.path.string(), *file.interrupted));
       }
-      for (const Measurement& run : file.measurements) {
+      for (const Observation& run : file.measurements) {
         const auto [position, is_new] = positions.emplace(run.benchmark, benchmarks.size());
         if (is_new) benchmarks.push_back({run.benchmark});
         (benchmarks[position->second].*side).push_back(&run);
@@ -47,13 +47,13 @@ std::vector<Benchmark> pair_up(const ResultFiles& before, const ResultFiles& aft
 }
 
 Runs those(Runs runs, State state) {
-  std::erase_if(runs, [&](const Measurement* run) { return run->state != state; });
+  std::erase_if(runs, [&](const Observation* run) { return run->state != state; });
   return runs;
 }
 
 Side side_of(const Runs& runs, Figure figure) {
   Side side;
-  for (const Measurement* run : runs) {
+  for (const Observation* run : runs) {
     if (run->*figure) side.values.push_back(*(run->*figure));
   }
   return side;
@@ -63,7 +63,7 @@ Side times_of(const Runs& runs, Method method) {
   Side side;
   double squares = 0;
   bool errors_known = true;
-  for (const Measurement* run : runs) {
+  for (const Observation* run : runs) {
     if (!run->times.contains(method)) continue;
     const Time& time = run->times.at(method);
     side.values.push_back(time.seconds);
@@ -76,7 +76,7 @@ Side times_of(const Runs& runs, Method method) {
 }
 
 bool has_a_time(const Runs& runs) {
-  return std::ranges::any_of(runs, [](const Measurement* run) { return !run->times.empty(); });
+  return std::ranges::any_of(runs, [](const Observation* run) { return !run->times.empty(); });
 }
 
 std::optional<std::string> what_spoilt(const Runs& runs) {
@@ -87,7 +87,7 @@ std::optional<std::string> what_spoilt(const Runs& runs) {
 
 std::string note_on(Method method, const Benchmark& benchmark) {
   const auto any_has = [&](Method other) {
-    const auto has = [&](const Measurement* run) { return run->times.contains(other); };
+    const auto has = [&](const Observation* run) { return run->times.contains(other); };
     return std::ranges::any_of(benchmark.before, has) || std::ranges::any_of(benchmark.after, has);
   };
   if (method == Method::batch && any_has(Method::cold))
@@ -120,7 +120,7 @@ class Gate {
       if (!ran_before || accept_removal(all.name)) return;
       if (all.after.empty()) return comparison_.vanished.push_back(all.name);
       add(all, Aspect::check, Change::inconclusive, "no longer checked: " + all.after[0]->reason);
-    } else if (const auto unsure = std::ranges::find_if(passed.after, &Measurement::unsure);
+    } else if (const auto unsure = std::ranges::find_if(passed.after, &Observation::unsure);
                unsure != passed.after.end() && !(*unsure)->is_peer) {
       add(all, Aspect::check, Change::inconclusive, (*unsure)->reason);
       if (!passed.before.empty()) examine_figures(passed);
@@ -173,8 +173,8 @@ class Gate {
   }
 
   void examine_figures(const Benchmark& benchmark) {
-    const Measurement& before = *benchmark.before[0];
-    const Measurement& after = *benchmark.after[0];
+    const Observation& before = *benchmark.before[0];
+    const Observation& after = *benchmark.after[0];
     if (const std::optional<std::string> change = changed_work(before, after)) {
       if (!accept_removal(benchmark.name))
         add(benchmark, Aspect::time, Change::inconclusive, "it does other work: " + *change);
@@ -185,7 +185,7 @@ class Gate {
     if (!same_problem(before, after)) return;
     for (const auto& [check, error] : after.errors) examine_error(benchmark, check);
     for (const std::string& check : before.checks) {
-      const auto has = [&](const Measurement* run) { return run->checks.contains(check); };
+      const auto has = [&](const Observation* run) { return run->checks.contains(check); };
       if (!std::ranges::all_of(benchmark.before, has) ||
           std::ranges::any_of(benchmark.after, has) ||
           accept_removal(benchmark.name + ": " + check))
@@ -223,8 +223,8 @@ class Gate {
 
   // Energy that was not asked for, or that has no counter, is not missing.
   void examine_energy(const Benchmark& benchmark) {
-    const Side before = side_of(benchmark.before, &Measurement::joules);
-    const Side after = side_of(benchmark.after, &Measurement::joules);
+    const Side before = side_of(benchmark.before, &Observation::joules);
+    const Side after = side_of(benchmark.after, &Observation::joules);
     if (!before.values.empty() && !after.values.empty()) {
       add(benchmark, Aspect::energy, Change::inconclusive, "").test = test_ratio(before, after);
     } else if (!before.values.empty() || !after.values.empty()) {
@@ -247,8 +247,8 @@ class Gate {
   }
 
   void examine_memory(const Benchmark& benchmark) {
-    const Side before = side_of(benchmark.before, &Measurement::bytes);
-    const Side after = side_of(benchmark.after, &Measurement::bytes);
+    const Side before = side_of(benchmark.before, &Observation::bytes);
+    const Side after = side_of(benchmark.after, &Observation::bytes);
     if (before.values.empty() || after.values.empty()) return;
     const double one_step =
         benchmark.after[0]->bytes_step /
@@ -263,7 +263,7 @@ class Gate {
     if (!(negligible > 0)) return;
     const auto errors = [&](const Runs& runs) {
       Side side;
-      for (const Measurement* run : runs) {
+      for (const Observation* run : runs) {
         if (!run->errors.contains(check)) continue;
         side.values.push_back(std::max(run->errors.at(check).error, negligible));
       }

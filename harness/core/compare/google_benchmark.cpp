@@ -21,7 +21,7 @@ const double median_inefficiency = std::sqrt(std::numbers::pi / 2);
 constexpr double page_bytes = 4096;
 
 struct Rows {
-  Measurement measurement;
+  Observation measurement;
   std::vector<double> repetitions;
   std::map<std::string, double> aggregates;
   double repetitions_stated = 0;
@@ -57,9 +57,9 @@ double seconds_of(const Json& row, Clock clock) {
 }
 
 void add_row(Rows& rows, const Json& row, const std::string& aggregate, Clock clock) {
-  Measurement& measurement = rows.measurement;
+  Observation& measurement = rows.measurement;
   if (row.value("error_occurred", false)) {
-    measurement.state = Measurement::State::failed;
+    measurement.state = Observation::State::failed;
     measurement.reason = row.value("error_message", "");
   } else if (row.value("skipped", false)) {
     if (measurement.reason.empty()) measurement.reason = row.value("skip_message", "");
@@ -111,12 +111,12 @@ Method method_for_threads(const Json& context) {
              : Method::of_each_thread;
 }
 
-Measurement summarise(Rows rows, Clock clock, Method for_threads) {
-  Measurement& measurement = rows.measurement;
-  if (measurement.state == Measurement::State::failed) return measurement;
+Observation summarise(Rows rows, Clock clock, Method for_threads) {
+  Observation& measurement = rows.measurement;
+  if (measurement.state == Observation::State::failed) return measurement;
   const std::optional<Time> time = time_of(rows);
   if (!time) {
-    measurement.state = Measurement::State::skipped;
+    measurement.state = Observation::State::skipped;
     return measurement;
   }
   const bool depends_on_version =

@@ -15,7 +15,7 @@
 namespace reprise::harness {
 namespace {
 
-using State = Measurement::State;
+using State = Observation::State;
 
 // Google Benchmark has written a time zone since 2020, and none before.
 std::optional<std::time_t> moment_of(const ResultFile& file) {
@@ -34,7 +34,7 @@ using Appearances = std::map<std::size_t, Runs>;
 std::map<std::string, Appearances> appearances_in(const std::vector<ResultFile>& files) {
   std::map<std::string, Appearances> benchmarks;
   for (std::size_t revision = 0; revision < files.size(); ++revision) {
-    for (const Measurement& run : files[revision].measurements)
+    for (const Observation& run : files[revision].measurements)
       benchmarks[run.benchmark][revision].push_back(&run);
   }
   return benchmarks;
@@ -44,10 +44,10 @@ std::map<std::string, Appearances> appearances_in(const std::vector<ResultFile>&
 std::vector<Appearances> set_apart(const Appearances& all) {
   std::vector<Appearances> kinds;
   for (const auto& [revision, runs] : all) {
-    for (const Measurement* run : runs) {
+    for (const Observation* run : runs) {
       if (run->state != State::passed || run->times.empty()) continue;
       auto kind = std::ranges::find_if(kinds, [&](const Appearances& known) {
-        const Measurement& first = *known.begin()->second.front();
+        const Observation& first = *known.begin()->second.front();
         return first.hardware == run->hardware && !changed_work(first, *run);
       });
       if (kind == kinds.end()) kind = kinds.emplace(kind);
@@ -65,7 +65,7 @@ Series series_of(const std::string& benchmark, const Appearances& timed) {
   Series series{benchmark, last.front()->hardware};
   for (const auto& [revision, runs] : timed) {
     std::vector<double> seconds;
-    for (const Measurement* run : runs) {
+    for (const Observation* run : runs) {
       if (run->times.contains(method)) seconds.push_back(run->times.at(method).seconds);
     }
     if (seconds.empty()) continue;
@@ -114,8 +114,8 @@ class Tracer {
  private:
   std::string label(std::size_t revision) const { return history_.revisions[revision].label(); }
 
-  static const Measurement* with_state(const Runs& runs, State state) {
-    const auto found = std::ranges::find(runs, state, &Measurement::state);
+  static const Observation* with_state(const Runs& runs, State state) {
+    const auto found = std::ranges::find(runs, state, &Observation::state);
     return found == runs.end() ? nullptr : *found;
   }
 
@@ -139,7 +139,7 @@ class Tracer {
     const std::size_t last = all.rbegin()->first;
     if (last + 1 == files_.size()) return false;
     std::set<std::size_t> revisions;
-    for (const Measurement& beside : files_[last].measurements) {
+    for (const Observation& beside : files_[last].measurements) {
       for (const auto& [revision, runs] : benchmarks_.at(beside.benchmark))
         revisions.insert(revision);
     }
@@ -153,13 +153,13 @@ class Tracer {
   std::string what_it_lacks(const Appearances& all, const std::vector<Appearances>& timed) const {
     const auto& [last, runs] = *all.rbegin();
     const bool ever_ran = std::ranges::any_of(all, [](const auto& one) {
-      const Measurement* failed = with_state(one.second, State::failed);
+      const Observation* failed = with_state(one.second, State::failed);
       return with_state(one.second, State::passed) != nullptr ||
              (failed != nullptr && !failed->is_peer);
     });
     if (!ever_ran) return "";
     if (has_vanished(all)) return "has vanished after " + label(last);
-    const Measurement* passed = with_state(runs, State::passed);
+    const Observation* passed = with_state(runs, State::passed);
     if (passed == nullptr) return fmt::format("is skipped in {}: {}", label(last), runs[0]->reason);
     if (passed->unsure && !passed->is_peer)
       return fmt::format("is inconclusive in {}: {}", label(last), passed->reason);
@@ -185,7 +185,7 @@ class Tracer {
   void add_benchmark(const std::string& benchmark, const Appearances& all) {
     const std::vector<Appearances> timed = set_apart(all);
     const auto& [last, last_runs] = *all.rbegin();
-    const Measurement* failed = with_state(last_runs, State::failed);
+    const Observation* failed = with_state(last_runs, State::failed);
     const std::string lack = what_it_lacks(all, timed);
     const bool is_gone = has_vanished(all) || (failed == nullptr && !lack.empty());
     if (is_gone && scope_.is_removed(benchmark)) {

@@ -15,7 +15,7 @@ using Card = std::pair<std::string, int>;  // A model, and which of its kind in 
 
 std::map<int, Card> cards_in(const ResultFile& file) {
   std::map<int, Card> cards;
-  for (const Measurement& run : file.measurements) {
+  for (const Observation& run : file.measurements) {
     if (run.device) cards[*run.device].first = run.hardware;
   }
   std::map<std::string, int> counts;
@@ -40,7 +40,7 @@ void number_cards_alike(const Files& sides) {
       while (!taken.insert(number).second) ++number;
       renumbered[device] = numbers[card] = number;
     }
-    for (Measurement& run : file.measurements) {
+    for (Observation& run : file.measurements) {
       if (!run.device) continue;
       boost::replace_first(run.benchmark, fmt::format("/Device={}", *run.device),
                            fmt::format("/Device={}", renumbered[*run.device]));
@@ -87,7 +87,7 @@ void tell_programs_apart(const Files& files, Sides sides) {
     std::map<std::string, std::string> users;
     for (const ResultFile& file : side) {
       const std::string label = label_of(file, depth);
-      for (const Measurement& run : file.measurements) {
+      for (const Observation& run : file.measurements) {
         if (!label.empty() && users.emplace(run.benchmark, label).first->second != label)
           shared_names.insert(run.benchmark);
       }
@@ -95,7 +95,7 @@ void tell_programs_apart(const Files& files, Sides sides) {
   }
   for (ResultFile& file : files | std::views::join) {
     const std::string label = label_of(file, depth);
-    for (Measurement& run : file.measurements) {
+    for (Observation& run : file.measurements) {
       if (shared_names.contains(run.benchmark)) run.benchmark.insert(0, label + ": ");
     }
   }
@@ -113,7 +113,7 @@ std::optional<Method> common_method(std::initializer_list<Runs> groups) {
   for (const Runs& runs : groups) {
     std::map<Method, int> counts;
     int timed = 0;
-    for (const Measurement* run : runs) {
+    for (const Observation* run : runs) {
       timed += run->times.empty() ? 0 : 1;
       for (const auto& [method, time] : run->times) ++counts[method];
     }

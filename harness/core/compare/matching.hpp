@@ -15,7 +15,7 @@ namespace reprise::harness {
 enum class Sides { old_and_new, halves };
 void match_names(std::span<ResultFile> before, std::span<ResultFile> after, Sides sides);
 
-using Runs = std::vector<const Measurement*>;
+using Runs = std::vector<const Observation*>;
 
 // The first that half or more of each group's timed runs have.
 std::optional<Method> common_method(std::initializer_list<Runs> groups);

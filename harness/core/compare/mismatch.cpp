@@ -40,11 +40,11 @@ bool agree(const Facts& a, const Facts& b) {
 
 }  // namespace
 
-bool same_problem(const Measurement& a, const Measurement& b) {
+bool same_problem(const Observation& a, const Observation& b) {
   return agree(a.parameters, b.parameters) && agree(a.input, b.input);
 }
 
-std::optional<std::string> changed_work(const Measurement& before, const Measurement& after) {
+std::optional<std::string> changed_work(const Observation& before, const Observation& after) {
   Seen parameters;
   note(parameters, 0, before.parameters);
   note(parameters, 1, after.parameters);
@@ -80,7 +80,7 @@ std::vector<std::string> mismatches(const ResultFiles& before, const ResultFiles
     for (const ResultFile& file : results.files) {
       note(setup, side, file.setup);
       if (!file.commit.empty()) commits.insert(file.commit);
-      for (const Measurement& run : file.measurements) {
+      for (const Observation& run : file.measurements) {
         for (const Facts* facts : {&run.parameters, &run.input})
           note(parameters[run.problem], side, *facts);
       }

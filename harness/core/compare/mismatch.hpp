@@ -10,11 +10,11 @@
 namespace reprise::harness {
 
 // A parameter that only one of them has, because a release added it, is no difference.
-bool same_problem(const Measurement& a, const Measurement& b);
+bool same_problem(const Observation& a, const Observation& b);
 
 // Such as "n was 1024 and is 16", if the two did other work, whose times say nothing of the code.
 // Another seed is the same work, and so is the same input under another name.
-std::optional<std::string> changed_work(const Measurement& before, const Measurement& after);
+std::optional<std::string> changed_work(const Observation& before, const Observation& after);
 
 // Such as "host was a and is b".
 std::vector<std::string> setup_changes(const ResultFile& before, const ResultFile& after);

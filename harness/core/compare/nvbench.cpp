@@ -27,7 +27,7 @@ std::map<std::string, double> summaries_of(const Json& state) {
 
 // The mean, which every version writes: one file's median against another's mean is biased.
 // Throttled samples are dropped, so there may be no cold mean, or one of no samples.
-void set_times(Measurement& measurement, const std::map<std::string, double>& values) {
+void set_times(Observation& measurement, const std::map<std::string, double>& values) {
   for (const auto& [method, kind, clock] : {std::tuple(Method::cold, "cold", "gpu"),
                                             {Method::cpu_only, "cpu_only", "cpu"},
                                             {Method::batch, "batch", "gpu"}}) {
@@ -52,7 +52,7 @@ ResultFile from_nvbench(const Json& json) {
   std::set<std::string> used;
   for (const Json& benchmark : json["benchmarks"]) {
     for (const Json& state : benchmark.at("states")) {
-      Measurement& measurement = file.measurements.emplace_back(Measurement{
+      Observation& measurement = file.measurements.emplace_back(Observation{
           .benchmark =
               benchmark.at("name").get<std::string>() + "/" + state.at("name").get<std::string>(),
           .hardware = "CPU"});
@@ -68,8 +68,8 @@ ResultFile from_nvbench(const Json& json) {
       // nvbench catches an exception, a CUDA error too, and records it as a skip.
       measurement.reason = state.value("skip_reason", "");
       measurement.state = measurement.reason.starts_with("Unexpected error")
-                              ? Measurement::State::failed
-                              : Measurement::State::skipped;
+                              ? Observation::State::failed
+                              : Observation::State::skipped;
     }
   }
   file.setup["GPU"] = fmt::to_string(fmt::join(used, " and "));

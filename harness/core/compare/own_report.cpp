@@ -14,13 +14,13 @@ bool has_failed(const RunRecord& run) {
   return is_failure(run.status) || any_failed(run.checks);
 }
 
-void set_state(Measurement& measurement, const CaseRecord& record, const RunRecord& run) {
+void set_state(Observation& measurement, const CaseRecord& record, const RunRecord& run) {
   const bool unexplained =
       is_failure(record.status) && std::ranges::none_of(record.runs, has_failed);
   if (has_failed(run) || unexplained) {
-    measurement.state = Measurement::State::failed;
+    measurement.state = Observation::State::failed;
   } else if (run.status == Status::skipped || run.status == Status::known_limit) {
-    measurement.state = Measurement::State::skipped;
+    measurement.state = Observation::State::skipped;
   }
   measurement.unsure = run.status == Status::inconclusive;
   measurement.reason = (unexplained ? record.reason : run.reason).value_or("a check failed");
@@ -40,8 +40,8 @@ Facts input_of(const CaseRecord& record) {
   return input;
 }
 
-Measurement measurement_of(const Machine& machine, const CaseRecord& record, const RunRecord& run) {
-  Measurement measurement{
+Observation measurement_of(const Machine& machine, const CaseRecord& record, const RunRecord& run) {
+  Observation measurement{
       .benchmark = record.label() + "/" + run.impl,
       .is_peer = run.role == Role::peer,
       .spoilt = run.missing,

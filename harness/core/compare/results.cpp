@@ -16,7 +16,7 @@ namespace {
 // A program can have two benchmarks of one name, and the second is no second process.
 ResultFile with_namesakes_numbered(ResultFile file) {
   std::map<std::string, int> counts;
-  for (Measurement& measurement : file.measurements) {
+  for (Observation& measurement : file.measurements) {
     if (const int count = ++counts[measurement.benchmark]; count > 1)
       measurement.benchmark += fmt::format(" #{}", count);
   }
@@ -34,7 +34,7 @@ ResultFile recognise(const Json& json, Clock clock) {
 }
 
 // Ratios are worked out from logarithms. A zero is a reading below the instrument's resolution.
-void keep_positive_figures(Measurement& measurement) {
+void keep_positive_figures(Observation& measurement) {
   const auto is_zero = [&](double figure) {
     if (std::isfinite(figure) && figure >= 0) return figure == 0;
     throw InputError(fmt::format("{} has the impossible figure {}", measurement.benchmark, figure));

@@ -37,7 +37,7 @@ struct Time {
 };
 
 // One benchmark in one process.
-struct Measurement {
+struct Observation {
   enum class State { passed, failed, skipped };
 
   std::string benchmark;
@@ -66,7 +66,7 @@ struct ResultFile {
   Path program;  // As it was started. Empty if the benchmarks' names do not depend on it.
   Facts setup;   // The machine and the build.
   std::optional<std::string> interrupted;
-  std::vector<Measurement> measurements;
+  std::vector<Observation> measurements;
 };
 
 // Only Google Benchmark files have both.

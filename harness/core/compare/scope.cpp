@@ -40,7 +40,7 @@ void Scope::apply(std::initializer_list<ResultFiles*> all) const {
   for (ResultFiles* results : all) {
     for (ResultFile& file : results->files) {
       std::erase_if(file.measurements,
-                    [&](const Measurement& run) { return !keeps(run.benchmark); });
+                    [&](const Observation& run) { return !keeps(run.benchmark); });
       kept += file.measurements.size();
     }
   }

@@ -48,10 +48,9 @@ Batch find_batch(const Call& call) {
   }
 }
 
-}  // namespace
-
-Timing time_on_one_core(const Call& call, const Call& before_sample) {
-  Batch batch;
+// With calls == 0, it finds how many fill a sample.
+Timing time_batches(const Call& call, const Call& before_sample, std::int64_t calls) {
+  Batch batch{calls};
   std::vector<double> cpu_seconds;
   Timing timing = sample_until_done(one_core_limits, [&] {
     before_sample();
@@ -63,6 +62,25 @@ Timing time_on_one_core(const Call& call, const Call& before_sample) {
   timing.calls_per_sample = batch.calls;
   timing.method = "host clock, warm cache";
   return timing;
+}
+
+}  // namespace
+
+Timing time_on_one_core(const Call& call, const Call& before_sample) {
+  return time_batches(call, before_sample, 0);
+}
+
+Timing time_single_calls(const Call& call, const Call& before_each) {
+  return time_batches(call, before_each, 1);
+}
+
+double seconds_of_no_work(std::int64_t calls_per_sample) {
+  const Call nothing = [] {};
+  // Through a pointer that the compiler cannot follow, as it cannot follow the user's.
+  const Call* const volatile unknown = &nothing;
+  std::vector<double> seconds(5);
+  for (double& each : seconds) each = run_calls(*unknown, calls_per_sample).seconds_per_call;
+  return median_of(seconds);
 }
 
 Energy measure_cpu_energy(const Call& call, const Timing& resident) {

@@ -134,6 +134,7 @@ struct Report {
   std::optional<Shard> shard;
   // Set if the user's code was measured. An empty one is unknown.
   std::optional<std::string> users_commit;
+  bool is_optimised = true;  // The program that was measured, if that is the user's own.
 };
 
 }  // namespace reprise::harness

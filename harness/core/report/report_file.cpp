@@ -55,7 +55,7 @@ Json context(const Report& report) {
   json["version"] = build.version;
   json["commit"] = text_or_null(report.users_commit.value_or(build.commit));
   json["reprise_commit"] = text_or_null(build.commit);
-  json["build_type"] = build.build_type;
+  json["build_type"] = report.is_optimised ? build.build_type : "debug";
   json["compiler"] = build.compiler;
   json["reference_flags"] = build.reference_flags;
   json["toolkit"] = text_or_null(build.cuda_compiler);

@@ -15,6 +15,8 @@ Parameter ParameterSet::choice_of(const char* name, std::vector<std::string> wor
 void ParameterSet::add(void* member, Parameter parameter, std::string help,
                        const ParameterNotes& notes, Slot slot, void* value) {
   if (request_.declared != nullptr) {
+    if (std::ranges::count(*request_.declared, parameter.name, &Parameter::name) > 0)
+      throw std::logic_error("the workload declares the parameter '" + parameter.name + "' twice");
     parameter.help = std::move(help);
     parameter.unit = notes.unit;
     parameter.common_name = notes.also;

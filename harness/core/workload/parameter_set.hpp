@@ -6,8 +6,10 @@
 //   };
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <type_traits>
@@ -93,8 +95,12 @@ class ParameterSet {
   template <class T>
   T number(T* member, const char* name, const std::string& default_value, ParameterRange range,
            std::string help, ParameterNotes notes = {}) {
-    const auto type =
-        std::is_integral_v<typename Held<T>::type> ? ParameterType::integer : ParameterType::real;
+    using Limits = std::numeric_limits<typename Held<T>::type>;
+    if constexpr (Limits::is_integer && Limits::digits < 63) {
+      range = {std::max<double>(range.min, Limits::min()),
+               std::min<double>(range.max, Limits::max())};
+    }
+    const auto type = Limits::is_integer ? ParameterType::integer : ParameterType::real;
     return plain(member, {name, type, default_value, range.min, range.max}, std::move(help), notes);
   }
   bool flag(bool* member, const char* name, const char* default_value, std::string help) {

@@ -57,6 +57,7 @@ void Problem::oracle(Judge judge) {
 }
 
 void Problem::compare(std::function<void(const Pairing&, Verdict&)> judge) {
+  compares_its_own_way_ = true;
   judges_.emplace_back(
       [judge = std::move(judge)](const Evidence& run, const Arrays* expected, Verdict& verdict) {
         if (expected != nullptr) judge({run, *expected}, verdict);
@@ -66,6 +67,7 @@ void Problem::compare(std::function<void(const Pairing&, Verdict&)> judge) {
 
 void Problem::agree(const std::string& name,
                     std::function<Check(const Pairing&, const Array&, const Array&)> judge) {
+  agreed_.insert(name);
   judges_.emplace_back([name, judge = std::move(judge)](const Evidence& run, const Arrays* expected,
                                                         Verdict& verdict) {
     if (expected == nullptr || !run.outputs.contains(name)) return true;
@@ -111,10 +113,25 @@ Specs Problem::port_outputs(const Implementation& reference) const {
   return port.outputs.empty() ? plan(reference).outputs : port.outputs;
 }
 
+std::vector<std::string> Problem::uncompared() const {
+  std::vector<std::string> names;
+  for (const auto& [name, spec] : common.outputs) {
+    if (!compares_its_own_way_ && !agreed_.contains(name)) names.push_back(name);
+  }
+  return names;
+}
+
 Verdict Problem::judge(const Evidence& evidence, const Arrays* expected) const {
   Verdict verdict;
   for (const auto& judge : judges_) {
     if (!judge(evidence, expected, verdict)) break;
+  }
+  if (expected == nullptr) return verdict;
+  for (const std::string& name : uncompared()) {
+    verdict.add({.name = name,
+                 .reason = "every output is compared",
+                 .detail = name + " is never compared with the reference's: declare `agree` for it",
+                 .undecided = true});
   }
   return verdict;
 }

@@ -1,6 +1,8 @@
 // One case of a workload, as its adapter declares it. docs/adding-a-workload.md has an example.
 #pragma once
 
+#include <set>
+
 #include "harness/core/workload/evidence.hpp"
 #include "harness/core/workload/named_array.hpp"
 #include "harness/core/workload/review.hpp"
@@ -82,11 +84,16 @@ class Problem {
   using Judge = std::function<void(const Evidence&, Verdict&)>;
   // Of every run.
   void check(Judge judge);
+  // The same, for a judge that holds this output to its exact answer, so that it needs no `agree`.
+  void check(const ArrayHelp& output, Judge judge) {
+    agreed_.insert(output.name);
+    check(std::move(judge));
+  }
   // The same, but if anything has not passed by then, the later ones are left out.
   void require(Judge judge);
   // Of the reference alone, which has nothing to be compared with.
   void oracle(Judge judge);
-  // Of every other run.
+  // Of every other run. Unless there is one of these, every output needs an `agree`.
   void compare(std::function<void(const Pairing&, Verdict&)> judge);
   // The usual comparisons of one output, if the run has it. If the reference did a sample of the
   // units, they lie along its first axis, and those rows are compared.
@@ -121,6 +128,8 @@ class Problem {
   Plan plan(const Implementation& implementation) const;
   // Throws InputError with any refusal.
   Specs port_outputs(const Implementation& reference) const;
+  // The outputs that nothing compares with the reference's.
+  std::vector<std::string> uncompared() const;
   // `expected` is null for the reference's own run.
   Verdict judge(const Evidence& evidence, const Arrays* expected) const;
 
@@ -140,6 +149,8 @@ class Problem {
   std::shared_ptr<const void> setup_;
   std::type_index type_;
   Specs input_specs_;
+  std::set<std::string> agreed_;
+  bool compares_its_own_way_ = false;
   std::vector<std::function<Arrays()>> makers_;
   // Each returns whether to go on.
   std::vector<std::function<bool(const Evidence&, const Arrays* expected, Verdict&)>> judges_;

@@ -43,7 +43,7 @@ void Chain::declare(Problem& problem) const {
                          {{resource::read, count * sizeof(Header)},
                           {resource::integer, 2 * count * operations_per_block}}};
   problem.common.repeatable = problem.common.can_finish = true;
-  problem.check([this](const Evidence& run, Verdict& verdict) {
+  problem.check(first_bad, [this](const Evidence& run, Verdict& verdict) {
     const Units done = units_done(run, blocks);
     // A damaged header breaks its own link, and the next one's.
     std::vector<std::uint8_t> links(blocks, 1);

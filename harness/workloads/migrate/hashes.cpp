@@ -78,8 +78,8 @@ void Hashes::declare(Problem& problem) {
       "bytes/s",
       {{resource::read, read}, {resource::integer, compressed * operations_per_block}}};
   problem.common.repeatable = problem.common.can_finish = true;
-  problem.check(std::bind_front(check_hashes, std::cref(*this)));
-  if (count() > 0) problem.agree(digests, exactly);
+  problem.check(root, std::bind_front(check_hashes, std::cref(*this)));
+  problem.agree(digests, exactly);
   problem.files = [shown = is_tree() ? root : digests](const Arrays&, const Arrays& outputs) {
     std::string lines;
     for (const Digest& digest : shown(outputs)) lines += to_hex(digest) + "\n";
