@@ -96,8 +96,12 @@ void Sweep::declare(Problem& problem) const {
                          {{resource::write, total_bytes(problem.common.outputs)}}};
   problem.common.repeatable = true;
   problem.adjust = std::bind_front(&Options::refuse_other_metrics, this);
-  problem.check(
-      [this](const Evidence& run, Verdict& verdict) { verdict = judge_angles(*this, run, {}); });
+  // Every run is held to the exact integral, which is closer than the reference.
+  const auto by_integral = [this](const Evidence& run, Verdict& verdict) {
+    verdict = judge_angles(*this, run, {});
+  };
+  problem.oracle(by_integral);
+  problem.compare(by_integral);
   problem.port.judge = std::bind_front(judge_angles, std::cref(*this));
   problem.files = [this](const Arrays& /*inputs*/, const Arrays& outputs) -> Problem::Files {
     const Array& angles = output::deflection.in(outputs);
