@@ -10,8 +10,14 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PROJECT_INCLUDE = re.compile(rb'^#include "((?:reference|gpu)/[^"]+)"', re.MULTILINE)
-SOURCE_SUFFIXES = {".cpp", ".hpp", ".cu", ".cuh", ".build"}
+OWN_FOLDERS = ["reference", "gpu", "harness/workloads"]
+DECIDING_INCLUDE = re.compile(
+    rb'^#include "((?:reference|gpu|harness/workloads|harness/core/agreement)/[^"]+)"', re.MULTILINE
+)
+# These set the compilers' flags.
+BUILD_FILES = ["meson.build", *(f"{folder}/meson.build" for folder in OWN_FOLDERS)]
+# No report of `full` depends on these.
+OTHER_DATASETS = {"claims", "oracles", "paper", "quick", "thorough", "validate"}
 FIELDS = [
     "version",
     "build_type",
@@ -24,16 +30,22 @@ FIELDS = [
 
 
 def deciding_files(root: Path, workload: str) -> set[Path]:
-    """The workload's own sources, what they include, and the sources beside those headers."""
+    """The workload's sources, suite and flags, what those include, and the sources beside that."""
     folder = workload.replace("-", "_")
-    pending = [path for side in ("reference", "gpu") for path in (root / side / folder).rglob("*")]
+    pending = [path for side in OWN_FOLDERS for path in (root / side / folder).rglob("*")]
+    pending += [root / name for name in BUILD_FILES]
+    pending += [
+        path
+        for path in (root / "datasets" / workload).glob("*")
+        if path.suffix != ".json" or path.stem not in OTHER_DATASETS
+    ]
     found: set[Path] = set()
     while pending:
         path = pending.pop()
-        if path in found or path.suffix not in SOURCE_SUFFIXES or not path.is_file():
+        if path in found or path.name.startswith(".") or not path.is_file():
             continue
         found.add(path)
-        for name in PROJECT_INCLUDE.findall(path.read_bytes()):
+        for name in DECIDING_INCLUDE.findall(path.read_bytes()):
             header = root / name.decode()
             pending += [header, header.with_suffix(".cpp"), header.with_suffix(".cu")]
     return found

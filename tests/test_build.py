@@ -22,6 +22,14 @@ def tree(tmp_path):
         "gpu/two/other.cu": "",
         "gpu/support/used.cuh": "",
         "gpu/support/unused.cuh": "",
+        "harness/workloads/one/judge.cpp": '#include "harness/core/agreement/check.hpp"\n',
+        "harness/workloads/one/peer.cu": "",
+        "harness/workloads/two/judge.cpp": "",
+        "harness/core/agreement/check.hpp": "",
+        "harness/core/agreement/check.cpp": "",
+        "datasets/one/full.json": "",
+        "datasets/one/claims.json": "",
+        "reference/meson.build": "",
     }
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -37,6 +45,13 @@ def tree(tmp_path):
         ("gpu/two/two.cu", True),
         ("gpu/two/other.cu", False),
         ("gpu/support/unused.cuh", False),
+        ("harness/workloads/one/judge.cpp", True),
+        ("harness/workloads/one/peer.cu", True),
+        ("harness/workloads/two/judge.cpp", False),
+        ("harness/core/agreement/check.cpp", True),
+        ("datasets/one/full.json", True),
+        ("datasets/one/claims.json", False),
+        ("reference/meson.build", True),
     ],
 )
 def test_source_hash_follows_what_the_workload_uses(tree, edited, matters):
