@@ -65,6 +65,13 @@ def sources_covering(changed: list[str], built: list[str]) -> list[str]:
     return chosen
 
 
+def generate_what_is_included(sources: list[str]) -> None:
+    """A batch may hold a source that the build writes."""
+    texts = "".join((ROOT / name).read_text() for name in sources)
+    if generated := re.findall(rf"#include ?<{re.escape(str(BUILD))}/(.+)>", texts):
+        subprocess.run(["ninja", "-C", BUILD, *generated], check=True)
+
+
 @functools.cache
 def cuda_flags() -> list[str]:
     """Clang 19 reads CUDA 13 given a header that the toolkit dropped, and two loads it lacks."""
@@ -115,6 +122,7 @@ def main() -> int:
     sources = sources_covering(
         changed, [name for name in commands if name in everything or "-unity" in name]
     )
+    generate_what_is_included(sources)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         clean = list(pool.map(tidy, sources, (commands[name] for name in sources)))
     print(f"clang-tidy: {sum(clean)} of {len(clean)} sources are clean")
