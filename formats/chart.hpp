@@ -1,4 +1,4 @@
-// Axes and drawings, for the HTML writer.
+// Axes and drawings, for the HTML writer and for the plots that are saved.
 #pragma once
 
 #include <array>
@@ -19,13 +19,28 @@ constexpr const char* class_of(Tone tone) {
 // Safe in an element and in a quoted attribute.
 std::string html_text(const std::string& text);
 
+// Small, so that its text is legible when a phone shows it at full width.
+inline constexpr double chart_width = 380;
+inline constexpr double chart_height = 230;
+
+struct AxisFit {
+  double margin = 0.05;      // At each end, as a share of the values' range.
+  double resolution = 1e-4;  // A range below this share of the values counts as none.
+};
+
+// For computed results: just above the noise of rounding.
+inline constexpr double fine_resolution = 1e-11;
+
 class Axis {
  public:
   // Covers the values, with a little room. Those that it cannot show, such as NaN, are ignored.
-  Axis(std::vector<double> values, bool logarithmic);
+  Axis(std::vector<double> values, bool logarithmic, AxisFit fit = {});
+
+  static bool can_show(double value, bool logarithmic);
 
   // From 0 to 1. A value off the axis is held at its end.
   double position(double value) const;
+  double value_at(double position) const;
   // Two to five round values.
   std::vector<double> ticks() const;
 
@@ -39,10 +54,10 @@ class Axis {
 
 std::string tick_text(double value, const std::string& unit);
 
+// Any other point leaves a gap in its curve.
+bool is_drawn(const Curve::Point& point, const Chart& chart);
+
 // An element of a page, which styles it.
 std::string chart_svg(const Chart& chart);
-
-// A file of its own, with the charts two abreast under their titles.
-std::string charts_file(const std::vector<Chart>& charts);
 
 }  // namespace reprise::harness::render

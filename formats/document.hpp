@@ -62,16 +62,26 @@ struct Curve {
   bool line = true;
 };
 
+// A value at each point of a grid, shown as a colour.
+struct HeatMap {
+  std::string label;      // Of the colour scale.
+  std::vector<double> x;  // Both rise, in steps that need not be equal.
+  std::vector<double> y;
+  std::vector<double> values;  // (y, x)
+};
+
 // HTML alone draws charts and pictures.
 struct Chart {
   std::string title;
   std::string x_label;
   bool logarithmic_x = true;
   std::vector<Curve> curves;
-  // Seconds on a logarithmic axis, against whole numbers. Otherwise any numbers, on a linear one.
-  bool times = true;
-  bool whole_x = true;        // Otherwise times too are against any numbers.
+  bool times = true;          // y is in seconds.
+  bool whole_x = true;        // Only whole numbers get a tick.
   std::vector<double> rules;  // Values of x that are drawn as lines.
+  std::string y_label;
+  bool logarithmic_y = true;
+  std::optional<HeatMap> map;  // In place of curves.
 };
 
 struct Picture {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "harness/workloads/tebd/plots.hpp"
 #include "harness/workloads/tebd/setup.hpp"
 #include "reference/tebd/serial.hpp"
 
@@ -52,8 +53,9 @@ Problem::Files tables_of(const Setup& setup, const Arrays& inputs, const Arrays&
         of_sites += fmt::format("{},{},{},{}\n", key, site++, z, x);
     }
   }
-  if (setup.square) return {{"history.csv", of_sets}};
-  return {{"history.csv", of_sets}, {"spins.csv", of_sites}};
+  Problem::Files files{{"history.csv", of_sets}};
+  if (!setup.square) files["spins.csv"] = of_sites;
+  return with_plots(std::move(files), setup, history);
 }
 
 }  // namespace
@@ -133,6 +135,8 @@ extern "C" void reprise_define(Workload& workload) {
   workload.outputs = {
       {"history.csv", "Energy, staggered_sz, entropy and discarded weight against time"},
       {"spins.csv", "For a chain, each site's Sz and Sx against time"},
+      {"history.svg", "Plots of the history, and of the energy's convergence"},
+      {"light-cone.svg", "For a chain in real time, the spins in colour against site and time"},
       tensors,
       weights,
       dims,

@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
-#include <cmath>
 #include <ranges>
 
-#include "formats/chart.hpp"
+#include "harness/workloads/trg/plots.hpp"
 #include "harness/workloads/trg/setup.hpp"
 
 namespace reprise::harness::trg_adapter {
@@ -30,31 +29,16 @@ std::string errors_table(const Setup& setup) {
 
 Problem::Files scan_files(const Setup& setup, const Arrays& outputs) {
   const std::vector<trg::Observables> found = trg::observe(findings_in(outputs), setup.scan);
-  const std::string scanned = setup.field_to ? "field" : "temperature";
   std::string table = "temperature,field";
-  std::vector<render::Chart> charts;
-  for (const auto& [name, value] : found.front().named()) {
-    table += "," + name;
-    charts.push_back({name, scanned, setup.log_spacing, {render::Curve{name}}, false});
-  }
+  for (const auto& [name, value] : found.front().named()) table += "," + name;
   for (std::size_t point = 0; point < found.size(); ++point) {
     const trg::Model& model = setup.scan.runs[point];
-    const double x = model.*setup.scan.scanned;
     table += fmt::format("\n{},{}", model.temperature, model.field);
-    for (auto chart = charts.begin(); const auto& [name, value] : found[point].named()) {
-      table += fmt::format(",{}", value);
-      auto& plotted = (chart++)->curves[0].points;
-      if (!std::isfinite(value)) continue;
-      const bool has_error = !setup.errors.empty() && setup.errors[point].contains(name);
-      const double error = has_error ? setup.errors[point].at(name) : 0;
-      plotted.push_back({x,
-                         {value, value - error, value + error},
-                         fmt::format("{} {:.8g}: {:.12g}", scanned, x, value)});
-    }
+    for (const auto& [name, value] : found[point].named()) table += fmt::format(",{}", value);
   }
   Problem::Files files{{"scan.csv", table + "\n"}};
   if (!setup.errors.empty()) files["errors.csv"] = errors_table(setup);
-  if (found.size() > 1) files["scan.svg"] = render::charts_file(charts);
+  if (found.size() > 1) files["scan.svg"] = scan_plots(setup, found);
   return files;
 }
 
