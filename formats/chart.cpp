@@ -262,8 +262,8 @@ Axis::Axis(std::vector<double> values, bool logarithmic, AxisFit fit) : logarith
   const double least = scaled(smallest);
   const double most = scaled(largest);
   const bool has_spread = !logarithmic && most - least > fit.resolution * std::abs(most);
-  const double unit = logarithmic || most == 0 ? 1 : std::abs(most);
-  const double room = std::max(fit.margin * (most - least), has_spread ? 0 : 0.005 * unit);
+  const double least_room = logarithmic || most == 0 ? 0.005 : 0.2 * std::abs(most);
+  const double room = std::max(fit.margin * (most - least), has_spread ? 0 : least_room);
   low_ = least - room;
   high_ = most + room;
 }

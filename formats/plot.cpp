@@ -18,6 +18,7 @@ constexpr std::size_t most_dots = 64;
 constexpr double line_height = 17;
 constexpr double letter_width = 7;  // Generous, as the viewer chooses the font.
 constexpr double indent = 20;
+constexpr double gutter = 24;
 
 // The colours of page.css, without its variables, which many editors of SVG cannot read.
 constexpr const char* file_style =
@@ -124,11 +125,11 @@ Curve curve_of(std::string name, std::span<const double> x, std::span<const doub
 }
 
 Chart plot_of(const Quantity& x, const Quantity& y, std::vector<Curve> curves) {
-  Chart plot{.x_label = x.label,
+  Chart plot{.x_label = fitted(x.label, chart_height),
              .logarithmic_x = false,
              .curves = std::move(curves),
              .times = false,
-             .y_label = y.label,
+             .y_label = fitted(y.label, chart_height - 2 * indent),
              .logarithmic_y = false};
   for (const Curve& curve : plot.curves) {
     for (const Curve::Point& point : curve.points) {
@@ -150,12 +151,13 @@ Chart plot_of(std::string x_label, std::string y_label, HeatMap map) {
     throw std::invalid_argument("a heat map needs rising x and y, and a value for each pair");
   Chart plot = plot_of({std::move(x_label)}, {std::move(y_label)}, std::vector<Curve>());
   plot.whole_x = std::ranges::all_of(map.x, [](double x) { return x == std::round(x); });
+  map.label = fitted(map.label, chart_height - 2 * indent);
   plot.map = std::move(map);
   return plot;
 }
 
 std::string plots_file(const std::string& heading, const std::vector<Chart>& plots) {
-  const double width = 2 * chart_width;
+  const double width = 2 * chart_width + gutter;
   std::string body = text_line(indent, 22, "heading", heading, width - 4 * indent);
   double row_top = 0;
   double height = 32;
@@ -163,8 +165,8 @@ std::string plots_file(const std::string& heading, const std::vector<Chart>& plo
     if (i % 2 == 0) row_top = height;
     const Panel panel(plots[i]);
     body += fmt::format(R"(<svg x="{}" y="{}" width="{}" height="{}">{}</svg>)",
-                        i % 2 == 0 ? 0 : chart_width, row_top, chart_width, panel.height + 12,
-                        panel.svg);
+                        i % 2 == 0 ? 0 : chart_width + gutter, row_top, chart_width,
+                        panel.height + 12, panel.svg);
     height = std::max(height, row_top + panel.height + 12);
   }
   return fmt::format(

@@ -22,6 +22,7 @@ test_programs = [
     'harness/host_test.cpp',
     'harness/other_work_test.cpp',
     'harness/parameters_test.cpp',
+    'harness/plot_test.cpp',
     'harness/pool_test.cpp',
     'harness/program_timer_test.cpp',
     'harness/ratio_test_test.cpp',

@@ -3,7 +3,6 @@ import json
 import re
 import subprocess
 import sys
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -190,7 +189,7 @@ def test_fp32_is_labelled_and_gives_six_digits(reprise):
     assert 1e-11 < abs(error) < 3e-6
 
 
-def test_a_scan_is_saved_as_a_table_and_a_plot(reprise):
+def test_a_scan_is_saved_as_a_table(reprise):
     settings = {"bond": 6, "iterations": 10, "field": 1e-3, "derivatives": "both"}
     solve(reprise, "--save=out", temperature=2, temperature_to=2.6, points=4, **settings)
     table = read_table(reprise.folder / "out/reference/scan.csv")
@@ -199,8 +198,6 @@ def test_a_scan_is_saved_as_a_table_and_a_plot(reprise):
     alone = solve(reprise, temperature=2.6, **settings)
     for name in ("free_energy", "energy", "specific_heat", "susceptibility"):
         assert table[name][-1] == alone[name]
-    plot = ElementTree.parse(reprise.folder / "out/reference/scan.svg")
-    assert len(plot.findall(".//{*}circle")) == 4 * (len(table.dtype.names) - 2)
 
 
 def test_a_scan_of_the_field_gives_the_critical_exponent(reprise):
