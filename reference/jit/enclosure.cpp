@@ -9,10 +9,10 @@
 namespace reprise::jit {
 namespace {
 
-using Wide = long double;
+template <class Wide>
 constexpr Wide infinity = std::numeric_limits<Wide>::infinity();
-constexpr Interval unknown{-infinity, infinity};
-constexpr Wide pi = std::numbers::pi_v<Wide>;
+template <class Wide>
+constexpr IntervalOf<Wide> everything{-infinity<Wide>, infinity<Wide>};
 
 // CUDA documents up to 4 units in the last place for its functions, and each is two roundoffs.
 double roundings_of(Op op) {
@@ -29,43 +29,61 @@ double roundings_of(Op op) {
   }
 }
 
-bool holds(Interval a, Wide point) {
+template <class Wide>
+bool holds(IntervalOf<Wide> a, std::type_identity_t<Wide> point) {
   return a.low <= point && point <= a.high;
 }
 
 // Whether it holds phase + k period, for a whole k.
-bool holds_repeat(Interval a, Wide phase, Wide period) {
+template <class Wide>
+bool holds_repeat(IntervalOf<Wide> a, Wide phase, Wide period) {
   return std::ceil((a.low - phase) / period) <= std::floor((a.high - phase) / period);
 }
 
-Interval hull(Interval a, Interval b) {
+template <class Wide>
+IntervalOf<Wide> hull(IntervalOf<Wide> a, IntervalOf<Wide> b) {
   return {std::min(a.low, b.low), std::max(a.high, b.high)};
 }
 
 // For a function that is monotonic in each argument.
-Interval over_corners(Op op, Interval a, Interval b) {
-  Interval range{infinity, -infinity};
-  for (const auto& [x, y] : {std::pair(a.low, b.low), std::pair(a.high, b.high),
-                             std::pair(a.low, b.high), std::pair(a.high, b.low)}) {
-    const Wide corner = apply(op, x, y);
-    if (std::isnan(corner)) return unknown;
-    range = hull(range, {corner, corner});
-  }
-  return range;
+template <class Wide>
+IntervalOf<Wide> over_corners(Op op, IntervalOf<Wide> a, IntervalOf<Wide> b) {
+  IntervalOf<Wide> range{infinity<Wide>, -infinity<Wide>};
+  bool is_known = true;
+  with_operation<Wide>(op, [&](auto function) {
+    const auto take = [&](Wide x, Wide y) {
+      const auto corner = static_cast<Wide>(function(x, y));
+      is_known &= !std::isnan(corner);
+      range = hull(range, {corner, corner});
+    };
+    take(a.low, b.low);
+    take(a.high, b.high);
+    if (op > Op::hypot) return;  // The functions of one argument follow it.
+    take(a.low, b.high);
+    take(a.high, b.low);
+  });
+  return is_known ? range : everything<Wide>;
 }
 
-Interval magnitude(Interval a) {
+template <class Wide>
+IntervalOf<Wide> magnitude(IntervalOf<Wide> a) {
   return {std::max({a.low, -a.high, Wide{0}}), std::max(-a.low, a.high)};
 }
 
-Interval wave(Op op, Interval a) {
+template <class Wide>
+IntervalOf<Wide> wave(Op op, IntervalOf<Wide> a) {
+  constexpr Wide pi = std::numbers::pi_v<Wide>;
   const Wide crest = op == Op::sin ? pi / 2 : 0;
-  const Interval ends = over_corners(op, a, a);
+  const IntervalOf<Wide> ends = over_corners(op, a, a);
   return {holds_repeat(a, crest + pi, 2 * pi) ? -1 : ends.low,
           holds_repeat(a, crest, 2 * pi) ? 1 : ends.high};
 }
 
-Interval exact_range(Op op, Interval a, Interval b) {
+template <class Wide>
+IntervalOf<Wide> exact_range(Op op, IntervalOf<Wide> a, IntervalOf<Wide> b) {
+  using Interval = IntervalOf<Wide>;
+  constexpr Interval unknown = everything<Wide>;
+  constexpr Wide pi = std::numbers::pi_v<Wide>;
   const bool are_points = a.low == a.high && b.low == b.high;
   switch (op) {
     case Op::convert: return a;
@@ -94,7 +112,18 @@ Interval exact_range(Op op, Interval a, Interval b) {
 
 }  // namespace
 
-Interval Enclosure::widened(Interval exact, double roundings) const {
+template <class Wide>
+EnclosureOf<Wide>::EnclosureOf(const Program& program, const Data& data, double roundoff)
+    : program_(program),
+      data_(data),
+      roundoff_(roundoff),
+      values_(program.code.size()),
+      results_(program.results.size()) {
+  for (const Instruction& step : program.code) roundings_.push_back(roundings_of(step.op));
+}
+
+template <class Wide>
+IntervalOf<Wide> EnclosureOf<Wide>::widened(Interval exact, double roundings) const {
   using Single = std::numeric_limits<float>;
   using Double = std::numeric_limits<double>;
   const bool is_single = roundoff_ > Double::epsilon();
@@ -102,18 +131,21 @@ Interval Enclosure::widened(Interval exact, double roundings) const {
   const Wide smallest = is_single ? Single::denorm_min() : Double::denorm_min();
   const auto slack = [&](Wide end) {
     const Wide size = std::abs(end);
-    return size == 0 || size == infinity ? 0 : roundings * std::max(size * roundoff_, smallest);
+    return size == 0 || size == infinity<Wide> ? 0
+                                               : roundings * std::max(size * roundoff_, smallest);
   };
   // What has overflowed stays infinite.
-  return {exact.low < -largest ? -infinity : exact.low - slack(exact.low),
-          exact.high > largest ? infinity : exact.high + slack(exact.high)};
+  return {exact.low < -largest ? -infinity<Wide> : exact.low - slack(exact.low),
+          exact.high > largest ? infinity<Wide> : exact.high + slack(exact.high)};
 }
 
-Interval Enclosure::leaf(const Instruction& step, std::int64_t position) const {
+template <class Wide>
+IntervalOf<Wide> EnclosureOf<Wide>::leaf(const Instruction& step, std::int64_t position) const {
   if (step.op == Op::scalar && !ranges_.empty()) return ranges_[step.source];
-  const auto [depth, height, width] = data_.sides;
-  const Sides site{position / width / height, position / width % height, position % width};
   Wide number = step.op == Op::scalar ? data_.scalars[step.source] : step.number;
+  const auto [depth, height, width] = data_.sides;
+  Sides site{};
+  if (position > 0) site = {position / width / height, position / width % height, position % width};
   if (step.op == Op::coordinate) number = static_cast<Wide>(site[step.source]);
   if (step.op == Op::load) {
     std::int64_t index = 0;
@@ -125,7 +157,8 @@ Interval Enclosure::leaf(const Instruction& step, std::int64_t position) const {
     }
     const ArrayType type = program_.arrays[step.source];
     const auto read = [&]<class Stored>(Stored*) -> Wide {
-      return static_cast<const Stored*>(data_.arrays[step.source])[index * type.parts + step.part];
+      return static_cast<Wide>(
+          static_cast<const Stored*>(data_.arrays[step.source])[index * type.parts + step.part]);
     };
     number = program_.precision == Precision::f32 ? with_element<float>(type.element, read)
                                                   : with_element<double>(type.element, read);
@@ -133,19 +166,28 @@ Interval Enclosure::leaf(const Instruction& step, std::int64_t position) const {
   if (step.type != Type::real || roundoff_ < std::numeric_limits<double>::epsilon())
     return {number, number};
   const Wide rounded = static_cast<float>(number);
-  return hull({number, number}, {rounded, rounded});
+  return hull<Wide>({number, number}, {rounded, rounded});
 }
 
-std::vector<Interval> Enclosure::over(std::span<const Interval> scalars) {
+template <class Wide>
+std::span<const IntervalOf<Wide>> EnclosureOf<Wide>::over(std::span<const Interval> scalars) {
   ranges_ = scalars;
-  std::vector<Interval> results = (*this)(0);
+  enclose(0);
   ranges_ = {};
-  return results;
+  return results_;
 }
 
-std::vector<Interval> Enclosure::operator()(std::int64_t position) {
-  for (Id id = 0; const Instruction& step : program_.code) {
-    Interval& value = values_[id++];
+template <class Wide>
+std::vector<IntervalOf<Wide>> EnclosureOf<Wide>::operator()(std::int64_t position) {
+  enclose(position);
+  return results_;
+}
+
+template <class Wide>
+void EnclosureOf<Wide>::enclose(std::int64_t position) {
+  for (Id id = 0; id < std::ssize(values_); ++id) {
+    const Instruction& step = program_.code[id];
+    Interval& value = values_[id];
     const auto operand = [&](std::size_t which) { return values_[step.operands[which]]; };
     if (step.operands.empty()) {
       value = leaf(step, position);
@@ -155,14 +197,15 @@ std::vector<Interval> Enclosure::operator()(std::int64_t position) {
       const bool is_square = step.op == Op::multiply && step.operands[0] == step.operands[1];
       value = is_square ? over_corners(step.op, magnitude(operand(0)), magnitude(operand(0)))
                         : exact_range(step.op, operand(0), operand(step.operands.size() - 1));
-      if (step.type == Type::real) value = widened(value, roundings_of(step.op));
+      if (step.type == Type::real) value = widened(value, roundings_[id]);
       has_overflowed_ |=
-          step.type == Type::integer && (value.low >= 0x1p63L || value.high < -0x1p63L);
+          step.type == Type::integer && (value.low >= 0x1p63 || value.high < -0x1p63);
     }
   }
-  std::vector<Interval> results(program_.results.size());
-  std::ranges::transform(program_.results, results.begin(), [&](Id id) { return values_[id]; });
-  return results;
+  std::ranges::transform(program_.results, results_.begin(), [&](Id id) { return values_[id]; });
 }
+
+template class EnclosureOf<double>;
+template class EnclosureOf<long double>;
 
 }  // namespace reprise::jit

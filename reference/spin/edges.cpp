@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "reference/jit/enclosure.hpp"
+#include "reference/support/threads.hpp"
 
 namespace reprise::spin {
 namespace {
@@ -19,6 +20,9 @@ constexpr double epsilon = std::numeric_limits<double>::epsilon();
 constexpr int64_t most_evaluations = 1 << 22;  // For one switch of one member: some 40,000 edges.
 constexpr std::size_t most_places = 1 << 25;
 constexpr int most_cuts = 32;
+constexpr int64_t cells = 512;  // Of the run, each of which is searched for a quick change.
+constexpr int64_t cells_in_a_part = 128;
+constexpr double negligible_angle = 1e-6;
 
 double end_time(const Model& model) {
   return model.start_time + static_cast<double>(model.steps()) * model.step;
@@ -47,6 +51,7 @@ Interval range_of(std::span<const Piece> pieces, double from, double to) {
 }
 
 // Some values of the field's program, over a stretch of time.
+template <class Wide>
 class Probe {
  public:
   Probe(const Model& model, const Inputs& inputs, std::vector<jit::Id> values)
@@ -61,6 +66,8 @@ class Probe {
     return std::ranges::count(is_used_.begin(), is_used_.begin() + first_constant(), true) > 0;
   }
 
+  bool uses_time() const { return is_used_[0]; }
+
   // Returns whether any constant that it uses has changed.
   bool bind(int64_t member) {
     bool has_changed = false;
@@ -74,14 +81,17 @@ class Probe {
 
   void bind_waveforms(double from, double to, bool to_their_peaks = false) {
     for (int64_t first = 0, i = 1; const int64_t end : model_.waveform_ends) {
-      Interval& range = scalars_[i];
-      if (is_used_[i++]) range = range_of({inputs_.pieces + first, inputs_.pieces + end}, from, to);
-      if (to_their_peaks) range.low = range.high = -range.low > range.high ? range.low : range.high;
+      if (is_used_[i]) {
+        auto [low, high] = range_of({inputs_.pieces + first, inputs_.pieces + end}, from, to);
+        if (to_their_peaks) low = high = -low > high ? low : high;
+        scalars_[i] = {static_cast<Wide>(low), static_cast<Wide>(high)};
+      }
+      ++i;
       first = end;
     }
   }
 
-  std::vector<Interval> over(double from, double to) {
+  std::span<const jit::IntervalOf<Wide>> over(double from, double to) {
     scalars_[0] = {from, to};
     return enclosure_.over(scalars_);
   }
@@ -99,8 +109,8 @@ class Probe {
   const Inputs& inputs_;
   jit::Program program_;
   jit::Data no_arrays_;
-  jit::Enclosure enclosure_{program_, no_arrays_, epsilon / 2};
-  std::vector<Interval> scalars_;
+  jit::EnclosureOf<Wide> enclosure_{program_, no_arrays_, epsilon / 2};
+  std::vector<jit::IntervalOf<Wide>> scalars_;
   std::vector<bool> is_used_;
 };
 
@@ -138,7 +148,7 @@ class Switch {
   bool is_decided(double from, double to) {
     ++evaluations_;
     probe_.bind_waveforms(from, to);
-    const std::vector<Interval> values = probe_.over(from, to);
+    const std::span<const Interval> values = probe_.over(from, to);
     const Interval a = values.front();
     const Interval b = values.size() == 2 ? values.back() : Interval();
     const bool are_points = a.low == a.high && b.low == b.high;
@@ -166,7 +176,7 @@ class Switch {
 
   const Model& model_;
   Op op_;
-  Probe probe_;
+  Probe<long double> probe_;
   double resolution_ = resolution_of(model_);
   std::vector<double> times_;
   int64_t evaluations_ = 0;
@@ -190,6 +200,31 @@ std::vector<double> places_of(const Model& model, const std::vector<double>& tim
       std::unique(places.begin(), places.end(), [=](double a, double b) { return b - a <= blur; }),
       places.end());
   return places;
+}
+
+// A formula's range over a stretch shrinks with that stretch only once that is as short as the
+// formula's own time. A jump's never does, and its time is infinite.
+double own_time_in_cell(const Model& model, Probe<double>& probe, int64_t index) {
+  const double cell = (end_time(model) - model.start_time) / cells;
+  double from = model.start_time + static_cast<double>(index) * cell;
+  double length = cell;
+  const auto width_from = [&](double start) {
+    const double radius = probe.over(start, start + length).front().radius();
+    return radius < 1e100 ? radius : INFINITY;
+  };
+  probe.bind_waveforms(from, from + length, true);
+  double first = width_from(from);
+  for (double latest = first; latest > 0 && first * cell > negligible_angle;) {
+    if (length <= resolution_of(model)) break;
+    if (latest < first / 4) return length;
+    length /= 2;
+    const double left = width_from(from);
+    const double right = width_from(from + length);
+    if (right > left) from += length;
+    latest = std::max(left, right);
+    if (std::isinf(first)) first = latest;
+  }
+  return INFINITY;
 }
 
 }  // namespace
@@ -242,38 +277,17 @@ FoundEdges find_edges(const Model& model, const Inputs& inputs, int64_t members)
   return found;
 }
 
-// A formula's range over a stretch shrinks with that stretch only once that is as short as the
-// formula's own time. A jump's never does.
 std::optional<double> unresolved_time(const Model& model, const Inputs& inputs, int64_t member) {
-  constexpr int cells = 512;
-  constexpr double negligible_angle = 1e-6;
-  const double cell = (end_time(model) - model.start_time) / cells;
-  double shortest = INFINITY;
-  for (const jit::Id coefficient : model.field.results) {
-    Probe probe(model, inputs, {coefficient});
+  std::vector<jit::Id> formulas = model.field.results;
+  std::erase_if(formulas,
+                [&](jit::Id id) { return !Probe<double>(model, inputs, {id}).uses_time(); });
+  std::vector<double> times(formulas.size() * cells);
+  parallel_ranges(std::ssize(times), cells_in_a_part, [&](int64_t first, int64_t end) {
+    Probe<double> probe(model, inputs, {formulas[first / cells]});
     probe.bind(member);
-    const auto width = [&](double from, double length) {
-      const long double radius = probe.over(from, from + length).front().radius();
-      return radius < 1e100 ? static_cast<double>(radius) : INFINITY;
-    };
-    for (int i = 0; i < cells && probe.varies(); ++i) {
-      double from = model.start_time + i * cell;
-      double length = cell;
-      probe.bind_waveforms(from, from + length, true);
-      double first = width(from, length);
-      double latest = first;
-      while (latest > 0 && latest >= first / 4 && length > resolution_of(model)) {
-        length /= 2;
-        const double left = width(from, length);
-        const double right = width(from + length, length);
-        if (right > left) from += length;
-        latest = std::max(left, right);
-        if (std::isinf(first)) first = latest;
-      }
-      if (latest > 0 && length > resolution_of(model) && first * cell > negligible_angle)
-        shortest = std::min(shortest, length);
-    }
-  }
+    for (int64_t i = first; i < end; ++i) times[i] = own_time_in_cell(model, probe, i % cells);
+  });
+  const double shortest = times.empty() ? INFINITY : std::ranges::min(times);
   return shortest < model.step / 32 ? std::optional(shortest) : std::nullopt;
 }
 

@@ -132,34 +132,6 @@ void evolve(const Model& model, const Inputs& inputs, int64_t member, const Outp
   State::Map(outputs.final_state + member * Levels) = state;
 }
 
-FieldSurvey survey_intervals(const Model& model, FieldStream stream, int64_t intervals) {
-  const int64_t nodes = std::ssize(nodes_of(model.method));
-  FieldSurvey survey;
-  const auto next_size = [&] {
-    double size = 0;
-    for (int i = 0; const double coefficient : stream.next()) {
-      if (!std::isfinite(coefficient * coefficient) && !survey.fault)
-        survey.fault = {i, stream.time()};
-      size += std::abs(coefficient);
-      ++i;
-    }
-    return size;
-  };
-  for (int64_t interval = 0; interval < intervals && !survey.fault; ++interval) {
-    next_size();
-    do {
-      for (int64_t node = 0; node < nodes; ++node) {
-        const double size = next_size();
-        const double angle = size * model.step * stream.stride().length;
-        survey.action += angle / static_cast<double>(nodes);
-        survey.cubes += angle * angle * angle / static_cast<double>(nodes);
-      }
-      ++survey.strides;
-    } while (!stream.stride().ends_interval);
-  }
-  return survey;
-}
-
 }  // namespace
 
 void evolve_spin(const Model& model, const Inputs& inputs, int64_t member, const Outputs& outputs,
@@ -173,34 +145,6 @@ void evolve_spins(const Model& model, const Inputs& inputs, std::span<const int6
     for (int64_t i = 0; i < std::ssize(own); ++i)
       evolve_spin(model, inputs, own[i], outputs, std::bind_front(report, i));
   });
-}
-
-FieldSurvey survey_field(const Model& model, const Inputs& inputs, int64_t member) {
-  const int64_t grain = 4 * part_intervals(model);
-  std::vector<FieldSurvey> parts((model.intervals + grain - 1) / grain);
-  parallel_ranges(model.intervals, grain, [&](int64_t first, int64_t end) {
-    parts[first / grain] = survey_intervals(model, {model, inputs, member, first}, end - first);
-  });
-  FieldSurvey sum;
-  for (const auto& [strides, action, cubes, fault] : parts)
-    sum = {sum.strides + strides, sum.action + action, sum.cubes + cubes,
-           sum.fault ? sum.fault : fault};
-  return sum;
-}
-
-FieldSurvey survey_fields(const Model& model, const Inputs& inputs,
-                          std::span<const int64_t> members) {
-  std::vector<FieldSurvey> each(members.size());
-  share_members(model, members, 4 * part_steps, nullptr, [&](auto own, const auto& /*report*/) {
-    for (const int64_t& member : own)
-      each[&member - members.data()] = survey_field(model, inputs, member);
-  });
-  FieldSurvey worst;
-  for (const auto& [strides, action, cubes, fault] : each) {
-    worst = {std::max(worst.strides, strides), std::max(worst.action, action),
-             std::max(worst.cubes, cubes), worst.fault ? worst.fault : fault};
-  }
-  return worst;
 }
 
 }  // namespace reprise::reference

@@ -3,9 +3,9 @@
 #include <memory>
 #include <stdexcept>
 
-#include "reference/jit/pack_evaluator.hpp"
 #include "reference/spin/members.hpp"
 #include "reference/spin/pack_groups.hpp"
+#include "reference/spin/pack_sampler.hpp"
 #include "reference/spin/serial.hpp"
 
 namespace reprise::reference::simd {
@@ -13,123 +13,43 @@ namespace {
 
 using namespace spin;
 using std::int64_t;
-using Block = jit::PackBlock<double>;
 
-constexpr int width = lanes<double>;
-constexpr int block_runs = 8 * width;
+constexpr int width = PackSampler::width;
+constexpr int block_runs = PackSampler::most_packs * width;
 constexpr int64_t pack_part_steps = 1 << 15;
 // The runs of a long member. They are chained on one thread.
 constexpr int64_t wanted_runs = 1 << 13;
-
-double* flat(Block& block) {
-  return reinterpret_cast<double*>(block.data());
-}
 
 // The propagators of one interval in each lane. serial.cpp has the formulas.
 template <class Group>
 class PackPropagator {
  public:
-  PackPropagator(const Model& model, const Inputs& inputs)
-      : model_(model),
-        inputs_(inputs),
-        columns_(1 + model.waveform_ends.size()),
-        field_(model.field, addresses(), jit::Sums::stepwise) {}
+  PackPropagator(const Model& model, const Inputs& inputs) : field_(model, inputs), model_(model) {}
 
-  void bind(int64_t member) {
-    if (std::exchange(member_, member) == member) return;
-    const auto constants = static_cast<std::size_t>(model_.constants());
-    field_.bind({inputs_.constants + member * constants, constants});
-  }
+  void bind(int64_t member) { field_.bind(member); }
 
   // Of the intervals first, first + spacing, ... Lanes past the last interval repeat it.
   std::span<const Group> operator()(int64_t first, int64_t spacing, int packs) {
     packs_ = packs;
-    const auto steps = static_cast<double>(model_.interval_steps);
-    strides_.clear();
-    for (int i = 0; i < packs * width; ++i)
-      flat(origins_)[i] =
-          static_cast<double>(std::min(first + i * spacing, model_.intervals - 1)) * steps;
-    const bool is_split = has_edges();
-    for (int i = 0; is_split && i < packs * width; ++i)
-      strides_.emplace_back(model_, member_, std::min(first + i * spacing, model_.intervals - 1));
-
-    std::fill_n(places_.begin(), packs, broadcast(steps / 2));
-    sample();
+    field_.start(first, spacing, packs);
     for (int p = 0; p < packs; ++p) {
-      rates_[p] = model_.is_rotating ? field_.result(2)[p] : Reals{};
+      rates_[p] = model_.is_rotating ? field_.coefficient(2)[p] : Reals{};
       products_[p] = Group::identity();
-      lengths_[p] = broadcast(1.0);
     }
-    if (strides_.empty()) {
-      for (int64_t step = 0; step < model_.interval_steps; ++step) {
-        take_stride([&](double node) {
-          std::fill_n(places_.begin(), packs, broadcast(static_cast<double>(step) + node));
-        });
-      }
-    } else {
-      take_split_steps();
-    }
+    field_.for_each_stride([&](std::size_t node) { keep_sample(node); }, [&] { take_stride(); });
+    const auto steps = static_cast<double>(model_.interval_steps);
     for (int p = 0; p < packs; ++p)
       products_[p] = Group::about_z(rates_[p] * (steps * model_.step)) * products_[p];
     return std::span(products_).first(packs);
   }
 
  private:
-  std::vector<const Block*> addresses() const {
-    std::vector<const Block*> all(columns_.size());
-    std::ranges::transform(columns_, all.begin(), [](const Block& one) { return &one; });
-    return all;
-  }
-
-  bool has_edges() {
-    const std::span<const double> edges = model_.edges.of(member_);
-    auto next = edges.begin();
-    return std::ranges::any_of(std::span(flat(origins_), packs_ * width), [&](double origin) {
-      next = std::lower_bound(next, edges.end(), origin);
-      return next != edges.end() && *next < origin + static_cast<double>(model_.interval_steps);
-    });
-  }
-
-  // A lane whose interval has ended repeats its last stride, with no length.
-  void take_split_steps() {
-    std::array<Stride, block_runs> latest{};
-    for (int open = packs_ * width; open > 0;) {
-      for (int i = 0; i < packs_ * width; ++i) {
-        flat(lengths_)[i] = 0;
-        if (latest[i].ends_interval) continue;
-        latest[i] = strides_[i].next();
-        flat(lengths_)[i] = latest[i].length;
-        open -= latest[i].ends_interval ? 1 : 0;
-      }
-      take_stride([&](double node) {
-        for (int i = 0; i < packs_ * width; ++i) flat(places_)[i] = latest[i].at(node);
-      });
-    }
-  }
-
-  // At `places_`, with the reference's times in every bit.
-  void sample() {
-    double* times = flat(columns_[0]);
-    const double* origins = flat(origins_);
-    const double* places = flat(places_);
-    const double step = model_.step;
-    const double start = model_.start_time;
-    const int count = packs_ * width;
-#pragma omp simd
-    for (int i = 0; i < count; ++i) times[i] = std::fma(origins[i] + places[i], step, start);
-    for (int64_t first = 0, column = 1; const int64_t end : model_.waveform_ends) {
-      sample_waveform({inputs_.pieces + first, inputs_.pieces + end}, std::span(times, count),
-                      flat(columns_[column++]));
-      first = end;
-    }
-    field_.run(packs_);
-  }
-
   [[gnu::always_inline]] PackField in_frame(int p) const {
     PackField field{};
-    for (int i = 0; i < Group::terms; ++i) field[i] = field_.result(i)[p];
+    for (int i = 0; i < Group::terms; ++i) field[i] = field_.coefficient(i)[p];
     if (!model_.is_rotating) return field;
-    const auto [cosine, sine] = direction_everywhere(-rates_[p] * (places_[p] * model_.step));
+    const auto [cosine, sine] =
+        direction_everywhere(-rates_[p] * (field_.places()[p] * model_.step));
     const auto turn = [&field](int first, const Complexes& by) {
       const Reals real = field[first];
       field[first] = real * by.real - field[first + 1] * by.imag;
@@ -144,16 +64,14 @@ class PackPropagator {
     return field;
   }
 
-  // place(node) sets `places_`.
-  void take_stride(const auto& place) {
-    for (std::size_t node = 0; node < nodes_.size(); ++node) {
-      place(nodes_[node]);
-      sample();
-      for (int p = 0; p < packs_; ++p) {
-        const PackField field = in_frame(p);
-        for (int i = 0; i < Group::terms; ++i) samples_[node][p][i] = field[i];
-      }
+  void keep_sample(std::size_t node) {
+    for (int p = 0; p < packs_; ++p) {
+      const PackField field = in_frame(p);
+      for (int i = 0; i < Group::terms; ++i) samples_[node][p][i] = field[i];
     }
+  }
+
+  void take_stride() {
     const double h = model_.step;
     if (model_.method == Method::euler) return apply(h, 0);
     const double major = h * major_weight(model_.method);
@@ -165,26 +83,17 @@ class PackPropagator {
     for (int p = 0; p < packs_; ++p) {
       PackField blend{};
       for (int i = 0; i < Group::terms; ++i)
-        blend[i] = (early * samples_[0][p][i] + late * samples_[1][p][i]) * lengths_[p];
+        blend[i] = (early * samples_[0][p][i] + late * samples_[1][p][i]) * field_.lengths()[p];
       products_[p] = Group::exponential(blend) * products_[p];
     }
   }
 
-  // These are in steps: where each interval starts, and from there to the sample.
-  Block origins_{};
-  Block places_{};
-  Block lengths_{};
-  Block rates_{};  // Of the frames.
+  PackSampler field_;
+  PackSampler::Block rates_{};  // Of the frames.
   std::array<Group, block_runs / width> products_{};
   std::array<std::array<std::array<Reals, Group::terms>, block_runs / width>, 2> samples_{};
   const Model& model_;
-  Inputs inputs_;
-  int64_t member_ = -1;
   int packs_ = 0;
-  std::vector<double> nodes_ = nodes_of(model_.method);
-  std::vector<Block> columns_;
-  jit::PackEvaluator<double> field_;
-  std::vector<Strides> strides_;  // Of each lane, if any has an edge.
 };
 
 // It keeps its memory from one member to the next.

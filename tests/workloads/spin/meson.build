@@ -1,2 +1,2 @@
-sources += files('simd_test.cpp')
+sources += files('simd_test.cpp', 'survey_test.cpp')
 gpu_sources += files('gpu_test.cpp')
