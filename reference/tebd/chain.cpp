@@ -6,10 +6,16 @@
 
 #include "reference/support/lapack.hpp"
 #include "reference/support/threads.hpp"
+#include "reference/tebd/models.hpp"
 #include "reference/tebd/truncate.hpp"
 
 namespace reprise::reference {
 namespace {
+
+std::int64_t term_offset(const tebd::ChainShape& shape, bool by_bond, std::int64_t set, int bond) {
+  return by_bond ? (set * (shape.sites - 1) + bond) * shape.term_size()
+                 : shape.term_offset(set, bond);
+}
 
 // B[., s, .] of one site, without its padding.
 template <class T>
@@ -58,28 +64,26 @@ Matrix<T> absorb(const tebd::Chain<T>& chain, std::int64_t set, const Matrix<T>&
   return next / next.trace();
 }
 
-// Of the first of the two sites, or the second. State s has Sz = (d - 1) / 2 - s.
+// Of the first of the two sites, or the second.
 template <class T>
 tebd::Spin spin_of(const Matrix<T>& rho, int d, bool second) {
   tebd::Spin spin;
   for (int st = 0; st < d * d; ++st) {
     const int s = second ? st % d : st / d;
-    spin.z += ((d - 1) / 2.0 - s) * std::real(rho(st, st));
-    if (s + 1 < d)
-      spin.x += std::sqrt((s + 1) * (d - 1 - s)) * std::real(rho(st, st + (second ? 1 : d)));
+    spin.z += tebd::sz_of(s, d) * std::real(rho(st, st));
+    if (s + 1 < d) spin.x += tebd::raising_to(s, d) * std::real(rho(st, st + (second ? 1 : d)));
   }
   return spin;
 }
 
 template <class T>
-void update_bond(const tebd::Chain<T>& chain, const T* gates, std::int64_t set, int site) {
+void update_bond(const tebd::Chain<T>& chain, const T* gate, std::int64_t set, int site) {
   const tebd::ChainShape& shape = chain.shape;
   const int d = shape.d;
   const int rows = chain.dim(set, site);
   const int columns = chain.dim(set, site + 2);
 
   // C = G B_i B_(i+1), and theta = L_i C.
-  const T* gate = gates + shape.term_offset(set, site);
   const std::vector<Matrix<T>> blocks = two_sites(chain, set, site);
   Matrix<T> c = Matrix<T>::Zero(d * rows, d * columns);
   for (int st = 0; st < d * d; ++st) {
@@ -116,19 +120,22 @@ std::int64_t bonds_in_part(const tebd::ChainShape& shape) {
 }  // namespace
 
 template <class T>
-void update_layer(const tebd::Chain<T>& chain, const T* gates, int parity) {
+void update_layer(const tebd::Chain<T>& chain, const T* gates, bool by_bond, int parity) {
   const int bonds = chain.shape.bonds_in_layer(parity);
   parallel_ranges(chain.shape.sets * bonds, bonds_in_part(chain.shape),
                   [&](std::int64_t first, std::int64_t end) {
-                    for (std::int64_t i = first; i < end; ++i)
-                      update_bond(chain, gates, i / bonds,
-                                  parity + 2 * static_cast<int>(i % bonds));
+                    for (std::int64_t i = first; i < end; ++i) {
+                      const std::int64_t set = i / bonds;
+                      const int site = parity + 2 * static_cast<int>(i % bonds);
+                      update_bond(chain, gates + term_offset(chain.shape, by_bond, set, site), set,
+                                  site);
+                    }
                   });
 }
 
 template <class T>
-tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, std::int64_t set,
-                            tebd::Spin* spins) {
+tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, bool by_bond,
+                            std::int64_t set, tebd::Spin* spins) {
   const int sites = chain.shape.sites;
   const int d = chain.shape.d;
   const std::int64_t grain = 16 * bonds_in_part(chain.shape);
@@ -150,8 +157,8 @@ tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, std::in
   tebd::Reading reading{.entropy = entropy_of(chain.values(set, sites / 2), chain.shape.chi)};
   for (int site = 0; site + 1 < sites; ++site) {
     const Matrix<T>& rho = densities[site];
-    const Eigen::Map<const RowMajorMatrix<T>> h(terms + chain.shape.term_offset(set, site), d * d,
-                                                d * d);
+    const Eigen::Map<const RowMajorMatrix<T>> h(
+        terms + term_offset(chain.shape, by_bond, set, site), d * d, d * d);
     reading.energy += std::real(h.lazyProduct(rho).trace());
     reading.discarded_weight += chain.losses[chain.cut(set, site + 1)].discarded;
     spins[site] = spin_of(rho, d, false);
@@ -183,11 +190,11 @@ double middle_entropy(const tebd::Chain<T>& chain, std::int64_t set) {
 using Complex = std::complex<double>;
 template double middle_entropy(const tebd::Chain<double>&, std::int64_t);
 template double middle_entropy(const tebd::Chain<Complex>&, std::int64_t);
-template void update_layer(const tebd::Chain<double>&, const double*, int);
-template void update_layer(const tebd::Chain<Complex>&, const Complex*, int);
-template tebd::Reading measure_chain(const tebd::Chain<double>&, const double*, std::int64_t,
+template void update_layer(const tebd::Chain<double>&, const double*, bool, int);
+template void update_layer(const tebd::Chain<Complex>&, const Complex*, bool, int);
+template tebd::Reading measure_chain(const tebd::Chain<double>&, const double*, bool, std::int64_t,
                                      tebd::Spin*);
-template tebd::Reading measure_chain(const tebd::Chain<Complex>&, const Complex*, std::int64_t,
-                                     tebd::Spin*);
+template tebd::Reading measure_chain(const tebd::Chain<Complex>&, const Complex*, bool,
+                                     std::int64_t, tebd::Spin*);
 
 }  // namespace reprise::reference

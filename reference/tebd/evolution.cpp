@@ -1,5 +1,6 @@
 #include "reference/tebd/evolution.hpp"
 
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -15,15 +16,36 @@ std::int64_t product(const std::vector<std::int64_t>& extents) {
 }
 
 template <class T>
-T* put(const Term& term, T* out) {
-  for (const std::complex<double> value : term) {
-    if constexpr (is_complex_v<T>) {
-      *out++ = value;
-    } else {
-      *out++ = value.real();
-    }
+T narrowed(std::complex<double> value) {
+  if constexpr (is_complex_v<T>) {
+    return value;
+  } else {
+    return value.real();
   }
-  return out;
+}
+
+template <class T>
+T* put(const Term& term, T* out) {
+  return std::ranges::transform(term, out, narrowed<T>).out;
+}
+
+// Each site's field is shared among its bonds. A Pauli matrix is twice the spin.
+Term term_of_bond(const Evolution& evolution, std::int64_t set, int bond) {
+  const bool ising = evolution.model == Model::ising;
+  const double j = evolution.j.at(set, bond, 1);
+  Term h;
+  if (evolution.model == Model::custom) {
+    h = evolution.own_terms[set * evolution.own_bonds + bond % evolution.own_bonds];
+    for (std::complex<double>& entry : h) entry *= j;
+  } else {
+    h = ising ? exchange_term(0, -4 * j) : exchange_term(j, evolution.coupling(set, bond));
+  }
+  for (const int site : {bond, bond + 1}) {
+    const double share = (ising ? 2 : 1) * (site == 0 || site == evolution.lx - 1 ? 1 : 0.5);
+    const double hx = ising ? evolution.coupling(set, site) : evolution.hx.at(set, site, 0);
+    add_field(h, evolution.d(), site != bond, share * hx, share * evolution.hz.at(set, site, 0));
+  }
+  return h;
 }
 
 template <class T>
@@ -62,6 +84,45 @@ void write_product_state(const Evolution& evolution, const State<T>& state) {
   }
 }
 
+// From its own padding to that of chi.
+template <class T>
+void write_saved_state(const Evolution& evolution, const State<T>& state) {
+  const SavedState& saved = *evolution.saved;
+  const int chi = evolution.chi;
+  std::ranges::fill(state.tensors, T{});
+  std::ranges::fill(state.weights, 0);
+  std::ranges::fill(state.losses, Loss{});
+  const std::int64_t saved_bonds = std::ssize(saved.weights) / saved.chi;
+  for (std::int64_t bond = 0; bond < std::ssize(state.losses); ++bond) {
+    const auto kept =
+        std::span(saved.weights).subspan(bond % saved_bonds * saved.chi, std::min(chi, saved.chi));
+    const double norm = std::sqrt(std::inner_product(kept.begin(), kept.end(), kept.begin(), 0.0));
+    std::ranges::transform(kept, &state.weights[bond * chi],
+                           [&](double weight) { return weight / norm; });
+    if (!state.dims.empty())
+      state.dims[bond] =
+          static_cast<std::int32_t>(std::ssize(kept) - std::ranges::count(kept, 0.0));
+  }
+
+  // A line runs along a tensor's last bond. The indices before it are a chain's bond and state, or
+  // a square's three bonds.
+  const std::array<int, 3> from = evolution.is_square()
+                                      ? std::array{saved.chi, saved.chi, saved.chi}
+                                      : std::array{1, saved.chi, saved.d};
+  const std::array<int, 3> to =
+      evolution.is_square() ? std::array{chi, chi, chi} : std::array{1, chi, saved.d};
+  const std::int64_t saved_lines = std::ssize(saved.tensors) / saved.chi;
+  for (std::int64_t line = 0; line < std::ssize(state.tensors) / chi; ++line) {
+    const std::array index{line / (to[2] * to[1]) % to[0], line / to[2] % to[1], line % to[2]};
+    if (index[0] >= from[0] || index[1] >= from[1] || index[2] >= from[2]) continue;
+    std::int64_t source = line / (to[2] * to[1] * to[0]);
+    for (int axis = 0; axis < 3; ++axis) source = source * from[axis] + index[axis];
+    const auto entries = std::span(saved.tensors).subspan(source % saved_lines * saved.chi);
+    std::ranges::transform(entries.first(std::min(chi, saved.chi)), &state.tensors[line * chi],
+                           narrowed<T>);
+  }
+}
+
 template <class T>
 void make_head_start(const Evolution& evolution, const Run<T>& run) {
   const Chain<T> chain = run.state.chain(evolution);
@@ -69,7 +130,8 @@ void make_head_start(const Evolution& evolution, const Run<T>& run) {
   const Schedule schedule({{evolution.schedule.stages().front().dt, steps}}, steps);
   for (std::int64_t step = 0; step < steps; ++step) {
     for (const Layer& layer : schedule.chain_layers(step))
-      reference::update_layer(chain, run.gates_of(layer), layer.bonds);
+      reference::update_layer(chain, run.gates_of(layer), evolution.has_term_by_bond(),
+                              layer.bonds);
   }
 }
 
@@ -79,6 +141,9 @@ void Evolution::validate() const {
   const auto require = [](bool holds, const char* demand) {
     if (!holds) throw std::invalid_argument(std::string("an evolution needs ") + demand);
   };
+  require(
+      own_bonds == 1 || (own_bonds > 1 && own_bonds == lx - 1 && own_terms.size() % own_bonds == 0),
+      "one term of your own for each set, or for each of its bonds");
   require(sets() > 0 && lx > 1 && ly > 0, "a set, and two sites in a row");
   require(schedule.steps() > 0 && head_start >= 0, "a step");
   const int states = d();
@@ -93,13 +158,28 @@ void Evolution::validate() const {
           "a chi from 1 to 1024 / d for a chain, and to 8 for a square");
   require(!is_square() || (model != Model::ising && !is_complex() && head_start == 0),
           "imaginary time on a square, with xxz or a real term, and no head start");
+  const auto fits = [&](const Profile& profile, int places) {
+    return (profile.width == 1 || profile.width == places) &&
+           (profile.empty() || std::ssize(profile.values) == profile.width ||
+            std::ssize(profile.values) == sets() * profile.width);
+  };
+  require(fits(own_couplings, model == Model::ising ? lx : lx - 1) && fits(j, lx - 1) &&
+              fits(hz, lx) && fits(hx, lx),
+          "profiles with one value or one for each bond or site, in one row or one for each set");
+  require(is_plain() || !is_square(), "a chain for its profiles");
+  require(model != Model::ising || hx.empty(), "g in place of hx for the Ising model");
+  require(!saved || (saved->lx == lx && saved->ly == ly && saved->d == states &&
+                     (saved->sets == 1 || saved->sets == sets()) &&
+                     (is_square() || saved->widest <= chi)),
+          "a saved state of its own lattice, d and sets, with bonds of at most chi");
 }
 
 bool Evolution::is_complex() const {
   const auto has_imaginary_part = [](const Term& term) {
     return std::ranges::any_of(term, [](std::complex<double> value) { return value.imag() != 0; });
   };
-  return real_time || std::ranges::any_of(own_terms, has_imaginary_part);
+  return real_time || (saved && saved->is_complex) ||
+         std::ranges::any_of(own_terms, has_imaginary_part);
 }
 
 int Evolution::d() const {
@@ -132,16 +212,41 @@ double Evolution::time_of_row(std::int64_t row) const {
   return static_cast<double>(head_start) * schedule.stages().front().dt + schedule.time_of_row(row);
 }
 
+bool Evolution::is_plain() const {
+  return own_couplings.empty() && j.empty() && hz.empty() && hx.empty() && own_bonds == 1;
+}
+
+bool Evolution::has_term_by_bond() const {
+  return lx > 4 && std::max({own_couplings.width, j.width, hz.width, hx.width, own_bonds}) > 1;
+}
+
 Terms Evolution::terms(std::int64_t set) const {
+  if (!is_plain()) {
+    Terms all(terms_in_set());
+    for (int i = 0; i < terms_in_set(); ++i)
+      all[i] = term_of_bond(*this, set, i + 1 == terms_in_set() ? lx - 2 : std::min(i, lx - 2));
+    return all;
+  }
   if (model == Model::custom) return {own_terms[set], own_terms[set], own_terms[set]};
   return model == Model::ising ? ising_terms(couplings[set], lx) : xxz_terms(couplings[set]);
 }
 
 double Evolution::strength() const {
   double most = 0;
-  for (std::int64_t set = 0; set < sets(); ++set)
-    most = std::max(most, tebd::strength(terms(set)[0]));
+  for (std::int64_t set = 0; set < sets(); ++set) most = std::max(most, strength(set));
   return most;
+}
+
+double Evolution::strength(std::int64_t set) const {
+  double most = 0;
+  for (const Term& term : terms(set)) most = std::max(most, tebd::strength(term));
+  return most;
+}
+
+bool Evolution::has_unknown_sector() const {
+  if (model != Model::xxz || is_plain()) return false;
+  return !hz.empty() || !hx.empty() ||
+         std::ranges::min(own_couplings.empty() ? couplings : own_couplings.values) < 0;
 }
 
 Start Evolution::start_of(std::int64_t set) const {
@@ -196,7 +301,7 @@ std::optional<std::int64_t> make_hermitian(Term& h, double roundoff) {
 }
 
 Counts::Counts(const Evolution& evolution)
-    : terms(3 * evolution.sets() * evolution.chain_shape().term_size()),
+    : terms(evolution.terms_in_set() * evolution.sets() * evolution.chain_shape().term_size()),
       gates(2 * std::ssize(evolution.schedule.stages()) * terms),
       tensors(product(evolution.tensor_extents())),
       bonds(product(evolution.bond_extents())),
@@ -227,7 +332,7 @@ void prepare(std::span<T> terms, std::span<T> gates, const State<T>& state,
       std::ssize(state.dims) != counts.dims)
     throw std::invalid_argument("the arrays do not fit their evolution");
   write_terms_and_gates(evolution, terms.data(), gates.data());
-  write_product_state(evolution, state);
+  evolution.saved ? write_saved_state(evolution, state) : write_product_state(evolution, state);
   if (evolution.head_start > 0) make_head_start<T>(evolution, {terms, gates, state});
 }
 

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "reference/support/view.hpp"
 #include "reference/tebd/models.hpp"
+#include "reference/tebd/saved.hpp"
 #include "reference/tebd/schedule.hpp"
 #include "reference/tebd/state.hpp"
 
@@ -20,6 +22,18 @@ enum class Model { xxz, ising, custom };
 
 // A product state. `automatic` is `up` for a ferromagnet, and otherwise `neel`.
 enum class Start { neel, up, domain_wall, plus, random, automatic };
+
+// A coupling or a field along a chain.
+struct Profile {
+  std::vector<double> values;  // (rows, width). One row serves all sets.
+  int width = 1;               // One for each bond or site, or one for all.
+
+  bool empty() const { return values.empty(); }
+  std::int64_t rows() const { return std::ssize(values) / width; }
+  double at(std::int64_t set, int place, double if_empty) const {
+    return empty() ? if_empty : values[set % rows() * width + place % width];
+  }
+};
 
 struct Evolution {
   Model model = Model::xxz;
@@ -34,6 +48,15 @@ struct Evolution {
   bool real_time = false;
   Schedule schedule{{{0.05, 20}}, 2};
   std::int64_t head_start = 0;  // Steps of the first dt that a chain takes before the schedule.
+  // In place of `start`. It has one set or all. A square's bonds are cut to chi.
+  std::shared_ptr<const SavedState> saved;
+
+  // These five are for a chain.
+  Profile own_couplings;  // In place of the values of `couplings`: jz by bond, or g by site.
+  Profile j;              // By bond: the factor of Sx Sx + Sy Sy, of -Z Z, or of your own term.
+  Profile hz;             // By site: adds -hz Sz, or for Model::ising -hz Z.
+  Profile hx;             // By site: adds -hx Sx. Not for Model::ising.
+  int own_bonds = 1;      // How many of `own_terms` a set has: one, or one for each bond.
 
   // Throws std::invalid_argument.
   void validate() const;
@@ -48,7 +71,7 @@ struct Evolution {
   }
 
   std::int64_t sets() const {
-    return model == Model::custom ? std::ssize(own_terms) : std::ssize(couplings);
+    return model == Model::custom ? std::ssize(own_terms) / own_bonds : std::ssize(couplings);
   }
   int d() const;
   int sites() const { return lx * ly; }
@@ -68,11 +91,25 @@ struct Evolution {
   double longest_step() const { return std::ranges::max(schedule.stages(), {}, &Stage::dt).dt; }
   double time_of_row(std::int64_t row) const;
 
+  // Whether one coupling or one term is all that a set has.
+  bool is_plain() const;
+  // Whether a set has more than three terms.
+  bool has_term_by_bond() const;
+  int terms_in_set() const { return has_term_by_bond() ? lx - 1 : 3; }
   Terms terms(std::int64_t set) const;
-  // Of the largest bond term.
+  // jz of a bond, or g of a site.
+  double coupling(std::int64_t set, int place) const {
+    return own_couplings.at(set, place, couplings[set]);
+  }
+  // Of the largest bond term, in all sets or in one.
   double strength() const;
-  bool is_ferromagnet(std::int64_t set) const { return model == Model::xxz && couplings[set] < -1; }
-  // Never `automatic`.
+  double strength(std::int64_t set) const;
+  bool is_ferromagnet(std::int64_t set) const {
+    return model == Model::xxz && is_plain() && couplings[set] < -1;
+  }
+  // Of Model::xxz: a field, or a ferromagnetic bond, may put the ground state at any total Sz.
+  bool has_unknown_sector() const;
+  // These three are of `start`, and not of `saved`. This is never `automatic`.
   Start start_of(std::int64_t set) const;
   // Each site's d amplitudes in turn.
   std::vector<double> start_amplitudes(std::int64_t set) const;
@@ -114,8 +151,8 @@ struct State {
 // device's in one of reprise::gpu.
 template <class T>
 struct Run {
-  std::span<const T> terms;  // (sets, 3, d^2, d^2)
-  std::span<const T> gates;  // (stages, 2, sets, 3, d^2, d^2)
+  std::span<const T> terms;  // (sets, terms_in_set, d^2, d^2)
+  std::span<const T> gates;  // (stages, 2, sets, terms_in_set, d^2, d^2)
   State<T> state;
   // Each measurement of a chain writes a row of these two.
   View<Reading, 2> history;  // (rows, sets)

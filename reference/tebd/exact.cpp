@@ -1,6 +1,8 @@
 #include "reference/tebd/exact.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 #include <utility>
 
@@ -65,27 +67,44 @@ double heisenberg_ground_energy(int sites) {
 }
 
 double ising_ground_energy(int sites, double g) {
-  Matrix<double> couplings = g * Matrix<double>::Identity(sites, sites);
-  couplings.diagonal(1).setOnes();
-  return -lapack::svd(couplings, false).s.sum();
+  return ising_ground_energy(std::vector(sites, g), std::vector(sites - 1, 1.0));
+}
+
+double ising_ground_energy(std::span<const double> fields, std::span<const double> couplings) {
+  Matrix<double> hopping = Matrix<double>::Zero(std::ssize(fields), std::ssize(fields));
+  std::ranges::copy(fields, hopping.diagonal().begin());
+  std::ranges::copy(couplings, hopping.diagonal(1).begin());
+  return -lapack::svd(hopping, false).s.sum();
 }
 
 Reading evolve_state_vector(const Terms& terms, std::span<const double> start, int sites,
                             std::span<const Stage> stages, bool real_time, double noise) {
-  const int d = static_cast<int>(start.size()) / sites;
-  const auto digit = [&](Eigen::Index state, int site) {
-    return state / power(d, sites - 1 - site) % d;
-  };
-  const auto kind = [&](int site) { return site == 0 ? 0 : site == sites - 2 ? 2 : 1; };
-  Vector<Complex> psi = Vector<Complex>::Ones(power(d, sites));
-  for (Eigen::Index state = 0; state < psi.size(); ++state) {
-    for (int site = 0; site < sites; ++site) psi[state] *= start[site * d + digit(state, site)];
-    psi[state] += noise * SplitMix(0).signed_uniform(state);
+  const std::size_t d = start.size() / sites;
+  std::vector<Complex> amplitudes{1};
+  for (int site = 0; site < sites; ++site) {
+    std::vector<Complex> longer(d * amplitudes.size());
+    for (std::size_t state = 0; state < longer.size(); ++state)
+      longer[state] = amplitudes[state / d] * start[site * d + state % d];
+    amplitudes = std::move(longer);
   }
+  return evolve_state_vector(terms, amplitudes, sites, stages, real_time, noise);
+}
+
+Reading evolve_state_vector(const Terms& terms, std::span<const Complex> amplitudes, int sites,
+                            std::span<const Stage> stages, bool real_time, double noise) {
+  const auto d = static_cast<int>(std::lround(std::pow(terms.front().size(), 0.25)));
+  const auto kind = [&](int site) {
+    return terms.size() > 3 || site == 0 ? site : site == sites - 2 ? 2 : 1;
+  };
+  Vector<Complex> psi(amplitudes.size());
+  for (Eigen::Index state = 0; state < psi.size(); ++state)
+    psi[state] = amplitudes[state] + noise * SplitMix(0).signed_uniform(state);
+  std::map<std::pair<int, double>, Term> gates;
   trotterise(stages, [&](int parity, double dt) {
     for (int site = parity; site + 1 < sites; site += 2) {
-      psi = applied(gate(terms[kind(site)], real_time ? Complex(0, dt) : dt), psi, d, site)
-                .normalized();
+      Term& own = gates[{kind(site), dt}];
+      if (own.empty()) own = gate(terms[kind(site)], real_time ? Complex(0, dt) : dt);
+      psi = applied(own, psi, d, site).normalized();
     }
   });
 
@@ -97,8 +116,9 @@ Reading evolve_state_vector(const Terms& terms, std::span<const double> start, i
   for (int site = 0; site < sites; ++site) {
     if (site + 1 < sites)
       reading.energy += psi.dot(applied(terms[kind(site)], psi, d, site)).real();
+    const Eigen::Index place = power(d, sites - 1 - site);
     for (Eigen::Index state = 0; state < psi.size(); ++state) {
-      const double sz = (d - 1) / 2.0 - static_cast<double>(digit(state, site));
+      const double sz = (d - 1) / 2.0 - static_cast<double>(state / place % d);
       reading.staggered_sz += (site % 2 == 0 ? sz : -sz) * std::norm(psi[state]) / sites;
     }
   }

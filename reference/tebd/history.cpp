@@ -1,5 +1,6 @@
 #include "reference/tebd/history.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "reference/support/threads.hpp"
@@ -108,8 +109,15 @@ std::optional<double> ground_energy(const Evolution& evolution, std::int64_t set
   const int sites = evolution.lx;
   if (evolution.is_ferromagnet(set)) return coupling * evolution.bonds() / 4;
   if (evolution.is_square() || sites > max_oracle_sites) return std::nullopt;
-  if (evolution.model == Model::ising) return ising_ground_energy(sites, coupling);
-  if (coupling == 1 && sites % 2 == 0) return heisenberg_ground_energy(sites);
+  if (evolution.model == Model::ising && evolution.hz.empty()) {
+    std::vector<double> fields(sites);
+    std::vector<double> couplings(sites - 1);
+    for (int site = 0; site < sites; ++site) fields[site] = evolution.coupling(set, site);
+    for (int bond = 0; bond + 1 < sites; ++bond) couplings[bond] = evolution.j.at(set, bond, 1);
+    return ising_ground_energy(fields, couplings);
+  }
+  if (evolution.is_plain() && coupling == 1 && sites % 2 == 0)
+    return heisenberg_ground_energy(sites);
   return std::nullopt;
 }
 
@@ -121,10 +129,15 @@ std::optional<Reading> untruncated(const Evolution& evolution, std::int64_t set,
   const double gates =
       1.5 * sites * static_cast<double>(evolution.schedule.steps() + evolution.head_start);
   const bool is_free = evolution.model == Model::xxz && evolution.couplings[set] == 0 &&
-                       evolution.real_time && evolution.start == Start::neel;
+                       evolution.real_time && evolution.start == Start::neel &&
+                       evolution.is_plain() && !evolution.saved;
   if (is_free && sites <= max_oracle_sites && gates * sites < oracle_budget)
     return evolve_free_fermions(sites, stages);
   if (gates * (std::pow(evolution.d(), sites) + 1000) > oracle_budget / 4) return std::nullopt;
+  if (const auto& saved = evolution.saved) {
+    return evolve_state_vector(evolution.terms(set), saved->amplitudes(set % saved->sets), sites,
+                               stages, evolution.real_time, noise);
+  }
   return evolve_state_vector(evolution.terms(set), evolution.start_amplitudes(set), sites, stages,
                              evolution.real_time, noise);
 }

@@ -22,9 +22,25 @@ Term ising_term(double first_field, double second_field) {
 
 }  // namespace
 
-Terms xxz_terms(double jz) {
+Term exchange_term(double j, double jz) {
   const double z = jz / 4;
-  const Term term{z, 0, 0, 0, /**/ 0, -z, 0.5, 0, /**/ 0, 0.5, -z, 0, /**/ 0, 0, 0, z};
+  return {z, 0, 0, 0, /**/ 0, -z, j / 2, 0, /**/ 0, j / 2, -z, 0, /**/ 0, 0, 0, z};
+}
+
+void add_field(Term& h, int d, bool second, double hx, double hz) {
+  const int side = d * d;
+  for (int st = 0; st < side; ++st) {
+    const int s = second ? st % d : st / d;
+    h[st * side + st] -= hz * sz_of(s, d);
+    if (s + 1 == d) continue;
+    const int lowered = st + (second ? 1 : d);
+    h[st * side + lowered] -= hx * raising_to(s, d) / 2;
+    h[lowered * side + st] -= hx * raising_to(s, d) / 2;
+  }
+}
+
+Terms xxz_terms(double jz) {
+  const Term term = exchange_term(1, jz);
   return {term, term, term};
 }
 

@@ -68,7 +68,9 @@ std::vector<Case> cases_of_spec(const Validation& validation) {
 }
 
 // "f32,f64", "1..4096", "..64" or, for text, "8,8|16,16".
-bool allows(const Parameter& parameter, const std::string& list, const Value& value) {
+bool allows(Parameter parameter, const std::string& list, const Value& value) {
+  // Text that the case took as one number.
+  if (std::holds_alternative<double>(value)) parameter.type = ParameterType::real;
   std::vector<std::string> items;
   boost::split(items, list, boost::is_any_of(parameter.type == ParameterType::text ? "|" : ",|"));
   const bool is_number =

@@ -58,6 +58,14 @@ Tolerance limit_of(const Setup& setup, const Arrays& outputs, double scale) {
           "rounding, plus the most weight that the reference dropped at one bond"};
 }
 
+// For what is bounded by `scale`, and measured in a part of the state.
+Tolerance bounded_limit(const Setup& setup, const Arrays& outputs, double scale) {
+  Tolerance limit = limit_of(setup, outputs, scale);
+  limit.relative *= per_weight;
+  limit.reason = "four times this: " + limit.reason;
+  return limit;
+}
+
 Check check_weights(const Setup& setup, const Evidence& run) {
   const Shape bonds = setup.evolution.bond_extents();
   const std::vector<double> norms = tebd::norms_of(weights(run), losses(run));
@@ -133,9 +141,7 @@ std::vector<Check> compare_local(const Setup& setup, const Arrays& ours, const A
     for (double& value : values.values<double>()) value *= setup.square ? 1 : value;
     return values;
   };
-  Tolerance limit = limit_of(setup, theirs, 1);
-  limit.relative *= per_weight;
-  limit.reason = "four times this: " + limit.reason;
+  const Tolerance limit = bounded_limit(setup, theirs, 1);
   return {check_close(weights.name, Against::reference, spectra(ours), spectra(theirs),
                       setup.square ? strict_limit(theirs, 1) : limit),
           check_close("populations", Against::reference, populations(ours), populations(theirs),
@@ -237,11 +243,23 @@ void judge_alone(const Setup& setup, const Evidence& run, Verdict& verdict) {
     verdict.observables["energy_per_site"] = {end.energy / setup.evolution.sites()};
     return;
   }
-  if (setup.model == Model::xxz && setup.start != Start::plus && setup.start != Start::random)
+  const tebd::Evolution& evolution = setup.evolution;
+  const bool has_definite_sz =
+      !evolution.saved && evolution.start != Start::plus && evolution.start != Start::random;
+  if (setup.model == Model::xxz && evolution.hx.empty() && has_definite_sz)
     verdict.add(check_conservation(setup, history));
   // A sweep's two ends stand for the sets between them.
   consult_oracles(setup, end, 0, verdict);
   if (setup.sets > 1) consult_oracles(setup, history.last(setup.sets - 1), setup.sets - 1, verdict);
+}
+
+void compare_correlations(const Setup& setup, const Pairing& run, Verdict& verdict) {
+  const Arrays ours = correlations_in(setup, run.outputs);
+  const double spin = (setup.evolution.d() - 1) / 2.0;
+  // Of 4 S^2, which bounds a product of two of the operators.
+  const Tolerance limit = bounded_limit(setup, run.expected, 4 * spin * spin);
+  for (const auto& [name, theirs] : correlations_in(setup, run.expected))
+    verdict.add(check_close(name, Against::reference, ours.at(name), theirs, limit));
 }
 
 void judge_beside_reference(const Setup& setup, const Pairing& run, Verdict& verdict) {
@@ -257,6 +275,7 @@ void judge_beside_reference(const Setup& setup, const Pairing& run, Verdict& ver
     check.detail = "weak check: so much was discarded that the limit is wide; raise chi";
   verdict.add(check);
   verdict.add(compare_local(setup, run.outputs, run.expected));
+  compare_correlations(setup, run, verdict);
 }
 
 Verdict judge_port(const Setup& setup, const Pairing& run, std::optional<DType> precision) {

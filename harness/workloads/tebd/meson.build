@@ -1,2 +1,3 @@
-sources += files('judge.cpp', 'plots.cpp', 'review.cpp', 'setup.cpp', 'workload.cpp')
+sources += files('correlations.cpp', 'judge.cpp', 'plots.cpp', 'reading.cpp', 'review.cpp',
+                 'setup.cpp', 'workload.cpp')
 gpu_sources += files('gpu.cpp')

@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::int64_t most_curves = 8;
 constexpr std::int64_t most_light_cones = 4;
-// A component of spin that stays below this vanishes by symmetry, and its map would show rounding.
-constexpr double least_spin = 1e-9;
+// Beside the other component, one that is so small is only rounding and truncation.
+constexpr double least_share_of_spin = 1e-3;
 
 // Draws a few of the sets, evenly spaced from the first to the last.
 class Plotter {
@@ -36,17 +36,19 @@ class Plotter {
   }
 
   std::string light_cone_file() const {
-    const auto shows = [&](double tebd::Spin::* component) {
-      return std::ranges::any_of(history_.spins, [&](const tebd::Spin& spin) {
-        return !(std::abs(spin.*component) < least_spin);
+    const auto is_noise = [](const render::Chart& plot, const render::Chart& other) {
+      double largest = 0;
+      for (const double spin : other.map->values) largest = std::max(largest, std::abs(spin));
+      return std::ranges::all_of(plot.map->values, [&](double spin) {
+        return std::abs(spin) < least_share_of_spin * largest;
       });
     };
-    const bool with_x = shows(&tebd::Spin::x);
-    const bool with_z = shows(&tebd::Spin::z) || !with_x;
     std::vector<render::Chart> plots;
     for (const std::int64_t set : sets_) {
-      if (with_z) plots.push_back(spin_map(set, "Sz", &tebd::Spin::z));
-      if (with_x) plots.push_back(spin_map(set, "Sx", &tebd::Spin::x));
+      const render::Chart z = spin_map(set, "Sz", &tebd::Spin::z);
+      const render::Chart x = spin_map(set, "Sx", &tebd::Spin::x);
+      if (!is_noise(z, x)) plots.push_back(z);
+      if (!is_noise(x, z)) plots.push_back(x);
     }
     return render::plots_file(heading(), plots);
   }
@@ -71,7 +73,8 @@ class Plotter {
     if (setup_.model == Model::custom)
       return text + ", bond = " + std::filesystem::path(setup_.bond).filename().string();
     text += setup_.model == Model::ising ? ", ising" : ", xxz";
-    return setup_.sweep_to ? text : text + ", " + coupling_of(0);
+    const bool has_several = setup_.sweep_to || !setup_.evolution.own_couplings.empty();
+    return has_several ? text : text + ", " + coupling_of(0);
   }
 
   std::string time_label() const { return setup_.real_time ? "time" : "imaginary time"; }
@@ -98,7 +101,7 @@ class Plotter {
 
   // Real time should keep the energy, and imaginary time should bring it to rest.
   render::Chart convergence() const {
-    const char* label = setup_.real_time ? "|energy - first energy|" : "|d energy / d time|";
+    const char* label = setup_.real_time ? "|energy drift|" : "|d energy / d time|";
     return against_time({label, true}, 1, [&](std::int64_t row, std::int64_t set) {
       const std::int64_t earlier = setup_.real_time ? 0 : row - 1;
       const double change =

@@ -33,7 +33,7 @@ class Reviewer {
     const bool has_converged = doubt_convergence();
     if (has_converged) doubt_start();
     if (setup_.square && !setup_.given(setup_.chi)) doubt_square_bonds();
-    for (int64_t set = 0; set < setup_.sets; ++set) {
+    for (int64_t set = 0; set < setup_.sets && !evolution_.saved; ++set) {
       if (!evolution_.is_ferromagnet(set) || evolution_.start_of(set) == Start::up) continue;
       review_.warnings.push_back(
           fmt::format("the start{} has the total Sz {:.3g}, and the ground state is in the sector "
@@ -48,7 +48,7 @@ class Reviewer {
  private:
   double energy_size(int64_t set) const {
     return std::max(std::abs(history_.last(set).energy),
-                    0.1 * tebd::strength(evolution_.terms(set)[0]) * evolution_.bonds());
+                    0.1 * evolution_.strength(set) * evolution_.bonds());
   }
   std::string of_set(int64_t set) const {
     return setup_.sets > 1 ? fmt::format(" of set {}", set) : "";
@@ -150,23 +150,31 @@ class Reviewer {
     return false;
   }
 
-  // A start may lack the ground state by a symmetry. For xxz that is known beforehand.
+  // A start may lack the ground state by a symmetry. For plain xxz that is known beforehand.
   void doubt_start() {
-    if (setup_.given(setup_.start) || setup_.model == Model::xxz) return;
+    if (!evolution_.saved && (setup_.given(setup_.start) ||
+                              (setup_.model == Model::xxz && !evolution_.has_unknown_sector())))
+      return;
     const auto is_above = [&](int64_t set, double energy) {
       return history_.last(set).energy - energy > noticed_energy * energy_size(set);
     };
     std::optional<int64_t> stuck;
-    for (int64_t set = 0; set < setup_.sets && setup_.model == Model::ising; ++set) {
+    for (int64_t set = 0; set < setup_.sets; ++set) {
       if (is_above(set, tebd::ground_energy(evolution_, set).value_or(INFINITY))) stuck = set;
     }
-    if (setup_.model == Model::ising && !stuck) return;
+    if (stuck && evolution_.saved) {
+      review_.warnings.push_back(fmt::format(
+          "the energy{} has converged above the ground state's, which the saved start may lack",
+          of_set(*stuck)));
+    }
+    if (evolution_.saved || (setup_.model == Model::ising && evolution_.hz.empty() && !stuck))
+      return;
     for (const auto& [word, start] :
          {std::pair("random", Start::random), {"up", Start::up}, {"plus", Start::plus}}) {
       Setup other = setup_;
       other.evolution.start = start;
       const std::optional<History> theirs =
-          start == setup_.start ? std::nullopt : history_with(other, 1);
+          start == evolution_.start ? std::nullopt : history_with(other, 1);
       for (int64_t set = 0; theirs && set < setup_.sets; ++set) {
         if (!is_above(set, theirs->last(set).energy)) continue;
         return review_.doubts.push_back(

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "harness/core/arrays/array_file.hpp"
+#include "harness/workloads/tebd/reading.hpp"
 #include "reference/svd/batch.hpp"
 #include "reference/tebd/peps.hpp"
 
@@ -15,6 +15,10 @@ namespace {
 // exp(-dt h) would span more than FP64 can resolve.
 constexpr double max_gate_exponent = 16;
 constexpr double shortest_usual_step = 0.01;
+
+const std::map<std::string, Start> product_states{
+    {"neel", Start::neel}, {"up", Start::up},         {"domain-wall", Start::domain_wall},
+    {"plus", Start::plus}, {"random", Start::random}, {"auto", Start::automatic}};
 
 std::vector<tebd::Stage> parse_stages(const std::string& typed) {
   const Parameter dt{"dt", ParameterType::real, "", dt_range.min, dt_range.max};
@@ -52,60 +56,8 @@ void read_schedule(Setup& setup) {
   setup.evolution.schedule = {stages, setup.measure_every};
 }
 
-// Refuses parameters that would have no effect, and keeps them out of the report.
-void forbid(Setup& setup, const char* setting, const auto&... members) {
-  for (const std::string& key : {setup.key_of(members)...}) {
-    if (setup.by_name().given(key))
-      throw InputError(fmt::format("parameter '{}' does not apply to {}", key, setting));
-  }
-  setup.omit(members...);
-}
-
-std::vector<tebd::Term> read_own_terms(const std::string& path) {
-  const ArrayFile file(path);
-  const Shape& shape = file.spec().shape;
-  const std::int64_t side = shape.empty() ? 0 : shape.back();
-  const std::int64_t d = std::lround(std::sqrt(side));
-  if (shape.size() < 2 || shape.size() > 3 || shape[shape.size() - 2] != side || d * d != side ||
-      d < 2 || d > tebd::max_local_dimension ||
-      (shape.size() == 3 && (shape[0] < 1 || shape[0] > max_sets))) {
-    throw InputError(fmt::format(
-        "'{}' holds {}, and bond needs a 4 x 4, 9 x 9 or 16 x 16 matrix, or up to {} of them", path,
-        file.spec().text(), max_sets));
-  }
-  const Array matrices = file.read_finite().converted(DType::c128);
-  const auto values = matrices.values<std::complex<double>>();
-  const double roundoff =
-      element_bytes(file.spec().dtype) < (is_complex(file.spec().dtype) ? 16 : 8) ? 1e-6 : 1e-13;
-  std::vector<tebd::Term> all;
-  for (std::int64_t first = 0; first < std::ssize(values); first += side * side) {
-    tebd::Term& term = all.emplace_back(&values[first], values.data() + first + side * side);
-    if (const auto at = tebd::make_hermitian(term, roundoff)) {
-      throw InputError(fmt::format("'{}' is not Hermitian at index {}", path,
-                                   file.spec().index_text(first + *at)));
-    }
-  }
-  return all;
-}
-
-void read_model(Setup& setup) {
-  if (setup.has(setup.bond) && !setup.given(setup.model)) setup.resolve(setup.model, Model::custom);
-  setup.evolution.model = setup.model;
-  if (setup.model == Model::custom) {
-    if (!setup.has(setup.bond)) throw InputError("model=custom needs bond=FILE.npy");
-    forbid(setup, "model=custom", setup.jz, setup.g, setup.sets, setup.sweep_to);
-    setup.evolution.own_terms = read_own_terms(setup.bond);
-    return setup.resolve(setup.sets, setup.evolution.sets());
-  }
-  const bool ising = setup.model == Model::ising;
-  forbid(setup, ising ? "model=ising" : "model=xxz", setup.bond, ising ? setup.jz : setup.g);
-  if (setup.sweep_to && setup.sets < 2) throw InputError("sweep_to needs sets of 2 or more");
-  const double first = ising ? setup.g : setup.jz;
-  setup.evolution.couplings = tebd::sweep(first, setup.sweep_to.value_or(first), setup.sets);
-}
-
 void fit_square(Setup& setup) {
-  forbid(setup, "lattice=square", setup.sites, setup.head_start);
+  forbid(setup, "lattice=square", setup.sites, setup.head_start, setup.correlations);
   if (setup.model == Model::ising || setup.evolution.is_complex())
     throw InputError(
         "lattice=square takes only imaginary time, with model=xxz or a real bond matrix");
@@ -119,6 +71,7 @@ void fit_square(Setup& setup) {
 void fit_chain(Setup& setup) {
   forbid(setup, "lattice=chain", setup.lx, setup.ly, setup.boundary_chi);
   const int d = setup.evolution.d();
+  if (setup.evolution.has_term_by_bond()) require_few_terms(setup.sets * (setup.sites - 1));
   // No cut of a short chain can need more.
   setup.evolution.chi =
       static_cast<int>(std::min<double>(setup.chi, std::pow(d, std::min(setup.sites / 2, 10))));
@@ -133,8 +86,8 @@ void aim_at_ground_state(Setup& setup) {
   int ferromagnets = 0;
   for (std::int64_t set = 0; set < setup.sets; ++set)
     ferromagnets += evolution.is_ferromagnet(set) ? 1 : 0;
-  if (ferromagnets > 0)
-    setup.choose(setup.start, ferromagnets == setup.sets ? Start::up : Start::automatic);
+  if (ferromagnets > 0) setup.choose(setup.start, ferromagnets == setup.sets ? "up" : "auto");
+  if (evolution.has_unknown_sector()) setup.choose(setup.start, "random");
 
   const double strength = evolution.strength();
   if (!setup.schedule && strength != 0) {
@@ -153,19 +106,25 @@ void aim_at_ground_state(Setup& setup) {
 }  // namespace
 
 Setup::Setup(const Request& request) : Params(request) {
-  fall_back(chi, square ? 3 : 32);
+  read_start_and_model(*this);
+  const int widest = evolution.saved ? evolution.saved->widest : 1;
+  fall_back(chi, std::max(square ? 3 : 32, widest));
+  if (chi < widest) {
+    throw InputError(
+        fmt::format("chi={} is too small for the start, whose bonds reach {}", chi, widest));
+  }
   fall_back(cutoff, square ? 1e-10 : 1e-12);
-  evolution = {.lx = square ? lx : sites,
-               .ly = square ? ly : 1,
-               .chi = chi,
-               .cutoff = cutoff,
-               .real_time = real_time,
-               .head_start = head_start};
+  evolution.lx = square ? lx : sites;
+  evolution.ly = square ? ly : 1;
+  evolution.chi = chi;
+  evolution.cutoff = cutoff;
+  evolution.real_time = real_time;
+  evolution.head_start = head_start;
   read_schedule(*this);
-  read_model(*this);
   square ? fit_square(*this) : fit_chain(*this);
   if (!real_time) aim_at_ground_state(*this);
-  evolution.start = start;
+  if (!evolution.saved) evolution.start = product_states.at(start);
+  if (correlations) correlated = parse_correlations(*this);
 }
 
 }  // namespace reprise::harness::tebd_adapter

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/core/workload/workload.hpp"
+#include "reference/tebd/correlations.hpp"
 #include "reference/tebd/history.hpp"
 
 namespace reprise::harness::tebd_adapter {
@@ -10,13 +11,16 @@ using tebd::Model;
 using tebd::Start;
 
 inline constexpr int max_sets = 10000;
+inline constexpr int max_sites = 1000000;
+inline constexpr int max_side = 64;
 inline constexpr std::size_t max_stages = 32;
 inline constexpr ParameterRange dt_range{1e-12, 100};
 inline constexpr ParameterRange steps_range{1, 1e7};
 // Of dt times the size of a bond term. The Trotter error is then under about 1e-3.
 inline constexpr double longest_usual_step = 0.2;
 
-inline constexpr Input<> terms{"terms", "Each set's bond terms: first, inner and last"};
+inline constexpr Input<> terms{
+    "terms", "Each set's bond terms: first, inner and last, or if they vary along a chain, all"};
 inline constexpr Input<> gates{"gates",
                                "Their exponentials, for half and whole steps of each stage"};
 // The first four are inputs too, as the state to start from.
@@ -39,28 +43,43 @@ struct Params : ParameterSet {
                        "The XXZ model, the transverse-field Ising chain, or your own bond matrix");
   bool square = choice(&square, "lattice", {{"chain", false}, {"square", true}},
                        "A matrix product state by TEBD, or a PEPS by the simple update");
-  int sites = number(&sites, "sites", "32", {2, 1e6}, "The length of the chain");
-  int lx = number(&lx, "lx", "4", {2, 64}, "The width of the square lattice");
-  int ly = number(&ly, "ly", "4", {2, 64}, "Its height");
-  double jz =
-      number(&jz, "jz", "1", {-1e6, 1e6}, "The XXZ model's anisotropy: 1 is Heisenberg, 0 is XX");
-  double g = number(&g, "g", "1", {-1e6, 1e6}, "The Ising model's field");
+  int sites = number(&sites, "sites", "32", {2, max_sites},
+                     "The length of the chain. Unset, it follows a saved start or a list");
+  int lx = number(&lx, "lx", "4", {2, max_side}, "The width of the square lattice");
+  int ly = number(&ly, "ly", "4", {2, max_side}, "Its height");
+  std::string jz = text(&jz, "jz", "1",
+                        "The XXZ model's anisotropy: 1 is Heisenberg, 0 is XX. A number, or a list "
+                        "or a file with one for each bond",
+                        {.may_be_file = true});
+  std::string g = text(
+      &g, "g", "1", "The Ising model's field. A number, or a list or a file with one for each site",
+      {.may_be_file = true});
+  std::string j = text(
+      &j, "j", unset,
+      "A chain's factor of Sx Sx + Sy Sy, of -Z Z or of your own term, given like jz. Unset: 1",
+      {.may_be_file = true});
+  std::string hz = text(&hz, "hz", unset,
+                        "Adds -hz Sz to a chain, or -hz Z to the Ising model. It is given like g",
+                        {.may_be_file = true});
+  std::string hx =
+      text(&hx, "hx", unset, "Adds -hx Sx to an xxz or custom chain. It is given like g",
+           {.may_be_file = true});
   std::string bond = file(&bond, "bond",
-                          "Your own Hermitian bond term: .npy of shape (d^2, d^2) or (sets, d^2, "
-                          "d^2), with d from 2 to 4");
+                          "Your own Hermitian bond term: .npy of shape (d^2, d^2), (sets, d^2, "
+                          "d^2) or (sets, sites - 1, d^2, d^2), with d from 2 to 4");
   std::int64_t sets = number(&sets, "sets", "1", {1, max_sets},
                              "How many parameter sets run as one batch", {.also = "points"});
   std::optional<double> sweep_to = number(&sweep_to, "sweep_to", unset, {-1e6, 1e6},
                                           "The last set's jz or g; the others are evenly spaced");
-  Start start = choice(&start, "start",
-                       {{"neel", Start::neel},
-                        {"up", Start::up},
-                        {"domain-wall", Start::domain_wall},
-                        {"plus", Start::plus},
-                        {"random", Start::random},
-                        {"auto", Start::automatic}},
-                       "The product state to start from; plus is the even superposition. Unset: in "
-                       "imaginary time, one that can reach the ground state");
+  std::string start =
+      choice(&start, "start", {"neel", "up", "domain-wall", "plus", "random", "auto"},
+             "A saved state, as DIR/IMPL of --save or its tensors.npy; or a product state, where "
+             "plus is the even superposition. Unset: in "
+             "imaginary time, one that can reach the ground state",
+             {.may_be_file = true});
+  std::string start_weights =
+      file(&start_weights, "start_weights",
+           "The weights of a square's saved state. Unset: weights.npy beside its tensors");
   bool real_time =
       choice(&real_time, "evolution", {{"imaginary", false}, {"real", true}}, "The kind of time");
   double dt = number(&dt, "dt", "0.05", dt_range, "The time step. Unset: it follows the couplings");
@@ -68,7 +87,7 @@ struct Params : ParameterSet {
                               "How many steps. Unset: in imaginary time, until it converges");
   std::optional<std::string> schedule =
       text(&schedule, "schedule", unset,
-           "Several stages in place of dt and steps, as in 0.1:200,0.01:500");
+           "Several stages in place of dt and steps, as in 0.1:200,0.01:500", {.is_list = true});
   std::int64_t head_start = number(
       &head_start, "head_start", "0", {0, steps_range.max},
       "Steps of the first dt that are made beforehand and not timed, so that the bonds have grown");
@@ -87,6 +106,18 @@ struct Params : ParameterSet {
       number(&boundary_chi, "boundary_chi", unset, {1, 256},
              "The bond dimension for contracting a square. Unset: exact if small, else chi^2 and "
              "at least 8");
+  std::optional<std::string> correlations =
+      text(&correlations, "correlations", unset,
+           "Pairs of operators whose correlations in a chain's final state --save writes, as in "
+           "SzSz,S+S-,XX",
+           {.is_list = true});
+};
+
+// One of the pairs that `correlations` names.
+struct Correlated {
+  std::string name;  // In its files.
+  tebd::OperatorPair operators;
+  double factor = 1;  // 2 for each Pauli matrix.
 };
 
 template <class T>
@@ -114,7 +145,13 @@ struct Setup : Params {
                         std::int64_t refined = 0) const;
 
   tebd::Evolution evolution;
+  std::vector<Correlated> correlated;
 };
+
+// Throws InputError.
+std::vector<Correlated> parse_correlations(const Setup& setup);
+// Of a final state, by the names of their files.
+Arrays correlations_in(const Setup& setup, const Arrays& outputs);
 
 // Takes the steps by either library's evolve_tebd.
 std::unique_ptr<Runner> make_evolver(const Setup& setup, const Bindings& bindings,

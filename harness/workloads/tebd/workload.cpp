@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "harness/core/arrays/npy_header.hpp"
 #include "harness/workloads/tebd/plots.hpp"
 #include "harness/workloads/tebd/setup.hpp"
 #include "reference/tebd/serial.hpp"
@@ -35,15 +36,15 @@ class Evolver : public Stepper {
   std::function<void(tebd::Steps)> evolve_;
 };
 
-Problem::Files tables_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs) {
+Problem::Files files_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs) {
   const tebd::History history = setup.history(inputs, outputs, setup.sets);
-  const bool custom = setup.model == Model::custom;
-  const char* coupling = custom ? "" : setup.model == Model::ising ? "g," : "jz,";
+  const bool has_label = setup.model != Model::custom && setup.evolution.own_couplings.empty();
+  const char* coupling = !has_label ? "" : setup.model == Model::ising ? "g," : "jz,";
   std::string of_sets =
       fmt::format("set,{}time,energy,staggered_sz,entropy,discarded_weight\n", coupling);
   std::string of_sites = fmt::format("set,{}time,site,sz,sx\n", coupling);
   for (std::int64_t set = 0; set < setup.sets; ++set) {
-    const std::string label = custom ? "" : fmt::format("{},", setup.evolution.couplings[set]);
+    const std::string label = !has_label ? "" : fmt::format("{},", setup.evolution.couplings[set]);
     for (std::int64_t row = 0; row < history.rows(); ++row) {
       const std::string key =
           fmt::format("{},{}{:.12g}", set, label, setup.evolution.time_of_row(row));
@@ -55,6 +56,8 @@ Problem::Files tables_of(const Setup& setup, const Arrays& inputs, const Arrays&
   }
   Problem::Files files{{"history.csv", of_sets}};
   if (!setup.square) files["spins.csv"] = of_sites;
+  for (const auto& [name, array] : correlations_in(setup, outputs))
+    files[name + ".npy"] = npy_of(array);
   return with_plots(std::move(files), setup, history);
 }
 
@@ -97,9 +100,10 @@ void Setup::declare(Problem& problem) const {
   problem.outputs(state);
 
   const int side = evolution.d() * evolution.d();
+  const int kinds = evolution.terms_in_set();
   state.insert(
-      {terms.shaped(dtype, {sets, 3, side, side}),
-       gates.shaped(dtype, {std::ssize(evolution.schedule.stages()), 2, sets, 3, side, side})});
+      {terms.shaped(dtype, {sets, kinds, side, side}),
+       gates.shaped(dtype, {std::ssize(evolution.schedule.stages()), 2, sets, kinds, side, side})});
   problem.inputs(state, [this, state] {
     Arrays made = allocate(state);
     evolution.with_scalar([&]<class T>(T) {
@@ -117,7 +121,7 @@ void Setup::declare(Problem& problem) const {
   };
   declare_checks(*this, problem);
   problem.review = std::bind_front(review_evolution, std::cref(*this));
-  problem.files = std::bind_front(tables_of, std::cref(*this));
+  problem.files = std::bind_front(files_of, std::cref(*this));
 }
 
 extern "C" void reprise_define(Workload& workload) {
@@ -137,6 +141,8 @@ extern "C" void reprise_define(Workload& workload) {
       {"spins.csv", "For a chain, each site's Sz and Sx against time"},
       {"history.svg", "Plots of the history, and of the energy's convergence"},
       {"light-cone.svg", "For a chain in real time, the spins in colour against site and time"},
+      {"correlation_*.npy", "For each pair of `correlations`, <A_i B_j> as (sets, sites, sites)"},
+      {"connected_*.npy", "The same, less <A_i> <B_j>"},
       tensors,
       weights,
       dims,
