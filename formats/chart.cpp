@@ -262,7 +262,9 @@ Axis::Axis(std::vector<double> values, bool logarithmic, AxisFit fit) : logarith
   const double least = scaled(smallest);
   const double most = scaled(largest);
   const bool has_spread = !logarithmic && most - least > fit.resolution * std::abs(most);
-  const double least_room = logarithmic || most == 0 ? 0.005 : 0.2 * std::abs(most);
+  const double least_room = logarithmic ? (least == most ? 0.3 : 0.005)
+                            : most == 0 ? 0.005
+                                        : 0.2 * std::abs(most);
   const double room = std::max(fit.margin * (most - least), has_spread ? 0 : least_room);
   low_ = least - room;
   high_ = most + room;
@@ -300,7 +302,7 @@ std::vector<double> Axis::ticks() const {
   }
   std::erase_if(ticks,
                 [&](double tick) { return !std::isnormal(tick) || tick < low || tick > high; });
-  return ticks;
+  return ticks.size() < 2 ? round_values_between(low, high) : ticks;
 }
 
 std::string tick_text(double value, const std::string& unit) {

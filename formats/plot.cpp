@@ -30,7 +30,7 @@ constexpr const char* file_style =
 
 // Cut to what fits in that width.
 std::string fitted(const std::string& text, double width) {
-  const std::string whole = printable(text);
+  std::string whole = printable(text);
   const auto letters = static_cast<int>(width / letter_width);
   if (fmt::format("{:.{}}", whole, letters) == whole) return whole;
   return fmt::format("{:.{}}\u2026", whole, letters - 1);

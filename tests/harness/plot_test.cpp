@@ -71,6 +71,17 @@ TEST(Plot, OnePointOrAConstantOfAnySizeLiesInTheMiddle) {
   }
 }
 
+TEST(Plot, OnePointOnALogarithmicAxisHasPlainTicks) {
+  EXPECT_THAT(y_ticks(drawn({0}, {1.12e-16}, {}, true)), Contains("1e-16"));
+}
+
+TEST(Plot, EveryLogarithmicAxisHasTwoTicks) {
+  for (const double least : {1.0, 1.2, 3.4, 9.0}) {
+    for (const double factor : {1.5, 4.0, 5.0, 7.0, 20.0, 200.0, 1e30})
+      EXPECT_GE(Axis({least, least * factor}, true).ticks().size(), 2) << least << " " << factor;
+  }
+}
+
 TEST(Plot, ANarrowRangeIsShownFromAnOffset) {
   const std::string svg = drawn({2.2691851, 2.2691854}, {-7.7500002, -7.75});
   EXPECT_THAT(svg, AllOf(HasSubstr(">x \u2212 2.2691851<"), HasSubstr(">y + 7.7500002<")));

@@ -62,13 +62,21 @@ def test_a_scan_shows_its_table_and_its_errors(reprise):
         assert_shows(plots[name], table[name])
         assert "temperature" in words(plots[name])
     assert_shows(plots["truncation_error"], table["truncation_error"], logarithmic=True)
-    assert_shows(plots["ratio X"], table["ratio_vertical"], curve=1)
-    assert {"horizontal", "vertical"} <= set(words(ElementTree.parse(folder / "scan.svg")))
 
     read = reader(plots["specific_heat"])
     bars = [bar.get("d") for bar in plots["specific_heat"].findall("{*}g/{*}path")]
     low, high = read(np.array([bar.split()[1].split("V") for bar in bars], float)).T
     assert (high - low) / 2 == pytest.approx(errors["specific_heat"], abs=read(0) - read(0.5))
+
+
+@trg
+def test_the_two_ratios_share_a_plot_with_a_legend(reprise):
+    folder = save(reprise, "trg", bond=6, temperature=2, temperature_to=2.6, points=3)
+    table, plot = read_table(folder / "scan.csv"), plots_in(folder / "scan.svg")["ratio X"]
+    legend = ElementTree.parse(folder / "scan.svg").findall(".//{*}text[@class='legend']")
+    assert [entry.text for entry in legend] == ["horizontal", "vertical"]
+    for curve, entry in enumerate(legend):
+        assert_shows(plot, table[f"ratio_{entry.text}"], curve)
 
 
 @trg
