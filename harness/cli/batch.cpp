@@ -14,6 +14,7 @@
 #include "harness/core/report/pool.hpp"
 #include "harness/core/support/build_info.hpp"
 #include "harness/core/support/errors.hpp"
+#include "harness/core/support/within.hpp"
 #include "harness/runner/cases/building.hpp"
 #include "harness/runner/run/program_timer.hpp"
 
@@ -22,15 +23,6 @@ namespace {
 
 std::string label(const Case& task) {
   return task.workload + "/" + task.name;
-}
-
-template <class Action>
-void naming_the_case(const Case& task, const Action& action) {
-  try {
-    action();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", label(task), error.what()));
-  }
 }
 
 Machine probe_machine(Supervisor& supervisor, const RunRequest& request,
@@ -48,7 +40,7 @@ Machine probe_machine(Supervisor& supervisor, const RunRequest& request,
   }
   for (const PreparedCase& prepared : cases) {
     if (!machine.gpu) break;
-    naming_the_case(prepared.task(), [&] { prepared.require_device_memory(*machine.gpu); });
+    within(label(prepared.task()), [&] { prepared.require_device_memory(*machine.gpu); });
   }
   return machine;
 }
@@ -109,7 +101,7 @@ std::vector<PreparedCase> prepare_cases(const Workloads& workloads, std::vector<
     } else if (request.time_limit) {
       task.time_limit = request.time_limit;
     }
-    naming_the_case(task, [&] { cases.emplace_back(workloads, task).require_host_memory(); });
+    within(label(task), [&] { cases.emplace_back(workloads, task).require_host_memory(); });
   }
   return cases;
 }

@@ -8,7 +8,7 @@
 
 #include "harness/cli/gate.hpp"
 #include "harness/cli/outputs.hpp"
-#include "harness/core/support/json.hpp"
+#include "harness/core/support/json_output.hpp"
 #include "harness/core/support/text.hpp"
 #include "harness/runner/render/exports.hpp"
 #include "harness/runner/render/sections.hpp"
@@ -106,14 +106,12 @@ class Bisection {
       steps.push_back(
           {{"commit", step.commit.hash}, {"verdict", step.mark_name()}, {"note", step.note}});
     }
-    return to_text({{"schema", "reprise.bisection/1"},
-                    {"exit_status", exit_status()},
-                    {"commit", suspects_.size() == 1 ? Json(bad_.hash) : Json()},
-                    {"suspects", suspects_},
-                    {"steps", steps},
-                    {"comparison", Json::parse(render::to_json_text(comparison_))}},
-                   1) +
-           "\n";
+    return file_text({{"schema", "reprise.bisection/1"},
+                      {"exit_status", exit_status()},
+                      {"commit", suspects_.size() == 1 ? Json(bad_.hash) : Json()},
+                      {"suspects", suspects_},
+                      {"steps", steps},
+                      {"comparison", Json::parse(render::to_json_text(comparison_))}});
   }
 
  private:

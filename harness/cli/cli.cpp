@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "harness/cli/options.hpp"
+#include "harness/cli/shell.hpp"
 #include "harness/cli/tools.hpp"
 #include "harness/core/support/build_info.hpp"
 #include "harness/core/support/errors.hpp"
@@ -100,6 +101,8 @@ int run_cli(int argc, char** argv, const std::vector<Path>& folders,
     const int status = dispatch(argc, argv, workloads);
     if (status < exit_by_signal) require_output_delivered();
     return status;
+  } catch (const StoppedBySignal& stop) {
+    return exit_by_signal + stop.signal;
   } catch (const InputError& error) {
     return complain(error, ExitStatus::bad_input);
   } catch (const std::bad_alloc&) {

@@ -124,7 +124,7 @@ struct InterleaveRequest {
 
 struct HistoryRequest {
   std::vector<std::string> places;
-  double margin = GateRules().margin;
+  GateRules rules;
   bool by_name = false;
   Scope scope;
   Clock clock = Clock::real;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/cli/outputs.hpp"
-#include "harness/core/support/json.hpp"
+#include "harness/core/support/json_output.hpp"
 #include "harness/runner/render/exports.hpp"
 #include "harness/runner/render/sections.hpp"
 
@@ -42,7 +42,7 @@ int gate_command(const GateRequest& request) {
     Json json = Json::parse(render::to_json_text(comparison));
     json["commits"] = {
         {"old", base.hash}, {"new", tip.hash}, {"uncommitted", request.with_uncommitted}};
-    return to_text(json, 1) + "\n";
+    return file_text(json);
   };
   outputs.also_print("text");
   outputs.deliver({"reprise gate", {section}},

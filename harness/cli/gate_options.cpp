@@ -120,11 +120,7 @@ Action define_contest(CLI::App& command, const std::shared_ptr<GateRequest>& req
                                    gate_settings_name));
     }
     require_result_placeholder("run", request->run);
-    try {
-      return carry_out(*request);
-    } catch (const StoppedBySignal& stop) {
-      return exit_by_signal + stop.signal;
-    }
+    return carry_out(*request);
   };
 }
 

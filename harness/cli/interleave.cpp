@@ -1,14 +1,11 @@
 // `interleave`: two commands take turns on one machine, so that its drift falls on both alike.
 #include <fmt/format.h>
-#include <sys/wait.h>
 
 #include <array>
-#include <cstdlib>
 #include <iostream>
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/shell.hpp"
-#include "harness/core/support/descriptor.hpp"
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/files.hpp"
 
@@ -19,13 +16,6 @@ namespace fs = std::filesystem;
 
 constexpr std::array side_names{"old", "new"};
 
-int run_in_shell(const std::string& command, const Path& result, const Path& log) {
-  const std::string script = fmt::format("exec </dev/null >{} 2>&1\n{}", shell_command({log}),
-                                         with_result_file(command, result));
-  const int status = check_errno(std::system(script.c_str()));
-  return WIFSIGNALED(status) ? exit_by_signal + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
 }  // namespace
 
 int interleave_command(const InterleaveRequest& request) {
@@ -35,6 +25,7 @@ int interleave_command(const InterleaveRequest& request) {
                            Path(request.folder) / side_names[1]};
   for (const Path& folder : folders) make_empty_folder(folder, "-o");
 
+  const Interrupts interrupts;
   ExitStatus outcome = ExitStatus::held;
   for (int turn = 0; turn < 2 * request.repetitions; ++turn) {
     const int side = (turn + 1) / 2 % 2;  // Old, new, new, old: neither always goes first.
@@ -42,7 +33,10 @@ int interleave_command(const InterleaveRequest& request) {
     const Path log =
         Path(request.folder) / fmt::format("{}-{}.log", side_names[side], turn / 2 + 1);
     std::cerr << fmt::format("[{}/{}] {}\n", turn + 1, 2 * request.repetitions, result.string());
-    const int status = run_in_shell(request.commands[side], result, log);
+    const int status =
+        run_shell_command({.text = with_result_file(request.commands[side], result), .log = log},
+                          interrupts)
+            .value();
     if (status == exit_by_signal + SIGINT || status == exit_by_signal + SIGTERM) return status;
     // A failed check still writes its report, and `compare` will have something to say about it.
     if (status < exit_by_signal && fs::exists(result) && !fs::is_empty(result)) {

@@ -38,7 +38,7 @@ class CommandMeasurer {
     report_.machine = supervisor_.probe(programs_may_use_a_gpu());
     if (!programs_may_use_a_gpu())
       report_.machine.no_gpu_reason = "there is no NVIDIA driver, or CUDA_VISIBLE_DEVICES is empty";
-    report_.users_commit = commit_of({program_file().parent_path(), ""});
+    report_.users_commit = commit_of({command_.file().parent_path(), ""});
     screen_.print(format_machine(report_.machine));
     for (int turn = 0; turn < request_.repetitions; ++turn) {
       const ProgressLine line(
@@ -59,24 +59,19 @@ class CommandMeasurer {
   }
 
  private:
-  Path program_file() const {
-    const std::string& name = request_.words.front();
-    return name.find('/') == std::string::npos ? on_search_path(name) : Path(name);
-  }
-
   // An argument may be a file that it writes, so only the program is hashed.
   Code describe_code() const {
     Code code{shell_command(request_.words)};
-    if (std::error_code absent; std::filesystem::is_regular_file(program_file(), absent))
-      code.files[program_file()] = hash_file(program_file());
+    if (std::error_code absent; std::filesystem::is_regular_file(command_.file(), absent))
+      code.files[command_.file()] = hash_file(command_.file());
     return code;
   }
 
   ProgramTimes run_once(const Environment& environment) const {
-    const ProgramEnd end = run_words(request_.words, request_.port,
-                                     {.environment = environment, .is_interrupted = [&] {
-                                        return supervisor_.interrupt().has_value();
-                                      }});
+    const ProgramEnd end =
+        run_command(command_, request_.port, {.environment = environment, .is_interrupted = [&] {
+                                                return supervisor_.interrupt().has_value();
+                                              }});
     if (supervisor_.interrupt()) throw PortDeclined();
     if (!end.mishap.empty()) throw PortFailure(with_last_words(end.mishap, end));
     return end.times;
@@ -86,11 +81,11 @@ class CommandMeasurer {
   CaseRecord take_turn(int turn) {
     CaseRecord record{.workload = "measure",
                       .name = request_.name,
-                      .params = {{"arguments", std::ssize(request_.words) - 1}},
+                      .params = {{"arguments", std::ssize(command_.words) - 1}},
                       .repeat = invocation_.command,
                       .repetition = turn};
-    for (std::size_t i = 1; i < request_.words.size(); ++i)
-      record.params[fmt::format("argument{}", i)] = request_.words[i];
+    for (std::size_t i = 1; i < command_.words.size(); ++i)
+      record.params[fmt::format("argument{}", i)] = command_.words[i];
     RunRecord& run = record.runs.emplace_back(RunRecord{.impl = port_name,
                                                         .role = Role::port,
                                                         .processor = Processor::cpu,
@@ -119,6 +114,7 @@ class CommandMeasurer {
 
   const Invocation& invocation_;
   const MeasureRequest& request_;
+  Command command_{request_.words};
   Code code_ = describe_code();
   ReportDestination destination_{request_.output};
   Screen screen_{destination_.is_standard_output()};

@@ -15,6 +15,7 @@
 #include "harness/core/report/table.hpp"
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/file_roles.hpp"
+#include "harness/core/support/json_output.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -246,7 +247,7 @@ int merge_command(const MergeRequest& request) {
   }
   const Screen screen(destination.is_standard_output());
   screen.print(format_summary(report));
-  screen.print(destination.store(to_text(json, 1) + "\n", gaps.empty(), !report.cases.empty()));
+  screen.print(destination.store(file_text(json), gaps.empty(), !report.cases.empty()));
   const ExitStatus status = exit_status(report.cases);
   return static_cast<int>(status == ExitStatus::held && !gaps.empty() ? ExitStatus::inconclusive
                                                                       : status);

@@ -49,6 +49,21 @@ void add_clock(CLI::App& command, Clock& clock) {
       "Take the CPU time, which Google Benchmark's and hyperfine's files have");
 }
 
+void add_counter_rules(CLI::App& command, GateRules& rules) {
+  add_text(command, "--error-factor", "X",
+           fmt::format("An error may grow this many times (default {:g})", rules.error_factor),
+           [&rules](const std::string& text) {
+             rules.error_factor = std::get<double>(
+                 parse_value(real_parameter("--error-factor", "", 1, 1e30, ""), text));
+           });
+  command.add_option("--counter", "Gate it: NAME, NAME=higher or NAME=lower,5%. Can be repeated")
+      ->type_name("RULE")
+      ->take_all()
+      ->each([&rules](const std::string& text) {
+        rules.counters.push_back(parse_counter_rule(text));
+      });
+}
+
 Action define_reproduce(CLI::App& command, const Invocation& invocation) {
   const auto request = std::make_shared<ReproduceRequest>();
   RunRequest& run = request->run;
@@ -135,7 +150,8 @@ Action define_history(CLI::App& command) {
   command.add_option("DIR", request->places, "A folder of result files, or the files")
       ->required()
       ->type_name("");
-  add_margin(command, "--margin", "A smaller change is left out", request->margin);
+  add_margin(command, "--margin", "A smaller change is left out", request->rules.margin);
+  add_counter_rules(command, request->rules);
   command.add_flag("--by-name", request->by_name, "Order the files by name, and not by date");
   add_scope(command, request->scope);
   add_clock(command, request->clock);
@@ -172,18 +188,7 @@ void add_comparing_options(CLI::App& command, CompareRequest& request) {
       });
   add_margin(command, "--energy-margin", "For energy", rules.energy_margin);
   add_margin(command, "--memory-margin", "For peak memory", rules.memory_margin);
-  add_text(command, "--error-factor", "X",
-           fmt::format("An error may grow this many times (default {:g})", rules.error_factor),
-           [&rules](const std::string& text) {
-             rules.error_factor = std::get<double>(
-                 parse_value(real_parameter("--error-factor", "", 1, 1e30, ""), text));
-           });
-  command.add_option("--counter", "Gate it: NAME, NAME=higher or NAME=lower,5%. Can be repeated")
-      ->type_name("RULE")
-      ->take_all()
-      ->each([&rules](const std::string& text) {
-        rules.counters.push_back(parse_counter_rule(text));
-      });
+  add_counter_rules(command, rules);
   const auto add_one_clock = [&](const char* name, Clock clock, const char* help) {
     return command.add_flag_callback(
         name, [&request, clock] { request.rules.clock = request.clock = clock; }, help);

@@ -76,8 +76,8 @@ std::optional<ResultFiles> with_other_tools_results(const std::vector<std::strin
 
 void add_history(render::Document& page, const std::vector<std::string>& places) {
   if (places.empty()) return;
-  page.sections.push_back(render::history_section(
-      trace_history(read_results(places, Clock::real), HistoryRequest().margin, true)));
+  page.sections.push_back(
+      render::history_section(trace_history(read_results(places, Clock::real), GateRules(), true)));
 }
 
 int render_summaries(const RenderRequest& request, const ResultFiles& results,
@@ -118,7 +118,7 @@ int compare_command(const CompareRequest& request) {
 
 int history_command(const HistoryRequest& request) {
   Outputs outputs(request.output, {"json"});
-  const History history = trace_history(read_results(request.places, request.clock), request.margin,
+  const History history = trace_history(read_results(request.places, request.clock), request.rules,
                                         !request.by_name, request.scope);
   render::Section section = render::history_section(history);
   section.title.clear();

@@ -22,7 +22,7 @@ auto circumstances_of(const Report& report) {
       report.cases, [](const CaseRecord& record) { return record.program_hash.has_value(); });
   std::vector<std::string> commands;
   if (hashed != report.cases.end()) {
-    commands.push_back(*hashed->program_hash);
+    commands = {*hashed->program_hash, hashed->spec_hash.value_or("")};
     for (const RunRecord& run : hashed->runs) commands.push_back(run.code.value_or(Code()).command);
   }
   return std::tuple(hardware_of(report.machine), report.machine.cores,

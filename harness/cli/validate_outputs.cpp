@@ -104,7 +104,7 @@ class OutputsCheck {
   void compare_described(const Spec& spec) {
     std::set<Path> compared;
     for (const auto& [name, shape] :
-         specs_of(spec.outputs, Parameters(spec.parameters, request_.settings))) {
+         specs_of(spec.outputs, Parameters(spec.parameters, request_.settings).values())) {
       const SpecArray& output = spec.outputs.at(name);
       if (output.estimated())
         throw InputError(

@@ -44,6 +44,7 @@ sources = files(
   'compare/comparison.cpp',
   'compare/counters.cpp',
   'compare/criterion.cpp',
+  'compare/formats.cpp',
   'compare/google_benchmark.cpp',
   'compare/history.cpp',
   'compare/hyperfine.cpp',

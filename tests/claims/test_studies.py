@@ -231,7 +231,7 @@ def test_a_wrong_program_gets_no_exponent_along_its_sweep(reprise, study):
 @pytest.mark.parametrize(
     ("printed", "status", "words"),
     [
-        (["n = {n}, sum = 7"] * 2, 0, "holds here"),
+        (["n = {n}, sum = {n}7"] * 2, 0, "holds here"),
         (["a grid of {n} by {n}"] * 2, 4, "no result was compared"),
         (["serial 7", "parallel 7"], 1, '"ignore": ["PATTERN"] leaves out'),
         (["0.333333333333333", "0.333333"], 4, 'with "rtol": 2e-12, "atol": '),
@@ -249,6 +249,88 @@ def test_printed_results_are_checked_and_advice_names_keys(reprise, study, print
     )
     result = reprise("reproduce", spec, "--repeat=1")
     assert (result.status, words in " ".join(result.out.split())) == (status, True), result.out
+
+
+def printing(study, script, output=None, **more):
+    """Both sides run this script, with the size as $0 and the folder of outputs as $1."""
+    program = f"sh -c {shlex.quote(script)} {{n}} {{outputs}}"
+    return study(
+        {"paper": program},
+        {"figure": 1e-6},
+        reference=program,
+        build=None,
+        outputs={"u": output or {"format": "stdout"}},
+        **more,
+    )
+
+
+@pytest.mark.parametrize("sizes", [[64], [64, 256]], ids=["one size", "two sizes"])
+@pytest.mark.parametrize(
+    ("script", "output"),
+    [
+        ("true", None),
+        ("echo Jacobi solver; echo done", None),
+        ("echo Solver 2.1 of 2019, dt = 0.125; echo a grid of $0x$0, or $0 by $0.0", None),
+        ("yes Permission is granted under clause 7 | head -200", None),
+        ("echo result = nan", None),
+        ("echo n = $0; echo took 1$0 ns", None),
+        (": > $1/u.txt", {"file": "u.txt"}),
+        (": > $1/u.bin", {"format": "raw", "shape": ["?"]}),
+        (": > $1/u.bin", {"format": "raw", "shape": ["?"], "dtype": "i32"}),
+        ("echo -99 -99 > $1/u.txt", {"format": "text", "shape": [2], "fill_value": -99}),
+        ("true", {"format": "stdout", "constant": True}),
+    ],
+)
+def test_outputs_that_hold_no_result_earn_no_speedup(reprise, study, script, output, sizes):
+    timed = {"time": r"took (\d+)"} if "took" in script else {}
+    spec = printing(study, script, output, sizes={"n": sizes}, **timed)
+    status, (verdict,) = judge(reprise, spec)
+    assert (status, verdict["verdict"], verdict["measured"]) == (4, "not testable", None)
+    assert "was compared" in verdict["reason"]
+
+
+@pytest.mark.parametrize(
+    ("script", "output", "size", "status"),
+    [
+        ("echo Solver 2.1; echo sum = $(($0 * 3))", None, 64, 0),
+        ("echo $0 | tr 0-9 a-j", None, 64, 0),
+        ("echo pi = 3.14159", None, 64, 4),
+        ("echo pi = 3.14159", {"format": "stdout", "constant": True}, 64, 0),
+        # No other size can be tried.
+        ("test $0 = 64 && echo pi = 3.14159", None, 64, 0),
+        ("echo pi = 3.14159", None, 1, 0),
+        ("echo Solver, version 2.1; echo on 8 threads", None, 1, 4),
+    ],
+)
+def test_a_log_counts_if_it_follows_the_case(reprise, study, script, output, size, status):
+    found, (verdict,) = judge(reprise, printing(study, script, output, sizes={"n": size}))
+    assert found == status, verdict
+    assert status == 0 or '"constant": true' in verdict["reason"]
+
+
+def test_an_empty_output_has_no_error_along_a_sweep(reprise, study):
+    empty = "touch {outputs}/u.bin"
+    programs = {"paper": {"command": empty, "sweep": {"steps": [1, 2]}}}
+    arrays = {"u": {"format": "raw", "shape": ["?"]}}
+    spec = study(programs, {"figure": 1e-6, "error": 1e-3}, reference=empty, outputs=arrays)
+    status, (verdict,) = judge(reprise, spec)
+    assert (status, verdict["verdict"]) == (4, "not testable")
+
+
+def test_compare_holds_each_point_of_a_sweep_to_its_time_and_error(reprise, study):
+    def run(name, words):
+        (reprise.folder / "paper/words").write_text(words)
+        program = "sh -c '$0 $1 $2 $3 $(cat words)' ./program {n} {outputs}/u.bin steps={steps}"
+        programs = {"paper": {"command": program, "sweep": {"steps": [10, 100]}}}
+        reprise("reproduce", study(programs, **PRINTED, sizes={"n": 4}), "--repeat=2", "-o", name)
+        result = reprise("compare", "old.json", name, "--filter=printed|]$", "--format=json")
+        found = json.loads(result.out)["findings"]
+        return {(one["benchmark"], one["aspect"], one["verdict"]) for one in found}
+
+    point = "roots/n=4/paper[steps=100]"
+    assert (point, "error", "same") in run("old.json", "order=2 print=1e-10")
+    assert (point + "/printed", "time", "slower") in run("slow.json", "order=2 print=1e-9")
+    assert (point, "error", "worse") in run("rough.json", "order=1 print=1e-10")
 
 
 def test_a_command_may_redirect_its_input_and_output(reprise, study):
@@ -283,6 +365,12 @@ SWEPT = {"paper": {"command": command(), "sweep": {"k": [1, 2]}}}
             'needs a "baseline", such as slow',
         ),
         ({"implementations": SWEPT, "outputs": None}, "a sweep measures errors"),
+        (
+            {"implementations": SWEPT, "outputs": {"u": {"shape": "n", "fill_value": 1e20}}},
+            "no fill value",
+        ),
+        ({"outputs": {"u": {"shape": "n", "constant": True}}}, "is for a log"),
+        ({"reference": "A=1 B=2"}, "the command is empty"),
         ({"implementations": None, "claims": None, "port": "true"}, "is no study"),
         ({"claims": [{"name": "a"}]}, 'claim 1: it needs a "figure"'),
         ({"claims": [{"name": "a", "figure": 2, "baseline": "papr"}]}, "paper"),

@@ -94,6 +94,30 @@ def test_a_bad_rule_is_refused(reprise, rule):
     assert reprise("compare", old, old, f"--counter={rule}").status == 2
 
 
+@pytest.mark.parametrize(
+    ("counter", "values", "options", "status", "words"),
+    [
+        ("error", [1e-12] * 5 + [1e-2] * 6, [], 1, "worse after 4.json, from 1e-12 to 0.01"),
+        ("error", [1e-12] + [1e-2] * 6, [], 1, "worse after 0.json"),
+        ("error", [1e-12 * 1.5**night for night in range(12)], [], 1, "has got worse"),
+        ("error", [1e-12] * 5 + [math.nan], [], 1, "not a finite number"),
+        ("error", [1e-12, 1e-12, 1e-2, 1e-12, 1e-12], [], 0, ""),
+        ("error", [1e-6, 1e-6, 1e-12, 1e-6, 1e-6, 1e-6], [], 0, ""),
+        ("error", [1e-12] * 4 + [1e-11], ["--error-factor=20"], 0, ""),
+        ("error", [1e-12] * 4 + [1], ["--counter=error=ignored"], 0, ""),
+        ("error", [1e-12] * 4 + [None] * 5, [], 4, "no longer reported"),
+        ("error", [1e-12] * 4 + [None], ["--removed=solve: error"], 0, ""),
+        ("steps", [100] * 4 + [200], [], 0, ""),
+        ("steps", [100] * 4 + [200], ["--counter=steps"], 1, "the counter 'steps'"),
+        ("steps", [100] * 5, ["--counter=stepz"], 4, "no benchmark has a counter 'stepz'"),
+    ],
+)
+def test_history_follows_counters(reprise, counter, values, options, status, words):
+    found, history = answer(reprise, "history", side(reprise, "runs", counter, values), *options)
+    assert found == status, history
+    assert words in " ".join(history["failures"] + history["missing"])
+
+
 def test_of_aggregates_only_the_middle_counts(reprise):
     for name, median in {"old": 1e-12, "new": 1e-2}.items():
         row = google_file({"solve": 100})["benchmarks"][0] | {"run_type": "aggregate"}

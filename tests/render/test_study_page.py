@@ -1,6 +1,7 @@
 """How a study is shown. One real run gives the report, and the tests set its times."""
 
 import copy
+import hashlib
 import json
 import shlex
 from xml.etree import ElementTree
@@ -247,6 +248,42 @@ def test_what_differs_between_machines_is_named(reprise, report, elsewhere):
     assert "Inputs differ between machine 1 and machine 2: n=8." in text
     assert "Commands differ between machine 1 and machine 2: reference." in text
     assert "as they may if each built its own: paper." in text
+
+
+def test_a_report_has_the_hash_of_the_file_that_was_run(reprise, report):
+    save(reprise, "study.json", STUDY)
+    inner = hashlib.sha256((reprise.folder / "study.json").read_bytes()).hexdigest()
+    digest = hashlib.sha256(inner.encode()).hexdigest()
+    assert {case["spec_hash"] for case in report["cases"]} == {digest}
+    save(reprise, "a.json", report)
+    for command in (["render", "a.json"], ["reproduce", SPEC, "--from=a.json"]):
+        page = reprise(*command, "--format=html").out
+        assert (digest in page, "as it was run" in page, "version of" in page) == (
+            True,
+            True,
+            False,
+        )
+
+    command = judging(reprise, [report], FASTER)
+    edited = reprise(*command)
+    assert edited.status == 0
+    assert f"another version of the study's file, with the hash {digest[:12]}" in words(edited.out)
+    page = reprise(*command, "--format=html").out
+    assert digest in page
+    assert "as it was judged" in page
+
+
+def test_reports_of_two_study_files_are_told_apart(reprise, report):
+    other = copy.deepcopy(report)
+    for case in other["cases"]:
+        case["spec_hash"] = "1" * 64
+    command = judging(reprise, [report, other], FASTER)
+    for shown in (command, ["render", "a.json", "b.json"]):
+        assert "The study's file differs between machine 1 and machine 2" in words(
+            reprise(*shown).out
+        )
+    assert "different files of a study" in words(reprise("compare", "a.json", "b.json").out)
+    assert "different files" not in words(reprise("compare", "a.json", "a.json").out)
 
 
 @pytest.mark.parametrize(("change", "machines"), [({"date": "later"}, 1), ({"host_name": "b"}, 2)])

@@ -41,7 +41,7 @@ print(f"n = {arguments[0]}, sum = {1 / 3 + (is_port and int(arguments[0]) > LIMI
     spec = {
         "sizes": {"n": [3, 70]},
         "parameters": {"label": "a b; c"},
-        "outputs": {"log": {"format": "stdout"}},
+        "outputs": {"log": {"format": "stdout", "constant": True}},
     }
     spec["arguments"] = "{n} --label={label}"
     assert_passes(check(reprise, source.replace("LIMIT", "70"), ignore="^Time", **spec))
@@ -118,6 +118,12 @@ else:
         check(reprise, source.replace("LIMIT", "0.95"), "--supports=n=500", **spec),
         "should have the shape",
     )
+
+
+def test_an_output_that_is_empty_in_every_case_is_no_pass(reprise):
+    outputs = {"kept": {"shape": ["?"]}}
+    result = check(reprise, 'save("kept", np.zeros(0))', sizes={"n": [1, 9]}, outputs=outputs)
+    assert (result.status, "nothing was compared" in said(result)) == (4, True)
 
 
 def test_a_command_makes_the_inputs(reprise):

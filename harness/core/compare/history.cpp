@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <ranges>
 
 #include "harness/core/compare/matching.hpp"
 #include "harness/core/compare/measures.hpp"
@@ -90,8 +91,13 @@ bool is_beyond_its_best(const std::vector<Trend>& trends, double margin) {
 
 class Historian {
  public:
-  Historian(History& history, const std::vector<ResultFile>& files, const Scope& scope)
-      : history_(history), files_(files), scope_(scope), benchmarks_(appearances_in(files)) {}
+  Historian(History& history, const std::vector<ResultFile>& files, const GateRules& rules,
+            const Scope& scope)
+      : history_(history),
+        files_(files),
+        rules_(rules),
+        scope_(scope),
+        benchmarks_(appearances_in(files)) {}
 
   void trace() {
     for (std::size_t revision = 0; revision < files_.size(); ++revision) {
@@ -203,6 +209,7 @@ class Historian {
     }
     for (const Appearances& kind : timed) {
       const Series& series = history_.series.emplace_back(series_of(benchmark, kind));
+      if (kind.contains(last) && !is_gone) follow_counters(benchmark, kind);
       // A new benchmark has no past to fall behind, but this one's past cannot be used.
       const bool starts_anew = timed.size() > 1 || series.seconds.size() < kind.size();
       const bool may_have_slowed =
@@ -212,6 +219,32 @@ class Historian {
         history_.missing.push_back(
             fmt::format("{} has {} of the {} times that a trend needs, as it is run and timed now",
                         benchmark, series.seconds.size(), min_trend_points));
+      }
+    }
+  }
+
+  // The last report is held to each earlier stretch that is long enough to set a level.
+  void follow_counters(const std::string& benchmark, const Appearances& timed) {
+    std::set<std::string> named;
+    for (auto end = std::next(timed.rbegin()); end != timed.rend(); ++end) {
+      Runs stretch;
+      for (const auto& [revision, runs] :
+           std::ranges::subrange(end, timed.rend()) | std::views::take(min_trend_points))
+        std::ranges::copy(runs, std::back_inserter(stretch));
+      for (const CounterVerdict& one :
+           judge_counters(stretch, timed.rbegin()->second, rules_.counters, rules_.margin,
+                          rules_.error_factor)) {
+        const bool is_lost = one.change == Change::inconclusive &&
+                             !scope_.is_removed(benchmark + ": " + one.counter);
+        if ((!is_lost && one.change != Change::worse) || !named.insert(one.counter).second)
+          continue;
+        const std::string figures =
+            one.test ? fmt::format(", from {:.3g} to {:.3g}", one.test->before, one.test->after)
+                     : "";
+        (is_lost ? history_.missing : history_.failures)
+            .push_back(is_lost ? fmt::format("{}: {}", benchmark, one.note)
+                               : fmt::format("{} has got worse after {}{}: {}", benchmark,
+                                             label(end->first), figures, one.note));
       }
     }
   }
@@ -276,6 +309,7 @@ class Historian {
 
   History& history_;
   const std::vector<ResultFile>& files_;
+  const GateRules& rules_;
   const Scope& scope_;
   std::map<std::string, Appearances> benchmarks_;
   std::set<std::string> removed_;
@@ -293,10 +327,11 @@ ExitStatus History::exit_status() const {
   return missing.empty() ? ExitStatus::held : ExitStatus::inconclusive;
 }
 
-History trace_history(ResultFiles results, double margin, bool by_date, const Scope& scope) {
+History trace_history(ResultFiles results, const GateRules& rules, bool by_date,
+                      const Scope& scope) {
   std::vector<ResultFile>& files = results.files;
   const auto is_dated = [](const ResultFile& file) { return moment_of(file).has_value(); };
-  History history{.margin = margin,
+  History history{.margin = rules.margin,
                   .by_date = by_date && std::ranges::all_of(files, is_dated),
                   .warnings = results.warnings};
   if (history.by_date) std::ranges::stable_sort(files, {}, moment_of);
@@ -306,7 +341,9 @@ History trace_history(ResultFiles results, double margin, bool by_date, const Sc
   const std::size_t half = files.size() / 2;
   match_names(std::span(files).first(half), std::span(files).subspan(half), Sides::halves);
   scope.apply({&results});
-  Historian(history, files, scope).trace();
+  Historian(history, files, rules, scope).trace();
+  for (const std::string& name : counters_never_seen(rules.counters, {&results}))
+    history.missing.push_back(fmt::format("no benchmark has a counter '{}'", name));
   return history;
 }
 

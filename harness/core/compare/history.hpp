@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/compare/results.hpp"
+#include "harness/core/compare/comparison.hpp"
 #include "harness/core/compare/scope.hpp"
 #include "harness/core/compare/trends.hpp"
 #include "harness/core/support/errors.hpp"
@@ -37,14 +37,16 @@ struct History {
   bool by_date = true;
   std::vector<Revision> revisions;
   std::vector<Series> series;
-  std::vector<std::string> failures;  // Of benchmarks in their last report.
+  std::vector<std::string> failures;  // Of benchmarks and their counters, in their last report.
   std::vector<std::string> missing;   // What keeps it from a verdict.
   std::vector<std::string> warnings;
 
   ExitStatus exit_status() const;
 };
 
+// Of the rules it takes the margin, the counters and the error factor.
 // Files are ordered by their dates if `by_date` and all have one; otherwise as they are given.
-History trace_history(ResultFiles results, double margin, bool by_date, const Scope& scope = {});
+History trace_history(ResultFiles results, const GateRules& rules, bool by_date,
+                      const Scope& scope = {});
 
 }  // namespace reprise::harness

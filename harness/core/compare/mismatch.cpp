@@ -72,13 +72,17 @@ std::vector<std::string> setup_changes(const ResultFile& before, const ResultFil
 std::vector<std::string> mismatches(const ResultFiles& before, const ResultFiles& after) {
   std::vector<std::string> warnings;
   Seen setup;
+  Seen specs;
   std::map<std::string, Seen> parameters;
   for (const int side : {0, 1}) {
     const ResultFiles& results = side == 0 ? before : after;
-    std::ranges::copy(results.warnings, std::back_inserter(warnings));
+    for (const std::string& warning : results.warnings) {
+      if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+    }
     std::set<std::string> commits;
     for (const ResultFile& file : results.files) {
       note(setup, side, file.setup);
+      note(specs, side, file.specs);
       if (!file.commit.empty()) commits.insert(file.commit);
       for (const Observation& run : file.measurements) {
         for (const Facts* facts : {&run.parameters, &run.input})
@@ -93,6 +97,8 @@ std::vector<std::string> mismatches(const ResultFiles& before, const ResultFiles
   if (const auto found = differences(setup); !found.empty()) {
     warnings.push_back(fmt::format("different hardware or build: {}", fmt::join(found, "; ")));
   }
+  for (const std::string& change : differences(specs))
+    warnings.push_back("different files of a study or spec: the hash of " + change);
   for (const auto& [problem, seen] : parameters) {
     if (const auto found = differences(seen); !found.empty()) {
       warnings.push_back(

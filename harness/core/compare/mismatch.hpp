@@ -19,7 +19,8 @@ std::optional<std::string> changed_work(const Observation& before, const Observa
 // Such as "host was a and is b".
 std::vector<std::string> setup_changes(const ResultFile& before, const ResultFile& after);
 
-// A sentence for each difference in hardware, build or parameters, after the files' own warnings.
+// A sentence for each difference in hardware, build, spec or parameters, after the files' own
+// warnings.
 std::vector<std::string> mismatches(const ResultFiles& before, const ResultFiles& after);
 
 }  // namespace reprise::harness

@@ -1,15 +1,20 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "harness/core/compare/formats.hpp"
 #include "harness/core/report/conclude.hpp"
+#include "harness/core/report/pool.hpp"
 #include "harness/core/report/ratios.hpp"
+#include "harness/core/report/study_run.hpp"
 
 namespace reprise::harness {
 namespace {
 
 constexpr double errors_across_interval = 2 * 1.96;
 constexpr double memory_page_bytes = 2 << 20;  // The CUDA driver's, and a huge page on the host.
+constexpr std::size_t shown_digits = 12;       // Of a hash.
 
 bool has_failed(const RunRecord& run) {
   return is_failure(run.status) || any_failed(run.checks);
@@ -20,7 +25,8 @@ void set_state(Observation& measurement, const CaseRecord& record, const RunReco
       is_failure(record.status) && std::ranges::none_of(record.runs, has_failed);
   if (has_failed(run) || unexplained) {
     measurement.state = Observation::State::failed;
-  } else if (run.status == Status::skipped || run.status == Status::known_limit) {
+  } else if (run.status == Status::skipped ||
+             (run.status == Status::known_limit && !is_swept(run))) {
     measurement.state = Observation::State::skipped;
   }
   measurement.unsure = run.status == Status::inconclusive;
@@ -37,7 +43,7 @@ Facts parameters_of(const CaseRecord& record) {
 
 Facts input_of(const CaseRecord& record) {
   Facts input{{"seed", std::to_string(record.seed.value)}};
-  if (record.input_hash) input["input hash"] = record.input_hash->substr(0, 12);
+  if (record.input_hash) input["input hash"] = record.input_hash->substr(0, shown_digits);
   return input;
 }
 
@@ -75,6 +81,7 @@ Observation measurement_of(const Machine& machine, const CaseRecord& record, con
         time_of(*run.seconds);
   if (run.trace) measurement.kernels = run.trace->kernels;
   if (run.seconds && run.processor == Processor::cpu) measurement.cpu_time = {run.seconds->cpu};
+  if (is_swept(run)) measurement.counters["error"] = relative_error_of(run).value_or(NAN);
   measurement.part_checked = part_checked(record, run);
   // Whether there is a witness, and which, depends on the machine and the options.
   for (const Check& check : run.checks) {
@@ -83,10 +90,28 @@ Observation measurement_of(const Machine& machine, const CaseRecord& record, con
   return measurement;
 }
 
+// By benchmark, the cause for each program on the GPU that lost its records in any repetition.
+Facts lost_traces(const Report& report) {
+  Facts causes;
+  for (const CaseRecord& record : pool_repetitions(report.cases)) {
+    for (const RunRecord& run : record.runs) {
+      if (run.processor == Processor::gpu && run.unmeasured.contains("trace"))
+        causes[record.label() + "/" + run.impl] = run.unmeasured.at("trace");
+    }
+  }
+  return causes;
+}
+
 // A program's start-up hides these, so each is a benchmark of its own.
 void add_scopes(const Machine& machine, const RunRecord& run, const Observation& whole,
-                std::vector<Observation>& measurements) {
+                const Facts& lost, std::vector<Observation>& measurements) {
   for (const char* name : {scope::kernel, scope::printed}) {
+    if (std::string_view(name) == scope::kernel && lost.contains(whole.benchmark)) {
+      measurements.push_back({.benchmark = whole.benchmark + "/" + name,
+                              .state = Observation::State::skipped,
+                              .reason = lost.at(whole.benchmark)});
+      continue;
+    }
     const auto found = run.scopes.find(name);
     if (found == run.scopes.end() || whole.state != Observation::State::passed) continue;
     measurements.push_back({.benchmark = whole.benchmark + "/" + name,
@@ -116,11 +141,15 @@ ResultFile from_report(const Report& report) {
                   .interrupted = report.interrupted};
   if (origin.toolkit) file.setup["toolkit"] = *origin.toolkit;
   if (machine.gpu && machine.gpu->driver) file.setup["driver"] = *machine.gpu->driver;
+  const Facts lost = lost_traces(report);
+  for (const auto& [benchmark, cause] : lost)
+    file.warnings.push_back(fmt::format("{} has no kernel times: {}", benchmark, cause));
   for (const CaseRecord& record : report.cases) {
+    if (record.spec_hash) file.specs[record.workload] = record.spec_hash->substr(0, shown_digits);
     for (const RunRecord& run : record.runs) {
       const Observation whole = measurement_of(machine, record, run);
       file.measurements.push_back(whole);
-      add_scopes(machine, run, whole, file.measurements);
+      add_scopes(machine, run, whole, lost, file.measurements);
     }
   }
   return file;

@@ -3,23 +3,18 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numbers>
 #include <sstream>
 
 #include "harness/core/arrays/hash.hpp"
 #include "harness/core/compare/formats.hpp"
-#include "harness/core/compare/ratio_test.hpp"
 #include "harness/core/compare/result_sources.hpp"
-#include "harness/core/measure/sampling.hpp"
 #include "harness/core/report/record_json.hpp"
 #include "harness/core/report/report_file.hpp"
 #include "harness/core/support/errors.hpp"
+#include "harness/core/support/within.hpp"
 
 namespace reprise::harness {
 namespace {
-
-// The standard error of a median, over that of a mean.
-const double median_inefficiency = std::sqrt(std::numbers::pi / 2);
 
 // A program can have two benchmarks of one name, and the second is no second process.
 ResultFile with_namesakes_numbered(ResultFile file) {
@@ -70,18 +65,17 @@ void keep_positive_figures(Observation& measurement) {
 // Puts the path before whatever `read` objects to.
 template <class Read>
 ResultFile interpret(const Path& path, const Read& read) {
-  try {
-    ResultFile file = read();
-    if (!file.tool.empty()) file = with_namesakes_numbered(std::move(file));
-    file.path = path;
-    std::ranges::for_each(file.measurements, keep_positive_figures);
-    return file;
-  } catch (const Json::exception& error) {
-    throw InputError(
-        fmt::format("{}: not a result file that can be read: {}", path.string(), cause_of(error)));
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
+  return within(path, [&] {
+    try {
+      ResultFile file = read();
+      if (!file.tool.empty()) file = with_namesakes_numbered(std::move(file));
+      file.path = path;
+      std::ranges::for_each(file.measurements, keep_positive_figures);
+      return file;
+    } catch (const Json::exception& error) {
+      throw InputError("not a result file that can be read: " + cause_of(error));
+    }
+  });
 }
 
 // What a benchmark prints comes between cargo's messages.
@@ -131,22 +125,6 @@ std::string text_of_source(const ResultSource& source) {
 
 }  // namespace
 
-Time median_time(const std::vector<double>& seconds) {
-  Time time{median_of(seconds)};
-  if (const LogMoments moments(seconds); moments.count > 1)
-    time.relative_error = median_inefficiency * std::sqrt(moments.variance / moments.count);
-  return time;
-}
-
-Time median_time(double median, double standard_deviation, double samples) {
-  if (samples < 2) return {median};
-  return {median, median_inefficiency * standard_deviation / median / std::sqrt(samples)};
-}
-
-std::string text_or_none(const Json& object, const char* key) {
-  return object.contains(key) && !object[key].is_null() ? scalar_text(key, object[key]) : "";
-}
-
 ResultFiles read_results(const std::vector<std::string>& places, Clock clock) {
   ResultFiles results;
   std::map<std::string, Path> by_digest;
@@ -160,6 +138,9 @@ ResultFiles read_results(const std::vector<std::string>& places, Clock clock) {
     }
     results.files.push_back(source.parts.empty() ? from_text(path, text, clock)
                                                  : from_criterion_folder(source));
+    for (const std::string& warning : results.files.back().warnings) {
+      if (std::ranges::count(results.warnings, warning) == 0) results.warnings.push_back(warning);
+    }
   }
   return results;
 }

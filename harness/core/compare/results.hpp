@@ -69,8 +69,10 @@ struct ResultFile {
   std::string commit;
   Path program;  // As it was started. Empty if the benchmarks' names do not depend on it.
   Facts setup;   // The machine and the build.
+  Facts specs;   // The hash of each spec's or study's file, by its name.
   std::optional<std::string> interrupted;
   std::vector<Observation> measurements;
+  std::vector<std::string> warnings;
 };
 
 // Only the files of Google Benchmark and hyperfine have both.

@@ -8,6 +8,7 @@
 
 #include "harness/core/measure/sampling.hpp"
 #include "harness/core/report/conclude.hpp"
+#include "harness/core/report/ratios.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -86,7 +87,6 @@ void pool_all_cores(AllCores& pooled, const ProcessRuns& runs) {
   pool_timings(pooled.seconds, timings);
 }
 
-// A repetition may lack a scope, as when its records were lost.
 void pool_scopes(RunRecord& pooled, const ProcessRuns& runs) {
   std::map<std::string, std::vector<const Timing*>> timings;
   for (const RunRecord* run : runs) {
@@ -103,7 +103,6 @@ void pool_traces(RunRecord& pooled, const ProcessRuns& runs) {
     if (!run->trace) continue;
     traces.push_back(&*run->trace);
     pooled.processor = run->processor;
-    pooled.unmeasured.erase("trace");
   }
   if (traces.empty()) return;
   const auto middle = [&](const auto& figure) {
@@ -117,6 +116,21 @@ void pool_traces(RunRecord& pooled, const ProcessRuns& runs) {
   if (trace.traced_wall_seconds)
     trace.traced_wall_seconds =
         middle([](const Trace* one) { return one->traced_wall_seconds.value_or(0); });
+}
+
+// The repetitions whose records were whole may be the short ones, so they go too.
+void drop_partial_traces(RunRecord& pooled, const ProcessRuns& runs) {
+  for (const RunRecord* run : runs) {
+    const auto cause = run->unmeasured.find("trace");
+    const bool did_no_work = pooled.trace && run->seconds && !run->trace && is_a_process(*run);
+    if (cause == run->unmeasured.end() && !did_no_work) continue;
+    pooled.unmeasured["trace"] =
+        cause == run->unmeasured.end() ? "it gives the GPU work in some runs only" : cause->second;
+    if (run->processor == Processor::gpu) pooled.processor = Processor::gpu;
+    pooled.trace.reset();
+    std::erase_if(pooled.scopes, [](const auto& one) { return one.first != scope::printed; });
+    pooled.energy = {.reason = pooled.unmeasured.at("trace")};
+  }
 }
 
 void pool_energy(Energy& pooled, const ProcessRuns& runs) {
@@ -161,6 +175,7 @@ RunRecord pool_runs(const ProcessRuns& runs) {
   pool_seconds(pooled, runs, &RunRecord::setup_seconds);
   pool_scopes(pooled, runs);
   pool_traces(pooled, runs);
+  drop_partial_traces(pooled, runs);
   if (pooled.all_cores) pool_all_cores(*pooled.all_cores, runs);
   if (pooled.energy.joules) pool_energy(pooled.energy, runs);
 

@@ -139,6 +139,7 @@ struct CaseRecord {
   std::optional<std::string> input_hash;
   std::optional<std::string> source_hash;
   std::optional<std::string> program_hash;  // Of the user's code, if the case has any.
+  std::optional<std::string> spec_hash;     // Of the file of its spec or study, if it has one.
   Status status = Status::skipped;
   std::optional<std::string> reason;
   std::optional<std::string> checked;  // How much of the case the reference recomputed.

@@ -102,6 +102,7 @@ void for_each_field(Record& record, const Visit& visit) {
   visit("input_hash", record.input_hash);
   visit("source_hash", record.source_hash);
   visit("program_hash", record.program_hash);
+  visit("spec_hash", record.spec_hash);
   visit("status", record.status);
   visit("reason", record.reason);
   visit("checked", record.checked);

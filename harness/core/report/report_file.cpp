@@ -15,6 +15,8 @@
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/host.hpp"
 #include "harness/core/support/host_facts.hpp"
+#include "harness/core/support/json_output.hpp"
+#include "harness/core/support/within.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -41,10 +43,6 @@ Json host_context() {
           {"caches", caches},
           {"load_avg", load},
           {"library_build_type", build_info().build_type == "release" ? "release" : "debug"}};
-}
-
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
 }
 
 Json context(const Report& report) {
@@ -108,7 +106,7 @@ std::string format_report(const Report& report) {
             {"benchmarks", benchmark_rows(report.cases)},
             {"cases", report.cases}};
   if (report.shard) json["shard"] = *report.shard;
-  return to_text(json, 1) + "\n";
+  return file_text(json);
 }
 
 std::string read_result_text(const Path& path) {
@@ -124,11 +122,7 @@ Report read_report(const Path& path) {
 }
 
 Report report_in(const Path& path, const Json& json) {
-  try {
-    return report_from(json);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
+  return within(path, [&] { return report_from(json); });
 }
 
 }  // namespace reprise::harness

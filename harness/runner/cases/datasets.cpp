@@ -8,6 +8,7 @@
 
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/json.hpp"
+#include "harness/core/support/within.hpp"
 #include "harness/runner/cases/prepared_case.hpp"
 #include "harness/runner/cases/sweep.hpp"
 #include "harness/runner/ports/spec.hpp"
@@ -137,7 +138,7 @@ std::vector<Case> read_suite(const Path& path, const Workloads& workloads) {
   if (json.contains("outputs") || json.contains("implementations") || json.contains("claims"))
     return spec_cases(path, "", "");
   std::string place = path.string();
-  try {
+  return within(place, [&] {
     if (json.contains("schema") && json.contains("benchmarks")) {
       throw InputError("this is a report, not a suite");
     }
@@ -161,9 +162,7 @@ std::vector<Case> read_suite(const Path& path, const Workloads& workloads) {
         throw InputError(fmt::format("the sweeps make over {} cases", max_cases));
     }
     return cases;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", place, error.what()));
-  }
+  });
 }
 
 std::vector<Case> spec_cases(const Path& path, const std::string& reference,
@@ -234,7 +233,7 @@ std::vector<TimedApart> timed_apart(const Workload& workload, const Values& para
   const Path path = workload.datasets / "peers.json";
   if (!machine.gpu || workload.datasets.empty() || !std::filesystem::exists(path)) return {};
   const Json json = read_json(path, max_suite_bytes);
-  try {
+  return within(path, [&] {
     std::vector<TimedApart> found;
     Fields file = fields_of(json, {"peers"});
     for (const Json& entry : file["peers"]) {
@@ -242,9 +241,7 @@ std::vector<TimedApart> timed_apart(const Workload& workload, const Values& para
                         std::back_inserter(found));
     }
     return found;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
+  });
 }
 
 }  // namespace reprise::harness

@@ -42,6 +42,13 @@ Workload workload_of(const Case& task, const Workloads& workloads, bool load_por
                        : with_ports(std::move(workload), ports, task.is_study(), load_port);
 }
 
+std::vector<Setting> neutral_settings(const Workload& workload) {
+  for (const Parameter& parameter : workload.parameters) {
+    if (!parameter.default_value.empty()) return {{parameter.name, parameter.default_value}};
+  }
+  return {};
+}
+
 PreparedCase::PreparedCase(const Workloads& workloads, Case task, bool load_port)
     : task_(std::move(task)),
       workload_(std::make_unique<Workload>(workload_of(task_, workloads, load_port))),
@@ -194,12 +201,8 @@ std::vector<std::string> PreparedCase::port_options() const {
 // In the --set form, which needs no suite file and takes the seed as it is.
 std::string PreparedCase::repeat_command(const std::string& executable,
                                          const RunOptions& options) const {
-  std::vector<Setting> settings = task_.settings;
-  for (const Parameter& parameter : workload_->parameters) {
-    if (settings.empty() && !parameter.default_value.empty()) {
-      settings.push_back({parameter.name, parameter.default_value});
-    }
-  }
+  std::vector<Setting> settings =
+      task_.settings.empty() ? neutral_settings(*workload_) : task_.settings;
   // The --seed below must not become one that the user never gave.
   if (workload_->has_seed_parameter && !parameters().given("seed"))
     settings.push_back({"seed", "none"});

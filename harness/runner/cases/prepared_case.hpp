@@ -67,4 +67,7 @@ class PreparedCase {
 // For Report::users_commit.
 std::optional<std::string> users_commit(const std::vector<PreparedCase>& cases);
 
+// One that changes nothing, so that a command with --set runs the default case and not a suite.
+std::vector<Setting> neutral_settings(const Workload& workload);
+
 }  // namespace reprise::harness

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "harness/core/support/errors.hpp"
+#include "harness/core/support/printed.hpp"
 
 namespace reprise::harness {
 
@@ -60,6 +61,12 @@ std::vector<Case> sweep_points(const Case& base, const std::vector<Sweep>& sweep
 std::string without_point(const std::string& name) {
   return name.ends_with(']') && name.find('=') != std::string::npos ? name.substr(0, name.find('['))
                                                                     : name;
+}
+
+std::optional<double> setting_of(const std::string& name, const std::string& key) {
+  const std::string start = fmt::format("{}[{}=", without_point(name), key);
+  if (!name.starts_with(start)) return std::nullopt;
+  return printed_number(name.substr(start.size(), name.size() - start.size() - 1));
 }
 
 }  // namespace reprise::harness

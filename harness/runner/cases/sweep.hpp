@@ -24,5 +24,7 @@ std::vector<Case> sweep_points(const Case& base, const std::vector<Sweep>& sweep
 
 // The name of the case that a point came from.
 std::string without_point(const std::string& name);
+// Empty unless it is such as `euler[steps=10]`, with that key and a number.
+std::optional<double> setting_of(const std::string& name, const std::string& key);
 
 }  // namespace reprise::harness

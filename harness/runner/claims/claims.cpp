@@ -7,6 +7,7 @@
 
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/json.hpp"
+#include "harness/core/support/within.hpp"
 #include "harness/runner/cases/datasets.hpp"
 #include "harness/runner/cases/prepared_case.hpp"
 #include "harness/runner/cases/selection.hpp"
@@ -186,7 +187,7 @@ std::vector<Claim> read_list(const Json& entries, const std::string& file,
                              const std::function<Claim(const Json&)>& read) {
   std::vector<Claim> claims;
   std::string place = file;
-  try {
+  within(place, [&] {
     if (!entries.is_array()) throw InputError("\"claims\" must be a list");
     for (const Json& entry : entries) {
       place = fmt::format("{}, claim {}", file, claims.size() + 1);
@@ -199,9 +200,7 @@ std::vector<Claim> read_list(const Json& entries, const std::string& file,
       if (!claim.like_for_like) continue;
       claim.like_for_like = names[index_of_name("claim", *claim.like_for_like, names)];
     }
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", place, error.what()));
-  }
+  });
   return claims;
 }
 
@@ -222,12 +221,7 @@ std::vector<Claim> read_claims(const Workload& workload) {
   const Path path = workload.datasets / "claims.json";
   if (!std::filesystem::exists(path)) return {};
   const Json json = read_json(path, max_claims_bytes);
-  Fields file;
-  try {
-    file = fields_of(json, {"description", "claims"});
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
+  Fields file = within(path, [&] { return fields_of(json, {"description", "claims"}); });
   return read_list(file["claims"], path,
                    [&](const Json& entry) { return read_claim(entry, workload); });
 }

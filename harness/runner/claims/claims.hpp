@@ -20,6 +20,10 @@ enum class TimeScope { wall, span, kernel, printed };
 
 inline const std::vector<std::string> time_scope_names{"wall", "span", "kernel", "printed"};
 
+inline const std::string& scope_name(TimeScope scope) {
+  return time_scope_names[static_cast<std::size_t>(scope)];
+}
+
 // How the source words its figure.
 enum class ClaimKind { at_least, at_most, about, up_to, range, faster_than };
 

@@ -6,6 +6,7 @@
 
 #include "harness/core/report/names.hpp"
 #include "harness/core/report/ratios.hpp"
+#include "harness/core/report/study_run.hpp"
 #include "harness/runner/claims/scopes.hpp"
 
 namespace reprise::harness {

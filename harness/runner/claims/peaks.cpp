@@ -9,6 +9,7 @@
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/installation.hpp"
 #include "harness/core/support/json.hpp"
+#include "harness/core/support/within.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -68,12 +69,11 @@ PublishedPeaks read_published_peaks() {
   const Path path = datasets_folder() / "peaks.json";
   if (!std::filesystem::exists(path)) return {};
   const Json json = read_json(path, max_peaks_bytes);
-  try {
+  return within(path, [&] {
     Fields file = fields_of(json, {"description", "gpus", "cpus"});
-    return {read_models(file["gpus"], gpu_peak_names), read_models(file["cpus"], {cpu_peak_name})};
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
+    return PublishedPeaks{read_models(file["gpus"], gpu_peak_names),
+                          read_models(file["cpus"], {cpu_peak_name})};
+  });
 }
 
 bool is_same_model(const std::string& published, const std::string& device) {

@@ -80,7 +80,11 @@ Timing time_at(const RunRecord& run, TimeScope scope) {
                     : scope == TimeScope::span ? scope::span
                                                : scope::kernel;
   if (run.scopes.contains(key)) return run.scopes.at(key);
-  if (!is_printed) throw Unmeasured(fmt::format("{} was not traced", run.impl));
+  if (!is_printed) {
+    const auto cause = run.unmeasured.find("trace");
+    throw Unmeasured(fmt::format("{} has no kernel times{}", run.impl,
+                                 cause == run.unmeasured.end() ? "" : ": " + cause->second));
+  }
   throw Unmeasured(
       fmt::format("{} {}prints no time that is known, and its wall time is of another scope: give "
                   "it a \"time\" pattern",

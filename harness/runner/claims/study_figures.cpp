@@ -7,11 +7,11 @@
 #include <set>
 
 #include "harness/core/report/ratios.hpp"
+#include "harness/core/report/study_run.hpp"
 #include "harness/core/support/printed.hpp"
 #include "harness/runner/cases/sweep.hpp"
 #include "harness/runner/claims/scopes.hpp"
 #include "harness/runner/claims/sweeps.hpp"
-#include "harness/runner/ports/own_problem.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -20,14 +20,7 @@ namespace {
 constexpr double small_error = 1e-5;
 
 std::optional<double> error_of(const RunRecord& run) {
-  if (run.role == Role::reference) return 0;
-  const auto found = run.observables.find(error_percent);
-  if (found == run.observables.end() || !found->second.value) return std::nullopt;
-  return *found->second.value / 100;
-}
-
-bool is_a_point(const RunRecord& run) {
-  return run.impl.ends_with(']');
+  return run.role == Role::reference ? 0 : relative_error_of(run);
 }
 
 // One implementation of a claim, in one case and at one scope.
@@ -66,23 +59,17 @@ class Side {
       throw Unmeasured(fmt::format(
           "{} may be wrong: its error does not fall below {:.2g} along its sweep", name_, least));
     }
-    return points([](const RunRecord& run) {
-      const std::size_t value = run.impl.find('=') + 1;
-      return error_of(run) ? printed_number(run.impl.substr(value, run.impl.size() - value - 1))
-                           : std::nullopt;
+    return points([this](const RunRecord& run) {
+      return error_of(run) ? setting_of(run.impl, *claim_.over) : std::nullopt;
     });
   }
 
  private:
   const RunRecord& usable(const std::string& impl) const {
     const RunRecord* run = find_run(record_, impl);
-    const bool is_unchecked = run != nullptr && run->status == Status::inconclusive &&
-                              claim_.is_unchecked && run->checks.size() == 1 &&
-                              run->checks.front().name == no_outputs;
-    return is_unchecked ||
-                   (run != nullptr && is_a_point(*run) && run->status == Status::known_limit)
-               ? *run
-               : passed_run(record_, impl);
+    const bool is_unjudged =
+        run != nullptr && (is_swept(*run) || (claim_.is_unchecked && has_no_outputs(*run)));
+    return is_unjudged ? *run : passed_run(record_, impl);
   }
 
   // A point that was not timed is not passed over, as it might have been the fastest.
@@ -171,7 +158,7 @@ std::vector<std::string> remarks_on(const Claim& claim, const CaseRecord& record
     if (!name) continue;
     if (!claim.error) {
       runs.push_back(find_side(record, name));
-      if (!is_a_point(*runs.back())) continue;
+      if (!is_swept(*runs.back())) continue;
       const auto [least, most] = Side(claim, record, *name, *claim.scope).range_of_errors();
       remarks.push_back(fmt::format("Accuracy: {} has errors from {:.2g} to {:.2g} along its sweep",
                                     *name, least, most));
@@ -181,7 +168,7 @@ std::vector<std::string> remarks_on(const Claim& claim, const CaseRecord& record
     runs.push_back(find_run(record, point.impl));
     remarks.push_back(
         fmt::format("Accuracy: {} has an error of {:.2g}{}", point.impl, point.x,
-                    !is_a_point(*runs.back()) ? ", and no setting to trade it for time"
+                    !is_swept(*runs.back()) ? ", and no setting to trade it for time"
                     : point.seconds.median == time_at(*runs.back(), *claim.scope).median
                         ? ""
                         : fmt::format(", and its time at {:g} is interpolated", *claim.error)));

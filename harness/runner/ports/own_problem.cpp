@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/core/report/study_run.hpp"
 #include "harness/runner/ports/expression.hpp"
 #include "harness/runner/ports/spec_judge.hpp"
 
@@ -76,14 +77,8 @@ class OwnProblem {
   std::optional<Arrays> rerun(const Arrays& inputs, const Values& parameters) const {
     PortCall call = call_;
     call.parameters = parameters;
-    try {
-      return run_once(reference_.plan(call, porting_, inputs_), reference_.processor(),
-                      clone(inputs));
-    } catch (const PortFailure&) {
-      return std::nullopt;
-    } catch (const PortDeclined&) {
-      return std::nullopt;
-    }
+    return try_once(reference_.plan(call, porting_, inputs_), reference_.processor(),
+                    clone(inputs));
   }
 
   Spec spec_;

@@ -17,8 +17,7 @@ struct OwnCase {
   std::function<Arrays()> make_inputs;
 };
 
-// The one check of a study that has no outputs.
-inline constexpr const char* no_outputs = "no outputs";
+// For a study that has no outputs.
 Check nothing_checked();
 
 Problem own_problem(OwnCase own);

@@ -15,8 +15,6 @@ namespace reprise::harness {
 
 inline constexpr const char* port_name = "port";
 inline constexpr const char* reference_name = "reference";
-// An observable of a study: the largest error, in percent of the largest value of its output.
-inline constexpr const char* error_percent = "error_percent";
 
 class Function;
 

@@ -1,9 +1,5 @@
 #include "harness/runner/ports/program.hpp"
 
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/predicate.hpp>
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/algorithm/string/split.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,7 +7,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <wordexp.h>
 
 #include <algorithm>
 #include <atomic>
@@ -19,114 +14,42 @@
 #include <cstring>
 #include <future>
 #include <memory>
-#include <regex>
-#include <span>
-#include <sstream>
+#include <ranges>
+#include <set>
 
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/process.hpp"
 #include "harness/core/support/stopwatch.hpp"
-#include "harness/runner/ports/function.hpp"
 
 namespace reprise::harness {
 namespace {
 
-constexpr std::size_t longest_command = 8192;
 constexpr off_t kept_bytes = 1500;
 constexpr off_t most_searched_bytes = 64 << 20;
 constexpr auto watch_interval = std::chrono::milliseconds(20);
 
-using Placeholders = std::map<std::string, std::string>;
-
-constexpr auto reads_from = "\x1c";
-constexpr auto writes_to = "\x1d";
-
-// Each plain < and > outside quotes becomes a word that wordexp() lets through.
-std::string with_marked_redirections(const std::string& command) {
-  static const std::regex token(R"('[^']*'|"(?:\\.|[^"\\])*"|\\.|\s([<>])(?![<>&(|]))");
-  if (command.size() > longest_command) return command;  // The search would overflow the stack.
-  std::string text;
-  auto rest = command.begin();
-  for (std::sregex_iterator found(rest, command.end(), token), end; found != end; ++found) {
-    if (!(*found)[1].matched) continue;
-    text.append(rest, (*found)[0].first);
-    text += fmt::format(" {} ", (*found)[1] == "<" ? reads_from : writes_to);
-    rest = (*found)[0].second;
-  }
-  return text.append(rest, command.end());
-}
-
-// Removes the mark and the file after it, and returns that.
-std::string take_redirection(std::vector<std::string>& words, const char* mark) {
-  const auto found = std::ranges::find(words, mark);
-  if (found == words.end()) return "";
-  if (found + 1 == words.end() || std::ranges::count(words, mark) > 1)
-    throw InputError("a command may have one < and one >, each before a file");
-  std::string file = found[1];
-  words.erase(found, found + 2);
-  return file;
-}
-
-// They are filled in once the words are split, so that a value with a space stays one word.
-std::vector<std::string> words_of(const std::string& command, const Path& directory,
-                                  const Placeholders& placeholders) {
-  if (std::error_code unreadable; std::filesystem::is_regular_file(directory / command, unreadable))
-    return {std::filesystem::absolute(directory / command)};
-  const auto marked = [](const std::string& name) { return "\x1e" + name + "\x1f"; };
-  std::string text = with_marked_redirections(command);
-  std::vector<std::string> known;
-  for (const auto& [name, value] : placeholders) {
-    boost::replace_all(text, known.emplace_back("{" + name + "}"), marked(name));
-    boost::replace_all(text, "$" + marked(name), "$" + known.back());
-  }
-  wordexp_t found{};
-  if (wordexp(text.c_str(), &found, WRDE_NOCMD) != 0) {
-    throw InputError(fmt::format(
-        "cannot start '{}': {}", command,
-        text.find('{') != std::string::npos
-            ? fmt::format("a placeholder is the name of a size or a parameter, or {{inputs}}, "
-                          "{{outputs}}, {{folder}} or {{seed}}{}",
-                          known.size() > 4 ? fmt::format(": {}", fmt::join(known, " ")) : "")
-            : "a quote is open, or it needs a shell; put it in a script"));
-  }
-  const std::unique_ptr<wordexp_t, void (*)(wordexp_t*)> owner(&found, wordfree);
-  if (found.we_wordc == 0 || std::strpbrk(found.we_wordv[0], "\x1c\x1d") != nullptr)
-    throw InputError("the command is empty");
-  std::vector<std::string> words(found.we_wordv, found.we_wordv + found.we_wordc);
-  for (std::string& word : words) {
-    for (const auto& [name, value] : placeholders) boost::replace_all(word, marked(name), value);
-  }
-  return words;
-}
-
-// Whatever looks like one, standing for itself.
-Placeholders placeholders_in(const std::string& command) {
-  Placeholders found;
-  for (std::size_t open = command.find('{'); open != std::string::npos;
-       open = command.find('{', open + 1)) {
-    const std::string name = command.substr(open + 1, command.find('}', open) - open - 1);
-    if (boost::all(name, boost::is_alnum() || boost::is_any_of("_")))
-      found[name] = "{" + name + "}";
-  }
-  return found;
-}
-
+// Of several of one name, the last counts.
 std::vector<char*> environment_with(const Environment& added) {
   std::vector<char*> all;
-  for (const std::string& entry : added) all.push_back(const_cast<char*>(entry.c_str()));
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
-    if (std::ranges::none_of(added,
-                             [&](const std::string& ours) { return ours.starts_with(name); }))
-      all.push_back(*entry);
-  }
+  std::set<std::string_view> names;
+  const auto add = [&](const char* entry) {
+    if (names.emplace(entry, std::strcspn(entry, "=")).second)
+      all.push_back(const_cast<char*>(entry));
+  };
+  for (const std::string& entry : added | std::views::reverse) add(entry.c_str());
+  for (char** entry = environ; *entry != nullptr; ++entry) add(*entry);
   all.push_back(nullptr);
   return all;
 }
 
 // It stays in a worker's process group, so whatever it leaves running ends with the case.
-pid_t start(std::vector<std::string> words, const Path& directory, const ProgramStart& how,
-            int output, int errors) {
+pid_t start(Command command, const Path& directory, const ProgramStart& how, int output,
+            int errors) {
+  std::vector<std::string>& words = command.words;
+  std::ranges::copy(how.environment, std::back_inserter(command.variables));
+  // posix_spawnp() would search our PATH.
+  if (const Path found = command.own_search_path() ? command.file(directory) : ""; !found.empty())
+    words[0] = std::filesystem::absolute(found);
   std::vector<char*> argv(words.size() + 1);
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
   posix_spawn_file_actions_t actions;
@@ -150,7 +73,7 @@ pid_t start(std::vector<std::string> words, const Path& directory, const Program
       &attributes, POSIX_SPAWN_SETSIGDEF | (how.is_interrupted ? POSIX_SPAWN_SETPGROUP : 0));
   pid_t id = 0;
   if (const int error = posix_spawnp(&id, argv[0], &actions, &attributes, argv.data(),
-                                     environment_with(how.environment).data());
+                                     environment_with(command.variables).data());
       error != 0) {
     throw InputError(
         fmt::format("cannot start '{}': {}{}", words[0], std::strerror(error),
@@ -238,71 +161,34 @@ std::string end_of(int descriptor) {
 
 }  // namespace
 
-Path on_search_path(const std::string& name) {
-  const char* folders = std::getenv("PATH");
-  std::istringstream list(folders == nullptr ? "" : folders);
-  for (std::string folder; std::getline(list, folder, ':');) {
-    if (access((Path(folder) / name).c_str(), X_OK) == 0) return Path(folder) / name;
-  }
-  return {};
-}
-
-std::vector<std::string> Port::files() const {
-  if (is_library()) return {Path(directory) / program};
-  if (is_function()) {
-    const Path file = file_and_name(*this).first;
-    if (std::error_code absent; std::filesystem::is_regular_file(file, absent)) return {file};
-    if (function) return {};
-    throw InputError(fmt::format("there is no file '{}'", file.string()));
-  }
-  std::vector<std::string> words = words_of(program, directory, placeholders_in(program));
-  take_redirection(words, writes_to);
-  std::vector<std::string> found;
-  const auto add_if_file = [&](const Path& path) {
-    if (std::error_code absent; std::filesystem::is_regular_file(path, absent))
-      found.push_back(path.lexically_normal());
-  };
-  const bool has_folder = words[0].find('/') != std::string::npos;
-  add_if_file(has_folder ? Path(directory) / words[0] : on_search_path(words[0]));
-  for (const std::string& word : std::span(words).subspan(1)) {
-    add_if_file(Path(directory) / word);
-    // As in --settings=FILE, or sh -c 'python3 FILE $0'.
-    std::vector<std::string> parts;
-    boost::split(parts, word, boost::is_any_of("= ;<"));
-    for (const std::string& part : parts) {
-      if (part != word) add_if_file(Path(directory) / part);
-    }
-  }
-  return found;
-}
-
 ProgramEnd run_program(const Port& port, const ProgramStart& how) {
-  std::vector<std::string> words = words_of(port.program, port.directory, how.placeholders);
-  const bool has_placeholders =
-      words != words_of(port.program, port.directory, placeholders_in(port.program));
+  Command command = command_of(port, how.placeholders);
   ProgramStart start = how;
-  if (const Path file = take_redirection(words, writes_to); !file.empty()) {
+  if (!command.output.empty()) {
     start.standard_output =
-        (how.working_directory.empty() ? Path(port.directory) : how.working_directory) / file;
+        (how.working_directory.empty() ? Path(port.directory) : how.working_directory) /
+        command.output;
     require_writable(start.standard_output);
   }
-  if (const Path file = take_redirection(words, reads_from); !file.empty()) {
-    start.standard_input = port.directory / file;
+  if (!command.input.empty()) {
+    start.standard_input = port.directory / command.input;
     if (access(start.standard_input.c_str(), R_OK) != 0)
-      throw InputError(fmt::format("cannot read '{}': {}", file.string(), std::strerror(errno)));
+      throw InputError(
+          fmt::format("cannot read '{}': {}", command.input.string(), std::strerror(errno)));
   }
-  if (!has_placeholders && !how.last_argument.empty()) words.push_back(how.last_argument);
-  for (std::size_t i = 0; i < words.size() && !how.working_directory.empty(); ++i) {
-    const Path named = Path(port.directory) / words[i];
+  if (!command.has_placeholders && !how.last_argument.empty())
+    command.words.push_back(how.last_argument);
+  for (std::size_t i = 0; i < command.words.size() && !how.working_directory.empty(); ++i) {
+    std::string& word = command.words[i];
+    const Path named = Path(port.directory) / word;
     if (std::error_code absent; std::filesystem::is_regular_file(named, absent) &&
-                                (i > 0 || words[i].find('/') != std::string::npos))
-      words[i] = std::filesystem::absolute(named);
+                                (i > 0 || word.find('/') != std::string::npos))
+      word = std::filesystem::absolute(named);
   }
-  return run_words(words, port, start);
+  return run_command(command, port, start);
 }
 
-ProgramEnd run_words(const std::vector<std::string>& words, const Port& port,
-                     const ProgramStart& how) {
+ProgramEnd run_command(const Command& command, const Port& port, const ProgramStart& how) {
   std::optional<TimePattern> pattern;
   if (!port.time_pattern.empty()) pattern.emplace(port.time_pattern);
   const Descriptor output(open_standard_output(port, how));
@@ -310,7 +196,7 @@ ProgramEnd run_words(const std::vector<std::string>& words, const Port& port,
   const Path directory =
       how.working_directory.empty() ? Path(port.directory) : how.working_directory;
   ProgramEnd end =
-      start_and_wait([&] { return start(words, directory, how, output.get(), errors.get()); },
+      start_and_wait([&] { return start(command, directory, how, output.get(), errors.get()); },
                      port.time_limit, how);
   end.last_words = end_of(errors.get());
   // Many a program prints its complaint to standard output.

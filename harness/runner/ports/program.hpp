@@ -8,13 +8,11 @@
 #include <vector>
 
 #include "harness/core/support/files.hpp"
+#include "harness/runner/ports/command_words.hpp"
 #include "harness/runner/ports/port.hpp"
 #include "harness/runner/ports/printed_time.hpp"
 
 namespace reprise::harness {
-
-// Empty if no folder of PATH has it.
-Path on_search_path(const std::string& name);
 
 // What is known of one run's time.
 struct ProgramTimes {
@@ -33,10 +31,8 @@ struct ProgramEnd {
   ProgramTimes times;
 };
 
-using Environment = std::vector<std::string>;  // NAME=VALUE, over what we have.
-
 struct ProgramStart {
-  std::map<std::string, std::string> placeholders;  // What stands for {NAME}.
+  Placeholders placeholders;
   std::string last_argument;  // For a command without placeholders, unless empty.
   Path working_directory;     // If it is not the port's own.
   Path standard_output;       // Empty: it is not kept.
@@ -47,12 +43,10 @@ struct ProgramStart {
   std::function<bool()> is_interrupted;
 };
 
-// The command is split into words as a shell would, unless all of it names a file. It may have
-// `< FILE` and `> FILE`. Throws InputError if it cannot be started.
+// Throws InputError if it cannot be started.
 ProgramEnd run_program(const Port& port, const ProgramStart& how);
-// The same with these words in place of the port's command.
-ProgramEnd run_words(const std::vector<std::string>& words, const Port& port,
-                     const ProgramStart& how);
+// The same with this command in place of the port's.
+ProgramEnd run_command(const Command& command, const Port& port, const ProgramStart& how);
 
 // The cause, and what the program said last.
 std::string with_last_words(const std::string& cause, const ProgramEnd& end);

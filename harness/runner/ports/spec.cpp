@@ -10,6 +10,7 @@
 #include "formats/line_filter.hpp"
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/json.hpp"
+#include "harness/core/support/within.hpp"
 #include "harness/runner/ports/command.hpp"
 #include "harness/runner/ports/exchange.hpp"
 #include "harness/runner/ports/expression.hpp"
@@ -23,15 +24,6 @@ constexpr std::size_t max_cases = 1000;
 constexpr std::size_t max_axes = 8;
 constexpr double max_size = 1e12;
 constexpr std::size_t max_name_length = 60;
-
-template <class Action>
-auto within(const std::string& place, const Action& action) {
-  try {
-    return action();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", place, error.what()));
-  }
-}
 
 // Names become file names and Fortran variables.
 void require_name(const std::string& name) {
@@ -155,9 +147,10 @@ void read_place_of_output(const Fields& fields, SpecArray& array) {
 }
 
 SpecArray read_output(const Json& json) {
-  const Fields fields = fields_of(
-      json, {"dtype", "shape", "format", "order", "file", "variable", "check", "operations",
-             "digits", "tolerance", "rtol", "atol", "fill_value", "margin", "description"});
+  const Fields fields =
+      fields_of(json, {"dtype", "shape", "format", "order", "file", "variable", "check",
+                       "operations", "digits", "tolerance", "rtol", "atol", "fill_value", "margin",
+                       "constant", "description"});
   SpecArray array = read_common(fields);
   array.operations = number(fields, "operations", 1, 1e18);
   array.allowance = {number(fields, "tolerance", 0, 1), number(fields, "rtol", 0, 1),
@@ -181,6 +174,11 @@ SpecArray read_output(const Json& json) {
     throw InputError("operations, digits, tolerance, rtol and atol are for the tolerance check");
   if (!estimated && fields.contains("margin"))
     throw InputError("margin is for the statistical and histogram checks");
+  if (fields.contains("constant")) {
+    if (array.layout.format != FileFormat::verbatim || !fields.at("constant").is_boolean())
+      throw InputError("\"constant\" is true or false, and is for a log");
+    array.is_constant = fields.at("constant");
+  }
   return array;
 }
 
@@ -255,14 +253,14 @@ std::pair<double, double> range_of(const SpecArray& input, const Values& values)
   return range;
 }
 
-Specs specs_of(const std::map<std::string, SpecArray>& arrays, const Parameters& parameters) {
+Specs specs_of(const std::map<std::string, SpecArray>& arrays, const Values& values) {
   Specs specs;
   for (const auto& [name, array] : arrays) {
     ArraySpec& spec =
         specs[name] = {array.layout.format == FileFormat::verbatim ? DType::u8 : array.dtype};
     for (const std::string& extent : array.shape) {
       const double length = extent.empty() ? 1 : within("the shape of " + name, [&] {
-        return evaluate(extent, parameters.values(), Quotients::whole);
+        return evaluate(extent, values, Quotients::whole);
       });
       if (length < 1 || length > 1e18 || length != std::floor(length))
         throw InputError(fmt::format("an axis of '{}' would have {} elements", name, length));

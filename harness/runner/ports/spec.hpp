@@ -34,6 +34,7 @@ struct SpecArray {
   Allowance allowance;
   std::optional<double> fill_value;  // NaN too, where most elements are missing.
   double margin = 0.01;
+  bool is_constant = false;  // A log that holds a result, though it is the same in every case.
 
   bool estimated() const {
     return check == SpecCheck::statistical || check == SpecCheck::histogram;
@@ -71,6 +72,6 @@ void override_with(const Allowance& allowance, const std::vector<std::string>& i
 
 // Both throw InputError.
 std::pair<double, double> range_of(const SpecArray& input, const Values& values);
-Specs specs_of(const std::map<std::string, SpecArray>& arrays, const Parameters& parameters);
+Specs specs_of(const std::map<std::string, SpecArray>& arrays, const Values& values);
 
 }  // namespace reprise::harness

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <regex>
+
+#include "harness/core/support/within.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -33,10 +36,14 @@ std::vector<Port> points_of(const Port& port, const Json& sweep, const Spec& spe
       sweep.front().empty() || !std::regex_match(sweep.begin().key(), word))
     throw InputError(R"("sweep" must give one setting a list, as in {"steps": [10, 100]})");
   const bool has_only_arrays = std::ranges::none_of(spec.outputs, [](const auto& output) {
-    return output.second.estimated() || output.second.layout.format == FileFormat::verbatim;
+    const SpecArray& array = output.second;
+    return array.estimated() || array.layout.format == FileFormat::verbatim ||
+           !std::isnan(array.fill_value.value_or(NAN));
   });
   if (spec.outputs.empty() || !has_only_arrays)
-    throw InputError("a sweep measures errors, so it needs outputs that are all plain arrays");
+    throw InputError(
+        "a sweep measures errors, so it needs outputs that are all plain arrays, with no fill "
+        "value but NaN");
   const std::string key = sweep.begin().key();
   if (std::ranges::count(spec.sizes, key) > 0)
     throw InputError(fmt::format("{} is a size, which all implementations share", key));
@@ -53,7 +60,7 @@ std::vector<Port> points_of(const Port& port, const Json& sweep, const Spec& spe
 
 std::vector<Port> read_entry(const std::string& name, const Json& entry, Port port,
                              const Spec& spec) {
-  try {
+  return within(name.substr(0, 60), [&] {
     static const std::regex word(R"([A-Za-z][\w.+-]{0,59})");
     if (!std::regex_match(name.substr(0, 100), word))
       throw InputError("a name must be a letter, then up to 59 letters, digits and . _ + -");
@@ -62,15 +69,10 @@ std::vector<Port> read_entry(const std::string& name, const Json& entry, Port po
                   {"command", "time", "precision", "time_limit", "sweep", "description"});
     port.name = name;
     port.program = required_text(fields, "command");
-    // No shell reads it, and authors' instructions often start with OMP_NUM_THREADS=8.
-    static const std::regex assignment(R"(^[A-Z_][A-Z\d_]*=\S*\s)");
-    if (std::regex_search(port.program.substr(0, 1000), assignment)) port.program.insert(0, "env ");
     read_options(fields, port);
     if (!port.is_program() && !fields.contains("time")) port.time_pattern.clear();
     return fields.contains("sweep") ? points_of(port, fields.at("sweep"), spec) : std::vector{port};
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{:.60}: {}", name, error.what()));
-  }
+  });
 }
 
 Port without_a_sweep(const std::vector<Port>& read) {

@@ -8,7 +8,6 @@
 #include <regex>
 
 #include "harness/core/agreement/diagnosis.hpp"
-#include "harness/core/support/printed.hpp"
 #include "harness/runner/ports/expression.hpp"
 #include "harness/runner/text/table_check.hpp"
 #include "harness/runner/text/text_check.hpp"
@@ -36,20 +35,6 @@ bool holds_singles(const Array& array) {
                 ? std::bit_cast<std::uint64_t>(value)
                 : 0;
   return (bits & past_single) == 0 && (bits >> 29 & 0xf) != 0;
-}
-
-// As a banner does, where the results are in a file that the study does not name.
-bool only_echoes(std::string_view log, const Values& parameters) {
-  constexpr std::size_t longest_banner = 2000;
-  static const std::regex number(R"(\b\d+(\.\d*)?([eEdD][-+]?\d+)?)");
-  if (log.size() > longest_banner) return false;
-  return std::all_of(std::cregex_iterator(log.data(), log.data() + log.size(), number),
-                     std::cregex_iterator(), [&](const std::cmatch& found) {
-                       return std::ranges::any_of(parameters, [&](const auto& parameter) {
-                         return printed_number(to_string(parameter.second)) ==
-                                printed_number(found.str());
-                       });
-                     });
 }
 
 // Advice names validate's options, which a study has as keys.
@@ -102,39 +87,18 @@ Agreements judge_output(const Spec& spec, const std::string& name, const Array& 
 
 Verdict SpecJudge::verdict(const Pairing& evidence, std::optional<DType> precision) {
   Verdict verdict;
-  bool has_content = false;
   for (const auto& [name, output] : spec_.outputs) {
-    has_content |= output.layout.format != FileFormat::verbatim;
     if (output.estimated()) continue;
     const bool is_single =
         !precision && !output.is_typed && holds_singles(evidence.expected.at(name));
     for (Agreement& part :
          judge(name, evidence, accuracy_of(output, is_single ? DType::f32 : precision))) {
-      has_content |= part.real_values > 0 || !part.check.passed;
       verdict.checks.push_back(part.check);
       std::ranges::move(part.diagnosis, std::back_inserter(verdict.diagnosis));
       if (!part.picture.empty()) verdict.error_pictures[name] = std::move(part.picture);
     }
   }
-  if (!has_content)
-    verdict.checks.push_back(
-        undecided(
-            "outputs",
-            "nothing was compared: the reference printed nothing, or only lines that are ignored")
-            .check);
   if (spec_.implementations.empty()) return verdict;
-
-  const auto is_an_echo = [&](const auto& output) {
-    return output.second.layout.format == FileFormat::verbatim &&
-           only_echoes(evidence.expected.at(output.first).bytes(), parameters_);
-  };
-  if (all_passed(verdict.checks) && std::ranges::all_of(spec_.outputs, is_an_echo)) {
-    verdict.checks.push_back(
-        undecided("outputs",
-                  "no result was compared: the reference's only numbers are its sizes and "
-                  "parameters. If its results are in a file, name that under \"outputs\"")
-            .check);
-  }
   for (Check& check : verdict.checks) name_keys(check.detail);
   std::ranges::for_each(verdict.diagnosis, name_keys);
   return verdict;

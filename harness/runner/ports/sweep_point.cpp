@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "harness/core/report/study_run.hpp"
 #include "harness/core/support/json.hpp"
 
 namespace reprise::harness {
@@ -26,6 +27,7 @@ double relative_error(const Array& got, const Array& expected) {
   std::vector<std::complex<double>> wanted(block);
   double largest = 0;
   double difference = 0;
+  bool compared_any = false;
   for (std::int64_t first = 0; first < expected.spec().count(); first += block) {
     const std::int64_t count = std::min(block, expected.spec().count() - first);
     got.widen_into(first, std::span(gots).first(count));
@@ -36,10 +38,12 @@ double relative_error(const Array& got, const Array& expected) {
       };
       if (!std::isfinite(size(wanted[i]))) continue;
       if (!std::isfinite(size(gots[i]))) return NAN;
+      compared_any = true;
       largest = std::max(largest, size(wanted[i]));
       difference = std::max(difference, size(gots[i] - wanted[i]));
     }
   }
+  if (!compared_any) return NAN;
   return difference == 0 ? 0 : difference / largest;
 }
 
@@ -55,6 +59,7 @@ void observe_error(const Porting& porting, const Pairing& seen, Verdict& verdict
   for (const auto& [name, expected] : seen.expected) {
     if (porting.layout_of(name).format == FileFormat::verbatim || porting.estimate(name) != nullptr)
       continue;
+    if (expected.spec().count() == 0 && seen.outputs.at(name).spec().count() == 0) continue;
     const double error = relative_error(seen.outputs.at(name), expected);
     if (!std::isfinite(error)) return;
     worst = std::max(worst.value_or(0), error);
@@ -67,7 +72,7 @@ Verdict verdict_on_a_point(const Porting& porting, const Pairing& seen) {
   observe_error(porting, seen, verdict);
   verdict.known_limit =
       verdict.observables.empty()
-          ? "its result at this point of the sweep is not finite"
+          ? "its result at this point of the sweep is empty, or not finite"
           : fmt::format("its error at this point of the sweep is {:.2g}",
                         verdict.observables.at(error_percent).value.value() / 100);
   return verdict;

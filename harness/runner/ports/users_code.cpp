@@ -67,4 +67,14 @@ Arrays run_once(const Plan& plan, Processor processor, const Arrays& inputs) {
   return rig->outputs();
 }
 
+std::optional<Arrays> try_once(const Plan& plan, Processor processor, const Arrays& inputs) {
+  try {
+    return run_once(plan, processor, inputs);
+  } catch (const PortFailure&) {
+    return std::nullopt;
+  } catch (const PortDeclined&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace reprise::harness

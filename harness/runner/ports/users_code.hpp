@@ -30,5 +30,7 @@ class UsersCode {
 
 // In memory of its own, and untimed.
 Arrays run_once(const Plan& plan, Processor processor, const Arrays& inputs);
+// Empty if it fails, or declines.
+std::optional<Arrays> try_once(const Plan& plan, Processor processor, const Arrays& inputs);
 
 }  // namespace reprise::harness

@@ -1,4 +1,4 @@
-#include "harness/core/support/json.hpp"
+#include "harness/core/support/json_output.hpp"
 #include "harness/runner/render/claims_text.hpp"
 #include "harness/runner/render/exports.hpp"
 #include "harness/runner/render/study_parts.hpp"
@@ -12,10 +12,6 @@ Json claimed_figure_json(const std::optional<Ratio>& figure) {
           {"low", figure->low},
           {"high", figure->high},
           {"extrapolated", figure->extrapolated}};
-}
-
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
 }
 
 Json scaled_json(const ClaimVerdict& verdict) {
@@ -65,16 +61,13 @@ Json verdict_json(const ClaimVerdict& verdict) {
 
 Json studys_verdict_json(const ClaimVerdict& verdict, const Trial& trial) {
   const Claim& claim = verdict.claim;
-  const auto name = [](TimeScope scope) {
-    return time_scope_names[static_cast<std::size_t>(scope)];
-  };
   Json by_scope = Json::object();
   for (const auto& [scope, figure] : verdict.deciding.by_scope)
-    by_scope[name(scope)] = claimed_figure_json(figure);
+    by_scope[scope_name(scope)] = claimed_figure_json(figure);
   Json json = verdict_json(verdict);
   json.erase("tuned");
   json.update({{"machine", trial.name},
-               {"scope", name(*claim.scope)},
+               {"scope", scope_name(*claim.scope)},
                {"error", claim.error},
                {"over", claim.over},
                {"unit", text_or_null(verdict.deciding.unit)},
@@ -101,19 +94,17 @@ std::string to_json_text(const Study& study) {
     for (const ClaimVerdict& verdict : trial.verdicts)
       claims.push_back(studys_verdict_json(verdict, trial));
   }
-  return to_text({{"schema", "reprise.verdicts/1"},
-                  {"study", study.name},
-                  {"machines", machines},
-                  {"machines_differ", differences_between(study.trials)},
-                  {"claims", claims}},
-                 1) +
-         "\n";
+  return file_text({{"schema", "reprise.verdicts/1"},
+                    {"study", study.name},
+                    {"machines", machines},
+                    {"machines_differ", differences_between(study.trials)},
+                    {"claims", claims}});
 }
 
 std::string to_json_text(const std::vector<ClaimVerdict>& verdicts) {
   Json claims = Json::array();
   for (const ClaimVerdict& verdict : verdicts) claims.push_back(verdict_json(verdict));
-  return to_text({{"schema", "reprise.verdicts/1"}, {"claims", claims}}, 1) + "\n";
+  return file_text({{"schema", "reprise.verdicts/1"}, {"claims", claims}});
 }
 
 }  // namespace reprise::harness::render

@@ -12,7 +12,7 @@ namespace reprise::harness::render {
 namespace {
 
 std::string what_a_study_measured(const Claim& claim, const CaseFigures& figures) {
-  const std::string time = time_scope_names[static_cast<std::size_t>(*claim.scope)] + " time";
+  const std::string time = scope_name(*claim.scope) + " time";
   const std::string& variant = *claim.variant;
   const std::string baseline = claim.baseline.value_or("");
   switch (claim.quantity) {

@@ -22,7 +22,7 @@ std::string scope_text(const Claim& claim) {
   if (!claim.scope || claim.quantity == Quantity::error_percent ||
       claim.quantity == Quantity::energy_ratio)
     return "-";
-  return time_scope_names[static_cast<std::size_t>(*claim.scope)] +
+  return scope_name(*claim.scope) +
          (claim.error ? fmt::format(", at error {:g}", *claim.error) : "");
 }
 

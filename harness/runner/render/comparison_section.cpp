@@ -110,8 +110,7 @@ std::string method_text(const Comparison& comparison) {
   if (!rules.clock && std::ranges::any_of(comparison.findings, is_by_a_quieter_measure)) {
     sentences.emplace_back(
         "Where real time was noisy, the quieter measure that is named decided. Real time was "
-        "tested "
-        "too, but a short wait can hide in its noise.");
+        "tested too, but a short wait can hide in its noise.");
   }
   if (rules.paired && std::ranges::any_of(comparison.findings, [](const Finding& finding) {
         return finding.is_open && finding.change == Change::inconclusive;

@@ -59,7 +59,7 @@ std::string headline(const History& history, std::size_t changes) {
       fmt::format("{} series in {} reports, in order of {}", history.series.size(),
                   history.revisions.size(), history.by_date ? "date" : "file name");
   if (!history.failures.empty())
-    return fmt::format("Benchmarks that fail: {}, among {}.", history.failures.size(), scope);
+    return fmt::format("Failures: {}, among {}.", history.failures.size(), scope);
   if (history.exit_status() == ExitStatus::inconclusive)
     return fmt::format("Inconclusive: {}.", scope);
   if (changes == 0)

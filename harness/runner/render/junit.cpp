@@ -76,9 +76,8 @@ TestCase test_of(const ClaimVerdict& verdict) {
   const Tone tone = verdict_cell(verdict).tone;
   std::vector<std::string> output{sentence};
   for (const auto& [scope, figure] : verdict.deciding.by_scope) {
-    output.push_back(fmt::format("By {} time: {}",
-                                 time_scope_names[static_cast<std::size_t>(scope)],
-                                 measured_text(verdict.claim, figure)));
+    output.push_back(
+        fmt::format("By {} time: {}", scope_name(scope), measured_text(verdict.claim, figure)));
   }
   std::ranges::copy(verdict.deciding.remarks, std::back_inserter(output));
   return {.suite = "claims." + verdict.claim.workload,

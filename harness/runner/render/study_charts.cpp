@@ -6,7 +6,7 @@
 #include <set>
 
 #include "harness/core/report/figures.hpp"
-#include "harness/core/support/printed.hpp"
+#include "harness/core/report/study_run.hpp"
 #include "harness/runner/cases/sweep.hpp"
 #include "harness/runner/render/sections.hpp"
 #include "harness/runner/render/study_parts.hpp"
@@ -71,12 +71,6 @@ Chart along_sweeps(const CaseRecord& record, TimeScope scope, const std::string&
   return chart;
 }
 
-std::optional<double> setting_of(const RunRecord& run, const std::string& key) {
-  const std::string start = fmt::format("{}[{}=", without_point(run.impl), key);
-  if (!run.impl.starts_with(start)) return std::nullopt;
-  return printed_number(run.impl.substr(start.size(), run.impl.size() - start.size() - 1));
-}
-
 }  // namespace
 
 Gallery study_charts(const Trial& trial) {
@@ -116,7 +110,7 @@ Gallery study_charts(const Trial& trial) {
   }
   for (const auto& [record, scope, key] : settings) {
     add_if_swept(along_sweeps(*record, scope, key, [&name = key](const RunRecord& run) {
-      return setting_of(run, name);
+      return setting_of(run.impl, name);
     }));
   }
   return {.figures = {charts.begin(), charts.end()}};

@@ -34,6 +34,23 @@ std::vector<std::pair<std::string, Code>> code_in(const Trial& trial) {
   return found;
 }
 
+// More than one, if the file was edited during the run.
+std::set<std::string> study_digests(const Trial& trial) {
+  std::set<std::string> digests;
+  if (trial.collection.cases.empty()) return digests;
+  for (const Report& report : trial.collection.reports) {
+    for (const CaseRecord& record : report.cases) {
+      if (record.spec_hash && record.workload == trial.collection.cases.front().workload)
+        digests.insert(*record.spec_hash);
+    }
+  }
+  return digests;
+}
+
+std::string abridged(const std::set<std::string>& digests) {
+  return fmt::format("{:.12}", fmt::join(digests, " and "));
+}
+
 std::string processor_text(const Machine& machine) {
   return fmt::format("{}, {} cores", machine.cpu, machine.cores);
 }
@@ -84,10 +101,12 @@ Table commands_table(const Study& study, const Trial& trial) {
 
 Table digests_table(const Study& study, const Trial& trial) {
   Table table{.caption = "Hashes", .columns = {"of", "hash"}, .text_columns = 2};
-  if (study.file) {
-    table.rows.push_back({{{study.file->path.filename().string() + ", as it was judged"},
-                           code_cell(study.file->digest)}});
-  }
+  const std::string file = study.file ? study.file->path.filename().string() : "the study's file";
+  const std::set<std::string> as_run = study_digests(trial);
+  for (const std::string& digest : as_run)
+    table.rows.push_back({{{file + ", as it was run"}, code_cell(digest)}});
+  if (study.file && !as_run.contains(study.file->digest))
+    table.rows.push_back({{{file + ", as it was judged"}, code_cell(study.file->digest)}});
   std::set<std::pair<std::string, std::string>> files;
   for (const auto& [name, code] : code_in(trial))
     files.insert(code.files.begin(), code.files.end());
@@ -115,6 +134,11 @@ using Findings = std::map<std::string, std::vector<std::string>>;
 // With `is_first`, also what both have and that differs.
 void note_differences(const Trial& one, const Trial& other, bool is_first, Findings& findings) {
   const std::string both = fmt::format("between {} and {}", one.name, other.name);
+  if (const auto ours = study_digests(one), others = study_digests(other);
+      is_first && !ours.empty() && !others.empty() && ours != others) {
+    findings["The study's file differs " + both].push_back(
+        fmt::format("its hash is {} against {}", abridged(ours), abridged(others)));
+  }
   const auto theirs = code_in(other);
   for (const auto& [name, code] : code_in(one)) {
     const auto same = std::ranges::find(theirs, name, &std::pair<std::string, Code>::first);
@@ -169,6 +193,16 @@ std::vector<std::string> differences_between(const std::vector<Trial>& trials) {
   for (const auto& [way, names] : findings)
     sentences.push_back(fmt::format("{}: {}.", way, fmt::join(names, ", ")));
   return sentences;
+}
+
+std::optional<std::string> edit_of_the_study(const Study& study, const Trial& trial) {
+  const std::set<std::string> as_run = study_digests(trial);
+  if (as_run.size() > 1) return "The runs are of several versions of the study's file.";
+  if (!study.file || as_run.empty() || as_run.contains(study.file->digest)) return std::nullopt;
+  return fmt::format(
+      "The runs are of another version of the study's file, with the hash {}. The claims are "
+      "those of this one.",
+      abridged(as_run));
 }
 
 Blocks origin_blocks(const Study& study, const Trial& trial) {

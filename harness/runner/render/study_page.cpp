@@ -36,7 +36,7 @@ bool all_agree(const std::vector<CaseRecord>& cases) {
   });
 }
 
-std::vector<Paragraph> outcome_of(const Trial& trial) {
+std::vector<Paragraph> outcome_of(const Study& study, const Trial& trial) {
   std::vector<Paragraph> lines;
   if (!trial.verdicts.empty()) lines.push_back(claims_summary(trial.verdicts));
   for (const Report& report : trial.collection.reports) {
@@ -49,6 +49,7 @@ std::vector<Paragraph> outcome_of(const Trial& trial) {
     lines.push_back({fmt::format("Wrong or failed: {}.", fmt::join(failed, ", ")), Tone::bad});
   if (all_agree(trial.collection.cases))
     lines.push_back({"Every output that is held to the reference's agrees with it."});
+  if (const auto edit = edit_of_the_study(study, trial)) lines.push_back({*edit, Tone::unsure});
   for (const std::string& doubt : trial.doubts)
     lines.push_back({fmt::format("Inconclusive: {}.", doubt), Tone::unsure});
   return lines;
@@ -57,7 +58,7 @@ std::vector<Paragraph> outcome_of(const Trial& trial) {
 Blocks outcome_blocks(const Study& study) {
   Blocks blocks;
   for (const Trial& trial : study.trials) {
-    for (Paragraph& line : outcome_of(trial)) {
+    for (Paragraph& line : outcome_of(study, trial)) {
       if (study.trials.size() > 1) line.text = fmt::format("On {}. {}", trial.name, line.text);
       blocks.emplace_back(std::move(line));
     }
@@ -228,8 +229,7 @@ std::vector<Table> traces_in(const CaseRecord& record) {
 std::vector<Section> sections_of(const Study& study, const Trial& trial) {
   Blocks checks = explained(
       "Each output is held to the reference's, and passes if its error is within its limit. A "
-      "point "
-      "of a sweep has no limit: its error is beside its time.",
+      "point of a sweep has no limit: its error is beside its time.",
       of_each_case(trial, [](const CaseRecord& one) { return std::vector{checks_table(one)}; }));
   if (checks.empty()) checks = {Paragraph{"In this study no output was checked.", Tone::unsure}};
   const Gallery charts = study_charts(trial);

@@ -16,16 +16,10 @@ inline constexpr std::array all_scopes{TimeScope::wall, TimeScope::span, TimeSco
 
 // Whether its time may be shown as a result: it passed, or it is not one that is checked.
 bool time_counts(const RunRecord& run);
-// Against the reference, over the largest value.
-std::optional<double> relative_error_of(const RunRecord& run);
 // Those at which some run of the case has a time of its own.
 std::vector<TimeScope> scopes_in(const CaseRecord& record);
 // Empty if it cannot be had.
 std::optional<Timing> time_if_any(const RunRecord& run, TimeScope scope);
-
-inline const std::string& scope_name(TimeScope scope) {
-  return time_scope_names[static_cast<std::size_t>(scope)];
-}
 
 // The implementations that are wrong or crashed, and the cases that failed with none to blame.
 std::vector<std::string> failed_in(const Trial& trial);
@@ -41,8 +35,10 @@ Table times_side_by_side(const std::vector<Trial>& trials, TimeScope scope);
 Gallery study_charts(const Trial& trial);
 
 Table machines_table(const std::vector<Trial>& trials);
-// In their programs, sizes and inputs, as sentences.
+// In their study's file, programs, sizes and inputs, as sentences.
 std::vector<std::string> differences_between(const std::vector<Trial>& trials);
+// A sentence, unless all runs were of the file that is judged.
+std::optional<std::string> edit_of_the_study(const Study& study, const Trial& trial);
 // The machine, the versions, the commands and the digests.
 Blocks origin_blocks(const Study& study, const Trial& trial);
 std::string command_to_repeat(const StudyFile& file, const Trial& trial);

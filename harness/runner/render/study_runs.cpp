@@ -8,24 +8,15 @@
 
 #include "harness/core/report/figures.hpp"
 #include "harness/core/report/names.hpp"
+#include "harness/core/report/study_run.hpp"
 #include "harness/core/support/text.hpp"
 #include "harness/runner/cases/sweep.hpp"
 #include "harness/runner/claims/scopes.hpp"
-#include "harness/runner/ports/own_problem.hpp"
 #include "harness/runner/render/sections.hpp"
 #include "harness/runner/render/study_parts.hpp"
 
 namespace reprise::harness::render {
 namespace {
-
-bool has_no_outputs(const RunRecord& run) {
-  return run.status == Status::inconclusive && run.checks.size() == 1 &&
-         run.checks.front().name == no_outputs;
-}
-
-bool is_swept(const RunRecord& run) {
-  return run.status == Status::known_limit && without_point(run.impl) != run.impl;
-}
 
 Cell run_status(const RunRecord& run) {
   if (is_swept(run)) return {"swept"};
@@ -96,12 +87,6 @@ std::optional<Timing> time_like(const Trial& trial, const CaseRecord& record, co
 
 bool time_counts(const RunRecord& run) {
   return run.status == Status::pass || is_swept(run) || has_no_outputs(run);
-}
-
-std::optional<double> relative_error_of(const RunRecord& run) {
-  const auto found = run.observables.find(error_percent);
-  if (found == run.observables.end() || !found->second.value) return std::nullopt;
-  return *found->second.value / 100;
 }
 
 std::vector<TimeScope> scopes_in(const CaseRecord& record) {

@@ -94,6 +94,7 @@ class CaseRunner {
     for (const std::string& program : prepared_.programs()) programs += digest_of(program);
     if (!programs.empty()) record_.program_hash = sha256(programs);
     const Case& task = prepared_.task();
+    if (task.spec) record_.spec_hash = hash_file(*task.spec);
     if (task.reference) record_.runs.front().code = code_of(*task.reference, digest_of);
     for (const Port& port : task.ports()) {
       const auto run = std::ranges::find(record_.runs, port.name, &RunRecord::impl);

@@ -60,12 +60,14 @@ void record_without_times(CUpti_ActivityKind kind) {
 }
 
 bool has_late_work = false;
+bool leaves_after_it = false;
 
 }  // namespace
 
 int main(int /*count*/, char** words) {
   std::atexit([] {
     if (has_late_work) launch("late", 700);
+    if (leaves_after_it) _exit(0);
   });
   const bool is_traced = start_stand_in_driver();
   const auto number = [&] { return std::stoll(*++words); };
@@ -90,12 +92,23 @@ int main(int /*count*/, char** words) {
       {"sleep", [&] { std::this_thread::sleep_for(std::chrono::microseconds(number())); }},
       {"device", [&] { device = static_cast<std::uint32_t>(number()); }},
       {"late", [] { has_late_work = true; }},
+      {"late-_exit", [] { has_late_work = leaves_after_it = true; }},
       {"reset", stand_in::reset_device},
       {"fork",
        [] {
          if (fork() == 0) std::exit(0);
          wait(nullptr);
        }},
+      {"worker",
+       [] {
+         if (fork() == 0) {
+           start_stand_in_driver();
+           launch("in a worker", 500);
+           _exit(0);
+         }
+         wait(nullptr);
+       }},
+      {"term", [] { raise(SIGTERM); }},
       {"close", [] { closefrom(3); }},
       {"unfinished", [] { record_without_times(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL); }},
       {"incomplete", [] { record_without_times(CUPTI_ACTIVITY_KIND_INVALID); }},
