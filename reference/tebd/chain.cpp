@@ -111,10 +111,15 @@ void update_bond(const tebd::Chain<T>& chain, const T* gate, std::int64_t set, i
   }
 }
 
-// How many bonds are worth a thread.
-std::int64_t bonds_in_part(const tebd::ChainShape& shape) {
-  const std::int64_t side = std::int64_t{shape.d} * shape.chi;
-  return 1 + 2048 / (side * side + 32);
+// How many bonds are worth a thread, by the largest two-site matrix of these sets.
+template <class T>
+std::int64_t bonds_in_part(const tebd::Chain<T>& chain, std::int64_t first_set, std::int64_t sets) {
+  int entries = 1;
+  for (std::int64_t set = first_set; set < first_set + sets; ++set) {
+    for (int site = 0; site + 1 < chain.shape.sites; ++site)
+      entries = std::max(entries, chain.dim(set, site) * chain.dim(set, site + 2));
+  }
+  return 1 + 2048 / (chain.shape.d * chain.shape.d * entries + 32);
 }
 
 }  // namespace
@@ -122,7 +127,7 @@ std::int64_t bonds_in_part(const tebd::ChainShape& shape) {
 template <class T>
 void update_layer(const tebd::Chain<T>& chain, const T* gates, bool by_bond, int parity) {
   const int bonds = chain.shape.bonds_in_layer(parity);
-  parallel_ranges(chain.shape.sets * bonds, bonds_in_part(chain.shape),
+  parallel_ranges(chain.shape.sets * bonds, bonds_in_part(chain, 0, chain.shape.sets),
                   [&](std::int64_t first, std::int64_t end) {
                     for (std::int64_t i = first; i < end; ++i) {
                       const std::int64_t set = i / bonds;
@@ -138,7 +143,7 @@ tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, bool by
                             std::int64_t set, tebd::Spin* spins) {
   const int sites = chain.shape.sites;
   const int d = chain.shape.d;
-  const std::int64_t grain = 16 * bonds_in_part(chain.shape);
+  const std::int64_t grain = 16 * bonds_in_part(chain, set, 1);
   std::vector<Matrix<T>> lefts(sites + 1, Matrix<T>::Ones(1, 1));
   std::vector<Matrix<T>> rights = lefts;
   parallel_ranges(2, sites > grain ? 1 : 2, [&](std::int64_t first, std::int64_t end) {

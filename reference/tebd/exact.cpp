@@ -1,6 +1,7 @@
 #include "reference/tebd/exact.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numbers>
@@ -31,19 +32,32 @@ Eigen::Index power(int d, int exponent) {
   return std::lround(std::pow(d, exponent));
 }
 
-// Site 0 is the slowest digit of a state's index.
-Vector<Complex> applied(const Term& term, const Vector<Complex>& psi, int d, int site) {
-  const int states = d * d;
-  const Eigen::Index inner = psi.size() / power(d, site + 2);
-  Vector<Complex> result = Vector<Complex>::Zero(psi.size());
-  for (Eigen::Index outer = 0; outer < psi.size(); outer += states * inner) {
-    for (int entry = 0; entry < states * states; ++entry) {
-      if (term[entry] == 0.0) continue;
-      result.segment(outer + entry / states * inner, inner) +=
-          term[entry] * psi.segment(outer + entry % states * inner, inner);
+// In real arithmetic, as products of std::complex take several times as long.
+template <int D>
+void apply_to_pairs(const Term& term, Vector<Complex>& psi, Eigen::Index inner) {
+  using Pair = Eigen::Matrix<double, D * D, 1>;
+  const Eigen::Map<const Eigen::Matrix<Complex, D * D, D * D, Eigen::RowMajor>> matrix(term.data());
+  const Eigen::Matrix<double, D * D, D * D> real = matrix.real();
+  const Eigen::Matrix<double, D * D, D * D> imag = matrix.imag();
+  for (Eigen::Index outer = 0; outer < psi.size(); outer += inner * D * D) {
+    for (Eigen::Index first = outer; first < outer + inner; ++first) {
+      Pair x = Pair::Zero();
+      Pair y = Pair::Zero();
+      for (int from = 0; from < D * D; ++from) {
+        const Complex& amplitude = psi[first + from * inner];
+        x += real.col(from) * amplitude.real() - imag.col(from) * amplitude.imag();
+        y += real.col(from) * amplitude.imag() + imag.col(from) * amplitude.real();
+      }
+      for (int to = 0; to < D * D; ++to) psi[first + to * inner] = {x[to], y[to]};
     }
   }
-  return result;
+}
+
+// Site 0 is the slowest digit of a state's index.
+Vector<Complex> applied(const Term& term, Vector<Complex> psi, int d, int site) {
+  constexpr std::array by_d{apply_to_pairs<2>, apply_to_pairs<3>, apply_to_pairs<4>};
+  by_d.at(d - 2)(term, psi, psi.size() / power(d, site + 2));
+  return psi;
 }
 
 }  // namespace
@@ -104,8 +118,9 @@ Reading evolve_state_vector(const Terms& terms, std::span<const Complex> amplitu
     for (int site = parity; site + 1 < sites; site += 2) {
       Term& own = gates[{kind(site), dt}];
       if (own.empty()) own = gate(terms[kind(site)], real_time ? Complex(0, dt) : dt);
-      psi = applied(own, psi, d, site).normalized();
+      psi = applied(own, std::move(psi), d, site);
     }
+    psi *= 1 / psi.norm();
   });
 
   const Eigen::Index left_states = power(d, sites / 2);
