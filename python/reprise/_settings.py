@@ -1,5 +1,6 @@
 """Turns keyword arguments into the text and the files that the command line would be given."""
 
+import functools
 import keyword
 import numbers
 import os
@@ -10,23 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from _reprise import core
 from reprise._frameworks import NUMPY, owner_of
 
-# Parameters that are written as lists. For any other, an array stands for a file.
-_LISTS = {
-    "cluster": {"dims"},
-    "geodesic": {"orbits", "velocity"},
-    "heat": {"capacity", "conductivity", "dims", "initial", "threshold"}
-    | {f"{axis}_{side}" for axis in "xyz" for side in ("low", "high")},
-    "jit": {"shape"},
-    "lattice-gas": {"dims", "weights"},
-    "motif": {"background"},
-    "rng": {"state"},
-    "sde": {"scan"},
-    "spin": {"state", "sweep"},
-    "tebd": {"schedule"},
-    "xray": {"delta", "density", "material", "mu"},
-}
 _OTHER_TYPE_NAMES = {"half": "f16", "single": "f32", "double": "f64", "float": "f64"}
 _LONG_KIND = re.compile(r"^(b?f(?=loat|p)|c(?=omplex)|u(?=int)|i(?=nt))[a-z]+(?=\d+$)")
 
@@ -86,6 +73,12 @@ def without_extensions(message: str) -> str:
     return message.replace(">.npy", ">")
 
 
+@functools.cache
+def _lists_of(workload: str) -> list[str]:
+    """The parameters that are written as lists. For any other, an array stands for a file."""
+    return core.list_parameters(workload)
+
+
 def _waveform(value: object) -> object:
     if isinstance(value, tuple) and len(value) == 2 and all(map(is_array, value)):
         times, values = map(on_host, value)
@@ -106,7 +99,7 @@ def settings_and_files(
         if isinstance(value, FileText):
             settings[name] = f"<{name}>"
             files[settings[name]] = value
-        elif name not in _LISTS.get(workload, ()) and is_array(value):
+        elif is_array(value) and name not in _lists_of(workload):
             settings[name] = array_file(name)
             files[settings[name]] = _waveform(value) if workload == "spin" else value
         elif value is not None:

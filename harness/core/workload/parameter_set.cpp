@@ -21,6 +21,7 @@ void ParameterSet::add(void* member, Parameter parameter, std::string help,
     parameter.unit = notes.unit;
     parameter.common_name = notes.also;
     parameter.may_be_file = notes.may_be_file;
+    parameter.is_list = notes.is_list;
     request_.declared->push_back(std::move(parameter));
   } else if (parameter.name != any_name) {
     slot.from_value(value, by_name().values().at(slot.name));

@@ -45,6 +45,7 @@ struct ParameterNotes {
   const char* also = "";        // What other workloads call the same idea.
   bool may_be_file = false;     // Of text.
   const char* usual = nullptr;  // A choice's default, or `unset`. Otherwise it is the first word.
+  bool is_list = false;         // Of text.
 };
 
 // Every `member` below is a member of this very object, not a copy of its value.

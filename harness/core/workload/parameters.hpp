@@ -27,6 +27,7 @@ struct Parameter {
   // What other workloads call the same idea, which is taken here too. Reports keep `name`.
   std::string common_name;
   bool may_be_file = false;  // Of text: it is a file if it has a folder or an extension.
+  bool is_list = false;      // Of text: Python writes an array out, and passes no file for it.
 
   // "an integer from 1 to 256", "one of uniform, signed".
   std::string accepts() const;

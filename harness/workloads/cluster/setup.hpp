@@ -26,7 +26,8 @@ struct Params : ParameterSet {
                                  "The spins. xy is the clock with 256 angles");
   int q = number(&q, "q", unset, {2, cluster::max_states},
                  "States of a spin. Unset: 3 for potts, 6 for clock");
-  std::string dims = text(&dims, "dims", "32,32", "The periodic lattice's two or three sides");
+  std::string dims =
+      text(&dims, "dims", "32,32", "The periodic lattice's two or three sides", {.is_list = true});
   double beta = number(&beta, "beta", unset, {0, 100},
                        "The inverse temperature. Unset: the critical one, where it is known");
   std::optional<double> beta_to =

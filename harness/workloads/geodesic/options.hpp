@@ -63,8 +63,8 @@ struct Params : SceneParameters {
                               {"falling", Observer::falling},
                               {"moving", Observer::moving}},
                              "How the camera moves. Setting `velocity` implies moving");
-  std::string velocity =
-      text(&velocity, "velocity", unset, "Along r, theta and phi, as the ZAMO measures it");
+  std::string velocity = text(&velocity, "velocity", unset,
+                              "Along r, theta and phi, as the ZAMO measures it", {.is_list = true});
   double yaw = angle(&yaw, "yaw", "0", "Turns the view from the hole to the right");
   double pitch = angle(&pitch, "pitch", "0", "Then upwards");
   double roll = angle(&roll, "roll", "0", "Then clockwise");
@@ -91,7 +91,8 @@ struct Params : SceneParameters {
       number(&temperature, "temperature", "4500", {500, 1e6}, "Of the disc's hottest ring", {"K"});
   double rings = number(&rings, "rings", "0", {0, 1}, "The contrast of a pattern on the disc");
   std::string orbits =
-      text(&orbits, "orbits", unset, "Radii of spheres on circular orbits. A scene can say more");
+      text(&orbits, "orbits", unset, "Radii of spheres on circular orbits. A scene can say more",
+           {.is_list = true});
   double sphere_radius = length(&sphere_radius, "sphere_radius", "1", 1e-3, "For `orbits`");
   std::string sky = choice(&sky, "sky", {"stars", "grid", "black"}, "The background");
   std::string panorama =
@@ -127,7 +128,7 @@ struct SphereParams : SceneParameters {
   double inclination =
       angle(&inclination, "inclination", "90", "theta, from the spin's axis", {0, 180});
   double azimuth = angle(&azimuth, "azimuth", "0", "phi at t = 0");
-  std::string velocity = text(&velocity, "velocity", "0,0,0", "At t = 0");
+  std::string velocity = text(&velocity, "velocity", "0,0,0", "At t = 0", {.is_list = true});
   double temperature =
       number(&temperature, "temperature", "6500", {500, 1e6}, "Of its surface", {"K"});
   std::string colour = text(&colour, "colour", "1,1,1", "Multiplies its red, green and blue");

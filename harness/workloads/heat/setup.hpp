@@ -36,10 +36,12 @@ struct Params : ParameterSet {
                             "A scan or a picture, a raw file, or a folder of slices, as (z, y, x)");
   std::string threshold =
       text(&threshold, "threshold", unset,
-           "Grey values at which the next phase starts. Unset: the values are labels");
+           "Grey values at which the next phase starts. Unset: the values are labels",
+           {.is_list = true});
   std::string dims =
       text(&dims, "dims", unset,
-           "Voxels along x, y and z, or x and y, of a raw file or a sample. Unset: 32,32,32");
+           "Voxels along x, y and z, or x and y, of a raw file or a sample. Unset: 32,32,32",
+           {.is_list = true});
   std::string dtype = choice(&dtype, "dtype", {"u8", "u16", "i16", "u32", "i32", "f32"},
                              "Of a raw file, little-endian. Unset: u8", {.usual = unset});
   heat::Sample sample =
@@ -52,12 +54,12 @@ struct Params : ParameterSet {
              "In place of a volume. Unset: composite, of overlapping spheres", {.usual = unset});
   double fraction =
       number(&fraction, "fraction", "0.3", {0, 0.99}, "A sample's share of the second phase");
-  std::string conductivity =
-      text(&conductivity, "conductivity", unset,
-           "Of each phase. 0 is a pore. Unset: 1,10 for a sample", {.unit = "W/(m K)"});
+  std::string conductivity = text(&conductivity, "conductivity", unset,
+                                  "Of each phase. 0 is a pore. Unset: 1,10 for a sample",
+                                  {.unit = "W/(m K)", .is_list = true});
   std::string capacity =
       text(&capacity, "capacity", unset, "Density times specific heat, of each phase. Unset: 1",
-           {.unit = "J/(m^3 K)"});
+           {.unit = "J/(m^3 K)", .is_list = true});
   std::string materials =
       file(&materials, "materials",
            "A table in place of those two lists. It may give k at several temperatures");
@@ -75,7 +77,7 @@ struct Params : ParameterSet {
   std::string initial =
       text(&initial, "initial", unset,
            "The temperature, or each phase's. Unset: 0, and with no face set x_low is fixed:1",
-           {.unit = "K"});
+           {.unit = "K", .is_list = true});
   std::string initial_field =
       file(&initial_field, "initial_field", "Each voxel's temperature, in the volume's shape");
   std::optional<double> voxel = number(&voxel, "voxel", unset, {1e-12, 1e6},
@@ -104,7 +106,7 @@ struct Params : ParameterSet {
 
  private:
   std::string face(int direction, const char* help = "As x_low") {
-    return text(&faces[direction], face_names[direction], unset, help);
+    return text(&faces[direction], face_names[direction], unset, help, {.is_list = true});
   }
 };
 

@@ -28,8 +28,9 @@ struct Params : ParameterSet {
   std::string free_name = text(&free_name, any_name, unset,
                                "Each free name of the formula: a number, a .npy file, `random`, "
                                "`random:LOW:HIGH` or `integers:LOW:HIGH`");
-  std::string shape_text = text(&shape_text, "shape", unset,
-                                "Of random arrays, such as 2^20 or 512,512. Unset: the files'");
+  std::string shape_text =
+      text(&shape_text, "shape", unset,
+           "Of random arrays, such as 2^20 or 512,512. Unset: the files'", {.is_list = true});
   jit::Precision precision =
       choice(&precision, "dtype", {{"f32", jit::Precision::f32}, {"f64", jit::Precision::f64}},
              "Of all real numbers. Unset: the widest of the arrays; f32 for random ones",

@@ -27,7 +27,8 @@ struct Params : ParameterSet {
   using ParameterSet::ParameterSet;
 
   std::string dims = text(&dims, "dims", unset,
-                          "Columns and rows. The rows must be even. Unset: 128,128, or an image's");
+                          "Columns and rows. The rows must be even. Unset: 128,128, or an image's",
+                          {.is_list = true});
   Rule rule = choice(&rule, "rule", {{"immiscible", Rule::classes}, {"fhp1", Rule::fhp1}},
                      "fhp1 has one colour and six channels");
   double density = number(&density, "density", "0.7", {0.001, 0.999}, "Particles for each channel");
@@ -64,8 +65,9 @@ struct Params : ParameterSet {
                        "The solid's colour: 7 draws red to it most");
   int range =
       number(&range, "range", "1", {1, lattice_gas::max_range}, "Of the colour field, in sites");
-  std::string weights = text(&weights, "weights", unset,
-                             "Of each distance in the field: whole numbers. Unset: all 1");
+  std::string weights =
+      text(&weights, "weights", unset, "Of each distance in the field: whole numbers. Unset: all 1",
+           {.is_list = true});
   double temperature = number(&temperature, "temperature", "0", {0, lattice_gas::max_temperature},
                               "Above 0, an outcome has the weight exp(q.F / temperature)");
   double force = number(&force, "force", "0", {0, 1},

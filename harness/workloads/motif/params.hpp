@@ -35,7 +35,7 @@ struct Params : ParameterSet {
            "uniform; an order from 0 to 5, learnt from the sequences; `matrices`, for their "
            "file's; the frequencies of A, C, G and T; or a file in MEME's format. Unset: "
            "their file's, or else 0",
-           {.may_be_file = true});
+           {.may_be_file = true, .is_list = true});
 
   std::optional<double> threshold =
       number(&threshold, "threshold", unset, {-1000, 1000}, "The least score of a hit, in bits");

@@ -22,7 +22,7 @@ struct Params : ParameterSet {
                    "As --seed. mt19937 is then std::mt19937. Unset, or `none`: the default state");
   Text state =
       text(&state, "state", unset, "In place of a seed: the generator's words, as a list or a file",
-           {.may_be_file = true});
+           {.may_be_file = true, .is_list = true});
   Text stream = text(&stream, "stream", unset, "A stream's number. Unset: no jump");
   std::string stream_kind =
       choice(&stream_kind, "stream_kind", kind_names, "default and short are the same");

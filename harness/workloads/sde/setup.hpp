@@ -60,7 +60,8 @@ struct Params : ParameterSet {
            "Of a formula in x, such as 2*pi. x is then wrapped, and FP32 sines are fast ones");
   std::string free_name =
       text(&free_name, any_name, unset, "Each other name in the formulas: a number");
-  std::string scan_text = text(&scan_text, "scan", unset, formula_reader::Sweep::help);
+  std::string scan_text =
+      text(&scan_text, "scan", unset, formula_reader::Sweep::help, {.is_list = true});
   std::int64_t paths =
       number(&paths, "paths", "4096", {1, max_paths}, "Or oscillators, at each point of a scan");
   double dt = number(&dt, "dt", unset, {1e-30, large},

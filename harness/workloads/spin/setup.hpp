@@ -37,9 +37,11 @@ struct Params : ParameterSet {
                                "Each other name in the formulas: a number, or a waveform's file");
   bool benchmark = flag(&benchmark, "benchmark", unset,
                         "Whether wx and wz are the paper's. Unset: if no coefficient is set");
-  std::string sweep_text = text(&sweep_text, "sweep", unset, formula_reader::Sweep::help);
+  std::string sweep_text =
+      text(&sweep_text, "sweep", unset, formula_reader::Sweep::help, {.is_list = true});
   std::string state =
-      text(&state, "state", unset, "The amplitudes at the start, from m = +j down. Unset: m = +j");
+      text(&state, "state", unset, "The amplitudes at the start, from m = +j down. Unset: m = +j",
+           {.is_list = true});
   double start_time = number(&start_time, "start_time", "0", {-1e100, 1e100}, "In seconds");
   double duration = number(&duration, "duration", "1e-3", positive, "In seconds");
   std::optional<double> step =

@@ -63,11 +63,14 @@ struct Params : ParameterSet {
   int spot_samples = number(&spot_samples, "spot_samples", "32", {2, 4096},
                             "Points in the focal spot, for each ray");
 
-  std::string mu = text(&mu, "mu", "1", "Each mesh's attenuation, per unit of length");
-  std::string material = text(&material, "material", unset,
-                              "In place of mu, for each mesh: a formula, a table, or vacuum");
-  std::string density = text(&density, "density", unset,
-                             "Each material's, in g/cm^3. Unset: xraylib's; for a table, 1");
+  std::string mu =
+      text(&mu, "mu", "1", "Each mesh's attenuation, per unit of length", {.is_list = true});
+  std::string material =
+      text(&material, "material", unset,
+           "In place of mu, for each mesh: a formula, a table, or vacuum", {.is_list = true});
+  std::string density =
+      text(&density, "density", unset,
+           "Each material's, in g/cm^3. Unset: xraylib's; for a table, 1", {.is_list = true});
   std::string length_unit = choice(&length_unit, "unit", {"mm", "cm", "m", "um", "inch"},
                                    "Of all lengths, for materials and for files that state a unit");
   double energy = number(&energy, "energy", "30", {0.1, 1e5}, "Of the photons, in keV");
@@ -86,8 +89,9 @@ struct Params : ParameterSet {
   std::string measured =
       file(&measured, "measured", "For a gradient, the projections to match. Unset: zeros");
 
-  std::string delta = text(&delta, "delta", unset,
-                           "1 less each mesh's refractive index at `energy`. Unset: xraylib's");
+  std::string delta =
+      text(&delta, "delta", unset,
+           "1 less each mesh's refractive index at `energy`. Unset: xraylib's", {.is_list = true});
   bool is_bilinear = choice(&is_bilinear, "scoring", {{"nearest", false}, {"bilinear", true}},
                             "The pixels that a refracted ray adds to");
   int max_hits =

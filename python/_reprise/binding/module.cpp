@@ -41,6 +41,15 @@ std::map<std::string, std::string> neutral_setting(const std::string& workload) 
   return {};
 }
 
+std::vector<std::string> list_parameters(const std::string& workload) {
+  const Workloads workloads;
+  std::vector<std::string> names;
+  for (const Parameter& parameter : workloads.find(workload).parameters) {
+    if (parameter.is_list) names.push_back(parameter.name);
+  }
+  return names;
+}
+
 }  // namespace
 }  // namespace reprise::python
 
@@ -50,6 +59,7 @@ NB_MODULE(core, module) {
   nb::register_exception_translator(translate);
   module.attr("VERSION") = reprise::harness::build_info().version;
   module.attr("COMMAND") = reprise::harness::command_path().string();
+  module.def("list_parameters", list_parameters);
   module.def("neutral_setting", neutral_setting);
   module.def("own_implementations", own_implementations);
   define_measuring(module);
