@@ -17,19 +17,20 @@ using gpu::check;
 // next call. Ours keeps this much, and leaves the rest to the user's framework.
 constexpr std::uint64_t kept_pool_bytes = 256 << 20;
 
-int current_device() {
-  int device = 0;
-  if (const cudaError_t code = cudaGetDevice(&device); code != cudaSuccess) {
+// The first call of CUDA, so a failure says why there is no device.
+int usable_device() {
+  try {
+    return harness::current_device();
+  } catch (const std::runtime_error&) {
     harness::select_device(0);  // It names the cause.
-    check(code);
+    throw;
   }
-  return device;
 }
 
 class DeviceScope {
  public:
   explicit DeviceScope(int device)
-      : outer_(current_device()), device_(device < 0 ? outer_ : device) {
+      : outer_(usable_device()), device_(device < 0 ? outer_ : device) {
     if (device_ != outer_) check(cudaSetDevice(device_));
   }
   DeviceScope(const DeviceScope&) = delete;
@@ -102,7 +103,7 @@ class CudaQueue : public Queue {
 bool has_gpu() {
   static const bool found = [] {
     try {
-      pool_of(current_device());
+      pool_of(usable_device());
       return true;
     } catch (const std::runtime_error&) {
       return false;
@@ -116,7 +117,7 @@ std::unique_ptr<Queue> open_queue(int device, CUstream_st* stream) {
 }
 
 int device_holding(const void* address) {
-  const int current = current_device();
+  const int current = usable_device();
   if (address == nullptr) return current;
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, address));

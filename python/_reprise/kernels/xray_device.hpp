@@ -3,6 +3,7 @@
 
 #include "gpu/support/resources.hpp"
 #include "gpu/xray/projector.hpp"
+#include "harness/core/device/device.hpp"
 #include "python/_reprise/kernels/xray_meshes.hpp"
 
 namespace reprise::python {
@@ -12,8 +13,7 @@ class KeptProjector {
   // Calls work(projector, faces on the device) with the projector set for this scan.
   template <class Work>
   void use(MovingMeshes& meshes, const xray::Scan& scan, cudaStream_t stream, const Work& work) {
-    int device = 0;
-    gpu::check(cudaGetDevice(&device));
+    const int device = harness::current_device();
     const bool may_serve = projector_ && device == device_ && meshes.revision() == revision_;
     // The last call may be on another stream, and still use the memory.
     if (may_serve) gpu::check(cudaStreamWaitEvent(stream, done_.get()));
