@@ -10,8 +10,11 @@ namespace reprise::jit {
 using std::int64_t;
 
 template <class Real>
-Evaluator<Real>::Evaluator(const Program& program, int varying)
-    : program_(program), varying_(varying), values_(program.code.size()) {
+Evaluator<Real>::Evaluator(const Program& program, int varying, Maths maths)
+    : program_(program), varying_(varying), maths_(maths), values_(program.code.size()) {
+  uniform_steps_.reserve(values_.size());
+  varying_steps_.reserve(values_.size());
+  places_.reserve(values_.size());
   std::vector<bool> varies;
   std::array<std::size_t, 2> used{};
   for (const Instruction& step : program.code) {
@@ -60,6 +63,9 @@ void Evaluator<Real>::compute_as(Id id, int count) {
   } else if (step.op == Op::convert) {
     each([](In number, In) { return number; });
   } else {
+    if constexpr (std::is_same_v<Out, Real> && std::is_same_v<In, Real>) {
+      if (maths_ == Maths::packed && apply_to_packs(step.op, a, out, count)) return;
+    }
     with_operation<In>(step.op, each);
   }
 }

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "reference/jit/pack_functions.hpp"
 #include "reference/jit/program.hpp"
 
 namespace reprise::jit {
@@ -16,7 +17,7 @@ template <class Real>
 class Evaluator {
  public:
   // The first `varying` scalars have a value for each element. `program` must outlive this.
-  explicit Evaluator(const Program& program, int varying = 0);
+  explicit Evaluator(const Program& program, int varying = 0, Maths maths = Maths::plain);
 
   // Takes the other scalars, and works out all that depends on them alone.
   void bind(std::span<const double> uniform);
@@ -34,6 +35,8 @@ class Evaluator {
  private:
   template <class T>
   struct alignas(64) Block {
+    Block() {}  // NOLINT(modernize-use-equals-default): a vector of them would be zeroed.
+
     T values[block_size];
   };
 
@@ -52,6 +55,7 @@ class Evaluator {
 
   const Program& program_;
   int varying_;
+  Maths maths_;
   std::vector<Id> uniform_steps_;
   std::vector<Id> varying_steps_;
   std::vector<const void*> values_;  // In `reals_`, `integers_` or the caller's memory.

@@ -27,9 +27,9 @@ int64_t blocks_of(const Data& data) {
 // Calls use(values, count, part, position) for these blocks and each result. T is the results'
 // type.
 template <class Real, class T, class Use>
-void for_each_block(const Program& program, const Data& data, int64_t first, int64_t end,
-                    const Use& use) {
-  Evaluator<Real> evaluator(program);
+void for_each_block(const Program& program, const Data& data, Maths maths, int64_t first,
+                    int64_t end, const Use& use) {
+  Evaluator<Real> evaluator(program, 0, maths);
   evaluator.bind(data.scalars);
   const auto [depth, height, width] = data.sides;
   int64_t row = first / blocks_in_a_row(data);
@@ -44,7 +44,8 @@ void for_each_block(const Program& program, const Data& data, int64_t first, int
 }
 
 template <class Real, class T, class Stored>
-void store(const Program& program, const Data& data, Stored* result, const Progress& progress) {
+void store(const Program& program, const Data& data, Stored* result, const Progress& progress,
+           Maths maths) {
   const int64_t parts = std::ssize(program.results);
   const auto write = [=](const T* values, int count, int part, int64_t at) {
     Stored* out = result + at * parts + part;
@@ -62,14 +63,15 @@ void store(const Program& program, const Data& data, Stored* result, const Progr
   parallel_ranges(
       blocks_of(data), blocks_in_a_part,
       [&](int64_t first, int64_t end) {
-        for_each_block<Real, T>(program, data, first, end, write);
+        for_each_block<Real, T>(program, data, maths, first, end, write);
       },
       progress);
 }
 
 // Each place in a block has a total of its own, so the loop is vectorised.
 template <class Real, class T, class Total>
-void reduce(const Program& program, const Data& data, Total* result, const Progress& progress) {
+void reduce(const Program& program, const Data& data, Total* result, const Progress& progress,
+            Maths maths) {
   const Op op = program.reduction == Reduction::min   ? Op::min
                 : program.reduction == Reduction::max ? Op::max
                                                       : Op::add;
@@ -88,7 +90,7 @@ void reduce(const Program& program, const Data& data, Total* result, const Progr
             for (int i = 0; i < count; ++i)
               total[i] = combine(total[i], static_cast<Total>(values[i]));
           };
-          for_each_block<Real, T>(program, data, first, end, add);
+          for_each_block<Real, T>(program, data, maths, first, end, add);
           for (int64_t part = 0; part < results; ++part) {
             Total total = start;
             for (int i = 0; i < block_size; ++i)
@@ -110,22 +112,24 @@ void reduce(const Program& program, const Data& data, Total* result, const Progr
 }
 
 template <class Real>
-void map_as(const Program& program, const Data& data, void* result, const Progress& progress) {
+void map_as(const Program& program, const Data& data, void* result, const Progress& progress,
+            Maths maths) {
   with_element<Real>(program.result, [&]<class Stored>(Stored*) {
     using T = std::conditional_t<std::is_integral_v<Stored> && (sizeof(Stored) > 1), int64_t, Real>;
     if (program.reduction == Reduction::none)
-      return store<Real, T>(program, data, static_cast<Stored*>(result), progress);
+      return store<Real, T>(program, data, static_cast<Stored*>(result), progress, maths);
     if (program.has_integer_total())
-      return reduce<Real, T>(program, data, static_cast<int64_t*>(result), progress);
-    reduce<Real, T>(program, data, static_cast<double*>(result), progress);
+      return reduce<Real, T>(program, data, static_cast<int64_t*>(result), progress, maths);
+    reduce<Real, T>(program, data, static_cast<double*>(result), progress, maths);
   });
 }
 
 }  // namespace
 
-void map(const Program& program, const Data& data, void* result, const Progress& progress) {
+void map(const Program& program, const Data& data, void* result, const Progress& progress,
+         Maths maths) {
   (program.precision == Precision::f32 ? map_as<float> : map_as<double>)(program, data, result,
-                                                                         progress);
+                                                                         progress, maths);
 }
 
 }  // namespace reprise::reference

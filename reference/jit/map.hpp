@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "reference/jit/pack_functions.hpp"
 #include "reference/jit/program.hpp"
 
 namespace reprise::reference {
@@ -10,6 +11,6 @@ namespace reprise::reference {
 // `result` gets each element's results, or a reduction's totals. Throws std::overflow_error if an
 // integer does not fit its array. `progress` is told the share that is done.
 void map(const jit::Program& program, const jit::Data& data, void* result,
-         const std::function<void(double)>& progress = {});
+         const std::function<void(double)>& progress = {}, jit::Maths maths = jit::Maths::plain);
 
 }  // namespace reprise::reference

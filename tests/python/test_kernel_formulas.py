@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy import ndimage
+from scipy import ndimage, special
 
 import reprise
 from reprise._frameworks import FRAMEWORKS, owner_of
@@ -37,13 +37,74 @@ def test_a_stencil_is_the_laplacian_of_scipy(boundary, mode, device):
 
 
 def test_it_gives_the_bits_of_the_command_line(tmp_path):
-    formula, single = "dual(a, 1)^2 * exp(-k*a)", A.astype(np.float32)
+    formula, single = "dual(a, 1)^2 / sqrt(k + a)", A.astype(np.float32)
     np.save(tmp_path / "a.npy", single)
     Program(REPRISE, tmp_path, False).case(
         "jit", "--once", "--save=out", formula=formula, a="a.npy", k=0.3
     )
     saved = np.load(tmp_path / "out/reference/result.npy")
     np.testing.assert_array_equal(reprise.evaluate(formula, a=single, k=0.3), saved, strict=True)
+
+
+FUNCTIONS = ["exp", "expm1", "log", "log1p", "log2", "log10", "erf"]
+FUNCTIONS += ["sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_function_is_right_to_4_units_in_the_last_place(name, dtype):
+    sizes = np.concatenate([np.geomspace(1e-30, 1e30, 1001), np.pi / 2 * np.arange(99), A[0] / 2])
+    a = np.concatenate([sizes, -sizes, [np.inf, -np.inf, np.nan]]).astype(dtype)
+    with np.errstate(all="ignore"):
+        if name == "erf":
+            exact = special.erf(a.astype(np.float64))
+        else:
+            exact = getattr(np, name.replace("a", "arc", name[0] == "a"))(a.astype(np.longdouble))
+        expected = exact.astype(dtype)
+    got = reprise.evaluate(f"{name}(a)", a=a)
+    rtol, atol = 4 * np.finfo(dtype).eps, 4 * np.finfo(dtype).smallest_subnormal
+    np.testing.assert_allclose(got, expected, rtol=rtol, atol=atol, strict=True)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_functions_keep_their_bounds_and_their_whole_values(dtype):
+    assert reprise.evaluate("max(cos(a))", a=np.geomspace(1e-20, 1, 9999, dtype=dtype)) == 1
+    powers = np.arange(11, dtype=dtype)
+    for formula, a in ("log2(a)", 2.0**powers), ("log10(a)", 10.0**powers):
+        np.testing.assert_array_equal(reprise.evaluate(formula, a=a), powers)
+
+
+def test_a_repeated_call_sees_every_change_of_its_arguments():
+    misaligned = np.frombuffer(b"\0" + A.tobytes(), offset=1).reshape(A.shape)
+    others = [A + 1, A.astype(np.int64), A.astype(">f8"), np.asfortranarray(A), misaligned, 4.0]
+    for a, b, k in [
+        *((a, B, 2.0) for a in others),
+        *((A, B, k) for k in (3, 2**70, True, np.float32(5), 1j, B)),
+        (A.ravel(), B.ravel(), 2.0),
+        (A[:5], B[:5], 2.0),
+    ]:
+        for _ in range(2):
+            usual = reprise.evaluate("b - k*a", a=A, k=0.5, b=B)
+            np.testing.assert_array_equal(usual, B - 0.5 * A, strict=True)
+        for _ in range(2):
+            got = reprise.evaluate("b - k*a", k=k, b=b, a=a)
+            np.testing.assert_allclose(got, b - (k * 1.0) * a, rtol=1e-15, atol=1e-14)
+    for names in {"a": A[:5], "b": B[:5]}, {"a": A[:5], "b": B[:5], "k": 2.0, "q": 1.0}:
+        with pytest.raises(ValueError, match=r"'[kq]'"):
+            reprise.evaluate("b - k*a", **names)
+
+
+def test_a_repeated_call_has_the_result_of_the_first():
+    for formula, options in [("sum(a)", {}), ("a > 1.5", {}), ("dual(a, 1i)^2", {})] + [
+        ("a[0,1]", {"boundary": boundary}) for boundary in ("zero", "periodic")
+    ]:
+        first, second = (reprise.evaluate(formula, a=A, **options) for _ in range(2))
+        assert type(first) is type(second) and not np.shares_memory(first, second)
+        np.testing.assert_array_equal(second, first, strict=True)
+    assert np.array_equal(second, np.roll(A, -1, 1))
+    assert reprise.evaluate("a*a*a", a=np.int32([2])) == 8
+    with pytest.raises(OverflowError, match="32 bits"):
+        reprise.evaluate("a*a*a", a=np.int32([2**20]))
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,12 @@
 #include "harness/core/arrays/lent_files.hpp"
 #include "harness/workloads/jit/setup.hpp"
 #include "python/_reprise/kernels/call.hpp"
+#include "python/_reprise/kernels/jit_shortcut.hpp"
 #include "reference/jit/map.hpp"
 
 #ifdef REPRISE_HAS_CUDA
 #include "gpu/jit/map.hpp"
-#include "gpu/support/error.hpp"
+#include "harness/core/device/device.hpp"
 #endif
 
 namespace reprise::python {
@@ -47,6 +48,11 @@ class Formula {
     return all;
   }
 
+  bool is_short() const { return Shortcut::suits(setup().program(), setup().sides()); }
+  Shortcut shortcut(const nb::dict& arguments, nb::handle result) const {
+    return {setup().program(), setup().sides(), arguments, result};
+  }
+
   void require_as_compiled(const std::map<std::string, Operand>& arrays, std::size_t scalars,
                            const Operand& result) const {
     const auto fits = [&](const auto& input) {
@@ -61,8 +67,7 @@ class Formula {
 #ifdef REPRISE_HAS_CUDA
   // For the current device.
   const gpu::Map& kernel() {
-    int device = 0;
-    gpu::check(cudaGetDevice(&device));
+    const int device = harness::current_device();
     const std::scoped_lock lock(guard_);
     if (const auto found = kernels_.find(device); found != kernels_.end()) return found->second;
     gpu::KernelCache cache(gpu::KernelCache::usual_folder());
@@ -121,7 +126,7 @@ void evaluate(const Place& place, Formula& formula, const std::map<std::string, 
       return formula.kernel()(data, written, scratch, call.stream());
     }
 #endif
-    reference::map(formula.setup().program(), data, written, call.progress);
+    reference::map(formula.setup().program(), data, written, call.progress, jit::Maths::packed);
   });
 }
 
@@ -134,7 +139,10 @@ NB_MODULE(jit, module) {
       .def("reduces", &Formula::reduces)
       .def("result", &Formula::result)
       .def("arrays", &Formula::arrays)
-      .def("names", &Formula::names);
+      .def("names", &Formula::names)
+      .def("is_short", &Formula::is_short)
+      .def("shortcut", &Formula::shortcut);
+  nb::class_<Shortcut>(module, "Shortcut").def("__call__", &Shortcut::operator());
   define(module, "compile", compile, nb::rv_policy::take_ownership);
   define(module, "evaluate", evaluate);
 }

@@ -32,8 +32,8 @@ endif
 python_parts += py.extension_module('simulation', 'direct_rig.cpp', 'simulate.cpp', 'simulation.cpp',
                                     dependencies: [call_dep, runner_dep], kwargs: as_extension)
 if 'jit' in workloads
-  python_parts += py.extension_module('jit', 'jit.cpp', dependencies: [call_dep, adapters['jit']],
-                                      kwargs: as_extension)
+  python_parts += py.extension_module('jit', 'jit.cpp', 'jit_shortcut.cpp',
+                                      dependencies: [call_dep, adapters['jit']], kwargs: as_extension)
 endif
 if 'migrate' in workloads
   python_parts += py.extension_module('migrate', 'migrate.cpp', kwargs: as_extension,

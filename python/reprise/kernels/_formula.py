@@ -1,6 +1,8 @@
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from reprise._settings import array_file, is_array, on_host, text_of, without_extensions
 from reprise.kernels._arrays import Array, Call, Device, dtype_name, native
@@ -8,17 +10,20 @@ from reprise.kernels._settings import numpy_type
 
 # A name's kind: an array's shape and type, or for a number, one like it.
 _Kind = tuple[tuple[int, ...], str] | str
+_KEPT_FORMULAS = 256
+# By formula and boundary: the latest short call on NumPy's arrays.
+_shortcuts: dict[tuple[str, str | None], Callable[[dict[str, Any]], Any]] = {}
 
 
 class _Compiled(NamedTuple):
     formula: Any
     dtypes: dict[str, str]  # That it takes its arrays in.
-    numbers: list[str]  # The other names, in the order in which it takes them.
+    names: list[str]  # Of those and of its numbers, in the order in which it takes them.
     shape: tuple[int, ...]
     dtype: str
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=_KEPT_FORMULAS)
 def _compile(*kinds: tuple[str, _Kind]) -> _Compiled:
     settings = {name: kind if isinstance(kind, str) else array_file(name) for name, kind in kinds}
     files = {array_file(name): kind for name, kind in kinds if not isinstance(kind, str)}
@@ -30,9 +35,8 @@ def _compile(*kinds: tuple[str, _Kind]) -> _Compiled:
     except ValueError as error:
         raise ValueError(without_extensions(str(error))) from None
     dtypes = {name: numpy_type(dtype) for name, (_, dtype) in formula.arrays().items()}
-    numbers = [name for name in formula.names() if name not in dtypes]
     shape, dtype = formula.result()
-    return _Compiled(formula, dtypes, numbers, tuple(shape), numpy_type(dtype))
+    return _Compiled(formula, dtypes, formula.names(), tuple(shape), numpy_type(dtype))
 
 
 def _compile_for_empty(kinds: Sequence[tuple[str, _Kind]], shape: tuple[int, ...]) -> _Compiled:
@@ -71,6 +75,13 @@ def evaluate(
     >>> reprise.evaluate("(u[-1] - 2*u + u[1]) / h^2", u=u, h=1, boundary="periodic")
     array([ 10.,   2.,   2., -14.])
     """
+    is_usual = dtype is None and shape is None and device in (None, "cpu")
+    is_usual = is_usual and type(formula) is str and (boundary is None or type(boundary) is str)
+    if is_usual and (shortcut := _shortcuts.get((formula, boundary))):
+        result = shortcut(names)
+        if result is not None:
+            return result
+
     call = Call("evaluate", *names.values(), device=device)
     kinds: list[tuple[str, _Kind]] = [("formula", text_of("formula", formula))]
     for option, value in ("dtype", dtype), ("boundary", boundary), ("shape", shape):
@@ -86,11 +97,32 @@ def evaluate(
             kinds.append((name, "1" if len(numbers[name]) == 1 else "1j"))
     compiled = _compile(*kinds)
     arrays = {name: call.take(names[name], wanted) for name, wanted in compiled.dtypes.items()}
-    scalars = [part for name in compiled.numbers for part in numbers[name]]
+    scalars = [part for name in compiled.names for part in numbers.get(name, ())]
     result = call.empty(compiled.shape, compiled.dtype)
     if 0 not in compiled.shape:
         call.run(native("jit").evaluate, compiled.formula, arrays, scalars, result)
+        if is_usual and _can_be_repeated(compiled, names, arrays, result):
+            if len(_shortcuts) >= _KEPT_FORMULAS:
+                _shortcuts.clear()
+            ordered = {name: names[name] for name in compiled.names}
+            _shortcuts[formula, boundary] = compiled.formula.shortcut(ordered, result)
     return call.give(result)
+
+
+def _can_be_repeated(
+    compiled: _Compiled, names: dict[str, Any], taken: dict[str, Array], result: Array
+) -> bool:
+    """Whether the call was short, and none of its arguments had to be converted."""
+    return (
+        type(result) is np.ndarray
+        and compiled.formula.is_short()
+        and all(
+            type(value) is np.ndarray and value is taken[name]
+            if name in taken
+            else isinstance(value, float | int)
+            for name, value in names.items()
+        )
+    )
 
 
 def _type_of(call: Call, name: str, array: Array) -> str:
