@@ -42,8 +42,9 @@ Views inputs_on_device(const Order& order, const Views& files, const Arrays& inp
   return found;
 }
 
-const Implementation& fastest_on_gpu(const Order& order, const Problem& problem) {
-  const std::vector<Implementation>& all = order.workload.implementations;
+const Implementation& fastest_on_gpu(const Order& order, const PreparedCase& prepared) {
+  const Problem& problem = prepared.problem();
+  const std::vector<Implementation>& all = prepared.workload().implementations;
   const auto can_run = [&](const Implementation& each) {
     return each.role == Role::gpu && problem.plan(each).unsupported.empty();
   };
@@ -56,11 +57,11 @@ const Implementation& fastest_on_gpu(const Order& order, const Problem& problem)
   return *first;
 }
 
-const Implementation& fastest_on_cpu(const Order& order, const Problem& problem) {
-  const Implementation* fastest = &order.workload.implementations.front();
-  for (const Implementation& each : order.workload.implementations) {
+const Implementation& fastest_on_cpu(const PreparedCase& prepared) {
+  const Implementation* fastest = &prepared.workload().implementations.front();
+  for (const Implementation& each : prepared.workload().implementations) {
     if (each.role != Role::reference) continue;
-    const Plan plan = problem.plan(each);
+    const Plan plan = prepared.problem().plan(each);
     if (plan.can_finish && plan.unsupported.empty()) fastest = &each;
   }
   return *fastest;
@@ -90,12 +91,12 @@ Simulation simulate(Call& call, const Order& order) {
   std::vector<Array> downloads;
   const Views files = files_on_host(call, order, downloads);
   const LentFiles lent(files);
-  const auto first = std::make_shared<const PreparedCase>(Workloads(order.workload), order.task);
+  const auto first = std::make_shared<const PreparedCase>(order.only, order.task);
   first->require_host_memory();
   const Problem& problem = first->problem();
   const Arrays inputs = problem.make_inputs();
   const Implementation& implementation =
-      call.is_on_gpu() ? fastest_on_gpu(order, problem) : fastest_on_cpu(order, problem);
+      call.is_on_gpu() ? fastest_on_gpu(order, *first) : fastest_on_cpu(*first);
   const Units units = cover_all(problem.division).units;
   const Progress progress = [&](double share) {
     passing_interruptions([&] { call.progress(share); });

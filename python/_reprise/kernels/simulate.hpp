@@ -8,7 +8,7 @@
 namespace reprise::python {
 
 struct Order {
-  const harness::Workload& workload;
+  const harness::Workloads& only;  // Of its workload, which is loaded, so threads may share it.
   harness::Case task;
   const std::map<std::string, Operand>& files;  // By the names that the settings give them.
   std::vector<std::string> preferred;  // GPU implementations, where the first is not the fastest.

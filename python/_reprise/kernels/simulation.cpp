@@ -16,9 +16,11 @@ using Operands = std::map<std::string, Operand>;
 using Texts = std::map<std::string, std::string>;
 
 // The GIL guards the modules as they load.
-const harness::Workload& workload_named(std::string_view name) {
+const harness::Workloads& only_workload(std::string_view name) {
   static const harness::Workloads all;
-  return all.find(name);
+  static std::map<std::string_view, harness::Workloads> each;
+  const harness::Workload& workload = all.find(name);
+  return each.try_emplace(workload.name, workload).first->second;
 }
 
 harness::Case case_of(const harness::Workload& workload, const Texts& settings,
@@ -38,8 +40,8 @@ Simulation run_case(const Place& place, std::string_view name, const Texts& sett
                     const std::optional<std::string>& time_limit,
                     const std::vector<std::string>& preferred,
                     const std::optional<nb::callable>& provide) {
-  const harness::Workload& workload = workload_named(name);
-  Order order{workload, case_of(workload, settings, seed, time_limit), files, preferred,
+  const harness::Workloads& only = only_workload(name);
+  Order order{only, case_of(only.find(name), settings, seed, time_limit), files, preferred,
               std::get<2>(place)};
   Operands provided;
   Simulation simulation;
