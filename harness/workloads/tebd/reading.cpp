@@ -37,6 +37,8 @@ class Size {
     setup_.resolve(member_, static_cast<Count>(count));
   }
 
+  bool is_decided() const { return !source_.empty(); }
+
  private:
   Setup& setup_;
   Count& member_;
@@ -55,6 +57,10 @@ std::vector<double> reals_of(const Array& array, const std::string& path) {
   if (is_complex(array.spec().dtype))
     throw InputError(fmt::format("'{}' holds {}, and must be real", path, array.spec().text()));
   return elements_of<double>(array);
+}
+
+bool is_npy(const Path& path) {
+  return same_name(path.extension().string(), ".npy");
 }
 
 // A folder stands for what --save wrote there, or in its one folder of an implementation.
@@ -171,9 +177,8 @@ class Reader {
       const std::vector<double> values = parse_reals(name, member, -max_coupling, max_coupling);
       return Array::of({std::ssize(values)}, values);
     }
-    const Array array = same_name(Path(member).extension().string(), ".npy")
-                            ? ArrayFile(member).read_as_floating_point()
-                            : read_number_list(member);
+    const Array array =
+        is_npy(member) ? ArrayFile(member).read_as_floating_point() : read_number_list(member);
     if (array.spec().shape.size() > 2 || array.spec().count() == 0) {
       throw InputError(fmt::format("'{}' holds {}, and {} needs a list, or one for each set",
                                    member, array.spec().text(), name));
@@ -189,7 +194,16 @@ class Reader {
     // A column is one list, like a row.
     const std::int64_t rows = shape.size() == 2 && shape[1] > 1 ? shape[0] : 1;
     const std::int64_t width = array.spec().count() / rows;
+    const bool was_decided = sites_.is_decided();
     demand_length(width, places, name);
+    // "0,5" may have a decimal comma, and a text file's spoilt first number may pass for a heading.
+    const bool is_certain = is_npy(member) || (!setup_.is_file(member) && width > 2);
+    if (width > 1 && !was_decided && !is_certain) {
+      throw InputError(
+          fmt::format("{}={} reads as {} values, so set sites={} if that is meant; a number takes "
+                      "a decimal point",
+                      name, member, width, setup_.sites));
+    }
     demand_sets(rows, name);
     tebd::Profile found{reals_of(array, member), static_cast<int>(width)};
     for (const double value : found.values) {

@@ -26,7 +26,8 @@ def test_a_list_an_array_and_a_text_file_give_the_same_run(reprise):
     np.save(reprise.folder / "g.npy", np.float32(FIELDS))
     (reprise.folder / "row.csv").write_text(LISTED)
     (reprise.folder / "column.txt").write_text("g\r\n" + LISTED.replace(",", "\r\n"))
-    runs = [run(reprise, g=g, **QUENCH) for g in (LISTED, "g.npy", "row.csv", "column.txt")]
+    runs = [run(reprise, g=g, **QUENCH) for g in (LISTED, "g.npy")]
+    runs += [run(reprise, g=g, sites=7, **QUENCH) for g in ("row.csv", "column.txt")]
     assert len({result.case["input_hash"] for result in runs}) == 1
     assert runs[0].case["params"]["sites"] == 7
     assert "exact entropy" in [check["name"] for check in runs[0].runs["reference"]["checks"]]
@@ -68,6 +69,21 @@ def test_a_start_is_kept_from_its_own_save_and_outlasts_a_checkpoint(reprise):
     resumed = reprise("resume", "kept")
     assert "resumed at step 4" in resumed.out
     assert entropy_of(resumed) == entropy_of(run(reprise, **settings))
+
+
+@pytest.mark.parametrize("jz", ["0,5", "spoilt.txt"])
+def test_text_that_may_be_misread_does_not_set_the_length(reprise, jz):
+    (reprise.folder / "spoilt.txt").write_text("about 1\n2\n3\n")
+    result = reprise.case("tebd", jz=jz)
+    assert (result.status, "reads as 2 values, so set sites=3" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(("jz", "status"), [(2, 4), (10, 1)])
+def test_a_port_states_its_couplings_as_a_range(reprise, jz, status):
+    case = "--set=sites=2", "--set=steps=1", f"--set=jz={jz}"
+    assert (
+        reprise("validate", "tebd", "--port=false", "--supports=jz=5..20", *case).status == status
+    )
 
 
 def test_a_folder_with_no_state_is_named(reprise):
