@@ -32,6 +32,11 @@ int gate_command(const GateRequest& request) {
     comparison.warnings.emplace_back("your uncommitted changes were left out: see --uncommitted");
   if (base.hash == tip.hash && !request.with_uncommitted)
     comparison.warnings.emplace_back("both sides are the same commit");
+  if ((request.build + request.run).find((repository.top() / "").string()) != std::string::npos) {
+    comparison.warnings.emplace_back(
+        "a command names a path in your own tree, which is the same for both sides: if that is "
+        "code, make the path relative");
+  }
 
   render::Section section = render::comparison_section(comparison);
   section.blocks.insert(

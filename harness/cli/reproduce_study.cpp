@@ -68,6 +68,19 @@ class StudyHearing {
   }
 
  private:
+  // The study may have gained one since. A reference that passed has a check of each that it had.
+  std::set<std::string> outputs_unchecked_in(const std::vector<CaseRecord>& cases) const {
+    std::set<std::string> names;
+    for (const CaseRecord& record : cases) {
+      if (record.runs.empty() || record.runs.front().status != Status::pass) continue;
+      for (const auto& [name, output] : spec_.outputs) {
+        if (std::ranges::count(record.runs.front().checks, name, &Check::name) == 0)
+          names.insert(name);
+      }
+    }
+    return names;
+  }
+
   std::vector<std::string> doubts_about(const render::Trial& trial) const {
     const std::vector<CaseRecord>& cases = trial.collection.cases;
     std::vector<std::string> doubts;
@@ -78,6 +91,8 @@ class StudyHearing {
       doubts.push_back(std::move(untested));
     if (doubts.empty() && harness::exit_status(cases) == ExitStatus::inconclusive)
       doubts.emplace_back("not every run was checked and timed");
+    if (const std::set<std::string> added = outputs_unchecked_in(cases); !added.empty())
+      doubts.push_back(fmt::format("the report has no check of {}", fmt::join(added, ", ")));
     std::set<std::string> changed;
     for (const Port& code : tasks_.front().all_code()) {
       for (const CaseRecord& record : cases) {

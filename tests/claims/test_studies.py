@@ -124,6 +124,18 @@ def test_a_fast_but_wrong_implementation_gets_no_speedup(reprise, study):
     assert runs_of(report["cases"][-1])["paper"]["speedup"]["over_reference"] is None
 
 
+def test_a_program_that_is_wrong_at_one_size_gets_no_speedup_at_another(reprise, study):
+    errors = {"e": [1e-3, 0, 0]}
+    spec = study({"paper": command("error={e}")}, {"figure": 1e-3}, parameters=errors)
+    status, (verdict,) = judge(reprise, spec)
+    assert (status, verdict["measured"], verdict["reason"]) == (1, None, "paper is wrong at n=4")
+
+
+def test_a_claim_names_the_program_that_cannot_start(reprise, study):
+    status, (verdict,) = judge(reprise, study({"paper": "./absent {n}"}, {"figure": 1}))
+    assert (status, "cannot start './absent'" in verdict["reason"]) == (2, True)
+
+
 def test_a_study_with_no_outputs_says_so_and_is_no_pass(reprise, study):
     bare = {"slow": "sleep 0.1", "fast": "sh -c 'exit $#'"}
     spec = study(bare, {"figure": 1.5}, outputs=None, reference=None, sizes=None)
@@ -279,6 +291,8 @@ def printing(study, script, output=None, **more):
         (": > $1/u.bin", {"format": "raw", "shape": ["?"], "dtype": "i32"}),
         ("echo -99 -99 > $1/u.txt", {"format": "text", "shape": [2], "fill_value": -99}),
         ("true", {"format": "stdout", "constant": True}),
+        ("echo 0 0 > $1/u.txt", {"format": "text", "shape": [2]}),
+        ("yes 0.0 | head -$0", None),
     ],
 )
 def test_outputs_that_hold_no_result_earn_no_speedup(reprise, study, script, output, sizes):
@@ -296,6 +310,8 @@ def test_outputs_that_hold_no_result_earn_no_speedup(reprise, study, script, out
         ("echo $0 | tr 0-9 a-j", None, 64, 0),
         ("echo pi = 3.14159", None, 64, 4),
         ("echo pi = 3.14159", {"format": "stdout", "constant": True}, 64, 0),
+        ("seq 8", None, 64, 0),
+        ("echo 0 0", {"format": "stdout", "shape": [2], "constant": True}, 64, 0),
         # No other size can be tried.
         ("test $0 = 64 && echo pi = 3.14159", None, 64, 0),
         ("echo pi = 3.14159", None, 1, 0),
@@ -369,7 +385,7 @@ SWEPT = {"paper": {"command": command(), "sweep": {"k": [1, 2]}}}
             {"implementations": SWEPT, "outputs": {"u": {"shape": "n", "fill_value": 1e20}}},
             "no fill value",
         ),
-        ({"outputs": {"u": {"shape": "n", "constant": True}}}, "is for a log"),
+        ({"outputs": {"u": {"shape": "n", "constant": "yes"}}}, "true or false"),
         ({"reference": "A=1 B=2"}, "the command is empty"),
         ({"implementations": None, "claims": None, "port": "true"}, "is no study"),
         ({"claims": [{"name": "a"}]}, 'claim 1: it needs a "figure"'),

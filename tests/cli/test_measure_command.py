@@ -109,13 +109,19 @@ def test_all_work_is_counted_once(traced, script, microseconds):
     [
         (acting("many 3000 _exit"), "did not hand over all its records"),
         (f"{acting('kernel a 9')}; {acting('many 3000 kill')}; true", "did not hand over"),
+        (f"{acting('kernel a 9')}; {acting('kernel a 9 term')}; true", "did not hand over"),
+        (acting("kernel a 9 worker kernel a 9"), "did not hand over"),
+        (acting("kernel a 9 late-_exit"), "did not hand over"),
         (acting("kernel a 9 unfinished"), "no times for some work"),
         (acting("kernel a 9 incomplete kernel a 9"), "lost some of its records"),
         (acting("kernel a 9 drop"), "lost some of its records"),
         (acting("kernel a 9 fail-if-traced"), "it fails when it is traced"),
         ("STAND_IN_REFUSES=1 " + acting("kernel a 9"), "INSUFFICIENT_PRIVILEGES"),
     ],
-    ids=["_exit", "killed child", "unfinished", "incomplete", "dropped", "fails", "refused"],
+    ids=[
+        *("_exit", "killed child", "terminated child", "forked worker", "work after the flush"),
+        *("unfinished", "incomplete", "dropped", "fails", "refused"),
+    ],
 )
 def test_a_lost_record_gives_no_time(traced, script, cause):
     result = measure(traced, script)
@@ -201,7 +207,29 @@ def test_a_slower_kernel_does_not_hide_in_the_start_up(traced):
     status, verdicts = findings(traced, "old.json", "new.json")
     assert (status, verdicts["kernel"], verdicts["printed"]) == (1, "slower", "slower")
     lost = traced("compare", "old.json", "lost.json", "--filter=kernel")
-    assert (lost.status, "1 vanished" in lost.out) == (4, True)
+    assert (lost.status, "left by _exit" in said(lost)) == (4, True)
+    assert "has no kernel times" in said(traced("compare", "lost.json", "lost.json"))
+
+
+def test_records_lost_in_one_turn_leave_no_kernel_time_of_the_others(traced):
+    # Each turn has a folder of its own.
+    script = 'echo "$1" >> turns; test "$(uniq turns | wc -l)" = 2 && end=_exit\n'
+    (traced.folder / "paper.sh").write_text(script + acting("kernel a 9 $end"))
+    study = {
+        "reference": acting("kernel a 90"),
+        "implementations": {"paper": "sh paper.sh {folder}"},
+        "claims": [{"name": "faster", "figure": 2, "scope": "kernel"}],
+    }
+    (traced.folder / "study.json").write_text(json.dumps(study))
+    result = traced("reproduce", "--spec=study.json", "--repeat=3", "--format=json")
+    assert result.status == 4, said(result)
+    turns = json.loads((traced.folder / "reprise-report.json").read_text())["cases"]
+    has_kernels = ["kernel" in runs_of(case)["paper"]["scopes"] for case in turns]
+    assert has_kernels == [True, False, True]
+    (verdict,) = json.loads(result.out)["claims"]
+    assert (verdict["verdict"], verdict["measured"]) == ("not testable", None)
+    assert "left by _exit" in verdict["reason"]
+    assert "no kernel times: a process" in said(traced("render", "reprise-report.json"))
 
 
 def test_history_follows_the_kernel_time(traced):
@@ -272,6 +300,23 @@ def test_arguments_reach_the_command_as_they_are(reprise):
     script = 'printf "%s\\n" "$@" > words'
     assert reprise("measure", "--", "sh", "-c", script, "sh", *words).status == 0
     assert (reprise.folder / "words").read_text().splitlines() == words
+
+
+def test_variables_may_come_before_a_command(reprise):
+    (reprise.folder / "bin").mkdir()
+    tool = reprise.folder / "bin/tool"
+    tool.write_text('#!/bin/sh\necho "$A $b $1" > seen\n')
+    tool.chmod(0o755)
+    result = reprise("measure", "--", "A=0", "A=1 2", "b=", "PATH=bin", "tool", "c=3")
+    assert result.status == 0, said(result)
+    assert (reprise.folder / "seen").read_text() == "1 2  c=3\n"
+    assert list(result.runs["port"]["code"]["files"]) == ["bin/tool"]
+    assert reprise("measure", "--", "A=1").status == 2
+
+    write_spec(reprise, "true", 'test "$A" = "1 2" || exit 1')
+    checking = ["validate", "--spec=spec.json", "--no-sanitizer"]
+    assert reprise(*checking, "--port=A='1 2' sh port.sh").status == 0
+    assert reprise(*checking, "--port=A=1 sh port.sh").status == 1
 
 
 def test_a_command_that_fails_has_no_time(reprise):

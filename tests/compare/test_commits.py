@@ -87,6 +87,24 @@ def project(reprise, temporary):
     return Project(reprise)
 
 
+def test_a_command_that_names_the_users_tree_draws_a_warning(project):
+    project.commit(100)
+    project.commit(100)
+    assert project.gate()[1]["warnings"] == []
+    run = RUN.replace("bench.py", str(project.folder / "bench.py"))
+    _, comparison = answer(project.program, "gate", "HEAD~1", "--build", BUILD, "--run", run)
+    assert "a path in your own tree" in comparison["warnings"][0]
+
+
+def test_an_interrupt_ends_interleave_and_its_command(reprise):
+    command = "echo $$ > began.part; mv began.part began; exec sleep 500 # {}"
+    process = reprise.start("interleave", command, command, "-o", "runs")
+    wait_for((reprise.folder / "began").exists, "its start")
+    process.send_signal(signal.SIGTERM)
+    assert reprise.finish(process).status == 128 + signal.SIGTERM
+    assert not Path("/proc", (reprise.folder / "began").read_text().strip()).exists()
+
+
 def test_a_slowdown_among_ten_commits_fails_the_gate_and_is_named(project):
     levels = [100] * 6 + [115] * 4
     commits = [project.commit({"sort": level, "hash": 50}) for level in levels]

@@ -167,6 +167,12 @@ def test_a_report_of_other_commands_is_no_pass(reprise, report):
     assert (result.status, "another command than the report for paper" in result.out) == (4, True)
 
 
+def test_a_report_that_lacks_an_output_of_the_study_is_no_pass(reprise, report):
+    outputs = STUDY["outputs"] | {"v": {"shape": [1]}}
+    result = reprise(*judging(reprise, [report], FASTER, outputs=outputs))
+    assert (result.status, "the report has no check of v" in result.out) == (4, True)
+
+
 def test_the_page_is_written_beside_the_report_and_over_nothing_else(reprise):
     study = {"name": "bare", "implementations": {"a": "true", "b": "true"}}
     save(reprise, "study.json", study)

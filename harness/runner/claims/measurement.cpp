@@ -119,6 +119,8 @@ const RunRecord& passed_run(const CaseRecord& record, const std::string& impl) {
   const RunRecord* run = find_run(record, impl);
   if (run == nullptr) throw Unmeasured(fmt::format("{} was not run in {}", impl, record.label()));
   if (has_passed(*run)) return *run;
+  if (run->status == Status::skipped && record.status == Status::error && record.reason)
+    throw Unmeasured(fmt::format("{} did not pass, as its case failed: {}", impl, *record.reason));
   const Status status = run->status == Status::pass ? Status::fail : run->status;
   throw Unmeasured(fmt::format("{} did not pass ({}): {}", impl, name_of(status),
                                run->reason.value_or("a check failed")));

@@ -115,6 +115,23 @@ std::vector<CaseFigures> sweep_of(const Claim& claim, const Machine& machine,
                        : sweep;
 }
 
+// A program that is wrong at one size gets no figure at another. One that only ran out of time or
+// memory there does.
+void withhold_from_wrong_sides(const Claim& claim, const std::vector<CaseRecord>& cases,
+                               std::vector<CaseFigures>& sweep) {
+  for (const CaseRecord& record : cases) {
+    for (const Claim::Text& side : {claim.variant, claim.baseline}) {
+      const RunRecord* run = find_run(record, side);
+      if (run == nullptr || !any_failed(run->checks)) continue;
+      for (CaseFigures& one : sweep) {
+        if (one.measured)
+          one = {.name = one.name,
+                 .reason = fmt::format("{} is wrong at {}", run->impl, record.name)};
+      }
+    }
+  }
+}
+
 std::vector<std::string> differences(const Claim& claim, const ClaimedCase& wanted,
                                      const Machine& machine, const CaseRecord& record) {
   std::vector<std::string> found;
@@ -195,6 +212,7 @@ ClaimVerdict judge_claim(const Claim& claim, const Machine& machine,
                          const std::vector<CaseRecord>& cases, const PublishedPeaks& peaks) {
   ClaimVerdict verdict{.claim = claim, .reason = unknown_to_us(claim)};
   verdict.sweep = sweep_of(claim, machine, cases);
+  if (claim.is_of_a_study()) withhold_from_wrong_sides(claim, cases, verdict.sweep);
   widen_for_selection(verdict.sweep, claim.kind);
   const CaseFigures& deciding = deciding_case(verdict.sweep, claim.kind);
   verdict.deciding = deciding;

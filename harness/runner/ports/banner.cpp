@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "formats/line_filter.hpp"
 #include "formats/text_output.hpp"
@@ -14,23 +15,38 @@ namespace reprise::harness {
 namespace {
 
 constexpr std::size_t most_other_cases = 4;
+constexpr std::size_t least_numbers_of_a_table = 8;
 // A setting may be printed with fewer digits than it has.
 constexpr double printed_precision = 1e-3;
 constexpr auto all_empty =
     "nothing was compared: the reference's outputs are empty, or hold only fill values and lines "
     "that are ignored";
+constexpr auto or_all_zeros =
+    R"(, or zeros. If zeros are the result, give that output "constant": true)";
 constexpr auto ways_out =
     R"(. If its results are in a file, name that under "outputs". If they are in this log, give )"
     R"(that output "constant": true)";
 
+bool is_all_zeros(std::string_view text) {
+  return std::ranges::all_of(lines_of(text), [](const TextLine& line) {
+    const Sentence sentence(line.text);
+    return sentence.is_all_numbers() &&
+           std::ranges::all_of(sentence.numbers,
+                               [](std::string_view number) { return printed_number(number) == 0; });
+  });
+}
+
 // Apart from NaN and its fill value. A log's lines that are ignored are blank by now.
-bool holds_a_value(const SpecArray& output, const Array& array) {
-  if (output.layout.format == FileFormat::verbatim) return !trimmed(array.bytes()).empty();
+bool holds_a_value(const SpecArray& output, const Array& array, bool may_be_zero) {
+  if (output.layout.format == FileFormat::verbatim)
+    return may_be_zero ? !trimmed(array.bytes()).empty() : !is_all_zeros(array.bytes());
   Variable marked = in_memory("", array);
   add_fill(output, marked);
   for (std::int64_t i = 0; i < array.spec().count(); ++i) {
-    const double value = array.at(i).real();
-    if (!std::isnan(value) && std::ranges::count(marked.fills, value) == 0) return true;
+    const std::complex<double> value = array.at(i);
+    if (!std::isnan(value.real()) && std::ranges::count(marked.fills, value.real()) == 0 &&
+        (may_be_zero || value != 0.0))
+      return true;
   }
   return false;
 }
@@ -38,7 +54,9 @@ bool holds_a_value(const SpecArray& output, const Array& array) {
 std::vector<std::string> outputs_with_values(const Spec& spec, const Arrays& outputs) {
   std::vector<std::string> names;
   for (const auto& [name, output] : spec.outputs) {
-    if (holds_a_value(output, outputs.at(name))) names.push_back(name);
+    // Two programs that both fail to reach their GPU write the same zeros, and fast.
+    const bool may_be_zero = spec.implementations.empty() || output.is_constant;
+    if (holds_a_value(output, outputs.at(name), may_be_zero)) names.push_back(name);
   }
   return names;
 }
@@ -61,6 +79,17 @@ bool repeats(std::string_view printed, const Value& setting) {
   const std::optional<double> value = printed_number(to_string(setting));
   const double slack = std::holds_alternative<double>(setting) ? printed_precision : 0;
   return number && value && std::abs(*number - *value) <= slack * std::abs(*value);
+}
+
+// No banner has lines of bare numbers, so many of them different.
+bool holds_a_table(const Log& log) {
+  std::set<std::string_view> numbers;
+  for (const TextLine& line : lines_of(log.text)) {
+    const Sentence sentence(line.text);
+    if (sentence.is_all_numbers()) numbers.insert(sentence.numbers.begin(), sentence.numbers.end());
+    if (numbers.size() >= least_numbers_of_a_table) return true;
+  }
+  return false;
 }
 
 bool has_a_number_of_its_own(const Log& log) {
@@ -130,8 +159,9 @@ std::string why_no_result(const Spec& spec, const Port& reference, const PortCal
     const SpecArray& output = spec.outputs.at(name);
     if (output.layout.format != FileFormat::verbatim || output.is_constant) return "";
     logs[name] = log_of(outputs.at(name), reference, call);
+    if (holds_a_table(logs[name])) return "";
   }
-  if (logs.empty() && !spec.implementations.empty()) return all_empty;
+  if (logs.empty() && !spec.implementations.empty()) return std::string(all_empty) + or_all_zeros;
   bool ran_another = false;
   PortCall other = call;
   for (const Values& values : other_cases(spec, reference, call.parameters)) {

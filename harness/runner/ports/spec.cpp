@@ -175,8 +175,7 @@ SpecArray read_output(const Json& json) {
   if (!estimated && fields.contains("margin"))
     throw InputError("margin is for the statistical and histogram checks");
   if (fields.contains("constant")) {
-    if (array.layout.format != FileFormat::verbatim || !fields.at("constant").is_boolean())
-      throw InputError("\"constant\" is true or false, and is for a log");
+    if (!fields.at("constant").is_boolean()) throw InputError("\"constant\" must be true or false");
     array.is_constant = fields.at("constant");
   }
   return array;

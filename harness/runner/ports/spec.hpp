@@ -34,7 +34,7 @@ struct SpecArray {
   Allowance allowance;
   std::optional<double> fill_value;  // NaN too, where most elements are missing.
   double margin = 0.01;
-  bool is_constant = false;  // A log that holds a result, though it is the same in every case.
+  bool is_constant = false;  // It is a result, though it is zero or the same in every case.
 
   bool estimated() const {
     return check == SpecCheck::statistical || check == SpecCheck::histogram;

@@ -19,15 +19,14 @@ Value value_of(const std::string& text) {
 }
 
 // Over the largest value. Values that the reference lacks are passed over. NaN if there is no such
-// figure.
-double relative_error(const Array& got, const Array& expected) {
+// figure, and empty if both have nothing but zeros.
+std::optional<double> relative_error(const Array& got, const Array& expected) {
   if (got.spec().shape != expected.spec().shape) return NAN;
   constexpr std::int64_t block = 4096;
   std::vector<std::complex<double>> gots(block);
   std::vector<std::complex<double>> wanted(block);
   double largest = 0;
   double difference = 0;
-  bool compared_any = false;
   for (std::int64_t first = 0; first < expected.spec().count(); first += block) {
     const std::int64_t count = std::min(block, expected.spec().count() - first);
     got.widen_into(first, std::span(gots).first(count));
@@ -38,13 +37,11 @@ double relative_error(const Array& got, const Array& expected) {
       };
       if (!std::isfinite(size(wanted[i]))) continue;
       if (!std::isfinite(size(gots[i]))) return NAN;
-      compared_any = true;
       largest = std::max(largest, size(wanted[i]));
       difference = std::max(difference, size(gots[i] - wanted[i]));
     }
   }
-  if (!compared_any) return NAN;
-  return difference == 0 ? 0 : difference / largest;
+  return difference == 0 && largest == 0 ? std::nullopt : std::optional(difference / largest);
 }
 
 }  // namespace
@@ -59,10 +56,10 @@ void observe_error(const Porting& porting, const Pairing& seen, Verdict& verdict
   for (const auto& [name, expected] : seen.expected) {
     if (porting.layout_of(name).format == FileFormat::verbatim || porting.estimate(name) != nullptr)
       continue;
-    if (expected.spec().count() == 0 && seen.outputs.at(name).spec().count() == 0) continue;
-    const double error = relative_error(seen.outputs.at(name), expected);
-    if (!std::isfinite(error)) return;
-    worst = std::max(worst.value_or(0), error);
+    const std::optional<double> error = relative_error(seen.outputs.at(name), expected);
+    if (!error) continue;
+    if (!std::isfinite(*error)) return;
+    worst = std::max(worst.value_or(0), *error);
   }
   if (worst) verdict.observables[error_percent] = {100 * *worst};
 }
@@ -72,7 +69,7 @@ Verdict verdict_on_a_point(const Porting& porting, const Pairing& seen) {
   observe_error(porting, seen, verdict);
   verdict.known_limit =
       verdict.observables.empty()
-          ? "its result at this point of the sweep is empty, or not finite"
+          ? "its result at this point of the sweep is empty, zero or not finite"
           : fmt::format("its error at this point of the sweep is {:.2g}",
                         verdict.observables.at(error_percent).value.value() / 100);
   return verdict;
