@@ -28,17 +28,11 @@ class Subject:
     has_cpu_time: bool
 
 
-GPU_OPTIONS = "--impl tuned --no-baselines --min-time 0.1 --no-energy --require-gpu --output="
 SUBJECTS = {
     "h100": Subject(
-        [
-            str(BUILD / "tests" / "reprise-slowed"),
-            "run",
-            f"--suite={ROOT / 'tests' / 'gate' / 'suite.json'}",
-            *GPU_OPTIONS.split(),
-        ],
+        [str(BUILD / "tests" / "gate-gpu-benchmarks"), str(ROOT / "tests/gate/suite.json"), ""],
         slowed_by=3,
-        rounds=60,
+        rounds=42,
         has_cpu_time=False,
     ),
     "two-busy-cores": Subject(
@@ -59,7 +53,7 @@ def run_once(subject: Subject, slowed_by: int, result: Path) -> dict[str, object
     seconds = time.monotonic() - start
     clocks = ["real_time", "cpu_time"] if subject.has_cpu_time else ["real_time"]
     times = {
-        row["name"]: [float(f"{row[clock]:.4g}") for clock in clocks]
+        row["name"]: [float(f"{row[clock]:.5g}") for clock in clocks]
         for row in json.loads(result.read_text())["benchmarks"]
     }
     return {"slowed": slowed_by > 0, "seconds": round(seconds, 2), "times": times}

@@ -41,6 +41,7 @@ test_programs = [
   ),
   executable('reprise-planted', 'planted/main.cpp', dependencies: cli_dep, kwargs: as_test),
   executable('reprise-slowed', 'gate/slowed.cpp', dependencies: cli_dep, kwargs: as_test),
+  executable('gate-gpu-benchmarks', 'gate/gpu_benchmarks.cpp', dependencies: [cli_dep, json_dep], kwargs: as_test),
   executable('gate-replay', 'gate/replay.cpp', dependencies: [core_dep, json_dep], kwargs: as_unit_test),
 ]
 google_benchmark_dep = dependency('benchmark', required: false, include_type: 'system')

@@ -201,6 +201,20 @@ def test_functions_may_be_the_implementations(reprise, study):
     assert "a whole process" in mixed["reason"]
 
 
+@pytest.mark.skipif(not has_python_package(), reason="this build has no Python package")
+def test_a_slow_function_is_timed_once_in_each_turn(reprise, study):
+    (reprise.folder / "paper/roots.py").write_text(
+        "import time, numpy as np\n"
+        "def exact(n): return np.sqrt(np.arange(1, n + 1))\n"
+        "def slow(n): return time.sleep(1) or exact(n)\n"
+    )
+    reprise.environment["REPRISE_PYTHON"] = sys.executable
+    claim = {"variant": "slow", "figure": 1}
+    spec = study({"slow": "roots.py:slow"}, claim, reference="roots.py:exact", sizes={"n": 5})
+    cases = reprise("reproduce", spec, "--repeat=2").report["cases"]
+    assert [len(runs_of(case)["slow"]["seconds"]["samples"]) for case in cases] == [1, 1]
+
+
 def test_shards_build_once_and_merge_into_a_verdict(reprise, study):
     build = "echo >> builds; sleep 0.2; cc -o program program.c -lm"
     spec = study(

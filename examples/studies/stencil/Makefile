@@ -1,5 +1,5 @@
 CFLAGS = -O3 -march=native
-NVCCFLAGS = -O3 -arch=all-major
+NVCCFLAGS = -O3 -arch=native
 
 all: serial openmp cuda
 

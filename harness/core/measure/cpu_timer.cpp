@@ -47,10 +47,11 @@ Batch find_batch(const Call& call) {
 }
 
 // With calls == 0, it finds how many fill a sample.
-Timing time_batches(const Call& call, const Call& before_sample, std::int64_t calls) {
+Timing time_batches(const Call& call, const Call& before_sample, std::int64_t calls,
+                    const SamplingLimits& limits) {
   Batch batch{calls};
   std::vector<double> cpu_seconds;
-  Timing timing = sample_until_done(host_limits, [&] {
+  Timing timing = sample_until_done(limits, [&] {
     before_sample();
     batch = batch.calls == 0 ? find_batch(call) : run_calls(call, batch.calls);
     cpu_seconds.push_back(batch.cpu_seconds_per_call);
@@ -64,12 +65,12 @@ Timing time_batches(const Call& call, const Call& before_sample, std::int64_t ca
 
 }  // namespace
 
-Timing time_on_host(const Call& call, const Call& before_sample) {
-  return time_batches(call, before_sample, 0);
+Timing time_on_host(const Call& call, const Call& before_sample, const SamplingLimits& limits) {
+  return time_batches(call, before_sample, 0, limits);
 }
 
 Timing time_single_calls(const Call& call, const Call& before_each) {
-  return time_batches(call, before_each, 1);
+  return time_batches(call, before_each, 1, host_limits);
 }
 
 double seconds_of_no_work(std::int64_t calls_per_sample) {

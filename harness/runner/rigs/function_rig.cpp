@@ -37,7 +37,7 @@ class FunctionRig : public Rig {
 
   Timed time(bool wants_energy) override {
     const Call before = [this] { poison_outputs(); };
-    if (!is_on_gpu_) return {time_on_host(call_, before)};
+    if (!is_on_gpu_) return {time_on_host(call_, before, limits_)};
     return time_by_tracing({before, call_, limits_, wants_energy});
   }
 

@@ -9,7 +9,7 @@
 #include "harness/core/arrays/hash.hpp"
 #include "harness/core/device/device.hpp"
 #include "harness/core/device/traced_timer.hpp"
-#include "harness/core/measure/sampling.hpp"
+#include "harness/core/measure/cpu_timer.hpp"
 #include "harness/core/report/conclude.hpp"
 #include "harness/core/support/errors.hpp"
 #include "harness/runner/cases/datasets.hpp"
@@ -447,8 +447,12 @@ class CaseRunner {
 
   std::unique_ptr<Rig> make_rig(Processor processor, const Plan& plan, const Arrays& inputs,
                                 const Units& units) const {
-    if (processor == Processor::gpu) select_device(options_.device);
-    return harness::make_rig(processor, plan, inputs, units, limits_for(options_.min_gpu_seconds));
+    SamplingLimits limits = options_.is_repeated ? host_limits_in_a_turn : host_limits;
+    if (processor == Processor::gpu) {
+      select_device(options_.device);
+      limits = limits_for(options_.min_gpu_seconds);
+    }
+    return harness::make_rig(processor, plan, inputs, units, limits);
   }
 
   bool wants_all_cores(const Trial& trial) const {

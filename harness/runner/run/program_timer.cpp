@@ -13,15 +13,6 @@
 namespace reprise::harness {
 namespace {
 
-// The turns give the interval. Beside a run this long, a cold start is little.
-constexpr double slow_program_seconds = 1;
-constexpr SamplingLimits limits_in_a_turn{.min_samples = 3,
-                                          .least_samples = 1,
-                                          .ample_seconds = slow_program_seconds,
-                                          .min_seconds = 0.02,
-                                          .narrow_share = 0.05,
-                                          .wall_seconds = 0.2};
-
 struct TracedRun {
   ProgramTimes times;
   CallsWork work;
@@ -48,7 +39,8 @@ class ProgramTimer {
  public:
   ProgramTimer(const TimedProgram& program, const Machine& machine, RunRecord& run)
       : program_(program), machine_(machine), run_(run) {
-    if (program.is_repeated && program.first.seconds >= slow_program_seconds)
+    // Beside a run this long, a cold start is little.
+    if (program.is_repeated && program.first.seconds >= host_limits_in_a_turn.ample_seconds)
       untraced_.push_back(program.first);
   }
 
@@ -95,7 +87,7 @@ class ProgramTimer {
 
   // Runs that were made already come first. The untraced come last, as those outputs are checked.
   void sample() {
-    const SamplingLimits& limits = program_.is_repeated ? limits_in_a_turn : host_limits;
+    const SamplingLimits& limits = program_.is_repeated ? host_limits_in_a_turn : host_limits;
     SamplingLimits traced_limits = limits;
     traced_limits.min_seconds = 0;
     Samples kernels(traced_limits);

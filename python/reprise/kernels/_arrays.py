@@ -1,5 +1,6 @@
 """One call of a kernel, on the arrays of any framework. call.hpp is its other half."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -91,9 +92,15 @@ class Call:
 
 def _exported(argument: Any) -> object:
     kind: type = type(argument)
-    home = home_of(kind)
-    if home is not None and not isinstance(argument, np.generic):
-        return home.export(argument)
+    return _exporter_of(kind)(argument)
+
+
+@functools.cache
+def _exporter_of(kind: type) -> Callable[[Any], object]:
+    if (home := home_of(kind)) and not issubclass(kind, np.generic):
+        return home.export
     if kind is dict:
-        return {name: _exported(value) for name, value in argument.items()}
-    return list(map(_exported, argument)) if kind is list else argument
+        return lambda named: {name: _exported(value) for name, value in named.items()}
+    if kind is list:
+        return lambda members: list(map(_exported, members))
+    return lambda other: other

@@ -102,7 +102,10 @@ class Torch(Home):
         return bool(array.is_contiguous() and not array.is_neg())
 
     def empty(self, shape: Sequence[int], dtype: str, like: Any, device: int) -> Any:
-        return like.new_empty(shape, dtype=getattr(self.torch, dtype))
+        wanted = getattr(self.torch, dtype)
+        if shape and wanted is like.dtype:  # PyTorch parses this form in half the time.
+            return like.new_empty(*shape)
+        return like.new_empty(shape, dtype=wanted)
 
     def export(self, array: Any) -> Any:
         # Tensor.__dlpack__ is written in Python, and would also synchronise streams.
@@ -132,8 +135,10 @@ class Cupy(Home):
         return bool(array.flags.c_contiguous)
 
     def empty(self, shape: Sequence[int], dtype: str, like: Any, device: int) -> Any:
+        if device == self.cupy.cuda.runtime.getDevice():
+            return self.cupy.ndarray(shape, dtype)
         with like.device:
-            return self.cupy.empty(shape, dtype)
+            return self.cupy.ndarray(shape, dtype)
 
     def export(self, array: Any) -> Any:
         return array.data.ptr, array.shape, dtype_name(array.dtype), True
