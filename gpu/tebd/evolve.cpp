@@ -1,7 +1,6 @@
 #include "gpu/tebd/evolve.hpp"
 
 #include "gpu/support/resources.hpp"
-#include "gpu/tebd/varying.hpp"
 
 namespace reprise::gpu {
 namespace {
@@ -25,11 +24,8 @@ void queue_copy(const tebd::State<T>& from, const tebd::State<T>& to, cudaStream
 
 std::int64_t tebd_scratch_bytes(const tebd::Evolution& evolution, SvdChoice choice) {
   if (evolution.is_square()) return square_scratch_bytes(evolution.square_shape(), choice);
-  return evolution.with_scalar([&]<class T>(T) {
-    const auto bytes =
-        evolution.has_term_by_bond() ? varying_scratch_bytes<T> : chain_scratch_bytes<T>;
-    return bytes(evolution.chain_shape(), choice);
-  });
+  return evolution.with_scalar(
+      [&]<class T>(T) { return chain_scratch_bytes<T>(evolution.chain_shape(), choice); });
 }
 
 template <class T>
@@ -50,16 +46,14 @@ void evolve_tebd(const tebd::Run<T>& run, const tebd::Evolution& evolution, tebd
     }
   }
   const tebd::Chain<T> chain = run.state.chain(evolution);
-  const auto update = evolution.has_term_by_bond() ? update_varying_layer<T> : update_layer<T>;
-  const auto measure = evolution.has_term_by_bond() ? measure_varying_chain<T> : measure_chain<T>;
   tebd::walk(
       evolution, steps,
       [&](const tebd::Layer& layer) {
-        update(chain, run.gates_of(layer), layer.bonds, choice, scratch, stream);
+        update_layer(chain, run.gates_of(layer), layer.bonds, choice, scratch, stream);
       },
       [&](std::int64_t row) {
-        measure(chain, run.terms.data(), run.history[row].data(), run.spins[row].data(), scratch,
-                stream);
+        measure_chain(chain, run.terms.data(), run.history[row].data(), run.spins[row].data(),
+                      scratch, stream);
       });
 }
 

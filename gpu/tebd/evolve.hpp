@@ -15,7 +15,7 @@ std::int64_t tebd_scratch_bytes(const tebd::Evolution& evolution, SvdChoice choi
 
 // Queues some of its steps, on device copies of arrays that tebd::prepare has started. `scratch` is
 // 256-byte aligned. It allocates nothing on the device, and with the tuned SVD does not
-// synchronise, except at each measurement of a chain that has a term for each bond.
+// synchronise.
 template <class T>
 void evolve_tebd(const tebd::Run<T>& run, const tebd::Evolution& evolution, tebd::Steps steps,
                  SvdChoice choice, void* scratch, cudaStream_t stream);

@@ -186,15 +186,7 @@ void measure_chain(const tebd::Chain<T>& chain, const T* terms, tebd::Reading* r
          reinterpret_cast<const D*>(terms), space, readings, spins);
 }
 
-template <class T>
-const T* measured_densities(const tebd::ChainShape& shape, void* scratch) {
-  Arena arena(scratch);
-  const tebd_kernels::MeasuringSpace<OnDevice<T>> space(shape, arena);
-  return reinterpret_cast<const T*>(space.densities);
-}
-
 #define REPRISE_INSTANTIATE(T)                                                                     \
-  template const T* measured_densities<T>(const tebd::ChainShape&, void*);                         \
   template void measure_chain(const tebd::Chain<T>&, const T*, tebd::Reading*, tebd::Spin*, void*, \
                               cudaStream_t);
 REPRISE_INSTANTIATE(double)

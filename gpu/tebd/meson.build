@@ -1,1 +1,1 @@
-sources += files('chain.cu', 'evolve.cpp', 'measure.cu', 'peps.cu', 'varying.cpp')
+sources += files('chain.cu', 'evolve.cpp', 'measure.cu', 'peps.cu')

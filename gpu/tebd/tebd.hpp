@@ -30,11 +30,6 @@ template <class T>
 void measure_chain(const tebd::Chain<T>& chain, const T* terms, tebd::Reading* readings,
                    tebd::Spin* spins, void* scratch, cudaStream_t stream);
 
-// Where that leaves each site's density matrix with the next, which is not normalised:
-// (sets, sites, d^2, d^2), with the ket first.
-template <class T>
-const T* measured_densities(const tebd::ChainShape& shape, void* scratch);
-
 std::int64_t square_scratch_bytes(const tebd::SquareShape& shape, SvdChoice choice);
 
 // One of the four layers, as two batched SVDs: of the sites' tensors, and of the bonds'.

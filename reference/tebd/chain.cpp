@@ -12,11 +12,6 @@
 namespace reprise::reference {
 namespace {
 
-std::int64_t term_offset(const tebd::ChainShape& shape, bool by_bond, std::int64_t set, int bond) {
-  return by_bond ? (set * (shape.sites - 1) + bond) * shape.term_size()
-                 : shape.term_offset(set, bond);
-}
-
 // B[., s, .] of one site, without its padding.
 template <class T>
 auto slice(const tebd::Chain<T>& chain, std::int64_t set, int site, int s) {
@@ -77,13 +72,14 @@ tebd::Spin spin_of(const Matrix<T>& rho, int d, bool second) {
 }
 
 template <class T>
-void update_bond(const tebd::Chain<T>& chain, const T* gate, std::int64_t set, int site) {
+void update_bond(const tebd::Chain<T>& chain, const T* gates, std::int64_t set, int site) {
   const tebd::ChainShape& shape = chain.shape;
   const int d = shape.d;
   const int rows = chain.dim(set, site);
   const int columns = chain.dim(set, site + 2);
 
   // C = G B_i B_(i+1), and theta = L_i C.
+  const T* gate = gates + shape.term_offset(set, site);
   const std::vector<Matrix<T>> blocks = two_sites(chain, set, site);
   Matrix<T> c = Matrix<T>::Zero(d * rows, d * columns);
   for (int st = 0; st < d * d; ++st) {
@@ -125,22 +121,19 @@ std::int64_t bonds_in_part(const tebd::Chain<T>& chain, std::int64_t first_set, 
 }  // namespace
 
 template <class T>
-void update_layer(const tebd::Chain<T>& chain, const T* gates, bool by_bond, int parity) {
+void update_layer(const tebd::Chain<T>& chain, const T* gates, int parity) {
   const int bonds = chain.shape.bonds_in_layer(parity);
   parallel_ranges(chain.shape.sets * bonds, bonds_in_part(chain, 0, chain.shape.sets),
                   [&](std::int64_t first, std::int64_t end) {
-                    for (std::int64_t i = first; i < end; ++i) {
-                      const std::int64_t set = i / bonds;
-                      const int site = parity + 2 * static_cast<int>(i % bonds);
-                      update_bond(chain, gates + term_offset(chain.shape, by_bond, set, site), set,
-                                  site);
-                    }
+                    for (std::int64_t i = first; i < end; ++i)
+                      update_bond(chain, gates, i / bonds,
+                                  parity + 2 * static_cast<int>(i % bonds));
                   });
 }
 
 template <class T>
-tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, bool by_bond,
-                            std::int64_t set, tebd::Spin* spins) {
+tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, std::int64_t set,
+                            tebd::Spin* spins) {
   const int sites = chain.shape.sites;
   const int d = chain.shape.d;
   const std::int64_t grain = 16 * bonds_in_part(chain, set, 1);
@@ -162,8 +155,8 @@ tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, bool by
   tebd::Reading reading{.entropy = entropy_of(chain.values(set, sites / 2), chain.shape.chi)};
   for (int site = 0; site + 1 < sites; ++site) {
     const Matrix<T>& rho = densities[site];
-    const Eigen::Map<const RowMajorMatrix<T>> h(
-        terms + term_offset(chain.shape, by_bond, set, site), d * d, d * d);
+    const Eigen::Map<const RowMajorMatrix<T>> h(terms + chain.shape.term_offset(set, site), d * d,
+                                                d * d);
     reading.energy += std::real(h.lazyProduct(rho).trace());
     reading.discarded_weight += chain.losses[chain.cut(set, site + 1)].discarded;
     spins[site] = spin_of(rho, d, false);
@@ -195,11 +188,11 @@ double middle_entropy(const tebd::Chain<T>& chain, std::int64_t set) {
 using Complex = std::complex<double>;
 template double middle_entropy(const tebd::Chain<double>&, std::int64_t);
 template double middle_entropy(const tebd::Chain<Complex>&, std::int64_t);
-template void update_layer(const tebd::Chain<double>&, const double*, bool, int);
-template void update_layer(const tebd::Chain<Complex>&, const Complex*, bool, int);
-template tebd::Reading measure_chain(const tebd::Chain<double>&, const double*, bool, std::int64_t,
+template void update_layer(const tebd::Chain<double>&, const double*, int);
+template void update_layer(const tebd::Chain<Complex>&, const Complex*, int);
+template tebd::Reading measure_chain(const tebd::Chain<double>&, const double*, std::int64_t,
                                      tebd::Spin*);
-template tebd::Reading measure_chain(const tebd::Chain<Complex>&, const Complex*, bool,
-                                     std::int64_t, tebd::Spin*);
+template tebd::Reading measure_chain(const tebd::Chain<Complex>&, const Complex*, std::int64_t,
+                                     tebd::Spin*);
 
 }  // namespace reprise::reference

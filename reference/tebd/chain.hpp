@@ -6,14 +6,13 @@
 namespace reprise::reference {
 
 // Applies their gates to the bonds that start at a site of this parity, in all sets, and truncates.
-// With `by_bond`, a set has a gate or a term for each bond, and not three.
 template <class T>
-void update_layer(const tebd::Chain<T>& chain, const T* gates, bool by_bond, int parity);
+void update_layer(const tebd::Chain<T>& chain, const T* gates, int parity);
 
 // Contracts the whole chain, as imaginary time spoils the canonical form. Writes each site's spin.
 template <class T>
-tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, bool by_bond,
-                            std::int64_t set, tebd::Spin* spins);
+tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, std::int64_t set,
+                            tebd::Spin* spins);
 
 // At the middle cut, likewise. A reading's comes from the stored Schmidt values, which in imaginary
 // time are off by order dt.

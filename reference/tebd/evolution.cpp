@@ -130,8 +130,7 @@ void make_head_start(const Evolution& evolution, const Run<T>& run) {
   const Schedule schedule({{evolution.schedule.stages().front().dt, steps}}, steps);
   for (std::int64_t step = 0; step < steps; ++step) {
     for (const Layer& layer : schedule.chain_layers(step))
-      reference::update_layer(chain, run.gates_of(layer), evolution.has_term_by_bond(),
-                              layer.bonds);
+      reference::update_layer(chain, run.gates_of(layer), layer.bonds);
   }
 }
 

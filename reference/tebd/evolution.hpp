@@ -76,7 +76,7 @@ struct Evolution {
   int d() const;
   int sites() const { return lx * ly; }
   int bonds() const { return 2 * sites() - lx - ly; }
-  ChainShape chain_shape() const { return {sets(), lx, d(), chi, cutoff}; }
+  ChainShape chain_shape() const { return {sets(), lx, d(), chi, cutoff, has_term_by_bond()}; }
   SquareShape square_shape() const { return {sets(), lx, ly, d(), chi, cutoff}; }
   // Of State::tensors.
   std::vector<std::int64_t> tensor_extents() const;

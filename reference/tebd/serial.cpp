@@ -13,8 +13,7 @@ void update_layer(const tebd::Run<T>& run, const tebd::Evolution& evolution,
     if (evolution.is_square())
       return update_layer(run.state.square(evolution), run.gates_of(layer), layer.bonds);
   }
-  update_layer(run.state.chain(evolution), run.gates_of(layer), evolution.has_term_by_bond(),
-               layer.bonds);
+  update_layer(run.state.chain(evolution), run.gates_of(layer), layer.bonds);
 }
 
 template <class T>
@@ -28,8 +27,8 @@ void measure_row(const tebd::Run<T>& run, const tebd::Evolution& evolution, std:
   }
   const tebd::Chain<T> chain = run.state.chain(evolution);
   parallel_for(chain.shape.sets, [&](std::int64_t set) {
-    run.history[row][set] = measure_chain(chain, run.terms.data(), evolution.has_term_by_bond(),
-                                          set, &run.spins[row][set * chain.shape.sites]);
+    run.history[row][set] =
+        measure_chain(chain, run.terms.data(), set, &run.spins[row][set * chain.shape.sites]);
   });
 }
 

@@ -36,14 +36,16 @@ struct ChainShape {
   int d = 2;
   int chi = 1;
   double cutoff = 1e-12;  // Schmidt values below this times the largest are dropped.
+  bool has_term_by_bond = false;
 
   constexpr std::int64_t tensor_size() const { return std::int64_t{chi} * d * chi; }
   constexpr int term_size() const { return d * d * d * d; }
   constexpr int bonds_in_layer(int parity) const { return (sites - parity) / 2; }
 
-  // Bond terms and gates are d^2 x d^2 matrices, three to a set: for the first bond, the inner
-  // ones and the last.
+  // Bond terms and gates are d^2 x d^2 matrices. A set has one for each bond, or else three: for
+  // the first bond, the inner ones and the last.
   constexpr std::int64_t term_offset(std::int64_t set, int bond) const {
+    if (has_term_by_bond) return (set * (sites - 1) + bond) * term_size();
     return (3 * set + (bond == 0 ? 0 : bond == sites - 2 ? 2 : 1)) * term_size();
   }
 };
