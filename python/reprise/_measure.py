@@ -46,7 +46,7 @@ class Measurement:
         self.result = result
         """What the last call returned."""
         self.seconds: float = timing["median"]
-        """On a GPU its busy time, unless the host does so much that this would flatter."""
+        """On a GPU its busy time and one launch, unless the host's work makes that flatter."""
         self.low: float = timing["low"]
         self.high: float = timing["high"]
         """With `low`, a 95% interval of the median."""

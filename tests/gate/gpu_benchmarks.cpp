@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
   nlohmann::json rows;
   for (Case& task : read_suite(argv[1], workloads)) {
     task.impls = {"tuned"};
+    task.seed = 1;
     const double seconds = tuned_seconds(PreparedCase(workloads, task));
     rows.push_back(
         {{"name", task.workload + "/" + task.name}, {"real_time", seconds}, {"time_unit", "s"}});

@@ -9,7 +9,7 @@ using testing::_;
 using testing::DoubleEq;
 using testing::FieldsAre;
 
-TEST(GpuWork, CountsOverlapsOnceAndGapsNever) {
+TEST(TracedWork, CountsOverlapsOnceAndGapsNever) {
   EXPECT_EQ(busy_seconds({}), 0);
   EXPECT_DOUBLE_EQ(
       busy_seconds(
@@ -17,7 +17,7 @@ TEST(GpuWork, CountsOverlapsOnceAndGapsNever) {
       600e-9);
 }
 
-TEST(GpuWork, GivesEachKernelsPartInTheMeanCall) {
+TEST(TracedWork, GivesEachKernelsPartInTheMeanCall) {
   const std::vector<CallsWork> calls{{{"a", 0, 100}, {"b", 100, 400}, {"a", 400, 500}},
                                      {{"b", 0, 500}}};
   EXPECT_THAT(kernel_times(calls),
@@ -25,7 +25,7 @@ TEST(GpuWork, GivesEachKernelsPartInTheMeanCall) {
                                    FieldsAre("a", 1, DoubleEq(100e-9), DoubleEq(0.2), _, _)));
 }
 
-TEST(GpuWork, LaunchesExplainAnIdleGpuAndWorkOnTheHostDoesNot) {
+TEST(TracedWork, LaunchesExplainAnIdleGpuAndWorkOnTheHostDoesNot) {
   EXPECT_FALSE(why_busy_time_flatters({10e-6, 60e-6, {{"sum", 1}}}));
   EXPECT_FALSE(why_busy_time_flatters({1e-3, 10e-3, {{"step", 500}}}));
   EXPECT_FALSE(why_busy_time_flatters({1, 1.05, {{"solve", 1}}}));

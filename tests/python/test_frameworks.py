@@ -99,7 +99,7 @@ def test_measure_names_the_kernels_and_refuses_escaped_work():
     take_the_card()
     x = torch.rand(2**22, device="cuda")
     measurement = reprise.measure(lambda: x.sin().sum())
-    assert measurement.seconds == measurement.busy_seconds <= measurement.wall_seconds
+    assert measurement.busy_seconds < measurement.seconds <= measurement.wall_seconds
     assert sum(kernel.share for kernel in measurement.kernels) == pytest.approx(1)
     assert any("sin" in kernel.name for kernel in measurement.kernels)
     assert measurement.joules > 0

@@ -20,6 +20,7 @@ namespace {
 constexpr auto wait_for_late_work = std::chrono::milliseconds(30);
 // Beside a busy time, the wall time needs no narrow interval.
 constexpr SamplingLimits rough_limits{.min_seconds = 0, .narrow_share = 0.05, .wall_seconds = 0.3};
+constexpr SamplingLimits launch_limits{.min_samples = 50, .min_seconds = 0, .wall_seconds = 0.03};
 constexpr std::size_t most_calls_kept = 32;
 
 class TracedSampler {
@@ -98,14 +99,37 @@ std::vector<Safeguard> look_for_escaped_work(const TracedCall& work, Tracer& tra
                                 late.empty() ? "" : late.front().name))};
 }
 
-Timed time_busy(const TracedCall& work, Tracer& tracer) {
+Timed time_busy(const TracedCall& work, Tracer& tracer, double launch_seconds) {
   TracedSampler sampler(work);
-  Timed timed =
-      sample_on_gpu([&] { return sampler.by_busy_time(tracer); }, work.limits, work.wants_energy);
-  timed.seconds.method = "busy time from CUPTI, cold L2";
-  timed.trace = {timed.seconds.median, 0, kernel_times(sampler.last_calls()),
+  const auto sample = [&] {
+    GpuSample busy = sampler.by_busy_time(tracer);
+    busy.seconds += launch_seconds;
+    return busy;
+  };
+  Timed timed = sample_on_gpu(sample, work.limits, work.wants_energy);
+  timed.seconds.method = "busy time from CUPTI and one launch, cold L2";
+  timed.trace = {timed.seconds.median - launch_seconds, 0, kernel_times(sampler.last_calls()),
                  copy_bytes(sampler.last_calls())};
   return timed;
+}
+
+// Events, which time a library, also see a launch begin and end. CUPTI does not, and would flatter
+// a function beside it. This is the difference, on a short kernel.
+double measure_launch_seconds() {
+  constexpr std::int64_t bytes = 4 << 20;
+  const gpu::Stream stream = gpu::make_stream();
+  const gpu::DeviceBuffer<char> memory(bytes);
+  const TracedCall read{[] {}, [&] { queue_read(memory.data(), bytes, stream.get()); },
+                        launch_limits};
+  read.call();
+  try {
+    const Timed by_events =
+        time_on_gpu({stream.get(), read.before_sample, read.call, false, read.limits});
+    Tracer tracer;
+    return std::max(0.0, by_events.seconds.median - time_busy(read, tracer, 0).seconds.median);
+  } catch (const WaitedBehindGate&) {
+    return 0;  // With blocking launches no library can be timed either.
+  }
 }
 
 }  // namespace
@@ -115,9 +139,10 @@ Timed time_by_tracing(const TracedCall& work) {
   std::optional<std::string> objection;
   std::vector<Safeguard> safeguards;  // They stand even if records are lost later.
   try {
+    const double launch_seconds = measure_launch_seconds();
     Tracer tracer;
     safeguards = look_for_escaped_work(work, tracer);
-    timed = time_busy(work, tracer);
+    timed = time_busy(work, tracer, launch_seconds);
   } catch (const EnvironmentError& error) {
     objection = error.what();
   }

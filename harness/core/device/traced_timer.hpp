@@ -14,8 +14,8 @@ struct TracedCall {
   bool wants_energy = false;  // The card must then have a counter.
 };
 
-// On the selected device, one cold call a sample. The time is that for which the GPU is busy, or
-// the wall time where that would flatter the call.
+// On the selected device, one cold call a sample. The time is that for which the GPU is busy, with
+// what one launch adds, or the wall time where that would flatter the call.
 Timed time_by_tracing(const TracedCall& work);
 
 // The kernels and copies of one more call, whose time was taken before. Empty if it has none, or if
