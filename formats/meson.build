@@ -14,6 +14,7 @@ formats_dep = declare_dependency(dependencies: core_dep, link_with: shared_libra
   'plot.cpp',
   'table.cpp',
   'table_header.cpp',
+  'table_plots.cpp',
   'text.cpp',
   'text_output.cpp',
   'thermal_table.cpp',

@@ -1,5 +1,6 @@
 #include "harness/workloads/sde/kuramoto.hpp"
 
+#include "harness/workloads/sde/plots.hpp"
 #include "reference/sde/order.hpp"
 #include "reference/sde/steps.hpp"
 
@@ -158,7 +159,7 @@ Problem::Files Population::files(const Arrays& /*inputs*/, const Arrays& outputs
                  csv_line(std::array{static_cast<double>(step) * dt, abs(mean), arg(mean)});
     }
   }
-  return {{"scan.csv", points}, {"order.csv", history}};
+  return with_plots({{"scan.csv", points}, {"order.csv", history}}, *this);
 }
 
 }  // namespace reprise::harness::sde_adapter

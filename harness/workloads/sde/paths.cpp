@@ -1,5 +1,6 @@
 #include "harness/workloads/sde/paths.hpp"
 
+#include "harness/workloads/sde/plots.hpp"
 #include "reference/sde/steps.hpp"
 #include "reference/sde/trials.hpp"
 
@@ -155,7 +156,7 @@ Problem::Files Paths::files(const Arrays& inputs, const Arrays& outputs) const {
                              csv_line({next, 2 * variables.size()}));
     }
   }
-  return {{"scan.csv", points}, {"moments.csv", history}};
+  return with_plots({{"scan.csv", points}, {"moments.csv", history}}, *this);
 }
 
 sde::Transport Paths::transport(const sde::Sample& member) const {

@@ -27,7 +27,9 @@ extern "C" void reprise_define(Workload& workload) {
       phases,
       field,
       histogram,
-      {"scan.csv", "Each point's drift and diffusion, or order, with standard errors"}};
+      {"scan.csv", "Each point's drift and diffusion, or order, with standard errors"},
+      {"scan.svg", "Its plot, such as a junction's voltage against its current"},
+      {"moments.svg, order.svg", "The frames against time"}};
   workload.observables = {
       {"drift", "The first variable's mean velocity after the warm-up: a junction's voltage"},
       {"diffusion", "The variance of that displacement, over twice the time"},

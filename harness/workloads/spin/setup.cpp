@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "harness/core/arrays/npy_header.hpp"
+#include "harness/workloads/spin/plots.hpp"
 #include "reference/spin/edges.hpp"
 #include "reference/spin/projections.hpp"
 #include "reference/spin/steps.hpp"
@@ -33,11 +34,12 @@ Problem::Files files_of(const Setup& setup, const Arrays& /*inputs*/, const Arra
       table += fmt::format("{}{}\n", setup.sweep.csv_cells(i),
                            fmt::join(std::span(&last[3 * i], 3), ","));
   }
-  if (!states.is_in(outputs)) return files;
-  files["times.npy"] = npy_of(Array::of({model.intervals + 1}, times_of(model)));
-  files["projections.npy"] = npy_of(Array::of(setup.sweep.shape({model.intervals + 1, 3}),
-                                              projections_of(model, states(outputs))));
-  return files;
+  if (states.is_in(outputs)) {
+    files["times.npy"] = npy_of(Array::of({model.intervals + 1}, times_of(model)));
+    files["projections.npy"] = npy_of(Array::of(setup.sweep.shape({model.intervals + 1, 3}),
+                                                projections_of(model, states(outputs))));
+  }
+  return with_plots(std::move(files), setup, outputs);
 }
 
 }  // namespace

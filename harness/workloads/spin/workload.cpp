@@ -15,7 +15,8 @@ extern "C" void reprise_define(Workload& workload) {
       states,
       propagators,
       {"times.npy, projections.npy", "Each state's time, and its <Jx>, <Jy> and <Jz>"},
-      {"sweep.csv", "Each member's swept values and final projections"}};
+      {"sweep.csv", "Each member's swept values and final projections"},
+      {"projections.svg, sweep.svg", "Their plots, against time and against the swept values"}};
   workload.observables = {
       {"jz", "<Jz> at the end; jx and jy likewise. Not in a sweep"},
       {"step_error", "The largest of any member's final state, estimated by halving the step"}};
