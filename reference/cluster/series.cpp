@@ -92,11 +92,15 @@ std::vector<Estimate> Series::averages() const {
   std::vector<Estimate> estimates =
       jackknife(blocks, [&](std::span<const double> sums) -> std::vector<double> {
         const auto mean = [&](int column) { return sums[column] / sums[0]; };
-        return {centre + mean(1), beta_ * beta_ * sites_ * (mean(2) - mean(1) * mean(1)),
-                mean(3),          mean(4),
-                mean(5),          mean(5) / (mean(4) * mean(4))};
+        return {centre + mean(1),
+                beta_ * beta_ * sites_ * (mean(2) - mean(1) * mean(1)),
+                mean(3),
+                mean(4),
+                mean(5),
+                mean(5) / (mean(4) * mean(4)),
+                beta_ * sites_ * std::max(0.0, mean(4) - mean(3) * mean(3))};
       });
-  estimates.push_back(time_);
+  estimates.insert(estimates.end() - 1, time_);
   // Samples that are all alike say nothing about how rare the others are.
   for (Estimate& estimate : estimates) estimate.error = estimate.error > 0 ? estimate.error : NAN;
   return estimates;

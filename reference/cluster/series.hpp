@@ -10,14 +10,17 @@ namespace reprise::cluster {
 
 class Series {
  public:
-  static constexpr std::array names{"energy",       "specific_heat",       "abs_m", "m2", "m4",
-                                    "moment_ratio", "autocorrelation_time"};
+  static constexpr std::array names{
+      "energy",       "specific_heat",        "abs_m",         "m2", "m4",
+      "moment_ratio", "autocorrelation_time", "susceptibility"};
 
   // `tallies` is (measured sweeps, chains), as swendsen_wang writes them.
   Series(View<const Tally, 2> tallies, const Ensemble& ensemble, int temperature, double beta);
 
   // In the order of `names`.
   std::vector<Estimate> averages() const;
+  // The energy's, integrated, in sweeps.
+  double autocorrelation_time() const { return time_.value; }
 
   // Otherwise the errors are only rough.
   bool has_independent_blocks() const { return independent_; }

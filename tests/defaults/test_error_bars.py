@@ -6,7 +6,16 @@ import pytest
 SEEDS = 48
 # The scatter of 48 values is itself uncertain by a tenth, and this is four times that.
 WITHIN = 1.5
-SPINS = ["energy", "specific_heat", "abs_m", "m2", "m4", "moment_ratio", "autocorrelation_time"]
+SPINS = [
+    "energy",
+    "specific_heat",
+    "abs_m",
+    "m2",
+    "m4",
+    "moment_ratio",
+    "autocorrelation_time",
+    "susceptibility",
+]
 PATHS = ["drift", "diffusion", "mean_x", "variance_x"]
 SHORT = {"steps": 400, "warmup": 100, "dt": 0.05, "paths": 512}
 FORCED = {"start": "single", "walls": "channel", "density": 0.5, "force": 0.004, "dims": "32,12"}

@@ -39,6 +39,18 @@ def test_swendsen_wang_gives_the_energy_at_each_temperature(ising_energies, devi
     assert np.all(abs(scan["energy"] - np.divide(exact, 16)) < 5 * scan["energy_error"])
 
 
+@workload("cluster")
+def test_swendsen_wang_gives_the_susceptibility_at_each_temperature(ising_energies, device):
+    result = reprise.swendsen_wang((4, 4), 0.3, beta_to=0.5, temperatures=3, runs=8, device=device)
+    scan = result.tables["scan"]
+    order = abs(np.mean(list(itertools.product((-1, 1), repeat=16)), axis=1))
+    exact = [
+        16 * b * np.cov(order, aweights=np.exp(-b * ising_energies), ddof=0) for b in scan["beta"]
+    ]
+    assert_within_errors(result, "susceptibility", exact[0])
+    assert np.all(abs(scan["susceptibility"] - exact) < 5 * scan["susceptibility_error"])
+
+
 @workload("anneal")
 def test_population_annealing_gives_the_partition_function(ising_energies, device):
     result = reprise.population_annealing(4, 0.5, dbeta=0.02, device=device)
@@ -154,6 +166,17 @@ def test_paths_have_the_moments_of_ornstein_and_uhlenbeck(device):
     )
     assert_within_errors(result, "mean_x", 2 * np.exp(-1.5))
     assert_within_errors(result, "variance_x", 0.25 / 3 * (1 - np.exp(-3)))
+
+
+@workload("sde")
+def test_stratonovichs_geometric_motion_doubles_as_its_logarithm_says(device):
+    asked = {"stop_when": "x > 2", "sample_paths": 3, "bins": 20, "device": device}
+    result = reprise.solve_sde("x", "x/2", 1, convention="stratonovich", **asked)
+    assert_within_errors(result, "passage_time", np.log(2))
+    assert result.passage_times.shape == (4096,)
+    assert result.sample_paths.shape == (1, 3, len(result.sample_times))
+    np.testing.assert_allclose(result.sample_paths[0, :, -1], result.final[0, :3], rtol=1e-3)
+    assert result.tables["histogram_passage_time"]["count"].sum() == 4096
 
 
 @workload("sde")

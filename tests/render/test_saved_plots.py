@@ -12,9 +12,14 @@ from support.programs import read_table
 
 trg = pytest.mark.workload("trg")
 tebd = pytest.mark.workload("tebd")
+cluster, anneal, muca, spin, sde = map(
+    pytest.mark.workload, ("cluster", "anneal", "muca", "spin", "sde")
+)
 
 SCAN = {"bond": 6, "iterations": 10, "field": 1e-3}
 WALL = {"evolution": "real", "start": "domain-wall", "jz": 0, "sites": 24, "chi": 16}
+RABI = {"spin": 0.5, "wx": "drive", "wz": "detuning", "frame": "lab", "duration": 1, "step": 0.01}
+PATHS = {"paths": 32, "steps": 200, "dt": 0.05}
 
 
 def save(reprise, workload, **settings):
@@ -48,8 +53,41 @@ def assert_shows(plot, values, curve=0, logarithmic=False):
     assert shown == pytest.approx(scale(values), abs=abs(read(0.5) - read(0)), rel=0)
 
 
+def assert_bars(plot, errors):
+    read = reader(plot)
+    bars = [bar.get("d") for bar in plot.findall("{*}g[@class='c0']/{*}path")]
+    low, high = read(np.array([bar.split()[1].split("V") for bar in bars], float)).T
+    assert (high - low) / 2 == pytest.approx(errors, abs=read(0) - read(0.5))
+
+
+def line_of(plot):
+    """The x and the y of the first curve's corners."""
+    ticks = plot.findall("{*}text[@text-anchor='middle']")[1:]
+    across = np.polyfit([float(t.get("x")) for t in ticks], [float(t.text) for t in ticks], 1)
+    corners = plot.find("{*}g/{*}polyline").get("points").split()
+    x, y = np.array([corner.split(",") for corner in corners], float).T
+    return np.polyval(across, x), reader(plot)(y)
+
+
+def legend_of(path):
+    entries = ElementTree.parse(path).findall(".//{*}text[@class='legend']")
+    return list(dict.fromkeys(entry.text for entry in entries))
+
+
 def pixels_of(image):
     return np.asarray(Image.open(io.BytesIO(base64.b64decode(image.get("href").split(",")[1]))))
+
+
+def assert_colours(plot, values, within):
+    cells, bar = plot.findall("{*}image")
+    picture, colours = pixels_of(cells)[::-1].astype(int), pixels_of(bar)[:, 0]
+    rows, columns = (
+        ((np.arange(count) + 0.5) / count * pixels).astype(int)
+        for count, pixels in zip(values.shape, picture.shape[:2], strict=True)
+    )
+    levels = np.abs(picture[rows][:, columns, None] - colours).sum(-1).argmin(-1)
+    heights = float(bar.get("y")) + levels / (len(colours) - 1) * float(bar.get("height"))
+    assert reader(plot, "start")(heights) == pytest.approx(values, abs=within)
 
 
 @trg
@@ -62,11 +100,7 @@ def test_a_scan_shows_its_table_and_its_errors(reprise):
         assert_shows(plots[name], table[name])
         assert "temperature" in words(plots[name])
     assert_shows(plots["truncation_error"], table["truncation_error"], logarithmic=True)
-
-    read = reader(plots["specific_heat"])
-    bars = [bar.get("d") for bar in plots["specific_heat"].findall("{*}g/{*}path")]
-    low, high = read(np.array([bar.split()[1].split("V") for bar in bars], float)).T
-    assert (high - low) / 2 == pytest.approx(errors["specific_heat"], abs=read(0) - read(0.5))
+    assert_bars(plots["specific_heat"], errors["specific_heat"])
 
 
 @trg
@@ -115,13 +149,7 @@ def test_the_light_cones_colours_give_the_spins(reprise):
     assert list(plots) == ["Sz"]
     assert {"site", "time"} <= set(words(plots["Sz"]))
 
-    cells, bar = plots["Sz"].findall("{*}image")
-    picture, colours = pixels_of(cells)[::-1].astype(int), pixels_of(bar)[:, 0]
-    rows = ((np.arange(21) + 0.5) / 21 * picture.shape[0]).astype(int)
-    columns = ((np.arange(24) + 0.5) / 24 * picture.shape[1]).astype(int)
-    levels = np.abs(picture[rows][:, columns, None] - colours).sum(-1).argmin(-1)
-    heights = float(bar.get("y")) + levels / (len(colours) - 1) * float(bar.get("height"))
-    assert reader(plots["Sz"], "start")(heights) == pytest.approx(spins, abs=0.01)
+    assert_colours(plots["Sz"], spins, 0.01)
 
 
 @tebd
@@ -135,6 +163,132 @@ def test_many_sets_are_drawn_in_part_and_say_so(reprise):
         assert {"jz = 0", "jz = 1.4"} <= names
     energies = read_table(folder / "history.csv")["energy"].reshape(15, -1)
     assert_shows(plots_in(folder / "history.svg")["energy"], energies[-1], curve=7)
+
+
+@cluster
+def test_a_scan_of_beta_shows_its_table_and_its_errors(reprise):
+    folder = save(
+        reprise, "cluster", dims="6,6", beta=0.5, beta_to=0.3, temperatures=4, sweeps=2000
+    )
+    table, plots = read_table(folder / "scan.csv"), plots_in(folder / "scan.svg")
+    assert {"energy", "specific_heat", "abs_m", "susceptibility", "moment_ratio"} <= set(plots)
+    for name, plot in plots.items():
+        assert_shows(plot, table[name])
+        assert_bars(plot, table[f"{name}_error"])
+        assert line_of(plot)[0] == pytest.approx(table["beta"], abs=1e-3)
+
+
+@cluster
+def test_one_temperature_shows_the_first_chain_at_each_sweep(reprise):
+    folder = save(reprise, "cluster", dims="6,6", runs=2, warmup=10, sweeps=30)
+    equal, cosines, _ = np.load(folder / "tallies.npy")[:, 0, 0].T
+    plots = plots_in(folder / "series.svg")
+    assert_shows(plots["energy"], 2 - 2 * equal / 36)
+    assert_shows(plots["abs_m"], abs(cosines) / 2**28 / 36)
+    rule = plots["energy"].find("{*}path[@class='rule']").get("d")
+    assert rule.startswith("M" + plots["energy"].findall(".//{*}circle")[10].get("cx"))
+    assert not (folder / "scan.svg").exists()
+
+
+@anneal
+def test_annealing_shows_its_average_and_each_runs_families(reprise):
+    folder = save(reprise, "anneal", size=4, replicas=500, beta=0.6, dbeta=0.05, runs=2)
+    for file, names in (("table", ["energy", "specific_heat", "abs_m"]), ("ln_g", ["ln_g"])):
+        for name in names:
+            values = read_table(folder / f"{file}.csv")[name]
+            assert_shows(plots_in(folder / f"{file}.svg")[name], values)
+    families = read_table(folder / "families.csv")
+    assert legend_of(folder / "families.svg") == ["run = 0", "run = 1"]
+    for run in (0, 1):
+        own = families["rho_t"][families["run"] == run]
+        assert_shows(plots_in(folder / "families.svg")["rho_t"], own, run, logarithmic=True)
+
+
+@muca
+def test_multicanonical_sampling_shows_its_tables(reprise):
+    folder = save(reprise, "muca", size=4, walkers=64, flatness=0.01, production=4000, points=9)
+    for file, name in (("ln_g", "ln_g"), ("thermodynamics", "specific_heat")):
+        table, plot = read_table(folder / f"{file}.csv"), plots_in(folder / f"{file}.svg")[name]
+        assert_shows(plot, table[name])
+        assert_bars(plot, table[f"{name}_error"][table[f"{name}_error"] > 0])
+    distances = read_table(folder / "iterations.csv")["distance_from_flat"]
+    plot = plots_in(folder / "iterations.svg")["distance_from_flat"]
+    assert_shows(plot, distances, logarithmic=True)
+
+
+@spin
+def test_a_spins_projections_follow_rabis_formula(reprise):
+    folder = save(reprise, "spin", **RABI, drive=9, detuning=0, start_time=2)
+    plots = plots_in(folder / "projections.svg")
+    for name, expected in (("jy", lambda angle: -np.sin(angle)), ("jz", np.cos)):
+        times, shown = line_of(plots[name])
+        assert times[[0, -1]] == pytest.approx([2, 3], abs=1e-3)
+        assert shown == pytest.approx(expected(9 * (times - 2)) / 2, abs=0.005)
+    assert not (folder / "sweep.svg").exists()
+
+
+@spin
+def test_a_long_history_keeps_a_spike_of_one_state(reprise):
+    pulse = "t >= 0.5 && t < 0.50001 ? pi/1e-5 : (t >= 0.50001 && t < 0.50002 ? -pi/1e-5 : 0)"
+    folder = save(reprise, "spin", spin=0.5, wx=pulse, duration=1, step=1e-5, output_step=1e-5)
+    assert (np.load(folder / "projections.npy")[:, 2] < 0).sum() == 1
+    times, shown = line_of(plots_in(folder / "projections.svg")["jz"])
+    assert (times[shown.argmin()], shown.min()) == pytest.approx((0.5, -0.5), abs=0.005)
+    assert (folder / "projections.svg").stat().st_size < 100_000
+
+
+@spin
+def test_a_sweep_shows_some_members_histories_and_every_end(reprise):
+    folder = save(reprise, "spin", **RABI, detuning=1, sweep="drive:0:14:15", keep="states")
+    projections = np.load(folder / "projections.npy")
+    assert_shows(plots_in(folder / "sweep.svg")["jz"], projections[:, -1, 2])
+    assert "8 of 15 curves" in words(ElementTree.parse(folder / "projections.svg"))
+    assert legend_of(folder / "projections.svg") == [f"drive = {2 * i}" for i in range(8)]
+    assert_shows(plots_in(folder / "projections.svg")["jx"], projections[6, :, 0], curve=3)
+
+
+@spin
+@pytest.mark.parametrize(
+    ("sweep", "upright"),
+    [
+        ("drive:1:9:9,detuning:-2:8:12", lambda jz: jz.reshape(9, 12)),
+        ("detuning:8:-2:12,drive:9:1:9", lambda jz: jz.reshape(12, 9).T[::-1, ::-1]),
+    ],
+)
+def test_a_sweep_of_two_long_axes_is_a_heat_map(reprise, sweep, upright):
+    folder = save(reprise, "spin", **RABI, sweep=sweep)
+    plot = plots_in(folder / "sweep.svg")["jz"]
+    assert_colours(plot, upright(read_table(folder / "sweep.csv")["jz"]), 0.01)
+    assert not (folder / "projections.svg").exists()
+
+
+@sde
+@pytest.mark.parametrize("scan", ["force:0:2:5,noise:0.1:0.3:2", "noise:0.1:0.3:2,force:0:2:5"])
+def test_a_current_voltage_curve_is_drawn_for_each_noise(reprise, scan):
+    folder = save(reprise, "sde", **PATHS, scan=scan)
+    table, plot = read_table(folder / "scan.csv"), plots_in(folder / "scan.svg")["drift"]
+    assert legend_of(folder / "scan.svg") == ["noise = 0.1", "noise = 0.3"]
+    for curve, noise in enumerate((0.1, 0.3)):
+        assert_shows(plot, table["drift"][table["noise"] == noise], curve)
+    assert_bars(plot, table["drift_error"][table["noise"] == 0.1])
+    assert line_of(plot)[0] == pytest.approx(np.linspace(0, 2, 5), abs=0.01)
+    last = np.load(folder / "moments.npy")[-1]
+    assert_shows(plots_in(folder / "moments.svg")["variance_v"], last[:, 1, 1], curve=7)
+
+
+@sde
+def test_a_scanned_name_is_not_taken_for_the_result_of_that_name(reprise):
+    formula = {"model": "formula", "drift_x": "-drift", "noise_x": 0.1}
+    folder = save(reprise, "sde", **PATHS, **formula, scan="drift:1:3:3")
+    drifts, shown = line_of(plots_in(folder / "scan.svg")["drift"])
+    assert shown == pytest.approx(-drifts, abs=0.05)
+
+
+@sde
+def test_oscillators_show_their_order_in_time(reprise):
+    folder = save(reprise, "sde", **PATHS, model="kuramoto")
+    assert_shows(plots_in(folder / "order.svg")["order"], read_table(folder / "order.csv")["order"])
+    assert not (folder / "scan.svg").exists()
 
 
 @trg

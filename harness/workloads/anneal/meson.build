@@ -1,2 +1,2 @@
-sources += files('judge.cpp', 'tables.cpp', 'workload.cpp')
+sources += files('judge.cpp', 'plots.cpp', 'tables.cpp', 'workload.cpp')
 gpu_sources += files('gpu.cpp')

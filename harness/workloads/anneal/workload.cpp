@@ -1,4 +1,4 @@
-#include "harness/workloads/anneal/setup.hpp"
+#include "harness/workloads/anneal/plots.hpp"
 #include "reference/anneal/analysis.hpp"
 #include "reference/anneal/serial.hpp"
 
@@ -142,7 +142,8 @@ void Setup::declare(Problem& problem) const {
   declare_checks(*this, problem);
   problem.files = [this, own](const Arrays& /*inputs*/, const Arrays& outputs) {
     const History history = history_of(own, outputs);
-    return history.well_formed() ? make_tables(*this, history) : Problem::Files();
+    return history.well_formed() ? with_plots(make_tables(*this, history), *this)
+                                 : Problem::Files();
   };
   problem.port.outputs = {{"ln_z", {DType::f64, {}}}};
   problem.port.from_reference = [own](const Arrays& /*inputs*/, const Arrays& outputs) -> Arrays {
@@ -163,6 +164,7 @@ extern "C" void reprise_define(Workload& workload) {
       {"families.csv", "Family statistics, the effective population size and each step's overlap"},
       {"reweighted.csv", "Thermodynamics between the steps, by multi-histogram reweighting"},
       {"ln_g.csv", "The density of states behind that"},
+      {"table.svg, families.svg, ln_g.svg", "Plots of those tables"},
       table,
       levels,
       parents,

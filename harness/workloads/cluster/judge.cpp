@@ -90,7 +90,7 @@ class Oracles {
     }
     const std::vector<Estimate> averages = series.averages();
     const double independent_sweeps =
-        static_cast<double>(setup_.sweeps) / per_run / (2 * averages.back().value);
+        static_cast<double>(setup_.sweeps) / per_run / (2 * series.autocorrelation_time());
     const double events =
         independent_sweeps * averages[1].value * sites_ / std::pow(beta_ * excitation, 2);
     if (events >= excitations_for_normality)

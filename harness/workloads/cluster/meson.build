@@ -1,2 +1,2 @@
-sources += files('judge.cpp', 'review.cpp', 'setup.cpp', 'workload.cpp')
+sources += files('judge.cpp', 'plots.cpp', 'review.cpp', 'setup.cpp', 'workload.cpp')
 gpu_sources += files('gpu.cpp')

@@ -59,8 +59,8 @@ Review review_sweeps(const Setup& setup, const Specimen& specimen) {
   for (std::size_t i = 0; i < setup.betas.size(); ++i) {
     const cluster::Series series = setup.series(specimen.outputs, i);
     is_rough |= !series.has_independent_blocks();
-    is_early |= series.is_drifting(tries) || series.averages().back().value * times_to_forget >
-                                                 static_cast<double>(setup.warmup);
+    is_early |= series.is_drifting(tries) ||
+                series.autocorrelation_time() * times_to_forget > static_cast<double>(setup.warmup);
   }
   if (is_rough) {
     review.doubts.push_back(

@@ -2,6 +2,7 @@
 
 #include "harness/core/arrays/picture.hpp"
 #include "harness/core/workload/lists.hpp"
+#include "harness/workloads/cluster/plots.hpp"
 #include "reference/support/splitmix.hpp"
 
 namespace reprise::harness::cluster_adapter {
@@ -98,9 +99,10 @@ void Setup::declare(Problem& problem) const {
   problem.agree(tallies, exactly);
   problem.check(std::bind_front(judge_sweeps, std::cref(*this)));
   problem.review = std::bind_front(review_sweeps, std::cref(*this));
-  problem.files = [this](const Arrays& /*inputs*/, const Arrays& outputs) -> Problem::Files {
-    return {{"scan.csv", scan_of(*this, outputs)},
-            {"spins.png", picture_of(*this, spins(outputs))}};
+  problem.files = [this](const Arrays& /*inputs*/, const Arrays& outputs) {
+    return with_plots(
+        {{"scan.csv", scan_of(*this, outputs)}, {"spins.png", picture_of(*this, spins(outputs))}},
+        *this, outputs);
   };
   problem.port.outputs = {{"energy", {DType::f64, {}}}};
   problem.port.from_reference = [this](const Arrays& /*inputs*/, const Arrays& outputs) -> Arrays {

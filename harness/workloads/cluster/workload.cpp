@@ -54,6 +54,8 @@ extern "C" void reprise_define(Workload& workload) {
   workload.cases<Params, Setup>();
   workload.inputs = {first_spins, thresholds, directions};
   workload.outputs = {{"scan.csv", "The observables and their errors at each temperature"},
+                      {"scan.svg", "Their plots against beta, for several temperatures"},
+                      {"series.svg", "The first chain's energy and order parameter at each sweep"},
                       spins,
                       {"spins.png", "The first chain's: its first layer, up to 1024 x 1024 sites"},
                       tallies};
@@ -62,7 +64,8 @@ extern "C" void reprise_define(Workload& workload) {
       {"specific_heat", "beta^2 (<E^2> - <E>^2) / N"},
       {"abs_m, m2, m4", "Moments of the order parameter"},
       {"moment_ratio", "<m^4> / <m^2>^2"},
-      {"autocorrelation_time", "The energy's, integrated, in sweeps"}};
+      {"autocorrelation_time", "The energy's, integrated, in sweeps"},
+      {"susceptibility", "beta N (<m^2> - <|m|>^2)"}};
   workload.implementations = {
       serial("reference", "Union-find with path halving"),
       serial("simd", "Bonds and first labels in vector instructions, and union-find for the rest"),

@@ -1,2 +1,2 @@
-sources += files('judge.cpp', 'outputs.cpp', 'sampler.cpp', 'workload.cpp')
+sources += files('judge.cpp', 'outputs.cpp', 'plots.cpp', 'sampler.cpp', 'workload.cpp')
 gpu_sources += files('gpu.cpp')

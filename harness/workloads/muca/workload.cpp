@@ -1,7 +1,7 @@
 #include <bit>
 
 #include "gpu/muca/limits.hpp"
-#include "harness/workloads/muca/setup.hpp"
+#include "harness/workloads/muca/plots.hpp"
 #include "reference/muca/serial.hpp"
 
 namespace reprise::harness::muca_adapter {
@@ -76,7 +76,7 @@ void Setup::declare(Problem& problem) const {
 
   declare_checks(*this, problem);
   problem.files = [this](const Arrays& /*inputs*/, const Arrays& outputs) {
-    return make_tables(*this, outputs);
+    return with_plots(make_tables(*this, outputs), *this);
   };
   problem.port.outputs = {ln_g.shaped({lattice.levels()})};
   problem.port.from_reference = [](const Arrays& /*inputs*/, const Arrays& outputs) {
@@ -95,6 +95,7 @@ extern "C" void reprise_define(Workload& workload) {
       {"ln_g.csv", "The same with its errors, the weights and the counts"},
       {"thermodynamics.csv", "ln Z, energy and specific heat against beta, with errors"},
       {"iterations.csv", "How flat each iteration's histogram was"},
+      {"ln_g.svg, thermodynamics.svg, iterations.svg", "Plots of those tables"},
       ln_weights,
       histograms,
       blocks,

@@ -37,12 +37,37 @@ def test_averages_match_sums_over_all_states(reprise, entry):
             if theirs in entry:
                 assert abs(found["value"] - entry[theirs][i]) < 4.5 * found["error"], (beta, ours)
                 assert found["error"] < 0.04 * abs(entry[theirs][i])
+        if "m2" in entry:
+            exact = beta * np.prod(entry["dims"]) * (entry["m2"][i] - entry["abs_m"][i] ** 2)
+            found = result.runs["reference"]["observables"]["susceptibility"]
+            assert abs(found["value"] - exact) < 4.5 * found["error"] < 0.18 * exact, beta
+
+
+def test_the_critical_susceptibility_grows_as_the_side_to_the_seven_fourths(reprise):
+    small, large = (
+        simulate(reprise, dims=[side, side], sweeps=30000).runs["reference"]["observables"][
+            "susceptibility"
+        ]
+        for side in (16, 64)
+    )
+    exponent = np.log(large["value"] / small["value"]) / np.log(4)
+    error = np.hypot(*(each["error"] / each["value"] for each in (small, large))) / np.log(4)
+    assert abs(exponent - 7 / 4) < 4 * error < 0.1
+
+
+def test_the_columns_of_a_scan_keep_the_places_that_release_1_0_gave_them(reprise):
+    simulate(reprise, dims="4,4")
+    names = read_table(reprise.folder / "out/reference/scan.csv").dtype.names
+    assert names[::2] == (
+        *("beta", "energy", "specific_heat", "abs_m", "m2", "m4", "moment_ratio"),
+        *("autocorrelation_time", "susceptibility"),
+    )
 
 
 def test_error_bars_match_the_scatter_of_chains(reprise):
     simulate(reprise, dims="8,8", beta=0.44, beta_to=0.44, temperatures=200, sweeps=5000)
     scan = read_table(reprise.folder / "out/reference/scan.csv")
-    for name in ["energy", "specific_heat", "m2", "moment_ratio"]:
+    for name in ["energy", "specific_heat", "m2", "moment_ratio", "susceptibility"]:
         claimed = np.sqrt(np.mean(scan[name + "_error"] ** 2))
         assert claimed == pytest.approx(scan[name].std(), rel=0.2), name
     assert 2 < scan["autocorrelation_time"].mean() < 3
