@@ -9,7 +9,7 @@
 
 namespace reprise::sde {
 
-inline constexpr int max_variables = 4;
+inline constexpr int max_variables = 5;  // Four, and a clock.
 inline constexpr const char* philox_stream = "sde-philox4x32-7/1";
 inline constexpr const char* xorshift_stream = "sde-xorshift32/1";
 
@@ -32,6 +32,8 @@ struct System {
   Generator generator = Generator::philox;
   double dt = 0.01;
   std::uint64_t seed = 0;
+  // The last variable is the time since the path stopped. See rewrite.hpp.
+  bool has_clock = false;
 
   int time_scalar() const { return variables; }
   int drive_scalar() const { return variables + 1; }

@@ -72,7 +72,9 @@ class PackBundle {
   void nudge(int k, double size, double share, bool is_outwards) {
     for (int p = 0; p < packs_; ++p) {
       const P larger = pack_abs(y_[k][p]) > Real(size) ? pack_abs(y_[k][p]) : broadcast(Real(size));
-      y_[k][p] += Real(share) * (is_outwards ? (y_[k][p] < 0 ? -larger : larger) : larger);
+      const P push = Real(share) * (is_outwards ? (y_[k][p] < 0 ? -larger : larger) : larger);
+      // A path that has stopped is rounded no more.
+      y_[k][p] += system_.has_clock ? (y_[system_.variables - 1][p] > 0 ? P{} : push) : push;
     }
   }
 
@@ -225,6 +227,26 @@ class PackBundle {
 };
 
 template <class Real>
+std::vector<double> trace_as(const System& system, const Ensemble& ensemble, const Inputs& inputs,
+                             std::span<const int64_t> paths) {
+  const int64_t times = ensemble.frames + 1;
+  std::vector<double> states(system.variables * paths.size() * times);
+  const auto runs = runs_of(ensemble, paths, 4 * lanes<Real>);
+  parallel_for(std::ssize(runs), [&](int64_t run) {
+    PackBundle<Real> bundle(system, ensemble, inputs, runs[run]);
+    const int64_t first = runs[run].data() - paths.data();
+    for (int64_t frame = 0, step = 0; frame < times; ++frame) {
+      while (step < ensemble.step_of(frame)) bundle.step(step++);
+      for (int k = 0; k < system.variables; ++k) {
+        for (int i = 0; i < std::ssize(runs[run]); ++i)
+          states[(k * std::ssize(paths) + first + i) * times + frame] = bundle.value(k, i);
+      }
+    }
+  });
+  return states;
+}
+
+template <class Real>
 std::vector<double> twins_as(const System& system, const Ensemble& ensemble, const Inputs& inputs,
                              std::span<const int64_t> paths, int64_t steps, const Nudge& nudge) {
   constexpr int64_t steps_between_looks = 8;
@@ -237,7 +259,8 @@ std::vector<double> twins_as(const System& system, const Ensemble& ensemble, con
     for (int64_t step = 0; step < steps; ++step) {
       const std::uint64_t signs =
           nudge.way == Nudge::Way::random ? SplitMix(nudge.seed).bits(step) : 0;
-      for (int k = 0; k < system.variables; ++k) {
+      // Any nudge to a clock would stop the twin, and so excuse every path.
+      for (int k = 0; k < system.variables - (system.has_clock ? 1 : 0); ++k) {
         twin.nudge(k, nudge.sizes[k], (signs >> k & 1) == 0 ? nudge.share : -nudge.share,
                    nudge.way == Nudge::Way::outwards);
       }
@@ -263,6 +286,13 @@ void follow_paths(const System& system, const Ensemble& ensemble, const Inputs& 
   (system.drift.precision == jit::Precision::f32
        ? follow_bundles<PackBundle<float>>
        : follow_bundles<PackBundle<double>>)(system, ensemble, inputs, outputs, chosen, progress);
+}
+
+std::vector<double> trace_paths(const System& system, const Ensemble& ensemble,
+                                const Inputs& inputs, std::span<const int64_t> paths) {
+  return (system.drift.precision == jit::Precision::f32
+              ? trace_as<float>
+              : trace_as<double>)(system, ensemble, inputs, paths);
 }
 
 std::vector<double> farthest_twins(const System& system, const Ensemble& ensemble,

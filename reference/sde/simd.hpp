@@ -14,6 +14,10 @@ void follow_paths(const sde::System& system, const sde::Ensemble& ensemble,
                   std::span<const std::int64_t> chosen,
                   const std::function<void(double)>& progress = nullptr);
 
+// (variables, paths, frames + 1): the states of the rising `paths` in each frame.
+std::vector<double> trace_paths(const sde::System& system, const sde::Ensemble& ensemble,
+                                const sde::Inputs& inputs, std::span<const std::int64_t> paths);
+
 // Moves each variable in every step, by `share` of its size or of its value, whichever is larger.
 struct Nudge {
   enum class Way { random, upwards, outwards };

@@ -130,4 +130,13 @@ std::optional<int> first_unresolved(const Sample& sample, double share) {
   return first_apart(whole, trial.moves(2), share, mean_steps(sample));
 }
 
+double share_stopped_at_once(const Sample& sample) {
+  const Trial trial(sample, sample.inputs.start);
+  const Numbers moves = trial.moves(1);
+  // SRK2 gives half a step to a path that meets it at the step's end.
+  const auto stopped = std::count_if(moves.end() - trial_paths, moves.end(),
+                                     [&](double time) { return time > 0.75 * trial.system.dt; });
+  return static_cast<double>(stopped) / trial_paths;
+}
+
 }  // namespace reprise::sde

@@ -20,4 +20,7 @@ std::optional<int> first_lost_to_rounding(const Sample& sample);
 // The first variable whose last step, without noise, changes by over this share if dt is halved.
 std::optional<int> first_unresolved(const Sample& sample, double share);
 
+// For a system with a clock: the share of the paths that meet its condition at their start.
+double share_stopped_at_once(const Sample& sample);
+
 }  // namespace reprise::sde

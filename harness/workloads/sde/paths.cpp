@@ -1,6 +1,8 @@
 #include "harness/workloads/sde/paths.hpp"
 
 #include "harness/workloads/sde/plots.hpp"
+#include "reference/sde/passage.hpp"
+#include "reference/sde/rewrite.hpp"
 #include "reference/sde/steps.hpp"
 #include "reference/sde/trials.hpp"
 
@@ -11,6 +13,9 @@ using std::int64_t;
 // The reference takes about so many steps in its sample, and at least so many paths.
 constexpr int64_t sampled_steps = 80'000'000;
 constexpr int64_t least_sample = 32;
+constexpr int64_t usual_sampled_frames = 1000;
+constexpr int64_t most_sampled_values = 1 << 27;
+constexpr int64_t most_bins = 1 << 22;  // Of all points.
 
 // The built-in models are formulas like any other.
 void Paths::set_model() {
@@ -33,6 +38,30 @@ void Paths::set_model() {
   understood_.insert("potential");
 }
 
+void Paths::set_period() {
+  // A boundary lies in one of the wells, so x must not be wrapped.
+  const auto watched = has(stop_when) ? condition_.free_names() : std::vector<jit::Node>();
+  if (std::ranges::count(watched, variables[0], &jit::Node::name) > 0) {
+    if (given(period))
+      throw InputError(
+          fmt::format("period wraps {}, which stop_when uses; leave it unset", variables[0]));
+    return;
+  }
+  understood_.insert("period");
+  if (has(period)) system.period = formula_reader::real_of("period", period);
+  if (system.period < 0) throw InputError("period must not be negative");
+}
+
+void Paths::check_saved_sizes() const {
+  if (sample_paths > paths)
+    throw InputError(fmt::format("sample_paths is more than the {} paths", paths));
+  if (sample_paths * ensemble.members >
+      most_sampled_values / (sampled_ensemble().frames + 1) / system.variables)
+    throw InputError("the sample paths have more than 2^27 values; lower sample_paths or frames");
+  if (given(bins) && bins * ensemble.members > most_bins)
+    throw InputError("bins, times the points of scan, is more than 2^22");
+}
+
 Paths::Paths(const Request& request) : Setup(request) {
   if (model != "formula") set_model();
   std::vector<Variable*> used;
@@ -48,15 +77,19 @@ Paths::Paths(const Request& request) : Setup(request) {
   std::vector<std::string> own = variables;
   own.insert(own.end(), {"t", "drive"});
   std::map<const std::string*, jit::Formula> formulas;
-  bool has_drive = false;
+  const auto read = [&](const std::string& term) {
+    understood_.insert(key_of(term));
+    return formulas[&term] = names_.read(key_of(term), has(term) ? term : "0", own);
+  };
   for (const Variable* one : used) {
-    for (const std::string* term : {&one->drift, &one->noise}) {
-      understood_.insert(key_of(*term));
-      formulas[term] = names_.read(key_of(*term), has(*term) ? *term : "0", own);
-      has_drive |= std::ranges::count(formulas[term].free_names(), "drive", &jit::Node::name) > 0;
-    }
+    read(one->drift);
+    read(one->noise);
   }
-  if (has_drive) names_.add("omega");
+  if (has(stop_when)) condition_ = read(stop_when);
+  for (const auto& [term, formula] : formulas) {
+    if (std::ranges::count(formula.free_names(), "drive", &jit::Node::name) > 0)
+      names_.add("omega");
+  }
   std::vector<std::string> dynamic{"omega"};
   std::ranges::remove_copy(names_.all(), std::back_inserter(dynamic), "omega");
 
@@ -67,27 +100,37 @@ Paths::Paths(const Request& request) : Setup(request) {
   };
   for (Variable* one : used)
     add_draw(one->start, one == &v ? usual("0", "4*u - 2") : usual("u", "2*pi*u"));
+  if (has(stop_when)) add_zero_draw();
   add_draw(phase, usual("0", "2*pi*u"));
-  understood_.insert("period");
-  if (has(period)) system.period = formula_reader::real_of("period", period);
-  if (system.period < 0) throw InputError("period must not be negative");
+  set_period();
+  understood_.insert({"convention", "sample_paths"});
+  if (given(bins)) understood_.insert("bins");
   fix_constants(dynamic);
 
-  jit::Scope scope;
-  for (const std::string& name : own) scope.add_scalar(name);
-  for (const std::string& name : dynamic) scope.add_scalar(name);
-  jit::Functions drifts(scope);
-  jit::Functions noises(scope);
-  const auto add = [&](jit::Functions& to, const std::string& term,
-                       const std::optional<std::string>& by = {}) {
-    formula_reader::naming(key_of(term), [&] { to.add(formulas.at(&term), by); });
-  };
-  for (const Variable* one : used) {
-    add(drifts, one->drift);
-    add(noises, one->noise);
+  if (has(stop_when)) {
+    if (given(warmup) && warmup > 0)
+      throw InputError("warmup has no meaning with stop_when, whose times count from the start");
+    // No formula can name the clock.
+    own.insert(own.begin() + std::ssize(variables), "");
+    variables.emplace_back("stopped");
   }
+  for (const std::string& name : own) scope_.add_scalar(name);
+  for (const std::string& name : dynamic) scope_.add_scalar(name);
+  jit::Functions drifts(scope_);
+  jit::Functions noises(scope_);
+  const auto add = [&](jit::Functions& to, std::string Variable::* which, bool is_slope = false) {
+    for (const Variable* one : used) {
+      const std::string& term = one->*which;
+      formula_reader::naming(key_of(term), [&] {
+        to.add(formulas.at(&term), is_slope ? std::optional(one->name) : std::nullopt);
+      });
+    }
+    if (has(stop_when)) to.add(jit::parse("0"));
+  };
+  add(drifts, &Variable::drift);
+  add(noises, &Variable::noise);
   const jit::Precision precision = is_single() ? jit::Precision::f32 : jit::Precision::f64;
-  system.variables = static_cast<int>(used.size());
+  system.variables = static_cast<int>(variables.size());
   system.drift = drifts.program(precision);
   system.noise = noises.program(precision);
   bool is_additive = true;
@@ -95,16 +138,22 @@ Paths::Paths(const Request& request) : Setup(request) {
   fall_back(method, is_additive ? sde::Method::srk2 : sde::Method::milstein);
   if (!is_additive && method == sde::Method::srk2)
     throw InputError("method=srk2 takes no noise that depends on the state; use milstein or euler");
-  for (const Variable* one : used) {
-    if (method == sde::Method::milstein) add(noises, one->noise, one->name);
+  if (method == sde::Method::milstein || is_stratonovich) add(noises, &Variable::noise, true);
+  const jit::Program with_slopes = noises.program(precision);
+  if (method == sde::Method::milstein) system.noise = with_slopes;
+  if (is_stratonovich && !is_additive) {
+    system.drift = formula_reader::naming(
+        "convention", [&] { return sde::ito_drift(system.drift, with_slopes); });
   }
-  system.noise = noises.program(precision);
   system.method = method;
   system.generator = generator;
   system.dt = dt;
   system.seed = request.seed;
   system.is_damped = (model == "junction" && scan.lowest("gamma", gamma) > 0) ||
                      (model == "ou" && scan.lowest("stiffness", stiffness) > 0);
+  unstopped = system;
+  system = system_at(dt);
+  check_saved_sizes();
   ensemble.probe = usual_probe(system, ensemble, table.at(0).real());
 }
 
@@ -112,7 +161,7 @@ void Paths::declare(Problem& problem) const {
   problem.input(starts.shaped(DType::f64, {system.variables + 1, ensemble.members, paths}), [this] {
     Array draws = make_draws();
     if (system.period > 0 && model == "formula" &&
-        !is_periodic(system, ensemble,
+        !is_periodic(unstopped, ensemble,
                      {draws.values<double>().data(), table.values<double>().data()})) {
       throw InputError(fmt::format("the formulas do not repeat when {} grows by period, {:g}",
                                    variables[0], system.period));
@@ -120,7 +169,8 @@ void Paths::declare(Problem& problem) const {
     return draws;
   });
   declare_shared(problem, [this](const Arrays& inputs, const Arrays& outputs, int64_t member) {
-    return sample(inputs, outputs).of_member(member).transport().drift.value;
+    const double found = results(sample(inputs, outputs).of_member(member))[0].second.value;
+    return system.has_clock && std::isnan(found) ? 0 : found;
   });
   const Shape row = scan.shape({paths});
   Shape state = row;
@@ -137,26 +187,31 @@ void Paths::declare(Problem& problem) const {
   };
   declare_checks(*this, problem);
   problem.review = std::bind_front(review_paths, std::cref(*this));
-  problem.files = std::bind_front(&Paths::files, this);
+  problem.files = std::bind_front(files_of_paths, std::cref(*this));
 }
 
-Problem::Files Paths::files(const Arrays& inputs, const Arrays& outputs) const {
-  std::string points = scan.csv_header() + "drift,drift_error,diffusion,diffusion_error\n";
-  std::string history = scan.csv_header() + "t";
-  for (const std::string& name : variables) history += fmt::format(",mean_{0},variance_{0}", name);
-  history += "\n";
-  const double* next = moments(outputs).data();
-  for (int64_t member = 0; member < ensemble.members; ++member) {
-    const auto [drift, diffusion, bias] = transport(sample(inputs, outputs).of_member(member));
-    points += scan.csv_cells(member) +
-              csv_line(std::array{drift.value, drift.error, diffusion.value, diffusion.error});
-    for (int64_t frame = 0; frame <= ensemble.frames; ++frame, next += 2 * variables.size()) {
-      history += fmt::format("{}{:.12g},{}", scan.csv_cells(member),
-                             static_cast<double>(ensemble.step_of(frame)) * dt,
-                             csv_line({next, 2 * variables.size()}));
-    }
+sde::System Paths::system_at(double step) const {
+  sde::System own = unstopped;
+  own.dt = step;
+  if (!has(stop_when)) return own;
+  return formula_reader::naming("stop_when", [&] { return stopped_when(own, condition_, scope_); });
+}
+
+sde::Ensemble Paths::sampled_ensemble() const {
+  sde::Ensemble sampled = ensemble;
+  if (!given(frames)) sampled.frames = std::min(steps, usual_sampled_frames);
+  return sampled;
+}
+
+std::vector<std::pair<std::string, Estimate>> Paths::results(const sde::Sample& member) const {
+  if (system.has_clock) {
+    const sde::Passage found = passage_of(member);
+    return {{"passage_time", found.mean},
+            {"passage_variance", found.variance},
+            {"passed", found.share}};
   }
-  return with_plots({{"scan.csv", points}, {"moments.csv", history}}, *this);
+  const sde::Transport found = transport(member);
+  return {{"drift", found.drift}, {"diffusion", found.diffusion}};
 }
 
 sde::Transport Paths::transport(const sde::Sample& member) const {

@@ -33,15 +33,28 @@ struct Paths : Setup {
   }
   // Unless steps is set, the error of the diffusion includes its bias.
   sde::Transport transport(const sde::Sample& member) const;
+  // A member's drift and diffusion; or with stop_when, what its passage times give.
+  std::vector<std::pair<std::string, Estimate>> results(const sde::Sample& member) const;
+  // The system at this step, with any stop_when.
+  sde::System system_at(double step) const;
+  // Its frames are the times of the sample paths.
+  sde::Ensemble sampled_ensemble() const;
+  int moving_variables() const { return system.variables - (system.has_clock ? 1 : 0); }
 
   sde::System system;
-  std::vector<std::string> variables;
+  sde::System unstopped;               // The same without stop_when. Any clock stands still.
+  std::vector<std::string> variables;  // With any clock.
 
  private:
   void set_model();
-  Problem::Files files(const Arrays& inputs, const Arrays& outputs) const;
+  void set_period();
+  void check_saved_sizes() const;
+
+  jit::Scope scope_;
+  jit::Formula condition_;
 };
 
+Problem::Files files_of_paths(const Paths& setup, const Arrays& inputs, const Arrays& outputs);
 void declare_checks(const Paths& setup, Problem& problem);
 Review review_paths(const Paths& setup, const Specimen& specimen);
 

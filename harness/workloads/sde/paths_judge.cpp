@@ -23,7 +23,7 @@ void compare_paths(const Paths& setup, const Pairing& run, const Sample& ours, c
   };
   const double limit =
       (run.is_of_a_witness ? 2 : 1) * (setup.is_single() ? single_limit : double_limit);
-  const double outliers = setup.model == "formula" ? formula_outliers : 0;
+  const double outliers = setup.model == "formula" || setup.system.has_clock ? formula_outliers : 0;
   const auto [error, path] = early_error(ours, theirs, outliers);
   add("early", error, limit,
       fmt::format("{} after {} steps, in units of each variable's size{}",
@@ -76,11 +76,13 @@ void conclude(const Paths& setup, const Sample& done, const Arrays& known, Stati
                            "those of the final states, but for the roundings of two sums"},
                           "the last frame's moments are not those of the final states"));
   if (setup.scan.empty()) {
-    const auto [drift, diffusion, bias] = setup.transport(done);
-    setup.test_known(tests, known, "drift", drift);
-    verdict.observables = {{"drift", observed(drift)}, {"diffusion", observed(diffusion)}};
-    for (int k = 0; const std::string& name : setup.variables) {
-      const sde::Numbers values = done.last(k++);
+    for (const auto& [name, found] : setup.results(done)) {
+      if (name == "drift") setup.test_known(tests, known, name, found);
+      verdict.observables[name] = observed(found);
+    }
+    for (int k = 0; k < setup.moving_variables(); ++k) {
+      const std::string& name = setup.variables[k];
+      const sde::Numbers values = done.last(k);
       verdict.observables["mean_" + name] = observed(mean_of(values));
       verdict.observables["variance_" + name] = observed(variance_of_any(values));
     }

@@ -1,5 +1,7 @@
 // Whether an ensemble's means are stationary, its errors sound, and its step short enough.
 #include "harness/workloads/sde/paths.hpp"
+#include "reference/sde/passage.hpp"
+#include "reference/sde/steps.hpp"
 #include "reference/sde/trials.hpp"
 
 namespace reprise::harness::sde_adapter {
@@ -13,6 +15,13 @@ constexpr int64_t most_steps_of_single_time = 1 << 21;
 constexpr double least_noticed_error = 0.002;  // Of the distance moved.
 constexpr int64_t least_steps_to_halve = 64;
 constexpr double xorshift_period = 0x1p32;
+constexpr double least_steps_to_passage = 20;
+constexpr double noticed_early_stops = 0.1;  // Of the paths.
+
+// The same paths and outputs, for trials of another system.
+Sample with_system(const Sample& sample, const sde::System& system) {
+  return {system, sample.ensemble, sample.inputs, sample.outputs, sample.paths};
+}
 
 std::string place_of(const Paths& setup, const Sample& member) {
   return setup.scan.empty() ? "" : fmt::format(" at point {} of the scan", member.member());
@@ -41,16 +50,20 @@ void review_steps(const Paths& setup, const Sample& done, Review& review) {
   }
 }
 
+Doubt doubt_tails(const Paths& setup, const Sample& member, const std::string& name,
+                  double carrying) {
+  // A scan is for its drifts.
+  return {
+      fmt::format("{} has heavy tails{}: about {:.0f} paths carry its variance, which is likely "
+                  "too low, as are the errors; raise paths, or follow its logarithm",
+                  name, place_of(setup, member), std::ceil(carrying)),
+      setup.scan.empty() ? "" : "scan"};
+}
+
 void review_tails(const Paths& setup, const Sample& member, Review& review) {
   for (int k = setup.system.period > 0 ? 1 : 0; k < setup.system.variables; ++k) {
-    const std::optional<double> carrying = member.few_carrying_paths(k);
-    if (!carrying) continue;
-    // A scan is for its drifts.
-    return review.doubts.push_back(
-        {fmt::format("{} has heavy tails{}: about {:.0f} paths carry its variance, which is likely "
-                     "too low, as are the errors; raise paths, or follow its logarithm",
-                     setup.variables[k], place_of(setup, member), std::ceil(*carrying)),
-         setup.scan.empty() ? "" : "scan"});
+    if (const std::optional<double> carrying = member.few_carrying_paths(k))
+      return review.doubts.push_back(doubt_tails(setup, member, setup.variables[k], *carrying));
   }
 }
 
@@ -78,18 +91,75 @@ void review_diffusion(const Paths& setup, const Sample& member, Review& review) 
   review.warnings.push_back(cause);
 }
 
+void review_passage_steps(const Paths& setup, const Sample& member, Review& review) {
+  const sde::Passage found = passage_of(member);
+  const auto at_once = static_cast<double>(std::ranges::count(found.times, 0));
+  const double moved = static_cast<double>(found.times.size()) - at_once;
+  bool is_coarse =
+      moved > 0 && found.mean.value * (moved + at_once) / moved < least_steps_to_passage * setup.dt;
+  if (at_once > noticed_early_stops * static_cast<double>(setup.paths)) {
+    // The boundary was moved past their start, unless they stop at an endlessly short step too.
+    sde::System unmoved = setup.system_at(0);
+    unmoved.dt = setup.dt;
+    is_coarse |= share_stopped_at_once(member) >
+                 noticed_early_stops + share_stopped_at_once(with_system(member, unmoved));
+    if (!is_coarse && moved == 0) {
+      return review.warnings.push_back(
+          fmt::format("stop_when holds at the start{}", place_of(setup, member)));
+    }
+  }
+  if (!is_coarse) return;
+  constexpr int64_t shortening = 4;
+  const auto cause = fmt::format("the paths stop within a few steps{}", place_of(setup, member));
+  const bool has_steps_to_spare =
+      found.share.value == 1 &&
+      2 * shortening * std::ranges::max(found.times) < static_cast<double>(setup.steps) * setup.dt;
+  if (setup.given(setup.steps) || !has_steps_to_spare)
+    return review.doubts.push_back(setup.doubt_dt(cause, shortening));
+  review.doubts.push_back(
+      {cause + "; lower dt", "dt", {{"dt", fmt::to_string(setup.dt / shortening)}}});
+}
+
+void review_passage_length(const Paths& setup, const Sample& member, Review& review) {
+  const sde::Passage found = passage_of(member);
+  const int64_t left = setup.paths - std::ssize(found.times);
+  if (left == 0) {
+    if (const auto carrying = member.few_carrying_paths(setup.moving_variables()))
+      review.doubts.push_back(doubt_tails(setup, member, "the passage time", *carrying));
+    return;
+  }
+  const double end = static_cast<double>(setup.steps) * setup.dt;
+  const auto cause =
+      fmt::format("{} of {} paths have not stopped by t = {:g}{}, and passage_time leaves them out",
+                  left, setup.paths, end, place_of(setup, member));
+  // A few stragglers may be slow. Of many, some would have come.
+  constexpr int64_t many = 32;
+  if (left < many || found.times.empty() || std::ranges::max(found.times) > end / 16)
+    return review.doubts.push_back(setup.doubt_length(cause));
+  review.doubts.push_back({cause + "; they may never stop, so set steps", "steps"});
+}
+
+std::optional<std::string> first_biased_passage(const Sample& fine, const Sample& coarse) {
+  const sde::Passage ours = passage_of(fine);
+  const sde::Passage theirs = passage_of(coarse);
+  if (is_biased(fine.ensemble, ours.share, theirs.share, ours.share.value)) return "passed";
+  if (is_biased(fine.ensemble, ours.mean, theirs.mean, ours.mean.value)) return "passage_time";
+  return std::nullopt;
+}
+
 void review_dt(const Paths& setup, const Specimen& specimen, const Sample& done, Review& review) {
   if (!setup.is_dt_free() || setup.steps < least_steps_to_halve) return;
   Paths coarse = setup;
   coarse.double_dt();
-  coarse.system.dt = coarse.dt;
+  coarse.system = coarse.system_at(coarse.dt);
   const std::optional<Arrays> outputs = specimen.rerun(coarse, 0.5);
   if (!outputs || last.in(*outputs).first_non_finite())
     return review.doubts.push_back(setup.doubt_dt("there is no run at twice dt to compare with"));
   for (int64_t i = 0; i < setup.ensemble.members; ++i) {
     const Sample fine = done.of_member(i);
-    if (const auto name = fine.first_biased(coarse.sample(specimen.inputs, *outputs).of_member(i),
-                                            setup.variables))
+    const Sample other = coarse.sample(specimen.inputs, *outputs).of_member(i);
+    if (const auto name = setup.system.has_clock ? first_biased_passage(fine, other)
+                                                 : fine.first_biased(other, setup.variables))
       return review.doubts.push_back(
           setup.doubt_dt(fmt::format("doubling dt changes {}{}", *name, place_of(setup, fine))));
   }
@@ -105,15 +175,19 @@ Review review_paths(const Paths& setup, const Specimen& specimen) {
       review.doubts = {setup.doubt_dt("the paths blow up", *factor)};
     return review;
   }
-  review_steps(setup, done, review);
+  // A path that has stopped would show no error of a step.
+  review_steps(setup, with_system(done, setup.unstopped), review);
   // Each stops at the first member that it has a remark on.
   const auto remarks = [&] { return review.doubts.size() + review.warnings.size(); };
-  for (const auto look : {review_tails, review_drift}) {
+  for (const auto look : setup.system.has_clock
+                             ? std::array{review_passage_steps, review_passage_length}
+                             : std::array{review_tails, review_drift}) {
     const std::size_t before = remarks();
     for (int64_t i = 0; i < setup.ensemble.members && remarks() == before; ++i)
       look(setup, done.of_member(i), review);
   }
-  if (setup.scan.empty()) review_diffusion(setup, done.of_member(0), review);
+  if (setup.scan.empty() && !setup.system.has_clock)
+    review_diffusion(setup, done.of_member(0), review);
   if (review.doubts.empty()) review_dt(setup, specimen, done, review);
   const double draws =
       static_cast<double>(setup.ensemble.count()) * static_cast<double>(setup.steps);

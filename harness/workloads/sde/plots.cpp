@@ -16,6 +16,12 @@ Problem::Files with_plots(Problem::Files tables, const Setup& setup) {
     tables[name + ".svg"] =
         render::plots_file(heading, render::plots_against(tables.at(name + ".csv"), counts.size()));
   }
+  std::vector<render::Chart> densities;
+  for (const auto& [name, table] : tables) {
+    if (name.starts_with("histogram_"))
+      densities.push_back(render::plots_against(table, counts.size(), {{"density"}}).front());
+  }
+  if (!densities.empty()) tables["histograms.svg"] = render::plots_file(heading, densities);
   if (setup.scan.empty()) return tables;
   tables["scan.svg"] = render::plots_file(
       heading + (setup.model == "junction" ? ": force is the current, drift the voltage" : ""),

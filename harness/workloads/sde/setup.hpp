@@ -20,7 +20,8 @@ inline constexpr Input<> starts{
 inline constexpr Input<double> constants{
     "constants", "(points, names): omega and the formulas' numbers by first use; or K and D"};
 inline constexpr Output<double> estimate{
-    "estimate", "For each point of a scan, the drift; for kuramoto, the order"};
+    "estimate",
+    "For each point of a scan, the drift; with stop_when, passage_time; for kuramoto, the order"};
 
 struct Params : ParameterSet {
   using ParameterSet::ParameterSet;
@@ -58,6 +59,12 @@ struct Params : ParameterSet {
   std::string period =
       text(&period, "period", unset,
            "Of a formula in x, such as 2*pi. x is then wrapped, and FP32 sines are fast ones");
+  bool is_stratonovich =
+      choice(&is_stratonovich, "convention", {{"ito", false}, {"stratonovich", true}},
+             "Of noise that depends on the state. Unset: ito", {.usual = unset});
+  std::string stop_when =
+      text(&stop_when, "stop_when", unset,
+           "Such as x > 1. A path stops when it first holds, and that time is the result");
   std::string free_name =
       text(&free_name, any_name, unset, "Each other name in the formulas: a number");
   std::string scan_text =
@@ -74,7 +81,12 @@ struct Params : ParameterSet {
              "Steps left out of the means. Unset: a tenth, or for `kuramoto` half; or more");
   std::int64_t frames = number(&frames, "frames", "10", {1, 100000},
                                "Times at which moments or a histogram are taken");
-  int bins = number(&bins, "bins", "64", {1, 4096}, "Of the histogram of `kuramoto`");
+  int bins =
+      number(&bins, "bins", "64", {1, 4096},
+             "Of the histogram of `kuramoto`. If it is set, other models save histograms too");
+  std::int64_t sample_paths = number(&sample_paths, "sample_paths", unset, {0, 1e7},
+                                     "So many of each point's paths are saved: in each frame, or "
+                                     "unless frames is set, at 1001 times");
   sde::Method method =
       choice(&method, "method",
              {{"srk2", sde::Method::srk2},
@@ -128,6 +140,7 @@ struct Setup : Params {
   // Of a parameter that is a formula in `u`, a uniform number; or `usual` if it is unset. It may
   // also be a .npy file with a value for each path.
   void add_draw(std::string& member, const std::string& usual);
+  void add_zero_draw() { draws_.push_back({"", jit::parse("0")}); }
   // After all formulas are read: `dynamic` are the names that the equations use, in their order.
   void fix_constants(const std::vector<std::string>& dynamic);
   // (draws, members, paths)

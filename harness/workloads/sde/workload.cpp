@@ -27,15 +27,23 @@ extern "C" void reprise_define(Workload& workload) {
       phases,
       field,
       histogram,
-      {"scan.csv", "Each point's drift and diffusion, or order, with standard errors"},
+      {"scan.csv", "Each point's drift and diffusion, passage time or order, with standard errors"},
+      {"passage_times.npy", "With stop_when, ([points,] paths); infinity if a path did not stop"},
+      {"sample_paths.npy, sample_times.npy", "(variables, [points,] sample_paths, times)"},
+      {"histogram_x.csv",
+       "If bins is set: the density at the end. Likewise v, y, z and passage_time"},
       {"scan.svg", "Its plot, such as a junction's voltage against its current"},
+      {"sample_paths.svg, histograms.svg", "Plots of the sample paths and the histograms"},
       {"moments.svg, order.svg", "The frames against time"}};
   workload.observables = {
       {"drift", "The first variable's mean velocity after the warm-up: a junction's voltage"},
       {"diffusion", "The variance of that displacement, over twice the time"},
       {"mean_x", "At the end; variance_x, and the other variables, likewise"},
+      {"passage_time",
+       "With stop_when, the mean time at which paths stop; passage_variance likewise"},
+      {"passed", "The share of the paths that have stopped"},
       {"order", "For kuramoto, the mean of r after the warm-up"}};
-  workload.also_shown = {"diffusion", "order", "mean_x", "variance_x"};
+  workload.also_shown = {"diffusion", "order", "passage_time", "passed", "mean_x", "variance_x"};
   workload.porting = {.outputs = {estimate}, .estimates = {{estimate.name, 0.05}}};
   workload.implementations = {
       serial("reference", "256 paths at a time, in the case's precision and with its generator"),

@@ -1,6 +1,6 @@
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from reprise._settings import is_array, on_host
 from reprise.kernels._arrays import Array
@@ -26,9 +26,13 @@ def solve_sde(
     paths: int | None = None,
     dt: float | None = None,
     steps: int | None = None,
+    convention: Literal["ito", "stratonovich"] | None = None,
+    stop_when: str | None = None,
+    sample_paths: int | None = None,
+    bins: int | None = None,
     **parameters: Any,
 ) -> Result:
-    """Integrates many paths of the Ito equation dx = drift dt + diffusion dW.
+    """Integrates many paths of dx = drift dt + diffusion dW, by default in Ito's convention.
 
     The two terms are formulas in `x` and `t`, or dicts of them for the variables x, v, y and z,
     each with its own noise. Their other names are keywords. `x0`, like `v0` and the rest, is a
@@ -36,6 +40,11 @@ def solve_sde(
     terms, `model` is "junction", "overdamped", "ou" or "kuramoto". Without `steps`, it runs until
     the means are stationary. The result has `final`, as (variables, paths); `mean_x`, `variance_x`,
     `drift` and `diffusion`, with errors; and `tables["moments"]` against time.
+
+    With `stop_when`, such as "x > 1", each path stops when that first holds. The result then has
+    `passage_times`, their mean `passage_time`, and the share that has `passed`; `final` gains a
+    row with the time since then. `sample_paths` keeps so many paths, as (variables, paths, times)
+    at `sample_times`. `bins` gives the final densities, such as `tables["histogram_x"]`.
     `reprise describe sde` lists the other parameters.
 
     >>> result = reprise.solve_sde("k*(3 - x)", "0.5*sqrt(abs(x))", x0=1, k=2)
@@ -50,5 +59,16 @@ def solve_sde(
         if paths is None and is_array(start):
             paths = math.prod(start.shape if hasattr(start, "shape") else on_host(start).shape)
     return simulate(
-        "solve_sde", "sde", x0=x0, paths=paths, dt=dt, steps=steps, **terms, **parameters
+        "solve_sde",
+        "sde",
+        x0=x0,
+        paths=paths,
+        dt=dt,
+        steps=steps,
+        convention=convention,
+        stop_when=stop_when,
+        sample_paths=sample_paths,
+        bins=bins,
+        **terms,
+        **parameters,
     )

@@ -48,6 +48,13 @@ TEST(SdeAgreement, OneCalmPathThatIsOffIsFound) {
   }
 }
 
+TEST(SdeAgreement, AClockThatIsOffIsFound) {
+  const BothRuns runs({{"model", "ou"}, {"stop_when", "x > 1"}, {"paths", "300"}});
+  EXPECT_EQ(find_strays(runs.ours, runs.theirs, noticed).share, 0);
+  for (double& clock : std::span(runs.ours.outputs.last + 300, 300)) clock += 0.1;
+  EXPECT_GT(find_strays(runs.ours, runs.theirs, noticed).share, 0.8);
+}
+
 TEST(SdeAgreement, AFrameThatIsOffIsFound) {
   const BothRuns runs({{"paths", "300"}, {"steps", "500"}, {"noise", "0.05"}});
   EXPECT_LT(frames_error(runs.ours, runs.theirs, false, 0).share, 1);

@@ -10,9 +10,11 @@ namespace {
 using namespace harness;
 
 TEST(SdeSource, CompilesWithoutAGpu) {
-  for (int i = 0; const Settings& model : models) {
+  std::vector<Settings> all = models;
+  all.insert(all.end(), stopped_models.begin(), stopped_models.end());
+  for (int i = 0; const Settings& model : all) {
     const Request request =
-        request_for<sde_adapter::Params>(with(model, {{"dtype", ++i > 2 ? "f64" : "f32"}}));
+        request_for<sde_adapter::Params>(with(model, {{"dtype", i++ % 4 > 1 ? "f64" : "f32"}}));
     const std::string source =
         gpu::path_source(sde_adapter::Paths(request).system,
                          i % 2 == 0 ? gpu::PathDesign::paper : gpu::PathDesign::tuned);
@@ -37,6 +39,14 @@ TEST_F(GpuSde, PathsAgreeToTheEnd) {
           EXPECT_LT(distance(array, outputs[0].at(name)), limit) << name;
       }
     }
+  }
+}
+
+TEST_F(GpuSde, StoppedPathsAgree) {
+  for (const Settings& model : stopped_models) {
+    for (const char* dtype : {"f32", "f64"})
+      expect_pass("sde", with(model, {{"dtype", dtype}, {"paths", "1031"}, {"steps", "331"}}),
+                  {"tuned"});
   }
 }
 

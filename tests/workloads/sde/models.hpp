@@ -24,7 +24,24 @@ inline const std::vector<Settings> models{
      {"drift_x", "-x"},
      {"noise_x", "t + drive"},
      {"noise_z", "1"},
-     {"generator", "xorshift"}}};
+     {"generator", "xorshift"}},
+    {{"model", "formula"},
+     {"drift_x", "1 - x"},
+     {"noise_x", "sqrt(1 + x^2)/3"},
+     {"convention", "stratonovich"}}};
+
+// With each method, and with all four variables beside the clock.
+inline const std::vector<Settings> stopped_models{
+    {{"model", "overdamped"}, {"x0", "0"}, {"stop_when", "abs(x) > 1"}},
+    {{"model", "ou"}, {"method", "euler"}, {"stop_when", "x > 1 + drive/2"}},
+    {{"model", "formula"},
+     {"noise_x", "1 + x/4"},
+     {"noise_v", "1"},
+     {"drift_y", "v"},
+     {"noise_z", "2"},
+     {"convention", "stratonovich"},
+     {"stop_when", "hypot(x, z) >= r || y > 1 && v > 0"},
+     {"scan", "r:1:3:2"}}};
 
 inline Settings with(Settings settings, const Settings& more) {
   settings.insert(settings.end(), more.begin(), more.end());

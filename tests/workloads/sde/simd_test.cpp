@@ -19,6 +19,11 @@ TEST(SdeSimd, PathsAgreeToTheEnd) {
   }
 }
 
+TEST(SdeSimd, StoppedPathsAgree) {
+  for (const Settings& model : stopped_models)
+    expect_paths_together(with(model, {{"paths", "291"}, {"steps", "331"}}));
+}
+
 TEST(SdeSimd, FormulasOfEveryKindAgree) {
   for (const char* drift :
        {"drive", "t", "1 - x + x*x/9 - x*x*x - 2*x + t*x - drive",
