@@ -8,6 +8,7 @@
 #include "harness/core/support/host.hpp"
 #include "harness/runner/cases/datasets.hpp"
 #include "harness/runner/cases/prepared_case.hpp"
+#include "harness/runner/run/coverage.hpp"
 #include "harness/runner/run/trial.hpp"
 #include "reference/support/threads.hpp"
 #include "tests/gate/slowing.hpp"
@@ -22,7 +23,8 @@ constexpr SamplingLimits brief{.min_samples = 5, .min_seconds = 0.002, .wall_sec
 double tuned_seconds(const PreparedCase& prepared) {
   const Problem& problem = prepared.problem();
   const Trial trial(prepared.implementations().back(), problem, problem.make_inputs());
-  const auto rig = make_device_rig(trial.plan, trial.inputs, trial.units, brief);
+  const auto rig =
+      make_device_rig(trial.plan, trial.inputs, cover_all(problem.division).units, brief);
   rig->queue_call();  // Loading a kernel would wait behind the spin gate.
   rig->wait();
   return rig->time(/*wants_energy=*/false).seconds.median;
