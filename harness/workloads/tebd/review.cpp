@@ -1,9 +1,12 @@
 // Whether the bonds are wide enough, and imaginary time has reached the ground state.
 #include <fmt/format.h>
 
+#include <atomic>
 #include <cmath>
 
 #include "harness/workloads/tebd/setup.hpp"
+#include "reference/support/threads.hpp"
+#include "reference/tebd/relax.hpp"
 
 namespace reprise::harness::tebd_adapter {
 namespace {
@@ -17,9 +20,19 @@ constexpr double converged_order = 0.01;
 constexpr double noticed_energy = 2e-3;
 constexpr double noticed_square_energy = 0.01;
 constexpr int64_t least_rows = 6;
+// A smaller share of a lower state may have grown out of rounding, where the start lacks it.
+constexpr double least_overlap = 1e-3;
+// A longer chain whose energy is known to be right is not relaxed for its spins alone.
+constexpr int short_chain = 24;
 
 using tebd::History;
 using tebd::Reading;
+
+// The final states of all sets, lowered by DMRG.
+struct Lowered {
+  std::vector<tebd::Relaxed> sets;
+  std::vector<std::complex<double>> tensors;
+};
 
 class Reviewer {
  public:
@@ -31,7 +44,8 @@ class Reviewer {
     if (!setup_.square) doubt_chain_bonds();
     if (setup_.real_time) return review_;
     const bool has_converged = doubt_convergence();
-    if (has_converged) doubt_start();
+    if (has_converged && !doubt_plateau()) doubt_start();
+    if (lacked_) review_.doubts.push_back(*lacked_);
     if (setup_.square && !setup_.given(setup_.chi)) doubt_square_bonds();
     for (int64_t set = 0; set < setup_.sets && !evolution_.saved; ++set) {
       if (!evolution_.is_ferromagnet(set) || evolution_.start_of(set) == Start::up) continue;
@@ -150,6 +164,100 @@ class Reviewer {
     return false;
   }
 
+  // Empty if time runs out. Beside the CPU's own steps, the sweeps cost little.
+  template <class T>
+  std::optional<Lowered> lower() const {
+    const auto copy = [](auto span) { return std::vector(span.begin(), span.end()); };
+    const tebd::Run<T> run = setup_.run_of<T>(specimen_.inputs, specimen_.outputs);
+    auto own_tensors = copy(run.state.tensors);
+    auto own_weights = copy(run.state.weights);
+    auto own_dims = copy(run.state.dims);
+    const tebd::State<T> state{own_tensors, own_weights, own_dims, run.state.losses};
+    std::vector<tebd::Relaxed> sets(setup_.sets);
+    std::atomic<bool> is_late = false;
+    parallel_for(setup_.sets, [&](int64_t set) {
+      if (specimen_.implementation.processor != Processor::cpu && !specimen_.affords(1))
+        is_late = true;
+      if (is_late) return;
+      sets[set] = tebd::relax(state.chain(evolution_), run.terms.data(), set,
+                              converged_energy * energy_size(set) / 100);
+    });
+    if (is_late) return std::nullopt;
+    return Lowered{sets, {own_tensors.begin(), own_tensors.end()}};
+  }
+
+  // As a multiple of what counts as converged.
+  double excess_over(int64_t set, double energy) const {
+    return (history_.last(set).energy - energy) / energy_size(set) / converged_energy;
+  }
+
+  bool is_known_to_be_lowest() const {
+    for (int64_t set = 0; set < setup_.sets; ++set) {
+      if (excess_over(set, tebd::ground_energy(evolution_, set).value_or(-INFINITY)) > 1)
+        return false;
+    }
+    return true;
+  }
+
+  void widen_errors(const tebd::Relaxed& lower) {
+    const Reading last = setup_.history(specimen_.inputs, specimen_.outputs, 1).last(0);
+    if (!tebd::ground_energy(evolution_, 0))
+      review_.errors["energy"] += std::abs(last.energy - lower.reading.energy) + lower.last_fall;
+    review_.errors["staggered_sz"] += std::abs(last.staggered_sz - lower.reading.staggered_sz);
+    review_.errors["entropy"] += std::abs(last.entropy - lower.reading.entropy);
+  }
+
+  // Over a small gap the energy falls too slowly for a history to show it, so a chain's state is
+  // held to the one that DMRG reaches from it. Returns whether more steps are needed.
+  bool doubt_plateau() {
+    if (setup_.square || (setup_.sites > short_chain && is_known_to_be_lowest())) return false;
+    std::optional<Lowered> lowered = evolution_.with_scalar([&]<class T>(T) { return lower<T>(); });
+    if (!lowered) {
+      review_.doubts.push_back(
+          {"there was no time to look for a lower state; raise --time-limit", "steps"});
+      return true;
+    }
+    const std::vector<tebd::Relaxed>& sets = lowered->sets;
+    const bool may_lack =
+        setup_.given(setup_.start) && (evolution_.saved || evolution_.start != Start::random);
+    std::vector<int64_t> above;
+    std::optional<int64_t> lacking;
+    for (int64_t set = 0; set < setup_.sets; ++set) {
+      const bool is_lacked = may_lack && sets[set].overlap < least_overlap;
+      if (set == 0 && !is_lacked) widen_errors(sets[0]);
+      if (excess_over(set, sets[set].reading.energy) <= 1) continue;
+      if (!is_lacked) above.push_back(set);
+      if (is_lacked && !tebd::ground_energy(evolution_, set)) lacking = set;
+    }
+    if (lacking) {
+      review_.warnings.push_back(fmt::format("the start{} all but lacks a state of energy {:.6g}",
+                                             of_set(*lacking), sets[*lacking].reading.energy));
+    }
+    if (above.empty()) return false;
+
+    // What dt and chi cost, they cost from the lower state too, and more steps cannot mend it.
+    Setup other = setup_;
+    other.evolution.saved = std::make_shared<tebd::SavedState>(
+        tebd::SavedState::of_chain(evolution_.chain_shape(), std::move(lowered->tensors)));
+    const std::optional<History> theirs = history_with(other, 1);
+    for (const int64_t set : above) {
+      if (theirs && excess_over(set, theirs->last(set).energy) <= 0.5) continue;
+      const Doubt doubt{
+          fmt::format("the energy{} rests {:.2g} above a lower state's; raise steps", of_set(set),
+                      history_.last(set).energy - sets[set].reading.energy),
+          "steps",
+          {{"steps", fmt::to_string(4 * setup_.steps)}},
+          4};
+      if (sets[set].overlap < least_overlap) {
+        lacked_ = doubt;
+        return false;
+      }
+      review_.doubts.push_back(doubt);
+      return true;
+    }
+    return false;
+  }
+
   // A start may lack the ground state by a symmetry. For plain xxz that is known beforehand.
   void doubt_start() {
     if (!evolution_.saved && (setup_.given(setup_.start) ||
@@ -197,6 +305,7 @@ class Reviewer {
   const tebd::Evolution& evolution_ = setup_.evolution;
   History history_ = setup_.history(specimen_.inputs, specimen_.outputs);
   Review review_;
+  std::optional<Doubt> lacked_;  // A plateau for which another start is tried first.
 };
 
 }  // namespace
