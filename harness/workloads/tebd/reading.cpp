@@ -177,8 +177,8 @@ class Reader {
       const std::vector<double> values = parse_reals(name, member, -max_coupling, max_coupling);
       return Array::of({std::ssize(values)}, values);
     }
-    const Array array =
-        is_npy(member) ? ArrayFile(member).read_as_floating_point() : read_number_list(member);
+    const Array array = is_npy(member) ? ArrayFile(member).read_as_floating_point()
+                                       : read_number_list(member, NumberedTitles::refused);
     if (array.spec().shape.size() > 2 || array.spec().count() == 0) {
       throw InputError(fmt::format("'{}' holds {}, and {} needs a list, or one for each set",
                                    member, array.spec().text(), name));
@@ -196,7 +196,7 @@ class Reader {
     const std::int64_t width = array.spec().count() / rows;
     const bool was_decided = sites_.is_decided();
     demand_length(width, places, name);
-    // "0,5" may have a decimal comma, and a text file's spoilt first number may pass for a heading.
+    // "0,5" may have a decimal comma, and a word for a file's first number passes for a heading.
     const bool is_certain = is_npy(member) || (!setup_.is_file(member) && width > 2);
     if (width > 1 && !was_decided && !is_certain) {
       throw InputError(

@@ -73,9 +73,24 @@ def test_a_start_is_kept_from_its_own_save_and_outlasts_a_checkpoint(reprise):
 
 @pytest.mark.parametrize("jz", ["0,5", "spoilt.txt"])
 def test_text_that_may_be_misread_does_not_set_the_length(reprise, jz):
-    (reprise.folder / "spoilt.txt").write_text("about 1\n2\n3\n")
+    (reprise.folder / "spoilt.txt").write_text("one\n2\n3\n")
     result = reprise.case("tebd", jz=jz)
     assert (result.status, "reads as 2 values, so set sites=3" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("first", ["1.o", "l.o", "l", ".o", "'1", "~1", "about 1", "1.0 x"])
+@pytest.mark.parametrize("rest", ["2\n", "2\n3\n"])
+def test_a_mistyped_first_number_is_no_heading(reprise, first, rest):
+    (reprise.folder / "jz.txt").write_text(f"jz\n{first}\n{rest}")
+    result = reprise.case("tebd", jz="jz.txt", sites=3)
+    assert (result.status, f"jz.txt, line 2: '{first}'" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("heading", ["jz", "J1", "# run 1", "Couplings of sample 7"])
+def test_a_heading_above_the_terms_is_skipped(reprise, heading):
+    (reprise.folder / "jz.txt").write_text(f"{heading}\n2\n3\n")
+    from_file, listed = (run(reprise, jz=jz, sites=3, steps=2) for jz in ("jz.txt", "2,3"))
+    assert entropy_of(from_file) == entropy_of(listed)
 
 
 @pytest.mark.parametrize(("jz", "status"), [(2, 4), (10, 1)])
