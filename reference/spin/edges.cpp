@@ -20,7 +20,7 @@ constexpr double epsilon = std::numeric_limits<double>::epsilon();
 constexpr int64_t most_evaluations = 1 << 22;  // For one switch of one member: some 40,000 edges.
 constexpr std::size_t most_places = 1 << 25;
 constexpr int most_cuts = 32;
-constexpr int64_t cells = 512;  // Of the run, each of which is searched for a quick change.
+constexpr int64_t most_cells = 512;  // Of the run, each of which is searched for a quick change.
 constexpr int64_t cells_in_a_part = 128;
 constexpr double negligible_angle = 1e-6;
 
@@ -204,8 +204,7 @@ std::vector<double> places_of(const Model& model, const std::vector<double>& tim
 
 // A formula's range over a stretch shrinks with that stretch only once that is as short as the
 // formula's own time. A jump's never does, and its time is infinite.
-double own_time_in_cell(const Model& model, Probe<double>& probe, int64_t index) {
-  const double cell = (end_time(model) - model.start_time) / cells;
+double own_time_in_cell(const Model& model, Probe<double>& probe, double cell, int64_t index) {
   double from = model.start_time + static_cast<double>(index) * cell;
   double length = cell;
   const auto width_from = [&](double start) {
@@ -225,6 +224,23 @@ double own_time_in_cell(const Model& model, Probe<double>& probe, int64_t index)
     if (std::isinf(first)) first = latest;
   }
   return INFINITY;
+}
+
+// Even a straight line has an own time of an eighth of the cell, so only one far below both the
+// cell and the step counts.
+double quick_time(const Model& model, const Inputs& inputs, int64_t member,
+                  std::span<const jit::Id> formulas, int64_t cells) {
+  const double cell = (end_time(model) - model.start_time) / static_cast<double>(cells);
+  std::vector<double> times(formulas.size() * cells);
+  const int64_t grain = cells % cells_in_a_part == 0 ? cells_in_a_part : cells;
+  parallel_ranges(std::ssize(times), grain, [&](int64_t first, int64_t end) {
+    Probe<double> probe(model, inputs, {formulas[first / cells]});
+    probe.bind(member);
+    for (int64_t i = first; i < end; ++i)
+      times[i] = own_time_in_cell(model, probe, cell, i % cells);
+  });
+  const double shortest = times.empty() ? INFINITY : std::ranges::min(times);
+  return shortest < std::min(cell, model.step) / 32 ? shortest : INFINITY;
 }
 
 }  // namespace
@@ -281,14 +297,13 @@ std::optional<double> unresolved_time(const Model& model, const Inputs& inputs, 
   std::vector<jit::Id> formulas = model.field.results;
   std::erase_if(formulas,
                 [&](jit::Id id) { return !Probe<double>(model, inputs, {id}).uses_time(); });
-  std::vector<double> times(formulas.size() * cells);
-  parallel_ranges(std::ssize(times), cells_in_a_part, [&](int64_t first, int64_t end) {
-    Probe<double> probe(model, inputs, {formulas[first / cells]});
-    probe.bind(member);
-    for (int64_t i = first; i < end; ++i) times[i] = own_time_in_cell(model, probe, i % cells);
-  });
-  const double shortest = times.empty() ? INFINITY : std::ranges::min(times);
-  return shortest < model.step / 32 ? std::optional(shortest) : std::nullopt;
+  // Cells grow until they are a step long.
+  double shortest = INFINITY;
+  for (int64_t cells = most_cells;; cells = std::max(cells / 4, model.steps())) {
+    shortest = std::min(shortest, quick_time(model, inputs, member, formulas, cells));
+    if (cells <= std::max<int64_t>(model.steps(), 1)) break;
+  }
+  return std::isfinite(shortest) ? std::optional(shortest) : std::nullopt;
 }
 
 }  // namespace reprise::spin

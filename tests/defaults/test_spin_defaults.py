@@ -58,6 +58,20 @@ def test_a_smooth_pulse_between_the_samples_shortens_an_unset_step(reprise):
     assert coarse.status == 0 and "which a step can miss" in coarse.said
 
 
+@pytest.mark.parametrize("steps", [1, 10, 100, 128, 300])
+@pytest.mark.parametrize("field", ["t", "t^4", "cos(3*t)"])
+def test_a_slow_field_is_no_pulse_however_few_the_steps(reprise, field, steps):
+    run = Solved(reprise, "spin", spin=0.5, wx=field, duration=1, step=1 / steps, output_step=1)
+    assert run.status == 0 and "which a step can miss" not in run.said
+
+
+@pytest.mark.parametrize("width", [1e-3, 2e-4, 1e-5, 1e-7])
+@pytest.mark.parametrize("trend", ["0", "30*t"])
+def test_a_pulse_within_one_of_few_steps_is_seen(reprise, width, trend):
+    field = {"wx": f"{trend} + 3*exp(-((t - 0.5123)/w)^2)", "w": width, "duration": 1}
+    assert "which a step can miss" in Solved(reprise, "spin", spin=0.5, step=0.1, **field).said
+
+
 @pytest.mark.parametrize("impl", SIDES)
 def test_the_error_is_that_of_the_worst_member(reprise, impl):
     field = {"spin": 0.5, "wx": "40*a*(1 - a)*abs(2*a - 1)*cos(50*t)", "wz": 50, "duration": 2}
