@@ -53,6 +53,7 @@ class Case:
     is_large: bool
     label: str
     prepare: Callable[[Side], Contest]
+    needs_gpu: bool = False
 
 
 CASES: list[Case] = []
@@ -208,6 +209,34 @@ def tebd(side: Side, sites: int) -> Contest:
 
     ours = side.call(reprise.tebd, "ising", sites, g=1.0)
     return Contest(ours, side.on_cpu("SciPy's eigsh, on all states", by_scipy))
+
+
+def quench(side: Side, chi: int, sites: int = 64, steps: int = 60) -> Contest:
+    """A Heisenberg chain from the Neel state. The rivals give their energy, as ours does."""
+    dt, settings = 0.1, {"evolution": "real", "chi": chi, "steps": steps, "measure_every": steps}
+    if not (torch := installed("torch")):
+        return Contest(side.call(reprise.tebd, "xxz", sites, dt=dt, **settings))
+    peer = importlib.import_module("qr_tebd")
+
+    def by_qr(always_expand: bool) -> tuple[float, Any]:
+        one = functools.partial(torch.eye, dtype=torch.complex128, device=side.device)
+        # S . S is half of the swap, less a quarter.
+        terms = (one(4)[[0, 2, 1, 3]] / 2 - one(4) / 4).expand(sites - 1, 4, 4)
+        chain = peer.evolve(terms, one(2)[torch.arange(sites) % 2], dt, steps, chi, always_expand)
+        return float(chain.expectations(terms).sum()), chain
+
+    rivals: dict[str, Call] = {
+        "QR in PyTorch, with bond expansion": lambda: by_qr(True),
+        "The same, with none at full bonds": lambda: by_qr(False),
+    }
+    ours = side.call(reprise.tebd, "xxz", sites, dt=dt, cutoff=peer.CUTOFF, **settings)
+    return Contest(ours, rivals)
+
+
+CASES += [
+    Case("tebd", True, f"A quench of 64 spins, chi {x}", functools.partial(quench, chi=x), x > 32)
+    for x in (32, 256)
+]
 
 
 @cases("{} rays past a still black hole", 2, 1000)

@@ -58,7 +58,7 @@ def main() -> None:
     for case in CASES:
         size = "large" if case.is_large else "small"
         if case.function in options.only and options.size in (None, size):
-            for side in sides:
+            for side in (side for side in sides if side.is_gpu or not case.needs_gpu):
                 for row in rows_of(case, side):
                     print("|", " | ".join(row), "|", flush=True)
 
