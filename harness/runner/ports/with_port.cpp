@@ -283,6 +283,8 @@ class WithPorts {
     problem.side_inputs = real.side_inputs;
     problem.programs = real.programs;
     problem.random_stream = real.random_stream;
+    problem.common.work = real.common.work;
+    problem.has_floor = real.has_floor;
     problem.adjust = [this](const Implementation& one, Plan& plan) {
       plan = one.role == Role::port ? ports_.at(one.name).plan() : case_->whole_plan(one);
     };

@@ -19,8 +19,7 @@ constexpr double roundings = 1000;
 // A state that loses weight w moves a bounded observable by a few w.
 constexpr double per_weight = 4;
 constexpr double weak_limit = 1e-3;
-constexpr std::int64_t square_window_steps = 20;
-constexpr std::int64_t chain_window_steps = 50;
+constexpr std::int64_t window_steps = 20;
 
 // A column of the history.
 struct Measured : Output<double> {
@@ -297,10 +296,9 @@ void declare_checks(const Setup& setup, Problem& problem) {
   problem.check(std::bind_front(judge_alone, std::cref(setup)));
   problem.compare(std::bind_front(judge_beside_reference, std::cref(setup)));
   // A square that runs until it converges may break a symmetry on the way, out of rounding errors.
-  if (setup.square && !setup.given(setup.steps))
-    problem.division.longest_window = square_window_steps;
-  // In real time, each cut amplifies the rounding of those before it, and nothing damps that.
-  if (!setup.square && setup.real_time) problem.division.longest_window = chain_window_steps;
+  // In real time, a chain's cuts amplify the rounding of those before them.
+  if (setup.square ? !setup.given(setup.steps) : setup.real_time)
+    problem.division.longest_window = window_steps;
   problem.division.compare_states = std::bind_front(compare_states, std::cref(setup));
   const Shape column{setup.evolution.schedule.rows(), setup.sets};
   problem.port = {{energy.shaped(column), staggered_sz.shaped(column)},

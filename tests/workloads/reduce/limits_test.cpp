@@ -19,6 +19,16 @@ Verdict judge(const std::string& impl, const std::vector<Setting>& settings, con
       {prepared.implementations().back(), inputs, {{"sum", sum}}, Units(), {}}, &expected);
 }
 
+TEST(ReduceWithAPort, KeepsItsFloor) {
+  const Workloads workloads;
+  const PreparedCase prepared(workloads, {.workload = "reduce",
+                                          .settings = {{"n", "1000"}, {"dtype", "f32"}},
+                                          .seed = 1,
+                                          .port = Port{.program = "true"}});
+  EXPECT_TRUE(prepared.problem().has_floor);
+  EXPECT_EQ(prepared.problem().common.work.demands.at(resource::read), 4000);
+}
+
 const Array infinite = Array::of<float>({}, {INFINITY});
 
 TEST(ReduceOverflow, IsAKnownLimitOnlyWhereTheInputCanCauseIt) {
