@@ -1,8 +1,9 @@
-"""Rewrites the tables in the README and the docs that come from results/h100.
+"""Rewrites the tables in the README and the docs that come from the reports in results/.
 
 Each stands between a marker and `<!-- end -->`:
 
     <!-- claims -->                   every claim, with its verdict
+    <!-- study: NAME -->              the same for that study of examples/studies
     <!-- ratios -->                   every case, with its ratios, energy, coverage and error
     <!-- apart -->                    the programs that were timed apart
     <!-- coverage -->                 how many cases were compared in each way
@@ -15,6 +16,7 @@ Each stands between a marker and `<!-- end -->`:
 
 import argparse
 import csv
+import itertools
 import json
 import re
 import subprocess
@@ -26,6 +28,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "results" / "h100"
+STUDIES = ROOT / "results" / "studies"
 CORRUPTED = ROOT / "results" / "h100-apart" / "corruptions.json"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 REGION = re.compile(
@@ -320,9 +323,15 @@ def own_table(cases: Cases, words: list[str], table: str) -> list[str]:
     ]
 
 
-def claims_table(program: Path) -> list[str]:
-    lines = output_of(program, "reproduce", "--from", RESULTS, "--format", "markdown")
-    return [line for line in lines if line.startswith("|")]
+def claims_table(program: Path, *sources: str) -> list[str]:
+    lines = output_of(program, "reproduce", *sources, "--format", "markdown")
+    from_the_table = itertools.dropwhile(lambda line: not line.startswith("| claim"), lines)
+    return list(itertools.takewhile(lambda line: line.startswith("|"), from_the_table))
+
+
+def study_table(program: Path, name: str) -> list[str]:
+    study = ROOT / "examples" / "studies" / name / "study.json"
+    return claims_table(program, f"--spec={study}", f"--from={STUDIES / name}.json")
 
 
 def main() -> int:
@@ -341,7 +350,8 @@ def main() -> int:
     def fill(region: re.Match[str]) -> str:
         start, kind, words, table, end = region.groups()
         makers: dict[str, Callable[[], list[str]]] = {
-            "claims": lambda: claims_table(arguments.program),
+            "claims": lambda: claims_table(arguments.program, f"--from={RESULTS}"),
+            "study": lambda: study_table(arguments.program, words.strip()),
             "ratios": lambda: ratio_tables(cases),
             "apart": lambda: apart_table(cases),
             "coverage": lambda: coverage_table(cases),

@@ -1,5 +1,6 @@
 """The starter of `reproduce --init`, and the studies in examples/studies, shrunk for the CPU."""
 
+import hashlib
 import importlib.util
 import json
 import re
@@ -10,16 +11,18 @@ import numpy as np
 import pytest
 
 from support.examples import WITH_PACKAGE
-from support.programs import ROOT, missing_tool, needs_python_package, oracles, runs_of
+from support.programs import ROOT, load_report, missing_tool, needs_python_package, oracles, runs_of
 
 STUDIES = ROOT / "examples/studies"
 
 
+def study_in(path):
+    return json.loads(re.sub(r"(?m)^ *//.*", "", path.read_text()))
+
+
 def copy_of(reprise, name, **changes):
     folder = shutil.copytree(STUDIES / name, reprise.folder / name)
-    study = json.loads(re.sub(r"(?m)^ *//.*", "", (folder / "study.json").read_text()))
-    (folder / "study.json").write_text(json.dumps(study | changes))
-    return study
+    (folder / "study.json").write_text(json.dumps(study_in(folder / "study.json") | changes))
 
 
 def judge(reprise, name, *flags):
@@ -140,26 +143,16 @@ def test_without_a_gpu_hotrg_has_its_known_errors_and_no_verdict(reprise):
     assert errors_of(runs, "cpu")[-1] == pytest.approx(1 - 2.1096224402607 / 2.1096511446082)
 
 
-@pytest.mark.gpu
-@pytest.mark.parametrize(
-    "name",
-    [
-        "stencil",
-        "hotrg",
-        pytest.param(
-            "spinsim", marks=[pytest.mark.workload("spin"), pytest.mark.workload("reduce")]
-        ),
-    ],
-)
-def test_on_a_gpu_every_claim_of_a_whole_study_is_measured(reprise, name):
-    if name != "hotrg":
-        needs_nvcc()
-    if name != "stencil":
-        pytest.importorskip("torch" if name == "hotrg" else "qutip")
-        needs_python_package()
-    study = copy_of(reprise, name)
-    _, verdicts, runs = judge(reprise, name, "--repeat=1", "--no-energy")
-    assert {key: one["reason"] for key, one in verdicts.items() if not one["measured"]} == {}
-    for claim in study["claims"]:
+@pytest.mark.parametrize("name", ["stencil", "hotrg", "spinsim"])
+def test_a_stored_report_is_of_todays_study_and_measures_every_claim(reprise, name):
+    path, stored = STUDIES / name / "study.json", ROOT / "results/studies" / f"{name}.json"
+    result = reprise("reproduce", f"--spec={path}", f"--from={stored}", "--format=json")
+    verdicts = json.loads(result.out)["claims"]
+    assert verdicts
+    assert [one["reason"] for one in verdicts if not one["measured"]] == []
+    case = load_report(stored.read_text())["cases"][-1]
+    assert case["spec_hash"] == hashlib.sha256(path.read_bytes()).hexdigest()
+    for claim in study_in(path)["claims"]:
         for side in (claim["variant"], claim["baseline"]) if "error" in claim else ():
-            assert min(errors_of(runs, side)) < claim["error"] < max(errors_of(runs, side))
+            errors = errors_of(runs_of(case), side)
+            assert min(errors) < claim["error"] < max(errors)

@@ -1,7 +1,7 @@
 #include "harness/core/support/build_info.hpp"
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/installation.hpp"
-#include "harness/runner/cases/workloads.hpp"
+#include "harness/runner/cases/prepared_case.hpp"
 #include "harness/runner/ports/port.hpp"
 #include "python/_reprise/binding/crossing.hpp"
 
@@ -32,13 +32,11 @@ std::tuple<std::vector<std::string>, std::optional<std::string>> own_implementat
   return {serial, std::nullopt};
 }
 
-// It changes nothing, but asks the command for one case in place of a suite.
 std::map<std::string, std::string> neutral_setting(const std::string& workload) {
   const Workloads workloads;
-  for (const Parameter& parameter : workloads.find(workload).parameters) {
-    if (!parameter.default_value.empty()) return {{parameter.name, parameter.default_value}};
-  }
-  return {};
+  std::map<std::string, std::string> settings;
+  for (const auto& [name, text] : neutral_settings(workloads.find(workload))) settings[name] = text;
+  return settings;
 }
 
 std::vector<std::string> list_parameters(const std::string& workload) {
