@@ -285,3 +285,12 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_ends_the_call(name):
     with pytest.raises(KeyboardInterrupt):
         ENDLESS[name]()
     signal.signal(signal.SIGINT, earlier)
+
+
+@workload("sde")
+def test_a_scanned_name_may_be_that_of_a_result():
+    settings = {"paths": 64, "steps": 50, "dt": 0.01, "device": "cpu"}
+    result = reprise.solve_sde(0, "diffusion", 0, scan={"diffusion": (1, 3, 3)}, **settings)
+    scan = result.tables["scan"]
+    assert scan["diffusion_scanned"].tolist() == [1, 2, 3]
+    assert scan["diffusion"] == pytest.approx([0.5, 2, 4.5], rel=0.6)

@@ -27,7 +27,10 @@ def placed_like(like: object, values: NDArray[Any]) -> Array:
 
 def _table_in(text: str) -> NDArray[np.void]:
     header, *rows = re.sub("(?<=,)(?=[,\n])", "nan", text).splitlines()
-    columns = np.dtype([(name, float) for name in header.split(",")])
+    names = header.split(",")
+    # The user's names come first, and one may be spelt as a result is.
+    names = [f"{name}_scanned" if name in names[i + 1 :] else name for i, name in enumerate(names)]
+    columns = np.dtype([(name, float) for name in names])
     return np.loadtxt(rows, columns, delimiter=",", ndmin=1) if rows else np.empty(0, columns)
 
 
