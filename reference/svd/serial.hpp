@@ -32,7 +32,7 @@ void batched_svd(const svd::Batch<T>& batch, const svd::Options& options = {}) {
 template <class T>
 void lapack_svd(const svd::Batch<T>& batch, std::int64_t matrix);
 
-// The same, but a long, thin and well-conditioned matrix goes by the eigenvectors of A^H A.
+// One matrix by the quickest way. A long one goes by its Gram matrix, on all the threads.
 template <class T>
 void gram_svd(const svd::Batch<T>& batch, std::int64_t matrix);
 

@@ -51,6 +51,28 @@ def test_any_rank_layout_and_integers(side, device):
         assert_decomposes(a.astype("float64"), reprise.svd(a, device=device))
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
+@pytest.mark.parametrize("shape", [(21, 13), (700, 2), (1030, 4), (531, 17), (140, 69)], ids=str)
+def test_the_cpu_takes_any_spectrum_and_scale(shape, dtype):
+    a, n, info = matrices(shape, dtype), shape[1], np.finfo(dtype)
+    u, _, vh = np.linalg.svd(a, full_matrices=False)
+    spectra = [np.geomspace(1, least, n) for least in (0.13, 1e-2, info.eps**0.5, info.eps**2)]
+    hard = [u * s @ vh for s in spectra]
+    hard += [a * spectra[-1], a[:, np.arange(n) // 2], a * (np.arange(n) > 0)]
+    scales = [1, *2.0 ** (info.maxexp * np.array([-0.7, -0.22, 0.2, 0.7]))]
+    batch = np.array([each * scale for each in hard for scale in scales], dtype)
+    for each in (batch, batch.swapaxes(1, 2)):
+        assert_decomposes(each, reprise.svd(each, device="cpu"))
+
+
+@pytest.mark.parametrize("zeros", [0, 2])
+@pytest.mark.parametrize("value", [0.1, 1e-200, 1e200])
+def test_long_equal_columns_have_their_closed_form(value, zeros):
+    a = np.pad(np.full((40000, 9), value), [(0, 0), (zeros, 0)])
+    s = reprise.svd(a, device="cpu").S
+    assert np.abs(s / value / 600 - np.eye(len(s))[0]).max() <= PASS_MARK * np.finfo(float).eps / 2
+
+
 def test_lists_and_half_precision():
     assert reprise.svd([[3, 0], [0, -4]]).S.tolist() == [4, 3]
     a = matrices((4, 3), "float16")
@@ -69,13 +91,13 @@ def test_the_cpu_has_no_limit_on_a_side():
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("side", [3, 20])
+@pytest.mark.parametrize("shape", [(3, 3), (20, 20), (100, 7)], ids=str)
 @pytest.mark.parametrize(
     ("value", "complaint"),
     [(np.nan, "holds NaN or Inf"), (np.inf, "holds NaN or Inf"), (1e308, "has a singular value")],
 )
-def test_a_matrix_without_a_result_is_named(side, value, complaint, device):
-    a = matrices((2, 3, side, side))
+def test_a_matrix_without_a_result_is_named(shape, value, complaint, device):
+    a = matrices((2, 3, *shape))
     a[1, 2, 1:, 1:] = value
     with pytest.raises(np.linalg.LinAlgError, match=rf"a\[1, 2\] {complaint}"):
         reprise.svd(a, device=device)

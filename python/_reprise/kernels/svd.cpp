@@ -39,30 +39,9 @@ bool is_worth_gpu(const svd::Shape& shape, bool vectors) {
              least_gpu_operations;
 }
 
-// Where LAPACK's overhead outweighs Jacobi's extra work.
-bool suits_jacobi(const svd::Shape& shape, bool vectors) {
-  return shape.values() <= (vectors && std::max(shape.rows, shape.columns) < 32 ? 8 : 5);
-}
-
-template <class T>
-bool is_finite(const T* values, std::int64_t count) {
-  const std::span parts(reinterpret_cast<const Real<T>*>(values),
-                        count * (is_complex_v<T> ? 2 : 1));
-  return std::ranges::all_of(parts, [](Real<T> part) { return std::isfinite(part); });
-}
-
 template <class T>
 void decompose_on_host(const svd::Batch<T>& batch, std::int64_t matrix) {
-  const std::int64_t size = batch.a.matrix_stride;
-  if (suits_jacobi(batch.shape, batch.v.data != nullptr)) {
-    reference::jacobi_svd(batch, matrix);
-  } else if (is_finite(&batch.a(matrix, 0, 0), size)) {
-    reference::gram_svd(batch, matrix);
-    if (!std::isfinite(batch.s[matrix * batch.shape.values()]))
-      batch.sweeps[matrix] = svd::overflow;
-  } else {
-    batch.sweeps[matrix] = svd::not_finite;
-  }
+  reference::gram_svd(batch, matrix);
   if constexpr (is_complex_v<T>) {
     if (batch.v.data == nullptr) return;
     for (T& value : std::span(&batch.v(matrix, 0, 0), batch.v.matrix_stride))

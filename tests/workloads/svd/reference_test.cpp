@@ -51,16 +51,42 @@ void expect_gram_correct(SvdTrial<T> trial) {
 
 TEST(SvdGram, MeetsThePassMarkOnEitherSideOfItsLimits) {
   for_each_scalar([]<class T>(T) {
-    for (const svd::Shape shape : {svd::Shape{2, 300, 8}, {1, 9, 80}, {1, 40, 33}, {1, 34, 50}}) {
+    for (const svd::Shape shape : {svd::Shape{2, 300, 8},
+                                   {1, 9, 80},
+                                   {1, 40, 33},
+                                   {1, 34, 50},
+                                   {1, 1, 1},
+                                   {2, 5, 3},
+                                   {1, 19, 47},
+                                   {2, 1100, 2},
+                                   {1, 150, 70}}) {
       for (const svd::Recipe& recipe : hard_recipes<T>())
         expect_gram_correct(SvdTrial<T>(shape, recipe));
-      for (const double condition : {1.0, 2.8, 5.6, 30.0}) {
+      for (const double condition : {1.0, 5.6, 7.9, 30.0}) {
         for (const auto family : {svd::Family::geo, svd::Family::cluster0, svd::Family::cluster1})
           expect_gram_correct(SvdTrial<T>(shape, {.family = family, .condition = condition}));
       }
     }
     expect_gram_correct(SvdTrial<T>({12, 200, 12}, {}, true));
   });
+}
+
+TEST(SvdGram, StaysAccurateOnLongColumns) {
+  expect_gram_correct(long_columns<float>(1));
+  expect_gram_correct(long_columns<double>(2));
+}
+
+TEST(SvdGram, ThreadsShareOneMatrixAndChangeNoBit) {
+  for (const double condition : {2.0, 1e12}) {
+    const auto vectors_with = [&](int count) {
+      SvdTrial<double> trial({1, 9000, 21}, {.family = svd::Family::geo, .condition = condition});
+      const Threads threads(count);
+      reference::gram_svd(trial.batch(), 0);
+      EXPECT_TRUE(threads.found_parts());
+      return trial.u;
+    };
+    EXPECT_EQ(vectors_with(3), vectors_with(1));
+  }
 }
 
 TEST(SvdReference, TakesARaggedBatch) {
