@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
 #include <sstream>
 
 #include "harness/core/support/errors.hpp"
@@ -34,6 +36,32 @@ std::string fault_of(char letter) {
   return fmt::format("'{}' is no IUPAC letter of DNA", shown);
 }
 
+// Several times as fast as std::count, as lines are long.
+std::int64_t count_lines(std::string_view text) {
+  std::int64_t lines = 0;
+  for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
+    ++lines;
+  return lines;
+}
+
+constexpr std::size_t run_length = 16;
+
+// Codes `run_length` letters in vector instructions, if all are A, C, G or T.
+bool copy_plain_run(std::string_view text, std::uint8_t* bases) {
+  using Run = std::uint8_t __attribute__((vector_size(run_length)));
+  if (text.size() < run_length) return false;
+  Run letters;
+  std::memcpy(&letters, text.data(), run_length);
+  const Run lower = letters | ('a' - 'A');
+  const auto is_base = (lower == 'a') | (lower == 'c') | (lower == 'g') | (lower == 't');
+  const auto [front, back] = std::bit_cast<std::array<std::int64_t, 2>>(is_base);
+  if ((front & back) != -1) return false;
+  // In ASCII, these bits of the four letters count from 0 to 3.
+  const Run coded = (letters >> 1 ^ letters >> 2) & 3;
+  std::memcpy(bases, &coded, run_length);
+  return true;
+}
+
 }  // namespace
 
 FastaReader::FastaReader(const Path& path) : path_(path), file_(path), buffer_(buffer_bytes) {
@@ -42,29 +70,37 @@ FastaReader::FastaReader(const Path& path) : path_(path), file_(path), buffer_(b
 }
 
 bool FastaReader::refill() {
-  lines_before_ += std::ranges::count(filled_, '\n');
+  lines_before_ += count_lines(filled_);
   text_ = filled_ = file_.read(buffer_);
   return !text_.empty();
 }
 
 void FastaReader::refuse(const std::string& fault) const {
   const std::int64_t line =
-      lines_before_ + std::ranges::count(filled_.substr(0, filled_.size() - text_.size()), '\n') +
-      1;
+      lines_before_ + count_lines(filled_.substr(0, filled_.size() - text_.size())) + 1;
   throw InputError(fmt::format("'{}', line {}: {}", path_.string(), line, fault));
 }
 
 // Up to the first special character. Line ends take no branch.
 std::uint8_t* FastaReader::copy_letters(std::uint8_t* next, std::uint8_t* end) {
   const std::string_view text = text_.substr(0, end - next);
-  std::size_t taken = 0;
-  for (; taken < text.size(); ++taken) {
-    const std::uint8_t code = codes[static_cast<unsigned char>(text[taken])];
-    if (code == special) break;
-    *next = code;
-    next += code != blank ? 1 : 0;
+  for (std::size_t first = 0; first < text.size(); first += run_length) {
+    const std::string_view run = text.substr(first, run_length);
+    if (copy_plain_run(run, next)) {
+      next += run_length;
+      continue;
+    }
+    for (std::size_t i = 0; i < run.size(); ++i) {
+      const std::uint8_t code = codes[static_cast<unsigned char>(run[i])];
+      if (code == special) {
+        text_.remove_prefix(first + i);
+        return next;
+      }
+      *next = code;
+      next += code != blank ? 1 : 0;
+    }
   }
-  text_.remove_prefix(taken);
+  text_.remove_prefix(text.size());
   return next;
 }
 

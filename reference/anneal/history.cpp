@@ -150,11 +150,22 @@ Estimates History::estimates(int run) const {
                 settings.beta * settings.beta * variance / sites};
       });
 
-  double concentration = 0;
-  for (const auto& block : blocks)
-    concentration += std::pow(block[2 * last] / table[last].replicas, 2);
-  for (Estimate& estimate : found) estimate.freedom = 1 / concentration - 1;
+  const double freedom = effective_blocks(run) - 1;
+  for (Estimate& estimate : found) estimate.freedom = freedom;
   return {found[0], found[1], found[2]};
+}
+
+double History::effective_blocks(int run) const {
+  std::vector<double> sizes(std::min(max_blocks, settings.replicas));
+  trace_founders(run, [&](std::int64_t step, std::span<const std::int32_t> founders) {
+    if (step < last_step()) return;
+    for (const std::int32_t founder : founders)
+      ++sizes[founder * std::ssize(sizes) / settings.replicas];
+  });
+  double concentration = 0;
+  for (const double size : sizes)
+    concentration += std::pow(size / tables[run][last_step()].replicas, 2);
+  return 1 / concentration;
 }
 
 }  // namespace reprise::anneal

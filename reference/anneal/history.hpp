@@ -48,6 +48,8 @@ struct History {
   // Families do not interact, so blocks of them are independent, and the errors come from a
   // jackknife over those. The degrees of freedom are those of the blocks that still count.
   Estimates estimates(int run) const;
+  // How many of those blocks still count.
+  double effective_blocks(int run) const;
 
   // The replicas at each level, over all runs and steps.
   std::vector<double> pooled_histogram() const;

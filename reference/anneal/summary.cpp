@@ -25,29 +25,35 @@ LeastErrors::LeastErrors(const History& history) {
   const lattice::Lattice lattice = history.settings.lattice();
   const auto sites = static_cast<double>(lattice.sites());
   const double samples = static_cast<double>(history.settings.replicas) * history.settings.runs;
-  const auto exact = [&](double beta) { return lattice::exact_ising(lattice, beta); };
+  const auto exact = [&](double beta) { return lattice::exact_ln_z(lattice, beta); };
   const Table& table = history.tables.front();
   for (std::size_t step = 1; step < table.size(); ++step) {
     const double from = table[step - 1].beta;
     const double to = table[step].beta;
-    ln_z += std::expm1(sites * (exact(2 * to - from).ln_z - 2 * exact(to).ln_z + exact(from).ln_z));
+    ln_z += std::expm1(sites * (exact(2 * to - from) - 2 * exact(to) + exact(from)));
   }
   steps_are_short =
       ln_z <= max_ln_z_error * max_ln_z_error * static_cast<double>(history.settings.replicas);
   ln_z = std::sqrt(std::max(ln_z, 0.0) / samples) / sites;
   const double beta = history.settings.beta;
-  const double heat = exact(beta).specific_heat + 1e-14;  // Its rounding.
+  const double heat = lattice::exact_ising(lattice, beta).specific_heat + 1e-14;  // Its rounding.
   energy = std::sqrt(heat / (sites * samples)) / beta;
   specific_heat = std::sqrt(heat * (2 * heat + std::pow(beta * excitation, 2) / sites) / samples);
+}
+
+bool is_in_equilibrium(const History& history, const LeastErrors& least) {
+  bool is_so = least.steps_are_short;
+  for (int run = 0; is_so && run < history.settings.runs; ++run)
+    is_so = history.effective_blocks(run) >= least_blocks;
+  return is_so;
 }
 
 Summary::Summary(const History& history, const LeastErrors& least_errors)
     : least(least_errors),
       last(weighted_average(history.settings, history.tables).back()),
-      in_equilibrium(least.steps_are_short) {
+      in_equilibrium(is_in_equilibrium(history, least)) {
   for (int run = 0; run < history.settings.runs; ++run) {
     runs.push_back(history.estimates(run));
-    in_equilibrium &= runs.back().ln_z.freedom + 1 >= least_blocks;
     const auto counts = history.histogram(run, history.last_step());
     histograms.emplace_back(counts.begin(), counts.end());
   }

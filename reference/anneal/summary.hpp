@@ -19,6 +19,9 @@ struct LeastErrors {
   bool steps_are_short = false;  // Enough so for a population of this size.
 };
 
+// Whether the steps are short enough, and enough families are left for an error.
+bool is_in_equilibrium(const History& history, const LeastErrors& least);
+
 struct Summary {
   explicit Summary(const History& history) : Summary(history, LeastErrors(history)) {}
   Summary(const History& history, const LeastErrors& least_errors);

@@ -73,6 +73,11 @@ Thermodynamics exact_ising(const Lattice& lattice, double beta) {
   return {ln_z.derivative(0), -ln_z.derivative(1), std::max(0.0, beta * beta * ln_z.derivative(2))};
 }
 
+double exact_ln_z(const Lattice& lattice, double beta) {
+  if (beta < series_beta) return exact_ising(lattice, beta).ln_z;
+  return ln_partition(lattice, beta) / static_cast<double>(lattice.sites());
+}
+
 // Z(beta + i t) / Z(beta) is the Fourier transform of the levels' probabilities at beta. Rounding
 // hides all but the likely ones, so the spectrum is pieced together from several temperatures.
 std::vector<double> exact_ln_g(const Lattice& lattice) {

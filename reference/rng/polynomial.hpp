@@ -2,6 +2,8 @@
 // over the terms z^j of z^n modulo the characteristic polynomial.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <set>
 #include <vector>
@@ -28,34 +30,53 @@ inline std::set<int> characteristic_terms() {
   return terms;
 }
 
-// Returns the coefficients, 32 to a word from the lowest up. `n` is given from its top bit down.
-inline std::vector<std::uint32_t> power_of_z(const std::vector<bool>& n) {
+// Coefficients, 64 to a word from the lowest up, with room for a square and for shifts past it.
+using Polynomial = std::array<std::uint64_t, words + 16>;
+
+// Over GF(2), squaring doubles each exponent.
+constexpr std::uint64_t square_of(std::uint32_t coefficients) {
+  std::uint64_t square = coefficients;
+  for (int shift = 16; shift > 0; shift /= 2)
+    square = (square | square << shift) & ~std::uint64_t{0} / ((std::uint64_t{1} << shift) + 1);
+  return square;
+}
+
+// Leaves the remainder by the characteristic polynomial.
+inline void reduce(Polynomial& polynomial) {
   static const std::vector<int> terms = [] {
     const std::set<int> found = characteristic_terms();
     return std::vector(found.begin(), found.end());
   }();
+  // The two highest terms are 623 apart, so this many words can be removed at once.
+  constexpr int chunk = 9;
+  for (int first = words / 2 / chunk * chunk; first >= 0; first -= chunk) {
+    std::array<std::uint64_t, chunk + 2> quotient{};  // Between two zeros.
+    const std::uint64_t* high = &polynomial[first + degree / 64];
+    for (int i = 0; i < chunk; ++i)
+      quotient[i + 1] = high[i] >> degree % 64 | high[i + 1] << (64 - degree % 64);
+    if (std::ranges::max(quotient) == 0) continue;
+    for (const unsigned term : terms) {
+      std::uint64_t* to = &polynomial[first + term / 64];
+      for (int i = 0; i <= chunk; ++i)
+        to[i] ^= quotient[i + 1] << term % 64 | quotient[i] >> 1 >> (63 - term % 64);
+    }
+  }
+}
+
+// Takes z^n to z^2n, or to z^(2n + 1). The coefficients are 32 to a word, from the lowest up.
+inline void double_exponent(std::vector<std::uint32_t>& power, bool adds_one = false) {
+  Polynomial square{};
+  for (int i = 0; i < words; ++i) square[i] = square_of(power[i]) << (adds_one ? 1 : 0);
+  reduce(square);
+  for (int i = 0; i < words; ++i)
+    power[i] = static_cast<std::uint32_t>(square[i / 2] >> i % 2 * 32);
+}
+
+// `n` is given from its top bit down.
+inline std::vector<std::uint32_t> power_of_z(const std::vector<bool>& n) {
   std::vector<std::uint32_t> power(words);
   power[0] = 1;
-  for (const bool odd : n) {
-    // Over GF(2), squaring doubles each exponent.
-    std::vector<std::uint32_t> square(2 * words + 1);
-    for (int j = 0; j < degree; ++j) {
-      const int to = 2 * j + (odd ? 1 : 0);
-      square[to / 32] |= (power[j / 32] >> j % 32) % 2 << to % 32;
-    }
-    // The two highest terms are far apart, so 32 coefficients can be removed at once.
-    for (int word = words - 1; word >= 0; --word) {
-      const int at = word + degree / 32;
-      const std::uint32_t high = square[at] >> degree % 32 | square[at + 1] << (32 - degree % 32);
-      if (high == 0) continue;
-      for (const int term : terms) {
-        const std::uint64_t shifted = std::uint64_t{high} << term % 32;
-        square[word + term / 32] ^= static_cast<std::uint32_t>(shifted);
-        square[word + term / 32 + 1] ^= static_cast<std::uint32_t>(shifted >> 32);
-      }
-    }
-    power.assign(square.begin(), square.begin() + words);
-  }
+  for (const bool odd : n) double_exponent(power, odd);
   return power;
 }
 

@@ -32,6 +32,17 @@ Estimate per(const Estimate& estimate, double time) {
   return {estimate.value / time, estimate.error / time, estimate.freedom};
 }
 
+// Fills `values`, which is used again because new memory costs more than the arithmetic.
+const Numbers& of_each_path(const Sample& sample, Numbers& values, const auto& value_of) {
+  values.resize(sample.paths.size());
+  std::ranges::transform(sample.paths, values.begin(), value_of);
+  return values;
+}
+
+auto move_between(const double* from, const double* to) {
+  return [=](int64_t path) { return to[path] - from[path]; };
+}
+
 // Whether the scatter at the end is more than rounding, or than the last trace of an earlier one.
 bool is_scattered(const Sample& sample, int variable) {
   double largest = 0;
@@ -85,8 +96,8 @@ std::span<const double, 2> Sample::moments(int64_t member, int64_t frame, int va
 
 Transport Sample::transport() const {
   // v = <dx> / t, and D = var(dx) / 2t
-  const Numbers settled = pick(outputs.settled);
-  const Numbers moves = difference(last(0), settled);
+  Numbers moves;
+  of_each_path(*this, moves, move_between(outputs.settled, outputs.last));
   Transport found{per(mean_of(moves), measured_time()),
                   per(variance_of_any(moves), 2 * measured_time())};
   const double probed_time = static_cast<double>(ensemble.probe - ensemble.warmup) * system.dt;
@@ -94,8 +105,8 @@ Transport Sample::transport() const {
 
   // The variance grows as 2 D t + c, so two times give the part that c has in the estimate.
   const Estimate& diffusion = found.diffusion;
-  const Estimate first =
-      per(variance_of_any(difference(pick(outputs.probed), settled)), 2 * probed_time);
+  of_each_path(*this, moves, move_between(outputs.settled, outputs.probed));
+  const Estimate first = per(variance_of_any(moves), 2 * probed_time);
   const double bias =
       (first.value - diffusion.value) * probed_time / (measured_time() - probed_time);
   const bool is_excess = bias > std::max(noticed_excess * diffusion.value, 2 * diffusion.error);
@@ -118,18 +129,22 @@ std::optional<double> Sample::transient() const {
   if (ensemble.probe <= ensemble.warmup) return std::nullopt;
   const double share = static_cast<double>(ensemble.probe - ensemble.warmup) /
                        static_cast<double>(ensemble.steps - ensemble.probe);
-  const Numbers probed = pick(outputs.probed);
-  const Numbers later = difference(last(0), probed);
-  Numbers excess = difference(probed, pick(outputs.settled));
-  for (std::size_t i = 0; i < excess.size(); ++i) excess[i] -= share * later[i];
+  const auto earlier = move_between(outputs.settled, outputs.probed);
+  const auto later = move_between(outputs.probed, outputs.last);
+  Numbers values;
+  const auto size_of = [&](const auto& move) {
+    return root_mean_square(of_each_path(*this, values, move));
+  };
 
-  const Estimate found = mean_of(excess);
-  const double negligible = negligible_transient * root_mean_square(difference(last(0), start(0)));
+  const Estimate found = mean_of(of_each_path(
+      *this, values, [&](int64_t path) { return earlier(path) - share * later(path); }));
   const bool is_seen =
       found.error > 0
           ? differ(found, {}, runs_per_false_transient * static_cast<double>(ensemble.members))
-          : std::abs(found.value) > negligible_without_scatter * root_mean_square(later);
-  if (!is_seen || std::abs(found.value) <= negligible) return std::nullopt;
+          : std::abs(found.value) > negligible_without_scatter * size_of(later);
+  if (!is_seen || std::abs(found.value) <=
+                      negligible_transient * size_of(move_between(inputs.start, outputs.last)))
+    return std::nullopt;
   return found.value / measured_time();
 }
 

@@ -17,9 +17,10 @@ constexpr int64_t most_shortening = 256;
 constexpr double runaway = 1e30;
 constexpr double period_error = 1e-3;  // Of the distance moved.
 
-// In FP64, from these states. Each path is a member, so that it keeps its own constants.
+// In FP64, from these states. Of a scan, each path is a member, so that it keeps its own constants.
 struct Trial {
-  Trial(const Sample& sample, const double* states) : system(sample.system) {
+  Trial(const Sample& sample, const double* states)
+      : system(sample.system), members(sample.ensemble.members == 1 ? 1 : trial_paths) {
     const auto path = [&](int64_t i) {
       return sample.paths[i * std::ssize(sample.paths) / trial_paths];
     };
@@ -28,7 +29,7 @@ struct Trial {
       for (int64_t i = 0; i < trial_paths; ++i)
         start.push_back(rows[k * sample.ensemble.count() + path(i)]);
     }
-    for (int64_t i = 0; i < trial_paths; ++i) {
+    for (int64_t i = 0; i < members; ++i) {
       const double* own =
           sample.inputs.constants + path(i) / sample.ensemble.paths * system.constants();
       constants.insert(constants.end(), own, own + system.constants());
@@ -42,13 +43,14 @@ struct Trial {
     Numbers early = last;
     Numbers settled(trial_paths);
     Numbers moments(4 * last.size());
-    const reference::PathSolver solver(system, {trial_paths, 1, steps});
+    const reference::PathSolver solver(system, {members, trial_paths / members, steps});
     solver({start.data(), constants.data()},
            {early.data(), settled.data(), last.data(), moments.data()});
     return difference(last, start);
   }
 
   System system;
+  int64_t members;
   Numbers start;
   Numbers constants;
 };

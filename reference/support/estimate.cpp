@@ -23,6 +23,39 @@ std::vector<double> block_means(const Rows& chains, std::int64_t length) {
   return means;
 }
 
+struct Moments {
+  double count;
+  double mean;
+  double variance;  // Unbiased.
+};
+
+Moments moments_of(std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  double sum = 0;
+  double shift = 0;  // From the first value, so that equal values have no variance at all.
+  for (const double value : values) {
+    sum += value;
+    shift += value - values.front();
+  }
+  double squares = 0;
+  for (const double value : values) squares += std::pow(value - values.front() - shift / count, 2);
+  return {count, sum / count, count < 2 ? NAN : squares / (count - 1)};
+}
+
+Estimate normal_variance(const Moments& moments) {
+  const auto [count, mean, variance] = moments;
+  if (count < 2) return {NAN, NAN, 0};
+  return {variance, variance * std::sqrt(2 / (count - 1)), count - 1};
+}
+
+double kurtosis_with(const Moments& moments, std::span<const double> values) {
+  const auto [count, mean, unbiased] = moments;
+  const double variance = unbiased * (count - 1) / count;
+  double sum = 0;
+  for (const double value : values) sum += std::pow((value - mean) * (value - mean) / variance, 2);
+  return sum / count;
+}
+
 }  // namespace
 
 std::vector<double> column_of(const Rows& rows, std::size_t column) {
@@ -39,41 +72,26 @@ std::vector<double> column_sums(const Rows& rows) {
 }
 
 Estimate mean_of(std::span<const double> independent) {
-  const auto count = static_cast<double>(independent.size());
-  return {std::accumulate(independent.begin(), independent.end(), 0.0) / count,
-          std::sqrt(variance_of(independent).value / count), count - 1};
+  const auto [count, mean, variance] = moments_of(independent);
+  return {mean, std::sqrt(variance / count), count - 1};
 }
 
 Estimate variance_of(std::span<const double> independent) {
-  const auto count = static_cast<double>(independent.size());
-  if (count < 2) return {NAN, NAN, 0};
-  // From the first value, so that equal values have no variance at all.
-  double sum = 0;
-  for (const double value : independent) sum += value - independent.front();
-  double squares = 0;
-  for (const double value : independent) {
-    squares += std::pow(value - independent.front() - sum / count, 2);
-  }
-  const double variance = squares / (count - 1);
-  return {variance, variance * std::sqrt(2 / (count - 1)), count - 1};
+  return normal_variance(moments_of(independent));
 }
 
 double kurtosis_of(std::span<const double> independent) {
-  const auto count = static_cast<double>(independent.size());
-  const double mean = mean_of(independent).value;
-  const double variance = variance_of(independent).value * (count - 1) / count;
-  double sum = 0;
-  for (const double value : independent)
-    sum += std::pow((value - mean) * (value - mean) / variance, 2);
-  return sum / count;
+  return kurtosis_with(moments_of(independent), independent);
 }
 
 Estimate variance_of_any(std::span<const double> independent) {
-  Estimate variance = variance_of(independent);
-  const auto count = static_cast<double>(independent.size());
+  const Moments moments = moments_of(independent);
+  Estimate variance = normal_variance(moments);
+  const double count = moments.count;
   if (variance.value > 0)
     variance.error =
-        variance.value * std::sqrt((kurtosis_of(independent) - (count - 3) / (count - 1)) / count);
+        variance.value *
+        std::sqrt((kurtosis_with(moments, independent) - (count - 3) / (count - 1)) / count);
   return variance;
 }
 

@@ -37,6 +37,25 @@ def test_a_scan_finds_every_window_that_reaches_the_threshold(device):
     assert dict(zip(places, hits["score"], strict=True)) == pytest.approx(expected, abs=1e-12)
 
 
+@pytest.mark.parametrize("place", range(33))
+def test_a_letter_is_read_alike_wherever_it_stands(place):
+    """The reader takes plain bases 16 at a time, and other letters one by one."""
+    text, counts = PEAKS["peak0"], COUNTS["short"]
+    before, after = text[:place], text[place + 1 :].lower()
+    hits = reprise.scan_motifs(
+        before + "N" + after, counts, threshold=-99, background="uniform", device="cpu"
+    )
+    places = hits[["start", "stop", "strand"]].tolist()
+    expected = {
+        window: score
+        for window, score in scored_by_hand(text, counts)
+        if not window[0] <= place < window[1]
+    }
+    assert dict(zip(places, hits["score"], strict=True)) == pytest.approx(expected, abs=1e-12)
+    with pytest.raises(ValueError, match="'E' is no IUPAC letter"):
+        reprise.scan_motifs(before + "E" + after, counts, device="cpu")
+
+
 def test_files_and_strings_give_the_hits_of_the_command_line(tmp_path):
     (tmp_path / "peaks.fa").write_text("".join(f">{k} x\n{v}\n" for k, v in PEAKS.items()))
     rows = [" ".join(map(str, row)) for row in COUNTS["long"].T]

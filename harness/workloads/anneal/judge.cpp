@@ -115,8 +115,8 @@ Review review_population(const Setup& setup, const Specimen& specimen) {
   if (specimen.units.size() < setup.units()) return {};
   const History history = history_of(setup.settings(setup.coding), specimen.outputs);
   if (!history.well_formed()) return {};
-  const Summary summary(history);
-  if (summary.in_equilibrium) return {};
+  const anneal::LeastErrors least(history);
+  if (is_in_equilibrium(history, least)) return {};
   Doubt doubt{
       "the population is not in equilibrium, so its results are biased and untested; use more "
       "replicas or sweeps, or a smaller dbeta",
@@ -125,11 +125,9 @@ Review review_population(const Setup& setup, const Specimen& specimen) {
       growth};
   // In a population of this size that the user chose, the fault lies with the rest.
   if (!setup.given(setup.replicas) || setup.replicas < serious_population) return {{doubt}};
-  doubt.remedy = {summary.least.steps_are_short
-                      ? Setting{"sweeps", fmt::to_string(growth * setup.sweeps)}
-                      : Setting{"dbeta", fmt::to_string(setup.dbeta / growth)}};
-  doubt.blamed =
-      !summary.least.steps_are_short && setup.overlap ? "overlap" : doubt.remedy.front().key;
+  doubt.remedy = {least.steps_are_short ? Setting{"sweeps", fmt::to_string(growth * setup.sweeps)}
+                                        : Setting{"dbeta", fmt::to_string(setup.dbeta / growth)}};
+  doubt.blamed = !least.steps_are_short && setup.overlap ? "overlap" : doubt.remedy.front().key;
   return {{doubt}};
 }
 

@@ -24,6 +24,7 @@ constexpr int64_t scores_of_a_sample = 600'000'000;
 // A large file's size is not known when the harness asks for the units.
 constexpr int64_t units_of_a_large_file = 1 << 16;
 constexpr double windows_of_a_pilot = 1e7;
+constexpr int64_t windows_per_glanced = 1024;
 
 void require_room(double hits) {
   if (hits <= most_hits) return;
@@ -33,21 +34,26 @@ void require_room(double hits) {
                   hits, most_hits));
 }
 
-// Before any long work, from a sample.
+// Before any long work, from a sample. A glance at far fewer windows clears most scans.
 void refuse_a_flood(const Scan& scan) {
   constexpr int64_t samples = 64;
   const int64_t pitch = scan.sequence.size() / samples;
+  const auto count_hits = [&](int64_t length) {
+    Hits sample;
+    for (int64_t i = 0; i < samples; ++i) {
+      scan.sequence.each_piece(i * pitch, i * pitch + length, [&](const Fragment& piece) {
+        scan_every_window(scan.model, piece, sample);
+      });
+    }
+    return static_cast<double>(sample.keys.size());
+  };
   const auto length = std::min(
       pitch, static_cast<int64_t>(windows_of_a_pilot) / samples / std::ssize(scan.model.patterns));
-  Hits sample;
-  for (int64_t i = 0; i < samples; ++i) {
-    scan.sequence.each_piece(i * pitch, i * pitch + length, [&](const Fragment& piece) {
-      scan_every_window(scan.model, piece, sample);
-    });
-  }
-  if (sample.keys.size() < 100) return;
-  const double estimate = static_cast<double>(sample.keys.size()) * static_cast<double>(pitch) /
-                          static_cast<double>(length);
+  const int64_t glance = pitch / windows_per_glanced + 1;
+  if (glance < length && count_hits(glance) * windows_per_glanced < most_hits / 8.0) return;
+  const double hits = count_hits(length);
+  if (hits < 100) return;
+  const double estimate = hits * static_cast<double>(pitch) / static_cast<double>(length);
   if (estimate > 1.5 * most_hits) require_room(estimate);
 }
 

@@ -53,7 +53,7 @@ def _fasta(sequences: Sequences) -> _Records:
         letters = "".join((text.decode() if isinstance(text, bytes) else str(text)).split())
         if marks := [mark for mark in ">;#" if mark in letters]:
             raise ValueError(f"sequence {names[index]}: '{marks[0]}' is no IUPAC letter of DNA")
-        records.append(f">{index}\n{letters}\n")
+        records += [f">{index}\n", letters, "\n"]
     return _Records(FileText("".join(records)), names)
 
 

@@ -31,6 +31,16 @@ std::vector<std::uint32_t> exact_histogram(const Settings& settings, double beta
   return counts;
 }
 
+TEST(Anneal, TheExactLnZIsTheSameWithoutItsDerivatives) {
+  for (const int size : {4, 32}) {
+    const lattice::Lattice lattice{size, size};
+    for (const double beta : {0.0, 1e-4, 0.2, 0.4407, 1.0, 50.0}) {
+      const double expected = lattice::exact_ising(lattice, beta).ln_z;
+      EXPECT_NEAR(lattice::exact_ln_z(lattice, beta), expected, 1e-13 * expected);
+    }
+  }
+}
+
 TEST(Anneal, TheFastPopulationMatchesThePlainOneBitForBit) {
   for (const anneal::Coding coding : {anneal::Coding::multi_spin, anneal::Coding::single_spin}) {
     for (const int size : {4, 10, 34}) {
