@@ -151,7 +151,8 @@ def test_a_stored_report_is_of_todays_study_and_measures_every_claim(reprise, na
     assert verdicts
     assert [one["reason"] for one in verdicts if not one["measured"]] == []
     case = load_report(stored.read_text())["cases"][-1]
-    assert case["spec_hash"] == hashlib.sha256(path.read_bytes()).hexdigest()
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    assert case["spec_hash"] == hashlib.sha256(digest.encode()).hexdigest()
     for claim in study_in(path)["claims"]:
         for side in (claim["variant"], claim["baseline"]) if "error" in claim else ():
             errors = errors_of(runs_of(case), side)

@@ -1,6 +1,7 @@
 #include "harness/runner/run/stepping.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 #include "harness/core/support/stopwatch.hpp"
 #include "harness/runner/run/repeats.hpp"
@@ -9,6 +10,14 @@ namespace reprise::harness {
 namespace {
 
 constexpr double progress_seconds = 0.25;
+
+// By this thread, in all.
+double seconds_waited_for_a_core() {
+  double running = 0;
+  double waiting = 0;
+  std::ifstream("/proc/thread-self/schedstat") >> running >> waiting;
+  return 1e-9 * waiting;
+}
 
 // In strides of about progress_seconds, between which it can stop. Returns the watchers' seconds.
 double step_through(Rig& rig, Stepper& stepper, const Watching& watching,
@@ -113,7 +122,10 @@ Retried run_on_new_inputs(Rig& rig, const Arrays& inputs) {
     return clock.seconds();
   };
   rig.overwrite_inputs(inputs);
-  const double first_seconds = timed_run();
+  // On a busy machine, a right port would often lose its core just here, and seem to cache.
+  const double waited_before = seconds_waited_for_a_core();
+  double first_seconds = timed_run();
+  first_seconds -= seconds_waited_for_a_core() - waited_before;
   Arrays outputs = rig.outputs();
   return {std::move(outputs), first_seconds, timed_run()};
 }
