@@ -44,7 +44,8 @@ def run_command(folder: Path, *arguments: str) -> None:
 
 def build_library(folder: Path) -> ctypes.CDLL:
     flags = ["-O3", "-arch=native", "-shared", "-Xcompiler=-fPIC", "-w", f"-I{ROOT}"]
-    sources = [PORTS / "scale.cu", PORTS / "scale_for_jax.cu", f"-I{jax.ffi.include_dir()}"]
+    flags.append(f"-I{jax.ffi.include_dir()}")
+    sources = [PORTS / "scale.cu", PORTS / "scale_for_jax.cu"]
     subprocess.run(["nvcc", *flags, "-o", folder / "scale.so", *sources], check=True)
     return ctypes.CDLL(str(folder / "scale.so"))
 
