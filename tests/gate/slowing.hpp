@@ -14,7 +14,7 @@ inline void slow_down(reprise::harness::Workload& workload) {
       {"reduce", "n"},       {"svd", "batch"},     {"tebd", "steps"},
       {"cluster", "sweeps"}, {"anneal", "sweeps"}, {"muca", "production"}};
   if (!work_parameters.contains(workload.name)) return;
-  const std::string parameter = work_parameters.at(workload.name);
+  const std::string& parameter = work_parameters.at(workload.name);
   const char* percent = std::getenv("REPRISE_SLOWED_BY");
   const double growth = 1 + (percent != nullptr ? std::stod(percent) : 5) / 100;
   workload.prepare = [parameter, growth, prepare = workload.prepare](const Request& request) {
