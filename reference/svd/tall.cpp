@@ -162,8 +162,9 @@ Eigen::Array<R, tile, tile> inner_products(const Block<R> block, int left, int r
   }
 #pragma GCC unroll 4
   for (int span = 2; span <= lanes<R>; span *= 2) {
+    const int groups = tile * tile / span;
 #pragma GCC unroll 8
-    for (int i = 0; i < tile * tile / span; ++i) {
+    for (int i = 0; i < groups; ++i) {
       sums[i] =
           alternate<0>(sums[2 * i], sums[2 * i + 1]) + alternate<1>(sums[2 * i], sums[2 * i + 1]);
     }
