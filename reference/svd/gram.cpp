@@ -48,11 +48,6 @@ bool is_long(const svd::Shape& shape) {
 }
 
 template <class T>
-bool wants_vectors(const svd::Batch<T>& batch) {
-  return batch.u.data != nullptr || batch.v.data != nullptr;
-}
-
-template <class T>
 void direct_svd(const svd::Batch<T>& batch, std::int64_t matrix, int jacobi_bytes) {
   const svd::Shape own = batch.shape_of(matrix);
   if (!is_long(own) && fits<T>(own.values(), jacobi_bytes) && svd::jacobi_in_lanes(batch, matrix))

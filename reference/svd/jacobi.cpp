@@ -180,7 +180,7 @@ template <class T>
 void jacobi_svd(const svd::Batch<T>& batch, std::int64_t matrix, const svd::Options& options) {
   const svd::Shape own = batch.shape_of(matrix);
   const bool wide = own.rows < own.columns;
-  const bool vectors = batch.u.data != nullptr || batch.v.data != nullptr;
+  const bool vectors = wants_vectors(batch);
   const auto load = [&] {
     Matrix<T> a = view(batch.a, matrix, own.rows, own.columns);
     if (wide) a.adjointInPlace();

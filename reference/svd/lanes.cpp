@@ -183,7 +183,7 @@ bool decompose(const Batch<T>& batch, std::int64_t matrix) {
     return false;
   }
   const bool wide = own.rows < own.columns;
-  const bool vectors = batch.u.data != nullptr || batch.v.data != nullptr;
+  const bool vectors = wants_vectors(batch);
   Matrix<T> left = view(batch.a, matrix, own.rows, own.columns);
   if (wide) left.adjointInPlace();
   // As large as the squares of the products allow, which leaves the most room for small values.

@@ -8,7 +8,7 @@ namespace reprise::reference {
 template <class T>
 void lapack_svd(const svd::Batch<T>& batch, std::int64_t matrix) {
   const svd::Shape own = batch.shape_of(matrix);
-  const bool vectors = batch.u.data != nullptr || batch.v.data != nullptr;
+  const bool vectors = wants_vectors(batch);
   const auto [u, s, v] = lapack::svd<T>(view(batch.a, matrix, own.rows, own.columns), vectors);
   svd::store(batch, matrix, u, s, v);
   batch.sweeps[matrix] = 0;

@@ -41,4 +41,9 @@ Dense load(const Matrices<T>& matrices, std::int64_t matrix, int rows, int colum
   return dense;
 }
 
+template <class T>
+bool wants_vectors(const Batch<T>& batch) {
+  return batch.u.data != nullptr || batch.v.data != nullptr;
+}
+
 }  // namespace reprise::svd
