@@ -15,6 +15,13 @@ std::span<const std::int32_t> row_of(const History& history, const std::int32_t*
           static_cast<std::size_t>(history.tables[run][step].replicas)};
 }
 
+// How many equal blocks would share the replicas as evenly as these do.
+double effective_count(std::span<const double> sizes, double replicas) {
+  double concentration = 0;
+  for (const double size : sizes) concentration += std::pow(size / replicas, 2);
+  return 1 / concentration;
+}
+
 }  // namespace
 
 std::vector<Table> tables_of(const Settings& settings, std::span<const Row> padded) {
@@ -150,7 +157,10 @@ Estimates History::estimates(int run) const {
                 settings.beta * settings.beta * variance / sites};
       });
 
-  const double freedom = effective_blocks(run) - 1;
+  std::vector<double> sizes;
+  sizes.reserve(blocks.size());
+  for (const std::vector<double>& block : blocks) sizes.push_back(block[2 * last]);
+  const double freedom = effective_count(sizes, table[last].replicas) - 1;
   for (Estimate& estimate : found) estimate.freedom = freedom;
   return {found[0], found[1], found[2]};
 }
@@ -162,10 +172,7 @@ double History::effective_blocks(int run) const {
     for (const std::int32_t founder : founders)
       ++sizes[founder * std::ssize(sizes) / settings.replicas];
   });
-  double concentration = 0;
-  for (const double size : sizes)
-    concentration += std::pow(size / tables[run][last_step()].replicas, 2);
-  return 1 / concentration;
+  return effective_count(sizes, tables[run][last_step()].replicas);
 }
 
 }  // namespace reprise::anneal
