@@ -19,6 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::int64_t max_file_bytes = 1 << 28;
+constexpr std::size_t most_kept_entries = 64;
 
 std::string digest_of(const std::string& bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
@@ -70,6 +71,14 @@ fs::path KernelCache::usual_folder() {
   if (caches != nullptr && *caches != '\0') return fs::path(caches) / "reprise";
   const char* home = std::getenv("HOME");
   return home == nullptr ? fs::path() : fs::path(home) / ".cache" / "reprise";
+}
+
+KernelCache& KernelCache::of_this_thread() {
+  thread_local KernelCache cache;
+  const fs::path folder = usual_folder();
+  if (cache.folder_ != folder || cache.entries_.size() >= most_kept_entries)
+    cache = KernelCache(folder);
+  return cache;
 }
 
 KernelCache::Entry& KernelCache::entry(const std::string& source, int architecture) {

@@ -20,6 +20,9 @@ class KernelCache {
 
   // REPRISE_CACHE, or else reprise/ in the user's cache folder.
   static std::filesystem::path usual_folder();
+  // This thread's cache on that folder, so that a later run finds its kernels loaded. Once it holds
+  // many, this call empties its memory; a module lasts while anything uses it.
+  static KernelCache& of_this_thread();
 
   // Needs no GPU. A file that is damaged, or is not this user's alone, is compiled again.
   const std::string& cubin(const std::string& source, int architecture);
