@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from support.licences import objections
 from support.programs import (
     BUILD,
     REPRISE,
@@ -145,6 +146,19 @@ def test_the_core_needs_few_libraries(prefix):
     listing = output_of("readelf", "-d", next(prefix.rglob("libreprise_core.so")))
     needed = set(re.findall(r"NEEDED.*\[lib([a-z]+)", listing))
     assert needed - {"c", "m", "gcc", "stdc"} - {"cudart"} == {"crypto", "fmt", "png"}
+
+
+def test_no_file_links_a_library_under_the_gpl(prefix):
+    """The Debian package holds these files."""
+    assert objections([path for path in prefix.rglob("*") if path.is_file()]) == {}
+
+
+@pytest.mark.workload("gpe")
+def test_without_fftw_the_table_says_that_the_baseline_lacks_it(prefix, tmp_path):
+    reprise = Program(prefix / "bin/reprise", tmp_path, False)
+    result = reprise("run", "gpe", "--case=3d-real", "--impl=fftw", "--once")
+    assert (result.status, result.runs["reference"]["status"]) == (4, "pass")
+    assert "speedups over the CPU can be too large" in " ".join(result.out.split())
 
 
 def test_a_workload_from_outside_the_tree_is_listed_run_and_ported(prefix, own_workload, tmp_path):

@@ -8,6 +8,7 @@ foreach name : workloads
   kernels = []
   gpu_deps = []
   deps = []
+  loads = []  # Modules that are built with it.
   subdir(name.underscorify())
 
   libraries = [formats_dep, reference_parts[name], gpu_parts.get(name, [])]
@@ -22,6 +23,7 @@ foreach name : workloads
     dependencies: [libraries, deps, have_cuda ? gpu_deps : []],
     override_options: in_batches,
     link_args: private_link_args,
+    link_depends: loads,
     link_language: 'cpp',
     name_prefix: '',
     install: true,

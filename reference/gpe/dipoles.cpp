@@ -1,12 +1,8 @@
 #include "reference/gpe/dipoles.hpp"
 
-#include <fftw3.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <mutex>
-#include <new>
 #include <numbers>
 
 #include "reference/gpe/parts.hpp"
@@ -53,68 +49,46 @@ double dipole_kernel(const Model& model, const std::array<double, 3>& k) {
 namespace reprise::reference {
 namespace {
 
+constexpr int bundle_width = gpe::Slabs::bundle_width;
+
 double wavenumber(const gpe::Axis& axis, int i) {
   return 2 * std::numbers::pi * (2 * i < axis.points ? i : i - axis.points) / axis.length();
 }
 
-fftw_complex* for_fftw(std::complex<double>* values) {
-  return reinterpret_cast<fftw_complex*>(values);
-}
-
-template <class T>
-T* allocate(std::size_t count) {
-  void* memory = fftw_malloc(count * sizeof(T));
-  if (memory == nullptr) throw std::bad_alloc();
-  return static_cast<T*>(memory);
-}
-
-std::mutex planner_mutex;  // FFTW's planner serves one thread at a time.
-
 }  // namespace
 
-void DipoleField::Release::operator()(void* memory) const {
-  fftw_free(memory);
-}
-void DipoleField::Release::operator()(fftw_plan_s* plan) const {
-  const std::scoped_lock lock(planner_mutex);
-  fftw_destroy_plan(plan);
+DipoleField::DipoleField(const gpe::Model& model, gpe::FourierMaker fourier)
+    : model_(model),
+      slabs_(model),
+      make_fourier_(std::move(fourier)),
+      kernel_(gpe::allocate_aligned<double>(slabs_.bundles() * slabs_.bundle_size())),
+      field_(gpe::allocate_aligned<double>(model.points())),
+      spectrum_(gpe::allocate_aligned<std::complex<double>>(slabs_.count * slabs_.waves())),
+      workers_(1) {
+  fill_kernel();
+  worker(0);  // A library may take long to plan.
 }
 
-DipoleField::DipoleField(const gpe::Model& model)
-    : model_(model),
-      kernel_(allocate<double>(bundles_ * bundle_size_)),
-      field_(allocate<double>(model.points())),
-      spectrum_(allocate<std::complex<double>>(slabs_ * slab_waves_)) {
-  fill_kernel();
-  const std::scoped_lock lock(planner_mutex);
-  const unsigned effort = FFTW_MEASURE;  // A guessed plan is slower, which would flatter the GPU.
-  // Sides are even, so every slab is aligned as the first is, and may use its plan.
-  const std::array sides{model.axes[1].points, model.axes[2].points};
-  const int rank = model.is_planar() ? 1 : 2;
-  fftw_complex* spectrum = for_fftw(spectrum_.get());
-  slab_forward_.reset(fftw_plan_dft_r2c(rank, &sides[2 - rank], field_.get(), spectrum, effort));
-  slab_backward_.reset(fftw_plan_dft_c2r(rank, &sides[2 - rank], spectrum, field_.get(), effort));
-  fftw_complex* lines =
-      for_fftw(lines_.emplace_back(allocate<std::complex<double>>(bundle_size_)).get());
-  const auto across_slabs = [&](int sign) {
-    return Plan(fftw_plan_many_dft(1, &slabs_, bundle_width, lines, nullptr, bundle_width, 1, lines,
-                                   nullptr, bundle_width, 1, sign, effort));
-  };
-  lines_forward_ = across_slabs(FFTW_FORWARD);
-  lines_backward_ = across_slabs(FFTW_BACKWARD);
+DipoleField::Worker& DipoleField::worker(int thread) {
+  Worker& own = workers_[thread];
+  if (!own.fourier)
+    own = {make_fourier_(slabs_),
+           gpe::allocate_aligned<std::complex<double>>(slabs_.bundle_size())};
+  return own;
 }
 
 void DipoleField::fill_kernel() {
-  const int half = model_.axes[2].centre() + 1;
-  gpe::in_parts(model_, bundles_, [&](std::int64_t first, std::int64_t end) {
+  const int half = slabs_.row_waves();
+  const std::int64_t size = slabs_.bundle_size();
+  gpe::in_parts(model_, slabs_.bundles(), [&](std::int64_t first, std::int64_t end) {
     const auto& [x, y, z] = model_.axes;
-    for (std::int64_t at = first * bundle_size_; at < end * bundle_size_; ++at) {
-      const std::int64_t line = at / bundle_size_ * bundle_width + at % bundle_width;
-      const std::int64_t row = (at / bundle_width % slabs_ * slab_waves_ + line) / half;
+    for (std::int64_t at = first * size; at < end * size; ++at) {
+      const std::int64_t line = at / size * bundle_width + at % bundle_width;
+      const std::int64_t row = (at / bundle_width % slabs_.count * slabs_.waves() + line) / half;
       const std::array wave{wavenumber(x, static_cast<int>(row / y.points)),
                             wavenumber(y, static_cast<int>(row % y.points)),
                             wavenumber(z, static_cast<int>(line % half))};
-      kernel_[at] = line < slab_waves_
+      kernel_[at] = line < slabs_.waves()
                         ? gpe::dipole_kernel(model_, wave) / static_cast<double>(model_.points())
                         : 0;
     }
@@ -122,49 +96,59 @@ void DipoleField::fill_kernel() {
 }
 
 void DipoleField::convolve_bundle(std::int64_t bundle) {
-  Waves& own = lines_[thread_index()];
-  if (!own) own.reset(allocate<std::complex<double>>(bundle_size_));
-  std::complex<double>* lines = own.get();
+  const Worker& own = worker(thread_index());
+  const std::int64_t slabs = slabs_.count;
+  const std::int64_t waves = slabs_.waves();
+  const std::int64_t size = slabs_.bundle_size();
+  std::complex<double>* lines = own.lines.get();
   std::complex<double>* spectrum = &spectrum_[bundle * bundle_width];
-  const double* kernel = &kernel_[bundle * bundle_size_];
-  const auto width = std::min<std::int64_t>(bundle_width, slab_waves_ - bundle * bundle_width);
+  const double* kernel = &kernel_[bundle * size];
+  const auto width = std::min<std::int64_t>(bundle_width, waves - bundle * bundle_width);
   // A copy of constant length needs no call.
   const auto copy = [width](const std::complex<double>* from, std::complex<double>* to) {
     width == bundle_width ? std::memcpy(to, from, bundle_width * sizeof *to)
                           : std::memcpy(to, from, width * sizeof *to);
   };
 
-  if (width < bundle_width) std::fill_n(lines, bundle_size_, 0);
-  for (std::int64_t slab = 0; slab < slabs_; ++slab)
-    copy(spectrum + slab * slab_waves_, lines + slab * bundle_width);
-  fftw_execute_dft(lines_forward_.get(), for_fftw(lines), for_fftw(lines));
-  for (std::int64_t i = 0; i < bundle_size_; ++i) lines[i] *= kernel[i];
-  fftw_execute_dft(lines_backward_.get(), for_fftw(lines), for_fftw(lines));
-  for (std::int64_t slab = 0; slab < slabs_; ++slab)
-    copy(lines + slab * bundle_width, spectrum + slab * slab_waves_);
+  if (width < bundle_width) std::fill_n(lines, size, 0);
+  for (std::int64_t slab = 0; slab < slabs; ++slab)
+    copy(spectrum + slab * waves, lines + slab * bundle_width);
+  own.fourier->forward_bundle(lines);
+  for (std::int64_t i = 0; i < size; ++i) lines[i] *= kernel[i];
+  own.fourier->backward_bundle(lines);
+  for (std::int64_t slab = 0; slab < slabs; ++slab)
+    copy(lines + slab * bundle_width, spectrum + slab * waves);
+}
+
+// In a plane a slab is one row, and it takes 16 to fill the lanes of a vector.
+void DipoleField::for_slabs(const std::function<void(std::int64_t, int)>& body) const {
+  const std::int64_t at_once = model_.is_planar() ? 16 : 1;
+  const std::int64_t groups = (slabs_.count + at_once - 1) / at_once;
+  gpe::in_parts(model_, groups, [&](std::int64_t first, std::int64_t end) {
+    for (std::int64_t slab = first * at_once; slab < end * at_once; slab += at_once)
+      body(slab, static_cast<int>(std::min(at_once, slabs_.count - slab)));
+  });
 }
 
 std::span<const double> DipoleField::of(gpe::State psi) {
-  gpe::in_parts(model_, slabs_, [&](std::int64_t first, std::int64_t end) {
-    for (std::int64_t slab = first; slab < end; ++slab) {
-      double* density = &field_[slab * slab_points_];
-      const auto square = [&](auto values) {
-        std::ranges::transform(values.subspan(slab * slab_points_, slab_points_), density,
-                               [](auto value) { return std::norm(value); });
-      };
-      std::visit(square, psi);
-      fftw_execute_dft_r2c(slab_forward_.get(), density, for_fftw(&spectrum_[slab * slab_waves_]));
-    }
+  workers_.resize(std::max<std::size_t>(workers_.size(), thread_count()));
+  const std::int64_t points = slabs_.points();
+  const std::int64_t waves = slabs_.waves();
+  for_slabs([&](std::int64_t first, int count) {
+    double* density = &field_[first * points];
+    const auto square = [&](auto values) {
+      std::ranges::transform(values.subspan(first * points, count * points), density,
+                             [](auto value) { return std::norm(value); });
+    };
+    std::visit(square, psi);
+    worker(thread_index()).fourier->forward_slabs(density, &spectrum_[first * waves], count);
   });
-  lines_.resize(std::max<std::size_t>(lines_.size(), thread_count()));
-  gpe::in_parts(model_, bundles_, [&](std::int64_t first, std::int64_t end) {
+  gpe::in_parts(model_, slabs_.bundles(), [&](std::int64_t first, std::int64_t end) {
     for (std::int64_t bundle = first; bundle < end; ++bundle) convolve_bundle(bundle);
   });
-  gpe::in_parts(model_, slabs_, [&](std::int64_t first, std::int64_t end) {
-    for (std::int64_t slab = first; slab < end; ++slab) {
-      fftw_execute_dft_c2r(slab_backward_.get(), for_fftw(&spectrum_[slab * slab_waves_]),
-                           &field_[slab * slab_points_]);
-    }
+  for_slabs([&](std::int64_t first, int count) {
+    gpe::Fourier& fourier = *worker(thread_index()).fourier;
+    fourier.backward_slabs(&spectrum_[first * waves], &field_[first * points], count);
   });
   return {field_.get(), static_cast<std::size_t>(model_.points())};
 }

@@ -1,12 +1,8 @@
 // Phi, the density convolved with (1 - 3 cos^2 theta) / r^3, on the periodic grid.
 #pragma once
 
-#include <complex>
-#include <memory>
-
+#include "reference/gpe/fourier.hpp"
 #include "reference/gpe/measure.hpp"
-
-struct fftw_plan_s;
 
 namespace reprise::gpe {
 
@@ -17,45 +13,33 @@ double dipole_kernel(const Model& model, const std::array<double, 3>& k);
 
 namespace reprise::reference {
 
-// A slab is one value of the first axis that has points. Each slab is transformed by itself, and
-// then each bundle of lines across the slabs. FFTW's planner is not thread-safe, so construct and
-// destroy these on one thread at a time.
 class DipoleField {
  public:
-  explicit DipoleField(const gpe::Model& model);
+  explicit DipoleField(const gpe::Model& model, gpe::FourierMaker fourier = gpe::eigen_fourier);
 
   // Valid until the next call.
   std::span<const double> of(gpe::State psi);
 
  private:
-  struct Release {
-    void operator()(void* memory) const;
-    void operator()(fftw_plan_s* plan) const;
+  using Waves = gpe::Aligned<std::complex<double>>;
+
+  struct Worker {
+    std::unique_ptr<gpe::Fourier> fourier;
+    Waves lines;  // A bundle, as [slab, line].
   };
-  using Reals = std::unique_ptr<double[], Release>;
-  using Waves = std::unique_ptr<std::complex<double>[], Release>;
-  using Plan = std::unique_ptr<fftw_plan_s, Release>;
 
-  static constexpr int bundle_width = 8;
-
+  Worker& worker(int thread);
   void fill_kernel();
   void convolve_bundle(std::int64_t bundle);
+  void for_slabs(const std::function<void(std::int64_t first, int count)>& body) const;
 
   gpe::Model model_;
-  int slabs_ = model_.free_axes()[0].points;
-  std::int64_t slab_points_ = model_.points() / slabs_;
-  // A real row has half a spectrum.
-  std::int64_t slab_waves_ = slab_points_ / model_.axes[2].points * (model_.axes[2].centre() + 1);
-  std::int64_t bundles_ = (slab_waves_ + bundle_width - 1) / bundle_width;
-  std::int64_t bundle_size_ = std::int64_t{slabs_} * bundle_width;
-  Reals kernel_;  // [bundle, slab, line], with the transforms' 1 / points.
-  Reals field_;
+  gpe::Slabs slabs_;
+  gpe::FourierMaker make_fourier_;
+  gpe::Aligned<double> kernel_;  // [bundle, slab, line], with the transforms' 1 / points.
+  gpe::Aligned<double> field_;
   Waves spectrum_;
-  std::vector<Waves> lines_;  // A bundle for each thread, as [slab, line].
-  Plan slab_forward_;
-  Plan slab_backward_;
-  Plan lines_forward_;
-  Plan lines_backward_;
+  std::vector<Worker> workers_;  // For each thread.
 };
 
 }  // namespace reprise::reference

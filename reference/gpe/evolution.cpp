@@ -166,10 +166,10 @@ gpe::History evolve_whole(std::span<T> psi, const gpe::Protocol& protocol) {
 
 template <class T>
 CondensateRun<T>::CondensateRun(std::span<T> psi, const gpe::Records& records,
-                                const gpe::Protocol& protocol)
+                                const gpe::Protocol& protocol, gpe::FourierMaker fourier)
     : Evolver(psi.size(), is_complex_v<T>, records, protocol, &row_),
       psi_(psi),
-      condensate_(protocol.model) {}
+      condensate_(protocol.model, std::move(fourier)) {}
 
 template <class T>
 void CondensateRun<T>::take_steps(std::int64_t done, std::int64_t count) {

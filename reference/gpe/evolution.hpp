@@ -129,7 +129,8 @@ gpe::History evolve_condensate(std::span<std::complex<double>> psi, const gpe::P
 template <class T>
 class CondensateRun : public gpe::Evolver {
  public:
-  CondensateRun(std::span<T> psi, const gpe::Records& records, const gpe::Protocol& protocol);
+  CondensateRun(std::span<T> psi, const gpe::Records& records, const gpe::Protocol& protocol,
+                gpe::FourierMaker fourier = gpe::eigen_fourier);
 
  private:
   void take_steps(std::int64_t done, std::int64_t count) override;

@@ -1,5 +1,4 @@
-sources += files('dipoles.cpp', 'measure.cpp', 'model.cpp')
-deps += dependency('fftw3', include_type: 'system')
+sources += files('dipoles.cpp', 'fourier.cpp', 'measure.cpp', 'model.cpp')
 # Without the flag, each complex product is tested for NaN, and no loop with one is vectorised.
 apart += static_library('gpe_serial', 'serial.cpp', include_directories: root,
                         cpp_args: reference_args + cpp.get_supported_arguments('-fcx-limited-range'))

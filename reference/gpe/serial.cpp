@@ -27,7 +27,8 @@ T propagator(double angle) {
 }  // namespace
 
 template <class T>
-Condensate<T>::Condensate(const gpe::Model& model) : model_(model), dipoles_(model) {
+Condensate<T>::Condensate(const gpe::Model& model, gpe::FourierMaker fourier)
+    : model_(model), dipoles_(model, std::move(fourier)) {
   T e = 1;
   if constexpr (is_complex_v<T>) e = {0, 1};
   for (int a = 0; a < 3; ++a) {

@@ -11,7 +11,7 @@ namespace reprise::reference {
 template <class T>
 class Condensate {
  public:
-  explicit Condensate(const gpe::Model& model);
+  explicit Condensate(const gpe::Model& model, gpe::FourierMaker fourier = gpe::eigen_fourier);
 
   // First order in time. In imaginary time the state decays, so normalise it after each step.
   void step(std::span<T> psi, gpe::Couplings couplings);

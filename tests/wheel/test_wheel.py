@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from build_info import commit, source_hash
+from support.licences import objections
 from support.programs import REPRISE, ROOT, Program, built_files, built_workloads, output_of
 
 PACKAGES = Path(sysconfig.get_path("platlib"))
@@ -58,6 +59,10 @@ def test_every_binary_finds_its_libraries_and_ours_are_the_installed_ones():
         ours = re.findall(r"libreprise\S* => (\S+)", listing)
         assert ours or binary.name.startswith("libreprise_core"), binary
         assert all(Path(one).resolve().is_relative_to(PACKAGES.resolve()) for one in ours), binary
+
+
+def test_no_file_links_a_library_under_the_gpl():
+    assert objections([PACKAGES / file for file in FILES]) == {}
 
 
 def test_the_injection_is_installed_and_looks_for_nvidias_package():

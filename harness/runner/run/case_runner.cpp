@@ -122,9 +122,21 @@ class CaseRunner {
     return {std::move(reason), implementation.role != Role::peer || was_named(implementation)};
   }
 
+  // Beside such a peer, the reference would take only some of a long case's steps, and no run would
+  // reach the result.
+  bool is_a_needless_baseline(const Implementation& peer) const {
+    return peer.role == Role::peer && is_serial(peer) && !was_named(peer) &&
+           problem_.division.kind == Division::Kind::steps &&
+           std::ranges::all_of(prepared_.implementations(), [&](const Implementation& other) {
+             return is_serial(other) || (other.processor == Processor::gpu && !machine_.gpu);
+           });
+  }
+
   std::optional<Obstacle> obstacle(const Implementation& implementation) const {
     const Plan plan = problem_.plan(implementation);
     const bool on_gpu = implementation.processor == Processor::gpu;
+    if (is_a_needless_baseline(implementation))
+      return Obstacle{"only CPU code runs, which needs no baseline"};
     if (!plan.unsupported.empty())
       return Obstacle{plan.unsupported, was_named(implementation) && plan.stand_in.empty() &&
                                             (!on_gpu || machine_.gpu)};

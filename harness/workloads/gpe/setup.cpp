@@ -1,12 +1,10 @@
 #include "harness/workloads/gpe/setup.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <fftw3.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cmath>
-#include <mutex>
 #include <numbers>
 
 #include "formats/key_file.hpp"
@@ -43,9 +41,7 @@ Work work_of(const Setup& setup) {
 
 }  // namespace
 
-Setup::Setup(const Request& request) : Params(request) {
-  static std::once_flag untimed;  // It makes FFTW's planner, which two threads must not do.
-  if (!request.is_timed) std::call_once(untimed, fftw_set_timelimit, 0);
+Setup::Setup(const Request& request) : Params(request), is_timed(request.is_timed) {
   const Params sample(request_for<Params>());
   is_sample = std::ranges::all_of(sample.by_name().values(), [&](const auto& key) {
     const auto& [name, value] = key;

@@ -119,6 +119,7 @@ class Setup : public Params {
     return gpe::history_of({stages(outputs), squares(outputs)}, protocol(), is_real_time);
   }
 
+  bool is_timed;
   gpe::Model model;
   gpe::Schedule schedule;
   std::int64_t record_stride = 0;  // 0 if sizes are not recorded against time.

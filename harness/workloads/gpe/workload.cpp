@@ -1,3 +1,5 @@
+#include "harness/core/support/installation.hpp"
+#include "harness/workloads/gpe/fftw.hpp"
 #include "harness/workloads/gpe/setup.hpp"
 
 namespace reprise::harness::gpe_adapter {
@@ -39,6 +41,21 @@ class Evolution : public Stepper {
   gpe::Status saved_;
 };
 
+void plan_fftw(const Setup& setup, Plan& plan) {
+  const Path module = part_path("harness/workloads/gpe/gpe-fftw.so");
+  if (!std::filesystem::exists(module)) {
+    plan.unsupported =
+        "only a checkout that is built with FFTW has it. Without it, speedups over the CPU can be "
+        "too large";
+    return;
+  }
+  plan.set_up = [&setup, module](const Bindings& bindings) {
+    gpe::FourierMaker fftw;
+    Module(module).find<decltype(reprise_fftw)>("reprise_fftw")(setup.is_timed, fftw);
+    return make_evolution<reference::CondensateRun>(setup, bindings, fftw);
+  };
+}
+
 }  // namespace
 
 std::unique_ptr<Runner> make_stepper(const Setup& setup, const Bindings& bindings,
@@ -66,12 +83,15 @@ extern "C" void reprise_define(Workload& workload) {
       {"mu_with_flow", "The same for mu"},
       {"converged_at", "With tolerance, the step at which mu came to rest"}};
   workload.implementations = {
-      serial("reference", "FFTW, and Thomas's algorithm on 32 lines at a time"),
+      serial("reference",
+             "Eigen's FFT in vector lanes, and Thomas's algorithm on 32 lines at a time"),
+      peer("fftw", Processor::cpu, "The same with FFTW's transforms"),
       on_gpu("tuned", "cuFFT in place, and one pass for each axis, solved in registers"),
       paper_design("paper", "A kernel for each operation, and a thread for each line").witness(3)};
   workload.bind("reference", [](const Setup& setup, const Bindings& bindings) {
     return make_evolution<reference::CondensateRun>(setup, bindings);
   });
+  workload.bind("fftw", plan_fftw);
   workload.porting = {.outputs = {{"psi", "The final state, normalised by Simpson's rule"}},
                       .sizes = {"npas", "nrun"}};
   workload.also_shown = {"energy", "conserved_energy", "rms_r", "converged_at"};

@@ -118,6 +118,51 @@ TEST(Gpe, TheKernelIsContinuousAtItsSpecialCases) {
   }
 }
 
+// The density 2 + cos(k r + 1) has the field 2 K(0) + K(k) cos(k r + 1). The sides have each kind
+// of prime factor, and fill the lanes of a vector or leave some over.
+TEST(Gpe, EachWaveOfTheDensityIsMultipliedByTheKernel) {
+  const SplitMix stream(5);
+  std::uint64_t draw = 0;
+  for (const auto [nx, ny, nz] : {std::array{8, 16, 32},
+                                  {30, 14, 22},
+                                  {74, 10, 62},
+                                  {10, 82, 86},
+                                  {1, 18, 8},
+                                  {1, 64, 50},
+                                  {1, 2018, 12},
+                                  {1, 34, 2018}}) {
+    const Model model{.axes = {{{nx == 1 ? 'y' : 'x', nx, 0.3}, {'y', ny, 0.2}, {'z', nz, 0.25}}},
+                      .cutoff = 1.5,
+                      .frozen_width = 0.5};
+    reference::DipoleField dipoles(model);
+    for (int trial = 0; trial < 4; ++trial) {
+      std::array<std::int64_t, 3> periods{};
+      std::array<double, 3> k{};
+      for (int a = 0; a < 3; ++a) {
+        const int points = model.axes[a].points;
+        // The shortest wave and the constant are their own mirror images in a real spectrum.
+        periods[a] = static_cast<std::int64_t>(stream.bits(draw++) % points) - points / 2;
+        if (a == 2 && trial < 2) periods[a] = trial * points / 2;
+        k[a] = 2 * pi * static_cast<double>(periods[a]) / model.axes[a].length();
+      }
+      std::vector<double> psi;
+      std::vector<double> expected;
+      for (std::int64_t p = 0; p < model.points(); ++p) {
+        double phase = 1;
+        for (int a = 0; a < 3; ++a) {
+          const int points = model.axes[a].points;
+          phase += 2 * pi * static_cast<double>(p / model.stride(a) * periods[a] % points) / points;
+        }
+        psi.push_back(std::sqrt(2 + std::cos(phase)));
+        expected.push_back(2 * dipole_kernel(model, {}) +
+                           dipole_kernel(model, k) * std::cos(phase));
+      }
+      EXPECT_LT(distance_between(dipoles.of(psi), expected).error, 1e-13)
+          << nx << " x " << ny << " x " << nz;
+    }
+  }
+}
+
 TEST(Gpe, AGaussianHasItsExactDipolarEnergy) {
   Model model = cube(80, 0.2);
   EXPECT_NEAR(dipolar_integral(model), 0, 1e-12);

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from support.licences import objections
 from support.ports import assert_caught, port_runs, said, validate
-from support.programs import ROOT, failed_checks
+from support.programs import BUILD, ROOT, failed_checks, needs_library
 from support.scans import slow
 
 pytestmark = pytest.mark.workload("gpe")
@@ -145,6 +146,41 @@ def test_recording_the_sizes_leaves_the_run_as_it_was(reprise):
     sizes = np.loadtxt(reprise.folder / "out/reference/dyna.txt")[:, 1]
     assert len(sizes) == 2020 // 7
     assert sizes[-100:] == pytest.approx(plain["rms_r"], rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [PLANE | {"nx": 74, "ny": 50}, CUBE | {"evolution": "real", "ny": 82, "nz": 62, "dy": 0.2}],
+)
+def test_fftw_agrees_with_the_reference(reprise, settings):
+    needs_library("fftw3")
+    result = evolve(reprise, impl="fftw", **settings)
+    run = result.runs["fftw"]
+    assert (run["status"], run["role"]) == ("pass", "peer")
+    assert {"psi", "stages"} < {check["name"] for check in run["checks"]}
+    ours, theirs = (np.load(reprise.folder / "out" / impl / "psi.npy") for impl in result.runs)
+    assert not np.array_equal(ours, theirs)
+
+
+def test_fftw_is_a_baseline_of_a_timed_run(planted):
+    needs_library("fftw3")
+    runs = planted.case("gpe", impls=["fftw", "no-bug"], **PLANE).runs
+    fastest = min(["reference", "fftw"], key=lambda impl: runs[impl]["seconds"]["median"])
+    assert runs["no-bug"]["speedup"]["over_reference"]["baseline"] == fastest
+
+
+def test_without_a_gpu_the_reference_reaches_the_result_of_a_long_case(reprise):
+    result = reprise.case("gpe", "--once", "--reference-limit=1e-6", **PLANE)
+    assert (result.status, result.runs["fftw"]["status"]) == (0, "skipped")
+    assert "mu" in observed(result)
+
+
+def test_only_the_peers_own_module_links_fftw():
+    needs_library("fftw3")
+    modules = [BUILD / "harness/workloads" / name for name in ("gpe.so", "gpe/gpe-fftw.so")]
+    found = objections(modules)
+    assert "libfftw3.so.3" in found["gpe-fftw.so"]
+    assert "fftw" not in str(found.get("gpe.so")).lower()
 
 
 @pytest.mark.gpu
