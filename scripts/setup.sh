@@ -35,30 +35,108 @@ missing=()
 need() { "${@:2}" &>/dev/null || missing+=("$1"); }
 has_header() { echo "#include <$1>" | "${CXX:-c++}" -E -x c++ -; }
 
+fail() {
+  say "$@"
+  return 1
+}
+
+# Once either can fetch nothing, it is left alone for the rest of this start.
+apt_state=untried
+pip_state=untried
+
+# as_root COMMAND...: what it prints is the caller's to show.
+as_root() {
+  local prefix=(env LC_ALL=C DEBIAN_FRONTEND=noninteractive)
+  [[ $(id -u) == 0 ]] || prefix=(sudo "${prefix[@]}")
+  "${prefix[@]}" "$@" </dev/null 2>&1
+}
+
+start_apt() {
+  apt_state=useless
+  command -v apt-get >/dev/null || fail "this system has no apt-get: install its packages for these" || return
+  as_root true >/dev/null || fail "apt-get needs root, and sudo is missing or refuses" || return
+  local output
+  output=$(as_root apt-get -q -o Acquire::Retries=0 update) || true
+  # Its status is 0 even if no server answered.
+  if grep -qE '^(Hit|Get):' <<<"$output"; then apt_state=online; else apt_state=offline; fi
+}
+
 install_missing() {
-  local packages=("${missing[@]}") as_root=()
+  local packages=("${missing[@]}") output
   missing=()
   ((${#packages[@]} > 0)) || return 0
+  [[ $apt_state != useless ]] || return 1
   say "installing ${packages[*]}"
-  if ! command -v apt-get >/dev/null; then
-    say "this system has no apt-get: install its packages for these"
-    return 1
+  [[ $apt_state != untried ]] || start_apt || return
+  output=$(as_root apt-get -qq -y -o Acquire::Retries=0 -o DPkg::Lock::Timeout=120 --no-install-recommends \
+    install "${packages[@]}") && return
+  if [[ $apt_state == offline ]]; then
+    apt_state=useless
+    fail "apt-get reaches no server"
+  else
+    fail "apt-get failed: $(grep -m 1 '^E:' <<<"$output" || tail -n 1 <<<"$output")"
   fi
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get -qq -o Acquire::Retries=0 update >&2 || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get -qq -y -o Acquire::Retries=0 --no-install-recommends install "${packages[@]}" >&2
+}
+
+# install_with PIP ARGUMENT...
+install_with() {
+  local output
+  output=$("$1" install --quiet --disable-pip-version-check --retries 1 "${@:2}" </dev/null 2>&1) && return
+  if [[ $output == *"after connection broken"* ]]; then
+    pip_state=useless
+    fail "pip reaches no server"
+  else
+    fail "pip failed: $(grep -m 1 '^ERROR:' <<<"$output" || tail -n 1 <<<"$output")"
+  fi
 }
 
 # Python's packages go into .tools, never into the system.
 install_python() {
+  [[ $pip_state != useless ]] || return 1
   if [[ ! -x $tools/bin/pip ]]; then
     need python3-venv "$own_python" -c 'import ensurepip'
-    install_missing && "$own_python" -m venv "$tools" || return 1
+    install_missing && "$own_python" -m venv "$tools" >&2 || return 1
     hash -r
   fi
   say "installing $* into .tools"
-  "$tools/bin/pip" install --quiet --disable-pip-version-check --retries 1 "$@" >&2 && hash -r
+  install_with "$tools/bin/pip" "$@" && hash -r
+}
+
+# A file for each feature that could not be had, with the attempt that failed.
+failures=$tools/without
+lacking_features=()
+lacking_attempts=()
+lacking_packages=()
+
+# optional FEATURE COMMAND...: the command provides the feature. An attempt that failed is left
+# alone for a day, unless something about it changes.
+optional() {
+  local packages=("${missing[@]}") note=$failures/$1
+  local attempt="$EUID ${REPRISE_FETCH_CUDA:-} ${*:2} ${missing[*]}"
+  if [[ -f $note && $(<"$note") == "$attempt" && -n $(find "$note" -mtime -1) ]]; then
+    missing=()
+  elif "${@:2}"; then
+    [[ ! -f $note ]] || rm -f "$note"
+  else
+    lacking_features+=("$1")
+    lacking_attempts+=("$attempt")
+    lacking_packages+=("${packages[@]}")
+  fi
+}
+
+# Failures are stored only here, so a start that is interrupted hides none from the next.
+say_what_is_lacking() {
+  ((${#lacking_features[@]} > 0)) || return 0
+  local index list
+  printf -v list '; %s' "${lacking_features[@]}"
+  say "going on without ${list#; }"
+  ((${#lacking_packages[@]} == 0)) || say "Debian's packages for them are ${lacking_packages[*]}"
+  say "this is tried again in a day, or once ${failures#"$root"/} is removed"
+  mkdir -p "$failures"
+  for index in "${!lacking_features[@]}"; do
+    echo "${lacking_attempts[index]}" >"$failures/${lacking_features[index]}"
+  done
+  lacking_features=() lacking_attempts=() lacking_packages=()
 }
 
 # Only with a driver that can run it, unless REPRISE_FETCH_CUDA says yes or no.
@@ -73,7 +151,7 @@ wants_toolkit() {
   driver=$(nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null) || return 1
   [[ $driver =~ ^([0-9]+)\. ]] || return 1
   ((BASH_REMATCH[1] >= 580)) && return 0
-  say "no CUDA toolkit is fetched, as CUDA 13 needs driver 580 and this one is ${BASH_REMATCH[1]}"
+  optional "the CUDA toolkit" fail "CUDA 13 needs driver 580, and this one is ${BASH_REMATCH[1]}"
   return 1
 }
 
@@ -82,6 +160,7 @@ fetch_toolkit() {
   local wheels=$tools/cuda-wheels library target
   local toolkit=$wheels/nvidia/cu13
   target=$toolkit/targets/$(uname -m)-linux
+  [[ $pip_state != useless ]] || return 1
   say "fetching the CUDA toolkit, 2 GB under NVIDIA's licence; REPRISE_FETCH_CUDA=no skips this"
   rm -rf "$wheels"
   install_python --target "$wheels" \
@@ -107,7 +186,6 @@ need_libraries() {
   need libboost-dev has_header boost/version.hpp
   need libcli11-dev pkg-config CLI11
   need libeigen3-dev pkg-config eigen3
-  need libfftw3-dev pkg-config fftw3
   need libfmt-dev pkg-config fmt
   need liblapacke-dev pkg-config lapacke
   need libopenblas-dev pkg-config openblas
@@ -123,6 +201,8 @@ has_python_header() {
 
 has_nanobind() { python3 -c 'import nanobind; assert nanobind.__version__[:2] == "3."' 2>/dev/null; }
 
+install_nanobind() { install_missing && { has_nanobind || install_python 'nanobind>=3.1,<4'; }; }
+
 ensure_build_tools() {
   need g++ command -v "${CXX:-c++}"
   need ninja-build command -v ninja
@@ -130,30 +210,31 @@ ensure_build_tools() {
   need_libraries
   install_missing || die "cannot install the packages named above"
   need libtiff-dev pkg-config libtiff-4
-  install_missing || say "going on without TIFF files"
+  optional "TIFF files" install_missing
   need libhdf5-dev pkg-config hdf5
   need libnetcdf-dev pkg-config netcdf
   need libzip-dev pkg-config libzip
-  install_missing || say "going on without HDF5, NetCDF or .npz files"
+  optional "HDF5, NetCDF or .npz files" install_missing
   need libtinyobjloader-dev pkg-config tinyobjloader_double
   need libxrl-dev pkg-config libxrl
-  install_missing || say "going on without OBJ files or xraylib's materials"
+  optional "OBJ files or xraylib's materials" install_missing
   need liblua5.4-dev pkg-config lua5.4
   need libturbojpeg0-dev pkg-config libturbojpeg
   need libcpp-httplib-dev pkg-config cpp-httplib
-  install_missing || say "going on without Lua scenes, JPEG files or the live view"
+  optional "Lua scenes, JPEG files or the live view" install_missing
   need libclang-19-dev test -f /usr/lib/llvm-19/include/clang-c/Index.h
   need coinor-libclp-dev pkg-config clp
-  install_missing || say "going on without the cost command"
+  optional "the cost command" install_missing
+  need libfftw3-dev pkg-config fftw3
+  optional "FFTW as a baseline for gpe" install_missing
   has_meson || install_python 'meson>=1.12,<2' || die "cannot install Meson 1.12 or newer"
   need python3-dev has_python_header
-  if ! install_missing || ! { has_nanobind || install_python 'nanobind>=3.1,<4'; }; then
-    say "going on without the Python package"
-  fi
+  optional "the Python package" install_nanobind
   # One that an earlier release fetched has no CUPTI.
   if wants_toolkit || [[ -d $fetched_toolkit && ! -f $fetched_toolkit/include/cupti.h ]]; then
-    fetch_toolkit || say "going on without the CUDA toolkit"
+    optional "the CUDA toolkit" fetch_toolkit
   fi
+  say_what_is_lacking
 }
 
 # configure FOLDER [OPTION...]: Meson looks for the toolkit, the GPU and optional libraries only when it
@@ -167,7 +248,7 @@ configure() {
   # A folder that an earlier release configured would not take the first default.
   options=(-Dpkgconfig.relocatable=true "-Dinterpreter=$interpreter" "${options[@]}" "${@:2}")
   state="$(command -v nvcc meson; pkg-config --modversion gmock 2>/dev/null; \
-    for library in libtiff-4 hdf5 netcdf libzip tinyobjloader_double libxrl lua5.4 libturbojpeg cpp-httplib clp; do \
+    for library in libtiff-4 hdf5 netcdf libzip tinyobjloader_double libxrl lua5.4 libturbojpeg cpp-httplib clp fftw3; do \
       pkg-config --modversion $library 2>/dev/null; done; \
     ls /usr/lib/llvm-19/include 2>/dev/null; \
     has_nanobind && has_python_header 2>/dev/null && echo nanobind; \
@@ -217,7 +298,7 @@ make_environment() {
   need python3-venv "$package_python" -c 'import ensurepip'
   install_missing || die "cannot install Python's venv"
   "$package_python" -m venv --clear "$1"
-  "$1/bin/pip" install --quiet --disable-pip-version-check 'pip>=23.1' >&2
+  install_with "$1/bin/pip" 'pip>=23.1' || die "cannot install pip 23.1 or newer"
 }
 
 # build_wheel ENVIRONMENT FOLDER: by that pip, as a user would. The folder is emptied first. Beside

@@ -1,11 +1,7 @@
 # pip installs no system package, and shows the build's output only if it fails. So all that is
 # missing is named in one error, before anything is compiled.
-lacking = run_command('bash', '-c', 'source "$0" && need_libraries && echo "${missing[*]}"',
-                      files('../../scripts/setup.sh'), check: true).stdout().split()
-packages = []
-foreach package : lacking
-  packages += package != 'libfftw3-dev' or 'gpe' in workloads ? package : []
-endforeach
+packages = run_command('bash', '-c', 'source "$0" && need_libraries && echo "${missing[*]}"',
+                       files('../../scripts/setup.sh'), check: true).stdout().split()
 if packages.length() > 0
   error('reprise needs libraries that this system lacks. On Debian or Ubuntu, run this and try again:\n\n',
         '   sudo apt-get install', ' '.join(packages))
