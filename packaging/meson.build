@@ -8,7 +8,7 @@ doc_dir = get_option('datadir') / 'doc/reprise'
 foreach folder : ['docs', 'examples', 'results']
   install_subdir('..' / folder, install_dir: doc_dir)
 endforeach
-install_data('../README.md', '../CITATION.cff', '../LICENSE', install_dir: doc_dir)
+install_data('../README.md', '../CITATION.cff', '../LICENSE', 'copyright', install_dir: doc_dir)
 
 install_headers('../include/reprise_port.h')
 headers = run_command(python, files('headers.py', 'public-headers.txt'), workloads,

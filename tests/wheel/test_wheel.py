@@ -65,6 +65,11 @@ def test_no_file_links_a_library_under_the_gpl():
     assert objections([PACKAGES / file for file in FILES]) == {}
 
 
+def test_it_has_the_notices_of_the_code_that_is_compiled_in():
+    (notices,) = [file for file in FILES if file.name == "copyright"]
+    assert "nanobind" in (PACKAGES / notices).read_text()
+
+
 def test_the_injection_is_installed_and_looks_for_nvidias_package():
     if not any(file.name == "injection.so" for file in built_files()):
         pytest.skip("this build has no CUDA")
