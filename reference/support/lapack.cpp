@@ -119,6 +119,17 @@ Matrix<T> orthonormal_basis(Matrix<T> a) {
   return a;
 }
 
+template <class T>
+std::optional<Vector<Real<T>>> diagonalise(Matrix<T>& a, bool vectors) {
+  const auto n = static_cast<int>(a.rows());
+  const auto heevd = routine_for<T>(LAPACKE_ssyevd, LAPACKE_dsyevd, LAPACKE_cheevd, LAPACKE_zheevd);
+  a.conservativeResize(n, n + 1);  // OpenBLAS's complex gemv reads past a row's end.
+  Vector<Real<T>> values(n);
+  const int info = heevd(LAPACK_COL_MAJOR, vectors ? 'V' : 'N', 'L', n, a.data(), n, values.data());
+  a.conservativeResize(n, n);
+  return info == 0 ? std::optional(values) : std::nullopt;
+}
+
 Matrix<Complex> exponential(Matrix<Complex> h, Complex z) {
   const auto n = static_cast<int>(h.rows());
   Vector<double> energies(n);
@@ -128,7 +139,9 @@ Matrix<Complex> exponential(Matrix<Complex> h, Complex z) {
   return (h * factors.asDiagonal()).lazyProduct(h.adjoint());
 }
 
-#define REPRISE_INSTANTIATE(T) template Svd<T> svd(const Matrix<T>&, bool);
+#define REPRISE_INSTANTIATE(T)                 \
+  template Svd<T> svd(const Matrix<T>&, bool); \
+  template std::optional<Vector<Real<T>>> diagonalise(Matrix<T>&, bool);
 REPRISE_FOR_EACH_SCALAR(REPRISE_INSTANTIATE)
 template Matrix<double> orthonormal_basis(Matrix<double>);
 template Matrix<Complex> orthonormal_basis(Matrix<Complex>);

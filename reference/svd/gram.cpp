@@ -6,7 +6,6 @@
 #include <cmath>
 #include <limits>
 #include <optional>
-#include <tuple>
 #include <utility>
 
 #include "reference/support/lapack.hpp"
@@ -14,12 +13,6 @@
 #include "reference/svd/serial.hpp"
 #include "reference/svd/tall.hpp"
 #include "reference/svd/view.hpp"
-
-// NOLINTBEGIN(readability-identifier-naming): LAPACKE's own names
-#define lapack_complex_float std::complex<float>
-#define lapack_complex_double std::complex<double>
-// NOLINTEND(readability-identifier-naming)
-#include <lapacke.h>
 
 namespace reprise::reference {
 namespace {
@@ -94,25 +87,10 @@ bool seems_conditioned(const Matrix<T>& gram, Real<T> limit) {
   return cholesky<T>(gram, Vector<Real<T>>::Constant(gram.rows(), -largest / limit)).has_value();
 }
 
-// The eigenvalues in ascending order, or none on failure. G becomes the vectors, if asked for.
-template <class T>
-std::optional<Vector<Real<T>>> diagonalise(Matrix<T>& gram, bool vectors) {
-  const auto n = static_cast<int>(gram.rows());
-  lapack::stay_on_calling_thread();
-  const auto heevd = std::get<(is_complex_v<T> ? 2 : 0) + sizeof(Real<T>) / 8>(
-      std::tuple(&LAPACKE_ssyevd, &LAPACKE_dsyevd, &LAPACKE_cheevd, &LAPACKE_zheevd));
-  gram.conservativeResize(n, n + 1);  // OpenBLAS's complex gemv reads past a row's end.
-  Vector<Real<T>> values(n);
-  const int info =
-      heevd(LAPACK_COL_MAJOR, vectors ? 'V' : 'N', 'L', n, gram.data(), n, values.data());
-  gram.conservativeResize(n, n);
-  return info == 0 ? std::optional(values) : std::nullopt;
-}
-
 // Here and below, the result's `u` is the W of U = Q W. A^H A = V diag(s^2) V^H, and W = V / s.
 template <class T>
 std::optional<lapack::Svd<T>> by_eigenvectors(Matrix<T> gram, bool vectors) {
-  const auto squares = diagonalise(gram, vectors);
+  const auto squares = lapack::diagonalise(gram, vectors);
   if (!squares) return std::nullopt;
   // Eigen's own root is approximate, and could change the order of equal values.
   lapack::Svd<T> found{.s = squares->reverse().unaryExpr([](Real<T> x) { return std::sqrt(x); })};

@@ -72,9 +72,10 @@ Truncation leading_eigenvectors(Matrix<double> q, int64_t kept) {
   // It finds only the vectors asked for, but can repeat one where many values are equal.
   if (info != 0 || found != kept || !(vectors.transpose() * vectors).isIdentity(1e-13)) {
     q.diagonal() = diagonal;
-    if (LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'U', n, q.data(), n, values.data()) != 0)
-      throw std::runtime_error("LAPACK's syevd did not converge");
-    values = values.tail(kept).eval();
+    q.transposeInPlace();  // The lower triangle was overwritten.
+    const auto all = lapack::diagonalise(q);
+    if (!all) throw std::runtime_error("LAPACK's syevd did not converge");
+    values = all->tail(kept);
     vectors = q.rightCols(kept);
   }
   const Vector<double> descending = values.head(kept).reverse();
