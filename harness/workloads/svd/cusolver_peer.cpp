@@ -1,11 +1,13 @@
 // cuSOLVER at its default tolerance, which is the machine's accuracy. Changing the layout to and
-// from its column-major one is not timed. Its Jacobi routines overwrite A, so a copy of A is.
+// from its column-major one is not timed. Where a routine overwrites A, a copy of A is.
+#include <cublas_v2.h>
 #include <cusolverDn.h>
 #include <fmt/format.h>
 
 #include <tuple>
 
 #include "gpu/support/error.hpp"
+#include "harness/workloads/svd/gram_peer.hpp"
 #include "harness/workloads/svd/setup.hpp"
 
 namespace reprise::harness::svd_adapter {
@@ -16,107 +18,194 @@ void check(cusolverStatus_t status) {
   throw std::runtime_error(fmt::format("cuSOLVER returned status {}", static_cast<int>(status)));
 }
 
+void check(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasGetStatusString(status));
+}
+
+template <class Handle, class Status>
+std::shared_ptr<Handle> make_owned(Status (*create)(Handle**), Status (*destroy)(Handle*)) {
+  Handle* handle = nullptr;
+  check(create(&handle));
+  return {handle, destroy};
+}
+
 template <class T>
 constexpr std::size_t type_index = (is_complex_v<T> ? 2 : 0) + (sizeof(Real<T>) == 8 ? 1 : 0);
 template <class T>
 using Element =
     std::tuple_element_t<type_index<T>, std::tuple<float, double, cuComplex, cuDoubleComplex>>;
-
-#define ROUTINE(name)      \
-  std::get<type_index<T>>( \
-      std::tuple(&cusolverDnS##name, &cusolverDnD##name, &cusolverDnC##name, &cusolverDnZ##name))
-
 template <class T>
-class CusolverRunner : public Runner {
+constexpr cudaDataType type_code =
+    std::array{CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F}[type_index<T>];
+
+#define ROUTINE(library, name) \
+  std::get<type_index<T>>(     \
+      std::tuple(&library##S##name, &library##D##name, &library##C##name, &library##Z##name))
+
+// Each routine's function sizes its workspace, and returns the call to time.
+template <class T>
+class Routines {
  public:
-  CusolverRunner(Cusolver routine, const svd::Shape& shape, const Bindings& bindings)
-      : routine_(routine),
-        batch_(static_cast<int>(shape.batch)),
+  static std::unique_ptr<Runner> runner_of(Cusolver routine, const svd::Shape& shape,
+                                           const Bindings& bindings) {
+    const Routines all(routine, shape, bindings);
+    switch (routine) {
+      case Cusolver::gesvdj_batched: return make_runner(all.gesvdj_batched(bindings));
+      case Cusolver::gesvdj: return make_runner(all.gesvdj(bindings));
+      case Cusolver::gesvda: return make_runner(all.gesvda(bindings));
+      case Cusolver::gesvdp: return make_runner(all.gesvdp(bindings));
+      case Cusolver::syev_batched: break;
+    }
+    return make_runner(all.syev_batched(bindings));
+  }
+
+ private:
+  Routines(Cusolver routine, const svd::Shape& shape, const Bindings& bindings)
+      : batch_(static_cast<int>(shape.batch)),
         m_(shape.rows),
         n_(shape.columns),
         k_(shape.values()),
         job_(left.is_in(bindings) ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR),
         stream_(bindings.stream),
-        input_(matrices.in(bindings)),
-        a_(static_cast<Element<T>*>(
-            routine == Cusolver::gesvda ? input_.data : bindings.scratch(input_.spec.bytes()))),
+        a_(static_cast<Element<T>*>(matrices.in(bindings).data)),
         s_(values.as<Real<T>>(bindings).data()),
-        u_(vectors(bindings, left, m_)),
-        v_(vectors(bindings, right, n_)),
+        u_(vectors(bindings, left, m_, routine == Cusolver::gesvdj_batched ? m_ : k_)),
+        v_(vectors(bindings, right, n_, routine == Cusolver::gesvdj_batched ? n_ : k_)),
         info_(sweeps(bindings).data()) {
-    cusolverDnHandle_t handle = nullptr;
-    check(cusolverDnCreate(&handle));
-    handle_.reset(handle);
-    gesvdjInfo_t settings = nullptr;
-    check(cusolverDnCreateGesvdjInfo(&settings));
-    settings_.reset(settings);
-    check(cusolverDnSetStream(handle, stream_));
-
-    if (routine == Cusolver::gesvdj_batched) {
-      check(ROUTINE(gesvdjBatched_bufferSize)(handle, job_, m_, n_, a_, m_, s_, u_, m_, v_, n_,
-                                              &work_size_, settings, batch_));
-    } else if (routine == Cusolver::gesvdj) {
-      check(ROUTINE(gesvdj_bufferSize)(handle, job_, 1, m_, n_, a_, m_, s_, u_, m_, v_, n_,
-                                       &work_size_, settings));
-    } else {
-      check(ROUTINE(gesvdaStridedBatched_bufferSize)(
-          handle, job_, k_, m_, n_, a_, m_, elements(m_, n_), s_, k_, u_, m_, elements(m_, k_), v_,
-          n_, elements(n_, k_), &work_size_, batch_));
-    }
-    work_ = static_cast<Element<T>*>(bindings.scratch(elements(work_size_, sizeof(T))));
+    check(cusolverDnSetStream(handle_.get(), stream_));
   }
 
-  void run() override {
-    cusolverDnHandle_t handle = handle_.get();
-    if (routine_ == Cusolver::gesvda) {
-      return check(ROUTINE(gesvdaStridedBatched)(
-          handle, job_, k_, m_, n_, a_, m_, elements(m_, n_), s_, k_, u_, m_, elements(m_, k_), v_,
-          n_, elements(n_, k_), work_, work_size_, info_, nullptr, batch_));
-    }
-    gpu::check(
-        cudaMemcpyAsync(a_, input_.data, input_.spec.bytes(), cudaMemcpyDeviceToDevice, stream_));
-    if (routine_ == Cusolver::gesvdj_batched) {
-      return check(ROUTINE(gesvdjBatched)(handle, job_, m_, n_, a_, m_, s_, u_, m_, v_, n_, work_,
-                                          work_size_, info_, settings_.get(), batch_));
-    }
-    for (std::int64_t i = 0; i < batch_; ++i) {
-      check(ROUTINE(gesvdj)(handle, job_, 1, m_, n_, a_ + i * elements(m_, n_), m_, s_ + i * k_,
-                            u_ + i * elements(m_, k_), m_, v_ + i * elements(n_, k_), n_, work_,
-                            work_size_, info_ + i, settings_.get()));
-    }
+  auto gesvdj_batched(const Bindings& bindings) const {
+    const auto settings = make_owned(cusolverDnCreateGesvdjInfo, cusolverDnDestroyGesvdjInfo);
+    Element<T>* a = scratch(bindings, batch_ * elements(m_, n_));
+    int size = 0;
+    check(ROUTINE(cusolverDn, gesvdjBatched_bufferSize)(handle_.get(), job_, m_, n_, a, m_, s_, u_,
+                                                        m_, v_, n_, &size, settings.get(), batch_));
+    return [=, *this, work = scratch(bindings, size)] {
+      copy_input(a);
+      check(ROUTINE(cusolverDn, gesvdjBatched)(handle_.get(), job_, m_, n_, a, m_, s_, u_, m_, v_,
+                                               n_, work, size, info_, settings.get(), batch_));
+    };
   }
 
- private:
+  auto gesvdj(const Bindings& bindings) const {
+    const auto settings = make_owned(cusolverDnCreateGesvdjInfo, cusolverDnDestroyGesvdjInfo);
+    Element<T>* a = scratch(bindings, batch_ * elements(m_, n_));
+    int size = 0;
+    check(ROUTINE(cusolverDn, gesvdj_bufferSize)(handle_.get(), job_, economy, m_, n_, a, m_, s_,
+                                                 u_, m_, v_, n_, &size, settings.get()));
+    return [=, *this, work = scratch(bindings, size)] {
+      copy_input(a);
+      for (std::int64_t i = 0; i < batch_; ++i) {
+        check(ROUTINE(cusolverDn, gesvdj)(handle_.get(), job_, economy, m_, n_,
+                                          a + i * elements(m_, n_), m_, s_ + i * k_,
+                                          u_ + i * elements(m_, k_), m_, v_ + i * elements(n_, k_),
+                                          n_, work, size, info_ + i, settings.get()));
+      }
+    };
+  }
+
+  auto gesvda(const Bindings& bindings) const {
+    int size = 0;
+    check(ROUTINE(cusolverDn, gesvdaStridedBatched_bufferSize)(
+        handle_.get(), job_, k_, m_, n_, a_, m_, elements(m_, n_), s_, k_, u_, m_, elements(m_, k_),
+        v_, n_, elements(n_, k_), &size, batch_));
+    return [=, *this, work = scratch(bindings, size)] {
+      check(ROUTINE(cusolverDn, gesvdaStridedBatched)(
+          handle_.get(), job_, k_, m_, n_, a_, m_, elements(m_, n_), s_, k_, u_, m_,
+          elements(m_, k_), v_, n_, elements(n_, k_), work, size, info_, nullptr, batch_));
+    };
+  }
+
+  auto gesvdp(const Bindings& bindings) const {
+    const auto settings = make_owned(cusolverDnCreateParams, cusolverDnDestroyParams);
+    Element<T>* a = scratch(bindings, batch_ * elements(m_, n_));
+    std::size_t bytes = 0;
+    std::size_t host_bytes = 0;
+    check(cusolverDnXgesvdp_bufferSize(handle_.get(), settings.get(), job_, economy, m_, n_, type,
+                                       a, m_, real_type, s_, type, u_, m_, type, v_, n_, type,
+                                       &bytes, &host_bytes));
+    return [=, *this, work = bindings.scratch(static_cast<std::int64_t>(bytes)),
+            host_work = std::vector<char>(host_bytes)]() mutable {
+      copy_input(a);
+      for (std::int64_t i = 0; i < batch_; ++i) {
+        double perturbation = 0;
+        check(cusolverDnXgesvdp(handle_.get(), settings.get(), job_, economy, m_, n_, type,
+                                a + i * elements(m_, n_), m_, real_type, s_ + i * k_, type,
+                                u_ + i * elements(m_, k_), m_, type, v_ + i * elements(n_, k_), n_,
+                                type, work, bytes, host_work.data(), host_bytes, info_ + i,
+                                &perturbation));
+      }
+    };
+  }
+
+  // -A^H A = V diag(-s^2) V^H, whose eigenvalues rise as the singular values fall. U = A V / s.
+  auto syev_batched(const Bindings& bindings) const {
+    const auto settings = make_owned(cusolverDnCreateParams, cusolverDnDestroyParams);
+    const auto blas = make_owned(cublasCreate, cublasDestroy);
+    check(cublasSetStream(blas.get(), stream_));
+    std::size_t bytes = 0;
+    std::size_t host_bytes = 0;
+    check(cusolverDnXsyevBatched_bufferSize(handle_.get(), settings.get(), job_,
+                                            CUBLAS_FILL_MODE_LOWER, n_, type, v_, n_, real_type, s_,
+                                            type, &bytes, &host_bytes, batch_));
+    return [=, *this, work = bindings.scratch(static_cast<std::int64_t>(bytes)),
+            host_work = std::vector<char>(host_bytes)]() mutable {
+      const auto multiply = ROUTINE(cublas, gemmStridedBatched);
+      const Element<T> zero{0};
+      const Element<T> one{1};
+      const Element<T> minus_one{-1};
+      check(multiply(blas.get(), CUBLAS_OP_C, CUBLAS_OP_N, n_, n_, m_, &minus_one, a_, m_,
+                     elements(m_, n_), a_, m_, elements(m_, n_), &zero, v_, n_, elements(n_, n_),
+                     batch_));
+      check(cusolverDnXsyevBatched(handle_.get(), settings.get(), job_, CUBLAS_FILL_MODE_LOWER, n_,
+                                   type, v_, n_, real_type, s_, type, work, bytes, host_work.data(),
+                                   host_bytes, info_, batch_));
+      const bool has_vectors = job_ == CUSOLVER_EIG_MODE_VECTOR;
+      if (has_vectors) {
+        check(multiply(blas.get(), CUBLAS_OP_N, CUBLAS_OP_N, m_, n_, n_, &one, a_, m_,
+                       elements(m_, n_), v_, n_, elements(n_, n_), &zero, u_, m_, elements(m_, n_),
+                       batch_));
+      }
+      const std::int64_t reals_in_column = has_vectors ? elements(m_, is_complex_v<T> ? 2 : 1) : 0;
+      take_roots_and_divide(s_, elements(batch_, n_), reinterpret_cast<Real<T>*>(u_),
+                            reals_in_column, stream_);
+    };
+  }
+
   static std::int64_t elements(std::int64_t rows, std::int64_t columns) { return rows * columns; }
 
-  // cuSOLVER wants memory for the vectors even when it is not to compute them.
-  Element<T>* vectors(const Bindings& bindings, const Output<>& side, int rows) const {
-    const int columns = routine_ == Cusolver::gesvdj_batched ? rows : k_;
-    return static_cast<Element<T>*>(
-        side.is_in(bindings)
-            ? side.in(bindings).data
-            : bindings.scratch(elements(rows, columns) * elements(batch_, sizeof(T))));
+  static Element<T>* scratch(const Bindings& bindings, std::int64_t count) {
+    return static_cast<Element<T>*>(bindings.scratch(elements(count, sizeof(T))));
   }
 
-  Cusolver routine_;
+  // cuSOLVER wants memory for the vectors even when it is not to compute them.
+  Element<T>* vectors(const Bindings& bindings, const Output<>& side, int rows, int columns) const {
+    return side.is_in(bindings) ? static_cast<Element<T>*>(side.in(bindings).data)
+                                : scratch(bindings, batch_ * elements(rows, columns));
+  }
+
+  void copy_input(Element<T>* copy) const {
+    gpu::check(cudaMemcpyAsync(copy, a_, batch_ * elements(m_, n_) * sizeof(T),
+                               cudaMemcpyDeviceToDevice, stream_));
+  }
+
+  static constexpr int economy = 1;
+  static constexpr cudaDataType type = type_code<T>;
+  static constexpr cudaDataType real_type = type_code<Real<T>>;
+
   int batch_;
   int m_;
   int n_;
   int k_;
   cusolverEigMode_t job_;
   cudaStream_t stream_;
-  ArrayView input_;
   Element<T>* a_;
   Real<T>* s_;
   Element<T>* u_;
   Element<T>* v_;
   int* info_;
-  Element<T>* work_ = nullptr;
-  int work_size_ = 0;
-  std::unique_ptr<cusolverDnContext, decltype(&cusolverDnDestroy)> handle_{nullptr,
-                                                                           cusolverDnDestroy};
-  std::unique_ptr<gesvdjInfo, decltype(&cusolverDnDestroyGesvdjInfo)> settings_{
-      nullptr, cusolverDnDestroyGesvdjInfo};
+  std::shared_ptr<cusolverDnContext> handle_ = make_owned(cusolverDnCreate, cusolverDnDestroy);
 };
 
 }  // namespace
@@ -139,9 +228,8 @@ void hand_to_cusolver(Cusolver routine, const Setup& setup, Plan& plan) {
     for (std::int32_t& info : sweeps(outputs)) info = info == 0 ? 0 : svd::not_converged;
   };
   plan.set_up = [routine, shape, dtype = setup.dtype](const Bindings& bindings) {
-    return with_scalar(dtype, [&]<class T>(T) -> std::unique_ptr<Runner> {
-      return std::make_unique<CusolverRunner<T>>(routine, shape, bindings);
-    });
+    return with_scalar(
+        dtype, [&]<class T>(T) { return Routines<T>::runner_of(routine, shape, bindings); });
   };
 }
 

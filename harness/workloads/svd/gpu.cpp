@@ -36,6 +36,8 @@ extern "C" void reprise_define_gpu(Workload& workload) {
   workload.bind("gesvdj-batched", by(Cusolver::gesvdj_batched), synchronising);
   workload.bind("gesvdj", by(Cusolver::gesvdj), synchronising);
   workload.bind("gesvda", by(Cusolver::gesvda), synchronising);
+  workload.bind("gesvdp", by(Cusolver::gesvdp), synchronising);
+  workload.bind("syev-batched", by(Cusolver::syev_batched), synchronising);
 }
 
 }  // namespace reprise::harness::svd_adapter

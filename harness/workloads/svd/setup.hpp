@@ -101,7 +101,7 @@ Array transposed(const Array& array, std::int64_t kept, bool conjugate = false);
 
 void declare_checks(const Setup& setup, Problem& problem);
 
-enum class Cusolver { gesvdj_batched, gesvdj, gesvda };
+enum class Cusolver { gesvdj_batched, gesvdj, gesvda, gesvdp, syev_batched };
 // Defined only in a build with CUDA.
 void hand_to_cusolver(Cusolver routine, const Setup& setup, Plan& plan);
 

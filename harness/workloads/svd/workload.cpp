@@ -11,6 +11,10 @@ namespace {
 constexpr int gesvdj_batched_limit = 32;
 // One call for each matrix takes milliseconds.
 constexpr std::int64_t looped_batch_limit = 1000;
+constexpr std::int64_t polar_batch_limit = 16;
+// XsyevBatched refuses about twice as many matrices, and 2^31 bytes of them.
+constexpr std::int64_t syev_batch_limit = 1 << 14;
+constexpr std::int64_t syev_element_limit = 1 << 26;
 
 std::string why_unsupported(const Setup& setup, const Implementation& implementation) {
   const bool is_cusolver = implementation.label.has_value();
@@ -22,11 +26,19 @@ std::string why_unsupported(const Setup& setup, const Implementation& implementa
     case Cusolver::gesvdj:
       if (small) return "its batched form does this size";
       return setup.batch > looped_batch_limit ? "over 1000 calls would take too long" : "";
+    case Cusolver::gesvdp:
+      if (small || setup.batch > polar_batch_limit) return "it is for a few large matrices";
+      break;
+    case Cusolver::syev_batched:
+      if (setup.m < 2 * setup.n) return "A^H A is accurate only for a tall matrix";
+      if (setup.batch > syev_batch_limit || setup.batch * setup.n * setup.n > syev_element_limit)
+        return "it takes no batch as large";
+      break;
     case Cusolver::gesvda: break;
   }
   if (setup.m < setup.n) return "it takes no wide matrix";
   if (setup.is_dense_up_to(svd::Family::normal) && setup.scale == 0) return "";
-  return "it may not return on ill-conditioned input, so it gets only random matrices";
+  return "it is not for ill-conditioned input, so it gets only random matrices";
 }
 
 // `decompose` takes the batch, one of its matrices and the options.
@@ -107,7 +119,11 @@ extern "C" void reprise_define(Workload& workload) {
       peer("gesvdj", Processor::gpu, "cuSOLVER's Jacobi for larger matrices, one call each")
           .tagged(Cusolver::gesvdj),
       peer("gesvda", Processor::gpu, "cuSOLVER's approximate gesvdaStridedBatched")
-          .tagged(Cusolver::gesvda)};
+          .tagged(Cusolver::gesvda),
+      peer("gesvdp", Processor::gpu, "cuSOLVER's polar decomposition, one call each")
+          .tagged(Cusolver::gesvdp),
+      peer("syev-batched", Processor::gpu, "cuSOLVER's XsyevBatched on A^H A, for tall matrices")
+          .tagged(Cusolver::syev_batched)};
   workload.bind("reference",
                 each_matrix([](const auto&... all) { reference::jacobi_svd(all...); }));
   workload.bind("gram",

@@ -174,6 +174,8 @@ def test_every_implementation_and_peer_runs_through_the_harness(reprise):
         {"m": 20, "n": 12, "dtype": "c64"},
         {"m": 12, "n": 20, "dtype": "c128"},
         {"m": 70, "n": 40, "dtype": "f32"},
+        {"m": 3000, "n": 35, "dtype": "c128"},
+        {"m": 90, "n": 35, "vectors": False},
         {"n": 24, "vectors": False},
         {"n": 40, "ragged": True},
     ]
