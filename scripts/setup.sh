@@ -203,30 +203,30 @@ has_nanobind() { python3 -c 'import nanobind; assert nanobind.__version__[:2] ==
 
 install_nanobind() { install_missing && { has_nanobind || install_python 'nanobind>=3.1,<4'; }; }
 
+# optional_library FEATURE PACKAGE NAME: by its name for pkg-config.
+optional_library() {
+  need "$2" pkg-config "$3"
+  optional "$1" install_missing
+}
+
 ensure_build_tools() {
   need g++ command -v "${CXX:-c++}"
   need ninja-build command -v ninja
   need python3 command -v python3
   need_libraries
   install_missing || die "cannot install the packages named above"
-  need libtiff-dev pkg-config libtiff-4
-  optional "TIFF files" install_missing
-  need libhdf5-dev pkg-config hdf5
-  need libnetcdf-dev pkg-config netcdf
-  need libzip-dev pkg-config libzip
-  optional "HDF5, NetCDF or .npz files" install_missing
-  need libtinyobjloader-dev pkg-config tinyobjloader_double
-  need libxrl-dev pkg-config libxrl
-  optional "OBJ files or xraylib's materials" install_missing
-  need liblua5.4-dev pkg-config lua5.4
-  need libturbojpeg0-dev pkg-config libturbojpeg
-  need libcpp-httplib-dev pkg-config cpp-httplib
-  optional "Lua scenes, JPEG files or the live view" install_missing
+  optional_library "TIFF files" libtiff-dev libtiff-4
+  optional_library "HDF5 files" libhdf5-dev hdf5
+  optional_library "NetCDF files" libnetcdf-dev netcdf
+  optional_library ".npz files" libzip-dev libzip
+  optional_library "OBJ files" libtinyobjloader-dev tinyobjloader_double
+  optional_library "xraylib's materials" libxrl-dev libxrl
+  optional_library "Lua scenes" liblua5.4-dev lua5.4
+  optional_library "JPEG files" libturbojpeg0-dev libturbojpeg
+  optional_library "the live view" libcpp-httplib-dev cpp-httplib
   need libclang-19-dev test -f /usr/lib/llvm-19/include/clang-c/Index.h
-  need coinor-libclp-dev pkg-config clp
-  optional "the cost command" install_missing
-  need libfftw3-dev pkg-config fftw3
-  optional "FFTW as a baseline for gpe" install_missing
+  optional_library "the cost command" coinor-libclp-dev clp
+  optional_library "FFTW as a baseline for gpe" libfftw3-dev fftw3
   has_meson || install_python 'meson>=1.12,<2' || die "cannot install Meson 1.12 or newer"
   need python3-dev has_python_header
   optional "the Python package" install_nanobind

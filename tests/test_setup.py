@@ -167,12 +167,12 @@ def test_a_package_that_the_system_lacks_costs_no_other(tmp_path):
     assert said[1:4] == [
         "apt-get failed: E: Unable to locate package libxrl-dev",
         "installing libfftw3-dev",
-        "going on without OBJ files or xraylib's materials",
+        "going on without xraylib's materials",
     ]
     assert [call.split()[-1] for call in calls] == ["update", "libxrl-dev", "libfftw3-dev"]
     assert machine.start() == ([], [])
-    (tmp_path / "absent/tinyobjloader_double").touch()
-    assert machine.start()[0][0] == "installing libtinyobjloader-dev libxrl-dev"
+    (tmp_path / "absent/libtiff-4").touch()
+    assert machine.start()[0] == ["installing libtiff-dev"]
 
 
 @pytest.mark.parametrize("sudo", [None, 'echo "sudo $*" >>"$HOME/calls"; echo no >&2; exit 1'])
