@@ -28,12 +28,13 @@ void trace_rays(const Metric& metric, const Scene& scene, const Tables& tables,
   const Picture picture{scene, tables, maps};
   if (integrator.method != Method::separated)
     return queue_generic(metric, integrator, picture, stream);
-  const double spin = kerr_spin(metric).value();
+  const Hole hole(as_kerr_newman(metric).value());
   if (scene.keeps_time) {
-    queue(KerrSpacetime<true>{spin, integrator.tolerance, scene.reach}, integrator.max_steps,
+    queue(SeparatedSpacetime<true>{hole, integrator.tolerance, scene.reach}, integrator.max_steps,
           picture, stream);
   } else {
-    queue(KerrSpacetime<false>{spin, integrator.tolerance}, integrator.max_steps, picture, stream);
+    queue(SeparatedSpacetime<false>{hole, integrator.tolerance}, integrator.max_steps, picture,
+          stream);
   }
 }
 
@@ -43,8 +44,8 @@ void deflect_rays(const geodesic::Rays& rays, const Metric& metric, const Integr
                   rays.angles.data()};
   if (integrator.method != Method::separated)
     return queue_generic(metric, integrator, beam, stream);
-  queue(KerrSpacetime<false>{kerr_spin(metric).value(), integrator.tolerance}, integrator.max_steps,
-        beam, stream);
+  queue(SeparatedSpacetime<false>{Hole(as_kerr_newman(metric).value()), integrator.tolerance},
+        integrator.max_steps, beam, stream);
 }
 
 }  // namespace reprise::gpu

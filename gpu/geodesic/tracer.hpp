@@ -10,7 +10,7 @@
 
 namespace reprise::gpu {
 
-// A ray for each pixel of each frame. Method::separated throws unless the metric has a kerr_spin().
+// A ray for each pixel of each frame. Method::separated throws where as_kerr_newman() is empty.
 void trace_rays(const geodesic::Metric& metric, const geodesic::Scene& scene,
                 const geodesic::Tables& tables, const geodesic::Integrator& integrator,
                 const geodesic::Maps& maps, cudaStream_t stream);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reference/geodesic/observer.hpp"
+#include "reference/geodesic/orbits.hpp"
 
 namespace reprise::geodesic {
 namespace {
@@ -36,7 +37,9 @@ Integrator Accuracy::strict(Method method) const {
 // in a long travel time passes.
 double sensitivity_of(const Metric& metric, const Scene& scene, std::span<const Camera> cameras,
                       double farthest) {
-  double most = 1;
+  const bool has_throat =
+      orbits_reach_horizon(metric, prograde) || orbits_reach_horizon(metric, retrograde);
+  double most = has_throat ? 10 : 1;
   for (const Camera& camera : cameras) {
     const double lapse = LocalFrame(metric, camera.position).lapse;
     most = std::clamp(std::pow(2 * lapse * lapse, -2), most, 1e4);

@@ -3,39 +3,34 @@
 namespace reprise::geodesic {
 
 // A value with its derivatives by r and by cos theta.
-template <class Real>
-struct DualOf {
-  Real value{}, by_r{}, by_cos{};
+struct Dual {
+  double value = 0, by_r = 0, by_cos = 0;
 
-  DualOf times(Real a) const { return {a * value, a * by_r, a * by_cos}; }
-
-  friend DualOf operator+(DualOf a, DualOf b) {
+  friend Dual operator+(Dual a, Dual b) {
     return {a.value + b.value, a.by_r + b.by_r, a.by_cos + b.by_cos};
   }
-  friend DualOf operator+(DualOf a, double b) { return {a.value + b, a.by_r, a.by_cos}; }
-  friend DualOf operator+(double a, DualOf b) { return b + a; }
+  friend Dual operator+(Dual a, double b) { return {a.value + b, a.by_r, a.by_cos}; }
+  friend Dual operator+(double a, Dual b) { return b + a; }
 
-  friend DualOf operator-(DualOf a) { return {-a.value, -a.by_r, -a.by_cos}; }
-  friend DualOf operator-(DualOf a, DualOf b) { return a + -b; }
-  friend DualOf operator-(DualOf a, double b) { return a + -b; }
-  friend DualOf operator-(double a, DualOf b) { return a + -b; }
+  friend Dual operator-(Dual a) { return {-a.value, -a.by_r, -a.by_cos}; }
+  friend Dual operator-(Dual a, Dual b) { return a + -b; }
+  friend Dual operator-(Dual a, double b) { return a + -b; }
+  friend Dual operator-(double a, Dual b) { return a + -b; }
 
-  friend DualOf operator*(DualOf a, DualOf b) {
+  friend Dual operator*(Dual a, Dual b) {
     return {a.value * b.value, a.by_r * b.value + a.value * b.by_r,
             a.by_cos * b.value + a.value * b.by_cos};
   }
-  friend DualOf operator*(double a, DualOf b) { return {a * b.value, a * b.by_r, a * b.by_cos}; }
-  friend DualOf operator*(DualOf a, double b) { return b * a; }
+  friend Dual operator*(double a, Dual b) { return {a * b.value, a * b.by_r, a * b.by_cos}; }
+  friend Dual operator*(Dual a, double b) { return b * a; }
 
-  friend DualOf operator/(double a, DualOf b) {
-    const Real reciprocal = 1 / b.value;
-    const Real slope = -a * reciprocal * reciprocal;
+  friend Dual operator/(double a, Dual b) {
+    const double reciprocal = 1 / b.value;
+    const double slope = -a * reciprocal * reciprocal;
     return {a * reciprocal, slope * b.by_r, slope * b.by_cos};
   }
-  friend DualOf operator/(DualOf a, DualOf b) { return a * (1 / b); }
-  friend DualOf operator/(DualOf a, double b) { return (1 / b) * a; }
+  friend Dual operator/(Dual a, Dual b) { return a * (1 / b); }
+  friend Dual operator/(Dual a, double b) { return (1 / b) * a; }
 };
-
-using Dual = DualOf<double>;
 
 }  // namespace reprise::geodesic

@@ -2,45 +2,22 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 
 #include "reference/geodesic/hamiltonian.hpp"
 
 namespace reprise::geodesic {
 
-// The pair of orders 5 and 4. It gives the step's end, the rate there, and the two's difference.
-template <class Rate, class State, class Length>
-std::array<State, 3> dormand_prince(const Rate& rate, const State& y, const State& k1, Length h) {
-  const State k2 = rate(y + h / 5 * k1);
-  const State k3 = rate(y + h * (3.0 / 40 * k1 + 9.0 / 40 * k2));
-  const State k4 = rate(y + h * (44.0 / 45 * k1 + -56.0 / 15 * k2 + 32.0 / 9 * k3));
-  const State k5 = rate(y + h * (19372.0 / 6561 * k1 + -25360.0 / 2187 * k2 + 64448.0 / 6561 * k3 +
-                                 -212.0 / 729 * k4));
-  const State k6 = rate(y + h * (9017.0 / 3168 * k1 + -355.0 / 33 * k2 + 46732.0 / 5247 * k3 +
-                                 49.0 / 176 * k4 + -5103.0 / 18656 * k5));
-  const State end = y + h * (35.0 / 384 * k1 + 500.0 / 1113 * k3 + 125.0 / 192 * k4 +
-                             -2187.0 / 6784 * k5 + 11.0 / 84 * k6);
-  const State k7 = rate(end);
-  const State error = h * (71.0 / 57600 * k1 + -71.0 / 16695 * k3 + 71.0 / 1920 * k4 +
-                           -17253.0 / 339200 * k5 + 22.0 / 525 * k6 + -1.0 / 40 * k7);
-  return {end, k7, error};
-}
-
 // Its parameter s has ds = -dt / r. So steps lengthen with the distance, and nothing diverges at
 // the horizon. See follow.hpp for what a path does.
 class GenericPath {
  public:
-  static constexpr double first_step = 0.02;
-  static constexpr double longest_step = 0.5;
-  static constexpr int most_attempts = 30;
-
   GenericPath(const Metric& metric, const Integrator& integrator, const Particle& photon)
       : metric_(metric),
         integrator_(integrator),
         impact_(length(photon.j) / std::abs(photon.energy)),
         now_(photon),
         now_rate_(rate(photon)),
-        next_length_(integrator.method == Method::fixed ? integrator.step : first_step) {}
+        next_length_(integrator.method == Method::fixed ? integrator.step : 0.02) {}
 
   // From here on, a ray bends by less than the tolerance.
   static double far_radius(double impact, double tolerance) {
@@ -84,6 +61,9 @@ class GenericPath {
   bool is_far() const { return !falls() && now_.r > far_radius(impact_, integrator_.tolerance); }
 
  private:
+  static constexpr double longest_step = 0.5;
+  static constexpr int most_attempts = 30;
+
   struct Step {
     Particle photon;
     Particle rate;
@@ -96,20 +76,31 @@ class GenericPath {
   }
 
   Step step(double h) const {
-    if (integrator_.method == Method::adaptive) return adaptive_step(h);
+    if (integrator_.method == Method::adaptive) return dormand_prince(h);
     const Particle end =
         runge_kutta([this](const Particle& y) { return rate(y); }, now_, now_rate_, h);
     return {end, rate(end)};
   }
 
-  Step adaptive_step(double h) const {
+  Step dormand_prince(double h) const {
     const Particle& y = now_;
-    const auto [end, end_rate, error] =
-        dormand_prince([this](const Particle& at) { return rate(at); }, y, now_rate_, h);
+    const Particle& k1 = now_rate_;
+    const Particle k2 = rate(y + h / 5 * k1);
+    const Particle k3 = rate(y + h * (3.0 / 40 * k1 + 9.0 / 40 * k2));
+    const Particle k4 = rate(y + h * (44.0 / 45 * k1 + -56.0 / 15 * k2 + 32.0 / 9 * k3));
+    const Particle k5 = rate(y + h * (19372.0 / 6561 * k1 + -25360.0 / 2187 * k2 +
+                                      64448.0 / 6561 * k3 + -212.0 / 729 * k4));
+    const Particle k6 = rate(y + h * (9017.0 / 3168 * k1 + -355.0 / 33 * k2 + 46732.0 / 5247 * k3 +
+                                      49.0 / 176 * k4 + -5103.0 / 18656 * k5));
+    const Particle end = y + h * (35.0 / 384 * k1 + 500.0 / 1113 * k3 + 125.0 / 192 * k4 +
+                                  -2187.0 / 6784 * k5 + 11.0 / 84 * k6);
+    const Particle k7 = rate(end);
+    const Particle error = h * (71.0 / 57600 * k1 + -71.0 / 16695 * k3 + 71.0 / 1920 * k4 +
+                                -17253.0 / 339200 * k5 + 22.0 / 525 * k6 + -1.0 / 40 * k7);
     // Far out, a ray is nearly radial, and an error in r only moves it along itself.
     const double r_scale = y.r * std::max(1.0, y.r / (impact_ + 4));
     const double energy = std::abs(y.energy);
-    return {end, end_rate,
+    return {end, k7,
             std::abs(error.r) / r_scale + std::abs(error.p_r) / (std::abs(y.p_r) + energy) +
                 length(error.n) + length(error.j) / (length(y.j) + energy)};
   }

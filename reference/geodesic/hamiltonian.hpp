@@ -15,10 +15,8 @@ inline double length(Vec a) {
 }
 
 // Kept from 0, where the poles of g^phiphi and g^thth / sin^2 would not cancel to enough digits.
-inline constexpr double least_sin2 = 1e-12;
-
 inline double sin2_of(Vec n) {
-  return std::max(n.x * n.x + n.y * n.y, least_sin2);
+  return std::max(n.x * n.x + n.y * n.y, 1e-12);
 }
 
 inline InverseMetric<Dual> metric_at(const Metric& metric, double r, Vec n) {

@@ -162,14 +162,6 @@ struct Photons {
   Particle operator[](int lane) const {
     return {t[lane], r[lane], p_r[lane], n[lane], j[lane], energy[lane]};
   }
-  void set(int lane, const Particle& photon) {
-    t[lane] = photon.t;
-    r[lane] = photon.r;
-    p_r[lane] = photon.p_r;
-    n.set(lane, photon.n);
-    j.set(lane, photon.j);
-    energy[lane] = photon.energy;
-  }
 
   Real t{}, r{}, p_r{};
   Vecs n, j;

@@ -4,6 +4,7 @@
 #include <boost/math/tools/minima.hpp>
 
 #include <numbers>
+#include <stdexcept>
 
 #include "reference/geodesic/hamiltonian.hpp"
 
@@ -37,7 +38,11 @@ CircularOrbit circular_orbit(const Metric& metric, double r, Sense sense) {
 }
 
 double horizon(const Metric& metric) {
-  return std::visit([](const auto& given) { return given.horizon(); }, metric);
+  const double r = std::visit([](const auto& given) { return given.horizon(); }, metric);
+  if (std::isnan(r))
+    throw std::invalid_argument(
+        "a naked singularity has no horizon, and is not traced. Keep spin^2 + charge^2 at most 1");
+  return r;
 }
 
 double photon_orbit(const Metric& metric, Sense sense) {
@@ -47,8 +52,12 @@ double photon_orbit(const Metric& metric, Sense sense) {
   // From outside, as the quadratic has roots again further in.
   const double edge = horizon(metric);
   double height = outer_limit;
-  while (height > 1e-9 && has_orbit(edge + 0.9 * height)) height *= 0.9;
-  return boundary(edge + 0.9 * height, edge + height, has_orbit);
+  while (height > least_height && has_orbit(edge + 0.9 * height)) height *= 0.9;
+  return std::max(boundary(edge + 0.9 * height, edge + height, has_orbit), edge + least_height);
+}
+
+bool orbits_reach_horizon(const Metric& metric, Sense sense) {
+  return photon_orbit(metric, sense) <= horizon(metric) + least_height;
 }
 
 double innermost_photon_orbit(const Metric& metric) {

@@ -19,8 +19,15 @@ struct CircularOrbit {
 
 CircularOrbit circular_orbit(const Metric& metric, double r, Sense sense);
 
+// An extremal hole that spins fast has orbits down to its horizon, where a ray would circle without
+// end. So no orbit is taken to be lower than this.
+inline constexpr double least_height = 0.002;
+
+// It throws std::invalid_argument for a naked singularity, and so does all below.
 double horizon(const Metric& metric);
 double photon_orbit(const Metric& metric, Sense sense);
+// Whether that is held at `least_height`.
+bool orbits_reach_horizon(const Metric& metric, Sense sense);
 // No light that falls inside this radius comes back.
 double innermost_photon_orbit(const Metric& metric);
 double innermost_stable_orbit(const Metric& metric, Sense sense);

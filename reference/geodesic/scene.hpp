@@ -153,7 +153,7 @@ struct Maps {
 enum class Method {
   fixed,     // Hamilton's equations, by classical Runge-Kutta.
   adaptive,  // The same, by Dormand and Prince's pair of orders 5 and 4.
-  separated  // Kerr's separated equations, by Taylor series.
+  separated  // Kerr and Newman's separated equations, by Taylor series.
 };
 
 struct Integrator {

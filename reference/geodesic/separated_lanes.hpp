@@ -4,15 +4,20 @@
 #include <array>
 
 #include "reference/geodesic/lanes.hpp"
+#include "reference/geodesic/metrics/kerr_newman.hpp"
 
 namespace reprise::geodesic::lanes {
 
-// See simd.cpp for what paths do.
+// They are like a path of follow.hpp, and can `start` a lane anew.
 class SeparatedPaths {
  public:
   // t is followed until a ray climbs past `timed_within`, which is 0 for not at all.
-  SeparatedPaths(double spin, double tolerance, double timed_within)
-      : a_(spin), over_tolerance_(1 / tolerance), timed_within_(timed_within) {}
+  SeparatedPaths(const KerrNewman& hole, double tolerance, double timed_within)
+      : a_(hole.spin),
+        q2_(hole.charge * hole.charge),
+        d_square_(a_ * a_ + q2_),
+        over_tolerance_(1 / tolerance),
+        timed_within_(timed_within) {}
 
   void start(int lane, const Particle& photon) {
     const double u = 1 / photon.r;
@@ -59,7 +64,6 @@ class SeparatedPaths {
   Real cos() const { return now_.n.z; }
   Real dragged() const { return now_.psi; }
   Mask falls() const { return now_.du > 0; }
-  Mask is_far() const { return Mask{}; }
 
  private:
   static constexpr int order = 12;
@@ -103,7 +107,7 @@ class SeparatedPaths {
 
   template <class Number>
   Number d_of(Number u) const {
-    return 1 - 2 * u + a_ * a_ * u * u;
+    return 1 - 2 * u + d_square_ * u * u;
   }
   Real length_for(Real size) const { return rough_power(size * over_tolerance_, -1.0 / order); }
 
@@ -111,21 +115,22 @@ class SeparatedPaths {
     const double a = a_;
     const Real ae2 = a * a * e_ * e_;
     const Real linear = ae2 - b_;
-    const Real quadratic = 3 * (b_ - 2 * a * e_ * l_ + ae2);
-    const Real cubic = -2 * a * a * (b_ - l_ * l_);
-    const Real a2l = a * a * l_;
+    const Real big_k = b_ - 2 * a * e_ * l_ + ae2;
+    const Real quadratic = 3 * big_k;
+    const Real cubic = -2 * a * a * (b_ - l_ * l_) - 2 * q2_ * big_k;
+    const Real a_n_slope = a * a * l_ + a * q2_ * e_;
     const Real twice_ae = 2 * a * e_;
-    Series u2, dragging;
+    Series dragging;
     u_[0] = now_.u;
     u_[1] = now_.du;
 #pragma GCC unroll order
     for (int k = 0; k < order; ++k) {
-      u2[k] = square(u_, k);
-      d_[k] = a * a * u2[k] - 2 * u_[k];
-      dragging[k] = a2l * u2[k] - twice_ae * u_[k];
+      u2_[k] = square(u_, k);
+      d_[k] = d_square_ * u2_[k] - 2 * u_[k];
+      dragging[k] = a_n_slope * u2_[k] - twice_ae * u_[k];
       if (k + 2 > order) break;
       u_[k + 2] = twice_integrated(k) *
-                  (linear * u_[k] + quadratic * u2[k] + cubic * product(u2, u_, k, k));
+                  (linear * u_[k] + quadratic * u2_[k] + cubic * product(u2_, u_, k, k));
     }
     d_[0] += 1;
     const Series turning = quotient(dragging, d_);
@@ -154,16 +159,20 @@ class SeparatedPaths {
   }
 
   void expand_time(Mask is_timed) {
-    Series top;
+    const Real n_slope = a_ * l_ + q2_ * e_;
+    const Real linear = -(n_slope + q2_ * e_);
+    const Real quadratic = q2_ / 2 * n_slope;
+    Series top;  // (1 - q^2 u / 2) N.
+    top[0] = linear * u_[0] + 2 * e_ + quadratic * u2_[0];
 #pragma GCC unroll order
-    for (int k = 0; k < order; ++k) top[k] = -a_ * l_ * u_[k];
-    top[0] += 2 * e_;
+    for (int k = 1; k < order; ++k) top[k] = linear * u_[k] + quadratic * u2_[k];
     const Series r = quotient({all(1)}, u_);
     const Series near_horizon = quotient(top, d_);
     t_[0] = now_.t;
 #pragma GCC unroll order
     for (int k = 0; k < order; ++k) {
-      const Real flat = square(r, k) + 2 * r[k] + a_ * a_ * square(m_, k);
+      Real flat = square(r, k) + 2 * r[k] + a_ * a_ * square(m_, k);
+      if (k == 0) flat -= q2_;
       t_[k + 1] = is_timed ? (e_ * flat + 2 * near_horizon[k]) * (-1.0 / (k + 1)) : Real{};
     }
   }
@@ -194,8 +203,9 @@ class SeparatedPaths {
   Real frequency_{};  // Of the fastest oscillation.
   Real over_u_scale_{};
   State now_;
-  Series u_{}, d_{}, x_{}, y_{}, m_{}, psi_{}, t_{};
-  double a_;
+  Series u_{}, u2_{}, d_{}, x_{}, y_{}, m_{}, psi_{}, t_{};
+  double a_, q2_;
+  double d_square_;  // Of u^2 in D.
   double over_tolerance_;
   double timed_within_;
 };

@@ -1,10 +1,11 @@
-// A ray of Kerr's metric, traced into the past by Taylor series in Mino's time.
+// A ray of Kerr and Newman's metric, traced into the past by Taylor series in Mino's time.
 //
-// With u = 1 / r, m = cos theta, B = Q + L^2, K = B - 2aEL + a^2 E^2 and D = 1 - 2u + a^2 u^2:
-//   u'' = (a^2 E^2 - B) u + 3K u^2 - 2 a^2 Q u^3
+// With the spin a, the charge q and Carter's constant C, let u = 1 / r, m = cos theta, B = C + L^2,
+// K = B - 2aEL + a^2 E^2, D = 1 - 2u + (a^2 + q^2) u^2 and N = 2E - (aL + q^2 E) u. Then
+//   u'' = (a^2 E^2 - B) u + 3K u^2 - 2 (a^2 C + q^2 K) u^3
 //   n'' = -(B + 2 a^2 E^2 m^2) n + (0, 0, a^2 E^2 m), in axes that turn about z by
-//   psi' = -a u (2E - aLu) / D
-//   t' = -E (r^2 + 2r + a^2 m^2) - 2 (2E - aLu) / D
+//   psi' = -a u N / D
+//   t' = -E (r^2 + 2r + a^2 m^2 - q^2) - (2 - q^2 u) N / D
 #pragma once
 
 #include <algorithm>
@@ -18,10 +19,14 @@ namespace reprise::geodesic {
 class SeparatedPath {
  public:
   // t is followed until the ray climbs past `timed_within`, which is 0 for not at all.
-  SeparatedPath(double spin, double tolerance, double timed_within, const Particle& photon)
-      : a_(spin),
+  SeparatedPath(const KerrNewman& hole, double tolerance, double timed_within,
+                const Particle& photon)
+      : a_(hole.spin),
+        q2_(hole.charge * hole.charge),
+        d_square_(a_ * a_ + q2_),
         e_(photon.energy),
         l_(photon.j.z),
+        n_slope_(a_ * l_ + q2_ * e_),
         ae2_(a_ * a_ * e_ * e_),
         b_(dot(photon.j, photon.j) - ae2_ * photon.n.z * photon.n.z),
         frequency_(std::sqrt(b_ + 2 * ae2_ + e_ * e_)),
@@ -102,17 +107,18 @@ class SeparatedPath {
   // From term k of f'' to term k + 2 of f.
   static constexpr double twice_integrated(int k) { return 1.0 / ((k + 1) * (k + 2)); }
 
-  double d_of(double u) const { return 1 - 2 * u + a_ * a_ * u * u; }
+  double d_of(double u) const { return 1 - 2 * u + d_square_ * u * u; }
 
   void expand_radius() {
-    const double quadratic = 3 * (b_ - 2 * a_ * e_ * l_ + ae2_);
-    const double cubic = -2 * a_ * a_ * (b_ - l_ * l_);
+    const double big_k = b_ - 2 * a_ * e_ * l_ + ae2_;
+    const double quadratic = 3 * big_k;
+    const double cubic = -2 * a_ * a_ * (b_ - l_ * l_) - 2 * q2_ * big_k;
     Series u{now_.u, now_.du}, u2{}, d{}, dragging{};
 #pragma GCC unroll order
     for (int k = 0; k < order; ++k) {
       u2[k] = product(u, u, k);
-      d[k] = (k == 0 ? 1 : 0) - 2 * u[k] + a_ * a_ * u2[k];
-      dragging[k] = a_ * (a_ * l_ * u2[k] - 2 * e_ * u[k]);
+      d[k] = (k == 0 ? 1 : 0) - 2 * u[k] + d_square_ * u2[k];
+      dragging[k] = a_ * (n_slope_ * u2[k] - 2 * e_ * u[k]);
       if (k + 2 > order) break;
       u[k + 2] = twice_integrated(k) *
                  ((ae2_ - b_) * u[k] + quadratic * u2[k] + cubic * product(u, u2, k));
@@ -121,6 +127,7 @@ class SeparatedPath {
     psi_[0] = now_.psi;
     for (int k = 0; k < order; ++k) psi_[k + 1] = turning[k] / (k + 1);
     u_ = u;
+    u2_ = u2;
     d_ = d;
   }
 
@@ -139,8 +146,9 @@ class SeparatedPath {
   }
 
   void expand_time() {
-    Series top{};
-    for (int k = 0; k < order; ++k) top[k] = (k == 0 ? 2 * e_ : 0) - a_ * l_ * u_[k];
+    Series top{};  // (1 - q^2 u / 2) N.
+    for (int k = 0; k < order; ++k)
+      top[k] = (k == 0 ? 2 * e_ : 0) - (n_slope_ + q2_ * e_) * u_[k] + q2_ / 2 * n_slope_ * u2_[k];
     const Series r = quotient({1}, u_);
     const Series near_horizon = quotient(top, d_);
 #pragma GCC unroll order
@@ -148,6 +156,7 @@ class SeparatedPath {
       const double flat = product(r, r, k) + 2 * r[k] + a_ * a_ * product(m_, m_, k);
       t_[k + 1] = -(e_ * flat + 2 * near_horizon[k]) / (k + 1);
     }
+    t_[1] += q2_ * e_;
   }
 
   State state_at(double s) const {
@@ -173,14 +182,18 @@ class SeparatedPath {
             .energy = e_};
   }
 
-  double a_, e_, l_, ae2_, b_;
+  double a_, q2_;
+  double d_square_;  // Of u^2 in D.
+  double e_, l_;
+  double n_slope_;  // Of -u in N.
+  double ae2_, b_;
   double frequency_;  // Of the fastest oscillation.
   double u_scale_;
   double last_term_of_a_circle_ = 1;
   double tolerance_;
   double timed_within_;
   State now_;
-  Series u_{}, d_{}, x_{}, y_{}, m_{}, psi_{}, t_{};
+  Series u_{}, u2_{}, d_{}, x_{}, y_{}, m_{}, psi_{}, t_{};
 };
 
 }  // namespace reprise::geodesic

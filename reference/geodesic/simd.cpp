@@ -1,11 +1,11 @@
-// The loops of follow.hpp, in lanes. Paths are like the path there, and can `start` a lane anew.
+// The loops of follow.hpp, in lanes.
 #include "reference/geodesic/simd.hpp"
 
 #include <stdexcept>
 #include <vector>
 
 #include "reference/geodesic/follow.hpp"
-#include "reference/geodesic/generic_lanes.hpp"
+#include "reference/geodesic/generic_path.hpp"
 #include "reference/geodesic/separated_lanes.hpp"
 #include "reference/geodesic/shading.hpp"
 
@@ -63,8 +63,7 @@ Real root_before(Real end, Mask seeks, Real first, Real last, double level, cons
 }
 
 // Cuts the steps short where they climb to 1 / `sky_u`, and says which do.
-template <class Paths>
-Mask stop_at_sky(const Paths& paths, double sky_u, Real& length) {
+Mask stop_at_sky(const SeparatedPaths& paths, double sky_u, Real& length) {
   const auto u_at = [&](Real s) { return paths.u_at(s); };
   const Real last = u_at(length).value;
   const Mask arrives = last <= sky_u;
@@ -72,8 +71,7 @@ Mask stop_at_sky(const Paths& paths, double sky_u, Real& length) {
   return arrives;
 }
 
-template <class Paths>
-Mask stop_at_disc(const Paths& paths, const Disc& disc, Real& length) {
+Mask stop_at_disc(const SeparatedPaths& paths, const Disc& disc, Real& length) {
   const auto cos_at = [&](Real s) { return paths.cos_at(s); };
   const Real last = cos_at(length).value;
   const Mask crosses = (paths.cos() != 0) & (paths.cos() * last <= 0);
@@ -128,21 +126,19 @@ Neighbours survey(const Scene& scene, const Tables& tables, const Photons& photo
 }
 
 // Few steps come near a sphere, so those are tried one by one, as a path of follow.hpp.
-template <class Paths>
 struct OneLane {
   Particle at(double s) const { return paths.at(all(s))[lane]; }
 
-  const Paths& paths;
+  const SeparatedPaths& paths;
   int lane;
 };
 
-template <class Paths>
-void stop_at_spheres(const Paths& paths, const Scene& scene, const Tables& tables,
+void stop_at_spheres(const SeparatedPaths& paths, const Scene& scene, const Tables& tables,
                      Mask near_spheres, Real& length, Mask& fates) {
   for_each_lane(near_spheres != 0, [&](int lane) {
     for (int sphere = 0; sphere < scene.sphere_count; ++sphere) {
       if ((near_spheres[lane] >> sphere & 1) == 0) continue;
-      if (const auto s = entry(scene, tables, sphere, OneLane<Paths>{paths, lane}, length[lane])) {
+      if (const auto s = entry(scene, tables, sphere, OneLane{paths, lane}, length[lane])) {
         length[lane] = *s;
         fates[lane] = Fate::first_sphere + sphere;
       }
@@ -151,12 +147,11 @@ void stop_at_spheres(const Paths& paths, const Scene& scene, const Tables& table
 }
 
 // One step of each ray. The fate is `unfinished` for one that goes on.
-template <class Paths>
-Mask step_through(const Scene& scene, const Tables& tables, Paths& paths) {
-  const auto has_left = [&] { return ~paths.falls() & (paths.u() * scene.reach < 1); };
+Mask step_through(const Scene& scene, const Tables& tables, SeparatedPaths& paths) {
+  const Mask has_left = ~paths.falls() & (paths.u() * scene.reach < 1);
   const auto fate = [](Fate value) { return Mask{} + std::int64_t{value}; };
   const Neighbours around =
-      scene.sphere_count > 0 ? survey(scene, tables, paths.photons(), ~has_left()) : Neighbours{};
+      scene.sphere_count > 0 ? survey(scene, tables, paths.photons(), ~has_left) : Neighbours{};
   Real length = paths.propose(around.longest_delay);
   Mask fates =
       stop_at_sky(paths, 1 / scene.sky.radius, length) ? fate(Fate::sky) : fate(Fate::unfinished);
@@ -165,9 +160,8 @@ Mask step_through(const Scene& scene, const Tables& tables, Paths& paths) {
   stop_at_spheres(paths, scene, tables, around.near_spheres, length, fates);
 
   paths.advance(length);
-  const Mask escapes = (fates == fate(Fate::unfinished)) & paths.is_far() & has_left();
   const Mask is_captured = paths.falls() & (paths.u() * scene.capture_radius > 1);
-  return is_captured ? fate(Fate::captured) : escapes ? fate(Fate::sky) : fates;
+  return is_captured ? fate(Fate::captured) : fates;
 }
 
 void set_angles(std::span<const Vecs> directions, std::span<Hit> hits) {
@@ -182,9 +176,8 @@ void set_angles(std::span<const Vecs> directions, std::span<Hit> hits) {
   }
 }
 
-template <class Paths>
 void follow(const Metric& metric, const Scene& scene, const Tables& tables, int max_steps,
-            std::span<const Particle> starts, std::span<Hit> hits, Paths paths) {
+            std::span<const Particle> starts, std::span<Hit> hits, SeparatedPaths paths) {
   Queue queue(std::ssize(starts));
   std::vector<Vecs> directions((hits.size() + width - 1) / width);
   Mask steps{};
@@ -210,9 +203,8 @@ void follow(const Metric& metric, const Scene& scene, const Tables& tables, int 
   set_angles(directions, hits);
 }
 
-template <class Paths>
 void follow_past(double capture_radius, int max_steps, std::span<const Particle> starts,
-                 std::span<Deflection> deflections, Paths paths) {
+                 std::span<Deflection> deflections, SeparatedPaths paths) {
   constexpr double whole_turn = 2 * std::numbers::pi;
   Queue queue(std::ssize(starts));
   Mask steps{};
@@ -229,7 +221,7 @@ void follow_past(double capture_radius, int max_steps, std::span<const Particle>
 
     Real length = paths.propose(all(infinity));
     const Real dragged = paths.dragged();
-    const Mask arrives = stop_at_sky(paths, 0, length);
+    const Mask escapes = stop_at_sky(paths, 0, length);
     paths.advance(length);
     const Photons photons = paths.photons();
     const Vecs after = photons.p_r * photons.n + paths.u() * cross(photons.j, photons.n);
@@ -239,7 +231,6 @@ void follow_past(double capture_radius, int max_steps, std::span<const Particle>
     before = after;
 
     const Mask is_captured = paths.falls() & (paths.u() * capture_radius > 1);
-    const Mask escapes = arrives | paths.is_far();
     ends = is_captured | escapes | (steps >= max_steps);
     for_each_lane(ends, [&](int lane) {
       const std::int64_t ray = queue.ray(lane);
@@ -251,13 +242,10 @@ void follow_past(double capture_radius, int max_steps, std::span<const Particle>
   }
 }
 
-template <class Follow>
-void with_paths(const Metric& metric, const Integrator& integrator, double timed_within,
-                const Follow& follow_all) {
-  if (integrator.method == Method::fixed) throw std::invalid_argument("lanes take no fixed steps");
-  if (integrator.method == Method::adaptive)
-    return follow_all(GenericPaths(metric, integrator.tolerance));
-  follow_all(SeparatedPaths(kerr_spin(metric).value(), integrator.tolerance, timed_within));
+SeparatedPaths paths_for(const Metric& metric, const Integrator& integrator, double timed_within) {
+  if (integrator.method != Method::separated)
+    throw std::invalid_argument("lanes take only the separated equations");
+  return {as_kerr_newman(metric).value(), integrator.tolerance, timed_within};
 }
 
 }  // namespace
@@ -271,9 +259,8 @@ void render_in_lanes(const Metric& metric, const Scene& scene, const Tables& tab
   for (const std::int64_t pixel : pixels)
     starts.push_back(photon_at(metric, scene, tables.cameras, pixel));
   std::vector<Hit> hits(pixels.size());
-  lanes::with_paths(metric, integrator, scene.keeps_time ? scene.reach : 0, [&](const auto& paths) {
-    lanes::follow(metric, scene, tables, integrator.max_steps, starts, hits, paths);
-  });
+  lanes::follow(metric, scene, tables, integrator.max_steps, starts, hits,
+                lanes::paths_for(metric, integrator, scene.keeps_time ? scene.reach : 0));
   for (std::size_t i = 0; i < pixels.size(); ++i) {
     maps.store(pixels[i], hits[i]);
     std::ranges::copy(shade(scene, tables, hits[i]), &image[3 * pixels[i]]);
@@ -287,9 +274,8 @@ void deflect_in_lanes(const Rays& rays, const Metric& metric, const Integrator& 
   for (const std::int64_t ray : chosen)
     starts.push_back(photon_from_afar(metric, integrator, rays.impacts[ray]));
   std::vector<Deflection> found(chosen.size());
-  lanes::with_paths(metric, integrator, 0, [&](const auto& paths) {
-    lanes::follow_past(capture_radius, integrator.max_steps, starts, found, paths);
-  });
+  lanes::follow_past(capture_radius, integrator.max_steps, starts, found,
+                     lanes::paths_for(metric, integrator, 0));
   for (std::size_t i = 0; i < chosen.size(); ++i) rays.store(chosen[i], found[i]);
 }
 

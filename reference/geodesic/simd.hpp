@@ -8,13 +8,11 @@
 #include "reference/geodesic/scene.hpp"
 
 // A ray's bits do not depend on the others. The calls use one thread, and write only the chosen
-// rays. They throw std::invalid_argument for Method::fixed.
+// rays. They throw std::invalid_argument for any method but Method::separated.
 namespace reprise::geodesic {
 
 // So many rays are worth a thread's while, and leave few lanes idle at the end.
-constexpr std::int64_t lane_rays_per_part(Method method) {
-  return method == Method::separated ? 1024 : 256;
-}
+inline constexpr std::int64_t lane_rays_per_part = 1024;
 
 // As render_pixel, for each of `pixels`.
 void render_in_lanes(const Metric& metric, const Scene& scene, const Tables& tables,

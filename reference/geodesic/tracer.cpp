@@ -19,7 +19,7 @@ Hit trace(const Metric& metric, const Scene& scene, const Tables& tables,
 Hit trace(const Metric& metric, const Scene& scene, const Tables& tables,
           const Integrator& integrator, const Particle& photon) {
   if (integrator.method == Method::separated) {
-    SeparatedPath path(kerr_spin(metric).value(), integrator.tolerance,
+    SeparatedPath path(as_kerr_newman(metric).value(), integrator.tolerance,
                        scene.keeps_time ? scene.reach : 0, photon);
     return follow(metric, scene, tables, integrator.max_steps, path);
   }
@@ -39,7 +39,7 @@ Deflection deflect(const Metric& metric, const Integrator& integrator, double ca
                    double impact) {
   const Particle photon = photon_from_afar(metric, integrator, impact);
   if (integrator.method == Method::separated) {
-    SeparatedPath path(kerr_spin(metric).value(), integrator.tolerance, 0, photon);
+    SeparatedPath path(as_kerr_newman(metric).value(), integrator.tolerance, 0, photon);
     return follow_past(capture_radius, integrator.max_steps, path);
   }
   GenericPath path(metric, integrator, photon);
@@ -58,9 +58,9 @@ Drift drift(const Metric& metric, const Scene& scene, const Tables& tables,
   const double terms =
       g.rr.value * end.p_r * end.p_r - g.tt.value * e2 + g.theta_theta.value * dot(end.j, end.j);
   Drift found{.hamiltonian = std::abs(flow(metric, end).hamiltonian) / terms};
-  if (const auto a = kerr_spin(metric)) {
+  if (const auto hole = as_kerr_newman(metric)) {
     const auto carter = [&](const Particle& p) {
-      return p.j.x * p.j.x + p.j.y * p.j.y - *a * *a * e2 * p.n.z * p.n.z;
+      return p.j.x * p.j.x + p.j.y * p.j.y - hole->spin * hole->spin * e2 * p.n.z * p.n.z;
     };
     found.carter = std::abs(carter(end) - carter(start)) / (dot(start.j, start.j) + e2);
   }

@@ -1,4 +1,4 @@
-// The serial ray tracer. Method::separated throws unless the metric has a kerr_spin().
+// The serial ray tracer. Method::separated throws where as_kerr_newman() is empty.
 #pragma once
 
 #include "reference/geodesic/metrics.hpp"
@@ -31,7 +31,7 @@ Deflection deflect(const Metric& metric, const Integrator& integrator, double ca
 // How far a ray of Hamilton's equations ends from what it should conserve.
 struct Drift {
   double hamiltonian = 0;  // Relative to its terms.
-  double carter = 0;       // Relative to j^2 + E^2; 0 unless the metric has a kerr_spin().
+  double carter = 0;       // Relative to j^2 + E^2; 0 where as_kerr_newman() is empty.
 };
 
 Drift drift(const Metric& metric, const Scene& scene, const Tables& tables,

@@ -71,12 +71,6 @@ def test_a_channel_left_alone_gives_its_viscosity(reprise):
 STAND_INS = [
     pytest.param("lattice-gas", "plain", {"dims": "16,16", "steps": 2, "range": 33}, marks=GAS),
     pytest.param(
-        "geodesic",
-        "paper",
-        {"charge": 0.5, "width": 8, "height": 8},
-        marks=pytest.mark.workload("geodesic"),
-    ),
-    pytest.param(
         "xray",
         "all-hits",
         {"detector": "cylinder", "views": 2, "rows": 8, "cols": 8},

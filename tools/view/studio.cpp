@@ -17,7 +17,7 @@ namespace {
 
 constexpr int default_side = 1280;
 constexpr int longest_gpu_side = 3840;
-constexpr int longest_kerr_cpu_side = 384;
+constexpr int longest_separated_cpu_side = 384;
 constexpr int longest_other_cpu_side = 160;
 constexpr double preview_accuracy = 1e-4;
 
@@ -68,9 +68,9 @@ Frame Studio::preview(const std::vector<Setting>& changes) {
   const Stopwatch clock;
   Options options = options_with(changes);
   const int side = std::max(options.width, options.height);
-  const int longest = canvas_->is_gpu                       ? longest_gpu_side
-                      : geodesic::kerr_spin(options.metric) ? longest_kerr_cpu_side
-                                                            : longest_other_cpu_side;
+  const int longest = canvas_->is_gpu                            ? longest_gpu_side
+                      : geodesic::as_kerr_newman(options.metric) ? longest_separated_cpu_side
+                                                                 : longest_other_cpu_side;
   const bool keeps_size =
       canvas_->is_gpu ? options.given(options.width) : options.is_set(options.width);
   const int wanted = std::min(longest, keeps_size ? side : std::max(side, default_side));

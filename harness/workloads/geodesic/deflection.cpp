@@ -16,6 +16,11 @@ constexpr int64_t default_rays = 101;
 constexpr int64_t most_integrals = 2000;
 // FP64 follows a ray's impact parameter no better than this.
 constexpr double resolution = 1e-13;
+// Beyond this angle, in radians, a ray is being dragged round just above the horizon, and its error
+// grows as the angle's square.
+constexpr double long_way = 50;
+// Relatively nearer than this to the critical impact, rays turn at only a few times `least_height`.
+constexpr double least_gap_in_throat = 0.005;
 
 double nearest_impact(const Sweep& sweep, double impact) {
   const double range = sweep.last_impact.value_or(sweep.impact) - sweep.impact;
@@ -87,11 +92,17 @@ Sweep::Sweep(Options options)
   for (const Sense sense : {prograde, retrograde}) {
     const double critical = critical_impact(metric, sense);
     const double nearest = nearest_impact(*this, critical);
-    sensitivity = std::max(sensitivity, 1 / std::abs(nearest / critical - 1));
-    require(sensitivity * resolution <= accuracy,
+    const double gap = std::abs(nearest / critical - 1);
+    require(gap >= least_gap_in_throat || !orbits_reach_horizon(metric, sense),
+            fmt::format("impact {} is within {}% of the critical {:.4g}, where a ray skims this "
+                        "extremal hole's horizon. Move it",
+                        nearest, 100 * least_gap_in_throat, critical));
+    require(resolution / gap <= accuracy,
             fmt::format("impact {} is too near the critical {:.12g} for a deflection that "
                         "is good to {}. Move it, or raise `accuracy`",
                         nearest, critical, accuracy));
+    const double angle = deflection_by_quadrature(metric, critical * (1 + gap)).angle;
+    sensitivity = std::max(sensitivity, std::max(1.0, std::pow(angle / long_way, 2)) / gap);
   }
   for (const std::string& unused : picture_parameters()) by_name().resolve(unused, {});
 }

@@ -80,7 +80,7 @@ void check_by_other_equations(const Picture& picture, const Evidence& run, Verdi
   const Selection traced = selection_of(run.computed);
   const double limit = picture.accuracy / 4;
   Integrator other =
-      picture.aim().strict(kerr_spin(picture.metric) ? Method::separated : Method::adaptive);
+      picture.aim().strict(as_kerr_newman(picture.metric) ? Method::separated : Method::adaptive);
   other.tolerance /= other.method == Method::separated ? 100 : 10;
   const auto again = [&](int64_t pixel) {
     return trace(picture.metric, scene, tables, other, pixel);

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "harness/workloads/geodesic/options.hpp"
+#include "reference/geodesic/orbits.hpp"
 
 namespace reprise::harness::geodesic_adapter {
 namespace {
@@ -36,6 +37,19 @@ std::set<std::string> fill(Metric& metric, const Parameters& values) {
   return names;
 }
 
+void require_horizon(Metric& metric, const SceneParameters& options) {
+  try {
+    geodesic::horizon(metric);
+  } catch (const std::invalid_argument& error) {
+    std::vector<std::string> names, settings;
+    each_parameter(metric, [&](double value, const MetricParameter& p) {
+      names.emplace_back(p.name);
+      settings.push_back(fmt::format("{}={}", p.name, value));
+    });
+    options.refuse(fmt::format("{}: {}", fmt::join(settings, " and "), error.what()), names);
+  }
+}
+
 }  // namespace
 
 const std::vector<Parameter>& metric_parameters() {
@@ -46,9 +60,14 @@ const std::vector<Parameter>& metric_parameters() {
     for (Metric& metric : all_metrics()) {
       found.front().choices.push_back(name_of(metric));
       each_parameter(metric, [&](double value, const MetricParameter& p) {
-        if (std::ranges::count(names_of(found), p.name) > 0) return;
-        found.push_back(real_parameter(p.name, "", p.min, p.max, ""));
-        found.back().help = fmt::format("{}. Unset: {} for {}", p.help, value, name_of(metric));
+        const std::string usual = fmt::format("{} for {}", value, name_of(metric));
+        const auto known = std::ranges::find(found, p.name, &Parameter::name);
+        if (known != found.end()) {
+          known->help += ", " + usual;
+        } else {
+          found.push_back(real_parameter(p.name, "", p.min, p.max, ""));
+          found.back().help = fmt::format("{}. Unset: {}", p.help, usual);
+        }
       });
     }
     return found;
@@ -65,7 +84,10 @@ Metric choose_metric(const SceneParameters& options) {
   const auto is_users = [&](const std::string& name) {
     return values.given(name) && values.real(name) != 0;
   };
-  const bool user_decides = !values.given("metric") && std::ranges::any_of(all_names, is_users);
+  const auto is_foreign = [&](const std::string& name) {
+    return is_users(name) && (values.has("metric") || !options.overridden.contains(name));
+  };
+  const bool user_decides = !values.given("metric") && std::ranges::any_of(all_names, is_foreign);
   const auto asks_for = [&](const std::string& name) {
     return user_decides ? is_users(name) : values.has(name) && values.real(name) != 0;
   };
@@ -88,6 +110,7 @@ Metric choose_metric(const SceneParameters& options) {
   if (const std::string missing = missing_from(*chosen); !missing.empty())
     options.refuse(fmt::format("the metric {} has no {}", name_of(*chosen), missing),
                    {missing, "metric"});
+  require_horizon(*chosen, options);
 
   values.resolve("metric", name_of(*chosen));
   for (const std::string& name : all_names) values.resolve(name, {});

@@ -127,7 +127,10 @@ void SceneParameters::take(const scenes::Declaration& declaration) {
       const auto overrides = [&](const Parameter& other) {
         return values.given(other.name) && replaces(other.name, name);
       };
-      if (std::ranges::any_of(declared, overrides)) continue;
+      if (std::ranges::any_of(declared, overrides)) {
+        overridden.insert(name);
+        continue;
+      }
       declared_here.insert(name);
       for (const Parameter& earlier : declared) {
         if (!replaces(name, earlier.name) || declared_here.contains(earlier.name) ||
@@ -211,7 +214,7 @@ geodesic::Integrator Options::integrator(Design design) const {
   using geodesic::Method;
   if (design == Design::strict) return aim().strict(Method::adaptive);
   if (design == Design::fixed) return aim().of(Method::fixed);
-  const bool separates = design != Design::adaptive && geodesic::kerr_spin(metric);
+  const bool separates = design != Design::adaptive && geodesic::as_kerr_newman(metric);
   return aim().of(separates ? Method::separated : Method::adaptive);
 }
 
@@ -230,10 +233,12 @@ void Options::declare_rays(std::int64_t count, Problem& problem) const {
   problem.common.repeatable = true;
   problem.adjust = [this](const Implementation& implementation, Plan& plan) {
     const auto design = implementation.tag<Design>();
+    const bool is_series = design == Design::taylor || design == Design::lanes;
+    const bool separates = geodesic::as_kerr_newman(metric).has_value();
     plan.can_finish = implementation.processor == Processor::cpu &&
-                      (design == Design::taylor || design == Design::lanes);
-    if (design != Design::taylor || geodesic::kerr_spin(metric)) return;
-    plan = {.unsupported = "its equations are Kerr's"};
+                      (separates ? is_series : design == Design::adaptive);
+    if (separates || !is_series) return;
+    plan = {.unsupported = "its equations are Kerr and Newman's"};
     if (implementation.processor == Processor::cpu) return;
     plan.unsupported += ", so `paper` runs";
     plan.stand_in = "paper";

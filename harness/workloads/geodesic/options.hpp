@@ -27,6 +27,7 @@ class SceneParameters : public ParameterSet {
   geodesic::Vec three_numbers(const std::string& member, double min, double max) const;
 
   std::map<std::string, std::string> origins;  // FILE:LINE, by key.
+  std::set<std::string> overridden;            // What the scene declared in vain.
 
  protected:
   double length(double* member, const char* name, const char* value, double min, const char* help) {

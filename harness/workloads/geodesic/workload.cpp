@@ -50,10 +50,9 @@ void bind_serial(Workload& workload, const std::string& name, Design design) {
         for (int64_t& ray : rays) ray = bindings.units[first++];
         trace_part(setup, integrator, in_lanes, rays, bindings);
       };
-      parallel_ranges(
-          bindings.units.size(),
-          in_lanes ? lane_rays_per_part(integrator.method) : rays_per_part(integrator.method), part,
-          progress);
+      parallel_ranges(bindings.units.size(),
+                      in_lanes ? lane_rays_per_part : rays_per_part(integrator.method), part,
+                      progress);
     });
   });
 }
@@ -89,9 +88,8 @@ extern "C" void reprise_define(Workload& workload) {
       serial("serial-adaptive", "`paper` on the CPU").tagged(Design::adaptive),
       serial("serial-fixed", "`paper-fixed` on the CPU").tagged(Design::fixed),
       serial("serial-taylor", "`tuned` on the CPU").tagged(Design::taylor),
-      serial("simd", "`serial-taylor` in a vector's lanes; for another metric, `serial-adaptive`")
-          .tagged(Design::lanes),
-      on_gpu("tuned", "Taylor series of Kerr's separated equations; for another metric, `paper`")
+      serial("simd", "`serial-taylor` in a vector's lanes").tagged(Design::lanes),
+      on_gpu("tuned", "Taylor series of Kerr and Newman's separated equations")
           .tagged(Design::taylor),
       paper_design("paper", "Hamilton's equations of any metric, by adaptive Runge-Kutta")
           .tagged(Design::adaptive),

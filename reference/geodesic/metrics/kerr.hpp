@@ -11,9 +11,7 @@ struct Kerr {
   static constexpr const char* name = "kerr";
   double spin = 0.9;
 
-  void each_parameter(auto visit) {
-    visit(spin, MetricParameter{"spin", -0.9999, 0.9999, "a / M. Below 0, the disc is retrograde"});
-  }
+  void each_parameter(auto visit) { visit(spin, spin_parameter); }
   double horizon() const { return 1 + std::sqrt(1 - spin * spin); }
 
   template <class T>

@@ -19,4 +19,9 @@ struct MetricParameter {
   const char* help;
 };
 
+inline constexpr MetricParameter spin_parameter{"spin", -1, 1,
+                                                "a / M. Below 0, the disc is retrograde"};
+inline constexpr MetricParameter charge_parameter{"charge", -1, 1,
+                                                  "Q / M, with spin^2 + charge^2 at most 1"};
+
 }  // namespace reprise::geodesic

@@ -10,7 +10,7 @@ struct ReissnerNordstrom {
   static constexpr const char* name = "reissner-nordstrom";
   double charge = 0.8;
 
-  void each_parameter(auto visit) { visit(charge, MetricParameter{"charge", -1, 1, "Q / M"}); }
+  void each_parameter(auto visit) { visit(charge, charge_parameter); }
   double horizon() const { return 1 + std::sqrt(1 - charge * charge); }
 
   template <class T>

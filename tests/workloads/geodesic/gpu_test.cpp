@@ -42,7 +42,9 @@ TEST_F(GpuGeodesic, EachKindOfScene) {
         "spin=0.5 velocity=-0.4,0.2,0.6 roll=30",
         "spin=0.998 distance=1.5 inclination=85 fov=150 yaw=120 disc=false",
         "spin=0.9 observer=static sky_radius=100 delay=true", "spin=0.9 inclination=0",
-        "distance=2.05 yaw=180", "spin=0.9 inclination=20 disc=false",
+        "distance=2.05 yaw=180", "spin=0.9 inclination=20 disc=false", "charge=1",
+        "spin=0.6 charge=0.6", "spin=-0.5 charge=0.8 orbits=7,10 sphere_radius=2",
+        "spin=0.8 charge=0.6 delay=true",
         "spin=0.7 orbits=6,9,14 sphere_radius=2.5 frames=3 interval=17"})
     expect_all_pass(fmt::format("width=21 height=13 {}", scene));
 }
@@ -51,7 +53,8 @@ TEST_F(GpuGeodesic, Deflections) {
   for (const char* beam :
        {"impact=5.2", "impact=5", "spin=0.999 impact=2.08", "spin=-0.9999 impact=-2.03",
         "impact=1e6", "spin=0.9 impact=-30 last_impact=30 rays=129",
-        "charge=1 impact=4.01 last_impact=50 rays=7"})
+        "charge=1 impact=4.01 last_impact=50 rays=7",
+        "spin=0.6 charge=0.8 impact=-9 last_impact=9 rays=19", "spin=1 impact=2.05"})
     expect_all_pass(beam);
 }
 
@@ -61,7 +64,8 @@ TEST_F(GpuGeodesicLarge, TheTwoDesignsAgreeOnEveryPixel) {
   const auto named = [&](const char* name) {
     return *std::ranges::find(workload.implementations, name, &Implementation::name);
   };
-  for (const char* scene : {"spin=0.998 inclination=20", "spin=0.9 orbits=5,8,12"}) {
+  for (const char* scene :
+       {"spin=0.998 inclination=20", "spin=0.9 orbits=5,8,12", "spin=0.6 charge=0.6"}) {
     const Problem problem = workload.prepare(
         Request(Parameters(workload.parameters,
                            settings_of(fmt::format("width=1921 height=1081 {}", scene))),

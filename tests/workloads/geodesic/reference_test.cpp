@@ -43,6 +43,12 @@ struct Sight {
   std::vector<Pose> poses;
 };
 
+Metric metric_of(const harness::Json& parameters) {
+  if (!parameters.contains("Q")) return Kerr{parameters["a"]};
+  if (parameters["a"] == 0) return ReissnerNordstrom{parameters["Q"]};
+  return KerrNewman{parameters["a"], parameters["Q"]};
+}
+
 double turn_between(double a, double b) {
   return std::abs(std::remainder(a - b, 2 * pi));
 }
@@ -73,7 +79,7 @@ TEST(Geodesic, TheLibraryAloneMakesAPictureOfTheShadow) {
 
 TEST(Geodesic, CharacteristicRadii) {
   for (const auto& entry : oracles("geodesic", "characteristic_radii")) {
-    const Metric metric = Kerr{entry["parameters"]["a"]};
+    const Metric metric = metric_of(entry["parameters"]);
     const auto& known = entry["values"];
     EXPECT_NEAR(horizon(metric), known["horizon"], 1e-14);
     for (const Sense sense : {prograde, retrograde}) {
@@ -93,6 +99,35 @@ TEST(Geodesic, AChargedHoleHasItsKnownRadii) {
                 r * r / std::sqrt(r * r - 2 * r + q * q), 1e-11);
   }
   EXPECT_NEAR(innermost_stable_orbit(ReissnerNordstrom{1}, prograde), 4, 1e-6);
+}
+
+TEST(Geodesic, AnExtremalHoleHasItsKnownLimits) {
+  const Metric metric = KerrNewman{0.6, 0.8};
+  EXPECT_EQ(horizon(metric), 1);
+  EXPECT_NEAR(photon_orbit(metric, retrograde), 3.2, 1e-12);
+  EXPECT_FALSE(orbits_reach_horizon(metric, retrograde));
+  EXPECT_TRUE(orbits_reach_horizon(metric, prograde));
+  EXPECT_NEAR(critical_impact(metric, prograde), 0.6 + 1 / 0.6, 1e-4);
+  EXPECT_NEAR(innermost_stable_orbit(metric, prograde), 1.4135165, 1e-6);
+  EXPECT_NEAR(photon_orbit(KerrNewman{0.28, 0.96}, prograde), 2 - 2 * 0.28, 1e-12);
+  EXPECT_NEAR(innermost_stable_orbit(Kerr{1}, prograde), 1 + least_height, 2e-6);
+  EXPECT_NEAR(innermost_stable_orbit(Kerr{1}, retrograde), 9, 1e-6);
+  EXPECT_FALSE(orbits_reach_horizon(Kerr{0.9999}, prograde));
+  EXPECT_THROW(innermost_photon_orbit(KerrNewman{0.6, 0.800001}), std::invalid_argument);
+}
+
+TEST(Geodesic, ChargedDeflections) {
+  for (const auto& entry : oracles("geodesic", "charged_deflection")) {
+    const Metric metric = metric_of(entry["parameters"]);
+    for (int i = 0; const double b : entry["parameters"]["b"]) {
+      const double known = entry["values"][i++];
+      EXPECT_NEAR(deflection_by_quadrature(metric, b).angle, known, 1e-10) << b;
+      for (const Integrator& integrator : {adaptive, separated})
+        EXPECT_NEAR(deflect(metric, integrator, innermost_photon_orbit(metric), b).angle, known,
+                    2e-8)
+            << b;
+    }
+  }
 }
 
 TEST(Geodesic, SchwarzschildDeflections) {
@@ -117,11 +152,11 @@ TEST(Geodesic, WeakDeflectionsHaveTheirSecondOrderTerms) {
 
 TEST(Geodesic, TheShadowsEdge) {
   constexpr double r = 1e6;
-  for (const auto& entry : oracles("geodesic", "kerr_shadow_edge")) {
+  for (const auto& entry : oracles("geodesic", "shadow_edge")) {
     const auto& given = entry["parameters"];
     for (const auto& point : entry["values"]) {
       for (const double scale : {1 + 1e-5, 1 - 1e-5}) {
-        Sight sight(Kerr{given["a"]}, r, given["inclination_deg"],
+        Sight sight(metric_of(given), r, given["inclination_deg"],
                     scale * point["alpha"].get<double>() / r,
                     scale * point["beta"].get<double>() / r);
         for (const Integrator& integrator : {Integrator{Method::adaptive, 1e-10}, separated})

@@ -17,6 +17,8 @@ namespace {
 
 using namespace geodesic;
 
+const Integrator series = Accuracy().of(Method::separated);
+
 struct Film {
   explicit Film(std::int64_t rays)
       : fates(rays), image(3 * rays), steps(rays), values(5 * rays), all(rays) {
@@ -43,14 +45,14 @@ struct Stage {
     bound_scene(metric, poses, scene);
   }
   Tables tables() const { return {&camera, poses.data()}; }
-  Film in_lanes(Method method, std::span<const std::int64_t> order = {}) const {
+  Film in_lanes(std::span<const std::int64_t> order = {}) const {
     Film film(scene.pixels());
-    render_in_lanes(metric, scene, tables(), Accuracy().of(method), film.maps(), film.image,
+    render_in_lanes(metric, scene, tables(), series, film.maps(), film.image,
                     order.empty() ? film.all : order);
     return film;
   }
 
-  Metric metric = Kerr{0.9};
+  Metric metric = KerrNewman{0.8, 0.5};
   Camera camera = place_camera(metric, {.fov = 50, .aspect = 0.5}, 0);
   Scene scene{.width = 23,
               .height = 13,
@@ -63,28 +65,28 @@ struct Stage {
 
 TEST(GeodesicLanes, TheyFindWhatTheScalarTracerFindsInAnyOrder) {
   const Stage stage;
-  for (const Method method : {Method::separated, Method::adaptive}) {
-    Film film = stage.in_lanes(method);
-    for (const Fate fate : {Fate::sky, Fate::captured, Fate::disc, Fate::first_sphere})
-      EXPECT_GT(take_census(stage.scene, film.maps(), film.rays()).fates[fate], 0);
-    const auto scalar = [&](std::int64_t pixel) {
-      return trace(stage.metric, stage.scene, stage.tables(), Accuracy().of(method), pixel);
-    };
-    EXPECT_TRUE(compare_rays(stage.scene, film.maps(), scalar, film.rays(), 1e-9).suspects.empty());
+  Film film = stage.in_lanes();
+  for (const Fate fate : {Fate::sky, Fate::captured, Fate::disc, Fate::first_sphere})
+    EXPECT_GT(take_census(stage.scene, film.maps(), film.rays()).fates[fate], 0);
+  const auto scalar = [&](std::int64_t pixel) {
+    return trace(stage.metric, stage.scene, stage.tables(), series, pixel);
+  };
+  EXPECT_TRUE(compare_rays(stage.scene, film.maps(), scalar, film.rays(), 1e-9).suspects.empty());
 
-    std::vector<std::int64_t> order = film.all;
-    for (std::int64_t& pixel : order) pixel = pixel * 100 % std::ssize(order);
-    EXPECT_TRUE(stage.in_lanes(method, order) == film);
-  }
+  std::vector<std::int64_t> order = film.all;
+  for (std::int64_t& pixel : order) pixel = pixel * 100 % std::ssize(order);
+  EXPECT_TRUE(stage.in_lanes(order) == film);
 }
 
 TEST(GeodesicLanes, TheirDeflectionsAreTheIntegrals) {
-  const Metric metric = Kerr{0.9};
   const std::vector<double> impacts{-50, -7, -3, 0, 2, 3, 4, 9, 30, 1e3, 1e5};
   Film film(std::ssize(impacts));
   const Rays rays{impacts, film.fates, std::span(film.values).first(impacts.size())};
-  for (const Method method : {Method::separated, Method::adaptive}) {
-    deflect_in_lanes(rays, metric, {method, 1e-13}, innermost_photon_orbit(metric), film.all);
+  EXPECT_THROW(deflect_in_lanes(rays, Kerr{}, {Method::adaptive}, 2, film.all),
+               std::invalid_argument);
+  for (const Metric& metric : std::array<Metric, 2>{Kerr{0.9}, KerrNewman{0.8, 0.5}}) {
+    deflect_in_lanes(rays, metric, {Method::separated, 1e-13}, innermost_photon_orbit(metric),
+                     film.all);
     for (const std::int64_t ray : film.all) {
       const Deflection exact = deflection_by_quadrature(metric, impacts[ray]);
       EXPECT_EQ(rays.fates[ray], exact.fate);
@@ -98,8 +100,7 @@ TEST(GeodesicThreads, APictureHasTheSameBitsOnThree) {
   const auto on = [&](int count) {
     const Threads threads(count);
     Film film(stage.scene.pixels());
-    reference::trace_rays(stage.metric, stage.scene, stage.tables(),
-                          Accuracy().of(Method::separated), film.maps());
+    reference::trace_rays(stage.metric, stage.scene, stage.tables(), series, film.maps());
     reference::shade_rays(stage.scene, stage.tables(), film.maps(), film.image);
     EXPECT_TRUE(threads.found_parts());
     return film;
@@ -109,7 +110,7 @@ TEST(GeodesicThreads, APictureHasTheSameBitsOnThree) {
 
 TEST(GeodesicComparison, OneWrongRayOrColourIsFound) {
   const Stage stage;
-  Film film = stage.in_lanes(Method::separated);
+  Film film = stage.in_lanes();
   const auto worst_ray = [&] {
     return arbitrate(stage.metric, stage.scene, stage.tables(),
                      Accuracy().strict(Method::separated), film.maps(), film.rays(), 1e-7);

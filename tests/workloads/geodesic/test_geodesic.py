@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.integrate import quad
 
 from support.lensing import CAPTURED, DISC, ON_GPU, SKY, SPHERE, maps, refusal, render
 from support.ports import assert_caught, assert_passes, said, validate
@@ -35,6 +36,26 @@ def test_deflections_are_darwins(reprise, impl):
 def test_a_fast_spin_drags_a_ray_round_many_times(reprise, impl):
     result = render(reprise, impl, spin=0.999, impact=2.08)
     assert deflection(result, impl) == pytest.approx(101.849, abs=1e-3)
+
+
+@each_design
+def test_an_extremal_hole_drags_a_ray_round_as_the_integral_says(reprise, impl):
+    known = oracles("geodesic", "charged_deflection")[-1]
+    a, q, (impact, *_) = (known["parameters"][key] for key in ("a", "Q", "b"))
+    result = render(reprise, impl, spin=a, charge=q, impact=impact)
+    assert deflection(result, impl) == pytest.approx(known["values"][0], abs=1e-7)
+
+
+def test_the_default_steps_suit_a_ray_that_skims_the_horizon(reprise):
+    assert deflection(render(reprise, "simd", spin=1, impact=2.011), "simd") > 300
+
+
+@each_design
+def test_an_extremal_holes_shadow_lies_between_its_critical_impacts(reprise, impl):
+    view = {"distance": 1e4, "projection": "parallel", "span": 15, "inclination": 90, "disc": False}
+    row = maps(reprise, impl, spin=0.6, charge=0.8, **view, width=40, height=1)["fate"][0, 0]
+    impacts = 7.5 - (np.arange(40) + 0.5) * 15 / 40
+    assert ((row == CAPTURED) == ((impacts > -5.8) & (impacts < 0.6 + 1 / 0.6))).all()
 
 
 @pytest.mark.parametrize(
@@ -87,12 +108,25 @@ def test_the_flat_side_of_the_shadow_is_the_bright_side_of_the_disc(reprise, imp
 
 
 @each_design
-def test_a_disc_seen_along_its_axis_has_the_transverse_redshift(reprise, impl):
-    got = maps(reprise, impl, inclination=0, width=9, height=9)
+@pytest.mark.parametrize(("a", "q"), [(0, 0), (0, 1), (0.6, 0.7)])
+def test_a_disc_seen_along_its_axis_has_the_transverse_redshift(reprise, impl, a, q):
+    got = maps(reprise, impl, spin=a, charge=q, inclination=0, width=9, height=9)
     on_disc = got["fate"] == DISC
     assert on_disc.sum() > 8
-    expected = np.sqrt((1 - 3 / got["radius"][on_disc]) / (1 - 2 / 30))
-    assert got["redshift"][on_disc] == pytest.approx(expected, rel=1e-7)
+    r = got["radius"][on_disc]
+    drag = a * np.sqrt(r - q * q)
+    dilation = (r * r + drag) / (r * np.sqrt(r * r - 3 * r + 2 * q * q + 2 * drag))
+    lapse = np.sqrt(1 - (60 - q * q) / (900 + a * a))
+    assert got["redshift"][on_disc] == pytest.approx(1 / (dilation * lapse), rel=1e-7)
+
+
+@each_design
+def test_light_comes_down_a_charged_holes_axis_in_its_known_time(reprise, impl):
+    a, q = 0.6, 0.7
+    view = {"distance": 2, "inclination": 0, "yaw": 180, "width": 1, "height": 1}
+    got = maps(reprise, impl, spin=a, charge=q, **view, sky_radius=50, delay=True)
+    time, _ = quad(lambda r: (r * r + a * a) / (r * r - 2 * r + a * a + q * q), 2, 50)
+    assert got["delay"].item() == pytest.approx(time, rel=1e-7)
 
 
 @each_design
@@ -181,9 +215,11 @@ def test_a_panorama_that_is_cut_off_is_refused(reprise, name):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"spin": 1}, "'spin' must be a number from -0.9999 to 0.9999"),
+        ({"spin": 1.01}, "'spin' must be a number from -1 to 1"),
         ({"metric": "schwarzschild", "spin": 0.5}, "schwarzschild has no spin"),
-        ({"spin": 0.5, "charge": 0.5}, "no metric has all of charge and spin"),
+        ({"metric": "kerr", "charge": 0.5}, "kerr has no charge"),
+        ({"spin": 0.9, "charge": 0.5}, "spin=0.9 and charge=0.5: a naked singularity"),
+        ({"spin": 1, "impact": 2.001}, "skims this extremal hole's horizon"),
         ({"distance": 2}, "just outside the horizon"),
         ({"spin": 0.9, "distance": 1.8, "observer": "static"}, "inside the ergosphere"),
         ({"observer": "orbiting", "distance": 2.9}, "beyond the photon orbit"),
@@ -236,6 +272,11 @@ def test_planted_bugs_are_caught(planted, bug, check):
     scene = {"spin": 0.9, "orbits": "7,11", "sphere_radius": 2, "width": 24, "height": 13}
     result = render(planted, bug, status=int(check is not None), **scene)
     assert check is None or check in failed_checks(result.runs[bug])
+
+
+def test_a_forgotten_charge_is_caught(planted):
+    result = render(planted, "no-charge", status=1, spin=0.9, charge=0.01)
+    assert "place" in failed_checks(result.runs["no-charge"])
 
 
 def test_where_the_reference_traces_a_sample_no_shadow_and_one_wrong_ray_fail(planted):

@@ -66,6 +66,14 @@ def test_a_later_call_or_setting_replaces_what_it_contradicts(reprise):
     assert params(reprise, SCENE, charge=0.5)["metric"] == "reissner-nordstrom"
 
 
+@pytest.mark.parametrize("name", ["", 'name = "kerr-newman",'])
+def test_a_charged_hole_keeps_its_charge_when_its_spin_is_set(reprise, name):
+    lua = f"metric {{ {name} spin = 0.3, charge = 0.8 }}"
+    got = params(reprise, lua, spin=0.5)
+    assert (got["metric"], got["spin"], got["charge"]) == ("kerr-newman", 0.5, 0.8)
+    assert "scene.lua:1: spin=0.7 and charge=0.8: a naked" in refusal(reprise, lua=lua, spin=0.7)
+
+
 def test_a_scene_has_only_what_it_declares(reprise):
     assert params(reprise, 'metric "schwarzschild"')["disc"] is False
 

@@ -98,7 +98,7 @@ def test_controls_change_the_picture_and_reset_restores_it(page):
     seen = [pixels(page)]
     assert "on the CPU" in page.inner_text("#status")
     page.get_by_role("slider", name="spin").press("Home")
-    seen.append(shown(page, "spin=-0.9999"))
+    seen.append(shown(page, "spin=-1"))
     enter(page, "<b>edge</b>", 22)
     seen.append(shown(page, "<b>edge</b>=22"))
     page.get_by_label("sky").select_option("grid")
@@ -136,6 +136,12 @@ def test_each_metric_shows_its_own_parameters(page):
     shown(page, "metric=reissner-nordstrom")
     assert page.get_by_role("slider", name="charge").is_visible()
     assert not page.get_by_role("slider", name="spin").is_visible()
+    page.get_by_label("metric").select_option("kerr-newman")
+    shown(page, "metric=kerr-newman")
+    enter(page, "charge", 0.9)
+    page.get_by_role("alert").get_by_text("naked singularity").wait_for()
+    enter(page, "spin", 0.3)
+    shown(page, "charge=0.9 spin=0.3")
 
 
 def test_an_error_is_shown_and_the_view_recovers(page, view):
