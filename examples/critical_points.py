@@ -48,6 +48,7 @@ def run_scan(options: argparse.Namespace, model: Model, size: int) -> Scan:
         temperatures=TEMPERATURES,
         runs=options.runs,
         sweeps=options.sweeps,
+        correlations=False,
         seed=size,
     ).tables["scan"]
     return Scan(size, rows["beta"], rows["moment_ratio"], rows["moment_ratio_error"])

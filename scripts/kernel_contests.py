@@ -323,7 +323,9 @@ def project_mesh_gradient(side: Side, pixels: int) -> Contest:
 
 @cases("{0} x {0}, 2000 sweeps", 16, 256)
 def swendsen_wang(side: Side, length: int) -> Contest:
-    return Contest(side.call(reprise.swendsen_wang, (length, length), 0.3, sweeps=2000))
+    return Contest(
+        side.call(reprise.swendsen_wang, (length, length), 0.3, sweeps=2000, correlations=False)
+    )
 
 
 @cases("{0} x {0}", 8, 32)

@@ -2,6 +2,7 @@
 // they are used and never stored, and a bond is one bit.
 #include <stdexcept>
 
+#include "gpu/cluster/axes.cuh"
 #include "gpu/cluster/forest.cuh"
 #include "gpu/support/warp.cuh"
 
@@ -264,9 +265,14 @@ void swendsen_wang(const cluster::Sweeps& sweeps, const cluster::Ensemble& ensem
   using namespace cluster_kernels;
   const Scratch parts(ensemble.lattice, ensemble.chains(), labelling, scratch);
   check(cudaMemsetAsync(parts.censuses, 0, ensemble.chains() * sizeof(Census), stream));
+  if (sweeps.waves != nullptr) {
+    check(cudaMemsetAsync(sweeps.axis_tallies.data(), 0, sweeps.axis_tallies.flat().size_bytes(),
+                          stream));
+  }
   const auto once =
       ensemble.model.kind == Kind::clock ? sweep_once<MirroredSpins> : sweep_once<EqualSpins>;
   for (std::int64_t i = 0; i < count; ++i) {
+    if (sweeps.waves != nullptr) tally_axes(sweeps, i, ensemble, stream);
     once(ensemble, sweeps.spins.data(), sweeps.first + i, sweeps.tallies[i].data(), labelling,
          parts, stream);
   }

@@ -1,5 +1,5 @@
-sources += files('equilibrium.cpp', 'model.cpp', 'plain.cpp', 'serial.cpp', 'series.cpp',
-                 'strips.cpp')
+sources += files('axes.cpp', 'axis_series.cpp', 'blocks.cpp', 'equilibrium.cpp', 'model.cpp',
+                 'plain.cpp', 'serial.cpp', 'series.cpp', 'strips.cpp')
 shared += lattice_lib
 apart += static_library(
   'cluster_simd', 'simd.cpp', include_directories: root,

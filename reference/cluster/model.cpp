@@ -50,6 +50,25 @@ std::vector<std::int32_t> direction_table(const Model& model) {
   return table;
 }
 
+// Each value is a difference of rounded integrals, so a whole period's cancel.
+std::vector<std::int32_t> wave_table(const Lattice& lattice) {
+  std::vector<std::int32_t> table;
+  for (const int side : sides_of(lattice)) {
+    const double size = side == 1 ? 0 : mode_factor_one / (2 * std::sin(pi / side));
+    const auto integrals = [&](int place) {
+      const double angle = 2 * pi * (place % side) / side;
+      return std::array{std::llround(size * std::sin(angle)),
+                        std::llround(-size * std::cos(angle))};
+    };
+    for (int place = 0; place < side; ++place) {
+      for (const int part : {0, 1})
+        table.push_back(
+            static_cast<std::int32_t>(integrals(place + 1)[part] - integrals(place)[part]));
+    }
+  }
+  return table;
+}
+
 std::vector<std::uint32_t> threshold_table(const Model& model, std::span<const double> betas) {
   std::vector<std::uint32_t> table;
   for (const double beta : betas) {

@@ -1,6 +1,7 @@
 // The spin models, and what both Swendsen-Wang programs are given.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -45,12 +46,33 @@ struct Tally {
   std::int64_t y = 0;  // Over sites, the sine.
 };
 
+// The factors of a Fourier mode are coarser, so that their products' sum fits in 64 bits.
+inline constexpr int mode_shift = 13;
+inline constexpr double mode_factor_one = fixed_point_one / (1 << mode_shift);
+
+// One configuration's sums for one axis. A Potts colour counts as the clock's angle here.
+struct AxisTally {
+  // Over sites, the spin's cosine and sine, shifted by mode_shift, times those of the longest wave:
+  // mode[2 * spin's + wave's].
+  std::array<std::int64_t, 4> mode{};
+  // For the clock, over bonds, those of the upper spin's angle less the lower one's.
+  std::int64_t cosine = 0;
+  std::int64_t sine = 0;
+};
+
+constexpr std::array<int, 3> sides_of(const Lattice& lattice) {
+  return {lattice.lx, lattice.ly, lattice.lz};
+}
+
 // For one site.
 double energy_of(const Model& model, const Lattice& lattice, const Tally& tally);
 double squared_order_of(const Model& model, const Lattice& lattice, const Tally& tally);
 
 // (q, 2): each state's cosine and sine.
 std::vector<std::int32_t> direction_table(const Model& model);
+// (lx + ly + lz, 2): the cosine and sine of each axis's longest wave, at each place along it. They
+// add up to exactly 0, so no magnetisation leaks into a mode.
+std::vector<std::int32_t> wave_table(const Lattice& lattice);
 // (betas, distances, distances): a bond that may open does so if its draw is below this.
 std::vector<std::uint32_t> threshold_table(const Model& model, std::span<const double> betas);
 
@@ -87,12 +109,27 @@ struct Sweeps {
   View<std::uint8_t, 2> spins;  // (chains, sites)
   View<Tally, 2> tallies;       // (count, chains): of the configuration that each started from.
   std::int64_t first = 0;
+  // Given the wave_table, a further pass over the spins fills these as it does the tallies.
+  const std::int32_t* waves = nullptr;
+  View<AxisTally, 3> axis_tallies{};  // (count, chains, dimensions)
 
   // Throws std::invalid_argument if the extents do not fit the ensemble.
   std::int64_t count_for(const Ensemble& ensemble) const {
     spins.require("spins", {ensemble.chains(), ensemble.lattice.sites()});
     tallies.require("tallies", {tallies.extent(0), ensemble.chains()});
+    if (waves != nullptr) {
+      axis_tallies.require("axis_tallies",
+                           {tallies.extent(0), ensemble.chains(), ensemble.lattice.dimensions});
+    }
     return tallies.extent(0);
+  }
+  // So many of them, after skipping some.
+  Sweeps part(std::int64_t skipped, std::int64_t count) const {
+    return {spins, tallies.rows(skipped, count), first + skipped, waves,
+            axis_tallies.rows(skipped, count)};
+  }
+  std::span<AxisTally> axes_of(std::int64_t sweep, std::int64_t chain) const {
+    return axis_tallies[sweep].subspan(chain * axis_tallies.extent(2), axis_tallies.extent(2));
   }
 };
 

@@ -14,9 +14,34 @@ using cluster::Kind;
 std::uint32_t next_along(const lattice::Lattice& lattice, std::int64_t site, int axis) {
   const std::int64_t stride =
       std::array<std::int64_t, 3>{1, lattice.lx, std::int64_t{lattice.lx} * lattice.ly}[axis];
-  const std::int64_t side = std::array{lattice.lx, lattice.ly, lattice.lz}[axis];
+  const std::int64_t side = cluster::sides_of(lattice)[axis];
   const bool wraps = site / stride % side == side - 1;
   return static_cast<std::uint32_t>(site + stride - (wraps ? side * stride : 0));
+}
+
+void tally_axes(std::span<const std::uint8_t> spins, const cluster::Ensemble& ensemble,
+                const std::int32_t* waves, std::span<cluster::AxisTally> tallies) {
+  std::int64_t stride = 1;
+  for (int axis = 0; cluster::AxisTally & tally : tallies) {
+    const int side = cluster::sides_of(ensemble.lattice)[axis];
+    tally = {};
+    for (std::uint32_t site = 0; site < spins.size(); ++site) {
+      const int s = spins[site];
+      // M(k) = sum of (cos, sin) exp(i k x), with k = 2 pi / L.
+      for (int i = 0; i < 4; ++i) {
+        tally.mode[i] += std::int64_t{ensemble.directions[2 * s + i / 2] >> cluster::mode_shift} *
+                         waves[2 * (site / stride % side) + i % 2];
+      }
+      if (ensemble.model.kind != Kind::clock) continue;
+      // The sums over the axis's bonds of cos(t - s) and sin(t - s).
+      const int turn = spins[next_along(ensemble.lattice, site, axis)] - s;
+      tally.cosine += ensemble.directions[2 * std::abs(turn)];
+      tally.sine += (turn < 0 ? -1 : 1) * ensemble.directions[2 * std::abs(turn) + 1];
+    }
+    waves += 2 * side;
+    stride *= side;
+    ++axis;
+  }
 }
 
 cluster::Tally sweep_chain(std::span<std::uint8_t> spins, const cluster::Ensemble& ensemble,
@@ -74,6 +99,8 @@ cluster::Tally sweep_chain(std::span<std::uint8_t> spins, const cluster::Ensembl
 void swendsen_wang(const cluster::Sweeps& sweeps, const cluster::Ensemble& ensemble) {
   for (std::int64_t i = 0; i < sweeps.count_for(ensemble); ++i) {
     for (std::uint32_t chain = 0; chain < ensemble.chains(); ++chain) {
+      if (sweeps.waves != nullptr)
+        tally_axes(sweeps.spins[chain], ensemble, sweeps.waves, sweeps.axes_of(i, chain));
       sweeps.tallies[i][chain] = sweep_chain(sweeps.spins[chain], ensemble,
                                              static_cast<std::uint32_t>(sweeps.first + i), chain);
     }

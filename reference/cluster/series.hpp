@@ -3,8 +3,8 @@
 
 #include <array>
 
+#include "reference/cluster/blocks.hpp"
 #include "reference/cluster/model.hpp"
-#include "reference/support/estimate.hpp"
 
 namespace reprise::cluster {
 
@@ -20,10 +20,10 @@ class Series {
   // In the order of `names`.
   std::vector<Estimate> averages() const;
   // The energy's, integrated, in sweeps.
-  double autocorrelation_time() const { return time_.value; }
+  double autocorrelation_time() const { return correlations_[0].time.value; }
 
   // Otherwise the errors are only rough.
-  bool has_independent_blocks() const { return independent_; }
+  bool has_independent_blocks() const { return blocks_.are_independent; }
   // (runs, blocks): the block means of (energy - centre)^power.
   Rows block_moments(double centre, int power) const;
   // Whether the energy of the first eighth of the sweeps differs from that of the last half, by
@@ -31,15 +31,14 @@ class Series {
   bool is_drifting(double tries) const;
 
  private:
-  static Rows block_means(const Rows& series, double centre, double power, std::int64_t count);
+  friend class AxisSeries;
 
   double beta_;
   double sites_;
   Rows energies_;  // (runs, sweeps)
   Rows squared_orders_;
-  Estimate time_;
-  std::int64_t blocks_per_run_ = 1;
-  bool independent_ = true;
+  std::array<Correlation, 2> correlations_;  // Of those two.
+  Blocks blocks_;
 };
 
 }  // namespace reprise::cluster

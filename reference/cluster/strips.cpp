@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "reference/cluster/axes.hpp"
 #include "reference/support/threads.hpp"
 
 namespace reprise::cluster {
@@ -167,6 +168,8 @@ void sweep_in_strips(const Sweeps& sweeps, const Ensemble& ensemble, Workspace& 
       sweep.spins = sweeps.spins[chain].data();
       for (std::int64_t i = 0; i < count; ++i) {
         sweep.index = static_cast<std::uint32_t>(sweeps.first + i);
+        if (sweeps.waves != nullptr)
+          tally_axes(sweep, sweeps.waves, strips, sweeps.axes_of(i, chain));
         sweeps.tallies[i][chain] = sweep_strips(sweep, strips, grow);
       }
     }

@@ -89,6 +89,7 @@ struct Strip {
   std::int64_t end = 0;
   std::int64_t alignment = 0;                     // Of the bonds that its sites own.
   std::array<std::int64_t, max_states> counts{};  // Of its spins, by state.
+  std::array<AxisTally, 3> axes{};
   std::vector<std::uint32_t> scratch;
 };
 

@@ -15,6 +15,7 @@ SPINS = [
     "moment_ratio",
     "autocorrelation_time",
     "susceptibility",
+    "correlation_length",
 ]
 PATHS = ["drift", "diffusion", "mean_x", "variance_x"]
 SHORT = {"steps": 400, "warmup": 100, "dt": 0.05, "paths": 512}

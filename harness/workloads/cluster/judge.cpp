@@ -23,7 +23,7 @@ class Oracles {
  public:
   Oracles(const Setup& setup, const Arrays& outputs, std::size_t temperature,
           StatisticalTests& tests)
-      : series(setup.series(outputs, temperature)),
+      : series_(setup.series(outputs, temperature)),
         setup_(setup),
         beta_(setup.betas[temperature]),
         label_(setup.betas.size() > 1 ? fmt::format(" at beta {:.6g}", beta_) : ""),
@@ -33,7 +33,7 @@ class Oracles {
 
   // The margin is for the energy where that is known, and otherwise for beta.
   void add_tests() {
-    const bool settled = setup_.warmup >= sweeps_to_equilibrium && series.has_independent_blocks();
+    const bool settled = setup_.warmup >= sweeps_to_equilibrium && series_.has_independent_blocks();
     const bool solved =
         settled && setup_.lattice.dimensions == 2 && setup_.model.q == 2 && beta_ >= least_beta;
     if (solved) test_against_kaufman();
@@ -47,14 +47,12 @@ class Oracles {
     }
   }
 
-  const cluster::Series series;
-
  private:
   // Sweeps are positively correlated, so no error is below that of independent samples. That
   // floor covers the runs in which a rare event has not happened yet.
   Estimate mean_with_floor(double centre, int power, double variance) const {
     std::vector<double> blocks;
-    for (const auto& run : series.block_moments(centre, power))
+    for (const auto& run : series_.block_moments(centre, power))
       blocks.insert(blocks.end(), run.begin(), run.end());
     Estimate mean = mean_of(blocks);
     mean.error = std::max({mean.error,
@@ -79,7 +77,7 @@ class Oracles {
 
   // The runs must differ from each other as much as each one's blocks do.
   void test_spread_of_runs() {
-    const Rows blocks = series.block_moments(0, 1);
+    const Rows blocks = series_.block_moments(0, 1);
     const auto per_run = static_cast<double>(blocks[0].size());
     if (setup_.runs < 2 || per_run < 2) return;
     std::vector<double> means;
@@ -88,9 +86,9 @@ class Oracles {
       means.push_back(mean_of(run).value);
       within.value += variance_of(run).value / (per_run * setup_.runs);
     }
-    const std::vector<Estimate> averages = series.averages();
+    const std::vector<Estimate> averages = series_.averages();
     const double independent_sweeps =
-        static_cast<double>(setup_.sweeps) / per_run / (2 * series.autocorrelation_time());
+        static_cast<double>(setup_.sweeps) / per_run / (2 * series_.autocorrelation_time());
     const double events =
         independent_sweeps * averages[1].value * sites_ / std::pow(beta_ * excitation, 2);
     if (events >= excitations_for_normality)
@@ -105,6 +103,7 @@ class Oracles {
                            -beta_ * excess.variance, "a relative error in beta"});
   }
 
+  cluster::Series series_;
   const Setup& setup_;
   double beta_;
   double sites_ = static_cast<double>(setup_.lattice.sites());
@@ -128,14 +127,10 @@ void judge_sweeps(const Setup& setup, const Evidence& run, Verdict& verdict) {
   verdict.add(check_start(setup, tallies(run).front()));
 
   StatisticalTests tests;
-  for (std::size_t temperature = 0; temperature < setup.betas.size(); ++temperature) {
-    Oracles oracles(setup, run.outputs, temperature, tests);
-    oracles.add_tests();
-    if (temperature > 0) continue;
-    for (std::size_t i = 0; const Estimate& average : oracles.series.averages()) {
-      verdict.observables[cluster::Series::names[i++]] = lattice_adapter::observed(average);
-    }
-  }
+  for (std::size_t temperature = 0; temperature < setup.betas.size(); ++temperature)
+    Oracles(setup, run.outputs, temperature, tests).add_tests();
+  for (const auto& [name, average] : setup.averages(run.outputs, 0))
+    verdict.observables[name] = lattice_adapter::observed(average);
   for (Check check : tests.checks()) {
     if (!check.passed) check.detail += ". Too short a warmup also does this";
     verdict.checks.push_back(std::move(check));

@@ -33,6 +33,16 @@ std::vector<render::Chart> series_plots(const Setup& setup, const Arrays& output
   return plots;
 }
 
+std::vector<render::Quantity> plotted_columns(std::string_view scan) {
+  std::vector<render::Quantity> columns{{"energy"},       {"specific_heat"},
+                                        {"abs_m"},        {"susceptibility"},
+                                        {"moment_ratio"}, {"autocorrelation_time"}};
+  for (const char* name : {"correlation_length", "helicity_modulus"}) {
+    if (scan.find(name) != std::string_view::npos) columns.push_back({name});
+  }
+  return columns;
+}
+
 }  // namespace
 
 Problem::Files with_plots(Problem::Files tables, const Setup& setup, const Arrays& outputs) {
@@ -41,15 +51,10 @@ Problem::Files with_plots(Problem::Files tables, const Setup& setup, const Array
                                      heading_of(setup), setup.beta, setup.warmup),
                          series_plots(setup, outputs));
   if (setup.temperatures == 1) return tables;
+  const std::string& scan = tables.at("scan.csv");
   tables["scan.svg"] = render::plots_file(
       fmt::format("{}, runs = {}, sweeps = {}", heading_of(setup), setup.runs, setup.sweeps),
-      render::plots_against(tables.at("scan.csv"), 0,
-                            {{"energy"},
-                             {"specific_heat"},
-                             {"abs_m"},
-                             {"susceptibility"},
-                             {"moment_ratio"},
-                             {"autocorrelation_time"}}));
+      render::plots_against(scan, 0, plotted_columns(scan)));
   return tables;
 }
 

@@ -58,7 +58,9 @@ Review review_sweeps(const Setup& setup, const Specimen& specimen) {
   bool is_early = false;
   for (std::size_t i = 0; i < setup.betas.size(); ++i) {
     const cluster::Series series = setup.series(specimen.outputs, i);
-    is_rough |= !series.has_independent_blocks();
+    is_rough |= !series.has_independent_blocks() ||
+                (setup.correlations &&
+                 !setup.axis_series(specimen.outputs, i, series).has_independent_blocks());
     is_early |= series.is_drifting(tries) ||
                 series.autocorrelation_time() * times_to_forget > static_cast<double>(setup.warmup);
   }

@@ -13,16 +13,17 @@ using cluster::Kind;
 constexpr std::int64_t least_warmup = 200;
 
 std::string scan_of(const Setup& setup, const Arrays& outputs) {
-  std::string scan = "beta,temperature";
-  for (const char* name : cluster::Series::names) scan += fmt::format(",{0},{0}_error", name);
-  scan += '\n';
+  std::string header = "beta,temperature";
+  std::string rows;
   for (std::size_t i = 0; i < setup.betas.size(); ++i) {
     std::vector<double> row{setup.betas[i], 1 / setup.betas[i]};
-    for (const Estimate& average : setup.series(outputs, i).averages())
+    for (const auto& [name, average] : setup.averages(outputs, i)) {
+      if (i == 0) header += fmt::format(",{0},{0}_error", name);
       row.insert(row.end(), {average.value, average.error});
-    scan += lattice_adapter::csv_line(row);
+    }
+    rows += lattice_adapter::csv_line(row);
   }
-  return scan;
+  return header + '\n' + rows;
 }
 
 // A corner of the first chain's first layer, with a grey for each state.
@@ -65,6 +66,8 @@ Setup::Setup(const Request& request) : Params(request), seed(request.seed) {
   for (int i = 1; i < temperatures; ++i)
     betas.push_back(std::lerp(beta, *beta_to, static_cast<double>(i) / (temperatures - 1)));
   fall_back(warmup, std::max(least_warmup, sweeps / 10));
+  // Not a declared default, so that a checkpoint of release 1.0 goes on without them.
+  choose(correlations, true);
 }
 
 void Setup::declare(Problem& problem) const {
@@ -82,6 +85,12 @@ void Setup::declare(Problem& problem) const {
     std::ranges::copy(cluster::threshold_table(model, betas), all.begin());
   });
   problem.outputs({spins.shaped(chains_shape), tallies.shaped({steps(), temperatures, runs, 3})});
+  if (correlations) {
+    problem.input(waves, {lattice.lx + lattice.ly + lattice.lz, 2}, [this](auto all) {
+      std::ranges::copy(cluster::wave_table(lattice), all.begin());
+    });
+    problem.outputs({axis_tallies.shaped({steps(), temperatures, runs, lattice.dimensions, 6})});
+  }
   problem.random_stream = cluster::Ensemble::stream_name;
 
   problem.steps(steps(), "sweeps");
@@ -97,6 +106,7 @@ void Setup::declare(Problem& problem) const {
 
   problem.agree(spins, exactly);
   problem.agree(tallies, exactly);
+  problem.agree(axis_tallies, exactly);
   problem.check(std::bind_front(judge_sweeps, std::cref(*this)));
   problem.review = std::bind_front(review_sweeps, std::cref(*this));
   problem.files = [this](const Arrays& /*inputs*/, const Arrays& outputs) {
@@ -124,6 +134,24 @@ cluster::Series Setup::series(const Arrays& outputs, std::size_t temperature) co
   const View<cluster::Tally, 2> all(tallies(outputs), {steps(), chains()});
   return {all.rows(warmup, sweeps), ensemble({}), static_cast<int>(temperature),
           betas[temperature]};
+}
+
+cluster::AxisSeries Setup::axis_series(const Arrays& outputs, std::size_t temperature,
+                                       const cluster::Series& plain) const {
+  const View<cluster::AxisTally, 3> all(axis_tallies(outputs),
+                                        {steps(), chains(), lattice.dimensions});
+  return {all.rows(warmup, sweeps), plain, ensemble({}), static_cast<int>(temperature)};
+}
+
+std::vector<std::pair<std::string, Estimate>> Setup::averages(const Arrays& outputs,
+                                                              std::size_t temperature) const {
+  const cluster::Series plain = series(outputs, temperature);
+  std::vector<std::pair<std::string, Estimate>> all;
+  for (const Estimate& average : plain.averages())
+    all.emplace_back(cluster::Series::names[all.size()], average);
+  if (correlations)
+    std::ranges::copy(axis_series(outputs, temperature, plain).averages(), std::back_inserter(all));
+  return all;
 }
 
 }  // namespace reprise::harness::cluster_adapter

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/workloads/common/lattice.hpp"
-#include "reference/cluster/series.hpp"
+#include "reference/cluster/axis_series.hpp"
 
 namespace reprise::harness::cluster_adapter {
 
@@ -15,9 +15,13 @@ inline constexpr Input<std::uint32_t> thresholds{
     "thresholds", "A bond's probability times 2^32, for each temperature"};
 inline constexpr Input<std::int32_t> directions{"directions",
                                                 "Each state's cosine and sine, times 2^28"};
+inline constexpr Input<std::int32_t> waves{
+    "waves", "With correlations: the cosine and sine of each axis's longest wave, times 2^15"};
 inline constexpr Output<std::uint8_t> spins{"spins", "Each chain's last states, from 0 to q - 1"};
 inline constexpr Output<cluster::Tally, std::int64_t> tallies{
     "tallies", "Before each sweep, each chain's sums over bonds and over sites"};
+inline constexpr Output<cluster::AxisTally, std::int64_t> axis_tallies{
+    "axis_tallies", "With correlations: likewise each axis's Fourier mode and sums over bonds"};
 
 struct Params : ParameterSet {
   using ParameterSet::ParameterSet;
@@ -42,6 +46,9 @@ struct Params : ParameterSet {
   std::int64_t warmup = number(
       &warmup, "warmup", unset, {0, 1e9},
       "Sweeps before those, from equal spins. Unset: a tenth as many, and at least 200; or more");
+  bool correlations = flag(&correlations, "correlations", unset,
+                           "Whether to measure the correlation length and the helicity modulus, in "
+                           "one more pass of each sweep. Unset: true");
   lattice_adapter::Margin margin{request()};
 };
 
@@ -54,6 +61,12 @@ struct Setup : Params {
   std::int64_t steps() const { return warmup + sweeps; }
   cluster::Ensemble ensemble(const Views& inputs) const;
   cluster::Series series(const Arrays& outputs, std::size_t temperature) const;
+  // Only with `correlations`. `plain` is that temperature's series.
+  cluster::AxisSeries axis_series(const Arrays& outputs, std::size_t temperature,
+                                  const cluster::Series& plain) const;
+  // All observables, in the order of scan.csv.
+  std::vector<std::pair<std::string, Estimate>> averages(const Arrays& outputs,
+                                                         std::size_t temperature) const;
 
   lattice::Lattice lattice;
   cluster::Model model;

@@ -16,9 +16,11 @@ def swendsen_wang(
     """Samples an "ising", "potts", "clock" or "xy" model on a periodic lattice, by clusters.
 
     `dims` has two or three sides. `beta` is the critical one if unset, and `sweeps` grows until the
-    errors are sound. The result has `energy`, `specific_heat`, `abs_m`, `susceptibility` and
-    `moment_ratio` with errors, and the last `spins`. With `beta_to` and `temperatures`,
-    `tables["scan"]` has each. `reprise describe cluster` lists the other parameters.
+    errors are sound. The result has `energy`, `specific_heat`, `abs_m`, `susceptibility`,
+    `moment_ratio`, `correlation_length` and, for "xy" and "clock", `helicity_modulus`, with errors,
+    and the last `spins`. `correlations=False` saves the time and the memory of the last two. With
+    `beta_to` and `temperatures`, `tables["scan"]` has each. `reprise describe cluster` lists the
+    other parameters.
 
     >>> result = reprise.swendsen_wang((16, 16), beta=0.3)
     >>> print(f"{result.energy:.1f} +- {result.errors['energy']:.3f}")

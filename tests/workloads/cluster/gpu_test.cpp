@@ -1,7 +1,5 @@
 #include "tests/support/gpu_test.hpp"
 
-#include <cstring>
-
 #include "gpu/cluster/cluster.hpp"
 #include "gpu/support/resources.hpp"
 #include "tests/workloads/cluster/trial.hpp"
@@ -52,6 +50,7 @@ struct OnDevice {
   OnDevice(const ClusterTrial& trial, Labelling labelling)
       : directions(trial.directions),
         thresholds(trial.thresholds),
+        waves(trial.waves),
         spins(trial.spins),
         scratch(
             gpu::cluster_scratch_bytes(trial.ensemble.lattice, trial.ensemble.chains(), labelling)),
@@ -61,17 +60,21 @@ struct OnDevice {
     ensemble.thresholds = thresholds.data();
   }
 
-  std::vector<cluster::Tally> sweep(std::int64_t first, std::int64_t count) const {
+  std::vector<cluster::Tally> sweep(std::int64_t first, std::int64_t count,
+                                    cluster::AxisTally* axis_tallies = nullptr) const {
     const DeviceBuffer<cluster::Tally> tallies(count * ensemble.chains());
     gpu::swendsen_wang({{spins.data(), {ensemble.chains(), ensemble.lattice.sites()}},
                         {tallies.data(), {count, ensemble.chains()}},
-                        first},
+                        first,
+                        axis_tallies == nullptr ? nullptr : waves.data(),
+                        {axis_tallies, {count, ensemble.chains(), ensemble.lattice.dimensions}}},
                        ensemble, labelling, scratch.data(), nullptr);
     return tallies.download();
   }
 
   DeviceBuffer<std::int32_t> directions;
   DeviceBuffer<std::uint32_t> thresholds;
+  DeviceBuffer<std::int32_t> waves;
   DeviceBuffer<std::uint8_t> spins;
   DeviceBuffer<char> scratch;
   cluster::Ensemble ensemble;
@@ -82,9 +85,9 @@ void expect_same_sweeps(ClusterTrial trial, Labelling labelling, int sweeps) {
   SCOPED_TRACE(describe(trial.ensemble.lattice, labelling) << ", q " << trial.ensemble.model.q);
   const OnDevice device(trial, labelling);
   const auto expected = trial.sweep(3, sweeps);
-  EXPECT_EQ(std::memcmp(device.sweep(3, sweeps).data(), expected.data(),
-                        expected.size() * sizeof(cluster::Tally)),
-            0);
+  const DeviceBuffer<cluster::AxisTally> axis_tallies(trial.axis_tallies.size());
+  EXPECT_TRUE(same_bytes(device.sweep(3, sweeps, axis_tallies.data()), expected));
+  EXPECT_TRUE(same_bytes(axis_tallies.download(), trial.axis_tallies));
   EXPECT_TRUE(device.spins.download() == trial.spins);
 }
 
@@ -111,6 +114,18 @@ TEST_F(GpuCluster, EveryModelMatchesTheReference) {
     for (const Lattice& lattice : {Lattice{2, 1, 1}, {2, 35, 19}, {3, 2, 5, 3}}) {
       expect_same_sweeps(ClusterTrial(lattice, model, {0.4, 1.1}, 2), Labelling::tiles, 4);
     }
+  }
+}
+
+TEST_F(GpuCluster, AxisTalliesMatchAroundABlocksEdge) {
+  for (const Lattice& lattice : {Lattice{2, 63, 65},
+                                 {2, 64, 64},
+                                 {2, 4097, 1},
+                                 {2, 1, 257},
+                                 {3, 17, 1, 15},
+                                 {3, 19, 18, 25}}) {
+    for (const cluster::Model& model : {cluster::Model{Kind::potts, 5}, {Kind::clock, 256}})
+      expect_same_sweeps(ClusterTrial(lattice, model, {0.3}, 2), Labelling::tiles, 2);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "reference/cluster/equilibrium.hpp"
@@ -53,6 +54,20 @@ TEST(SwendsenWang, ASpinOnTheMirrorNeverBonds) {
   EXPECT_EQ(table[5], 0xffffffff);
 }
 
+TEST(ClusterWaves, AreCosinesAndSinesThatAddUpToZero) {
+  for (const int side : {2, 3, 7, 64, 100003}) {
+    const auto table = cluster::wave_table({2, side, 1});
+    std::array<std::int64_t, 2> sums{};
+    for (int i = 0; i < 2 * side; ++i) {
+      const int place = i / 2;
+      const double angle = 2 * std::numbers::pi * (place + 0.5) / side;
+      ASSERT_NEAR(table[i], 32768 * (i % 2 == 0 ? std::cos(angle) : std::sin(angle)), 1.001);
+      sums[i % 2] += table[i];
+    }
+    EXPECT_EQ(sums, (std::array<std::int64_t, 2>{})) << side;
+  }
+}
+
 TEST(LocalEquilibrium, HasTheStatedVarianceAndSlopeInEveryModel) {
   for (const cluster::Model& model : {cluster::Model{}, {Kind::potts, 4}, {Kind::clock, 7}}) {
     for (const Lattice& lattice : {Lattice{2, 5, 2}, {3, 3, 1, 4}}) {
@@ -95,8 +110,8 @@ void expect_plain_bits(const Lattice& lattice, const cluster::Model& model,
       const Threads threads(count);
       ClusterTrial fast(lattice, model, betas, runs);
       const auto tallies = fast.sweep(3, sweeps, code);
-      EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(tallies)),
-                                     std::as_bytes(std::span(expected))));
+      EXPECT_TRUE(same_bytes(tallies, expected));
+      EXPECT_TRUE(same_bytes(fast.axis_tallies, plain.axis_tallies));
       EXPECT_TRUE(fast.spins == plain.spins);
     }
   }

@@ -60,7 +60,7 @@ def test_the_columns_of_a_scan_keep_the_places_that_release_1_0_gave_them(repris
     names = read_table(reprise.folder / "out/reference/scan.csv").dtype.names
     assert names[::2] == (
         *("beta", "energy", "specific_heat", "abs_m", "m2", "m4", "moment_ratio"),
-        *("autocorrelation_time", "susceptibility"),
+        *("autocorrelation_time", "susceptibility", "correlation_length"),
     )
 
 
@@ -161,7 +161,9 @@ def test_planted_bugs_differ_from_the_reference(planted):
 def test_statistics_alone_catch_a_wrong_beta_and_a_shared_stream(planted):
     bugs = ["other-seed", "beta-too-high", "shared-stream"]
     runs = planted.case("cluster", "--once", impls=bugs, dims="24,24", runs=8, sweeps=8000).runs
-    caught = {bug: set(failed_checks(runs[bug])) - {"spins", "tallies"} for bug in bugs}
+    caught = {
+        bug: set(failed_checks(runs[bug])) - {"spins", "tallies", "axis_tallies"} for bug in bugs
+    }
     assert caught["other-seed"] == set()
     assert "energy" in caught["beta-too-high"]
     assert "too alike" in failed_checks(runs["shared-stream"])["variance between runs"]["detail"]
