@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+#include <utility>
+
 #include "gpu/jit/device_texts.hpp"
 #include "gpu/jit/source.hpp"
 #include "gpu/sde/moments.hpp"
@@ -21,6 +24,38 @@ constexpr int64_t filling_paths = 1 << 16;
 
 int threads_of(PathDesign design) {
   return design == PathDesign::paper ? 64 : 128;
+}
+
+// From the last row up, as each needs those before it unmixed.
+std::string correlate_source(const sde::System& system) {
+  std::string text =
+      "#define CORRELATED\n"
+      "__device__ __forceinline__ void correlate(const Real* values, Real (*z)[4], int i) {\n";
+  for (int row = static_cast<int>(system.correlated.size()) - 1; row > 0; --row) {
+    text += fmt::format("  z[{}][i] =", system.correlated[row]);
+    for (int column = 0; column <= row; ++column) {
+      text += fmt::format(" values[{}] * z[{}][i]{}", system.factor_constant(row, column),
+                          system.correlated[column], column < row ? " +" : ";\n");
+    }
+  }
+  return text + "}\n";
+}
+
+// With independent noises the lines for correlated ones are cut out, so that the benchmarks' source
+// shows only what they run.
+std::string kernel_source(const sde::System& system) {
+  std::string text(device_texts().at("sde_paths.cuh"));
+  if (!system.correlated.empty()) return correlate_source(system) + text;
+  std::istringstream lines(std::exchange(text, ""));
+  bool is_kept = true;
+  for (std::string line; std::getline(lines, line);) {
+    if (line == "#ifdef CORRELATED" || line == "#else" || line == "#endif") {
+      is_kept = line != "#ifdef CORRELATED";
+    } else if (is_kept) {
+      text += line + '\n';
+    }
+  }
+  return text;
 }
 
 }  // namespace
@@ -49,7 +84,7 @@ std::string path_source(const sde::System& system, PathDesign design) {
       system.period > 0, system.generator == sde::Generator::xorshift, is_steady,
       (compensated & noisy) != 0, compensated, noisy, function_source("drift", system.drift, math),
       function_source("noise", system.noise, math), device_texts().at("sde_arguments.cuh"),
-      device_texts().at("sde_normals.cuh"), device_texts().at("sde_paths.cuh"));
+      device_texts().at("sde_normals.cuh"), kernel_source(system));
 }
 
 PathSolver::PathSolver(KernelCache& cache, sde::System system, sde::Ensemble ensemble,

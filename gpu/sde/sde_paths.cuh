@@ -110,11 +110,25 @@ class Path {
       if (!is_noisy(k)) continue;
       const uint4 words = uses_xorshift ? uint4{xorshift(), xorshift(), xorshift(), xorshift()}
                                         : philox(group, k, 0);
+#ifdef CORRELATED
+      const Real deviation = 1;
+#else
       // A steady factor costs one product for a pair, if it is taken here.
       const Real deviation = is_steady ? b_[k] * root_dt_ : 1;
+#endif
       normal_pair(words.x, words.y, deviation, normals[k]);
       normal_pair(words.z, words.w, deviation, normals[k] + 2);
     }
+#ifdef CORRELATED
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      correlate(scalars_ + variables + 2, normals, i);
+#pragma unroll
+      for (int k = 0; k < variables; ++k) {
+        if (is_steady && is_noisy(k)) normals[k][i] *= b_[k] * root_dt_;
+      }
+    }
+#endif
     if (to < 4) generator_ = unused;
 #pragma unroll
     for (int i = 0; i < 4; ++i) {

@@ -1,4 +1,4 @@
-sources += files('agreement.cpp', 'bundles.cpp', 'draws.cpp', 'kuramoto.cpp',
+sources += files('agreement.cpp', 'bundles.cpp', 'correlation.cpp', 'draws.cpp', 'kuramoto.cpp',
                  'kuramoto_agreement.cpp', 'order.cpp', 'passage.cpp', 'plain.cpp', 'rewrite.cpp',
                  'sample.cpp', 'serial.cpp', 'steps.cpp', 'trials.cpp')
 apart += static_library('sde_packs', 'simd.cpp', 'simd_kuramoto.cpp', include_directories: root,

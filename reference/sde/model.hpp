@@ -1,4 +1,4 @@
-// Ensembles of dy = f(y, t) dt + b(y, t) dW, with independent noise on each variable.
+// Ensembles of dy = f(y, t) dt + b(y, t) dW, with a noise of its own on each variable.
 #pragma once
 
 #include <algorithm>
@@ -15,6 +15,10 @@ inline constexpr const char* xorshift_stream = "sde-xorshift32/1";
 
 enum class Method { srk2, euler, milstein };
 enum class Generator { philox, xorshift };
+
+constexpr int triangle_size(int rows) {
+  return rows * (rows + 1) / 2;
+}
 
 // The scalars of both programs are the variables, t, the drive cos(omega t + phase), and the
 // constants, of which omega is the first.
@@ -34,10 +38,18 @@ struct System {
   std::uint64_t seed = 0;
   // The last variable is the time since the path stopped. See rewrite.hpp.
   bool has_clock = false;
+  // The variables whose noises are correlated, in rising order. The last constants are then the
+  // factor of their correlation matrix. See correlation.hpp.
+  std::vector<int> correlated;
 
   int time_scalar() const { return variables; }
   int drive_scalar() const { return variables + 1; }
   int constants() const { return drift.scalars - variables - 2; }
+  // Which constant is the weight of independent noise `column` in correlated noise `row`.
+  int factor_constant(int row, int column) const {
+    const auto count = static_cast<int>(correlated.size());
+    return constants() - triangle_size(count) + triangle_size(row) + column;
+  }
   bool uses_time() const {
     return drift.uses_scalar(time_scalar()) || noise.uses_scalar(time_scalar());
   }
@@ -55,7 +67,8 @@ struct System {
   }
   bool is_noisy(int variable) const {
     const jit::Instruction& b = noise.code[noise.results[variable]];
-    return b.op != jit::Op::constant || b.number != 0;
+    return b.op != jit::Op::constant || b.number != 0 ||
+           std::ranges::count(correlated, variable) > 0;
   }
 };
 

@@ -19,6 +19,22 @@ std::array<Real, 4> draw(const System& system, std::uint32_t path, int64_t step,
       philox_for(system.seed)({path, static_cast<std::uint32_t>(step / 4), variable, 0}));
 }
 
+// z = L z', where L L^T is the correlation matrix.
+template <class Real>
+std::vector<Real> correlate(const System& system, std::span<const double> constants,
+                            const std::vector<Real>& independent) {
+  std::vector<Real> z = independent;
+  for (int row = 0; row < std::ssize(system.correlated); ++row) {
+    Real sum = 0;
+    for (int column = 0; column <= row; ++column) {
+      const auto weight = static_cast<Real>(constants[system.factor_constant(row, column)]);
+      sum = std::fma(weight, independent[system.correlated[column]], sum);
+    }
+    z[system.correlated[row]] = sum;
+  }
+  return z;
+}
+
 template <class Real>
 std::vector<double> follow(const System& system, const Ensemble& ensemble, const Inputs& inputs,
                            int64_t path) {
@@ -72,12 +88,17 @@ std::vector<double> follow(const System& system, const Ensemble& ensemble, const
     }
     const Values f = evaluate(system.drift, y, step, step);
     const Values b = evaluate(system.noise, y, step, is_srk2 ? step + 1 : step);
-    Values dy(n);
-    Values predicted(n);
+    Values independent(n);
     for (int k = 0; k < n; ++k) {
       if (step % 4 == 0 && system.is_noisy(k))
         normals[k] = draw<Real>(system, static_cast<std::uint32_t>(path), step, k, state);
-      const Real z = normals[k][step % 4];
+      independent[k] = normals[k][step % 4];
+    }
+    const Values mixed = correlate(system, constants, independent);
+    Values dy(n);
+    Values predicted(n);
+    for (int k = 0; k < n; ++k) {
+      const Real z = mixed[k];
       // Euler: dy = f(y, t) dt + b sqrt(dt) z
       dy[k] = dt * f[k] + b[k] * root * z;
       // Milstein: dy += b b' (z^2 - 1) dt / 2. Where a square root is 0, it has no slope.

@@ -15,6 +15,7 @@ using Ids = std::vector<Id>;
 // -zeta(1/2) / sqrt(2 pi) kicks of the noise makes up for that, and leaves a bias of the order of
 // dt and not of its root. This is Siegmund's correction.
 constexpr double overshoot = 0.5825971579390107;
+constexpr double largest_finite = 1e38;  // In FP32 too.
 
 // Makes a program from the results of others.
 class Composer {
@@ -63,6 +64,29 @@ class Composer {
   jit::Builder builder_;
 };
 
+// A value for some of the variables.
+using Terms = std::map<int, Id>;
+
+// The product with the factor L of the correlations, or with its transpose. It leaves the terms of
+// independent variables as they are.
+Terms times_factor(Composer& make, const System& system, const Terms& terms, bool is_transposed) {
+  Terms product = terms;
+  for (const int k : system.correlated) product.erase(k);
+  for (int row = 0; row < std::ssize(system.correlated); ++row) {
+    for (int column = 0; column <= row; ++column) {
+      const auto from = terms.find(system.correlated[is_transposed ? row : column]);
+      if (from == terms.end()) continue;
+      const Id weight =
+          make.scalars[system.drive_scalar() + 1 + system.factor_constant(row, column)];
+      const Id term = make(Op::multiply, weight, from->second);
+      const auto [sum, is_new] =
+          product.emplace(system.correlated[is_transposed ? column : row], term);
+      if (!is_new) sum->second = make(Op::add, sum->second, term);
+    }
+  }
+  return product;
+}
+
 // Whether a path has met a condition, at the solver's state.
 struct Watch {
   Id met(const jit::Node& node) {
@@ -95,7 +119,7 @@ struct Watch {
     };
     const Id is_there = make(beyond, make.real(0), at(make.scalars));
     const Ids b = make.results(system.noise, make.scalars);
-    std::map<int, Id> kicks;  // To the gap, from each variable's noise.
+    Terms kicks;  // To the gap, from each variable's noise.
     for (const jit::Node& name : gap.free_names()) {
       const int k = scope.symbols.at(name.name).index;
       if (k < system.variables && system.is_noisy(k))
@@ -103,12 +127,13 @@ struct Watch {
     }
     if (kicks.empty()) return is_there;
 
+    const Terms independent = times_factor(make, system, kicks, true);
     Id squares = make.real(0);
-    for (const auto& [k, kick] : kicks)
+    for (const auto& [k, kick] : independent)
       squares = make(Op::add, squares, make(Op::multiply, kick, kick));
     const Id reach = make.real(overshoot * std::sqrt(system.dt));
     Ids moved = make.scalars;
-    for (const auto& [k, kick] : kicks) {
+    for (const auto& [k, kick] : times_factor(make, system, independent, false)) {
       const Id share = make(Op::divide, kick, make(Op::sqrt, squares));
       moved[k] =
           make(Op::add, moved[k], make(Op::multiply, make(Op::multiply, reach, b[k]), share));
@@ -126,18 +151,31 @@ struct Watch {
 
 }  // namespace
 
-jit::Program ito_drift(const jit::Program& drift, const jit::Program& noise) {
+jit::Program ito_drift(const System& system, const jit::Program& noise) {
   // Where a square root is 0, it has no slope. Others need no guard, which would count as a jump.
   const bool has_root = std::ranges::any_of(noise.code, [](const jit::Instruction& step) {
     return step.op == Op::sqrt || step.op == Op::pow || step.op == Op::hypot;
   });
-  Composer make(drift);
-  Ids f = make.results(drift, make.scalars);
+  Composer make(system.drift);
+  Ids f = make.results(system.drift, make.scalars);
   const Ids b = make.results(noise, make.scalars);
   for (std::size_t k = 0; k < f.size(); ++k) {
     Id product = make(Op::multiply, b[k], b[f.size() + k]);
     if (has_root) product = make.zero_if(make(Op::equal, b[k], make.real(0)), product);
     f[k] = make(Op::add, f[k], make(Op::multiply, make.real(0.5), product));
+  }
+  for (std::size_t slope = 2 * f.size(); const int k : system.correlated) {
+    Terms others;
+    for (const int j : system.correlated) {
+      if (j == k) continue;
+      const Id product = make(Op::multiply, b[j], b[slope++]);
+      // b_k may be 0 and have a slope along y_j, so here it is the lack of one that is tested.
+      const Id is_finite = make(Op::less, make(Op::abs, product), make.real(largest_finite));
+      others[j] = has_root ? make(Op::select, is_finite, product, make.real(0)) : product;
+    }
+    const Id sum =
+        times_factor(make, system, times_factor(make, system, others, true), false).at(k);
+    f[k] = make(Op::add, f[k], make(Op::multiply, make.real(0.5), sum));
   }
   return make.finish(f);
 }

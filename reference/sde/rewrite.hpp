@@ -7,9 +7,10 @@
 
 namespace reprise::sde {
 
-// Ito's drift f + b b' / 2, for an equation in Stratonovich's sense. `noise` has each b, and then
-// each db/dy.
-jit::Program ito_drift(const jit::Program& drift, const jit::Program& noise);
+// Ito's drift f_k + sum over j of C_jk b_j (db_k/dy_j) / 2, for a system in Stratonovich's sense
+// with the correlations C. `noise` has each b, then each db_k/dy_k, and then for each correlated
+// variable k, db_k/dy_j for each other correlated j.
+jit::Program ito_drift(const System& system, const jit::Program& noise);
 
 // Paths that stay where they first meet the condition: comparisons, joined by && and ||. The last
 // of the system's variables must be a spare one, which starts at 0 and becomes the clock. `scope`

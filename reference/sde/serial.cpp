@@ -21,15 +21,15 @@ class Bundle {
   Bundle(const System& system, const Ensemble& ensemble, const Inputs& inputs,
          std::span<const int64_t> paths)
       : system_(system),
+        constants_(inputs.constants + paths[0] / ensemble.paths * system.constants(),
+                   system.constants()),
         paths_(paths),
         count_(static_cast<int>(paths.size())),
         drift_(system.drift, system.variables + 2),
         noise_(system.noise, system.variables + 2) {
-    const std::span constants(inputs.constants + paths[0] / ensemble.paths * system.constants(),
-                              system.constants());
-    drift_.bind(constants);
-    noise_.bind(constants);
-    omega_ = constants[0];
+    drift_.bind(constants_);
+    noise_.bind(constants_);
+    omega_ = constants_[0];
     for (int i = 0; i < count_; ++i) {
       for (int k = 0; k < system.variables; ++k) {
         const double start = inputs.start[k * ensemble.count() + paths[i]];
@@ -115,6 +115,20 @@ class Bundle {
         for (int use = 0; use < 4; ++use) normals_[k][use][i] = normals[use];
       }
     }
+    for (int use = 0; use < 4; ++use) correlate(use);
+  }
+
+  // From the last row up, as each needs those before it unmixed.
+  void correlate(int use) {
+    for (int row = static_cast<int>(system_.correlated.size()) - 1; row > 0; --row) {
+      Block sum{};
+      for (int column = 0; column <= row; ++column) {
+        const auto weight = static_cast<Real>(constants_[system_.factor_constant(row, column)]);
+        const Block& z = normals_[system_.correlated[column]][use];
+        for (int i = 0; i < count_; ++i) sum[i] = std::fma(weight, z[i], sum[i]);
+      }
+      normals_[system_.correlated[row]][use] = sum;
+    }
   }
 
   void wrap() {
@@ -144,6 +158,7 @@ class Bundle {
   }
 
   const System& system_;
+  std::span<const double> constants_;
   std::span<const int64_t> paths_;
   int count_;
   jit::Evaluator<Real> drift_;

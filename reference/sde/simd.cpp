@@ -22,15 +22,15 @@ class PackBundle {
   PackBundle(const System& system, const Ensemble& ensemble, const Inputs& inputs,
              std::span<const int64_t> paths)
       : system_(system),
+        constants_(inputs.constants + paths[0] / ensemble.paths * system.constants(),
+                   system.constants()),
         packs_(static_cast<int>(paths.size() + lanes<Real> - 1) / lanes<Real>),
         noise_(system.noise, columns(y_, noise_time_, is_srk2_ ? mean_drive_ : drive_),
                jit::Sums::fused),
         drift_(system.drift, columns(y_, time_, drive_), jit::Sums::fused),
         later_(system.drift, columns(predicted_, time_, drive_), jit::Sums::fused) {
-    const std::span constants(inputs.constants + paths[0] / ensemble.paths * system.constants(),
-                              system.constants());
-    for (jit::PackEvaluator<Real>* one : {&noise_, &drift_, &later_}) one->bind(constants);
-    omega_ = constants[0];
+    for (jit::PackEvaluator<Real>* one : {&noise_, &drift_, &later_}) one->bind(constants_);
+    omega_ = constants_[0];
     const Philox philox = philox_for(system.seed);
     for (int i = 0; i < packs_ * lanes<Real>; ++i) {
       const int64_t path = paths[std::min<int64_t>(i, std::ssize(paths) - 1)];
@@ -138,6 +138,21 @@ class PackBundle {
         }
       }
     }
+    for (int row = static_cast<int>(system_.correlated.size()) - 1; row > 0; --row) correlate(row);
+  }
+
+  // The rows before it are still independent.
+  void correlate(int row) {
+    const int packs = packs_;
+    std::array<Block, 4>& own = normals_[system_.correlated[row]];
+    for (int column = row; column >= 0; --column) {
+      const auto weight = static_cast<Real>(constants_[system_.factor_constant(row, column)]);
+      const std::array<Block, 4>& other = normals_[system_.correlated[column]];
+      for (int use = 0; use < 4; ++use) {
+        for (int p = 0; p < packs; ++p)
+          own[use][p] = weight * other[use][p] + (column == row ? P{} : own[use][p]);
+      }
+    }
   }
 
   void wrap() {
@@ -211,6 +226,7 @@ class PackBundle {
   std::array<Words, jit::block_packs / packs_per_words<Real>> streams_{};
   std::array<double, most> offsets_{};
   const System& system_;
+  std::span<const double> constants_;
   int packs_;
   Real dt_ = static_cast<Real>(system_.dt);
   Real root_dt_ = static_cast<Real>(std::sqrt(system_.dt));

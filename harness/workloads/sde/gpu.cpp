@@ -8,8 +8,8 @@ namespace reprise::harness::sde_adapter {
 extern "C" void reprise_define_gpu(Workload& workload) {
   const auto with = [](gpu::PathDesign design) {
     return [design](const Paths& setup, const Bindings& bindings) {
-      gpu::KernelCache cache(gpu::KernelCache::usual_folder());
-      const gpu::PathSolver solver(cache, setup.system, setup.ensemble, design);
+      const gpu::PathSolver solver(gpu::KernelCache::of_this_thread(), setup.system, setup.ensemble,
+                                   design);
       return make_reporting_runner(
           [solver, inputs = inputs_of(bindings), outputs = outputs_of(bindings),
            scratch = bindings.scratch(gpu::PathSolver::scratch_bytes(setup.system, setup.ensemble)),

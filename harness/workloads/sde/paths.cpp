@@ -52,6 +52,17 @@ void Paths::set_period() {
   if (system.period < 0) throw InputError("period must not be negative");
 }
 
+// No formula can name the factor's constants.
+void Paths::set_correlated(const NoiseCorrelation& correlations) {
+  for (int k = 0; k < std::ssize(variables); ++k) {
+    if (correlations.variables().find(variables[k]) != std::string::npos)
+      system.correlated.push_back(k);
+  }
+  const int added = sde::triangle_size(static_cast<int>(system.correlated.size()));
+  for (int i = 0; i < added; ++i) scope_.add_scalar("");
+  table = correlations.after(table, scan, names_);
+}
+
 void Paths::check_saved_sizes() const {
   if (sample_paths > paths)
     throw InputError(fmt::format("sample_paths is more than the {} paths", paths));
@@ -92,6 +103,13 @@ Paths::Paths(const Request& request) : Setup(request) {
   }
   std::vector<std::string> dynamic{"omega"};
   std::ranges::remove_copy(names_.all(), std::back_inserter(dynamic), "omega");
+  std::optional<NoiseCorrelation> correlations;
+  if (model == "formula" && has(correlation)) {
+    understood_.insert(key_of(correlation));
+    std::string noisy;
+    for (const Variable* one : used) noisy += has(one->noise) ? one->name : "";
+    correlations.emplace(correlation, noisy, own, names_);
+  }
 
   const auto usual = [&](const char* with_unit_period, const char* otherwise) {
     return model == "formula" || model == "ou" ? "0"
@@ -116,6 +134,7 @@ Paths::Paths(const Request& request) : Setup(request) {
   }
   for (const std::string& name : own) scope_.add_scalar(name);
   for (const std::string& name : dynamic) scope_.add_scalar(name);
+  if (correlations) set_correlated(*correlations);
   jit::Functions drifts(scope_);
   jit::Functions noises(scope_);
   const auto add = [&](jit::Functions& to, std::string Variable::* which, bool is_slope = false) {
@@ -139,11 +158,16 @@ Paths::Paths(const Request& request) : Setup(request) {
   if (!is_additive && method == sde::Method::srk2)
     throw InputError("method=srk2 takes no noise that depends on the state; use milstein or euler");
   if (method == sde::Method::milstein || is_stratonovich) add(noises, &Variable::noise, true);
-  const jit::Program with_slopes = noises.program(precision);
-  if (method == sde::Method::milstein) system.noise = with_slopes;
+  if (method == sde::Method::milstein) system.noise = noises.program(precision);
   if (is_stratonovich && !is_additive) {
-    system.drift = formula_reader::naming(
-        "convention", [&] { return sde::ito_drift(system.drift, with_slopes); });
+    system.drift = formula_reader::naming("convention", [&] {
+      for (const int k : system.correlated) {
+        for (const int j : system.correlated) {
+          if (j != k) noises.add(formulas.at(&used[k]->noise), variables[j]);
+        }
+      }
+      return sde::ito_drift(system, noises.program(precision));
+    });
   }
   system.method = method;
   system.generator = generator;

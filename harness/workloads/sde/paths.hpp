@@ -1,6 +1,7 @@
 // The models whose paths are independent: all but Kuramoto's.
 #pragma once
 
+#include "harness/workloads/sde/correlation.hpp"
 #include "harness/workloads/sde/setup.hpp"
 #include "reference/sde/sample.hpp"
 
@@ -48,6 +49,7 @@ struct Paths : Setup {
  private:
   void set_model();
   void set_period();
+  void set_correlated(const NoiseCorrelation& correlations);
   void check_saved_sizes() const;
 
   jit::Scope scope_;

@@ -18,7 +18,9 @@ inline constexpr Input<> starts{
     "(variables + 1, points, paths); the last is the drive's phase. Or the "
     "oscillators' phases"};
 inline constexpr Input<double> constants{
-    "constants", "(points, names): omega and the formulas' numbers by first use; or K and D"};
+    "constants",
+    "(points, names): omega and the formulas' numbers by first use, then any factor of the "
+    "correlations; or K and D"};
 inline constexpr Output<double> estimate{
     "estimate",
     "For each point of a scan, the drift; with stop_when, passage_time; for kuramoto, the order"};
@@ -62,6 +64,11 @@ struct Params : ParameterSet {
   bool is_stratonovich =
       choice(&is_stratonovich, "convention", {{"ito", false}, {"stratonovich", true}},
              "Of noise that depends on the state. Unset: ito", {.usual = unset});
+  std::string correlation =
+      text(&correlation, "correlation", unset,
+           "Of the noises of `formula`: one for all pairs; pairs, such as xv=-0.7,xy=rho; or the "
+           "matrix, such as 1,-0.7;-0.7,1. Unset: none",
+           {.is_list = true});
   std::string stop_when =
       text(&stop_when, "stop_when", unset,
            "Such as x > 1. A path stops when it first holds, and that time is the result");

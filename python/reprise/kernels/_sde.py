@@ -26,6 +26,7 @@ def solve_sde(
     paths: int | None = None,
     dt: float | None = None,
     steps: int | None = None,
+    correlation: float | str | Mapping[Any, float | str] | Array = None,
     convention: Literal["ito", "stratonovich"] | None = None,
     stop_when: str | None = None,
     sample_paths: int | None = None,
@@ -40,6 +41,9 @@ def solve_sde(
     terms, `model` is "junction", "overdamped", "ou" or "kuramoto". Without `steps`, it runs until
     the means are stationary. The result has `final`, as (variables, paths); `mean_x`, `variance_x`,
     `drift` and `diffusion`, with errors; and `tables["moments"]` against time.
+
+    `correlation` is that of the noises: a number for every pair, a dict such as {"xv": -0.7}, or a
+    matrix with a row for each variable that has a noise, in the order x, v, y, z.
 
     With `stop_when`, such as "x > 1", each path stops when that first holds. The result then has
     `passage_times`, their mean `passage_time`, and the share that has `passed`; `final` gains a
@@ -65,6 +69,7 @@ def solve_sde(
         paths=paths,
         dt=dt,
         steps=steps,
+        correlation=correlation,
         convention=convention,
         stop_when=stop_when,
         sample_paths=sample_paths,

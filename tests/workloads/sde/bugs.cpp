@@ -36,6 +36,7 @@ extern "C" void reprise_plant(Workload& workload) {
   plant(workload,
         {altered("no-bug", [](sde::System&) {}), stopped_paths(),
          altered("no-corrector", [](sde::System& system) { system.method = sde::Method::euler; }),
+         altered("no-correlation", [](sde::System& system) { system.correlated.clear(); }),
          altered("other-noise", [](sde::System& system) { ++system.seed; }),
          altered("wrong-period", [](sde::System& system) { system.period = 5; })});
 }

@@ -28,6 +28,22 @@ inline const std::vector<Settings> models{
     {{"model", "formula"},
      {"drift_x", "1 - x"},
      {"noise_x", "sqrt(1 + x^2)/3"},
+     {"convention", "stratonovich"}},
+    {{"model", "formula"},
+     {"noise_x", "sqrt(2*k)"},
+     {"drift_v", "x - v"},
+     {"noise_y", "1"},
+     {"noise_z", "k"},
+     {"correlation", "xy=k,xz=-k"},
+     {"scan", "k:0:0.7:3"},
+     {"generator", "xorshift"}},
+    {{"model", "formula"},
+     {"drift_x", "-x"},
+     {"noise_x", "sqrt(2 + sin(z))/3"},
+     {"noise_v", "cos(x + v)/4"},
+     {"noise_y", "0"},
+     {"noise_z", "0.5"},
+     {"correlation", "0.6"},
      {"convention", "stratonovich"}}};
 
 // With each method, and with all four variables beside the clock.
@@ -41,7 +57,13 @@ inline const std::vector<Settings> stopped_models{
      {"noise_z", "2"},
      {"convention", "stratonovich"},
      {"stop_when", "hypot(x, z) >= r || y > 1 && v > 0"},
-     {"scan", "r:1:3:2"}}};
+     {"scan", "r:1:3:2"}},
+    {{"model", "formula"},
+     {"noise_x", "1"},
+     {"noise_v", "1"},
+     {"noise_y", "2"},
+     {"correlation", "xy=-1"},
+     {"stop_when", "v + y > 1"}}};
 
 inline Settings with(Settings settings, const Settings& more) {
   settings.insert(settings.end(), more.begin(), more.end());
