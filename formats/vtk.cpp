@@ -34,7 +34,10 @@ std::string vtk_of(const std::string& title, const std::array<std::vector<double
   file += fmt::format("CELL_DATA {}\nSCALARS {} {}\nLOOKUP_TABLE default\n", cells, shown.name,
                       vtk_type_of(shown));
   file += big_endian(shown.values);
-  file += fmt::format("FIELD others 1\n{} 1 {} {}\n", other.name, cells, vtk_type_of(other));
+  const std::int64_t components = other.values.spec.count() / cells;
+  if (components == 0) return file;
+  file += fmt::format("FIELD others 1\n{} {} {} {}\n", other.name, components, cells,
+                      vtk_type_of(other));
   return file + big_endian(other.values);
 }
 

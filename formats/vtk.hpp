@@ -9,7 +9,8 @@
 
 namespace reprise::harness {
 
-// Of FP32 or unsigned 32-bit values, one for each cell, with x fastest.
+// Of FP32 or unsigned 32-bit values, with x fastest. `other` may have several for each cell, or
+// none.
 struct CellField {
   std::string name;
   ArrayView values;

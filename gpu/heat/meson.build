@@ -1,1 +1,2 @@
-sources += files('bricks.cu', 'census.cu', 'ladder.cu', 'run.cpp', 'tuned.cu', 'walk.cu')
+sources += files('bricks.cu', 'census.cu', 'ladder.cu', 'run.cpp', 'solver.cu', 'tuned.cu',
+                 'walk.cu')

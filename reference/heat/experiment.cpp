@@ -46,8 +46,7 @@ void require_resolvable(const Conduction& conduction, double rate) {
   }
 }
 
-void require_sound(const Body& body, int64_t walkers) {
-  if (walkers < 1 || walkers > max_walkers) refuse("there must be from 1 to 2^32 walkers");
+void require_sound(const Body& body) {
   if (body.phases.empty() || body.phases.size() > max_labels)
     refuse("there must be from 1 to ", max_labels, " phases");
   if (!body.initial.empty() && body.initial.size() != body.phases.size())
@@ -63,6 +62,11 @@ void require_sound(const Body& body, int64_t walkers) {
   }
 }
 
+void require_a_conductor(const std::vector<Material>& materials) {
+  if (std::ranges::count(materials, 0.0, &Material::conductivity) == std::ssize(materials))
+    refuse("no phase has a conductivity above 0");
+}
+
 // The temperatures that the levels cover. Only a flux leads beyond those that are given.
 Range levels_range(const Body& body) {
   const Range tabulated = body.tabulated();
@@ -71,39 +75,45 @@ Range levels_range(const Body& body) {
   return {std::clamp(tabulated.low, low, high), std::clamp(tabulated.high, low, high)};
 }
 
-// With its materials and its rate.
-Experiment begin_plan(const Body& body, bool is_transient, int64_t walkers, std::uint64_t seed) {
-  require_sound(body, walkers);
-  Experiment plan{body, is_transient, walkers, seed, {body.box, {}, body.faces, body.voxel}};
+// By phase and level, at the temperatures that the levels cover.
+std::vector<Material> transient_materials(const Body& body, Levels& levels) {
+  require_sound(body);
   const std::vector<Phase>& phases = body.phases;
   const bool varies = body.tabulated().span() > 0;
-  if (varies && !is_transient && body.initial.empty())
-    refuse("k depends on temperature: set initial to the one at which it is wanted");
-  int& levels = plan.levels.count;
-  if (varies && is_transient) {
-    levels = std::min(most_levels, max_labels / static_cast<int>(phases.size()));
-    if (levels < least_levels)
+  if (varies) {
+    levels.count = std::min(most_levels, max_labels / static_cast<int>(phases.size()));
+    if (levels.count < least_levels)
       refuse("k can depend on temperature with up to ", max_labels / least_levels, " phases");
   }
 
-  const Range covered = plan.is_coupled() ? levels_range(body) : Range();
+  const Range covered = varies ? levels_range(body) : Range();
   const bool has_capacities =
       std::ranges::any_of(phases, [](const Phase& phase) { return phase.capacity.has_value(); });
+  std::vector<Material> materials;
   for (std::size_t i = 0; i < phases.size(); ++i) {
-    const double capacity = is_transient ? phases[i].capacity.value_or(has_capacities ? 0 : 1) : 1;
-    for (int level = 0; level < levels; ++level) {
-      const double at = plan.is_coupled() ? covered.low + covered.span() * (level + 0.5) / levels
-                        : varies          ? body.initial[i]
-                                          : 0;
-      const double k = phases[i].conductivity_at(at);
+    const double capacity = phases[i].capacity.value_or(has_capacities ? 0 : 1);
+    for (int level = 0; level < levels.count; ++level) {
+      const double k = phases[i].conductivity_at(
+          varies ? covered.low + covered.span() * (level + 0.5) / levels.count : 0);
       if (k > 0 && capacity == 0)
         refuse("phase ", std::setprecision(15), phases[i].label.value_or(i),
                " conducts, so it needs a capacity above 0");
-      plan.conduction.materials.push_back({k, k > 0 ? capacity : 0});
+      materials.push_back({k, k > 0 ? capacity : 0});
     }
   }
+  require_a_conductor(materials);
+  return materials;
+}
+
+// With its materials and its rate.
+Experiment begin_plan(const Body& body, bool is_transient, int64_t walkers, std::uint64_t seed) {
+  if (walkers < 1 || walkers > max_walkers) refuse("there must be from 1 to 2^32 walkers");
+  if (std::ranges::count(body.stretch, 1) < 3)
+    refuse("a walk needs cubic voxels; only the solver of the conductivity takes others");
+  Experiment plan{body, is_transient, walkers, seed, {body.box, {}, body.faces, body.voxel}};
+  plan.conduction.materials =
+      is_transient ? transient_materials(body, plan.levels) : steady_materials(body);
   plan.rate = plan.conduction.least_rate();
-  if (plan.rate == 0) refuse("no phase has a conductivity above 0");
   require_resolvable(plan.conduction, plan.rate);
   return plan;
 }
@@ -186,11 +196,25 @@ std::vector<double> Experiment::capacities() const {
   return by_phase;
 }
 
+std::vector<Material> steady_materials(const Body& body) {
+  if (body.box.has_walls()) refuse("the conductivity needs a periodic or mirrored box");
+  require_sound(body);
+  const bool varies = body.tabulated().span() > 0;
+  if (varies && body.initial.empty())
+    refuse("k depends on temperature: set initial to the one at which it is wanted");
+  std::vector<Material> materials;
+  for (std::size_t i = 0; i < body.phases.size(); ++i) {
+    const double k = body.phases[i].conductivity_at(varies ? body.initial[i] : 0);
+    materials.push_back({k, k > 0 ? 1.0 : 0.0});
+  }
+  require_a_conductor(materials);
+  return materials;
+}
+
 // The slowest mode decays in period^2 / (4 pi^2 D) steps, and D is at least 1 / (2 d contrast).
 // A window is five times as long.
 Experiment plan_conductivity(const Body& body, const ConductivityOptions& options) {
   const Box& box = body.box;
-  if (box.has_walls()) refuse("the conductivity needs a periodic or mirrored box");
   Experiment plan = begin_plan(body, false, options.walkers, options.seed);
   const std::vector<Material>& materials = plan.conduction.materials;
   double contrast = 1;

@@ -46,10 +46,11 @@ struct Body {
 
   Box box;
   std::vector<Phase> phases;
-  double voxel = 1;                       // Its edge, in metres.
-  std::array<Face, 6> faces{};            // By direction. They count where the edge is `walls`.
-  std::vector<double> initial;            // By phase. Empty for 0.
-  std::span<const double> initial_field;  // By voxel, in place of that. The caller keeps it.
+  double voxel = 1;                        // Its edge, in metres.
+  std::array<Face, 6> faces{};             // By direction. They count where the edge is `walls`.
+  std::vector<double> initial;             // By phase. Empty for 0.
+  std::span<const double> initial_field;   // By voxel, in place of that. The caller keeps it.
+  std::array<double, 3> stretch{1, 1, 1};  // A voxel's edges, over `voxel`. A walk needs cubes.
 };
 
 struct ConductivityOptions {
@@ -98,6 +99,9 @@ struct Experiment {
   std::int64_t refresh = 1;  // Steps between the updates of k. It divides frame_steps.
   int bin = 1;
 };
+
+// By phase, for the conductivity. Throws std::invalid_argument.
+std::vector<Material> steady_materials(const Body& body);
 
 // Both throw std::invalid_argument. The first is for a periodic or mirrored box.
 Experiment plan_conductivity(const Body& body, const ConductivityOptions& options = {});

@@ -125,11 +125,11 @@ void conduct(const Conduction& conduction, std::span<const std::uint8_t> labels,
 }
 
 // With L the outflow, and b the heat that a unit gradient leaves in each voxel,
-// k = (sum of bonds - b' L^-1 b) / voxels. Conjugate gradients give b' L^-1 b, and their Lanczos
-// matrix gives b' f(L) b for the modes that a window of the walk leaves unrelaxed.
-std::optional<Effective> effective_conductivity(const Conduction& conduction,
-                                                std::span<const std::uint8_t> labels, int axis,
-                                                int64_t window, int64_t max_iterations) {
+// k = (sum of bonds - b' L^-1 b) / voxels. Once plain conjugate gradients have come down to that,
+// their Lanczos matrix gives b' f(L) b for the modes that a window of the walk leaves unrelaxed.
+std::optional<double> excess_of_walk(const Conduction& conduction,
+                                     std::span<const std::uint8_t> labels, int axis, double k,
+                                     int64_t window, int64_t max_iterations) {
   const Box& box = conduction.box;
   Network network(conduction, labels);
   double bonds = network.bonds[axis].sum();
@@ -150,18 +150,17 @@ std::optional<Effective> effective_conductivity(const Conduction& conduction,
   const double source = residual.squaredNorm();
   Vector direction = residual;
   Vector flow;
-  std::vector<double> estimates{bonds};
+  const auto voxels = static_cast<double>(box.voxels());
+  const double settled = k * voxels + accuracy * (k * voxels + accuracy * bonds);
+  double estimate = bonds;
   std::vector<double> diagonal;
   std::vector<double> beside;
   double from_last = 0;
-  for (double square = source; square > 1e-20 * source;) {
-    const int64_t done = std::ssize(diagonal);
-    const double recent = estimates[done * 3 / 4] - estimates.back();
-    if (done >= 40 && recent < accuracy * (estimates.back() + accuracy * bonds)) break;
-    if (done == max_iterations) return std::nullopt;
+  for (double square = source; square > 1e-20 * source && estimate > settled;) {
+    if (std::ssize(diagonal) == max_iterations) return std::nullopt;
     network.outflow(direction, flow);
     const double length = square / direction.dot(flow);
-    estimates.push_back(estimates.back() - length * square);
+    estimate -= length * square;
     residual -= length * flow;
     const double shrinkage = residual.squaredNorm() / square;
     square *= shrinkage;
@@ -177,10 +176,7 @@ std::optional<Effective> effective_conductivity(const Conduction& conduction,
     const double left = std::pow(1 - eigenvalue * per_step, steps);
     return left * (1 - left) / (steps * eigenvalue * per_step) / eigenvalue;
   };
-  const double excess = diagonal.empty() ? 0 : source * quadrature(diagonal, beside, unrelaxed);
-  const auto voxels = static_cast<double>(box.voxels());
-  const double settled = std::max(0.0, estimates.back());
-  return Effective{settled / voxels, (settled + excess) / voxels};
+  return diagonal.empty() ? 0 : source * quadrature(diagonal, beside, unrelaxed) / voxels;
 }
 
 }  // namespace reprise::heat

@@ -12,16 +12,11 @@ namespace reprise::heat {
 void conduct(const Conduction& conduction, std::span<const std::uint8_t> labels, double rate,
              std::int64_t steps, std::vector<double>& temperatures);
 
-struct Effective {
-  double conductivity = 0;
-  // What the slope of the mean square displacement from one window to two gives. It is never lower.
-  double by_walk = 0;
-};
-
-// Along one axis of a periodic or mirrored box, for a walk with unit capacities at the least rate.
-// Empty if conjugate gradients need more iterations.
-std::optional<Effective> effective_conductivity(const Conduction& conduction,
-                                                std::span<const std::uint8_t> labels, int axis,
-                                                std::int64_t window, std::int64_t max_iterations);
+// By how much the slope of the mean square displacement from one window to two exceeds k, which
+// the solver gives. It is along one axis of a periodic or mirrored box, for a walk with unit
+// capacities at the least rate. Empty if Lanczos's method needs more iterations.
+std::optional<double> excess_of_walk(const Conduction& conduction,
+                                     std::span<const std::uint8_t> labels, int axis, double k,
+                                     std::int64_t window, std::int64_t max_iterations);
 
 }  // namespace reprise::heat

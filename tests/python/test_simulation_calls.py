@@ -237,13 +237,13 @@ def test_outputs_are_of_the_framework_that_was_given(name, device):
 @workload("heat")
 def test_it_runs_behind_what_is_queued_on_the_stream():
     torch = pytest.importorskip("torch")
-    expected = reprise.conductivity(GRAINS, [1, 2], device="cpu")
+    expected = reprise.conductivity(GRAINS, [1, 2], method="walk", device="cpu")
     grains = torch.tensor(GRAINS, device="cuda")
     torch.cuda.synchronize()
     with torch.cuda.stream(torch.cuda.Stream()):
         volume = torch.zeros_like(grains)
         torch.cuda._sleep(10**9)
-        result = reprise.conductivity(volume.copy_(grains), [1, 2])
+        result = reprise.conductivity(volume.copy_(grains), [1, 2], method="walk")
         assert result.implementation == "tuned"
         assert np.array_equal(result.path.cpu(), expected.path)
 

@@ -12,6 +12,9 @@ struct ImageParams : ParameterSet {
   // For a case without the image, which `needed` names.
   void refuse(const char* needed) const;
   ImageFile open(const std::string& path, const std::function<ArraySpec()>& raw = nullptr) const;
+  // The spacing along the first `axes` of x, y and z, in the file's unit. Empty for cubes, and 0
+  // where the file has none.
+  std::vector<double> uneven_spacing(const ImageFile& image, int axes) const;
   // A voxel's edge, if the file gives it with a unit. The first `axes` of x, y and z must have the
   // same spacing.
   std::optional<double> voxel_metres(const ImageFile& image, int axes,

@@ -11,7 +11,33 @@ namespace {
 
 using std::int64_t;
 
-constexpr Rgb no_walkers{96, 112, 144};
+// Across the middle of an axis. Black, red, yellow and white run through the range.
+std::string middle_slice(const heat::Box& grid, int normal, const std::array<double, 3>& stretch,
+                         const std::optional<heat::Range>& shown,
+                         const std::function<double(int64_t)>& value_at) {
+  constexpr Rgb no_value{96, 112, 144};
+  const int across = normal == 0 ? 1 : 0;
+  const int down = normal == 2 ? 1 : 2;
+  const auto at = [&](int64_t row, int64_t column) {
+    return value_at(grid.sides[normal] / 2 * grid.stride(normal) + row * grid.stride(down) +
+                    column * grid.stride(across));
+  };
+  heat::Range range = shown.value_or(heat::Range());
+  for (int64_t i = 0; !shown && i < grid.voxels() / grid.sides[normal]; ++i) {
+    if (const double value = at(i / grid.sides[across], i % grid.sides[across]); !std::isnan(value))
+      range.include(value);
+  }
+  const double aspect = stretch[down] / stretch[across];
+  return paint_png(grid.sides[down], grid.sides[across], aspect, [&](int64_t row, int64_t column) {
+    const double value = at(row, column);
+    if (std::isnan(value)) return no_value;
+    const double level = range.span() > 0 ? 3 * (value - range.low) / range.span() : 0;
+    const auto channel = [&](int i) {
+      return static_cast<std::uint8_t>(255 * std::clamp(level - i, 0.0, 1.0));
+    };
+    return Rgb{channel(0), channel(1), channel(2)};
+  });
+}
 
 class Frames {
  public:
@@ -21,21 +47,10 @@ class Frames {
     }
   }
 
-  // Across the middle of an axis. Black, red, yellow and white run from the coldest to the hottest.
   std::string slice(int64_t frame, int normal) const {
-    const int across = normal == 0 ? 1 : 0;
-    const int down = normal == 2 ? 1 : 2;
-    const float* middle = temperatures(outputs_).data() + frame * grid_.voxels() +
-                          grid_.sides[normal] / 2 * grid_.stride(normal);
-    return paint_png(grid_.sides[down], grid_.sides[across], 1, [&](int64_t row, int64_t column) {
-      const float value = middle[row * grid_.stride(down) + column * grid_.stride(across)];
-      if (std::isnan(value)) return no_walkers;
-      const double level = range_.span() > 0 ? 3 * (value - range_.low) / range_.span() : 0;
-      const auto channel = [&](int i) {
-        return static_cast<std::uint8_t>(255 * std::clamp(level - i, 0.0, 1.0));
-      };
-      return Rgb{channel(0), channel(1), channel(2)};
-    });
+    const float* values = temperatures(outputs_).data() + frame * grid_.voxels();
+    return middle_slice(grid_, normal, {1, 1, 1}, range_,
+                        [=](int64_t cell) { return values[cell]; });
   }
 
   std::string vtk(int64_t frame) const {
@@ -86,7 +101,50 @@ std::string displacement_table(const heat::Experiment& experiment, const heat::P
   return table;
 }
 
+// A viewer's vectors have three components.
+std::string vtk_of_field(const heat::Medium& medium, const heat::Fields& fields, int64_t index) {
+  const heat::Box& box = medium.box;
+  std::array<std::vector<double>, 3> edges;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int i = 0; i <= (axis < box.dimensions ? box.sides[axis] : 0); ++i)
+      edges[axis].push_back(i * medium.edges[axis]);
+  }
+  const Array temperature({DType::f32, {box.voxels()}});
+  std::ranges::copy(fields.temperature[index], temperature.values<float>().begin());
+  std::vector<float> flux(fields.flux.size() > 0 ? 3 * box.voxels() : 0);
+  for (int64_t voxel = 0; voxel < std::ssize(flux) / 3; ++voxel)
+    std::copy_n(&fields.flux[index][voxel * box.dimensions], box.dimensions, &flux[3 * voxel]);
+  return vtk_of(fmt::format("A gradient of -1 K/m along {}", axis_names[medium.axes[index]]), edges,
+                {"temperature", temperature.view()},
+                {"flux", {{DType::f32, {std::ssize(flux)}}, flux.data()}});
+}
+
 }  // namespace
+
+Problem::Files files_of_fields(const Solve& solve, const Arrays& outputs) {
+  const heat::Box& box = solve.medium.box;
+  const heat::Fields fields = solve.fields_in(outputs);
+  Problem::Files files;
+  for (int64_t i = 0; i < std::ssize(solve.medium.axes); ++i) {
+    const int axis = solve.medium.axes[i];
+    files[fmt::format("temperature_{}.vtk", axis_names[axis])] =
+        vtk_of_field(solve.medium, fields, i);
+    const auto add_slices = [&](const char* name, const std::function<double(int64_t)>& value_at) {
+      for (int normal = box.dimensions == 2 ? 2 : 0; normal < 3; ++normal) {
+        files[fmt::format("slices/{}_{}_slice_{}.png", name, axis_names[axis],
+                          axis_names[normal])] =
+            middle_slice(box, normal, solve.body.stretch, std::nullopt, value_at);
+      }
+    };
+    add_slices("temperature", [&](int64_t voxel) { return fields.temperature[i][voxel]; });
+    if (!solve.has_flux) continue;
+    add_slices("flux", [&](int64_t voxel) {
+      const float* flux = &fields.flux[i][voxel * box.dimensions];
+      return std::hypot(flux[0], flux[1], box.dimensions == 3 ? flux[2] : 0);
+    });
+  }
+  return files;
+}
 
 Problem::Files files_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs) {
   if (!setup.is_transient)

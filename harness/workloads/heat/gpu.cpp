@@ -1,4 +1,5 @@
 #include "gpu/heat/run.hpp"
+#include "gpu/heat/solver.hpp"
 #include "harness/workloads/heat/setup.hpp"
 
 namespace reprise::harness::heat_adapter {
@@ -21,6 +22,17 @@ extern "C" void reprise_define_gpu(Workload& workload) {
     };
   };
   workload.bind("tuned", with(gpu::HeatKernel::tuned));
+  workload.bind(
+      "tuned",
+      [](const Solve& solve, const Bindings& bindings) {
+        const auto solver = std::make_shared<gpu::HeatSolver>(solve.medium);
+        return solve.runner(
+            bindings, [solver, stream = bindings.stream](auto voxel_phases, const auto& fields,
+                                                         const Progress& progress) {
+              return solver->solve(voxel_phases, fields, stream, progress);
+            });
+      },
+      synchronising);
   workload.bind("naive", with(gpu::HeatKernel::naive));
   workload.bind("memory", with(gpu::HeatKernel::memory));
   workload.bind("branching", with(gpu::HeatKernel::branching));

@@ -18,10 +18,12 @@ using lattice_adapter::observed;
 using std::int64_t;
 
 // Of a finite-volume solution that is not asked for: a few seconds for each axis, or in all.
+constexpr int64_t usual_solved_voxels = 1 << 22;
 constexpr int64_t usual_voxels = 1 << 19;
 constexpr int64_t usual_work = 400'000'000;
 constexpr double usual_coupled_work = 2.5e8;
 constexpr int64_t most_iterations = 6000;
+constexpr double solver_tolerance = 1e-7;
 constexpr double solver_accuracy = 1e-5;
 
 constexpr int64_t least_walkers = 64;
@@ -58,7 +60,9 @@ Arrays sample_of(const Arrays& arrays, const Units& sample, int64_t walkers) {
 
 // The finite-volume answers, which are kept from one implementation to the next.
 struct Solutions {
-  std::vector<std::optional<heat::Effective>> effective;  // By axis.
+  bool was_tried = false;
+  std::optional<heat::Tensor> k;
+  std::array<std::optional<double>, 3> excess;  // Of a walk of this length, by axis.
   std::optional<heat::ExpectedTransient> transient;
 };
 
@@ -89,43 +93,49 @@ class Judge {
     if (passed != checks.end()) add_warnings(*passed, warnings_);
     const auto silent = std::ranges::find_if(
         checks, [](const Check& check) { return check.passed && check.detail.empty(); });
-    if (setup_.has(setup_.volume) && silent != checks.end()) silent->detail = phases_text();
+    if (setup_.has(setup_.volume) && silent != checks.end())
+      silent->detail = setup_.phases_text(phases_, experiment_.conduction.materials);
   }
 
   std::vector<Doubt> judge_conductivity() {
-    for (auto axis = static_cast<int>(solved_.effective.size()); axis < box_.dimensions; ++axis)
-      solved_.effective.push_back(solve(axis));
+    solve();
     const heat::Conductivity found =
         heat::conductivity_of(paths_of(before_, after_), phases_, experiment_);
     const heat::Means means = heat::means_of(phases_, experiment_.conduction);
 
     std::vector<std::string> too_high;
-    bool has_seam = false;
     for (int axis = 0; axis < box_.dimensions; ++axis) {
       const std::string name = fmt::format("k_{}", axis_names[axis]);
       const Estimate k = found.k[axis][axis];
       verdict_.observables[name] = observed(k);
       for (int other = axis + 1; other < box_.dimensions; ++other)
         verdict_.observables[name + axis_names[other]] = observed(found.k[axis][other]);
-      const heat::Texture texture = heat::texture_along(phases_, experiment_.conduction, axis);
-      has_seam |= texture.has_seam;
+      if (k.value > significant * k.error) {
+        const double tortuosity = heat::tortuosity(means.arithmetic, k.value);
+        verdict_.observables[fmt::format("tortuosity_{}", axis_names[axis])] = {
+            tortuosity, tortuosity * k.error / k.value};
+      }
 
-      if (const auto& exact = solved_.effective[axis]) {
-        verdict_.observables[name + "_finite_volume"] = {exact->conductivity};
-        test(name, k, exact->by_walk);
-        const double bias = exact->by_walk - exact->conductivity;
-        if (bias > negligible_bias * exact->conductivity + solver_accuracy * means.arithmetic)
-          too_high.push_back(fmt::format("{} is too high by {:.2g}", name, bias));
+      const double least = solved_.k ? (*solved_.k)[axis][axis] : means.harmonic;
+      if (solved_.k) verdict_.observables[name + "_finite_volume"] = {least};
+      const double noticed = negligible_bias * least + solver_accuracy * means.arithmetic;
+      if (const std::optional<double> bias = solved_.excess[axis]) {
+        test(name, k, least + *bias);
+        if (*bias > noticed)
+          too_high.push_back(fmt::format("{} is too high by {:.2g}", name, *bias));
         continue;
       }
       if (setup_.finite_volume == "always")
-        warnings_.push_back("the finite-volume solution did not converge for " + name);
-      test(name + " within Wiener's bounds", k,
-           std::max(means.harmonic, std::min(k.value, means.arithmetic)));
+        warnings_.push_back("the finite-volume expectation did not converge for " + name);
+      test(name + (solved_.k ? " from the solver's to the mean k" : " within Wiener's bounds"), k,
+           std::max(least, std::min(k.value, means.arithmetic)));
+      const heat::Texture texture = heat::texture_along(phases_, experiment_.conduction, axis);
       const Estimate change = found.change[axis];
       const double reach = found.reach[axis];
       if (-change.value > std::max(significant * change.error, negligible_bias * k.value)) {
         too_high.push_back(name + " is still falling");
+      } else if (solved_.k && k.value - least > significant * k.error + noticed) {
+        too_high.push_back(fmt::format("{} is too high by {:.2g}", name, k.value - least));
       } else if (reach < texture.longest_chord && k.value < significant * k.error &&
                  means.conducting < 1) {
         warnings_.push_back(name + " is zero within its error: no path may cross the pores");
@@ -135,10 +145,8 @@ class Judge {
                         axis_names[axis], texture.longest_chord));
       }
     }
-    if (has_seam && setup_.has(setup_.volume) && box_.edges[0] == heat::Edge::periodic)
-      warnings_.emplace_back(
-          "opposite faces of the volume do not match, so wrapping cuts its paths; consider "
-          "boundary=mirror");
+    std::ranges::move(setup_.seam_warning(phases_, experiment_.conduction),
+                      std::back_inserter(warnings_));
     if (too_high.empty()) return {};
     return {{fmt::format("the walk is too short to be diffusive ({}); raise steps",
                          fmt::join(too_high, "; ")),
@@ -161,30 +169,23 @@ class Judge {
     }
   }
 
-  // It shows a user how the file and the materials were read.
-  std::string phases_text() const {
-    constexpr std::size_t listed = 8;
-    const std::size_t all = experiment_.body.phases.size();
-    const auto voxels = heat::count_phases(phases_);
-    std::vector<std::string> parts;
-    for (std::size_t i = 0; i < std::min(listed, all); ++i) {
-      const auto& [k, capacity] = experiment_.conduction.materials[i * experiment_.levels.count];
-      parts.push_back(
-          fmt::format("{:.3g}% has k {}{:g}{}",
-                      100 * static_cast<double>(voxels[i]) / static_cast<double>(box_.voxels()),
-                      experiment_.is_coupled() ? "from " : "", k,
-                      setup_.is_transient ? fmt::format(" and C {:g}", capacity) : ""));
-    }
-    return fmt::format("of the volume, {}{}", fmt::join(parts, "; "), all > listed ? "; ..." : "");
-  }
-
-  std::optional<heat::Effective> solve(int axis) const {
+  void solve() {
     const bool is_asked_for = setup_.finite_volume == "always";
-    if (!is_asked_for && (setup_.finite_volume == "never" || box_.voxels() > usual_voxels))
-      return std::nullopt;
-    return heat::effective_conductivity(
-        experiment_.conduction, phases_, axis, experiment_.frame_steps,
-        is_asked_for ? most_iterations : std::min(most_iterations, usual_work / box_.voxels()));
+    const int64_t most_voxels = is_asked_for ? heat::max_solver_voxels : usual_solved_voxels;
+    if (std::exchange(solved_.was_tried, true) || setup_.finite_volume == "never" ||
+        box_.voxels() > most_voxels)
+      return;
+    const heat::Solution exact =
+        reference::solve_conductivity(phases_, heat::Medium(setup_.body, {solver_tolerance}));
+    if (!exact.has_converged) return;
+    solved_.k = exact.k;
+    if (!is_asked_for && box_.voxels() > usual_voxels) return;
+    parallel_for(box_.dimensions, [&](int64_t axis) {
+      solved_.excess[axis] = heat::excess_of_walk(
+          experiment_.conduction, phases_, static_cast<int>(axis), exact.k[axis][axis],
+          experiment_.frame_steps,
+          is_asked_for ? most_iterations : std::min(most_iterations, usual_work / box_.voxels()));
+    });
   }
 
   // A sample that has missed the long tail also shows too small an error.

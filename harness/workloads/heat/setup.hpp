@@ -5,6 +5,7 @@
 #include "harness/workloads/common/images.hpp"
 #include "reference/heat/run.hpp"
 #include "reference/heat/samples.hpp"
+#include "reference/heat/solver.hpp"
 
 namespace reprise::harness::heat_adapter {
 
@@ -22,9 +23,17 @@ inline constexpr Output<heat::Position, std::int32_t> path{
     "path", "For the conductivity, the positions after each eighth of the walk"};
 inline constexpr Output<std::int64_t> carried{
     "carried", "In a transient, each walker's last temperature as an integer"};
-inline constexpr Output<float> temperatures{"temperature",
-                                            "Each frame's cells. NaN where no walker is"};
+inline constexpr Output<float> temperatures{
+    "temperature",
+    "Each frame's cells, NaN where no walker is. Or the solver's field for each axis"};
 inline constexpr Output<std::uint32_t> counts{"counts", "The walkers in each of those cells"};
+inline constexpr Output<double> steady_temperatures{temperatures.name};
+inline constexpr Output<float> fluxes{
+    "flux", "The heat flux in each of the solver's fields, as (axes, z, y, x, xyz)"};
+inline constexpr Output<double> tensor{"tensor", "The solver's k, for the axes that it solved"};
+inline constexpr Output<double> error_bounds{"error_bound",
+                                             "By axis, the most by which that k is too high"};
+inline constexpr Output<std::int32_t> iterations{"iterations", "By axis, of conjugate gradients"};
 
 struct Params : ParameterSet {
   using ParameterSet::ParameterSet;
@@ -32,6 +41,10 @@ struct Params : ParameterSet {
 
   bool is_transient = choice(&is_transient, "mode", {{"transient", true}, {"conductivity", false}},
                              "Temperature against time, or the effective conductivity");
+  std::string method = choice(&method, "method", {"solver", "walk"},
+                              "For the conductivity. Unset: the solver, unless walkers, steps, "
+                              "finite_volume or margin is set",
+                              {.usual = unset});
   std::string volume = file(&volume, "volume",
                             "A scan or a picture, a raw file, or a folder of slices, as (z, y, x)");
   std::string threshold =
@@ -80,8 +93,10 @@ struct Params : ParameterSet {
            {.unit = "K", .is_list = true});
   std::string initial_field =
       file(&initial_field, "initial_field", "Each voxel's temperature, in the volume's shape");
-  std::optional<double> voxel = number(&voxel, "voxel", unset, {1e-12, 1e6},
-                                       "A voxel's edge. Unset: the file's, or 1", {.unit = "m"});
+  std::string voxel = text(
+      &voxel, "voxel", unset,
+      "A voxel's edge; for the solver, also one for each of x, y and z. Unset: the file's, or 1",
+      {.unit = "m", .is_list = true});
   std::optional<double> time =
       number(&time, "time", unset, {1e-30, 1e30}, "How long a transient lasts",
              {.unit = "s", .also = "duration"});
@@ -102,7 +117,17 @@ struct Params : ParameterSet {
   std::optional<double> margin =
       number(&margin, "margin", unset, {1e-12, 1},
              "A run that could hide this relative bias in k is inconclusive. Unset: none is");
+  double tolerance = number(&tolerance, "tolerance", unset, {1e-12, 0.1},
+                            "The solver's limit on the relative error of k. Unset: 1e-5");
+  std::string axes =
+      text(&axes, "axes", unset, "Those that the solver takes, as in x or x,z. Unset: all",
+           {.is_list = true});
+  bool has_flux =
+      flag(&has_flux, "flux", unset, "Whether the solver gives the heat flux. Unset: true");
   ImageParams image{request()};
+
+  // The solver, unless the case asks for a walk or was stored before there was a choice.
+  bool chooses_solver();
 
  private:
   std::string face(int direction, const char* help = "As x_low") {
@@ -110,9 +135,43 @@ struct Params : ParameterSet {
   }
 };
 
-class Setup : public Params {
+// What both methods take from the parameters.
+class BodySetup : public Params {
  public:
   // Reads only the volume's header. Throws InputError.
+  explicit BodySetup(const Request& request);
+
+  // They show a user how the file and the materials were read.
+  std::string phases_text(std::span<const std::uint8_t> voxel_phases,
+                          std::span<const heat::Material> by_label) const;
+  std::vector<std::string> seam_warning(std::span<const std::uint8_t> voxel_phases,
+                                        const heat::Conduction& conduction) const;
+
+  heat::Body body;
+
+ protected:
+  void refuse_unless(const char* needed, const auto&... members) const {
+    ((has(members) ? throw InputError(key_of(members) + " needs " + needed) : void()), ...);
+  }
+  Array make_phases() const;
+  Arrays table_of_materials() const;
+
+  std::optional<ImageFile> scan_;
+
+ private:
+  bool read_phases();
+  void open_volume();
+  void read_voxel();
+  void read_faces();
+  void read_start();
+
+  std::vector<double> thresholds_;
+  std::optional<Array> field_;  // What the body's initial_field refers to.
+};
+
+// A walk.
+class Setup : public BodySetup {
+ public:
   explicit Setup(const Request& request);
   void declare(Problem& problem) const;
 
@@ -122,20 +181,44 @@ class Setup : public Params {
   heat::Experiment experiment;
 
  private:
-  bool read_phases(heat::Body& body);
-  void open_volume(heat::Body& body);
-  void read_faces(heat::Body& body);
-  void read_start(heat::Body& body);
-  void plan(const heat::Body& body, std::uint64_t seed);
-  void refuse_unless(const char* needed, const auto&... members) const {
-    ((has(members) ? throw InputError(key_of(members) + " needs " + needed) : void()), ...);
-  }
-  Array make_phases() const;
-
-  std::optional<ImageFile> scan_;
-  std::vector<double> thresholds_;
-  std::optional<Array> field_;  // What the body's initial_field refers to.
+  void plan(std::uint64_t seed);
 };
+
+// The conductivity by the solver.
+class Solve : public BodySetup {
+ public:
+  using Call = std::function<heat::Solution(std::span<const std::uint8_t>, const heat::Fields&,
+                                            const Progress&)>;
+
+  explicit Solve(const Request& request);
+  void declare(Problem& problem) const;
+
+  // Of Arrays or Views.
+  heat::Fields fields_in(const auto& outputs) const {
+    const std::int64_t count = std::ssize(medium.axes);
+    const heat::Box& box = medium.box;
+    return {{steady_temperatures(outputs), {count, box.voxels()}},
+            {fluxes(outputs), {has_flux ? count : 0, box.voxels(), box.dimensions}}};
+  }
+  // Of either library's solver.
+  std::unique_ptr<Runner> runner(const Bindings& bindings, Call call) const;
+
+  heat::Medium medium;
+
+ private:
+  heat::SolverOptions read_options();
+  heat::Solution solution_in(const Arrays& outputs) const;
+  void judge(const Evidence& run, Verdict& verdict) const;
+};
+
+// What the library refuses is the user's input.
+auto blame_input(const auto& call) {
+  try {
+    return call();
+  } catch (const std::invalid_argument& error) {
+    throw InputError(error.what());
+  }
+}
 
 // Slowest axis first.
 inline Shape shape_of(int dimensions, const std::array<int, 3>& sides) {
@@ -155,5 +238,6 @@ std::unique_ptr<Runner> make_serial_walk(const Setup& setup, const Bindings& bin
 
 void declare_checks(const Setup& setup, Problem& problem);
 Problem::Files files_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs);
+Problem::Files files_of_fields(const Solve& solve, const Arrays& outputs);
 
 }  // namespace reprise::harness::heat_adapter

@@ -1,4 +1,4 @@
-// Which phase each voxel is: from a scan, or a built-in sample.
+// The voxels, and which phase each is: from a scan, or a built-in sample.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -45,7 +45,7 @@ Array by_label(const Array& values, const std::vector<heat::Phase>& known,
 }  // namespace
 
 // The box is left periodic.
-void Setup::open_volume(heat::Body& body) {
+void BodySetup::open_volume() {
   require_exclusive(volume, sample, fraction);
   const std::size_t listed = body.phases.size();
   if (!has(volume)) {
@@ -72,7 +72,6 @@ void Setup::open_volume(heat::Body& body) {
   if (has(dims) && box_of(parse_sides(dims, max_pixels)).sides != body.box.sides)
     throw InputError(fmt::format("'{}' has the dims {}, not {}", volume, sides, dims));
   resolve(dims, sides);
-  fall_back(voxel, image.voxel_metres(*scan_, body.box.dimensions, volume));
 
   if (!has(threshold) && scan_->has_colours) {
     throw InputError(fmt::format(
@@ -89,12 +88,43 @@ void Setup::open_volume(heat::Body& body) {
   }
 }
 
-Array Setup::make_phases() const {
+void BodySetup::read_voxel() {
+  constexpr double shortest = 1e-12;
+  constexpr double longest = 1e6;
+  const int dimensions = body.box.dimensions;
+  std::vector<double> edges;
+  if (has(voxel)) edges = parse_reals("voxel", voxel, shortest, longest);
+  if (scan_ && edges.empty() && method == "solver") {
+    edges = image.uneven_spacing(*scan_, dimensions);
+    if (std::ranges::count(edges, 0) > 0) edges.clear();
+    for (double& edge : edges)
+      edge = scan_->spacing.unit ? scan_->spacing.unit->in(PhysicalUnit(), edge) : edge;
+  }
+  if (scan_ && edges.size() < 2) {
+    const std::optional<double> stated = image.voxel_metres(*scan_, dimensions, volume);
+    if (stated && edges.empty()) edges = {*stated};
+  }
+  if (edges.empty()) return;
+  // A stack of one slice is 2D.
+  if (std::ssize(edges) == 3) edges.resize(dimensions);
+  if (edges.size() != 1 && std::ssize(edges) != dimensions) {
+    throw InputError(fmt::format("voxel needs one edge, or one for each of the {} axes, not {}",
+                                 dimensions, edges.size()));
+  }
+  body.voxel = edges[0];
+  for (std::size_t axis = 0; axis < edges.size(); ++axis)
+    body.stretch[axis] = edges[axis] / edges[0];
+  resolve(voxel, fmt::format("{:.12g}", fmt::join(edges, ",")));
+  // A report has a cube's edge as a number.
+  if (edges.size() == 1) by_name().resolve(key_of(voxel), edges[0]);
+}
+
+Array BodySetup::make_phases() const {
   if (!thresholds_.empty()) return by_threshold(scan_->read(), thresholds_, volume);
-  if (scan_) return by_label(scan_->read(), experiment.body.phases, volume);
-  const heat::Box& box = experiment.box();
+  if (scan_) return by_label(scan_->read(), body.phases, volume);
+  const heat::Box& box = body.box;
   Array made({DType::u8, shape_of(box.dimensions, box.sides)});
-  heat::fill_sample(made.values<std::uint8_t>(), box, sample, fraction, experiment.seed);
+  heat::fill_sample(made.values<std::uint8_t>(), box, sample, fraction, request().seed);
   return made;
 }
 

@@ -37,6 +37,13 @@ Implementation rung(const char* name, const char* summary) {
   return design;
 }
 
+auto leave_solving_to(const std::string& solver) {
+  return [=](const Solve& /*solve*/, Plan& plan) {
+    plan.unsupported = "it only walks, so `" + solver + "` solves";
+    plan.stand_in = solver;
+  };
+}
+
 void plan_simd(const Setup& setup, Plan& plan) {
   const auto& [box, materials, faces, voxel] = setup.experiment.conduction;
   if (!reference::SimdWalk::fits(box)) {
@@ -74,7 +81,11 @@ extern "C" void reprise_define(Workload& workload) {
   workload.paper =
       "Wang et al., \"A massively parallel lattice Monte Carlo algorithm in CUDA for thermal "
       "conduction simulations\", SC11 poster";
-  workload.cases<Params, Setup>();
+  workload.parameters = parameters_of<Params>();
+  workload.prepare = [](const Request& request) {
+    return Params(request).chooses_solver() ? Problem::of<Solve>(request)
+                                            : Problem::of<Setup>(request);
+  };
   workload.inputs = {phases, first_positions, first_carried};
   workload.outputs = {
       positions,
@@ -84,23 +95,38 @@ extern "C" void reprise_define(Workload& workload) {
       temperatures,
       counts,
       {"history.csv", "The mean temperature, and that along each face, against time"},
-      {"temperature.vtk, slice_x.png", "The last frame. frames/ has the others"}};
+      {"temperature.vtk, slice_x.png", "The last frame. frames/ has the others"},
+      tensor,
+      error_bounds,
+      iterations,
+      fluxes,
+      {"temperature_x.vtk, slices/", "And so on: the solver's temperature and flux"}};
   workload.observables = {
       {"k_x", "The effective conductivity along x, in the phases' unit"},
       {"k_y, k_z, k_xy, k_xz, k_yz", "The rest of the tensor"},
+      {"tortuosity_x", "And so on: the mean of k over the volume, over k_x"},
       {"mean_temperature", "At the end of a transient, weighted by heat capacity"},
       {"k_x_finite_volume", "And so on: the same without noise, where that was solved"}};
   workload.implementations = {
-      serial("reference", "One walker after another"),
+      serial("reference", "One walker after another, or the solver"),
       serial("simd", "A walker in each lane of a vector, and packed bricks"),
-      on_gpu("tuned", "A walker is one index into packed bricks, with a halo"),
+      on_gpu("tuned", "A walker is one index into packed bricks, with a halo. Or the solver"),
       rung("naive", "A byte a voxel, and a branch a direction").witness(11),
       rung("memory", "naive, with packed bricks and a shared table"),
       rung("branching", "memory, with arithmetic in place of branches")};
   workload.bind("reference", [](const Setup& setup, const Bindings& bindings) {
     return make_serial_walk(setup, bindings);
   });
+  workload.bind("reference", [](const Solve& solve, const Bindings& bindings) {
+    return solve.runner(
+        bindings, [&solve](auto voxel_phases, const auto& fields, const Progress& progress) {
+          return reference::solve_conductivity(voxel_phases, fields, solve.medium, progress);
+        });
+  });
   workload.bind("simd", plan_simd);
+  workload.bind("simd", leave_solving_to("reference"));
+  for (const char* name : {"naive", "memory", "branching"})
+    workload.bind(name, leave_solving_to("tuned"));
   workload.porting = {
       .outputs = {{"series",
                    "After each eighth of the steps, the mean square displacement along each "

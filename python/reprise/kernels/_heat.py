@@ -23,22 +23,29 @@ def conductivity(
     volume: Array,
     conductivity: Sequence[float] | float | None = None,
     *,
+    voxel: Sequence[float] | float | None = None,
+    tolerance: float | None = None,
     walkers: int | None = None,
     materials: object = None,
     **parameters: Any,
 ) -> Result:
-    """Finds the effective thermal conductivity of a 2D or 3D image, by random walks.
+    """Finds the effective thermal conductivity of a 2D or 3D image, and its tortuosity.
 
     `volume` is an array of labels, as (z, y, x), or a scan's file; grey values need `threshold`.
-    `conductivity` has a value for each phase, and 0 for pores. The walk is lengthened until it is
-    diffusive. The result has `k_x`, `k_y`, `k_z`, `k_xy` and so on, with errors that fall as the
-    root of `walkers`. `reprise describe heat` lists the other parameters.
+    `conductivity` has a value for each phase, and 0 for pores. `voxel` is an edge, or those along
+    x, y and z. A scan that is not periodic needs `boundary="mirror"`.
+
+    The result has `k_x`, `k_y`, `k_z`, `k_xy` and so on, and `tortuosity_x`. A finite-volume solver
+    finds each k to `tolerance`, which is 1e-5 if unset. It also gives the `tensor`, and for each
+    axis the `temperature` and `flux` in a mean gradient of -1 K/m. With `walkers` or
+    `method="walk"`, random walks estimate k instead. `reprise describe heat` lists the other
+    parameters.
 
     >>> layers = np.zeros((8, 8), np.uint8)
     >>> layers[2:6] = 1
-    >>> result = reprise.conductivity(layers, [1, 3], walkers=20_000)
-    >>> round(result.k_x, 1), round(result.k_y, 1)
-    (2.0, 1.5)
+    >>> result = reprise.conductivity(layers, [1, 3])
+    >>> round(result.k_x, 4), round(result.k_y, 4), round(result.tortuosity_y, 3)
+    (2.0, 1.5, 1.333)
     """
     return simulate(
         "conductivity",
@@ -47,6 +54,8 @@ def conductivity(
         mode="conductivity",
         volume=volume,
         conductivity=conductivity,
+        voxel=voxel,
+        tolerance=tolerance,
         walkers=walkers,
         materials=_materials(materials),
         **parameters,

@@ -51,14 +51,18 @@ TEST(HeatScheme, TakesAMirrorAsTheDoubledBox) {
   Labels labels;
   for (int i = 0; i < 480; ++i)
     labels.push_back(half.labels[reference::voxel_of(mirrored.box, {i % 10, i / 10 % 8, i / 80})]);
+  heat::Body body{mirrored.box};
+  for (const heat::Material& material : mirrored.materials)
+    body.phases.push_back({{{0, material.conductivity}}});
+  const heat::Tensor k = reference::solve_conductivity(half.labels, heat::Medium(body, {1e-8})).k;
   for (int axis = 0; axis < 3; ++axis) {
-    const auto ours = heat::effective_conductivity(mirrored, half.labels, axis, 4, 1000).value();
-    const auto theirs = heat::effective_conductivity(doubled, labels, axis, 4, 1000).value();
-    EXPECT_NEAR(ours.conductivity, theirs.conductivity, 1e-5);
-    EXPECT_NEAR(ours.by_walk, theirs.by_walk, 1e-5);
-    EXPECT_GT(ours.by_walk, 1.01 * ours.conductivity);
+    const auto excess = [&](const Conduction& conduction, const Labels& its_labels) {
+      return heat::excess_of_walk(conduction, its_labels, axis, k[axis][axis], 4, 1000).value();
+    };
+    EXPECT_NEAR(excess(mirrored, half.labels), excess(doubled, labels), 1e-5);
+    EXPECT_GT(excess(mirrored, half.labels), 0.01 * k[axis][axis]);
   }
-  EXPECT_FALSE(heat::effective_conductivity(mirrored, half.labels, 0, 20, 3));
+  EXPECT_FALSE(heat::excess_of_walk(mirrored, half.labels, 0, k[0][0], 20, 3));
 }
 
 TEST(HeatRules, KeepDetailedBalance) {

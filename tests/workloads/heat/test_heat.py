@@ -1,5 +1,3 @@
-import os
-
 import numpy as np
 import pytest
 
@@ -36,12 +34,11 @@ def profile(program, impl="reference"):
     )
 
 
-def assert_conductivities(result, impl, expected, is_solved=True):
+def assert_conductivities(result, impl, expected):
     found = observed(result, impl)
     for axis, k in zip("xyz", expected, strict=False):
         walk = found[f"k_{axis}"]
-        if is_solved:
-            assert found[f"k_{axis}_finite_volume"]["value"] == pytest.approx(k, rel=2e-5)
+        assert found[f"k_{axis}_finite_volume"]["value"] == pytest.approx(k, rel=2e-5)
         assert abs(walk["value"] - k) < 5 * walk["error"]
         assert walk["error"] < (0.01 if impl == "tuned" else 0.04) * k
     assert "too short" not in said(result)
@@ -72,19 +69,10 @@ def test_three_phases_have_their_known_conductivity(reprise, impl, more):
 @pytest.mark.parametrize("entry", oracles("heat", "fiberform"), ids=lambda e: e["conductivity"])
 def test_the_fiberform_scan_has_its_known_conductivity(reprise, entry, impl, more):
     settings = {"volume": fiberform(), "threshold": 90, "conductivity": entry["conductivity"]}
-    is_solved_quickly = entry["conductivity"] == "1,10"
-    settings["finite_volume"] = "always" if is_solved_quickly or impl == "reference" else "never"
-    if impl == "reference" and not is_solved_quickly:
-        if os.environ.get("CI"):
-            pytest.skip("the solver needs minutes at this contrast")
-        # One core needs minutes to settle at this contrast, so the walk meets its own expectation.
-        result = simulate(reprise, mode="conductivity", steps=80000, **settings)
-        found = [observed(result)[f"k_{axis}_finite_volume"]["value"] for axis in "xyz"]
-        assert found == pytest.approx(entry["k"], rel=2e-5)
-        assert "too short" in said(result)
-        return
+    if impl == "reference" and entry["conductivity"] != "1,10":
+        pytest.skip("at this contrast, a walk on the CPU needs minutes")
     result = simulate(reprise, impl, mode="conductivity", walkers=1024 * more, **settings)
-    assert_conductivities(result, impl, entry["k"], is_solved_quickly)
+    assert_conductivities(result, impl, entry["k"])
     assert "boundary=mirror" in said(result)
 
 

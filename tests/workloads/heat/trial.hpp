@@ -1,9 +1,10 @@
-// A random problem, for the tests of the walk.
+// A random problem, for the tests of the walk and the solver.
 #pragma once
 
 #include "reference/heat/run.hpp"
 #include "reference/heat/samples.hpp"
 #include "reference/heat/serial.hpp"
+#include "reference/heat/solver.hpp"
 #include "reference/support/splitmix.hpp"
 
 namespace reprise::test {
@@ -60,5 +61,35 @@ inline std::vector<std::uint8_t> laminate_in(const heat::Box& box) {
   heat::fill_sample(phases, box, heat::Sample::laminate, 0.5, 0);
   return phases;
 }
+
+// Each voxel is one of the phases, at random.
+struct SolverTrial {
+  SolverTrial(const heat::Box& box, const std::vector<double>& conductivities)
+      : body{box}, phases(box.voxels()) {
+    for (const double k : conductivities) body.phases.push_back({{{0, k}}});
+    const SplitMix stream(box.voxels());
+    for (std::size_t i = 0; i < phases.size(); ++i)
+      phases[i] = static_cast<std::uint8_t>(stream.bits(i) % conductivities.size());
+  }
+
+  heat::Body body;
+  std::vector<std::uint8_t> phases;
+};
+
+// Arrays for all of a medium's fields.
+struct HostFields {
+  explicit HostFields(const heat::Medium& medium)
+      : extents{std::ssize(medium.axes), medium.box.voxels(), medium.box.dimensions},
+        temperature(extents[0] * extents[1]),
+        flux(extents[0] * extents[1] * extents[2]) {}
+  heat::Fields at(double* temperatures, float* fluxes) const {
+    return {{temperatures, {extents[0], extents[1]}}, {fluxes, extents}};
+  }
+  heat::Fields view() { return at(temperature.data(), flux.data()); }
+
+  std::array<std::int64_t, 3> extents;
+  std::vector<double> temperature;
+  std::vector<float> flux;
+};
 
 }  // namespace reprise::test
