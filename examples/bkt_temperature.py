@@ -83,6 +83,8 @@ def main() -> None:
         for first in range(len(sides) - 2):
             kept = slice(first, None)
             temperature, misfit = fit(law, sides[kept], curves[kept], errors[kept])
+            if not 1 / BETAS[-1] < temperature < 1 / BETAS[0]:
+                raise SystemExit("no temperature within the scan fits; raise --sweeps or --sides")
             others = [fit(law, sides[kept], each[kept], errors[kept])[0] for each in resampled]
             found[name, first] = temperature, np.std(others)
             print(

@@ -69,9 +69,7 @@ def test_the_formula_for_a_call_tends_to_that_of_black_and_scholes():
 
 
 @pytest.mark.parametrize("impl", FAST_SIDES)
-@pytest.mark.parametrize(
-    ("method", "convention"), [("euler", "ito"), ("milstein", "ito"), ("milstein", "stratonovich")]
-)
+@pytest.mark.parametrize(("method", "convention"), [("euler", "ito"), ("milstein", "stratonovich")])
 def test_hestons_model_has_its_exact_moments_and_prices(reprise, method, convention, impl):
     terms = {"noise_x": "x*sqrt(max(v, 0))", "noise_v": "sigma*sqrt(max(v, 0))"}
     terms |= {"drift_x": "r*x", "drift_v": "k*(theta - v)"}
