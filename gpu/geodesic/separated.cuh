@@ -87,7 +87,9 @@ class SeparatedSpacetime<Timed>::Path {
     size = max(size, max(last_terms(u_) - u_scale_, last_terms(psi_)));
     if (keeps_time) size = max(size, last_terms(t_) - rough_log(4));
     const double length = rough_exp((rough_log(spacetime_.tolerance) - size) / order);
-    return keeps_time ? fmin(length, longest_delay * rough_exp(-rough_log(t_.c[1]))) : length;
+    if (!keeps_time) return length;
+    const double longest = longest_delay * rough_exp(-rough_log(t_.c[1]));
+    return longest < length ? longest : length;
   }
 
   __device__ Particle at(double s) const { return photon_of(state_at(s)); }

@@ -18,7 +18,7 @@ constexpr int64_t most_integrals = 2000;
 constexpr double resolution = 1e-13;
 // Beyond this angle, in radians, a ray is being dragged round just above the horizon, and its error
 // grows as the angle's square.
-constexpr double long_way = 50;
+constexpr double long_way = 25;
 // Relatively nearer than this to the critical impact, rays turn at only a few times `least_height`.
 constexpr double least_gap_in_throat = 0.005;
 
@@ -101,7 +101,9 @@ Sweep::Sweep(Options options)
             fmt::format("impact {} is too near the critical {:.12g} for a deflection that "
                         "is good to {}. Move it, or raise `accuracy`",
                         nearest, critical, accuracy));
-    const double angle = deflection_by_quadrature(metric, critical * (1 + gap)).angle;
+    const bool may_go_long_way = gap < 0.1;
+    const double angle =
+        may_go_long_way ? deflection_by_quadrature(metric, critical * (1 + gap)).angle : 0;
     sensitivity = std::max(sensitivity, std::max(1.0, std::pow(angle / long_way, 2)) / gap);
   }
   for (const std::string& unused : picture_parameters()) by_name().resolve(unused, {});
