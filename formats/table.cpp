@@ -326,6 +326,7 @@ void InputTable::check_and_convert() {
 
 // In "x, y, z (cm)", the unit may be meant for all three.
 void InputTable::require_no_lent_unit(size_t column) const {
+  if (!has(column)) return;
   const TableColumn& own = columns_[column];
   const auto is_zero = [&](std::int64_t row) { return (*this)[row][column] == 0; };
   for (size_t other = 0; other < columns_.size() && stated_unit(column).empty(); ++other) {

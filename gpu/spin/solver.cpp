@@ -17,6 +17,8 @@ using spin::Complex;
 using spin::Model;
 using std::int64_t;
 
+static_assert(spin_threads == spin::Ensemble::batch_size);
+
 constexpr int paper_threads = 64;
 // With fewer, a large card is not filled, so an interval's steps are shared out.
 constexpr int64_t wanted_threads = 1 << 16;
@@ -43,20 +45,32 @@ int64_t blocks_of(const Model& model, int64_t members) {
   return ceil_div(model.intervals * parts_of(model, members), spin_threads);
 }
 
+std::string kernels_source(const Model& model) {
+  if (!model.has_noise()) return std::string(device_texts().at("spin_kernels.cuh"));
+  return fmt::format("constexpr unsigned long long ou_noises = {}U, telegraph_noises = {}U;\n{}{}",
+                     model.ensemble.noises_of(spin::NoiseKind::ou),
+                     model.ensemble.noises_of(spin::NoiseKind::telegraph),
+                     device_texts().at("spin_noise.cuh"), device_texts().at("spin_ensembles.cuh"));
+}
+
 }  // namespace
 
 std::string spin_source(const Model& model, SpinDesign design) {
+  if (model.has_noise() && design == SpinDesign::paper)
+    throw std::invalid_argument("the paper's design has no noise");
   return fmt::format(
       "{}#define PAPER {:d}\n#define LIE_TROTTER {:d}\n"
       "enum class Method {{ cf4, euler, heun }};\n"
       "constexpr auto method = Method({});\n"
       "constexpr bool is_rotating = {}, has_edges = {};\n"
-      "constexpr int levels = {}, terms = {}, waveforms = {}, constants = {};\n\n{}{}{}{}",
+      "constexpr int levels = {}, terms = {}, waveforms = {}, noises = {}, constants = {};\n\n"
+      "{}{}{}{}{}",
       preamble(jit::Precision::f64), design == SpinDesign::paper, model.uses_lie_trotter,
       static_cast<int>(model.method), model.is_rotating, !model.edges.places.empty(), model.levels,
-      model.terms(), model.waveform_ends.size(), model.constants(),
+      model.terms(), model.waveform_ends.size(), model.ensemble.noises.size(), model.constants(),
       function_source("field", model.field, Math::unfused), device_texts().at("spin_arguments.cuh"),
-      device_texts().at("spin_groups.cuh"), device_texts().at("spin_kernels.cuh"));
+      device_texts().at("spin_groups.cuh"), device_texts().at("spin_steps.cuh"),
+      kernels_source(model));
 }
 
 SpinSolver::SpinSolver(KernelCache& cache, Model model, int64_t members, SpinDesign design)
@@ -71,6 +85,7 @@ SpinSolver::SpinSolver(KernelCache& cache, Model model, int64_t members, SpinDes
     edges_ = DeviceBuffer<double>(model_.edges.places);
     edge_ends_ = DeviceBuffer<int64_t>(model_.edges.ends);
   }
+  if (model_.has_noise()) return;
   if (design == SpinDesign::tuned) {
     kernels_.insert(kernels_.end(), {module_->kernel("link"), module_->kernel("spread")});
   } else {
@@ -81,6 +96,7 @@ SpinSolver::SpinSolver(KernelCache& cache, Model model, int64_t members, SpinDes
 
 int64_t SpinSolver::scratch_bytes(const Model& model, int64_t members, SpinDesign design,
                                   bool keeps_states) {
+  if (model.has_noise()) return 0;
   if (design == SpinDesign::paper) return members * model.intervals * matrix_bytes(model);
   return members * (blocks_of(model, members) + (keeps_states ? model.intervals : 0)) *
          group_bytes(model);
@@ -103,8 +119,19 @@ void SpinSolver::operator()(const spin::Inputs& inputs, const spin::Outputs& out
                    .pieces = inputs.pieces,
                    .final_state = outputs.final_state,
                    .states = outputs.states,
-                   .propagators = outputs.propagators};
+                   .propagators = outputs.propagators,
+                   .realisations = model_.ensemble.realisations,
+                   .seed = model_.ensemble.seed,
+                   .draw_steps = model_.ensemble.draw_steps,
+                   .noises = inputs.noises,
+                   .final_moments = outputs.final_moments,
+                   .moments = outputs.moments};
   std::ranges::copy(model_.waveform_ends, in.waveform_ends);
+  if (model_.has_noise()) {
+    in.blocks = model_.ensemble.batches();
+    const auto threads = static_cast<unsigned>(32 * ceil_div(model_.ensemble.batch(0).count, 32));
+    return kernels_[0](grid_of(members_ * in.blocks), threads, &in, stream);
+  }
   if (design_ == SpinDesign::paper) {
     if (in.propagators == nullptr) in.propagators = scratch;
     kernels_[0](grid_of(ceil_div(members_ * model_.intervals, paper_threads)), paper_threads, &in,

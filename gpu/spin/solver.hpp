@@ -1,4 +1,5 @@
-// Spin dynamics, parallel in time. The inputs and outputs are on the device.
+// Spin dynamics, parallel in time, or under noise in the realisations. The inputs and outputs are
+// on the device.
 #pragma once
 
 #include <memory>
@@ -11,7 +12,7 @@
 
 namespace reprise::gpu {
 
-// `paper` has a thread for each interval, and chains the states on the host.
+// `paper` has a thread for each interval, and chains the states on the host. It has no noise.
 enum class SpinDesign { tuned, paper };
 
 std::string spin_source(const spin::Model& model, SpinDesign design);

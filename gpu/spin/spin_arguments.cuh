@@ -24,4 +24,12 @@ struct SpinArguments {
   void* propagators;
   void* prefixes;  // By interval, the product from its block's start to its own end.
   void* totals;    // By block, its product; and then that of all before it.
+
+  // Under noise, where a block is a batch.
+  long long realisations;
+  unsigned long long seed;
+  int draw_steps;
+  const void* noises;
+  void* final_moments;
+  void* moments;
 };

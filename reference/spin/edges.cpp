@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <list>
 #include <utility>
 
 #include "reference/jit/enclosure.hpp"
+#include "reference/spin/noise.hpp"
 #include "reference/support/threads.hpp"
 
 namespace reprise::spin {
@@ -63,16 +65,25 @@ class Probe {
   }
 
   bool varies() const {
-    return std::ranges::count(is_used_.begin(), is_used_.begin() + first_constant(), true) > 0;
+    return std::ranges::count(is_used_.begin(), is_used_.begin() + model_.first_noise(), true) > 0;
+  }
+
+  bool uses_noise() const {
+    return std::ranges::count(is_used_.begin() + model_.first_noise(),
+                              is_used_.begin() + model_.variables(), true) > 0;
   }
 
   bool uses_time() const { return is_used_[0]; }
 
-  // Returns whether any constant that it uses has changed.
+  // Returns whether any constant that it uses has changed. A noise stands at a typical value.
   bool bind(int64_t member) {
+    for (std::size_t i = 0; i < model_.ensemble.noises.size(); ++i) {
+      const double value = typical_value(model_, inputs_, member, i);
+      scalars_[model_.first_noise() + i] = {value, value};
+    }
     bool has_changed = false;
-    for (int i = first_constant(); i < std::ssize(scalars_); ++i) {
-      const double value = inputs_.constants[member * model_.constants() + i - first_constant()];
+    for (int i = model_.variables(); i < std::ssize(scalars_); ++i) {
+      const double value = inputs_.constants[member * model_.constants() + i - model_.variables()];
       has_changed |= is_used_[i] && scalars_[i].low != value;
       scalars_[i] = {value, value};
     }
@@ -103,8 +114,6 @@ class Probe {
     return program;
   }
 
-  int first_constant() const { return 1 + static_cast<int>(model_.waveform_ends.size()); }
-
   const Model& model_;
   const Inputs& inputs_;
   jit::Program program_;
@@ -132,6 +141,7 @@ class Switch {
         probe_(model, inputs, is_rounding(op_) ? std::vector{id} : model.field.code[id].operands) {}
 
   bool varies() const { return probe_.varies(); }
+  bool uses_noise() const { return probe_.uses_noise(); }
   bool has_given_up() const { return evaluations_ > most_evaluations; }
 
   const std::vector<double>& times_of(int64_t member) {
@@ -256,6 +266,7 @@ FoundEdges find_edges(const Model& model, const Inputs& inputs, int64_t members)
     if (is_switch(model.field.code[id].op) && !switches.emplace_back(model, inputs, id).varies())
       switches.pop_back();
   }
+  const bool follow_noise = switches.remove_if(std::mem_fn(&Switch::uses_noise)) > 0;
   Edges own;
   bool are_alike = true;
   for (int64_t member = 0;
@@ -276,7 +287,8 @@ FoundEdges find_edges(const Model& model, const Inputs& inputs, int64_t members)
     own.ends.push_back(std::ssize(own.places));
   }
 
-  FoundEdges found{.are_all = std::ranges::none_of(switches, &Switch::has_given_up)};
+  FoundEdges found{.are_all = std::ranges::none_of(switches, &Switch::has_given_up),
+                   .follow_noise = follow_noise};
   if (own.places.size() >= most_places ||
       (own.ends.size() > 1 && own.ends.size() * shared.size() > most_places)) {
     found.are_all = false;

@@ -9,7 +9,8 @@ namespace reprise::spin {
 
 struct FoundEdges {
   Edges edges;
-  bool are_all = true;  // Otherwise there were too many to find or to keep.
+  bool are_all = true;        // Otherwise there were too many to find or to keep.
+  bool follow_noise = false;  // Some move with a noise, and those are left out.
 };
 
 // Those of the waveforms, and of the formulas' comparisons, roundings, abs, min and max.

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "reference/jit/evaluator.hpp"
-#include "reference/spin/model.hpp"
+#include "reference/spin/noise.hpp"
 
 namespace reprise::spin {
 
@@ -31,6 +31,7 @@ inline double major_weight(Method method) {
 struct Stride {
   double from = 0;
   double length = 1;
+  bool starts_step = false;
   bool ends_interval = false;
 
   double at(double node) const { return length == 1 ? from + node : std::fma(node, length, from); }
@@ -51,8 +52,9 @@ class Strides {
 
   Stride next() {
     if (cut_ == cuts_) start_piece();
-    Stride stride{cut_ == 0 ? from_ : std::fma(cut_, length_, from_), length_};
-    if (++cut_ < cuts_ || to_ < step_ + 1) return stride;
+    Stride stride{cut_ == 0 ? from_ : std::fma(cut_, length_, from_), length_, starts_step_};
+    starts_step_ = ++cut_ == cuts_ && to_ >= step_ + 1;
+    if (!starts_step_) return stride;
     stride.ends_interval = ++step_ == static_cast<double>(model_.interval_steps);
     if (stride.ends_interval) origin_ += std::exchange(step_, 0);
     to_ = step_;
@@ -82,6 +84,7 @@ class Strides {
   int cut_ = 0;
   int cuts_ = 0;
   bool is_split_ = false;
+  bool starts_step_ = true;
 };
 
 // A waveform's values at these times.
@@ -96,14 +99,17 @@ inline void sample_waveform(std::span<const Piece> pieces, std::span<const doubl
   }
 }
 
-// Each interval gives its middle, which sets the frame, and then the nodes of its strides.
+// Each interval gives its middle, which sets the frame, and then the nodes of its strides. The
+// noises are 0 at the middle. A realisation can only start from the first interval.
 class FieldStream {
  public:
-  FieldStream(const Model& model, const Inputs& inputs, std::int64_t member, std::int64_t interval)
+  FieldStream(const Model& model, const Inputs& inputs, std::int64_t member, std::int64_t interval,
+              std::int64_t realisation = 0)
       : model_(model),
         pieces_(inputs.pieces),
         strides_(model, member, interval),
-        columns_(1 + model.waveform_ends.size()),
+        noise_(model, inputs, member, realisation),
+        columns_(model.variables()),
         evaluator_(model.field, static_cast<int>(columns_.size())) {
     const auto constants = static_cast<std::size_t>(model.constants());
     evaluator_.bind({inputs.constants + member * constants, constants});
@@ -129,7 +135,10 @@ class FieldStream {
       return std::fma(origin_ + static_cast<double>(model_.interval_steps) / 2, model_.step,
                       model_.start_time);
     }
-    if (node_ == 0) stride_ = strides_.next();
+    if (node_ == 0) {
+      stride_ = strides_.next();
+      if (stride_.starts_step && model_.has_noise()) noise_.start_step();
+    }
     const double within = stride_.at(nodes_[node_]);
     if (++node_ == nodes_.size()) {
       node_ = 0;
@@ -138,26 +147,34 @@ class FieldStream {
     return std::fma(origin_ + within, model_.step, model_.start_time);
   }
 
+  bool has_ended() const {
+    return starts_interval_ && strides_.origin() >= static_cast<double>(model_.steps());
+  }
+
   void refill() {
-    for (int i = 0; i < jit::block_size; ++i) {
+    int i = 0;
+    for (; i < jit::block_size && !has_ended(); ++i) {
+      const bool is_middle = starts_interval_;
       columns_[0][i] = next_time();
       stride_of_[i] = stride_;
+      for (std::size_t which = 0; which < model_.ensemble.noises.size(); ++which)
+        columns_[model_.first_noise() + which][i] = is_middle ? 0 : noise_.value(which);
     }
-    std::vector<const double*> columns{columns_[0].data()};
-    for (const Piece* first = pieces_; const std::int64_t end : model_.waveform_ends) {
-      auto& values = columns_[columns.size()];
-      const Piece* past = pieces_ + end;
-      sample_waveform({first, past}, columns_[0], values.data());
-      columns.push_back(values.data());
-      first = past;
+    for (std::int64_t first = 0, column = 1; const std::int64_t end : model_.waveform_ends) {
+      sample_waveform({pieces_ + first, pieces_ + end}, std::span(columns_[0]).first(i),
+                      columns_[column++].data());
+      first = end;
     }
-    evaluator_.run(columns, jit::block_size);
+    std::vector<const double*> columns(columns_.size());
+    std::ranges::transform(columns_, columns.begin(), [](const auto& one) { return one.data(); });
+    evaluator_.run(columns, i);
     at_ = 0;
   }
 
   const Model& model_;
   const Piece* pieces_;
   Strides strides_;
+  NoiseStream noise_;
   std::vector<double> nodes_ = nodes_of(model_.method);
   std::vector<std::array<double, jit::block_size>> columns_;
   jit::Evaluator<double> evaluator_;

@@ -2,11 +2,16 @@
 #pragma once
 
 #include <atomic>
+#include <stdexcept>
 
 #include "reference/spin/model.hpp"
 #include "reference/support/threads.hpp"
 
 namespace reprise::spin {
+
+inline void require_no_noise(const Model& model) {
+  if (model.has_noise()) throw std::invalid_argument("a model with noise needs evolve_ensembles");
+}
 
 // Calls body(some of the members, report), with about `part_steps` steps in each call. The body may
 // call report(which of its members, the share of that one that is done). If members are few and

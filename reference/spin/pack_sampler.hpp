@@ -1,8 +1,11 @@
-// FieldStream's fast form: the field's samples, with an interval in each lane.
+// FieldStream's fast form: the field's samples, with an interval or a realisation in each lane.
 #pragma once
+
+#include <optional>
 
 #include "reference/jit/pack_evaluator.hpp"
 #include "reference/spin/field.hpp"
+#include "reference/spin/pack_noise.hpp"
 
 namespace reprise::spin {
 
@@ -11,18 +14,24 @@ class PackSampler {
   using Block = jit::PackBlock<double>;
 
   static constexpr int width = lanes<double>;
-  static constexpr int most_packs = 8;
+  static constexpr int most_packs = PackNoise::most_packs;
 
   PackSampler(const Model& model, const Inputs& inputs)
       : model_(model),
         inputs_(inputs),
-        columns_(1 + model.waveform_ends.size()),
+        columns_(model.variables()),
         field_(model.field, addresses(), jit::Sums::stepwise) {}
 
   void bind(std::int64_t member) {
     if (std::exchange(member_, member) == member) return;
     const auto constants = static_cast<std::size_t>(model_.constants());
     field_.bind({inputs_.constants + member * constants, constants});
+  }
+
+  // Gives each lane one of these realisations. All lanes must then take every interval in turn.
+  void bind(const Batch& some) {
+    bind(some.member);
+    noise_.emplace(model_, inputs_, some);
   }
 
   // Samples the middles of the intervals first, first + spacing, ... Lanes past the last interval
@@ -41,6 +50,7 @@ class PackSampler {
       strides_.emplace_back(model_, member_, interval(i));
     std::fill_n(places_.begin(), packs, broadcast(steps / 2));
     std::fill_n(lengths_.begin(), packs, broadcast(1.0));
+    for (Block& column : noise_columns()) std::fill_n(column.begin(), packs, Pack<double>{});
     sample();
   }
 
@@ -48,7 +58,8 @@ class PackSampler {
   // at_end(). A lane whose interval has ended repeats its last stride, with no length.
   void for_each_stride(const auto& at_node, const auto& at_end) {
     // place(node) sets `places_`.
-    const auto take_stride = [&](const auto& place) {
+    const auto take_stride = [&](bool starts_step, const auto& place) {
+      if (noise_ && starts_step) noise_->start_step(noise_columns());
       for (std::size_t node = 0; node < nodes_.size(); ++node) {
         place(nodes_[node]);
         sample();
@@ -57,7 +68,7 @@ class PackSampler {
       at_end();
     };
     for (std::int64_t step = 0; strides_.empty() && step < model_.interval_steps; ++step) {
-      take_stride([&](double node) {
+      take_stride(true, [&](double node) {
         std::fill_n(places_.begin(), packs_, broadcast(static_cast<double>(step) + node));
       });
     }
@@ -71,7 +82,7 @@ class PackSampler {
         flat(lengths_)[i] = latest[i].length;
         open -= latest[i].ends_interval ? 1 : 0;
       }
-      take_stride([&](double node) {
+      take_stride(latest[0].starts_step, [&](double node) {
         for (int i = 0; i < packs_ * width; ++i) flat(places_)[i] = latest[i].at(node);
       });
     }
@@ -86,6 +97,8 @@ class PackSampler {
 
  private:
   static double* flat(Block& block) { return reinterpret_cast<double*>(block.data()); }
+
+  std::span<Block> noise_columns() { return std::span(columns_).subspan(model_.first_noise()); }
 
   std::vector<const Block*> addresses() const {
     std::vector<const Block*> all(columns_.size());
@@ -131,6 +144,17 @@ class PackSampler {
   std::vector<Block> columns_;
   jit::PackEvaluator<double> field_;
   std::vector<Strides> strides_;  // Of each lane, if any has an edge.
+  std::optional<PackNoise> noise_;
 };
+
+// Calls body(some of a batch's realisations, their packs), with as many as a sampler takes at once.
+void for_each_block(const Batch& batch, const auto& body) {
+  constexpr int most = PackSampler::most_packs * PackSampler::width;
+  for (int done = 0; done < batch.count; done += most) {
+    const int count = std::min(most, batch.count - done);
+    body(Batch{batch.member, batch.first + done, count},
+         (count + PackSampler::width - 1) / PackSampler::width);
+  }
+}
 
 }  // namespace reprise::spin

@@ -1,5 +1,6 @@
 #include "reference/spin/serial.hpp"
 
+#include "reference/spin/batches.hpp"
 #include "reference/spin/exponentials.hpp"
 #include "reference/spin/members.hpp"
 #include "reference/support/threads.hpp"
@@ -132,10 +133,33 @@ void evolve(const Model& model, const Inputs& inputs, int64_t member, const Outp
   State::Map(outputs.final_state + member * Levels) = state;
 }
 
+template <int Levels>
+void evolve_batches(const Model& model, const Inputs& inputs, std::span<const int64_t> batches,
+                    const Outputs& outputs, const std::function<void(double)>& progress) {
+  const std::vector<double> nodes = nodes_of(model.method);
+  const int terms = model.terms();
+  share_batches(model, batches, progress, [&](int64_t number, const auto& count_steps) {
+    const Batch batch = model.ensemble.batch(number);
+    for (int i = 0; i < batch.count; ++i) {
+      FieldStream stream(model, inputs, batch.member, 0, batch.first + i);
+      Eigen::Vector<Complex, Levels> state(inputs.start);
+      for (int64_t time = 0; time <= model.intervals; ++time) {
+        if (time > 0) {
+          state = next_propagator<Levels>(model, nodes, terms, stream) * state;
+          count_steps(model.interval_steps);
+        }
+        if (is_recorded(model, outputs, time))
+          record(model, outputs, number, i, time, {state.data(), Levels});
+      }
+    }
+  });
+}
+
 }  // namespace
 
 void evolve_spin(const Model& model, const Inputs& inputs, int64_t member, const Outputs& outputs,
                  const std::function<void(double)>& progress) {
+  require_no_noise(model);
   (model.levels == 2 ? evolve<2> : evolve<3>)(model, inputs, member, outputs, progress);
 }
 
@@ -145,6 +169,12 @@ void evolve_spins(const Model& model, const Inputs& inputs, std::span<const int6
     for (int64_t i = 0; i < std::ssize(own); ++i)
       evolve_spin(model, inputs, own[i], outputs, std::bind_front(report, i));
   });
+}
+
+void evolve_ensembles(const Model& model, const Inputs& inputs, std::span<const int64_t> batches,
+                      const Outputs& outputs, const std::function<void(double)>& progress) {
+  (model.levels == 2 ? evolve_batches<2> : evolve_batches<3>)(model, inputs, batches, outputs,
+                                                              progress);
 }
 
 }  // namespace reprise::reference

@@ -1,4 +1,4 @@
-// Spins on the host. These calls divide the intervals, or the members, among threads.
+// Spins on the host. These calls divide the intervals, the members or the batches among threads.
 #pragma once
 
 #include <functional>
@@ -18,6 +18,12 @@ void evolve_spins(const spin::Model& model, const spin::Inputs& inputs,
                   std::span<const std::int64_t> members, const spin::Outputs& outputs,
                   const std::function<void(double)>& progress = nullptr);
 
+// For a model with noise, which those two refuse with std::invalid_argument. It writes the outputs
+// of these batches.
+void evolve_ensembles(const spin::Model& model, const spin::Inputs& inputs,
+                      std::span<const std::int64_t> batches, const spin::Outputs& outputs,
+                      const std::function<void(double)>& progress = nullptr);
+
 namespace simd {
 
 // With an interval in each lane of a vector. It samples the field at the same times, and differs by
@@ -25,6 +31,10 @@ namespace simd {
 void evolve_spins(const spin::Model& model, const spin::Inputs& inputs,
                   std::span<const std::int64_t> members, const spin::Outputs& outputs,
                   const std::function<void(double)>& progress = nullptr);
+// With a realisation in each lane.
+void evolve_ensembles(const spin::Model& model, const spin::Inputs& inputs,
+                      std::span<const std::int64_t> batches, const spin::Outputs& outputs,
+                      const std::function<void(double)>& progress = nullptr);
 
 }  // namespace simd
 
@@ -45,5 +55,8 @@ FieldSurvey survey_field(const spin::Model& model, const spin::Inputs& inputs, s
 // The largest of each figure among these members, and their first fault.
 FieldSurvey survey_fields(const spin::Model& model, const spin::Inputs& inputs,
                           std::span<const std::int64_t> members);
+// The same among the realisations of these batches.
+FieldSurvey survey_ensembles(const spin::Model& model, const spin::Inputs& inputs,
+                             std::span<const std::int64_t> batches);
 
 }  // namespace reprise::reference

@@ -1,8 +1,10 @@
 // Each lane takes a run of intervals, and keeps the running products of their propagators. The runs
-// are then chained, and each one's states follow from its first.
+// are then chained, and each one's states follow from its first. Under noise, each lane takes a
+// whole realisation.
 #include <memory>
 #include <stdexcept>
 
+#include "reference/spin/batches.hpp"
 #include "reference/spin/members.hpp"
 #include "reference/spin/pack_groups.hpp"
 #include "reference/spin/pack_sampler.hpp"
@@ -26,7 +28,8 @@ class PackPropagator {
  public:
   PackPropagator(const Model& model, const Inputs& inputs) : field_(model, inputs), model_(model) {}
 
-  void bind(int64_t member) { field_.bind(member); }
+  // To a member, or to some realisations.
+  void bind(const auto& which) { field_.bind(which); }
 
   // Of the intervals first, first + spacing, ... Lanes past the last interval repeat it.
   std::span<const Group> operator()(int64_t first, int64_t spacing, int packs) {
@@ -196,14 +199,55 @@ void evolve_as(const Model& model, const Inputs& inputs, std::span<const int64_t
   });
 }
 
+template <class Group>
+void evolve_batches_as(const Model& model, const Inputs& inputs, std::span<const int64_t> batches,
+                       const Outputs& outputs, const std::function<void(double)>& progress) {
+  using State = Eigen::Vector<Complex, Group::levels>;
+  share_batches(model, batches, progress, [&](int64_t number, const auto& count_steps) {
+    const Batch batch = model.ensemble.batch(number);
+    const auto propagator = std::make_unique<PackPropagator<Group>>(model, inputs);
+    for_each_block(batch, [&](const Batch& some, int packs) {
+      propagator->bind(some);
+      std::vector<Group> products(packs, Group::identity());
+      for (int64_t time = 0; time <= model.intervals; ++time) {
+        if (time > 0) {
+          const std::span<const Group> own = (*propagator)(time - 1, 0, packs);
+          for (int p = 0; p < packs; ++p) products[p] = own[p] * products[p];
+          count_steps(model.interval_steps * some.count);
+        }
+        for (int i = 0; i < some.count && is_recorded(model, outputs, time); ++i) {
+          const State state = products[i / width].matrix(i % width) * State(inputs.start);
+          record(model, outputs, number, static_cast<int>(some.first - batch.first) + i, time,
+                 {state.data(), Group::levels});
+        }
+      }
+    });
+  });
+}
+
+// Calls body(the identity of the smallest group that holds the propagators).
+void with_group(const Model& model, const auto& body) {
+  if (model.uses_lie_trotter) throw std::invalid_argument("simd has no Lie-Trotter exponential");
+  if (model.levels == 2) return body(Rotations<2>::identity());
+  if (model.terms() == 3) return body(Rotations<3>::identity());
+  body(Unitaries::identity());
+}
+
 }  // namespace
 
 void evolve_spins(const Model& model, const Inputs& inputs, std::span<const int64_t> members,
                   const Outputs& outputs, const std::function<void(double)>& progress) {
-  if (model.uses_lie_trotter) throw std::invalid_argument("simd has no Lie-Trotter exponential");
-  (model.levels == 2    ? evolve_as<Rotations<2>>
-   : model.terms() == 3 ? evolve_as<Rotations<3>>
-                        : evolve_as<Unitaries>)(model, inputs, members, outputs, progress);
+  require_no_noise(model);
+  with_group(model, [&]<class Group>(const Group&) {
+    evolve_as<Group>(model, inputs, members, outputs, progress);
+  });
+}
+
+void evolve_ensembles(const Model& model, const Inputs& inputs, std::span<const int64_t> batches,
+                      const Outputs& outputs, const std::function<void(double)>& progress) {
+  with_group(model, [&]<class Group>(const Group&) {
+    evolve_batches_as<Group>(model, inputs, batches, outputs, progress);
+  });
 }
 
 }  // namespace reprise::reference::simd

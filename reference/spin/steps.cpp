@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "reference/spin/edges.hpp"
 #include "reference/spin/serial.hpp"
@@ -14,6 +13,7 @@ using std::int64_t;
 
 constexpr double usual_interval_steps = 5;
 constexpr double usual_max_intervals = 1 << 20;
+constexpr int usual_means = 200;
 // A quotient that is whole but for rounding.
 constexpr double slack = 1 - 1e-12;
 
@@ -34,6 +34,18 @@ StepCounts count_steps(double duration, double step, std::optional<double> outpu
   return {intervals, std::ceil(steps / intervals)};
 }
 
+StepCounts count_ensemble_steps(double duration, double step, std::optional<double> output_step) {
+  if (output_step) return count_steps(duration, step, output_step);
+  const double steps = std::ceil(duration / step * slack);
+  // A step that divides the duration is kept, if that leaves enough intervals.
+  for (int intervals = usual_means; intervals >= usual_means / 4; --intervals) {
+    if (std::fmod(steps, intervals) == 0)
+      return {static_cast<double>(intervals), steps / intervals};
+  }
+  const double each = std::ceil(steps / usual_means);
+  return {std::ceil(steps / each), each};
+}
+
 int64_t most_samples(const Model& model, std::span<const Piece> pieces, double duration) {
   const double blur = duration * (1 - slack);
   const auto is_within = [&](const Piece& piece) {
@@ -52,7 +64,7 @@ int64_t most_samples(const Model& model, std::span<const Piece> pieces, double d
 std::optional<double> unresolved_time_of_sweep(const Model& model, const Inputs& inputs,
                                                int64_t members) {
   std::optional<double> shortest;
-  for (const int64_t member : std::set<int64_t>{0, (members - 1) / 2, members - 1}) {
+  for (const int64_t member : probed_members(members)) {
     if (const auto time = unresolved_time(model, inputs, member))
       shortest = std::min(*time, shortest.value_or(*time));
   }

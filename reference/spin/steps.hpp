@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "reference/spin/model.hpp"
 
@@ -17,10 +18,19 @@ struct StepCounts {
 // interval has about 5 steps, and there are at most 2^20.
 StepCounts count_steps(double duration, double step, std::optional<double> output_step);
 
+// The same under noise, where every interval ends in a mean. Without `output_step` there are up to
+// 200.
+StepCounts count_ensemble_steps(double duration, double step, std::optional<double> output_step);
+
 // The stretches between samples that the densest waveform has within the run.
 std::int64_t most_samples(const Model& model, std::span<const Piece> pieces, double duration);
 
-// The shortest unresolved_time of the members at the ends and in the middle of a sweep.
+// Those at the ends and in the middle of a sweep.
+inline std::set<std::int64_t> probed_members(std::int64_t members) {
+  return {0, (members - 1) / 2, members - 1};
+}
+
+// The shortest unresolved_time of those.
 std::optional<double> unresolved_time_of_sweep(const Model& model, const Inputs& inputs,
                                                std::int64_t members);
 

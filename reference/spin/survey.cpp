@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "reference/spin/members.hpp"
 #include "reference/spin/pack_sampler.hpp"
 #include "reference/spin/serial.hpp"
@@ -29,41 +31,65 @@ void note_faults(const PackSampler& field, int pack, std::optional<FieldSurvey::
   }
 }
 
+// Sums for each lane, over the intervals that it is given.
+class LaneSurvey {
+ public:
+  LaneSurvey(const Model& model, PackSampler& field, int packs)
+      : model_(model), field_(field), packs_(packs) {}
+
+  void add_intervals(int64_t first, int64_t spacing) {
+    field_.start(first, spacing, packs_);
+    for (int pack = 0; pack < packs_; ++pack) size_of(pack);
+    const auto add_samples = [&](std::size_t /*node*/) {
+      for (int pack = 0; pack < packs_; ++pack) {
+        const Reals length = field_.lengths()[pack];
+        const Reals angle = size_of(pack) * model_.step * length;
+        samples_[pack] += length > 0 ? broadcast(1.0) : Reals{};
+        angles_[pack] += angle;
+        cubes_[pack] += angle * angle * angle;
+      }
+    };
+    field_.for_each_stride(add_samples, [] {});
+  }
+
+  // With the first fault of any lane.
+  FieldSurvey of_lane(int i) const {
+    return {static_cast<int64_t>(samples_[i / width][i % width] / nodes_),
+            angles_[i / width][i % width] / nodes_, cubes_[i / width][i % width] / nodes_, fault_};
+  }
+
+ private:
+  Reals size_of(int pack) {
+    Reals size{};
+    for (int i = 0; i < terms_; ++i) size += pack_abs(field_.coefficient(i)[pack]);
+    if (any_lane(!(size * size < INFINITY))) note_faults(field_, pack, fault_);
+    return size;
+  }
+
+  std::array<Reals, PackSampler::most_packs> samples_{};
+  std::array<Reals, PackSampler::most_packs> angles_{};
+  std::array<Reals, PackSampler::most_packs> cubes_{};
+  const Model& model_;
+  PackSampler& field_;
+  int packs_;
+  int terms_ = model_.terms();
+  // Each sample is counted, and there are so many in a stride.
+  double nodes_ = static_cast<double>(nodes_of(model_.method).size());
+  std::optional<FieldSurvey::Fault> fault_;
+};
+
 // Of at most block_intervals.
 FieldSurvey survey_block(const Model& model, PackSampler& field, int64_t first, int count) {
-  const int packs = (count + width - 1) / width;
-  const int terms = model.terms();
+  LaneSurvey lanes(model, field, (count + width - 1) / width);
+  lanes.add_intervals(first, 1);
   FieldSurvey survey;
-  const auto size_of = [&](int pack) {
-    Reals size{};
-    for (int i = 0; i < terms; ++i) size += pack_abs(field.coefficient(i)[pack]);
-    if (any_lane(!(size * size < INFINITY))) note_faults(field, pack, survey.fault);
-    return size;
-  };
-  field.start(first, 1, packs);
-  for (int pack = 0; pack < packs; ++pack) size_of(pack);
-
-  // Each sample is counted, and there are so many in a stride.
-  const auto nodes = static_cast<double>(nodes_of(model.method).size());
-  std::array<Reals, PackSampler::most_packs> samples{};
-  std::array<Reals, PackSampler::most_packs> angles{};
-  std::array<Reals, PackSampler::most_packs> cubes{};
-  const auto add_samples = [&](std::size_t /*node*/) {
-    for (int pack = 0; pack < packs; ++pack) {
-      const Reals length = field.lengths()[pack];
-      const Reals angle = size_of(pack) * model.step * length;
-      samples[pack] += length > 0 ? broadcast(1.0) : Reals{};
-      angles[pack] += angle;
-      cubes[pack] += angle * angle * angle;
-    }
-  };
-  field.for_each_stride(add_samples, [] {});
-  for (int i = 0; i < count; ++i) {
-    survey.strides += static_cast<int64_t>(samples[i / width][i % width] / nodes);
-    survey.action += angles[i / width][i % width] / nodes;
-    survey.cubes += cubes[i / width][i % width] / nodes;
-  }
+  for (int i = 0; i < count; ++i) add(survey, lanes.of_lane(i));
   return survey;
+}
+
+FieldSurvey worse(const FieldSurvey& a, const FieldSurvey& b) {
+  return {std::max(a.strides, b.strides), std::max(a.action, b.action), std::max(a.cubes, b.cubes),
+          a.fault ? a.fault : b.fault};
 }
 
 }  // namespace
@@ -93,12 +119,23 @@ FieldSurvey survey_fields(const Model& model, const Inputs& inputs,
     for (const int64_t& member : own)
       each[&member - members.data()] = survey_field(model, inputs, member);
   });
-  FieldSurvey worst;
-  for (const auto& [strides, action, cubes, fault] : each) {
-    worst = {std::max(worst.strides, strides), std::max(worst.action, action),
-             std::max(worst.cubes, cubes), worst.fault ? worst.fault : fault};
-  }
-  return worst;
+  return std::accumulate(each.begin(), each.end(), FieldSurvey(), worse);
+}
+
+FieldSurvey survey_ensembles(const Model& model, const Inputs& inputs,
+                             std::span<const int64_t> batches) {
+  std::vector<FieldSurvey> each(batches.size());
+  parallel_for(std::ssize(batches), [&](int64_t which) {
+    PackSampler field(model, inputs);
+    for_each_block(model.ensemble.batch(batches[which]), [&](const Batch& some, int packs) {
+      field.bind(some);
+      LaneSurvey lanes(model, field, packs);
+      for (int64_t interval = 0; interval < model.intervals; ++interval)
+        lanes.add_intervals(interval, 0);
+      for (int i = 0; i < some.count; ++i) each[which] = worse(each[which], lanes.of_lane(i));
+    });
+  });
+  return std::accumulate(each.begin(), each.end(), FieldSurvey(), worse);
 }
 
 }  // namespace reprise::reference

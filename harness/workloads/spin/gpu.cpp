@@ -13,12 +13,12 @@ extern "C" void reprise_define_gpu(Workload& workload) {
       // The model is taken anew, as a plan may be made before its edges are found.
       plan.set_up = [=, &setup](const Bindings& bindings) {
         gpu::KernelCache& cache = gpu::KernelCache::of_this_thread();
-        return make_runner([solver = gpu::SpinSolver(cache, setup.model_for(is_papers),
-                                                     setup.sweep.members(), design),
-                            inputs = inputs_of(bindings), outputs = outputs_of(bindings),
-                            scratch = bindings.scratch(bytes), stream = bindings.stream]() mutable {
-          solver(inputs, outputs, scratch, stream);
-        });
+        return make_runner(
+            [solver =
+                 gpu::SpinSolver(cache, setup.model_for(is_papers), setup.sweep.members(), design),
+             inputs = inputs_of(bindings), outputs = outputs_of(bindings),
+             scratch = bytes == 0 ? nullptr : bindings.scratch(bytes),
+             stream = bindings.stream]() mutable { solver(inputs, outputs, scratch, stream); });
       };
     };
   };

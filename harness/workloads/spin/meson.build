@@ -1,4 +1,4 @@
-sources += files('judge.cpp', 'plots.cpp', 'review.cpp', 'setup.cpp', 'waveforms.cpp',
-                 'workload.cpp')
+sources += files('field.cpp', 'judge.cpp', 'noises.cpp', 'plots.cpp', 'review.cpp', 'setup.cpp',
+                 'tables.cpp', 'waveforms.cpp', 'workload.cpp')
 gpu_sources += files('gpu.cpp')
 deps += adapters['jit']

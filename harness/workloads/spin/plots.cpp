@@ -41,9 +41,13 @@ std::vector<render::Chart> projection_plots(const Setup& setup, std::span<const 
 }  // namespace
 
 Problem::Files with_plots(Problem::Files tables, const Setup& setup, const Arrays& outputs) {
-  const std::string heading = fmt::format("spin = {}, duration = {:g} s, step = {:g} s", setup.size,
-                                          setup.duration, setup.model.step);
-  if (states.is_in(outputs)) {
+  std::string heading = fmt::format("spin = {}, duration = {:g} s, step = {:g} s", setup.size,
+                                    setup.duration, setup.model.step);
+  if (setup.model.has_noise()) heading += fmt::format(", ensemble = {}", setup.realisations);
+  if (moments.is_in(outputs)) {
+    tables["projections.svg"] = render::plots_file(
+        heading, render::plots_against(tables.at("projections.csv"), setup.sweep.axes().size()));
+  } else if (states.is_in(outputs)) {
     tables["projections.svg"] =
         render::plots_file(heading, projection_plots(setup, states(outputs)));
   }

@@ -2,14 +2,12 @@
 
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 
-#include "harness/core/arrays/npy_header.hpp"
-#include "harness/workloads/spin/plots.hpp"
+#include "harness/workloads/spin/noises.hpp"
 #include "reference/spin/edges.hpp"
-#include "reference/spin/projections.hpp"
+#include "reference/spin/ensemble.hpp"
 #include "reference/spin/steps.hpp"
 
 namespace reprise::harness::spin_adapter {
@@ -23,24 +21,7 @@ constexpr double usual_steps = 10000;
 constexpr int64_t sampled_steps = 5'000'000;
 // The least that a step costs: one product of two quaternions.
 constexpr double step_flops = 28;
-
-Problem::Files files_of(const Setup& setup, const Arrays& /*inputs*/, const Arrays& outputs) {
-  const spin::Model& model = setup.model;
-  Problem::Files files;
-  if (!setup.sweep.empty()) {
-    const std::vector<double> last = projections_of(model, final_state(outputs));
-    std::string& table = files["sweep.csv"] = setup.sweep.csv_header() + "jx,jy,jz\n";
-    for (int64_t i = 0; i < setup.sweep.members(); ++i)
-      table += fmt::format("{}{}\n", setup.sweep.csv_cells(i),
-                           fmt::join(std::span(&last[3 * i], 3), ","));
-  }
-  if (states.is_in(outputs)) {
-    files["times.npy"] = npy_of(Array::of({model.intervals + 1}, times_of(model)));
-    files["projections.npy"] = npy_of(Array::of(setup.sweep.shape({model.intervals + 1, 3}),
-                                                projections_of(model, states(outputs))));
-  }
-  return with_plots(std::move(files), setup, outputs);
-}
+constexpr int64_t usual_realisations = 1024;
 
 }  // namespace
 
@@ -52,13 +33,15 @@ Setup::Setup(const Request& request) : Params(request) {
            .uses_lie_trotter = exponential == "lie-trotter",
            .start_time = start_time};
   read_field();
+  plan_ensemble();
   plan_steps();
+  check_noises(noise_names, model, noises(inputs_));
   inputs_.emplace(start.name, read_start());
   if (model.terms() > 3 && model.levels == 2)
     throw InputError("spin-1/2 has only wx, wy and wz; the other coefficients need spin=1");
   if (model.terms() > 3 && exponential == "analytic")
     throw InputError("exponential=analytic takes only wx, wy and wz");
-  fall_back(kept, sweep.empty() ? "all" : "final");
+  fall_back(kept, !sweep.empty() ? "final" : model.has_noise() ? "means" : "all");
 }
 
 void Setup::declare(Problem& problem) {
@@ -69,20 +52,17 @@ void Setup::declare(Problem& problem) {
       spin::FoundEdges found = find_edges(model, inputs_of(inputs_), sweep.members());
       model.edges = std::move(found.edges);
       has_all_edges = found.are_all;
+      edges_follow_noise = found.follow_noise;
     }
     return clone(inputs_);
   });
-  const int64_t levels = model.levels;
-  problem.port.outputs = {final_state.shaped(sweep.shape({levels}))};
-  problem.outputs(problem.port.outputs);
-  if (kept != "final") problem.outputs({states.shaped(sweep.shape({model.intervals + 1, levels}))});
-  if (kept == "all")
-    problem.outputs({propagators.shaped(sweep.shape({model.intervals, levels, levels}))});
-
-  problem.units(sweep.members(), "members");
-  problem.division.least_sample = std::max<int64_t>(16, sampled_steps / model.steps());
+  if (model.has_noise()) {
+    declare_moments(problem);
+  } else {
+    declare_states(problem);
+  }
   problem.has_floor = false;
-  const auto steps = static_cast<double>(model.steps() * sweep.members());
+  const auto steps = static_cast<double>(model.steps() * runs());
   problem.common.work = {steps, "steps/s", {{resource::fp64, step_flops * steps}}};
   problem.common.repeatable = true;
   problem.adjust = [this](const Implementation& implementation, Plan& plan) {
@@ -93,70 +73,63 @@ void Setup::declare(Problem& problem) {
     if (implementation.name == "paper-serial" &&
         model_for(true).uses_lie_trotter == model.uses_lie_trotter)
       plan.unsupported = "with this exponential it is the reference";
+    if (implementation.from_paper && model.has_noise())
+      plan.unsupported = "the paper's design has no noise";
   };
   declare_checks(*this, problem);
   problem.review = std::bind_front(review_step, std::cref(*this));
   problem.files = std::bind_front(files_of, std::cref(*this));
 }
 
-void Setup::read_field() {
-  fall_back(benchmark, std::ranges::none_of(coefficients(), [&](auto* one) { return has(*one); }));
-  if (benchmark) {
-    // The paper's. Its pulse starts at 23.3 ms, which is our reading.
-    require_exclusive(benchmark, wx, wz);
-    resolve(wx, "2*dressing*cos(bias*t)");
-    resolve(wz,
-            "bias + (t >= onset && t < onset + 2*pi/dressing ? "
-            "pulse*sin(dressing*(t - onset)) : 0)");
-    for (const auto& [name, value] :
-         {Setting{"bias", "2*pi*700e3"}, Setting{"dressing", "2*pi*1e3"},
-          Setting{"pulse", "2*pi*70"}, Setting{"onset", "0.0233"}})
-      by_name().suggest(name, value);
-  }
-  formula_reader::Names names(by_name(), sweep.names());
-  std::map<std::string, jit::Formula> formulas;
-  for (const std::string* one : coefficients()) {
-    // A coefficient that is a file is the waveform of its own name.
-    const std::string& name = key_of(*one);
-    formulas[name] = names.read(name, !has(*one) ? "0" : is_file(*one) ? name : *one, {"t"});
-  }
-  names.require_all_used();
+void Setup::declare_states(Problem& problem) const {
+  const int64_t levels = model.levels;
+  problem.port.outputs = {final_state.shaped(sweep.shape({levels}))};
+  problem.outputs(problem.port.outputs);
+  if (kept != "final") problem.outputs({states.shaped(sweep.shape({model.intervals + 1, levels}))});
+  if (kept == "all")
+    problem.outputs({propagators.shaped(sweep.shape({model.intervals, levels, levels}))});
+  problem.units(units(), "members");
+  problem.division.least_sample = std::max<int64_t>(16, sampled_steps / model.steps());
+}
 
-  jit::Scope scope;
-  scope.add_scalar("t");
-  std::vector<std::string> fixed;
-  std::vector<spin::Piece> all;
-  for (const std::string& name : names.all()) {
-    if (!by_name().is_file(name)) {
-      fixed.push_back(name);
-      continue;
+void Setup::declare_moments(Problem& problem) const {
+  const int64_t times = model.intervals + 1;
+  problem.outputs({final_moments.shaped({units(), 2, 3})});
+  if (kept != "final") problem.outputs({moments.shaped({units(), times, 2, 3})});
+  if (kept == "states" || runs() <= formula_reader::Sweep::max_members)
+    problem.outputs({final_state.shaped(sweep.shape({realisations, model.levels}))});
+  if (kept == "states")
+    problem.outputs({states.shaped(sweep.shape({realisations, times, model.levels}))});
+  problem.units(units(), "batches");
+  problem.division.least_sample =
+      std::max<int64_t>(4, sampled_steps / model.steps() / model.ensemble.batch(0).count);
+  problem.random_stream = spin::Ensemble::stream;
+  problem.port.refusal = "a port cannot be checked under noise";
+}
+
+void Setup::plan_ensemble() {
+  if (!model.has_noise()) {
+    if (has(realisations) || kept == "means") {
+      throw InputError(fmt::format("{} needs a noise, such as wz=b with b=ou(2, 1)",
+                                   has(realisations) ? "ensemble" : "keep=means"));
     }
-    scope.add_scalar(name);
-    std::ranges::copy(read_waveform(names.text(name), formulas.contains(name), *this),
-                      std::back_inserter(all));
-    model.waveform_ends.push_back(std::ssize(all));
+    return;
   }
-  if (!all.empty())
-    inputs_.emplace(pieces.name, Array::copy_of({{DType::f64, {std::ssize(all), 5}}, all.data()}));
-  for (const std::string& name : {key_of(interpolation), key_of(holds_ends), key_of(sample_step)}) {
-    if (by_name().given(name) && all.empty()) throw InputError(name + " needs a waveform");
-  }
-  for (const std::string& name : fixed) scope.add_scalar(name);
-  sweep.check(names, fixed);
-  if (!fixed.empty()) inputs_.emplace(constants.name, sweep.table(names, fixed));
-
-  jit::Functions field(scope);
-  for (const std::string* one : coefficients())
-    formula_reader::naming(key_of(*one), [&] { field.add(formulas.at(key_of(*one))); });
-  model.field = field.program(jit::Precision::f64);
+  if (kept == "all") throw InputError("under noise there are no propagators; set keep=states");
+  fall_back(realisations, usual_realisations);
+  model.ensemble.realisations = realisations;
+  model.ensemble.seed = request().seed;
+  if (!std::in_range<int>(units()))
+    throw InputError("there are over 2^31 batches; lower ensemble, or the counts in sweep");
 }
 
 void Setup::plan_steps() {
   const auto samples = static_cast<double>(most_samples(model, pieces(inputs_), duration));
   if (samples > usual_steps) choose(step, duration / samples);
   const auto [intervals, each] =
-      spin::count_steps(duration, step.value_or(duration / usual_steps), output_step);
-  if (intervals * each * static_cast<double>(sweep.members()) > max_steps * 1e3 ||
+      (model.has_noise() ? spin::count_ensemble_steps : spin::count_steps)(
+          duration, step.value_or(duration / usual_steps), output_step);
+  if (intervals * each * static_cast<double>(runs()) > max_steps * 1e3 ||
       intervals * each > max_steps)
     throw InputError(
         fmt::format("duration needs over {:g} steps; raise step or output_step", max_steps));
@@ -191,6 +164,23 @@ spin::Model Setup::model_for(bool is_papers) const {
   spin::Model chosen = model;
   if (is_papers && exponential == "auto") chosen.uses_lie_trotter = model.levels == 3;
   return chosen;
+}
+
+Array Setup::part_of(const Array& array, const Units& part) const {
+  if (!part.is_sample()) return array;
+  if (!model.has_noise()) return sweep.empty() ? array : rows_of(array, part);
+  if (!is_complex(array.spec().dtype)) return rows_of(array, part);
+  std::vector<int64_t> rows;
+  for (const int64_t number : members_of(part)) {
+    const auto [member, first, count] = model.ensemble.batch(number);
+    for (int i = 0; i < count; ++i) rows.push_back(member * realisations + first + i);
+  }
+  return rows_of(array.reshaped({runs(), array.spec().count() / runs()}), Units(std::move(rows)));
+}
+
+std::vector<Estimate> Setup::means_of(std::span<const spin::Moments> all,
+                                      const Units& batches) const {
+  return mean_projections(model.ensemble, all, std::ssize(all) / units(), members_of(batches));
 }
 
 std::vector<int64_t> members_of(const Units& units) {

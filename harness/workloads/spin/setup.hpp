@@ -4,6 +4,7 @@
 #include "harness/core/workload/workload.hpp"
 #include "harness/workloads/jit/sweep.hpp"
 #include "reference/spin/waveform.hpp"
+#include "reference/support/estimate.hpp"
 
 namespace reprise::harness::spin_adapter {
 
@@ -14,11 +15,17 @@ inline constexpr Input<double> constants{
     "constants", "(members, names): the formulas' numbers, in the order of first use"};
 inline constexpr Input<spin::Piece, double> pieces{
     "pieces", "With waveforms, rows of a start time and a cubic's four terms"};
-inline constexpr Output<Complex> final_state{
-    "final_state", "After exactly `duration`. A sweep adds a first axis to each output"};
+inline constexpr Input<spin::Noise, double> noises{
+    "noises", "(members, noises, 2): each one's size and correlation time"};
+inline constexpr Output<Complex> final_state{"final_state",
+                                             "After exactly `duration`. A sweep adds a first axis "
+                                             "to the states, and noise one of realisations"};
 inline constexpr Output<Complex> states{"states", "At the start and after each output_step"};
 inline constexpr Output<Complex> propagators{"propagators",
                                              "From each of those states to the next"};
+inline constexpr Output<spin::Moments, double> final_moments{
+    "final_moments", "Under noise: the projections' means and variances in each batch of 128"};
+inline constexpr Output<spin::Moments, double> moments{"moments", "The same at each time"};
 
 struct Params : ParameterSet {
   using ParameterSet::ParameterSet;
@@ -34,7 +41,14 @@ struct Params : ParameterSet {
   std::string wv1 = coefficient(&wv1, "wv1", "V1");
   std::string wv2 = coefficient(&wv2, "wv2", "V2");
   std::string free_name = text(&free_name, any_name, unset,
-                               "Each other name in the formulas: a number, or a waveform's file");
+                               "Each other name in the formulas: a number, a waveform's file, or a "
+                               "noise: white(S), ou(SIGMA, TAU) or telegraph(SIGMA, TAU)");
+  std::string channels = file(&channels, "channels",
+                              "A table of times, and waveforms under the names of coefficients or "
+                              "of the formulas' other names");
+  std::int64_t realisations =
+      number(&realisations, "ensemble", unset, {2, 1 << 30},
+             "The noises' realisations, for each member of a sweep. Unset: 1024");
   bool benchmark = flag(&benchmark, "benchmark", unset,
                         "Whether wx and wz are the paper's. Unset: if no coefficient is set");
   std::string sweep_text =
@@ -48,12 +62,14 @@ struct Params : ParameterSet {
       number(&step, "step", unset, positive,
              "The longest fine step. Unset: duration / 10000, or less to follow a "
              "waveform or reach the tolerance");
-  std::optional<double> output_step =
-      number(&output_step, "output_step", unset, positive,
-             "The longest time between states. Unset: 5 steps, or for 2^20 states");
+  std::optional<double> output_step = number(&output_step, "output_step", unset, positive,
+                                             "The longest time between states. Unset: 5 steps, or "
+                                             "for 2^20 states, or under noise for up to 200");
   std::string kept =
-      choice(&kept, "keep", {"final", "states", "all"},
-             "`all` adds the propagators. Unset: all, or in a sweep final", {.usual = unset});
+      choice(&kept, "keep", {"final", "means", "states", "all"},
+             "`means` are an ensemble's at each time, and `all` adds the propagators to the "
+             "states. Unset: all, under noise means, or in a sweep final",
+             {.usual = unset});
   spin::Method method = choice(
       &method, "method",
       {{"cf4", spin::Method::cf4}, {"euler", spin::Method::euler}, {"heun", spin::Method::heun}},
@@ -82,7 +98,7 @@ struct Params : ParameterSet {
   std::string coefficient(std::string* member, const char* name, const std::string& factor) {
     return text(member, name, unset,
                 "The coefficient of " + factor +
-                    ", in rad/s: a formula in t, or a waveform's file. Unset: 0");
+                    ", in rad/s: a formula in t, a waveform's file or a noise. Unset: 0");
   }
 };
 
@@ -94,28 +110,38 @@ struct Setup : Params {
 
   // Unless `exponential` is set, the paper's implementations use the paper's.
   spin::Model model_for(bool is_papers) const;
-  // These members' parts of an output.
-  Array part_of(const Array& array, const Units& members) const {
-    return sweep.empty() || !members.is_sample() ? array : rows_of(array, members);
-  }
+  // The sweep's members, or under noise their batches.
+  std::int64_t units() const { return sweep.members() * model.ensemble.batches(); }
+  std::int64_t runs() const { return sweep.members() * model.ensemble.realisations; }
+  // These units' parts of an output.
+  Array part_of(const Array& array, const Units& part) const;
+  // spin::mean_projections, from either output of moments.
+  std::vector<Estimate> means_of(std::span<const spin::Moments> all, const Units& batches) const;
 
   formula_reader::Sweep sweep{*this, sweep_text};
   spin::Model model;
+  std::vector<std::string> noise_names;
   bool has_all_edges = true;
+  bool edges_follow_noise = false;
 
  private:
   void read_field();
+  void plan_ensemble();
   void plan_steps();
   Array read_start() const;
+  void declare_states(Problem& problem) const;
+  void declare_moments(Problem& problem) const;
 
   Arrays inputs_;
 };
 
 inline spin::Inputs inputs_of(const auto& holder) {
-  return {start(holder).data(), constants(holder).data(), pieces(holder).data()};
+  return {start(holder).data(), constants(holder).data(), pieces(holder).data(),
+          noises(holder).data()};
 }
 inline spin::Outputs outputs_of(const Bindings& bindings) {
-  return {final_state(bindings).data(), states(bindings).data(), propagators(bindings).data()};
+  return {final_state(bindings).data(), states(bindings).data(), propagators(bindings).data(),
+          final_moments(bindings).data(), moments(bindings).data()};
 }
 
 std::vector<std::int64_t> members_of(const Units& units);
@@ -123,6 +149,14 @@ std::vector<std::int64_t> members_of(const Units& units);
 // The pieces of the waveform in this .npy or text file. Throws InputError.
 std::vector<spin::Piece> read_waveform(const std::string& path, bool is_coefficient,
                                        const Params& params);
+
+using Waveforms = std::map<std::string, std::vector<spin::Piece>>;
+// The file may lack a coefficient's column, and its unit is converted. A name's must be there.
+enum class Channel { coefficient, name };
+// Those of the file `channels`. Throws InputError.
+Waveforms read_channels(const std::map<std::string, Channel>& wanted, const Params& params);
+
+Problem::Files files_of(const Setup& setup, const Arrays& inputs, const Arrays& outputs);
 void declare_checks(const Setup& setup, Problem& problem);
 Review review_step(const Setup& setup, const Specimen& specimen);
 

@@ -23,6 +23,12 @@ TEST(SpinSource, CompilesWithoutAGpu) {
   }
 }
 
+TEST(SpinSource, CompilesWithNoise) {
+  const spin_adapter::Setup setup(request_for<spin_adapter::Params>(noisy_field(1, {})));
+  const std::string source = gpu::spin_source(setup.model, gpu::SpinDesign::tuned);
+  EXPECT_TRUE(gpu::compile_cubin(source, 75).starts_with("\177ELF"));
+}
+
 using GpuSpin = GpuTest;
 using GpuSpinLarge = GpuTest;
 
@@ -63,6 +69,10 @@ TEST_F(GpuSpin, SweepsAgree) {
                  {"sweep", "dressing:1e3:1e5:3,bias:4e6:5e6:2"}},
                 {"tuned", "paper"});
   }
+}
+
+TEST_F(GpuSpin, EnsemblesAgreeAroundEveryEdge) {
+  expect_ensembles_to_agree("tuned");
 }
 
 TEST_F(GpuSpinLarge, EveryMethodAgrees) {

@@ -42,8 +42,13 @@ TEST(SpinSimd, StepsAreSplitAlikeAtEachMembersEdges) {
   expect_pass("spin", pulses("0.01", "T:0:0.77:4"), {"simd"});
 }
 
+TEST(SpinSimd, EnsemblesAgreeAroundEveryEdge) {
+  expect_ensembles_to_agree("simd");
+}
+
 TEST(SpinThreads, LeaveEveryBitAlone) {
-  for (const Settings& settings : {pulses("2e-5", "T:0.1:0.7:2"), pulses("1e-3", "T:0:0.77:70")}) {
+  for (const Settings& settings : {pulses("2e-5", "T:0.1:0.7:2"), pulses("1e-3", "T:0:0.77:70"),
+                                   noisy_field(0, {{"ensemble", "300"}, {"step", "0.1"}})}) {
     const auto alone = expect_pass("spin", settings, {"simd"});
     const Threads three(3);
     const auto shared = expect_pass("spin", settings, {"simd"});

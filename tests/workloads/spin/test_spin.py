@@ -43,7 +43,7 @@ def joined(pairs):
 def test_known_states_are_met(reprise, case, impl):
     result = reprise("run", "spin", "--suite=paper", f"--case={case}", f"--impl={impl}", "--once")
     assert result.status == 0, result.out
-    assert "the known state" in [check["name"] for check in result.runs[impl]["checks"]]
+    assert {"the known state", "the known jx"} & {c["name"] for c in result.runs[impl]["checks"]}
 
 
 @pytest.mark.parametrize("impl", SIDES)
@@ -144,6 +144,25 @@ def test_a_table_is_read_as_people_save_it(reprise, text, more):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "t,wx,B_1,note\n0,0,0,a\n0.5,1.5,2,b\n1,0,1,c\n",
+        "\ufeffb_1;Time (ms);WX (rad/s)\r\n0;0;0\r\n2;500;1,5\r\n1;1000;0\r\n;;\r\n",
+        f"# time wx_Hz B_1\n0 0 0\n0.5 {0.75 / np.pi} 2\n1 0 1",
+    ],
+)
+def test_channels_are_coefficients_and_names(reprise, text):
+    (reprise.folder / "all.csv").write_text(text, newline="")
+    np.save(reprise.folder / "x.npy", [[0, 0], [0.5, 1.5], [1, 0]])
+    np.save(reprise.folder / "b.npy", [[0, 0], [0.5, 2], [1, 1]])
+    run = {"spin": 0.5, "wz": "3*B_1", "duration": 1, "step": 0.01}
+    apart = simulate(reprise, **run, wx="x.npy", B_1="b.npy")
+    np.testing.assert_allclose(simulate(reprise, **run, channels="all.csv"), apart, atol=1e-14)
+    doubled = simulate(reprise, spin=0.5, channels="all.csv", wx="2*wx", duration=1, step=0.01)
+    assert doubled[0] == pytest.approx(np.cos(0.75))
+
+
+@pytest.mark.parametrize(
     ("settings", "words"),
     [
         ({"wx": "cos(w t)"}, "wx, column 7"),
@@ -168,12 +187,16 @@ def test_a_table_is_read_as_people_save_it(reprise, text, more):
         ({"wx": "long.csv"}, "runs to 6 s, past the usual duration"),
         ({"wx": "long.csv", "sample_step": 1}, "leave out sample_step"),
         ({"wx": "gap.csv"}, "line 2: 'n/a' is not a number"),
+        ({"channels": "long.csv"}, "needs a header"),
+        ({"channels": "two.csv"}, "no column of"),
+        ({"channels": "two.csv", "wx": "c"}, "'c' has no value, and is no column"),
+        ({"channels": "two.csv", "wx": "b"}, "line 3: a value is missing"),
         ({"wx": "cut.csv"}, "line 3: a value is missing"),
     ],
 )
 def test_bad_input_is_named(reprise, settings, words):
     files = {"falls": "0,1\n2,1\n1,1", "bare": "1\n2\n3", "late": "5,1\n6,1", "cut": "0,1\n1,2\n2"}
-    files |= {"gap": "t,w\nn/a,0\n0,1\n1,2", "long": "0,1\n6,1"}
+    files |= {"gap": "t,w\nn/a,0\n0,1\n1,2", "long": "0,1\n6,1", "two": "t,a,b\n0,1,1\n5e-4,2,\n1e-3,1,1"}
     for name, text in files.items():
         (reprise.folder / f"{name}.csv").write_text(text)
     result = reprise.case("spin", "--once", **settings)
