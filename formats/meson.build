@@ -81,11 +81,13 @@ meshes_dep = declare_dependency(link_with: static_library(
 sequences_dep = declare_dependency(link_with: static_library(
   'sequences',
   'sequences/fasta.cpp',
+  'sequences/gzip_segments.cpp',
   'sequences/hit_list.cpp',
   'sequences/logo.cpp',
   'sequences/motif_file.cpp',
   'sequences/spooled_fasta.cpp',
-  dependencies: formats_dep,
+  'sequences/text_pieces.cpp',
+  dependencies: [formats_dep, zlib_dep],
   kwargs: as_format,
 ))
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/gzip_file.hpp"
+#include "formats/sequences/text_pieces.hpp"
 
 namespace reprise::harness {
 
@@ -12,36 +12,44 @@ struct FastaRecord {
   std::int64_t start = 0;  // In all records together.
 };
 
-// Reads plain or gzipped FASTA piece by piece, with A, C, G and T as 0 to 3.
-// Every failure is an InputError that names the file, and the line if there is one.
+// Reads plain or gzipped FASTA piece by piece, with A, C, G and T as 0 to 3. It uses the threads of
+// a Threads in scope. Every failure is an InputError that names the file, and the line if there is
+// one.
 class FastaReader {
  public:
   explicit FastaReader(const Path& path);
+  ~FastaReader();
 
   // Fills `bases`, unless the file ends. Returns how many it wrote.
   std::int64_t read(std::span<std::uint8_t> bases);
 
-  // Those that have begun. The caller may erase them.
+  // Those that have begun, and perhaps some that follow. The caller may erase them.
   std::vector<FastaRecord> records;
 
  private:
-  enum class State { before_records, in_comment, in_header, in_sequence, ended };
+  // Where in the file's grammar a piece of text starts or ends.
+  struct Place {
+    enum class Line { sequence, header, comment } line = Line::sequence;
+    bool has_record = true;
+    std::string header;  // So far.
 
-  bool refill();
-  std::uint8_t* copy_letters(std::uint8_t* next, std::uint8_t* end);
-  void take_header();
-  [[noreturn]] void refuse(const std::string& fault) const;
+    bool operator==(const Place&) const = default;
+  };
+  class Piece;
+
+  void decode_more();
+  void accept(Piece& piece);
 
   Path path_;
-  GzipFile file_;
-  std::vector<char> buffer_;
-  std::string_view text_;  // What is left of the buffer.
-  std::string_view filled_;
-  std::int64_t lines_before_ = 0;
-  std::int64_t position_ = 0;
+  TextPieces text_;
+  std::vector<Piece> pieces_;
+  std::vector<std::span<const std::uint8_t>> unread_;  // Of the pieces, the last one first.
+  Place place_{.has_record = false};
+  bool has_begun_ = false;
+  bool has_ended_ = false;
+  std::int64_t lines_ = 0;
+  std::int64_t decoded_ = 0;
   std::int64_t record_count_ = 0;
-  State state_ = State::before_records;
-  std::string header_;
 };
 
 }  // namespace reprise::harness

@@ -18,8 +18,9 @@ struct MotifHit {
   std::int64_t position = 0;  // In all records together.
   bool is_minus = false;
   double score = 0;
-  // These two are written only to tsv.
+  // These three are written only to tsv.
   double p_value = 0;
+  double q_value = 0;                    // NaN leaves its cell empty.
   const std::uint8_t* window = nullptr;  // The matrix's width of bases, on the plus strand.
 };
 

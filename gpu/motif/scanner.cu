@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "gpu/motif/kernels.cuh"
 #include "gpu/motif/scanner.hpp"
@@ -14,7 +15,7 @@ namespace {
 using namespace motif_kernels;
 using std::int64_t;
 
-constexpr int64_t first_capacity = 1 << 12;
+constexpr int64_t least_capacity = 1 << 12;
 // A piece with more candidates is cut up.
 constexpr int64_t most_capacity = 1 << 23;
 constexpr int rescoring_threads = 256;
@@ -22,8 +23,6 @@ constexpr int rescoring_threads = 256;
 class DeviceTables {
  public:
   DeviceTables(const Model& model, const Filter& filter) {
-    std::vector<std::uint16_t> candidates(filter.candidates.size());
-    std::ranges::transform(filter.candidates, candidates.begin(), &Filter::Candidate::pattern);
     tables = {.order = model.background.order,
               .patterns = static_cast<int>(model.patterns.size()),
               .seed_length = filter.seed_length,
@@ -34,14 +33,14 @@ class DeviceTables {
               .costs = upload<uint4>(filter.costs),
               .surprises = upload<std::int32_t>(filter.surprises),
               .lists = upload<std::uint32_t>(filter.lists),
-              .candidates = upload<std::uint16_t>(candidates)};
+              .candidates = upload<std::uint16_t>(filter.candidates)};
   }
 
   Tables tables;
 
  private:
-  template <class Read, class Stored>
-  const Read* upload(const std::vector<Stored>& values) {
+  template <class Read, class Vector>
+  const Read* upload(const Vector& values) {
     return reinterpret_cast<const Read*>(
         buffers_.emplace_back(std::as_bytes(std::span(values))).data());
   }
@@ -49,10 +48,51 @@ class DeviceTables {
   std::vector<DeviceBuffer<std::byte>> buffers_;
 };
 
+// Room for what a piece is likely to pass, as one that overflows is scanned again. A random window
+// reaches t bits with a probability of at most 2^-t, and few users ask for a p-value over 2^-12.
+int64_t likely_capacity(const Model& model, int64_t bases) {
+  double share = 0;
+  for (const Pattern& pattern : model.patterns)
+    share += std::exp2(-std::max(pattern.threshold, 12.0));
+  return static_cast<int64_t>(
+      std::clamp<double>(share * static_cast<double>(bases), least_capacity, most_capacity));
+}
+
+// Hits reach the host a slice at a time, as pinning memory takes far longer than filling it.
+class Slices {
+ public:
+  void deliver(const Key* keys, const double* scores, int64_t hits, cudaStream_t stream,
+               const MotifScanner::Sink& sink) {
+    if (size_ < std::min(hits, most_hits)) {
+      size_ = std::min(2 * hits + least_capacity, most_hits);
+      keys_ = make_pinned<Key>(size_);
+      scores_ = make_pinned<double>(size_);
+    }
+    for (int64_t first = 0; first < hits; first += size_) {
+      const int64_t count = std::min(size_, hits - first);
+      check(cudaMemcpyAsync(keys_.get(), keys + first, count * sizeof(Key), cudaMemcpyDeviceToHost,
+                            stream));
+      check(cudaMemcpyAsync(scores_.get(), scores + first, count * sizeof(double),
+                            cudaMemcpyDeviceToHost, stream));
+      check(cudaStreamSynchronize(stream));
+      sink(std::span(keys_.get(), count), std::span(scores_.get(), count));
+    }
+  }
+
+ private:
+  static constexpr int64_t most_hits = 1 << 18;
+
+  int64_t size_ = 0;
+  Pinned<Key> keys_;
+  Pinned<double> scores_;
+};
+
 // A stream, and the buffers of the piece that is on it.
 class Lane {
  public:
-  explicit Lane(const Tables& tables) : tables_(tables) { reserve(first_capacity); }
+  Lane(const Tables& tables, int64_t capacity, Slices& slices) : tables_(tables), slices_(slices) {
+    reserve(capacity);
+  }
 
   void start(Fragment piece, bool is_on_host) {
     if (is_on_host) {
@@ -72,8 +112,6 @@ class Lane {
     passed_ = DeviceBuffer<Key>(capacity);
     keys_ = DeviceBuffer<Key>(capacity);
     scores_ = DeviceBuffer<double>(2 * capacity);
-    host_keys_ = make_pinned<Key>(capacity);
-    host_scores_ = make_pinned<double>(capacity);
   }
 
   void queue_search(const Fragment& piece) {
@@ -119,17 +157,13 @@ class Lane {
     if (sorting_.size() < static_cast<int64_t>(bytes)) sorting_ = DeviceBuffer<char>(2 * bytes);
     check(cub::DeviceRadixSort::SortPairs(sorting_.data(), bytes, keys, scores, hits, 0, bits,
                                           stream));
-    check(cudaMemcpyAsync(host_keys_.get(), keys.Current(), hits * sizeof(Key),
-                          cudaMemcpyDeviceToHost, stream));
-    check(cudaMemcpyAsync(host_scores_.get(), scores.Current(), hits * sizeof(double),
-                          cudaMemcpyDeviceToHost, stream));
-    check(cudaStreamSynchronize(stream));
-    sink(std::span(host_keys_.get(), hits), std::span(host_scores_.get(), hits));
+    slices_.deliver(keys.Current(), scores.Current(), hits, stream, sink);
   }
 
   using Count = unsigned long long;
 
   Tables tables_;
+  Slices& slices_;
   int64_t wave_ = blocks_per_wave(rescoring_threads);
   Stream stream_ = make_stream();
   Fragment piece_;
@@ -139,8 +173,6 @@ class Lane {
   DeviceBuffer<double> scores_;
   DeviceBuffer<char> sorting_;
   Pinned<Count> host_counts_ = make_pinned<Count>(2);
-  Pinned<Key> host_keys_;
-  Pinned<double> host_scores_;
 };
 
 }  // namespace
@@ -148,6 +180,7 @@ class Lane {
 struct MotifScanner::State {
   DeviceTables on_device;
   int64_t piece_bases;
+  Slices slices;
   std::vector<Lane> lanes;
 };
 
@@ -155,8 +188,9 @@ MotifScanner::MotifScanner(const Model& model, const Filter& filter, Fragmentati
     : state_(std::make_unique<State>(State{{model, filter}, fragmentation.bases})) {
   if (fragmentation.bases < 1 || fragmentation.streams < 1)
     throw std::invalid_argument("a scan needs a stream, and a base in each piece");
+  const int64_t capacity = likely_capacity(model, fragmentation.bases);
   for (int i = 0; i < fragmentation.streams; ++i)
-    state_->lanes.emplace_back(state_->on_device.tables);
+    state_->lanes.emplace_back(state_->on_device.tables, capacity, state_->slices);
 }
 
 MotifScanner::~MotifScanner() = default;
@@ -164,7 +198,7 @@ MotifScanner::~MotifScanner() = default;
 void MotifScanner::scan(const Fragment& fragment, const Sink& sink) {
   cudaPointerAttributes memory{};
   check(cudaPointerGetAttributes(&memory, fragment.bases));
-  auto& [tables, length, lanes] = *state_;
+  auto& [tables, length, slices, lanes] = *state_;
   const int64_t pieces = ceil_div(fragment.end - fragment.begin, length);
   const int64_t ahead = std::ssize(lanes) - 1;
   for (int64_t piece = 0; piece < pieces + ahead; ++piece) {

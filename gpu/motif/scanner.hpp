@@ -12,7 +12,7 @@ namespace reprise::gpu {
 // window.
 class MotifScanner {
  public:
-  // Takes the hits of one piece after another. The arrays are the scanner's, on the host.
+  // Takes the hits in order, some at a time. The arrays are the scanner's, on the host.
   using Sink =
       std::function<void(std::span<const motif::Key> keys, std::span<const double> scores)>;
 

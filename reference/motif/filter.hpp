@@ -6,6 +6,7 @@
 #pragma once
 
 #include "reference/motif/model.hpp"
+#include "reference/motif/unwritten.hpp"
 
 namespace reprise::motif {
 
@@ -17,6 +18,8 @@ struct Filter {
   static constexpr int units_per_cost = 16;
   // In place of a surprise where there is no base. No window recovers from it.
   static constexpr std::int32_t barrier = -(1 << 21);
+  // After the last list, so that any can be read a vector at a time.
+  static constexpr int padding = 16;
 
   // A window passes if its surprises, less units_per_cost times its costs, reach `needed`.
   struct alignas(16) Rule {
@@ -24,11 +27,6 @@ struct Filter {
     std::int32_t width = 0;
     std::int32_t seed = 0;  // The first column of it.
     std::int32_t needed = 0;
-  };
-
-  struct Candidate {
-    std::uint16_t pattern = 0;
-    std::uint16_t seed_cost = 0;
   };
 
   // A `longest_seed` of 0 leaves out the lookahead. A low threshold may force a shorter seed.
@@ -40,10 +38,10 @@ struct Filter {
   std::vector<std::array<std::int32_t, 4>> surprises;  // -log_p, by context.
 
   int seed_length = 0;
-  // Word w, with its first base lowest, has candidates[lists[w]] to before candidates[lists[w +
-  // 1]].
-  std::vector<std::uint32_t> lists;
-  std::vector<Candidate> candidates;
+  // Word w, with its first base lowest, lists the patterns from candidates[lists[w]] to before
+  // candidates[lists[w + 1]].
+  Unwritten<std::uint32_t> lists;
+  Unwritten<std::uint16_t> candidates;
 };
 
 // A longer seed rules out more, and takes longer to tabulate.

@@ -50,18 +50,18 @@ class Block {
     for (int i = count - 1; i >= 0; --i) words_[i] = word = (word << 2 | bases_[i]) & (words - 1);
   }
 
-  void try_candidate(Filter::Candidate candidate, int position, int starts) {
-    const Filter::Rule& rule = filter_.rules[candidate.pattern];
+  void try_candidate(int pattern, int position, int starts) {
+    const Filter::Rule& rule = filter_.rules[pattern];
     const int start = position - rule.seed;
     if (start < 0 || start >= starts) return;
     const auto* costs = &filter_.costs[rule.first];
     const std::uint8_t* window = &bases_[start];
-    int cost = candidate.seed_cost;
-    for (int j = 0; j < rule.seed; ++j) cost += costs[j][window[j]];
-    for (int j = rule.seed + filter_.seed_length; j < rule.width; ++j) cost += costs[j][window[j]];
+    int cost = 0;
+    for (int done = 0; done < rule.width; done += 4, costs += 4, window += 4)
+      cost += costs[0][window[0]] + costs[1][window[1]] + costs[2][window[2]] + costs[3][window[3]];
     if (surprise_[start + rule.width] - surprise_[start] - Filter::units_per_cost * cost >=
         rule.needed)
-      passed_.push_back(key_of(start, candidate.pattern));
+      passed_.push_back(key_of(start, pattern));
   }
 
   void rescore(Key key, int64_t begin, Hits& hits) const {

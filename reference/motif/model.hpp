@@ -41,10 +41,15 @@ struct Pattern {
   double threshold = 0;
 };
 
+// What is added to the counts of A, C, G and T in each column.
+inline constexpr Column usual_pseudocounts{0.25, 0.25, 0.25, 0.25};
+
 // A window's score is its sum of log_theta less its sum of log_p. Each is summed from left to right
 // in FP64, which fixes every bit.
 struct Model {
-  void add(const Counts& matrix, double threshold);
+  // With one strand, the minus pattern has an infinite threshold.
+  void add(const Counts& matrix, double threshold, const Column& pseudocounts = usual_pseudocounts,
+           int strands = 2);
 
   std::span<const Column> columns_of(const Pattern& pattern) const {
     return std::span(log_theta).subspan(pattern.first, pattern.width);
@@ -55,8 +60,9 @@ struct Model {
   std::vector<Column> log_theta;
 };
 
-// log2 of (n + 1/4) / (N + 1).
-std::vector<Column> log_probabilities(const Counts& matrix);
+// log2 of each count's share of its column, with the pseudocounts, which must be positive.
+std::vector<Column> log_probabilities(const Counts& matrix,
+                                      const Column& pseudocounts = usual_pseudocounts);
 
 // A stretch of a longer sequence, in which windows may start from `begin` to before `end`. Where
 // the sequence has them, `bases` must hold max_order more before and max_width more after.
@@ -69,6 +75,11 @@ struct Fragment {
 
   constexpr std::uint8_t at(std::int64_t position) const {
     return position >= first && position < first + size ? bases[position - first] : no_base;
+  }
+
+  // The bases at which windows may start.
+  std::span<const std::uint8_t> starts() const {
+    return {bases + (begin - first), static_cast<std::size_t>(end - begin)};
   }
 
   constexpr Fragment part(std::int64_t from, std::int64_t to) const {

@@ -92,9 +92,10 @@ class Strand {
 };
 
 // At order 0 both have the same scores.
-std::vector<Strand> strands_of(std::span<const Column> log_theta, const Background& background) {
+std::vector<Strand> strands_of(std::span<const Column> log_theta, const Background& background,
+                               int count) {
   std::vector<Strand> strands{{{log_theta.begin(), log_theta.end()}, background}};
-  if (background.order == 0) return strands;
+  if (background.order == 0 || count == 1) return strands;
   std::vector<Column> minus;
   for (const auto& [a, c, g, t] : std::views::reverse(log_theta)) minus.push_back({t, g, c, a});
   strands.emplace_back(minus, background);
@@ -103,31 +104,32 @@ std::vector<Strand> strands_of(std::span<const Column> log_theta, const Backgrou
 
 }  // namespace
 
-double best_score(std::span<const Column> log_theta, const Background& background) {
-  const std::vector<Strand> strands = strands_of(log_theta, background);
-  return std::max(strands.front().best(), strands.back().best());
+double best_score(std::span<const Column> log_theta, const Background& background, int strands) {
+  const std::vector<Strand> scored = strands_of(log_theta, background, strands);
+  return std::max(scored.front().best(), scored.back().best());
 }
 
-ScoreTail::ScoreTail(std::span<const Column> log_theta, const Background& background, double lowest)
-    : steps_per_bit_(steps_per_bit(background)), best_(best_score(log_theta, background)) {
+ScoreTail::ScoreTail(std::span<const Column> log_theta, const Background& background, double lowest,
+                     int strands)
+    : steps_per_bit_(steps_per_bit(background)), best_(best_score(log_theta, background, strands)) {
   const auto most = static_cast<std::size_t>(std::max(0.0, best_ - lowest) * steps_per_bit_ + 2);
-  const std::vector<Strand> strands = strands_of(log_theta, background);
-  for (const Strand& strand : strands)
+  const std::vector<Strand> scored = strands_of(log_theta, background, strands);
+  for (const Strand& strand : scored)
     is_whole_ &= strand.add_to(tail_, best_, steps_per_bit_, most);
-  for (double& share : tail_) share /= static_cast<double>(strands.size());
+  for (double& share : tail_) share /= static_cast<double>(scored.size());
   std::partial_sum(tail_.begin(), tail_.end(), tail_.begin());
 }
 
-double ScoreTail::p_value(double score) const {
+std::size_t ScoreTail::step_of(double score) const {
   const double steps = std::max(0.0, (best_ - score) * steps_per_bit_ + guard);
-  return std::min(1.0, tail_[std::min(static_cast<std::size_t>(steps), tail_.size() - 1)]);
+  return std::min(static_cast<std::size_t>(steps), tail_.size() - 1);
 }
 
 double ScoreTail::threshold(std::span<const Column> log_theta, const Background& background,
-                            double p_value) {
-  const double best = best_score(log_theta, background);
+                            double p_value, int strands) {
+  const double best = best_score(log_theta, background, strands);
   for (int depth = 8;; depth *= 2) {
-    const ScoreTail scores(log_theta, background, best - depth);
+    const ScoreTail scores(log_theta, background, best - depth, strands);
     const auto too_common = std::ranges::upper_bound(scores.tail_, p_value * (1 + 1e-12));
     if (too_common == scores.tail_.begin()) return INFINITY;
     if (too_common != scores.tail_.end())

@@ -10,8 +10,9 @@
 
 namespace reprise::reference {
 
-// With a few matrices and a background of order 0, it sums bytes for all windows, side by side.
-// Otherwise it follows the lookahead's seeds, and sums each candidate's columns in one vector.
+// Each pattern goes the cheaper of two ways. If few words can be its seed, it follows the
+// lookahead, and sums a candidate's columns in one vector. Otherwise, with a background of order 0,
+// it sums bytes for all windows, side by side.
 class SimdMotifScanner {
  public:
   // `longest_seed` is as for motif::Filter, and at least 1.
@@ -21,17 +22,23 @@ class SimdMotifScanner {
   void scan(const motif::Fragment& fragment, const MotifScanner::Sink& sink) const;
 
  private:
-  // Sixteen columns of a pattern's costs.
-  struct alignas(64) CostRow : std::array<std::uint8_t, 64> {};
+  struct alignas(64) Row : std::array<std::uint8_t, 64> {};
+  struct Summed {
+    int pattern = 0;
+    int tables = 0;
+  };
   class AllWindows;
   class Seeds;
 
+  void sum_all_windows_of(int pattern);
+  void follow_seeds_of(const motif::Model& seeded, int seed_length);
+
   motif::Model model_;
-  // For all windows: by column, how far each base falls below the best.
-  std::vector<std::array<std::uint8_t, 4>> deficits_;
-  // For seeds. A rule's `first` is that of its rows.
-  std::optional<motif::Filter> filter_;
-  std::vector<CostRow> rows_;
+  std::vector<Summed> summed_;
+  // Theirs in turn: how far each word of a few adjacent columns falls below the best.
+  std::vector<Row> deficits_;
+  std::optional<motif::Filter> filter_;  // A rule's `first` is that of its costs_.
+  std::vector<Row> costs_;               // Of sixteen columns each.
 };
 
 }  // namespace reprise::reference

@@ -65,14 +65,27 @@ def test_files_and_strings_give_the_hits_of_the_command_line(tmp_path):
     )
     lines = (tmp_path / "out/reference/hits.tsv").read_text().splitlines()[1:]
     cells = [line.split("\t") for line in lines]
-    expected = [(c[0], c[2], int(c[3]) - 1, c[5], float(c[7])) for c in cells]
+    expected = [(c[0], c[2], int(c[3]) - 1, c[5], *c[7:9]) for c in cells]
     assert len(expected) > 10
     for sequences, motifs in [
         (str(tmp_path / "peaks.fa"), tmp_path / "long.jaspar"),
         (PEAKS, {"long": COUNTS["long"].T}),
     ]:
         hits = reprise.scan_motifs(sequences, motifs, pvalue=0.01)
-        assert hits[["motif", "sequence", "start", "strand", "pvalue"]].tolist() == expected
+        found = hits[["motif", "sequence", "start", "strand", "pvalue", "qvalue"]].tolist()
+        assert [(*place, f"{p:.3g}", f"{q:.3g}") for *place, p, q in found] == expected
+
+
+def test_options_of_a_scan_leave_the_columns_in_step(device):
+    planted = [text[:30] + "GATTACA" + text[30:] for text in PEAKS.values()]
+    counts = 9 * np.eye(4)[[2, 0, 3, 3, 0, 1, 0]]
+    options = {"pvalue": 0.01, "strands": "plus", "pseudocount": 1, "background": "uniform"}
+    every = reprise.scan_motifs(planted, counts, **options, device=device)
+    assert set(every["strand"]) == {"+"}
+    assert every["score"].max() == pytest.approx(7 * np.log2(4 * 10 / 13))
+    kept = reprise.scan_motifs(planted, counts, **options, qvalue=0.02, device=device)
+    assert len(planted) <= len(kept) < len(every)
+    assert kept.tolist() == every[every["qvalue"] <= 0.02].tolist()
 
 
 def test_a_long_sequence_needs_no_temporary_file(monkeypatch, tmp_path):

@@ -20,6 +20,7 @@ struct Arguments {
   std::vector<std::string> settings;
   std::string output = "-";
   std::string format;
+  bool omits_q_values = false;
   GpuChoice gpu;
 };
 
@@ -31,6 +32,8 @@ void scan(const Arguments& arguments) {
   Params params(request_for<Params>(settings));
   params.settle_mode();
   if (!params.scans) throw InputError("for mode=discover, use `reprise run motif`");
+  if (params.q_value && arguments.omits_q_values)
+    throw InputError("qvalue and --no-qvalue cannot be set together");
   const Path output = arguments.output;
   const bool is_tsv = arguments.format.empty()
                           ? same_name(output.extension().string(), ".tsv")
@@ -41,8 +44,9 @@ void scan(const Arguments& arguments) {
 
   StreamTotals totals;
   const auto produce = [&](const Append& append) {
-    totals = stream_hits(params, is_tsv ? HitFormat::tsv : HitFormat::bed,
-                         arguments.gpu.select("reprise-scan"), append);
+    totals = stream_hits(
+        params, {is_tsv ? HitFormat::tsv : HitFormat::bed, !arguments.omits_q_values},
+        [&] { return arguments.gpu.select("reprise-scan"); }, append);
   };
   if (output == "-") {
     produce([](std::string_view text) {
@@ -67,12 +71,16 @@ int main(int argc, char** argv) {
       "that.");
   app.add_option("SEQUENCES", arguments.sequences, "FASTA, plain or gzipped")->required();
   app.add_option("MATRICES", arguments.matrices, "In JASPAR's or MEME's format")->required();
-  app.add_option("--set", arguments.settings, "KEY=VALUE: threshold, pvalue, background, matrix")
+  app.add_option(
+         "--set", arguments.settings,
+         "KEY=VALUE: threshold, pvalue, qvalue, background, strands, pseudocount, spread, matrix")
       ->allow_extra_args(false);
   app.add_option("-o,--output", arguments.output,
                  "A file, which appears when it is whole (default: standard output)");
   app.add_option("--format", arguments.format,
                  "bed, or tsv as FIMO's (default: tsv for a .tsv file, else bed)");
+  app.add_flag("--no-qvalue", arguments.omits_q_values,
+               "Leave the q-values of tsv empty, which saves a second scan");
   arguments.gpu.add_to(app);
   return run_small_program(app, "reprise-scan", argc, argv, [&] { scan(arguments); });
 }

@@ -9,4 +9,8 @@ GpuScan gpu_scan(const motif::Model& /*model*/, const motif::Filter& /*filter*/,
   throw std::logic_error("this build has no CUDA");
 }
 
+std::shared_ptr<std::uint8_t> pinned_bytes(std::int64_t /*count*/) {
+  throw std::logic_error("this build has no CUDA");
+}
+
 }  // namespace reprise::harness::motif_adapter

@@ -11,7 +11,14 @@ struct StreamTotals {
   std::int64_t hits = 0;
 };
 
-// Uses the selected GPU, or else all cores. Warnings and progress go to standard error.
-StreamTotals stream_hits(Params& params, HitFormat format, bool on_gpu, const Append& append);
+struct Listing {
+  HitFormat format = HitFormat::bed;
+  bool has_q_values = true;  // Of tsv. They take a second scan.
+};
+
+// Uses the GPU if `select_gpu` selects one, or else all cores. Warnings and progress go to standard
+// error. `append` is called on another thread.
+StreamTotals stream_hits(Params& params, const Listing& listing,
+                         const std::function<bool()>& select_gpu, const Append& append);
 
 }  // namespace reprise::harness::motif_adapter

@@ -1,40 +1,54 @@
 #pragma once
 
 #include "formats/sequences/hit_list.hpp"
-#include "reference/motif/significance.hpp"
+#include "reference/motif/q_values.hpp"
 
 namespace reprise::harness::motif_adapter {
 
-class HitWriter {
- public:
-  HitWriter(HitFormat format, const motif::Model& model, std::span<const MotifMatrix> matrices)
-      : format_(format), matrices_(matrices) {
-    for (std::size_t i = 0; format == HitFormat::tsv && i < matrices.size(); ++i) {
-      const motif::Pattern& pattern = model.patterns[2 * i];
-      tails_.emplace_back(model.columns_of(pattern), model.background, pattern.threshold);
-    }
+// Some hits in order, with the records and the bases that cover them.
+struct HitBatch {
+  // Worth a thread, and its text fits the second-level cache.
+  static constexpr std::int64_t usual_size = 1 << 12;
+
+  HitBatch part(std::int64_t first, std::int64_t end) const {
+    return {keys.subspan(first, end - first), scores.subspan(first, end - first), records, text};
   }
 
-  // `records` and `text` must cover the hits. Several threads may call this.
-  std::string lines(const motif::Hits& hits, std::span<const FastaRecord> records,
-                    const motif::Fragment& text) const {
-    fmt::memory_buffer out;
+  std::span<const motif::Key> keys;
+  std::span<const double> scores;
+  std::span<const FastaRecord> records;
+  motif::Fragment text;
+};
+
+struct HitWriter {
+  bool lists(const motif::Significance::Values& values) const {
+    return !q_value || values.q <= *q_value;
+  }
+
+  // Returns the number of lines. Several threads may call this.
+  std::int64_t append(fmt::memory_buffer& out, const HitBatch& hits) const {
+    const bool needs_values = format == HitFormat::tsv || q_value;
+    std::vector<motif::Significance::Values> all;
+    if (needs_values) all = significance->of(hits.keys, hits.scores);
+    std::int64_t lines = 0;
     for (std::size_t i = 0; i < hits.keys.size(); ++i) {
+      const auto values = needs_values ? all[i] : motif::Significance::Values();
+      if (!lists(values)) continue;
       const std::int64_t position = motif::start_of(hits.keys[i]);
       const int pattern = motif::pattern_of(hits.keys[i]);
-      const double p_value = tails_.empty() ? 0 : tails_[pattern / 2].p_value(hits.scores[i]);
-      append_hit(out, format_,
-                 {matrices_[pattern / 2], position, pattern % 2 == 1, hits.scores[i], p_value,
-                  text.bases + (position - text.first)},
-                 records);
+      append_hit(out, format,
+                 {matrices[pattern / 2], position, pattern % 2 == 1, hits.scores[i], values.p,
+                  values.q, hits.text.bases + (position - hits.text.first)},
+                 hits.records);
+      ++lines;
     }
-    return fmt::to_string(out);
+    return lines;
   }
 
- private:
-  HitFormat format_;
-  std::span<const MotifMatrix> matrices_;
-  std::vector<motif::ScoreTail> tails_;
+  HitFormat format;
+  std::span<const MotifMatrix> matrices;
+  const motif::Significance* significance;  // For tsv, or with a q_value.
+  std::optional<double> q_value;            // The most that is listed.
 };
 
 }  // namespace reprise::harness::motif_adapter

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "formats/text.hpp"
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/host.hpp"
@@ -12,6 +14,20 @@
 #include "reference/motif/significance.hpp"
 
 namespace reprise::harness::motif_adapter {
+namespace {
+
+std::vector<std::string> warning_for(const Matrices& matrices, const char* finding,
+                                     const char* advice, const std::function<bool(int)>& applies) {
+  std::vector<std::string> ids;
+  for (int i = 0; i < std::ssize(matrices); ++i) {
+    if (applies(i)) ids.push_back(matrices[i].id);
+  }
+  if (ids.empty()) return {};
+  return {fmt::format("{} for {} of the {} matrices, such as {}{}", finding, ids.size(),
+                      matrices.size(), ids.front(), advice)};
+}
+
+}  // namespace
 
 void Params::settle_mode() {
   const auto refuse = [this](const auto& member) {
@@ -20,10 +36,16 @@ void Params::settle_mode() {
   };
   const auto refuse_all = [&](const auto&... members) { (refuse(members), ...); };
   if (scans) {
-    refuse_all(width, peaks, chains, sweeps, strands, pseudocount, site_share, sampled_share,
-               dependence, period, favours_summits, summit_file, summit_step);
+    refuse_all(width, peaks, chains, sweeps, site_share, sampled_share, dependence, period,
+               favours_summits, summit_file, summit_step);
+    // Left alone, they are not in the report, so it compares with those of 1.0.
+    const auto omit_unless_given = [this](const auto&... members) {
+      ((given(members) ? void() : omit(members)), ...);
+    };
+    omit_unless_given(strands, pseudocount, spreads_by_background);
   } else {
-    refuse_all(threshold, p_value, motifs, fragment, seed_length);
+    refuse_all(threshold, p_value, q_value, spreads_by_background, motifs, fragment, seed_length);
+    if (pseudocount < 0.01) throw InputError("discovery needs a pseudocount of 0.01 or more");
   }
   require_exclusive(sequences, length, peaks);
   require_exclusive(matrix_file, motifs);
@@ -65,8 +87,9 @@ Matrices Params::chosen_matrices(std::uint64_t seed) const {
 }
 
 BackgroundSource Params::background_source(const Matrices& matrices) {
-  const auto stated = [](const std::vector<std::vector<double>>& frequencies) {
-    const motif::Background model = motif::background_from(frequencies);
+  const int counted_strands = scans ? strands : 2;
+  const auto stated = [=](const std::vector<std::vector<double>>& frequencies) {
+    const motif::Background model = motif::background_from(frequencies, counted_strands);
     return BackgroundSource{model, model.order};
   };
   const auto in_file = matrices.empty() ? std::nullopt : matrices.front().background;
@@ -80,34 +103,46 @@ BackgroundSource Params::background_source(const Matrices& matrices) {
   const std::vector<std::string> names{"0", "1", "2", "3", "4", "5", "uniform", "matrices"};
   const auto index = static_cast<int>(index_of_name("background", trimmed(background), names));
   resolve(background, names[index]);
-  if (index <= motif::max_order) return {.order = index};
+  if (index <= motif::max_order) return {.order = index, .strands = counted_strands};
   if (background == "uniform") return {motif::Background()};
   if (!in_file) throw InputError("background=matrices needs a MEME file that states one");
   return stated({std::vector(in_file->begin(), in_file->end())});
 }
 
 motif::Model Params::model_of(const Matrices& matrices, const motif::Background& against) const {
+  motif::Column pseudocounts{};
+  for (int base = 0; base < 4; ++base) {
+    const double share = std::exp2(against.log_p[motif::no_context][base]);
+    pseudocounts[base] = spreads_by_background ? 4 * pseudocount * share : pseudocount;
+  }
   std::vector<double> thresholds(matrices.size());
   on_all_cores(std::ssize(matrices), [&](std::int64_t i) {
     thresholds[i] = threshold ? *threshold
                               : motif::ScoreTail::threshold(
-                                    motif::log_probabilities(matrices[i].counts), against, p_value);
+                                    motif::log_probabilities(matrices[i].counts, pseudocounts),
+                                    against, p_value, strands);
   });
   motif::Model model{against};
-  for (std::size_t i = 0; i < matrices.size(); ++i) model.add(matrices[i].counts, thresholds[i]);
+  for (std::size_t i = 0; i < matrices.size(); ++i)
+    model.add(matrices[i].counts, thresholds[i], pseudocounts, strands);
   return model;
 }
 
-std::vector<std::string> warnings_of(const motif::Model& model, const Matrices& matrices) {
-  std::vector<std::string> ids;
-  for (std::size_t i = 0; i < matrices.size(); ++i) {
-    const motif::Pattern& pattern = model.patterns[2 * i];
-    if (motif::best_score(model.columns_of(pattern), model.background) < pattern.threshold)
-      ids.push_back(matrices[i].id);
-  }
-  if (ids.empty()) return {};
-  return {fmt::format("no word reaches the threshold for {} of the {} matrices, such as {}",
-                      ids.size(), matrices.size(), ids.front())};
+std::vector<std::string> Params::warnings_of(const motif::Model& model,
+                                             const Matrices& matrices) const {
+  return warning_for(matrices, "no word reaches the threshold", "", [&](int matrix) {
+    const motif::Pattern& plus = model.patterns[2L * matrix];
+    return motif::best_score(model.columns_of(plus), model.background, strands) < plus.threshold;
+  });
+}
+
+std::vector<std::string> Params::warnings_of(const motif::Significance& significance,
+                                             const Matrices& matrices) const {
+  if (!q_value) return {};
+  return warning_for(
+      matrices, "all hits are within qvalue",
+      threshold ? ": a lower threshold may add more" : ": a higher pvalue may add more",
+      [&](int matrix) { return significance.is_cut_short(matrix, *q_value); });
 }
 
 }  // namespace reprise::harness::motif_adapter

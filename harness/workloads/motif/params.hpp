@@ -7,6 +7,7 @@
 #include "harness/core/workload/parameter_set.hpp"
 #include "reference/motif/filter.hpp"
 #include "reference/motif/peaks.hpp"
+#include "reference/motif/q_values.hpp"
 
 namespace reprise::harness::motif_adapter {
 
@@ -16,6 +17,7 @@ using Matrices = std::vector<MotifMatrix>;
 struct BackgroundSource {
   std::optional<motif::Background> stated;
   int order = 0;
+  int strands = 2;  // Whose words it counts.
 };
 
 struct Params : ParameterSet {
@@ -41,6 +43,12 @@ struct Params : ParameterSet {
       number(&threshold, "threshold", unset, {-1000, 1000}, "The least score of a hit, in bits");
   double p_value =
       number(&p_value, "pvalue", unset, {1e-40, 1}, "In place of `threshold`. With neither: 1e-4");
+  std::optional<double> q_value =
+      number(&q_value, "qvalue", unset, {0, 1},
+             "Lists only the hits whose q-value, their false discovery rate, is at most this");
+  bool spreads_by_background =
+      choice(&spreads_by_background, "spread", {{"even", false}, {"background", true}},
+             "How a scan shares a column's four pseudocounts among the bases");
   int motifs = number(&motifs, "motifs", unset, {1, motif::max_matrices},
                       "Without `matrices`: how many to generate. Unset: 20");
   std::optional<std::int64_t> fragment =
@@ -58,7 +66,7 @@ struct Params : ParameterSet {
   int sweeps = number(&sweeps, "sweeps", "200", {1, 1e6}, "Of each chain");
   int strands = choice(&strands, "strands", {{"both", 2}, {"plus", 1}}, "Where a site may lie");
   double pseudocount =
-      number(&pseudocount, "pseudocount", "0.25", {0.01, 1000}, "For each base of a column");
+      number(&pseudocount, "pseudocount", "0.25", {1e-6, 1000}, "For each base of a column");
   double site_share = number(&site_share, "site_share", "0.9", {0.001, 1},
                              "The prior probability that a sequence has a site");
   double sampled_share = number(&sampled_share, "sampled_share", "0.8", {0, 1},
@@ -84,6 +92,12 @@ struct Params : ParameterSet {
   BackgroundSource background_source(const Matrices& matrices);
   motif::Model model_of(const Matrices& matrices, const motif::Background& against) const;
 
+  // Of the matrices that can have no hit.
+  std::vector<std::string> warnings_of(const motif::Model& model, const Matrices& matrices) const;
+  // Of those whose thresholds, and not `q_value`, end their lists.
+  std::vector<std::string> warnings_of(const motif::Significance& significance,
+                                       const Matrices& matrices) const;
+
   // Enough pieces to overlap, each large enough to fill the GPU.
   std::int64_t fragment_for(std::int64_t bases) const {
     return fragment.value_or(std::clamp<std::int64_t>(bases / 4, 1 << 21, 1 << 24));
@@ -92,8 +106,5 @@ struct Params : ParameterSet {
     return seed_length.value_or(motif::suitable_seed_length(bases, model.patterns.size() / 2));
   }
 };
-
-// Of the matrices that can have no hit.
-std::vector<std::string> warnings_of(const motif::Model& model, const Matrices& matrices);
 
 }  // namespace reprise::harness::motif_adapter

@@ -5,8 +5,7 @@
 #include <atomic>
 
 #include "harness/core/agreement/warnings.hpp"
-#include "harness/workloads/motif/hit_writer.hpp"
-#include "harness/workloads/motif/setup.hpp"
+#include "harness/workloads/motif/hit_files.hpp"
 #include "reference/motif/simd.hpp"
 #include "reference/support/threads.hpp"
 
@@ -103,7 +102,7 @@ Hits look_ahead(const Scan& scan, const Units& units) {
   HitList hits;
   const reference::MotifScanner scanner(scan.model, scan.filter_of({.looks_ahead = true}));
   scan_ranges(scan, scanner, ranges_of(scan, units), hits);
-  return hits;
+  return hits.joined();
 }
 
 int64_t length_of(const Ranges& ranges) {
@@ -172,11 +171,17 @@ void check_totals(const Scan& scan, const Evidence& run, Verdict& verdict) {
   for (const auto& [name, total] : totals)
     verdict.add(check_exact(name, Against::oracle, run.outputs.at(name), total));
   if (run.computed.size() < scan.stretches) return;
-  add_warnings(verdict.checks.front(), warnings_of(scan.model, scan.matrices));
+  std::vector<std::string> warnings = scan.warnings_of(scan.model, scan.matrices);
   const int64_t records = std::ssize(scan.sequence.records());
   verdict.observables = {{"hits", {output::keys(run).size()}},
                          {"bases", {scan.sequence.size() - records}},
                          {"records", {records}}};
+  if (scan.q_value) {
+    const Listed listed = listed_hits(scan, run.outputs);
+    verdict.observables["listed"] = {listed.hits};
+    warnings.insert(warnings.end(), listed.warnings.begin(), listed.warnings.end());
+  }
+  add_warnings(verdict.checks.front(), warnings);
 }
 
 void plan_scan(const Scan& scan, const Implementation& implementation, Plan& plan) {
@@ -186,7 +191,7 @@ void plan_scan(const Scan& scan, const Implementation& implementation, Plan& pla
   const bool is_there =
       is_on_gpu && design.upload == Design::Upload::none && sequence.is_resident();
   const auto bases = static_cast<double>(sequence.size() - std::ssize(sequence.records()));
-  plan.work = {std::max(1.0, bases) * 2 * static_cast<double>(scan.matrices.size()),
+  plan.work = {std::max(1.0, bases) * scan.strands * static_cast<double>(scan.matrices.size()),
                "scores/s",
                {{is_there ? resource::read : resource::upload, bases}}};
   plan.synchronises = plan.repeatable = true;
@@ -196,31 +201,26 @@ void plan_scan(const Scan& scan, const Implementation& implementation, Plan& pla
         "a file this large always reaches the GPU in pieces, as in `tuned` and `paper`";
 }
 
-Problem::Files hit_files(const Scan& scan, const Arrays& /*inputs*/, const Arrays& outputs) {
-  Problem::Files files;
-  if (!output::keys.is_in(outputs)) return files;
-  for (const auto& [name, format] :
-       {std::pair{"hits.bed", HitFormat::bed}, {"hits.tsv", HitFormat::tsv}}) {
-    const HitWriter writer(format, scan.model, scan.matrices);
-    std::string& text = files[name] = hit_heading(format);
-    scan.sequence.each_piece(0, scan.sequence.size(), [&](const Fragment& piece) {
-      const Hits hits = hits_in(outputs, {{piece.begin, piece.end}});
-      text += writer.lines(hits, scan.sequence.records(), piece);
-    });
-  }
-  return files;
-}
-
 }  // namespace
 
-void HitList::clear() {
-  keys.clear();
-  scores.clear();
+void HitList::take(std::span<const Key> keys, std::span<const double> scores) {
+  require_room(static_cast<double>(count_ += keys.size()));
+  if (used_ == parts_.size()) parts_.emplace_back();
+  Part& part = parts_[used_++];
+  part.keys.resize(keys.size());
+  part.scores.resize(keys.size());
+  parallel_ranges(std::ssize(keys), 1 << 14, [&](int64_t first, int64_t end) {
+    std::copy(keys.begin() + first, keys.begin() + end, &part.keys[first]);
+    std::copy(scores.begin() + first, scores.begin() + end, &part.scores[first]);
+  });
 }
 
-void HitList::take(std::span<const Key> more_keys, std::span<const double> more_scores) {
-  require_room(static_cast<double>(keys.size() + more_keys.size()));
-  append(more_keys, more_scores);
+Hits HitList::joined() const {
+  Hits hits;
+  hits.keys.reserve(count_);
+  hits.scores.reserve(count_);
+  for (const Part& part : std::span(parts_).first(used_)) hits.append(part.keys, part.scores);
+  return hits;
 }
 
 Scan::Scan(const Params& settled, std::uint64_t seed)
@@ -292,10 +292,11 @@ void Scan::bind_all(Workload& workload, Processor processor, SetUp set_up) {
         return set_up(scan, design, *hits, bound);
       };
       plan.convert_outputs = [hits, &scan](Arrays& outputs) {
-        const Shape shape{std::ssize(hits->keys)};
-        outputs.insert({{output::keys.name, Array::of(shape, hits->keys)},
-                        {output::scores.name, Array::of(shape, hits->scores)}});
-        outputs.merge(tally(scan, hits->keys));
+        const auto [keys, scores] = hits->joined();
+        const Shape shape{std::ssize(keys)};
+        outputs.insert({{output::keys.name, Array::of(shape, keys)},
+                        {output::scores.name, Array::of(shape, scores)}});
+        outputs.merge(tally(scan, keys));
       };
     });
   }

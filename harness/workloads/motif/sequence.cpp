@@ -64,10 +64,8 @@ void Sequence::each_piece(int64_t begin, int64_t end,
 motif::Background Sequence::background(const BackgroundSource& source) const {
   if (source.stated) return *source.stated;
   motif::WordCounter counter(source.order);
-  each_piece(0, size(), [&](const motif::Fragment& piece) {
-    counter.count(std::span(piece.bases + (piece.begin - piece.first), piece.end - piece.begin));
-  });
-  return counter.background();
+  each_piece(0, size(), [&](const motif::Fragment& piece) { counter.count(piece.starts()); });
+  return counter.background(source.strands);
 }
 
 }  // namespace reprise::harness::motif_adapter

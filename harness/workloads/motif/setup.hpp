@@ -44,11 +44,24 @@ struct Design {
   bool is_simd = false;
 };
 
-// The hits of a run, which no array of a fixed size could hold.
-struct HitList : motif::Hits {
-  void clear();
+// The hits of a run, which no array of a fixed size could hold. They stay in the parts in which
+// they came, so none is copied twice, and the next run finds its memory there.
+class HitList {
+ public:
+  void clear() { used_ = count_ = 0; }
   // Throws InputError past the most that a run holds.
-  void take(std::span<const motif::Key> more_keys, std::span<const double> more_scores);
+  void take(std::span<const motif::Key> keys, std::span<const double> scores);
+  motif::Hits joined() const;
+
+ private:
+  struct Part {
+    motif::Unwritten<motif::Key> keys;
+    motif::Unwritten<double> scores;
+  };
+
+  std::vector<Part> parts_;
+  std::size_t used_ = 0;
+  std::size_t count_ = 0;
 };
 
 struct Scan : Params {

@@ -17,6 +17,7 @@ extern "C" void reprise_define(Workload& workload) {
   workload.outputs = {
       {"hits.bed", "A scan's hits, with starts from 0"},
       {"hits.tsv", "The same in FIMO's columns, with starts from 1"},
+      {"significance.npy", "The score, p-value and q-value of each of their lines"},
       {"motif.meme", "Discovery: the best chain's motif. Also sites.bed and logo.png"},
       output::scanned,
       output::keys,
@@ -27,6 +28,7 @@ extern "C" void reprise_define(Workload& workload) {
       output::leaders};
   workload.observables = {
       {"hits", "Of a scan, or the sites of the best chain"},
+      {"listed", "With `qvalue`: the hits that are within it"},
       {"bases", "In all records"},
       {"records", "Empty ones included"},
       {"correlation", "Of the discovered motif with the nearest known or planted one"},

@@ -87,14 +87,6 @@ def _naming_faults(sequences: _Records) -> Iterator[None]:
         raise ValueError(f"sequence {name}{found[2]}") from None
 
 
-def _columns(contents: bytes, fields: list[tuple[str, Any]], **options: Any) -> NDArray[np.void]:
-    if contents.count(b"\n") <= options.get("skiprows", 0):
-        return np.empty(0, fields)
-    text = io.StringIO(contents.decode())
-    table: NDArray[np.void] = np.loadtxt(text, fields, None, "\t", ndmin=1, **options)
-    return table
-
-
 _BED = [
     ("sequence", object),
     ("start", np.int64),
@@ -103,6 +95,13 @@ _BED = [
     ("score", float),
     ("strand", "U1"),
 ]
+
+
+def _read_bed(contents: bytes) -> NDArray[np.void]:
+    if not contents:
+        return np.empty(0, _BED)
+    table: NDArray[np.void] = np.loadtxt(io.StringIO(contents.decode()), _BED, None, "\t", ndmin=1)
+    return table
 
 
 def _table(**columns: NDArray[Any]) -> NDArray[np.void]:
@@ -123,17 +122,22 @@ def scan_motifs(
     *,
     pvalue: float | None = None,
     threshold: float | None = None,
+    qvalue: float | None = None,
     background: object = None,
+    strands: str | None = None,
+    pseudocount: float | None = None,
     **parameters: Any,
 ) -> NDArray[np.void]:
-    """Finds every match of position weight matrices in DNA, on both strands.
+    """Finds every match of position weight matrices in DNA.
 
     `sequences` is a string, a list or a dict of them, or a FASTA file. `motifs` is a (width, 4)
     array of the counts or frequencies of A, C, G and T, a list or a dict of them, or a file such as
-    JASPAR's. A hit has at most `pvalue` (1e-4), or at least `threshold` bits. `background` is
-    "uniform", four frequencies, or the order of a model to learn from the sequences (0).
-    Returns a structured array with `sequence` and `motif` (an index, a key or a name), `start` and
-    `stop` as for a slice, `strand`, `score` in bits, and `pvalue` to three digits.
+    JASPAR's. A hit has at most `pvalue` (1e-4), or at least `threshold` bits, and `qvalue` keeps
+    only those within that false discovery rate. `background` is "uniform", four frequencies, or
+    the order of a model to learn from the sequences (0). `strands` is "both" or "plus", and
+    `pseudocount` (0.25) is added to each count. Returns a structured array with `sequence` and
+    `motif` (an index, a key or a name), `start` and `stop` as for a slice, `strand`, `score` in
+    bits, `pvalue`, and Benjamini and Hochberg's `qvalue` among the windows of that motif.
 
     >>> counts = 20 * np.eye(4)[[2, 0, 3, 3, 0, 1, 0]]  # GATTACA
     >>> hits = reprise.scan_motifs("CCGATTACACCTGTAATC", counts, background="uniform")
@@ -150,16 +154,20 @@ def scan_motifs(
             matrices=matrices.source,
             pvalue=pvalue,
             threshold=threshold,
+            qvalue=qvalue,
             background=background,
+            strands=strands,
+            pseudocount=pseudocount,
             **parameters,
         )
-    bed = _columns(result.files["hits.bed"], _BED)
-    tails = _columns(result.files["hits.tsv"], [("pvalue", float)], skiprows=1, usecols=7)
+    bed = _read_bed(result.files["hits.bed"])
+    scores, pvalues, qvalues = np.load(io.BytesIO(result.files["significance.npy"])).T
     return _table(
         **_places(bed, records),
         motif=matrices.named(bed["motif"]),
-        score=on_host(result.scores),
-        pvalue=tails["pvalue"],
+        score=scores,
+        pvalue=pvalues,
+        qvalue=qvalues,
     )
 
 
@@ -198,7 +206,7 @@ def discover_motif(
             chains=chains,
             **parameters,
         )
-    bed = _columns(result.files["sites.bed"], _BED)
+    bed = _read_bed(result.files["sites.bed"])
     sites = _table(**_places(bed, records))
     if len(sites) == 0:
         return Motif("", np.empty((0, 4)), sites, result)

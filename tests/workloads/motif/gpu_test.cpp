@@ -51,6 +51,12 @@ TEST_F(GpuMotif, AFullBufferGrows) {
               {"tuned", "tuned-pieces", "tuned-whole", "paper"});
 }
 
+TEST_F(GpuMotif, HitsOfSeveralSlicesAndOfOneStrand) {
+  expect_pass("motif",
+              {{"length", "30000"}, {"motifs", "10"}, {"threshold", "-1000"}, {"strands", "plus"}},
+              {"tuned", "paper"});
+}
+
 TEST_F(GpuMotif, ChainsTakeTheReferencesSteps) {
   for (const auto& [width, length] :
        {std::pair{"1", "1"}, {"7", "38"}, {"7", "39"}, {"32", "100"}}) {

@@ -2,6 +2,7 @@
 
 #include "reference/motif/alignment.hpp"
 #include "reference/motif/discovery.hpp"
+#include "reference/motif/q_values.hpp"
 #include "reference/motif/sampler.hpp"
 #include "reference/motif/significance.hpp"
 #include "reference/motif/simd.hpp"
@@ -48,33 +49,98 @@ TEST(Motif, TheLookaheadLosesNoHitInPiecesOfAnySize) {
   }
 }
 
+void expect_simd_finds(const Model& model, int seed_length, const Fragment& whole) {
+  Hits expected;
+  scan_every_window(model, whole, expected);
+  ASSERT_FALSE(expected.keys.empty());
+  const reference::SimdMotifScanner scanner(model, seed_length);
+  for (const std::int64_t piece : {37, 2049, 4500}) {
+    Hits got;
+    for (std::int64_t begin = 0; begin < whole.end; begin += piece)
+      scanner.scan(whole.part(begin, std::min(begin + piece, whole.end)),
+                   [&](auto keys, auto scores) { got.append(keys, scores); });
+    EXPECT_EQ(got.keys, expected.keys);
+    EXPECT_EQ(got.scores, expected.scores);
+  }
+}
+
+// Up to order 0, so few matrices are summed for all windows. Above it they go by their seeds.
 TEST(Motif, TheSimdScanLosesNoHitByEitherWay) {
   for (int order = -1; order <= max_order; ++order) {
     const AwkwardScan scan(4500, order);
-    // Up to order 0, one matrix alone is summed for all windows, and all seven go by their seeds.
-    std::vector<Model> models{scan.model};
-    for (std::size_t plus = 0; order < 1 && plus < scan.model.patterns.size(); plus += 2) {
-      Model& alone = models.emplace_back(Model{scan.model.background});
-      for (const Pattern& pattern : std::span(scan.model.patterns).subspan(plus, 2)) {
-        alone.patterns.push_back(
-            {static_cast<int>(alone.log_theta.size()), pattern.width, pattern.threshold});
-        std::ranges::copy(scan.model.columns_of(pattern), std::back_inserter(alone.log_theta));
-      }
+    expect_simd_finds(scan.model, 6 + (order + 1) % 3, scan.whole());
+  }
+}
+
+TEST(Motif, NorWhenItsMatricesGoDifferentWays) {
+  AwkwardScan scan(4500, 0);
+  for (const Counts& matrix : generate_matrices(3, 600)) scan.model.add(matrix, 11);
+  expect_simd_finds(scan.model, 8, scan.whole());
+}
+
+TEST(Motif, TheTableListsJustTheWordsThatCanPassOnAnyNumberOfThreads) {
+  constexpr int width = 8;
+  Model model;
+  for (int i = 0; i < 70; ++i) model.add(generate_matrix(4, i, width), 6);
+  const Threads three(3);
+  const Filter filter(model, width);
+  ASSERT_GT(filter.lists.back(), 10'000);
+  for (int word = 0; word < 1 << 2 * width; ++word) {
+    std::span listed(&filter.candidates[filter.lists[word]],
+                     &filter.candidates[filter.lists[word + 1]]);
+    for (int pattern = 0; pattern < std::ssize(model.patterns); ++pattern) {
+      double score = 2 * width;
+      for (int j = 0; j < width; ++j)
+        score += model.log_theta[pattern * width + j][word >> 2 * j & 3];
+      const bool is_listed = !listed.empty() && listed.front() == pattern;
+      listed = listed.subspan(is_listed ? 1 : 0);
+      ASSERT_TRUE(is_listed ? score > 6 - 0.01 : score < 6) << word << " " << pattern;
     }
-    for (const Model& model : models) {
-      Hits expected;
-      scan_every_window(model, scan.whole(), expected);
-      ASSERT_FALSE(expected.keys.empty());
-      const reference::SimdMotifScanner scanner(model, 6 + (order + 1) % 3);
-      for (const std::int64_t piece : {37, 2049, 4500}) {
-        Hits got;
-        for (std::int64_t begin = 0; begin < 4500; begin += piece)
-          scanner.scan(scan.whole().part(begin, std::min<std::int64_t>(begin + piece, 4500)),
-                       [&](auto keys, auto scores) { got.append(keys, scores); });
-        EXPECT_EQ(got.keys, expected.keys);
-        EXPECT_EQ(got.scores, expected.scores);
-      }
-    }
+    ASSERT_TRUE(listed.empty());
+  }
+}
+
+// Long enough to be divided among threads.
+std::vector<std::uint8_t> long_sequence_with_gaps() {
+  std::vector<std::uint8_t> bases((1 << 20) + 77);
+  generate_bases(5, bases);
+  for (const int gap : {0, 9, 10, 75, (1 << 19) - 2, (1 << 19) + 3, (1 << 20) + 30})
+    bases[gap] = no_base;
+  return bases;
+}
+
+TEST(Motif, WordsAreCountedAlikeInPartsOfAnySize) {
+  const std::vector<std::uint8_t> bases = long_sequence_with_gaps();
+  for (const int order : {0, 1, max_order}) {
+    WordCounter whole(order), in_parts(order);
+    const Threads three(3);
+    whole.count(bases);
+    for (std::size_t first = 0; first < bases.size(); first += 61)
+      in_parts.count(
+          std::span(bases).subspan(first, std::min<std::size_t>(61, bases.size() - first)));
+    EXPECT_EQ(whole.background().log_p, in_parts.background().log_p);
+    const auto count_of_c = static_cast<double>(std::ranges::count(bases, 1));
+    EXPECT_DOUBLE_EQ(whole.background(1).log_p[no_context][1],
+                     std::log2((count_of_c + 1) / static_cast<double>(bases.size() - 7 + 4)));
+  }
+}
+
+// Every window is a hit with p = 1, so q is the windows over the hits.
+TEST(Motif, QValuesCountTheWindowsThatHaveAScore) {
+  const std::vector<std::uint8_t> bases = long_sequence_with_gaps();
+  const Fragment whole{bases.data(), 0, std::ssize(bases), 0, std::ssize(bases)};
+  for (const int width : {1, 9, max_width}) {
+    Model model;
+    model.add(Counts(width, {1, 1, 1, 1}), -1, usual_pseudocounts, 1);
+    Hits hits;
+    scan_every_window(model, whole, hits);
+    Significance significance(model, 1);
+    significance.count_windows(whole.part(0, 40));
+    significance.count_windows(whole.part(40, whole.end));
+    // Twice the hits halve q, which would else be cut off at 1.
+    for (int round = 0; round < 2; ++round) significance.count_hits(hits.keys, hits.scores);
+    significance.rank();
+    EXPECT_DOUBLE_EQ(significance.of(hits.keys, hits.scores).front().q, 0.5);
   }
 }
 

@@ -64,7 +64,7 @@ def test_the_tsv_is_fimos(reprise):
     run(reprise, files=files, threshold=5, background="uniform")
     heading, hit = rows(saved(reprise, "hits.tsv"))
     assert heading[2:6] == ["sequence_name", "start", "stop", "strand"]
-    assert hit == ["M1", "'=name", "'+x", "2", "4", "-", "5.662576", "0.0156", "", "ACT"]
+    assert hit == ["M1", "'=name", "'+x", "2", "4", "-", "5.662576", "0.0156", "0.0938", "ACT"]
     assert saved(reprise, "hits.bed") == "+x\t1\t4\tM1\t5.6626\t-\n"
 
 
@@ -139,6 +139,8 @@ def test_dependent_columns_are_grouped(reprise):
         ({"background": 6}, "unknown background"),
         ({"width": 9}, "width is for mode=discover"),
         ({"mode": "discover", "threshold": 9}, "threshold is for mode=scan"),
+        ({"mode": "discover", "qvalue": 0.1}, "qvalue is for mode=scan"),
+        ({"mode": "discover", "pseudocount": 0.001}, "0.01 or more"),
         ({"files": {"matrices": JASPAR}, "matrix": "M1.2"}, "did you mean M1"),
         ({"length": 10**7, "threshold": -100}, "stream them with scripts/scan"),
         ({"mode": "discover", "length": 5}, "no sequence has 19 bases"),

@@ -1,6 +1,8 @@
 """FASTA and matrices as they really come, and the streaming scan."""
 
 import gzip
+import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -42,6 +44,16 @@ PO T G C A
 """
 
 
+def bgzip(text, size=65280):
+    blocks = []
+    for part in [*(text[i : i + size] for i in range(0, len(text), size)), b""]:
+        packed = zlib.compress(part, 1)[2:-4]
+        header = b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0"
+        trailer = struct.pack("<II", zlib.crc32(part), len(part))
+        blocks.append(header + struct.pack("<H", len(packed) + 25) + packed + trailer)
+    return b"".join(blocks)
+
+
 def bed(program, fasta=FASTA, matrices=JASPAR):
     run(program, files={"sequences": fasta, "matrices": matrices}, threshold=7)
     return saved(program, "hits.bed")
@@ -58,8 +70,10 @@ def bed(program, fasta=FASTA, matrices=JASPAR):
         "# A title\n" + FASTA.replace(">", "> ").replace("\nACGT", "\n;remark\nACGT"),
         FASTA.replace("N", "y").replace(">two", ">empty\n>\n>two").replace("\n>three", ">three"),
         gzip.compress(FASTA[:20].encode(), mtime=0) + gzip.compress(FASTA[20:].encode(), mtime=0),
+        bgzip(FASTA.encode(), 1),
+        bgzip(FASTA[:20].encode(), 3) + gzip.compress(FASTA[20:].encode(), mtime=0),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_fasta_as_it_comes(reprise, fasta):
     found = [(name, int(start), strand) for name, start, *_, strand in rows(bed(reprise, fasta))]
@@ -105,6 +119,8 @@ def test_a_bare_matrix_is_named_by_its_file(reprise, text):
         ("sequences", ">x\n" + "ACGT\n" * 99_998 + "1", "line 100000: '1'"),
         ("sequences", ">" + "x" * 9999, "a name is longer"),
         ("sequences", gzip.compress(FASTA.encode())[:-9], "cut off"),
+        ("sequences", bgzip(FASTA.encode())[:-40], "cut off"),
+        ("sequences", bgzip(FASTA.encode())[:-36] + bytes(4) + bgzip(b">a")[-32:], "damaged"),
         ("matrices", "", "holds no matrix"),
         ("matrices", JASPAR[:-4], "line 5: the row is cut off"),
         ("matrices", JASPAR[: JASPAR.index("T [")], "a matrix has 3 rows"),
@@ -165,6 +181,39 @@ def test_the_streaming_scan_writes_what_the_harness_checks(reprise, scan):
     assert scan("--set", "threshold=7").out == bed(reprise)
     assert scan("--set", "threshold=7", "-o", "hits.TSV").status == 0
     assert (reprise.folder / "hits.TSV").read_text() == saved(reprise, "hits.tsv")
+
+
+def test_pieces_of_text_may_end_anywhere(reprise, scan):
+    """The reader cuts every 2^18 bytes. Long headers and comments make some cuts fall in them."""
+    random = np.random.default_rng(3)
+    text, expected = "#" + "title " * 50_000 + "\n", []
+    for record in range(1500):
+        bases = "".join(random.choice(list("ACGTacgtN"), random.integers(0, 400)))
+        lines = "\r\n".join(bases[i : i + 37] for i in range(0, len(bases), 37))
+        text += f">r{record} {'ACGT >!' * 90}\r\n;{'acgt' * 90}\n{lines}\n"
+        starts = [i for i in range(len(bases)) if bases[i : i + 4].upper() == "ACGT"]
+        expected += [(f"r{record}", str(start)) for start in starts]
+    for stored in (text.encode(), bgzip(text.encode())):
+        (reprise.folder / "sequences").write_bytes(stored)
+        found = rows(scan("--set=threshold=7", "--set=strands=plus").out)
+        assert [tuple(row[:2]) for row in found] == expected
+    (reprise.folder / "sequences").write_text(text + "AC!")
+    assert f"line {text.count(chr(10)) + 1}: '!'" in scan().err
+
+
+def test_a_flood_of_hits_is_written_in_order_with_printfs_digits(reprise, scan):
+    bases = "".join(np.random.default_rng(4).choice(list("ACGT"), 1500))
+    counts = np.random.default_rng(5).integers(0, 99, (40, 4, 9))
+    matrices = "".join(
+        f">M{i}\n{str(m).replace('[', ' ').replace(']', '')}\n" for i, m in enumerate(counts)
+    )
+    run(reprise, "simd", files={"sequences": f">s\n{bases}\n", "matrices": matrices}, threshold=-99)
+    streamed = scan("--set=threshold=-99").out
+    assert streamed == saved(reprise, "hits.bed", "simd")
+    scores = np.load(reprise.folder / "out/simd/scores.npy")
+    assert len(scores) == 80 * 1492
+    assert [row[4] for row in rows(streamed)] == [f"{score:.4f}" for score in scores]
+    assert "No space left" in scan("--set=threshold=-99", "-o", "/dev/full").err
 
 
 def test_a_killed_scan_leaves_no_draft(reprise):
