@@ -158,6 +158,17 @@ def test_a_sweep_gives_the_line_of_rabi(device):
     np.testing.assert_allclose(result.tables["sweep"]["jz"], 1 - 4 / rate**2 * (1 - np.cos(rate)))
 
 
+@workload("spin")
+def test_white_noise_dephases_a_spin_at_half_its_density(device):
+    run = {"duration": 1, "spin": 0.5, "state": (1, 1), "step": 0.01, "device": device}
+    result = reprise.evolve_spin(wz="5 + b", b="white(2)", ensemble=4000, seed=3, **run)
+    exact = np.exp(-result.times) * np.cos(5 * result.times) / 2
+    assert (
+        abs(result.projections[:, 0] - exact) <= 5 * result.projection_errors[:, 0] + 1e-15
+    ).all()
+    assert result.errors["jx"] == result.tables["projections"]["jx_error"][-1] < 0.006
+
+
 @workload("sde")
 @pytest.mark.filterwarnings("ignore:the drift is not stationary")
 def test_paths_have_the_moments_of_ornstein_and_uhlenbeck(device):
