@@ -1,8 +1,9 @@
 // A layer is three steps, each over all its bonds: form theta, decompose, and cut. Only s and V
-// are needed, so the tuned SVD skips its last kernel and never touches U.
+// are needed, so the tuned SVD skips its last kernel and never touches U. Each bond has one
+// block of threads; blocks.cu takes wider bonds, and those in Sz blocks.
 #include <algorithm>
 
-#include "gpu/tebd/chain.cuh"
+#include "gpu/tebd/wide.cuh"
 
 namespace reprise::gpu {
 namespace tebd_kernels {
@@ -82,15 +83,22 @@ __global__ void __launch_bounds__(threads)
       [&](int row, int j, T sum) { bond.first[row * bond.chi + j] = sum * cut.inverse_norm; });
 }
 
+bool goes_in_blocks(const tebd::ChainShape& shape, SvdChoice choice) {
+  return !choice && (is_wide(shape) || shape.method == tebd::Method::blocks);
+}
+
 }  // namespace
 }  // namespace tebd_kernels
 
 template <class T>
 std::int64_t chain_scratch_bytes(const tebd::ChainShape& shape, SvdChoice choice) {
-  Arena updating;
+  using namespace tebd_kernels;
   Arena measuring;
-  const tebd_kernels::UpdatingSpace<OnDevice<T>> one(shape, choice, updating);
-  const tebd_kernels::MeasuringSpace<OnDevice<T>> other(shape, measuring);
+  const MeasuringSpace<OnDevice<T>> one(shape, measuring);
+  if (goes_in_blocks(shape, choice))
+    return std::max(block_scratch_bytes<OnDevice<T>>(shape), measuring.used());
+  Arena updating;
+  const UpdatingSpace<OnDevice<T>> other(shape, choice, updating);
   return std::max(updating.used(), measuring.used());
 }
 
@@ -99,6 +107,9 @@ void update_layer(const tebd::Chain<T>& chain, const T* gates, int parity, SvdCh
                   void* scratch, cudaStream_t stream) {
   using namespace tebd_kernels;
   using D = OnDevice<T>;
+  if (goes_in_blocks(chain.shape, choice))
+    return update_in_blocks(on_device(chain), reinterpret_cast<const D*>(gates), parity, scratch,
+                            stream);
   Arena arena(scratch);
   const UpdatingSpace<D> space(chain.shape, choice, arena);
   const Grid grid{chain.shape.sets * chain.shape.bonds_in_layer(parity), threads};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "gpu/tebd/common.cuh"
 
 namespace reprise::gpu::tebd_kernels {
@@ -10,13 +12,20 @@ tebd::Chain<OnDevice<T>> on_device(const tebd::Chain<T>& chain) {
           chain.losses};
 }
 
-// The bond of this block. Its two-site matrices have rows a d + s and columns c d + t, so that
-// their padding lies at the far edges.
+// How many bonds of a layer are worked on at once, where the memory for all would be too much.
+inline std::int64_t bonds_in_group(const tebd::ChainShape& shape) {
+  constexpr std::int64_t most_elements = 1 << 25;
+  return std::clamp<std::int64_t>(most_elements / (shape.d * shape.tensor_size()), 1,
+                                  shape.sets * shape.bonds_in_layer(0));
+}
+
+// A bond of a layer: unless another is named, that of this block. Its two-site matrices have rows a
+// d + s and columns c d + t, so that their padding lies at the far edges.
 template <class T>
 struct Bond {
-  __device__ Bond(const tebd::Chain<T>& chain, int parity)
-      : set(blockIdx.x / chain.shape.bonds_in_layer(parity)),
-        site(parity + 2 * (blockIdx.x % chain.shape.bonds_in_layer(parity))),
+  __device__ Bond(const tebd::Chain<T>& chain, int parity, unsigned index = blockIdx.x)
+      : set(index / chain.shape.bonds_in_layer(parity)),
+        site(parity + 2 * (index % chain.shape.bonds_in_layer(parity))),
         d(chain.shape.d),
         chi(chain.shape.chi),
         side(d * chi),
@@ -50,13 +59,25 @@ template <class T>
 struct MeasuringSpace {
   MeasuringSpace(const tebd::ChainShape& shape, Arena& arena)
       : environments(arena.take<T>(2 * shape.sets * (shape.sites + 1) * shape.chi * shape.chi)),
-        temporaries(arena.take<T>(3 * shape.sets * shape.bonds_in_layer(0) * shape.d *
-                                  shape.tensor_size())),
+        temporaries(arena.take<T>(temporary_tensors(shape) * shape.tensor_size())),
         densities(arena.take<T>(shape.sets * shape.sites * shape.term_size())) {}
 
+  static std::int64_t temporary_tensors(const tebd::ChainShape& shape) {
+    if (!is_wide(shape)) return 3 * shape.sets * shape.bonds_in_layer(0) * shape.d;
+    return std::max(3 * bonds_in_group(shape) * shape.d, 2 * shape.sets);
+  }
+
   T* environments;  // (sets, sites + 1, left or right, chi, chi)
-  T* temporaries;   // Three two-site matrices for each block.
+  T* temporaries;   // Three two-site matrices for each bond at work.
   T* densities;     // (sets, sites, d^2, d^2), of each site with the next.
 };
+
+// Element (bra, ket) of everything to the left of a cut, or to its right.
+template <class T>
+__device__ T* environment(const tebd::Chain<T>& chain, const MeasuringSpace<T>& space,
+                          std::int64_t set, int cut, bool right) {
+  return space.environments +
+         (2 * chain.cut(set, cut) + (right ? 1 : 0)) * chain.shape.chi * chain.shape.chi;
+}
 
 }  // namespace reprise::gpu::tebd_kernels

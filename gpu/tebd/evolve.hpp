@@ -14,8 +14,7 @@ tebd::History evolve_tebd(const tebd::Evolution& evolution, SvdChoice choice = {
 std::int64_t tebd_scratch_bytes(const tebd::Evolution& evolution, SvdChoice choice);
 
 // Queues some of its steps, on device copies of arrays that tebd::prepare has started. `scratch` is
-// 256-byte aligned. It allocates nothing on the device, and with the tuned SVD does not
-// synchronise.
+// 256-byte aligned. tebd.hpp says when it allocates or synchronises.
 template <class T>
 void evolve_tebd(const tebd::Run<T>& run, const tebd::Evolution& evolution, tebd::Steps steps,
                  SvdChoice choice, void* scratch, cudaStream_t stream);

@@ -1,21 +1,13 @@
 // Expectation values of a chain. The environments to the left and to the right are two serial
 // passes, which run side by side. Every bond's density matrix then follows independently.
 #include "gpu/support/warp.cuh"
-#include "gpu/tebd/chain.cuh"
+#include "gpu/tebd/wide.cuh"
 
 namespace reprise::gpu {
 namespace tebd_kernels {
 namespace {
 
 constexpr int environment_threads = 512;
-
-// Element (bra, ket) of everything to the left of a cut, or to its right.
-template <class T>
-__device__ T* environment(const tebd::Chain<T>& chain, const MeasuringSpace<T>& space,
-                          std::int64_t set, int cut, bool right) {
-  return space.environments +
-         (2 * chain.cut(set, cut) + (right ? 1 : 0)) * chain.shape.chi * chain.shape.chi;
-}
 
 template <class T>
 __global__ void __launch_bounds__(environment_threads)
@@ -176,11 +168,15 @@ void measure_chain(const tebd::Chain<T>& chain, const T* terms, tebd::Reading* r
   const tebd::ChainShape& shape = chain.shape;
   Arena arena(scratch);
   const MeasuringSpace<D> space(shape, arena);
-  launch(environment_kernel<D>, {2 * shape.sets, environment_threads}, stream, on_device(chain),
-         space);
-  for (const int parity : {0, 1}) {
-    launch(density_kernel<D>, {shape.sets * shape.bonds_in_layer(parity), threads}, stream,
-           on_device(chain), parity, space);
+  if (is_wide(shape)) {
+    find_wide_densities(on_device(chain), space, stream);
+  } else {
+    launch(environment_kernel<D>, {2 * shape.sets, environment_threads}, stream, on_device(chain),
+           space);
+    for (const int parity : {0, 1}) {
+      launch(density_kernel<D>, {shape.sets * shape.bonds_in_layer(parity), threads}, stream,
+             on_device(chain), parity, space);
+    }
   }
   launch(reading_kernel<D>, {shape.sets, threads}, stream, on_device(chain),
          reinterpret_cast<const D*>(terms), space, readings, spins);

@@ -1,6 +1,7 @@
 // TEBD and the PEPS simple update, on states that stay on the device. T is double or
 // std::complex<double>. Pointers are device pointers, and `scratch` is 256-byte aligned. Nothing
-// allocates, and with the tuned SVD nothing synchronises.
+// allocates, and with the tuned SVD nothing synchronises, except in the update of a chain that is
+// wide or has Method::blocks. That waits for the stream, and allocates for any call of cuSOLVER.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -15,6 +16,11 @@ namespace reprise::gpu {
 
 // Which SVD does the work: one of the paper's designs or, if empty, the tuned one.
 using SvdChoice = std::optional<SvdDesign>;
+
+// Whether a bond is spread over the GPU, and not left to one block of threads.
+constexpr bool is_wide(const tebd::ChainShape& shape) {
+  return shape.d * shape.chi > 256;
+}
 
 template <class T>
 std::int64_t chain_scratch_bytes(const tebd::ChainShape& shape, SvdChoice choice);

@@ -1,11 +1,9 @@
 #include "reference/tebd/chain.hpp"
 
-#include <Eigen/Eigenvalues>
-
 #include <vector>
 
-#include "reference/support/lapack.hpp"
 #include "reference/support/threads.hpp"
+#include "reference/tebd/blocks.hpp"
 #include "reference/tebd/models.hpp"
 #include "reference/tebd/truncate.hpp"
 
@@ -26,8 +24,8 @@ std::vector<Matrix<T>> two_sites(const tebd::Chain<T>& chain, std::int64_t set, 
   const int d = chain.shape.d;
   std::vector<Matrix<T>> blocks(d * d);
   for (int st = 0; st < d * d; ++st) {
-    blocks[st].noalias() =
-        Matrix<T>(slice(chain, set, site, st / d)) * Matrix<T>(slice(chain, set, site + 1, st % d));
+    blocks[st] = times<T>(slice(chain, set, site, st / d), slice(chain, set, site + 1, st % d),
+                          chain.shape.method);
   }
   return blocks;
 }
@@ -35,10 +33,10 @@ std::vector<Matrix<T>> two_sites(const tebd::Chain<T>& chain, std::int64_t set, 
 // The reduced density matrix of two sites, between the environments of all the others.
 template <class T>
 Matrix<T> density(const std::vector<Matrix<T>>& blocks, const Matrix<T>& left,
-                  const Matrix<T>& right) {
+                  const Matrix<T>& right, tebd::Method method) {
   Matrix<T> rho(blocks.size(), blocks.size());
   for (Eigen::Index ket = 0; ket < rho.rows(); ++ket) {
-    const Matrix<T> enclosed = left * blocks[ket] * right;
+    const Matrix<T> enclosed = times(times(left, blocks[ket], method), right, method);
     for (Eigen::Index bra = 0; bra < rho.rows(); ++bra)
       rho(ket, bra) = blocks[bra].reshaped().dot(enclosed.reshaped());
   }
@@ -54,7 +52,7 @@ Matrix<T> absorb(const tebd::Chain<T>& chain, std::int64_t set, const Matrix<T>&
   for (int s = 0; s < chain.shape.d; ++s) {
     Matrix<T> b = slice(chain, set, site, s);
     if (from_left) b.adjointInPlace();
-    next.noalias() += b * environment * Matrix<T>(b.adjoint());
+    next += times<T>(times(b, environment, chain.shape.method), b.adjoint(), chain.shape.method);
   }
   return next / next.trace();
 }
@@ -84,22 +82,25 @@ void update_bond(const tebd::Chain<T>& chain, const T* gates, std::int64_t set, 
   Matrix<T> c = Matrix<T>::Zero(d * rows, d * columns);
   for (int st = 0; st < d * d; ++st) {
     for (int from = 0; from < d * d; ++from) {
+      // The gate's rounding would join the blocks.
+      if (shape.method == tebd::Method::blocks && st / d + st % d != from / d + from % d) continue;
       c.block(st / d * rows, st % d * columns, rows, columns) +=
           gate[st * d * d + from] * blocks[from];
     }
   }
   const Vector<double> weights =
       Eigen::Map<Vector<double>>(chain.values(set, site), rows).replicate(d, 1);
-  const auto [u, s, v] = lapack::svd<T>(weights.asDiagonal() * c);
+  const bool by_gram = shape.method != tebd::Method::plain && chain.suits_gram(set, site + 1);
+  const auto [s, v] = right_singular_pairs<T>(weights.asDiagonal() * c, shape, by_gram);
 
   // B_(i+1) = V^H and B_i = C V / nu, so no Schmidt value is ever divided by.
-  const Eigen::Index kept =
-      truncate(s, shape.chi, shape.cutoff, chain.losses[chain.cut(set, site + 1)]);
+  const double cutoff = std::max(shape.cutoff, by_gram ? tebd::gram_cutoff : 0);
+  const Eigen::Index kept = truncate(s, shape.chi, cutoff, chain.losses[chain.cut(set, site + 1)]);
   const double nu = s.head(kept).norm();
   chain.dims[chain.cut(set, site + 1)] = static_cast<std::int32_t>(kept);
   Eigen::Map<Vector<double>>(chain.values(set, site + 1), shape.chi).setZero().head(kept) =
       s.head(kept) / nu;
-  const Matrix<T> first = c * Matrix<T>(v.leftCols(kept) / nu);
+  const Matrix<T> first = times<T>(c, v.leftCols(kept) / nu, shape.method);
   std::fill_n(chain.tensor(set, site), 2 * shape.tensor_size(), T{});
   for (int state = 0; state < d; ++state) {
     slice(chain, set, site, state) = first.middleRows(state * rows, rows);
@@ -146,11 +147,12 @@ tebd::Reading measure_chain(const tebd::Chain<T>& chain, const T* terms, std::in
       rights[site] = absorb(chain, set, rights[site + 1], site, false);
   });
   std::vector<Matrix<T>> densities(sites - 1);
-  parallel_ranges(
-      sites - 1, sites > grain ? grain / 4 : sites, [&](std::int64_t first, std::int64_t end) {
-        for (auto site = static_cast<int>(first); site < end; ++site)
-          densities[site] = density(two_sites(chain, set, site), lefts[site], rights[site + 2]);
-      });
+  parallel_ranges(sites - 1, sites > grain ? grain / 4 : sites,
+                  [&](std::int64_t first, std::int64_t end) {
+                    for (auto site = static_cast<int>(first); site < end; ++site)
+                      densities[site] = density(two_sites(chain, set, site), lefts[site],
+                                                rights[site + 2], chain.shape.method);
+                  });
 
   tebd::Reading reading{.entropy = entropy_of(chain.values(set, sites / 2), chain.shape.chi)};
   for (int site = 0; site + 1 < sites; ++site) {
@@ -176,12 +178,10 @@ double middle_entropy(const tebd::Chain<T>& chain, std::int64_t set) {
   for (int site = 0; site < sites / 2; ++site) left = absorb(chain, set, left, site, true);
   for (int site = sites - 1; site >= sites / 2; --site)
     right = absorb(chain, set, right, site, false);
-  const Eigen::SelfAdjointEigenSolver<Matrix<T>> of_right(right);
-  const Matrix<T> root =
-      of_right.eigenvectors() * of_right.eigenvalues().cwiseMax(0).cwiseSqrt().asDiagonal();
-  const Eigen::SelfAdjointEigenSolver<Matrix<T>> of_cut(Matrix<T>(root.adjoint() * left) * root,
-                                                        Eigen::EigenvaluesOnly);
-  const Vector<double> values = of_cut.eigenvalues().cwiseMax(0).cwiseSqrt().normalized().reverse();
+  const Spectrum<T> of_right = eigenpairs(right);
+  const Matrix<T> root = of_right.vectors * of_right.values.cwiseMax(0).cwiseSqrt().asDiagonal();
+  const Spectrum<T> of_cut = eigenpairs<T>(Matrix<T>(root.adjoint() * left) * root);
+  const Vector<double> values = of_cut.values.cwiseMax(0).cwiseSqrt().normalized().reverse();
   return entropy_of(values.data(), static_cast<int>(values.size()));
 }
 

@@ -4,9 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "reference/support/scalar.hpp"
 #include "reference/support/splitmix.hpp"
-#include "reference/svd/batch.hpp"
 #include "reference/tebd/chain.hpp"
+#include "reference/tebd/sectors.hpp"
 
 namespace reprise::tebd {
 namespace {
@@ -134,6 +135,26 @@ void make_head_start(const Evolution& evolution, const Run<T>& run) {
   }
 }
 
+bool conserves_sz(const Term& h, int d) {
+  const double rounding = 1e-15 * strength(h);
+  for (int n = 0; n < std::ssize(h); ++n) {
+    const int to = n / (d * d);
+    const int from = n % (d * d);
+    if (to / d + to % d != from / d + from % d && std::abs(h[n]) > rounding) return false;
+  }
+  return true;
+}
+
+bool has_definite_sz(SavedState saved) {
+  std::vector<std::int32_t> dims(saved.sets * (saved.lx + 1));
+  for (std::int64_t n = 0; n < std::ssize(saved.weights); ++n)
+    dims[n / saved.chi] += saved.weights[n] != 0 ? 1 : 0;
+  return sort_into_sectors<std::complex<double>>({{saved.sets, saved.lx, saved.d, saved.chi},
+                                                  saved.tensors.data(),
+                                                  saved.weights.data(),
+                                                  dims.data()});
+}
+
 }  // namespace
 
 void Evolution::validate() const {
@@ -152,9 +173,8 @@ void Evolution::validate() const {
                                     return std::ssize(term) == states * states * states * states;
                                   }),
           "terms of one size: 4 x 4, 9 x 9 or 16 x 16");
-  require(chi > 0 && boundary_chi >= 0 &&
-              chi <= (is_square() ? max_square_chi : svd::max_short_side / states),
-          "a chi from 1 to 1024 / d for a chain, and to 8 for a square");
+  require(chi > 0 && boundary_chi >= 0 && chi <= (is_square() ? max_square_chi : max_chain_chi),
+          "a chi from 1 to 2048 for a chain, and to 8 for a square");
   require(!is_square() || (model != Model::ising && !is_complex() && head_start == 0),
           "imaginary time on a square, with xxz or a real term, and no head start");
   const auto fits = [&](const Profile& profile, int places) {
@@ -171,6 +191,16 @@ void Evolution::validate() const {
                      (saved->sets == 1 || saved->sets == sets()) &&
                      (is_square() || saved->widest <= chi)),
           "a saved state of its own lattice, d and sets, with bonds of at most chi");
+}
+
+std::string Evolution::obstacle_to_blocks() const {
+  if (is_square()) return "Sz blocks need a chain";
+  for (std::int64_t set = 0; set < sets(); ++set) {
+    if (!std::ranges::all_of(terms(set), [&](const Term& h) { return conserves_sz(h, d()); }))
+      return "Sz blocks need terms that conserve Sz, and these do not";
+  }
+  if (saved ? has_definite_sz(*saved) : start != Start::plus && start != Start::random) return "";
+  return "Sz blocks need a start of definite total Sz, and this one has none";
 }
 
 bool Evolution::is_complex() const {
@@ -332,6 +362,11 @@ void prepare(std::span<T> terms, std::span<T> gates, const State<T>& state,
     throw std::invalid_argument("the arrays do not fit their evolution");
   write_terms_and_gates(evolution, terms.data(), gates.data());
   evolution.saved ? write_saved_state(evolution, state) : write_product_state(evolution, state);
+  if (evolution.method == Method::blocks) {
+    if (const std::string obstacle = evolution.obstacle_to_blocks(); !obstacle.empty())
+      throw std::invalid_argument(obstacle);
+    sort_into_sectors(state.chain(evolution));
+  }
   if (evolution.head_start > 0) make_head_start<T>(evolution, {terms, gates, state});
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "reference/support/view.hpp"
@@ -58,6 +59,8 @@ struct Evolution {
   Profile hx;             // By site: adds -hx Sx. Not for Model::ising.
   int own_bonds = 1;      // How many of `own_terms` a set has: one, or one for each bond.
 
+  Method method = Method::plain;  // Of a chain. Method::blocks needs obstacle_to_blocks() empty.
+
   // Throws std::invalid_argument.
   void validate() const;
 
@@ -76,7 +79,9 @@ struct Evolution {
   int d() const;
   int sites() const { return lx * ly; }
   int bonds() const { return 2 * sites() - lx - ly; }
-  ChainShape chain_shape() const { return {sets(), lx, d(), chi, cutoff, has_term_by_bond()}; }
+  ChainShape chain_shape() const {
+    return {sets(), lx, d(), chi, cutoff, has_term_by_bond(), method};
+  }
   SquareShape square_shape() const { return {sets(), lx, ly, d(), chi, cutoff}; }
   // Of State::tensors.
   std::vector<std::int64_t> tensor_extents() const;
@@ -109,6 +114,8 @@ struct Evolution {
   }
   // Of Model::xxz: a field, or a ferromagnetic bond, may put the ground state at any total Sz.
   bool has_unknown_sector() const;
+  // Why the state does not fall into blocks of definite Sz, or nothing if it does.
+  std::string obstacle_to_blocks() const;
   // These three are of `start`, and not of `saved`. This is never `automatic`.
   Start start_of(std::int64_t set) const;
   // Each site's d amplitudes in turn.

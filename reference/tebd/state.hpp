@@ -7,6 +7,19 @@
 namespace reprise::tebd {
 
 inline constexpr int max_local_dimension = 4;
+inline constexpr int max_chain_chi = 2048;
+
+// How a chain's bonds are decomposed. All three make the same cuts.
+enum class Method : std::uint8_t {
+  plain,  // By an SVD. On a GPU this is the same as `gram`.
+  gram,   // By the eigenvectors of theta^H theta where that is accurate enough, and else by an SVD.
+  blocks  // The same for each block of definite Sz.
+};
+
+// Singular values that come from their squares are rounding below this times the largest. So a
+// bond may take that way if `cutoff` is no smaller, or if it is full and its least value is ten
+// times as large, as chi then decides the cut.
+inline constexpr double gram_cutoff = 1e-7;
 
 // What truncation has cost a bond so far. It is NaN once an SVD has failed there.
 struct Loss {
@@ -37,6 +50,7 @@ struct ChainShape {
   int chi = 1;
   double cutoff = 1e-12;  // Schmidt values below this times the largest are dropped.
   bool has_term_by_bond = false;
+  Method method = Method::plain;
 
   constexpr std::int64_t tensor_size() const { return std::int64_t{chi} * d * chi; }
   constexpr int term_size() const { return d * d * d * d; }
@@ -68,6 +82,10 @@ struct Chain {
     return schmidt + cut(set, i) * shape.chi;
   }
   constexpr int dim(std::int64_t set, int i) const { return dims[cut(set, i)]; }
+  constexpr bool suits_gram(std::int64_t set, int i) const {
+    return shape.cutoff >= gram_cutoff ||
+           values(set, i)[shape.chi - 1] >= 10 * gram_cutoff * values(set, i)[0];
+  }
 };
 
 enum Leg { left, right, up, down };

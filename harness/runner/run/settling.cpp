@@ -140,7 +140,8 @@ class Settler {
       if (!plan.unsupported.empty() || !has_room_beside_the_case(problem, plan))
         return std::nullopt;
       const Arrays inputs = problem.make_inputs();
-      const std::unique_ptr<Rig> rig = scout_.mount(plan, inputs, units_of(problem));
+      const Arrays own_inputs = plan.convert_inputs ? plan.convert_inputs(inputs) : inputs;
+      const std::unique_ptr<Rig> rig = scout_.mount(plan, own_inputs, units_of(problem));
       const Stopwatch clock;
       const double seconds = run_watched(*rig, {[&](double done) {
         scout_.progress(done);

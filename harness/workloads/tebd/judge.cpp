@@ -296,8 +296,10 @@ void declare_checks(const Setup& setup, Problem& problem) {
   problem.check(std::bind_front(judge_alone, std::cref(setup)));
   problem.compare(std::bind_front(judge_beside_reference, std::cref(setup)));
   // A square that runs until it converges may break a symmetry on the way, out of rounding errors.
-  // In real time, a chain's cuts amplify the rounding of those before them.
-  if (setup.square ? !setup.given(setup.steps) : setup.real_time)
+  // In real time, a chain's cuts amplify the rounding of those before them. In imaginary time,
+  // dense cuts through a multiplet may break the symmetry that Sz blocks keep.
+  if (setup.square ? !setup.given(setup.steps)
+                   : setup.real_time || setup.obstacle_to_blocks.empty())
     problem.division.longest_window = window_steps;
   problem.division.compare_states = std::bind_front(compare_states, std::cref(setup));
   const Shape column{setup.evolution.schedule.rows(), setup.sets};

@@ -69,7 +69,7 @@ Path tensors_file(const Path& start) {
   std::error_code absent;
   if (!std::filesystem::is_directory(start, absent)) return start;
   if (std::filesystem::exists(start / name, absent)) return start / name;
-  for (const char* impl : {"tuned", "fused", "reference"}) {
+  for (const char* impl : {"symmetric", "blocks", "tuned", "fused", "gram", "reference"}) {
     if (std::filesystem::exists(start / impl / name, absent)) return start / impl / name;
   }
   throw InputError(fmt::format("start must be a folder that --save wrote, and '{}' has no {}",

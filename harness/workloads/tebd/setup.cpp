@@ -6,7 +6,6 @@
 #include <sstream>
 
 #include "harness/workloads/tebd/reading.hpp"
-#include "reference/svd/batch.hpp"
 #include "reference/tebd/peps.hpp"
 
 namespace reprise::harness::tebd_adapter {
@@ -74,10 +73,9 @@ void fit_chain(Setup& setup) {
   if (setup.evolution.has_term_by_bond()) require_few_terms(setup.sets * (setup.sites - 1));
   // No cut of a short chain can need more.
   setup.evolution.chi =
-      static_cast<int>(std::min<double>(setup.chi, std::pow(d, std::min(setup.sites / 2, 10))));
-  if (d * setup.evolution.chi > svd::max_short_side)
-    throw InputError(
-        fmt::format("parameter 'chi' must be at most {} here", svd::max_short_side / d));
+      static_cast<int>(std::min<double>(setup.chi, std::pow(d, std::min(setup.sites / 2, 20))));
+  if (setup.evolution.chi > tebd::max_chain_chi)
+    throw InputError(fmt::format("parameter 'chi' must be at most {}", tebd::max_chain_chi));
 }
 
 // Imaginary time keeps the total Sz, so it must start in the ground state's sector.
@@ -125,6 +123,7 @@ Setup::Setup(const Request& request) : Params(request) {
   if (!real_time) aim_at_ground_state(*this);
   if (!evolution.saved) evolution.start = product_states.at(start);
   if (correlations) correlated = parse_correlations(*this);
+  obstacle_to_blocks = evolution.obstacle_to_blocks();
 }
 
 }  // namespace reprise::harness::tebd_adapter

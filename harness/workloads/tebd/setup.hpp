@@ -96,7 +96,7 @@ struct Params : ParameterSet {
       "Steps between rows of the history. Unset: a tenth of them for a chain, all for a square");
   int chi =
       number(&chi, "chi", unset, {1, 1e6},
-             "The largest bond dimension: up to 1024 / d for a chain and 8 for a square. Unset: 32 "
+             "The largest bond dimension: up to 2048 for a chain and 8 for a square. Unset: 32 "
              "and 3, or more if that drops too much");
   double cutoff =
       number(&cutoff, "cutoff", unset, {1e-14, 0.5},
@@ -144,7 +144,15 @@ struct Setup : Params {
   tebd::History history(const Arrays& inputs, const Arrays& outputs,
                         std::int64_t refined = 0) const;
 
+  tebd::Evolution by(tebd::Method method) const {
+    tebd::Evolution own = evolution;
+    own.method = method;
+    return own;
+  }
+
   tebd::Evolution evolution;
+  // The review's variants keep it, so a start of no definite Sz is tried too, as one block.
+  std::string obstacle_to_blocks;
   std::vector<Correlated> correlated;
 };
 
@@ -155,7 +163,8 @@ Arrays correlations_in(const Setup& setup, const Arrays& outputs);
 
 // Takes the steps by either library's evolve_tebd.
 std::unique_ptr<Runner> make_evolver(const Setup& setup, const Bindings& bindings,
-                                     std::function<void(tebd::Steps)> evolve);
+                                     std::function<void(tebd::Steps)> evolve,
+                                     tebd::Method method = tebd::Method::plain);
 
 void declare_checks(const Setup& setup, Problem& problem);
 Review review_evolution(const Setup& setup, const Specimen& specimen);

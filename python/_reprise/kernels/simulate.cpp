@@ -103,9 +103,11 @@ Simulation simulate(Call& call, const Order& order) {
   };
 
   const Plan plan = problem.plan(implementation);
-  const CallersArrays callers{call.is_on_gpu() ? inputs_on_device(order, files, inputs) : Views(),
-                              order.provide_outputs(plan.outputs)};
-  auto rig = std::make_unique<DirectRig>(call, order.device, plan, inputs, units, callers);
+  const Arrays own_inputs = plan.convert_inputs ? plan.convert_inputs(inputs) : inputs;
+  const CallersArrays callers{
+      call.is_on_gpu() ? inputs_on_device(order, files, own_inputs) : Views(),
+      order.provide_outputs(plan.outputs)};
+  auto rig = std::make_unique<DirectRig>(call, order.device, plan, own_inputs, units, callers);
   const double seconds = run_watched(*rig, {progress});
   Arrays outputs = rig->outputs();
   rig.reset();

@@ -76,6 +76,7 @@ def tebd(
     result = simulate(
         "tebd",
         "tebd",
+        ["symmetric"],
         sites=sites,
         evolution=evolution,
         chi=chi,

@@ -93,6 +93,26 @@ TEST(TebdLibrary, OneCallGivesTheKnownTrotterQuench) {
   EXPECT_NEAR(history.total_sz(4, 0), 0, 1e-9);
 }
 
+TEST(TebdLibrary, EachMethodGivesThatQuench) {
+  for (const Method method : {Method::gram, Method::blocks}) {
+    const History history = reference::evolve_tebd({.lx = 12,
+                                                    .chi = 64,
+                                                    .cutoff = gram_cutoff,
+                                                    .real_time = true,
+                                                    .schedule = {{{0.05, 40}}, 40},
+                                                    .method = method});
+    EXPECT_NEAR(history.last(0).staggered_sz, -0.09067889972222927, 1e-9);
+    EXPECT_NEAR(history.last(0).entropy, 1.0549337917215584, 1e-9);
+  }
+  EXPECT_THROW(reference::evolve_tebd({.model = Model::ising, .method = Method::blocks}),
+               std::invalid_argument);
+}
+
+TEST(TebdLibrary, ChiMayBe2048) {
+  EXPECT_NO_THROW(Evolution{.chi = 2048}.validate());
+  EXPECT_THROW(Evolution{.chi = 2049}.validate(), std::invalid_argument);
+}
+
 TEST(TebdLibrary, OneCallCoolsASquareFromItsNeelState) {
   const History history = reference::evolve_tebd({.lx = 2, .ly = 2, .chi = 2});
   EXPECT_NEAR(history.at(0, 0).energy, -1, 1e-12);

@@ -7,6 +7,7 @@
 #include "gpu/support/resources.hpp"
 #include "gpu/tebd/evolve.hpp"
 #include "harness/workloads/tebd/setup.hpp"
+#include "reference/support/splitmix.hpp"
 #include "reference/tebd/serial.hpp"
 
 namespace reprise::harness::tebd_adapter {
@@ -42,7 +43,7 @@ Arrays evolve_on_gpu(const Plan& plan, const Arrays& inputs) {
 }
 
 // Settings are separated by spaces.
-Verdict expect_agreement(const std::string& text, bool papers_svd = false) {
+Verdict expect_agreement(const std::string& text, const char* impl = "tuned") {
   std::istringstream words(text);
   std::vector<Setting> settings;
   for (std::string word; words >> word;) settings.push_back(parse_setting(word));
@@ -62,8 +63,10 @@ Verdict expect_agreement(const std::string& text, bool papers_svd = false) {
       ->run();
 
   const Implementation& ours = workload.implementations[index_of_name(
-      "implementation", papers_svd ? "fused" : "tuned", names_of(workload.implementations))];
-  const Arrays outputs = evolve_on_gpu(problem.plan(ours), inputs);
+      "implementation", impl, names_of(workload.implementations))];
+  const Plan plan = problem.plan(ours);
+  const Arrays outputs =
+      evolve_on_gpu(plan, plan.convert_inputs ? plan.convert_inputs(inputs) : inputs);
   Verdict verdict = problem.judge({ours, inputs, outputs, Units(), {}}, &expected);
   EXPECT_GE(verdict.checks.size(), 5);
   for (const Check& check : verdict.checks)
@@ -76,12 +79,18 @@ TEST_F(GpuTebd, ShortChainsAgreeInBothKindsOfTime) {
     expect_agreement("steps=3 measure_every=2 chi=5 model=ising sets=2 sweep_to=2 sites=" + sites);
     expect_agreement("steps=2 dt=0.3 evolution=real jz=0.5 sites=" + sites);
   }
-  expect_agreement("steps=2 sites=6 evolution=real", true);
+  expect_agreement("steps=2 sites=6 evolution=real", "fused");
+}
+
+TEST_F(GpuTebd, ShortChainsAgreeInSzBlocks) {
+  expect_agreement("steps=2 sites=2", "symmetric");
+  expect_agreement("steps=2 sites=7 dt=0.3 evolution=real sets=2 sweep_to=2", "symmetric");
+  expect_agreement("steps=2 sites=8 chi=5 dt=0.1 head_start=9", "symmetric");
 }
 
 TEST_F(GpuTebd, SmallSquaresAgree) {
   expect_agreement("lattice=square lx=3 ly=2 chi=2 steps=2 dt=0.2 sets=2 sweep_to=2");
-  expect_agreement("lattice=square lx=2 ly=3 chi=1 steps=1", true);
+  expect_agreement("lattice=square lx=2 ly=3 chi=1 steps=1", "fused");
 }
 
 TEST_F(GpuTebd, OneCallGivesTheReferencesHistory) {
@@ -105,7 +114,60 @@ TEST_F(GpuTebdLarge, ChainsAgreeWithAndWithoutTruncation) {
   expect_agreement("sites=14 chi=6 evolution=real model=ising start=up dt=0.1 steps=80");
   expect_agreement("sites=16 chi=10 schedule=0.2:150,0.02:30");
   expect_agreement("sites=300 chi=4 steps=5 start=domain-wall head_start=3");
-  expect_agreement("sites=16 chi=16 dt=0.1 steps=20", true);
+  expect_agreement("sites=16 chi=16 dt=0.1 steps=20", "fused");
+}
+
+TEST_F(GpuTebdLarge, ChainsAgreeInSzBlocks) {
+  expect_agreement("sites=21 chi=33 evolution=real jz=0 dt=0.1 steps=10", "symmetric");
+  expect_agreement("sites=300 chi=32 dt=0.1 head_start=40 steps=3", "symmetric");
+  expect_agreement("sites=18 chi=150 evolution=real dt=0.7 jz=0.6 steps=9", "symmetric");
+}
+
+// Every bond is as wide as it can be, with no small Schmidt value.
+std::shared_ptr<const tebd::SavedState> random_chain(const tebd::ChainShape& shape) {
+  const auto dim = [&](int cut) { return std::pow(shape.d, std::min(cut, shape.sites - cut)); };
+  std::vector<std::complex<double>> entries(shape.sites * shape.tensor_size());
+  for (std::int64_t n = 0; n < std::ssize(entries); ++n) {
+    const auto site = static_cast<int>(n / shape.tensor_size());
+    const auto left = static_cast<int>(n / shape.chi / shape.d % shape.chi);
+    if (left < dim(site) && static_cast<int>(n % shape.chi) < dim(site + 1))
+      entries[n] = SplitMix(1).signed_uniform(n);
+  }
+  return std::make_shared<tebd::SavedState>(tebd::SavedState::of_chain(shape, entries));
+}
+
+// A bond that is not full takes an SVD, and a full one the Gram matrix. Past 1024, the SVD is
+// cuSOLVER's.
+TEST_F(GpuTebdLarge, WideChainsAgreeByEachRoutine) {
+  for (const auto& [sites, d, chi] : {std::array{17, 2, 131}, {11, 3, 97}, {10, 4, 260}}) {
+    tebd::Term term(d * d * d * d);
+    for (int n = 0; n < std::ssize(term); ++n) term[n] = SplitMix(2).signed_uniform(n);
+    tebd::make_hermitian(term, INFINITY);
+    for (const bool real_time : {false, true}) {
+      const tebd::Evolution evolution{.model = Model::custom,
+                                      .own_terms = {term},
+                                      .lx = sites,
+                                      .chi = chi + 2,
+                                      .real_time = real_time,
+                                      .schedule = {{{0.1, 1}}, 1},
+                                      .saved = random_chain({1, sites, d, chi})};
+      const tebd::History got = gpu::evolve_tebd(evolution);
+      const tebd::History expected = reference::evolve_tebd(evolution);
+      EXPECT_GT(expected.last(0).discarded_weight, 1e-8);
+      for (const tebd::Column column : {&tebd::Reading::energy, &tebd::Reading::staggered_sz,
+                                        &tebd::Reading::entropy, &tebd::Reading::discarded_weight})
+        EXPECT_NEAR(got.last(0).*column, expected.last(0).*column, 1e-9) << d;
+    }
+  }
+}
+
+// These take several groups of bonds, and fill little of their padding.
+TEST_F(GpuTebdLarge, ChiMayBe2048) {
+  for (const tebd::Method method : {tebd::Method::plain, tebd::Method::blocks}) {
+    const tebd::Evolution evolution{
+        .lx = 12, .chi = 2048, .real_time = true, .schedule = {{{0.05, 40}}, 40}, .method = method};
+    EXPECT_NEAR(gpu::evolve_tebd(evolution).last(0).entropy, 1.0549337917215584, 1e-9);
+  }
 }
 
 // The limit allows for a long run's growth of rounding errors, which a few steps do not have.
@@ -123,7 +185,7 @@ TEST_F(GpuTebdLarge, SquaresAgreeAtEachBondDimension) {
     expect_agreement("lattice=square schedule=0.1:20,0.01:5 chi=" + chi);
   }
   expect_agreement("lattice=square lx=5 ly=6 chi=2 dt=0.1 steps=10 measure_every=4");
-  expect_agreement("lattice=square lx=3 ly=3 chi=3 dt=0.1 steps=10", true);
+  expect_agreement("lattice=square lx=3 ly=3 chi=3 dt=0.1 steps=10", "fused");
 }
 
 }  // namespace

@@ -133,7 +133,7 @@ def test_the_boundary_contraction_converges_to_the_exact_one(reprise, lx, ly):
         ({"sites": 1}, "'sites'"),
         ({"dt": 0}, "'dt'"),
         ({"dt": 50}, "too large"),
-        ({"chi": 600}, "at most 512"),
+        ({"chi": 2049}, "at most 2048"),
         ({"sites": 1e6, "chi": 512}, "memory"),
         ({"schedule": "0,1:20"}, "schedule must be like"),
         ({"schedule": "0.1:20", "dt": 0.1}, "together"),
