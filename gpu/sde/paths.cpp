@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-#include <utility>
-
 #include "gpu/jit/device_texts.hpp"
 #include "gpu/jit/source.hpp"
 #include "gpu/sde/moments.hpp"
@@ -28,6 +25,7 @@ int threads_of(PathDesign design) {
 
 // From the last row up, as each needs those before it unmixed.
 std::string correlate_source(const sde::System& system) {
+  if (system.correlated.empty()) return "";
   std::string text =
       "#define CORRELATED\n"
       "__device__ __forceinline__ void correlate(const Real* values, Real (*z)[4], int i) {\n";
@@ -39,23 +37,6 @@ std::string correlate_source(const sde::System& system) {
     }
   }
   return text + "}\n";
-}
-
-// With independent noises the lines for correlated ones are cut out, so that the benchmarks' source
-// shows only what they run.
-std::string kernel_source(const sde::System& system) {
-  std::string text(device_texts().at("sde_paths.cuh"));
-  if (!system.correlated.empty()) return correlate_source(system) + text;
-  std::istringstream lines(std::exchange(text, ""));
-  bool is_kept = true;
-  for (std::string line; std::getline(lines, line);) {
-    if (line == "#ifdef CORRELATED" || line == "#else" || line == "#endif") {
-      is_kept = line != "#ifdef CORRELATED";
-    } else if (is_kept) {
-      text += line + '\n';
-    }
-  }
-  return text;
 }
 
 }  // namespace
@@ -84,7 +65,8 @@ std::string path_source(const sde::System& system, PathDesign design) {
       system.period > 0, system.generator == sde::Generator::xorshift, is_steady,
       (compensated & noisy) != 0, compensated, noisy, function_source("drift", system.drift, math),
       function_source("noise", system.noise, math), device_texts().at("sde_arguments.cuh"),
-      device_texts().at("sde_normals.cuh"), kernel_source(system));
+      device_texts().at("sde_normals.cuh"),
+      correlate_source(system) + std::string(device_texts().at("sde_paths.cuh")));
 }
 
 PathSolver::PathSolver(KernelCache& cache, sde::System system, sde::Ensemble ensemble,
