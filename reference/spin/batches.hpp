@@ -21,7 +21,8 @@ void share_batches(const Model& model, std::span<const std::int64_t> batches,
       [&](std::int64_t i) {
         std::int64_t unreported = 0;
         body(batches[i], [&](std::int64_t steps) {
-          if ((unreported += steps) < reported_steps) return;
+          unreported += steps;
+          if (unreported < reported_steps) return;
           done += std::exchange(unreported, 0);
           if (progress && thread_index() == 0) progress(static_cast<double>(done) / all);
         });

@@ -89,9 +89,9 @@ double share_of_power(const Model& model, const Inputs& inputs, int64_t member, 
   // The noises become constants: all at their sizes, and then this one at 0.
   Model frozen = model;
   frozen.ensemble = {};
-  std::vector<double> constants;
-  for (std::size_t i = 0; i < model.ensemble.noises.size(); ++i)
-    constants.push_back(typical_value(model, inputs, member, i));
+  std::vector<double> constants(model.ensemble.noises.size());
+  for (std::size_t i = 0; i < constants.size(); ++i)
+    constants[i] = typical_value(model, inputs, member, i);
   std::copy_n(inputs.constants + member * model.constants(), model.constants(),
               std::back_inserter(constants));
   const std::span<const double> edges = model.edges.of(member);

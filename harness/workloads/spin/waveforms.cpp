@@ -64,10 +64,7 @@ std::vector<double> sample_times(const InputTable& table, const std::string& pat
 std::vector<spin::Piece> pieces_in(const InputTable& table, std::size_t column,
                                    const std::vector<double>& times, const Params& params) {
   std::vector<double> values(table.rows());
-  for (std::int64_t i = 0; i < table.rows(); ++i) {
-    values[i] = table[i][column];
-    table.require(!std::isnan(values[i]), i, "a value is missing");
-  }
+  for (std::int64_t i = 0; i < table.rows(); ++i) values[i] = table[i][column];
   return pieces_of(times, values, params.interpolation, params.holds_ends);
 }
 
@@ -103,6 +100,9 @@ Waveforms read_channels(const std::map<std::string, Channel>& wanted, const Para
   Waveforms found;
   for (std::size_t column = 1; const auto& [name, channel] : wanted) {
     if (table.has(column)) {
+      const std::string fault = "a value is missing, in the column " + name;
+      for (std::int64_t i = 0; i < table.rows(); ++i)
+        table.require(!std::isnan(table[i][column]), i, fault);
       found[name] = pieces_in(table, column, times, params);
     } else if (channel == Channel::name) {
       throw InputError(fmt::format("'{:.64}' has no value, and is no column of '{}'", name, path));

@@ -29,6 +29,14 @@ TEST(SpinSource, CompilesWithNoise) {
   EXPECT_TRUE(gpu::compile_cubin(source, 75).starts_with("\177ELF"));
 }
 
+TEST(SpinSource, IsKeptBetweenRuns) {
+  const std::string source = "__global__ void nothing() {}";
+  gpu::KernelCache::of_this_thread().cubin(source, 75);
+  gpu::KernelCache& later = gpu::KernelCache::of_this_thread();
+  later.cubin(source, 75);
+  EXPECT_EQ(later.last_origin(), gpu::KernelCache::Origin::memory);
+}
+
 using GpuSpin = GpuTest;
 using GpuSpinLarge = GpuTest;
 
