@@ -196,7 +196,8 @@ def test_channels_are_coefficients_and_names(reprise, text):
 )
 def test_bad_input_is_named(reprise, settings, words):
     files = {"falls": "0,1\n2,1\n1,1", "bare": "1\n2\n3", "late": "5,1\n6,1", "cut": "0,1\n1,2\n2"}
-    files |= {"gap": "t,w\nn/a,0\n0,1\n1,2", "long": "0,1\n6,1", "two": "t,a,b\n0,1,1\n5e-4,2,\n1e-3,1,1"}
+    files |= {"gap": "t,w\nn/a,0\n0,1\n1,2", "long": "0,1\n6,1"}
+    files["two"] = "t,a,b\n0,1,1\n5e-4,2,\n1e-3,1,1"
     for name, text in files.items():
         (reprise.folder / f"{name}.csv").write_text(text)
     result = reprise.case("spin", "--once", **settings)
