@@ -25,6 +25,7 @@ struct Faces {
         const heat::Position& at) {
     const heat::Box& box = grid.box;
     const double* from_here = grid.bonds + std::int64_t{grid.phases[voxel]} * grid.labels;
+    if (from_here[grid.phases[voxel]] == 0) return;
     const double here = field.temperature[voxel];
     const double per_edge = 1 / field.edge;
 #pragma GCC unroll 6
