@@ -73,6 +73,8 @@ inline Bytes look_up(Bytes table, Bytes indices) {
 #endif
 
 inline constexpr int count = sizeof(Bytes);
+// In the time of one that is a single instruction.
+inline constexpr int cost_of_a_look_up = bases_per_index > 1 ? 1 : 5;
 
 inline Bytes load(const std::uint8_t* from) {
   Bytes bytes;

@@ -24,7 +24,7 @@ constexpr int block_starts = 2048;
 constexpr int block_span = block_starts + 2 * max_width;
 constexpr int row_columns = 16;
 
-// In the time of one look-up in a table of deficits, for a register of windows.
+// In the units of byte_lanes::cost_of_a_look_up.
 constexpr double cost_of_a_sum = 1;  // Beside its look-ups.
 constexpr double cost_of_a_candidate = 40;
 constexpr double cost_of_a_seed = 25;
@@ -40,8 +40,10 @@ std::vector<bool> choose_summed(const Model& model, int seed_length) {
   std::vector<bool> is_summed(model.patterns.size());
   if (model.background.order > 0) return is_summed;
   std::vector<double> costs;  // For each position.
+  costs.reserve(model.patterns.size());
   for (const Pattern& pattern : model.patterns)
-    costs.push_back((tables_of(pattern) + cost_of_a_sum) / byte_lanes::count);
+    costs.push_back((tables_of(pattern) * byte_lanes::cost_of_a_look_up + cost_of_a_sum) /
+                    byte_lanes::count);
   double saved = 0;
   if (std::reduce(costs.begin(), costs.end()) > cost_of_a_seed) {
     const std::vector<double> shares = SeedSearch(model, seed_length).shares();

@@ -44,7 +44,7 @@ int64_t part_length(const Model& model) {
   double hits_per_start = 0;
   for (const Pattern& pattern : model.patterns)
     hits_per_start += std::clamp(std::exp2(-pattern.threshold), 1.0 / 64, 1.0);
-  return static_cast<int64_t>(std::min(0x1p19 / hits_per_start, 0x1p18));
+  return static_cast<int64_t>(0x1p18 / std::max(hits_per_start, 1.0));
 }
 
 ChunkScanner on_all_cores(const Model& model, int seed_length) {

@@ -59,7 +59,7 @@ extern "C" void reprise_define(Workload& workload) {
       .outputs = {output::counts, output::start_sums, output::sites, output::leaders},
       .sizes = {"motifs", "length"}};
   workload.capacity_parameter = "length";
-  workload.also_shown = {"correlation"};
+  workload.also_shown = {"correlation", "listed"};
 }
 
 }  // namespace reprise::harness::motif_adapter
