@@ -81,7 +81,6 @@ meshes_dep = declare_dependency(link_with: static_library(
 sequences_dep = declare_dependency(link_with: static_library(
   'sequences',
   'sequences/fasta.cpp',
-  'sequences/gzip_segments.cpp',
   'sequences/hit_list.cpp',
   'sequences/logo.cpp',
   'sequences/motif_file.cpp',

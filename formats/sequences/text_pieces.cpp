@@ -8,7 +8,6 @@
 
 #include "harness/core/arrays/lent_files.hpp"
 #include "harness/core/support/errors.hpp"
-#include "reference/support/threads.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -19,8 +18,6 @@ using namespace std::string_view_literals;
 // which itself ends with the size of its text.
 constexpr std::size_t block_header_bytes = 18;
 constexpr std::size_t most_block_bytes = 1 << 16;
-// Segments take over twice the work of one stream, and the caller has uses for threads too.
-constexpr int least_threads_for_segments = 6;
 
 bool starts_a_block(std::string_view header) {
   return header.size() >= block_header_bytes && header.starts_with("\x1F\x8B\x08\x04") &&
@@ -44,21 +41,11 @@ TextPieces::TextPieces(const Path& path) : path_(path) {
   open_input(path);
   file_.emplace(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   file_size_ = static_cast<std::int64_t>(stored_bytes(path));
-  const std::string start = start_of(path);
-  is_plain_ = !start.starts_with("\x1F\x8B");
-  if (!is_plain_ && !starts_a_block(start) && thread_count() >= least_threads_for_segments &&
-      file_size_ > 2 * GzipSegments::segment_bytes)
-    segments_.emplace();
+  is_plain_ = !start_of(path).starts_with("\x1F\x8B");
 }
 
 int TextPieces::advance(int most) {
   if (std::ssize(pieces_) < most) pieces_.resize(most);
-  while (segments_ && waiting_.empty()) unpack_segments();
-  if (segments_) {
-    const auto count = static_cast<int>(std::min<std::size_t>(most, waiting_.size()));
-    for (int i = 0; i < count; ++i, waiting_.pop_front()) pieces_[i].text = waiting_.front();
-    return count;
-  }
   for (int count = 0; count < most; ++count) {
     Piece& piece = pieces_[count];
     if (!stream_ && offset_ == file_size_) return count;
@@ -74,27 +61,6 @@ int TextPieces::advance(int most) {
     offset_ += static_cast<std::int64_t>(piece.stored);
   }
   return most;
-}
-
-void TextPieces::unpack_segments() {
-  using enum GzipSegments::State;
-  const std::int64_t offset = segments_->offset();
-  if (segments_->state == damaged) refuse();
-  if (segments_->state != unpacking) {
-    if (segments_->state == ended && offset == file_size_) {
-      offset_ = offset;
-    } else {
-      stream_.emplace(path_);
-    }
-    return segments_.reset();
-  }
-  stored_.resize(std::min(GzipSegments::wanted(), file_size_ - offset));
-  if (!read_at(offset, stored_)) refuse();
-  for (const std::string_view text : segments_->unpack({stored_.data(), stored_.size()})) {
-    for (std::size_t first = 0; first < text.size(); first += most_bytes)
-      waiting_.push_back(text.substr(first, most_bytes));
-    unpacked_ += std::ssize(text);
-  }
 }
 
 bool TextPieces::take_blocks(Piece& piece) {
@@ -116,8 +82,7 @@ bool TextPieces::take_blocks(Piece& piece) {
   return piece.stored > 0;
 }
 
-// Where blocks or segments give way to anything else, the stream starts anew and passes over their
-// text.
+// Where blocks give way to anything else, the stream starts anew and passes over their text.
 bool TextPieces::take_from_stream(Piece& piece) {
   if (!stream_) stream_.emplace(path_);
   for (; unpacked_ > 0; unpacked_ -= std::min<std::int64_t>(unpacked_, most_bytes))
@@ -130,12 +95,9 @@ std::string_view TextPieces::read(int piece) {
   Piece& wanted = pieces_[piece];
   const bool is_whole = is_plain_ ? read_at(wanted.offset, {wanted.room.get(), wanted.stored})
                                   : wanted.stored == 0 || unpack_blocks(wanted);
-  if (!is_whole) refuse();
+  if (!is_whole)
+    throw InputError(fmt::format("'{}' is cut off, damaged or unreadable", path_.string()));
   return wanted.text;
-}
-
-void TextPieces::refuse() const {
-  throw InputError(fmt::format("'{}' is cut off, damaged or unreadable", path_.string()));
 }
 
 bool TextPieces::read_at(std::int64_t offset, std::span<char> bytes) const {

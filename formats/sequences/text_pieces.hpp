@@ -1,17 +1,15 @@
 #pragma once
 
-#include <deque>
 #include <optional>
+#include <vector>
 
 #include "formats/gzip_file.hpp"
-#include "formats/sequences/gzip_segments.hpp"
 #include "harness/core/support/descriptor.hpp"
 
 namespace reprise::harness {
 
 // A large text, a few pieces at a time. Threads can share the reading of a plain file, and the
-// unpacking of bgzip's blocks. Any other gzip is unpacked by `advance`, on several threads if there
-// are enough.
+// unpacking of bgzip's blocks. Any other gzip is unpacked by `advance`.
 // Every failure is an InputError that names the file.
 class TextPieces {
  public:
@@ -33,11 +31,9 @@ class TextPieces {
   };
 
   bool take_blocks(Piece& piece);
-  void unpack_segments();
   bool take_from_stream(Piece& piece);
   bool read_at(std::int64_t offset, std::span<char> bytes) const;
   bool unpack_blocks(Piece& piece) const;
-  [[noreturn]] void refuse() const;
 
   Path path_;
   std::optional<GzipFile> stream_;  // While this is set, it is the source.
@@ -45,10 +41,7 @@ class TextPieces {
   bool is_plain_ = false;
   std::int64_t file_size_ = 0;
   std::int64_t offset_ = 0;
-  std::int64_t unpacked_ = 0;  // The text of the blocks or segments so far.
-  std::optional<GzipSegments> segments_;
-  std::vector<char> stored_;
-  std::deque<std::string_view> waiting_;  // Pieces of the segments.
+  std::int64_t unpacked_ = 0;  // The text of the blocks so far.
   std::vector<Piece> pieces_;
 };
 

@@ -1,3 +1,2 @@
-sources += files('reading_test.cpp', 'reference_test.cpp')
-deps += [sequences_dep, zlib_dep]
+sources += files('reference_test.cpp')
 gpu_sources += files('gpu_test.cpp')
