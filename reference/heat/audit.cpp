@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "reference/heat/faces.hpp"
+#include "reference/support/threads.hpp"
 
 namespace reprise::heat {
 namespace {

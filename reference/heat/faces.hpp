@@ -1,8 +1,7 @@
 // The heat that a field drives through the faces of a voxel, on the CPU.
 #pragma once
 
-#include "reference/heat/search.hpp"
-#include "reference/support/threads.hpp"
+#include "reference/heat/grid.hpp"
 
 namespace reprise::reference {
 

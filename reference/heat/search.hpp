@@ -12,201 +12,10 @@
 //   flux(grid, field, scales, out)
 #pragma once
 
-#include <limits>
-
+#include "reference/heat/gradients.hpp"
 #include "reference/heat/multigrid.hpp"
-#include "reference/heat/solver.hpp"
 
 namespace reprise::heat {
-
-// A Medium and its voxels, in the processor's memory.
-struct VoxelGrid {
-  constexpr double own_bond(int voxel) const {
-    return bonds[std::int64_t{phases[voxel]} * (labels + 1)];
-  }
-
-  Box box;
-  const std::uint8_t* phases = nullptr;
-  const double* bonds = nullptr;
-  int labels = 0;
-  std::array<double, 3> weights{};
-  VoxelNetwork network;
-};
-
-struct Field {
-  double* temperature = nullptr;
-  int axis = 0;
-  double edge = 1;  // The mean drop from one voxel to the next.
-};
-
-inline VoxelGrid grid_of(const Medium& medium, const std::uint8_t* phases, const double* bonds) {
-  return {medium.box, phases, bonds, static_cast<int>(medium.materials.size()), medium.weights};
-}
-
-inline Field field_of(const Medium& medium, const Fields& fields, std::int64_t index) {
-  const int axis = medium.axes[index];
-  return {fields.temperature[index].data(), axis, medium.edges[axis]};
-}
-
-// The numbers of conjugate gradients. They stay with the processor, and are read once an iteration.
-struct SearchState {
-  double dissipation = 0;
-  double bound = 0;  // On its error, as of the last check.
-  double fit = 0;    // load . result, which is roughly that error.
-  double first_fit = 0;
-  double bound_over_fit = 0;
-  float length = 0;
-  float inertia = 0;
-  int iterations = 0;
-  bool wants_check = false;
-};
-
-namespace search {
-
-// Loads are FP32, so once the fit has fallen this far they are found anew from the field. Their
-// rounding in a good conductor has to cross the poor ones, so it counts for more with the contrast.
-inline double trusted_fall(const Medium& medium) {
-  return std::clamp(1e-13 / medium.weakest_bond, 1e-9, 1e-3);
-}
-
-inline constexpr double usual_bound_over_fit = 30;
-
-struct Store {
-  constexpr void operator()(double sum) const { *total = adds ? *total + sum : sum; }
-  double* total;
-  bool adds = false;
-};
-
-struct CountStrangers {
-  constexpr double operator()(int voxel) const { return grid.phases[voxel] >= grid.labels ? 1 : 0; }
-  VoxelGrid grid;
-};
-
-struct LayBonds {
-  constexpr void operator()(int voxel) const {
-    const VoxelNetwork& network = grid.network;
-    const double* bonds = grid.bonds + std::int64_t{grid.phases[voxel]} * grid.labels;
-    int faces = 0;
-    for (int axis = 0, rest = voxel; axis < 3; rest /= grid.box.sides[axis++]) {
-      const int at = rest % grid.box.sides[axis];
-      const bool is_last = at == grid.box.sides[axis] - 1;
-      faces |= ((at == 0 ? 1 : 0) | (is_last ? 2 : 0)) << 2 * axis;
-      const int next = is_last ? voxel - network.spans[axis] : voxel + network.strides[axis];
-      const bool is_cut = next == voxel || (is_last && grid.box.edges[axis] == Edge::mirror);
-      network.upwards[axis][voxel] =
-          is_cut ? 0 : static_cast<float>(grid.weights[axis] * bonds[grid.phases[next]]);
-    }
-    network.faces[voxel] = static_cast<std::uint8_t>(faces);
-  }
-  VoxelGrid grid;
-};
-
-// A mirror across the gradient keeps its temperature, half a voxel away.
-struct LayGround {
-  constexpr void operator()(int voxel) const {
-    double walls = 0;
-    for (int direction = 0; direction < 6; ++direction) {
-      const int axis = direction / 2;
-      if (axes[axis] && grid.box.edges[axis] == Edge::mirror &&
-          grid.network.is_on_face(voxel, direction))
-        walls += 2 * grid.weights[axis];
-    }
-    ground[voxel] = static_cast<float>(walls * grid.own_bond(voxel));
-  }
-  VoxelGrid grid;
-  std::array<bool, 3> axes;
-  float* ground;
-};
-
-// A uniform gradient.
-struct Begin {
-  constexpr void operator()(int voxel) const {
-    const int side = grid.box.sides[field.axis];
-    const int at = voxel / grid.network.strides[field.axis] % side;
-    field.temperature[voxel] = grid.own_bond(voxel) > 0 ? (side - at - 0.5) * field.edge
-                                                        : std::numeric_limits<double>::quiet_NaN();
-  }
-  VoxelGrid grid;
-  Field field;
-};
-
-struct Restart {
-  constexpr void operator()(int voxel) const {
-    level.guess[voxel] = level.relaxation[voxel] * level.load[voxel];
-    direction[voxel] = 0;
-  }
-  Level level;
-  float* direction;
-};
-
-// p = z + beta p
-struct Turn {
-  constexpr void operator()(int voxel) const {
-    direction[voxel] = result[voxel] + state->inertia * direction[voxel];
-  }
-  const SearchState* state;
-  const float* result;
-  float* direction;
-};
-
-// q = A p, and p . q
-struct Probe {
-  constexpr double operator()(int voxel, float outflow) const {
-    response[voxel] = outflow;
-    return double{direction[voxel]} * outflow;
-  }
-  const float* direction;
-  float* response;
-};
-
-// alpha = r . z / p . q
-struct SetLength {
-  constexpr void operator()(double curvature) const {
-    state->length = curvature > 0 ? static_cast<float>(state->fit / curvature) : 0;
-    state->dissipation -= state->length * state->fit;
-    ++state->iterations;
-  }
-  SearchState* state;
-};
-
-// T += alpha p, and r -= alpha q
-struct Advance {
-  constexpr void operator()(int voxel) const {
-    const float length = state->length;
-    field.temperature[voxel] += field.edge * length * direction[voxel];
-    const float load = level.load[voxel] - length * level.result[voxel];
-    level.load[voxel] = load;
-    level.guess[voxel] = level.relaxation[voxel] * load;
-  }
-  const SearchState* state;
-  Level level;
-  Field field;
-  const float* direction;
-};
-
-// beta = r . z over the last.
-struct SetInertia {
-  constexpr void operator()(double fit) const {
-    SearchState& now = *state;
-    if (is_first) {
-      now.first_fit = fit;
-      now.bound_over_fit = now.bound > 0 && fit > 0 ? 2 * now.bound / fit : usual_bound_over_fit;
-    }
-    const double likely_bound = fit * now.bound_over_fit;
-    now.wants_check = !(fit > fall * now.first_fit) || now.iterations >= max_iterations ||
-                      likely_bound < tolerance * std::max(now.dissipation, least_dissipation);
-    now.inertia = is_first ? 0 : static_cast<float>(fit / now.fit);
-    now.fit = fit;
-  }
-  SearchState* state;
-  double tolerance;
-  double least_dissipation;
-  double fall;
-  int max_iterations;
-  bool is_first = true;
-};
-
-}  // namespace search
 
 template <class Processor>
 class Search {
@@ -395,6 +204,7 @@ class Search {
   // By Dirichlet's principle, no field dissipates less than the exact one.
   void settle(const Field& field, Solution& found, const auto& report) {
     constexpr int most_futile_checks = 4;
+    constexpr double rounding = 1e-12;  // Of the sum.
     const int axis = field.axis;
     const SolverOptions& options = medium_.options;
     on_.each(voxels_, search::Begin{grid_, field});
@@ -422,6 +232,7 @@ class Search {
       bound_error(&state->bound);
       now = on_.read(state);
       if (now.dissipation < least) now.dissipation = now.bound = 0;
+      now.bound += rounding * now.dissipation;
       is_settled = now.bound <= options.tolerance * (now.dissipation - now.bound);
       futile = now.bound < best / 2 ? 0 : futile + 1;
       best = std::min(best, now.bound);

@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "reference/heat/faces.hpp"
+#include "reference/heat/search.hpp"
+#include "reference/support/threads.hpp"
 
 namespace reprise::reference {
 namespace {

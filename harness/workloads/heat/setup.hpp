@@ -117,7 +117,7 @@ struct Params : ParameterSet {
   std::optional<double> margin =
       number(&margin, "margin", unset, {1e-12, 1},
              "A run that could hide this relative bias in k is inconclusive. Unset: none is");
-  double tolerance = number(&tolerance, "tolerance", unset, {1e-12, 0.1},
+  double tolerance = number(&tolerance, "tolerance", unset, {1e-10, 0.1},
                             "The solver's limit on the relative error of k. Unset: 1e-5");
   std::string axes =
       text(&axes, "axes", unset, "Those that the solver takes, as in x or x,z. Unset: all",

@@ -142,12 +142,16 @@ void Solve::judge(const Evidence& run, Verdict& verdict) const {
   const heat::Conduction conduction{medium.box, medium.materials};
   // Where no path crosses, k is 0, and the field need only dissipate less than any path would.
   heat::Solution of_fields = found;
+  std::string blocked;
   std::vector<std::string> warnings = seam_warning(phases(run), conduction);
   for (const int a : medium.axes) {
     if (found.k[a][a] != 0) continue;
     of_fields.bound[a] = medium.least_dissipation(a) * medium.to_conductivity(a, a);
-    warnings.push_back(fmt::format("no path crosses the pores along {}", axis_names[a]));
+    blocked += axis_names[a];
   }
+  if (!blocked.empty())
+    warnings.push_back(
+        fmt::format("no path crosses the pores along {}", fmt::join(blocked, " or ")));
 
   Check converged =
       check_tensor("bound on the error of k", Against::oracle, medium,

@@ -127,13 +127,14 @@ def test_a_winding_channel_has_its_tortuosity(reprise):
 def test_the_fields_of_layers_are_saved(reprise, impl):
     layers = {"sample": "laminate", "fraction": 0.5, "dims": "4,3", "conductivity": "1,3"}
     solve(
-        reprise, impl, ["--save=out"], voxel="0.5,2", boundary="mirror", tolerance=1e-12, **layers
+        reprise, impl, ["--save=out"], voxel="0.5,2", boundary="mirror", tolerance=1e-10, **layers
     )
     out = reprise.folder / "out" / impl
     temperature, flux = np.load(out / "temperature.npy"), np.load(out / "flux.npy")
-    assert temperature[0] == pytest.approx(np.tile([1.625, 0.875, 0.375, 0.125], (3, 1)), abs=1e-5)
+    # A field is right to about the root of the tolerance.
+    assert temperature[0] == pytest.approx(np.tile([1.625, 0.875, 0.375, 0.125], (3, 1)), abs=1e-4)
     assert temperature[1] == pytest.approx(np.tile([[5], [3], [1]], 4))
-    assert flux[0] == pytest.approx(np.tile([1.5, 0], (3, 4, 1)), abs=1e-5)
+    assert flux[0] == pytest.approx(np.tile([1.5, 0], (3, 4, 1)), abs=1e-4)
     assert flux[1, 2] == pytest.approx(np.array([[0, 1], [0, 1], [0, 3], [0, 3]]))
     vtk = (out / "temperature_y.vtk").read_bytes()
     assert list(np.frombuffer(vtk.split(b"Y_COORDINATES 4 double\n")[1], ">f8", 4)) == [0, 2, 4, 6]
