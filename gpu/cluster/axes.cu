@@ -12,68 +12,30 @@ constexpr int warps = threads / warp_size;
 constexpr int sites_per_thread = 16;
 static_assert(threads >= cluster::max_states);
 
-// An AxisTally, as an array.
-constexpr int mode_fields = 4;
-constexpr int fields = mode_fields + 2;
-static_assert(sizeof(cluster::AxisTally) == fields * sizeof(long long));
-
 template <int Dimensions, bool IsClock>
 __global__ void __launch_bounds__(threads)
     add_up_axes(Lattice lattice, int q, const std::int32_t* __restrict__ directions,
                 const std::int32_t* __restrict__ waves, const std::uint8_t* __restrict__ all_spins,
                 unsigned long long* totals, unsigned share) {
   __shared__ int2 table[cluster::max_states];
-  __shared__ long long warp_sums[warps][Dimensions * fields];
+  __shared__ long long warp_sums[warps][Dimensions * axis_fields];
   if (threadIdx.x < q)
     table[threadIdx.x] = {directions[2 * threadIdx.x], directions[2 * threadIdx.x + 1]};
   __syncthreads();
 
   const Block block(share);
   const std::uint8_t* spins = all_spins + block.chain * lattice.sites();
-  const Site lx = lattice.lx;
-  const Site ly = lattice.ly;
-  const std::array<Site, 3> sides{lx, ly, static_cast<Site>(lattice.lz)};
-  const std::array<Site, 3> strides{1, lx, lx * ly};
-  const std::array<Site, 3> first_waves{0, lx, lx + ly};
   const Site first = block.index * threads * sites_per_thread;
   const Site end = min(first + threads * sites_per_thread, static_cast<Site>(lattice.sites()));
 
-  std::array<std::array<long long, fields>, Dimensions> sums{};
-#pragma unroll 4
-  for (Site site = first + threadIdx.x; site < end; site += threads) {
-    const Site row = site / lx;
-    const std::array<Site, 3> at{site % lx, Dimensions == 2 ? row : row % ly, row / ly};
-    const int spin = spins[site];
-    const long long cosine = table[spin].x >> cluster::mode_shift;
-    const long long sine = table[spin].y >> cluster::mode_shift;
-#pragma unroll
-    for (int axis = 0; axis < Dimensions; ++axis) {
-      const std::int32_t* wave = waves + 2 * (first_waves[axis] + at[axis]);
-      sums[axis][0] += cosine * wave[0];
-      sums[axis][1] += cosine * wave[1];
-      sums[axis][2] += sine * wave[0];
-      sums[axis][3] += sine * wave[1];
-      if (!IsClock) continue;
-      const bool wraps = at[axis] + 1 == sides[axis];
-      const int turn = spins[wraps ? site - at[axis] * strides[axis] : site + strides[axis]] - spin;
-      const int2 direction = table[abs(turn)];
-      sums[axis][mode_fields] += direction.x;
-      sums[axis][mode_fields + 1] += turn < 0 ? -direction.y : direction.y;
-    }
-  }
-
-#pragma unroll
-  for (int i = 0; i < Dimensions * fields; ++i) {
-    const bool is_used = IsClock || i % fields < mode_fields;
-    const long long sum = is_used ? warp_sum(sums[i / fields][i % fields]) : 0;
-    if (lane_index() == 0) warp_sums[warp_index()][i] = sum;
-  }
+  sum_axes_in_warp<Dimensions, IsClock>(lattice, table, waves, spins, first, end, threads,
+                                        warp_sums[warp_index()]);
   __syncthreads();
-  if (threadIdx.x >= Dimensions * fields) return;
+  if (threadIdx.x >= Dimensions * axis_fields) return;
   long long sum = 0;
 #pragma unroll
   for (const auto& of_warp : warp_sums) sum += of_warp[threadIdx.x];
-  atomicAdd(totals + std::int64_t{block.chain} * Dimensions * fields + threadIdx.x,
+  atomicAdd(totals + std::int64_t{block.chain} * Dimensions * axis_fields + threadIdx.x,
             static_cast<unsigned long long>(sum));
 }
 

@@ -15,6 +15,7 @@ enum class Labelling {
   komura,    // Komura 2015: four kernels and no iteration.
   kalentev,  // One array, iterated. Synchronises.
   hawick,    // Two arrays, iterated. Synchronises.
+  tuned,     // As tiles, but a small chain stays in one block for all its sweeps if that is faster.
 };
 
 // Enough for either function.

@@ -1,1 +1,1 @@
-sources += files('axes.cu', 'paper.cu', 'sweep.cu', 'tiles.cu')
+sources += files('axes.cu', 'paper.cu', 'resident.cu', 'sweep.cu', 'tiles.cu')

@@ -3,7 +3,10 @@
 #include <stdexcept>
 
 #include "gpu/cluster/axes.cuh"
+#include "gpu/cluster/census.cuh"
 #include "gpu/cluster/forest.cuh"
+#include "gpu/cluster/resident.hpp"
+#include "gpu/cluster/rules.cuh"
 #include "gpu/support/warp.cuh"
 
 namespace reprise::gpu {
@@ -14,18 +17,14 @@ using cluster::Ensemble;
 using cluster::Kind;
 using cluster::Tally;
 using Count = unsigned long long;
+// open_bonds adds it up, and move_clusters makes a Tally of it.
+using Census = CensusIn<Count>;
 
 constexpr int threads = 256;
 constexpr int warps = threads / warp_size;
 constexpr int rows_per_warp = 16;
 constexpr int sites_per_thread = 8;
 static_assert(threads >= cluster::max_states);
-
-// What open_bonds adds up for one chain. move_clusters makes a Tally of it, and clears it.
-struct Census {
-  Count alignment;
-  std::array<Count, cluster::max_states> states;
-};
 
 struct Scratch {
   Scratch(const Lattice& lattice, std::int64_t chains, Labelling labelling, void* memory) {
@@ -44,61 +43,6 @@ struct Scratch {
   Site* labels;
   Site* references;
   std::int64_t bytes;
-};
-
-// Ising and Potts: equal spins may bond, and a cluster takes any state.
-class EqualSpins {
- public:
-  __device__ EqualSpins(const Ensemble& ensemble, unsigned /*sweep*/, unsigned chain)
-      : q_(ensemble.model.q), threshold_(*ensemble.thresholds_of(chain)) {}
-
-  using Sum = int;
-  __device__ int alignment(int s, int t) const { return s == t; }
-  __device__ bool opens(int s, int t, std::uint32_t draw) const {
-    return s == t && draw < threshold_;
-  }
-  __device__ int moved(const std::uint8_t* /*spin*/, std::uint32_t draw) const {
-    return __umulhi(draw, q_);
-  }
-
- private:
-  unsigned q_;
-  std::uint32_t threshold_;
-};
-
-// Clock and XY: spins on one side of a mirror may bond, and a cluster may be reflected in it.
-class MirroredSpins {
- public:
-  __device__ MirroredSpins(const Ensemble& ensemble, unsigned sweep, unsigned chain)
-      : q_(ensemble.model.q),
-        mirror_(ensemble.mirror(sweep, chain)),
-        directions_(ensemble.directions),
-        thresholds_(ensemble.thresholds_of(chain)) {}
-
-  using Sum = long long;
-  __device__ int alignment(int s, int t) const { return directions_[2 * (s < t ? t - s : s - t)]; }
-  __device__ bool opens(int s, int t, std::uint32_t draw) const {
-    const int a = height(s);
-    const int b = height(t);
-    return a * b > 0 && draw < thresholds_[abs(a) * (q_ / 2 + 1) + abs(b)];
-  }
-  __device__ int moved(const std::uint8_t* spin, std::uint32_t draw) const {
-    const int image = mirror_ - *spin;
-    return draw >> 31 == 0 ? *spin : image < 0 ? image + q_ : image;
-  }
-
- private:
-  // h such that the spin's component across the mirror is sin(pi h / q), with |h| <= q / 2.
-  __device__ int height(int s) const {
-    int angle = 2 * s - mirror_;
-    if (angle > q_) angle -= 2 * q_;
-    return 2 * angle > q_ ? q_ - angle : 2 * angle < -q_ ? -q_ - angle : angle;
-  }
-
-  int q_;
-  int mirror_;
-  const std::int32_t* directions_;
-  const std::uint32_t* thresholds_;
 };
 
 // A warp goes up a column that is one word wide.
@@ -159,26 +103,6 @@ __global__ void __launch_bounds__(threads)
   if (states[threadIdx.x] != 0) atomicAdd(&census.states[threadIdx.x], Count{states[threadIdx.x]});
 }
 
-__device__ void take_tally(const Ensemble& ensemble, Census& census, Tally& tally) {
-  std::int64_t x = 0;
-  std::int64_t y = 0;
-  for (int s = lane_index(); s < ensemble.model.q; s += warp_size) {
-    const auto count = static_cast<std::int64_t>(census.states[s]);
-    census.states[s] = 0;
-    if (ensemble.model.kind == Kind::potts) {
-      x += count * count;
-    } else {
-      x += count * ensemble.directions[2 * s];
-      y += count * ensemble.directions[2 * s + 1];
-    }
-  }
-  x = warp_sum(x);
-  y = warp_sum(y);
-  if (lane_index() != 0) return;
-  tally = {static_cast<std::int64_t>(census.alignment), x, y};
-  census.alignment = 0;
-}
-
 // Every site redraws its root's random word, so none reads a spin that another is changing.
 template <class Rule>
 __global__ void __launch_bounds__(threads)
@@ -217,6 +141,7 @@ __global__ void __launch_bounds__(threads)
 
 void grow(const Forest& forest, Labelling labelling, const Scratch& scratch, cudaStream_t stream) {
   switch (labelling) {
+    case Labelling::tuned:
     case Labelling::tiles: return grow_by_tiles(forest, stream);
     case Labelling::komura: return grow_by_komura(forest, stream);
     case Labelling::kalentev: return grow_by_kalentev(forest, scratch.changed, stream);
@@ -256,13 +181,16 @@ void label_clusters(const lattice::Lattice& lattice, std::int64_t chains,
                     void* scratch, cudaStream_t stream) {
   const cluster_kernels::Forest forest{lattice, chains, bonds, labels};
   cluster_kernels::grow(forest, labelling, {lattice, chains, labelling, scratch}, stream);
-  if (labelling == Labelling::tiles) cluster_kernels::flatten(forest, stream);
+  if (labelling == Labelling::tiles || labelling == Labelling::tuned)
+    cluster_kernels::flatten(forest, stream);
 }
 
 void swendsen_wang(const cluster::Sweeps& sweeps, const cluster::Ensemble& ensemble,
                    Labelling labelling, void* scratch, cudaStream_t stream) {
   const std::int64_t count = sweeps.count_for(ensemble);
   using namespace cluster_kernels;
+  if (labelling == Labelling::tuned && resident_is_faster(ensemble))
+    return sweep_resident(sweeps, ensemble, stream);
   const Scratch parts(ensemble.lattice, ensemble.chains(), labelling, scratch);
   check(cudaMemsetAsync(parts.censuses, 0, ensemble.chains() * sizeof(Census), stream));
   if (sweeps.waves != nullptr) {

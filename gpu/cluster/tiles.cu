@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "gpu/cluster/forest.cuh"
+#include "gpu/cluster/runs.cuh"
 #include "gpu/support/warp.cuh"
 
 namespace reprise::gpu::cluster_kernels {
@@ -42,29 +43,6 @@ struct Tiling {
   Place side{};
   Place count{};
 };
-
-// A bond is spare if its neighbour at lower x and the two bonds along x already close the square.
-__device__ std::uint32_t without_spares(std::uint32_t across, std::uint32_t along,
-                                        std::uint32_t along_beyond) {
-  return across & ~((across & along & along_beyond) << 1);
-}
-
-// The first site of the run that holds site x, given the word's bonds along x.
-__device__ unsigned run_start(std::uint32_t along, unsigned x) {
-  return x - __clz(~(along << 1) << (31 - x));
-}
-
-// One step of joining two nodes' trees (Rem's algorithm): the one with the higher parent moves
-// under the lower, and its old parent is left to be joined. They are joined once `a` equals `b`.
-__device__ void unite_step(Site* parents, Site& a, Site& b) {
-  const Site above_a = parents[a];
-  const Site above_b = parents[b];
-  const Site high = above_a > above_b ? a : b;
-  a = b = min(above_a, above_b);
-  if (above_a == above_b) return;
-  const Site old = atomicMin(parents + high, b);
-  if (old != high) a = old;
-}
 
 __device__ void unite(Site* parents, Site a, Site b) {
   while (a != b) unite_step(parents, a, b);
@@ -106,19 +84,12 @@ __global__ void __launch_bounds__(tile_words) label_tiles(Forest forest, Tiling 
   if (own >> 31 != 0 && local.x + 1 < side.x && at.x + 1 < lattice.row_words()) {
     unite(parents, 32 * word + run_start(own, 31), 32 * (word + 1));
   }
-  // One flat loop keeps the warp together: a lane takes its next bond as soon as one is done.
   const auto join = [&](std::uint32_t across, unsigned beyond) {
     const std::uint32_t theirs = across == 0 ? 0 : words[beyond].along;
-    std::uint32_t left = without_spares(across, own, theirs);
-    for (Site a = 0, b = 0; __any_sync(all_lanes, a != b || left != 0);) {
-      if (a == b && left != 0) {
-        const unsigned x = 31 - __clz(left);
-        left ^= 1U << x;
-        a = 32 * word + run_start(own, x);
-        b = 32 * beyond + run_start(theirs, x);
-      }
-      if (a != b) unite_step(parents, a, b);
-    }
+    unite_each(parents, without_spares(across, own, theirs), [&](unsigned x, Site& a, Site& b) {
+      a = 32 * word + run_start(own, x);
+      b = 32 * beyond + run_start(theirs, x);
+    });
   };
   join(across_y, word + side.x);
   join(across_z, word + side.x * side.y);

@@ -15,7 +15,7 @@ extern "C" void reprise_define_gpu(Workload& workload) {
                          });
     };
   };
-  workload.bind("tuned", with(gpu::Labelling::tiles), synchronising);
+  workload.bind("tuned", with(gpu::Labelling::tuned), synchronising);
   workload.bind("komura", with(gpu::Labelling::komura), synchronising);
   workload.bind("kalentev", with(gpu::Labelling::kalentev), synchronising);
   workload.bind("hawick", with(gpu::Labelling::hawick), synchronising);

@@ -1,6 +1,10 @@
 #include "tests/support/gpu_test.hpp"
 
+#include <optional>
+
 #include "gpu/cluster/cluster.hpp"
+#include "gpu/cluster/resident.hpp"
+#include "gpu/support/launch.hpp"
 #include "gpu/support/resources.hpp"
 #include "tests/workloads/cluster/trial.hpp"
 
@@ -10,17 +14,21 @@ namespace {
 using cluster::Kind;
 using gpu::DeviceBuffer;
 using gpu::Labelling;
+using gpu::cluster_kernels::fits_one_block;
+using gpu::cluster_kernels::resident_is_faster;
 using lattice::Lattice;
 
 using GpuCluster = GpuTest;
 using GpuClusterLarge = GpuTest;
 
 constexpr std::array labellings{Labelling::tiles, Labelling::komura, Labelling::kalentev,
-                                Labelling::hawick};
+                                Labelling::hawick, Labelling::tuned};
+// In place of a labelling: a block for each chain, even where that is slower.
+constexpr std::optional<Labelling> resident;
 
-testing::Message describe(const Lattice& lattice, Labelling labelling) {
+testing::Message describe(const Lattice& lattice, std::optional<Labelling> labelling) {
   return testing::Message() << lattice.lx << " x " << lattice.ly << " x " << lattice.lz
-                            << ", labelling " << static_cast<int>(labelling);
+                            << ", labelling " << (labelling ? static_cast<int>(*labelling) : -1);
 }
 
 void expect_canonical_labels(const Lattice& lattice, double open) {
@@ -47,13 +55,14 @@ void expect_canonical_labels(const Lattice& lattice, double open) {
 }
 
 struct OnDevice {
-  OnDevice(const ClusterTrial& trial, Labelling labelling)
+  OnDevice(const ClusterTrial& trial, std::optional<Labelling> labelling)
       : directions(trial.directions),
         thresholds(trial.thresholds),
         waves(trial.waves),
         spins(trial.spins),
-        scratch(
-            gpu::cluster_scratch_bytes(trial.ensemble.lattice, trial.ensemble.chains(), labelling)),
+        scratch(labelling ? gpu::cluster_scratch_bytes(trial.ensemble.lattice,
+                                                       trial.ensemble.chains(), *labelling)
+                          : 0),
         ensemble(trial.ensemble),
         labelling(labelling) {
     ensemble.directions = directions.data();
@@ -63,12 +72,17 @@ struct OnDevice {
   std::vector<cluster::Tally> sweep(std::int64_t first, std::int64_t count,
                                     cluster::AxisTally* axis_tallies = nullptr) const {
     const DeviceBuffer<cluster::Tally> tallies(count * ensemble.chains());
-    gpu::swendsen_wang({{spins.data(), {ensemble.chains(), ensemble.lattice.sites()}},
-                        {tallies.data(), {count, ensemble.chains()}},
-                        first,
-                        axis_tallies == nullptr ? nullptr : waves.data(),
-                        {axis_tallies, {count, ensemble.chains(), ensemble.lattice.dimensions}}},
-                       ensemble, labelling, scratch.data(), nullptr);
+    const cluster::Sweeps sweeps{
+        {spins.data(), {ensemble.chains(), ensemble.lattice.sites()}},
+        {tallies.data(), {count, ensemble.chains()}},
+        first,
+        axis_tallies == nullptr ? nullptr : waves.data(),
+        {axis_tallies, {count, ensemble.chains(), ensemble.lattice.dimensions}}};
+    if (labelling) {
+      gpu::swendsen_wang(sweeps, ensemble, *labelling, scratch.data(), nullptr);
+    } else {
+      gpu::cluster_kernels::sweep_resident(sweeps, ensemble, nullptr);
+    }
     return tallies.download();
   }
 
@@ -78,10 +92,10 @@ struct OnDevice {
   DeviceBuffer<std::uint8_t> spins;
   DeviceBuffer<char> scratch;
   cluster::Ensemble ensemble;
-  Labelling labelling;
+  std::optional<Labelling> labelling;
 };
 
-void expect_same_sweeps(ClusterTrial trial, Labelling labelling, int sweeps) {
+void expect_same_sweeps(ClusterTrial trial, std::optional<Labelling> labelling, int sweeps) {
   SCOPED_TRACE(describe(trial.ensemble.lattice, labelling) << ", q " << trial.ensemble.model.q);
   const OnDevice device(trial, labelling);
   const auto expected = trial.sweep(3, sweeps);
@@ -113,6 +127,7 @@ TEST_F(GpuCluster, EveryModelMatchesTheReference) {
                                       {Kind::clock, 256}}) {
     for (const Lattice& lattice : {Lattice{2, 1, 1}, {2, 35, 19}, {3, 2, 5, 3}}) {
       expect_same_sweeps(ClusterTrial(lattice, model, {0.4, 1.1}, 2), Labelling::tiles, 4);
+      expect_same_sweeps(ClusterTrial(lattice, model, {0.4, 1.1}, 2), resident, 4);
     }
   }
 }
@@ -127,6 +142,47 @@ TEST_F(GpuCluster, AxisTalliesMatchAroundABlocksEdge) {
     for (const cluster::Model& model : {cluster::Model{Kind::potts, 5}, {Kind::clock, 256}})
       expect_same_sweeps(ClusterTrial(lattice, model, {0.3}, 2), Labelling::tiles, 2);
   }
+}
+
+// Rows end before, at and after the end of a word. The cold chain opens nearly every bond.
+TEST_F(GpuCluster, ResidentChainsMatchAroundAWordsEdge) {
+  for (const Lattice& lattice : {Lattice{2, 2, 2},
+                                 {2, 31, 3},
+                                 {2, 32, 5},
+                                 {2, 33, 2},
+                                 {2, 130, 1},
+                                 {2, 1, 70},
+                                 {2, 47, 45},
+                                 {3, 1, 1, 1},
+                                 {3, 17, 1, 5},
+                                 {3, 9, 8, 7}}) {
+    for (const cluster::Model& model : {cluster::Model{}, {Kind::clock, 256}})
+      expect_same_sweeps(ClusterTrial(lattice, model, {0.4, 3.0}), resident, 3);
+  }
+}
+
+TEST_F(GpuCluster, ResidentChainsNeedNoAxisTallies) {
+  ClusterTrial trial({2, 13, 11}, {Kind::clock, 6}, {1.1}, 3);
+  const OnDevice device(trial, resident);
+  EXPECT_TRUE(same_bytes(device.sweep(0, 5), trial.sweep(0, 5)));
+  EXPECT_TRUE(device.spins.download() == trial.spins);
+}
+
+TEST_F(GpuCluster, ChainsAreResidentIfSmallOrIfTheyFillTheCard) {
+  const int card = gpu::device_attribute(cudaDevAttrMultiProcessorCount);
+  const auto is_resident = [](const Lattice& lattice, int runs) {
+    return resident_is_faster({lattice, {}, 1, runs});
+  };
+  EXPECT_TRUE(is_resident({2, 64, 64}, 1));
+  EXPECT_TRUE(is_resident({2, 64, 64}, 512));
+  EXPECT_TRUE(is_resident({3, 16, 16, 16}, 512));
+  EXPECT_TRUE(is_resident({2, 100, 100}, card));
+  EXPECT_EQ(is_resident({3, 32, 32, 32}, card), fits_one_block({3, 32, 32, 32}));
+  EXPECT_FALSE(is_resident({3, 32, 32, 32}, 1));
+  EXPECT_FALSE(is_resident({2, 1, 4096}, 1));
+  EXPECT_FALSE(is_resident({2, 256, 256}, card));
+  EXPECT_THROW(OnDevice(ClusterTrial({2, 256, 256}, {}, {0.4}), resident).sweep(0, 1),
+               std::invalid_argument);
 }
 
 TEST_F(GpuCluster, ThePapersLabellingsGiveTheSameSweeps) {
@@ -153,6 +209,29 @@ TEST_F(GpuClusterLarge, CriticalLatticesOfManyTilesMatchTheReference) {
   expect_same_sweeps(ClusterTrial({2, 1031, 1009}, {}, {0.44}), Labelling::tiles, 20);
   expect_same_sweeps(ClusterTrial({3, 101, 97, 89}, {Kind::clock, 256}, {0.454}), Labelling::tiles,
                      10);
+}
+
+TEST_F(GpuClusterLarge, ResidentChainsMatchUpToTheLargestThatFits) {
+  for (Lattice lattice : {Lattice{2, 181, 181}, {2, 128, 256}, {3, 32, 32, 32}}) {
+    while (!fits_one_block(lattice)) --lattice.ly;
+    for (const cluster::Model& model : {cluster::Model{}, {Kind::clock, 256}})
+      expect_same_sweeps(ClusterTrial(lattice, model, {0.22, 0.45, 1.1}), resident, 4);
+  }
+}
+
+// Blocks shrink as more of them share a multiprocessor.
+TEST_F(GpuClusterLarge, ResidentChainsMatchInBlocksOfEverySize) {
+  const int card = gpu::device_attribute(cudaDevAttrMultiProcessorCount);
+  for (const int together : {1, 2, 3, 5}) {
+    expect_same_sweeps(ClusterTrial({2, 95, 97}, {}, {0.44}, together * card), resident, 3);
+    expect_same_sweeps(ClusterTrial({3, 16, 16, 16}, {Kind::clock, 256}, {0.454}, together * card),
+                       resident, 3);
+  }
+}
+
+// A launch takes about 900 of these sweeps.
+TEST_F(GpuClusterLarge, ResidentChainsCarryOnFromLaunchToLaunch) {
+  expect_same_sweeps(ClusterTrial({2, 64, 64}, {}, {0.44}, 2), resident, 2500);
 }
 
 // At beta = 0 no bond opens, so each spin is its own draw.
