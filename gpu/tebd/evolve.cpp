@@ -42,6 +42,9 @@ void evolve_tebd(const tebd::Run<T>& run, const tebd::Evolution& evolution, tebd
           },
           [&](std::int64_t row) {
             queue_copy(run.state, run.past.row(row, evolution.schedule.rows()), stream);
+            if (!evolution.contracts_in_run) return;
+            measure_square(square, run.terms.data(), evolution.boundary_chi,
+                           run.history[row].data(), stream);
           });
     }
   }

@@ -7,7 +7,8 @@
 namespace reprise::gpu {
 
 // The whole evolution, with its observables. It allocates its own memory and waits for the stream.
-// The start is made, and a square is contracted, on the host. Throws std::invalid_argument.
+// The start is made on the host, and a square is contracted there unless it has contracts_in_run.
+// Throws std::invalid_argument.
 tebd::History evolve_tebd(const tebd::Evolution& evolution, SvdChoice choice = {},
                           cudaStream_t stream = nullptr);
 

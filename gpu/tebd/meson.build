@@ -1,3 +1,3 @@
-sources += files('blocks.cu', 'chain.cu', 'evolve.cpp', 'measure.cu', 'peps.cu', 'solver.cpp',
-                 'wide_measure.cu')
+sources += files('blocks.cu', 'boundary.cpp', 'chain.cu', 'evolve.cpp', 'measure.cu', 'network.cu',
+                 'peps.cu', 'solver.cpp', 'wide_measure.cu')
 deps += [dependency('cuda', modules: ['cusolver'], include_type: 'system'), toolkit_path_dep]

@@ -42,4 +42,9 @@ std::int64_t square_scratch_bytes(const tebd::SquareShape& shape, SvdChoice choi
 void update_layer(const tebd::Square& square, const double* gates, int layer, SvdChoice choice,
                   void* scratch, cudaStream_t stream);
 
+// By boundary MPS of that bond dimension. Writes (sets) readings. It takes memory from the stream's
+// pool, and waits for the stream.
+void measure_square(const tebd::Square& square, const double* terms, int boundary_chi,
+                    tebd::Reading* readings, cudaStream_t stream);
+
 }  // namespace reprise::gpu

@@ -135,7 +135,7 @@ std::pair<Tensor, Tensor> split(const Tensor& block, const std::string& rows,
                                 const std::string& columns, int most) {
   const auto [u, s, v] = lapack::svd(block.matrix(rows, columns));
   tebd::Loss ignored;
-  const Eigen::Index kept = truncate(s, most, 1e-13, ignored);
+  const Eigen::Index kept = truncate(s, most, tebd::boundary_cutoff, ignored);
   return {block.like(rows, 'k', u.leftCols(kept)),
           block.like(columns, 'k', v.leftCols(kept) * (s.head(kept) / s[0]).asDiagonal())};
 }

@@ -177,6 +177,8 @@ void Evolution::validate() const {
           "a chi from 1 to 2048 for a chain, and to 8 for a square");
   require(!is_square() || (model != Model::ising && !is_complex() && head_start == 0),
           "imaginary time on a square, with xxz or a real term, and no head start");
+  require(!contracts_in_run || (is_square() && boundary_chi > 0),
+          "a square and a boundary_chi for contracts_in_run");
   const auto fits = [&](const Profile& profile, int places) {
     return (profile.width == 1 || profile.width == places) &&
            (profile.empty() || std::ssize(profile.values) == profile.width ||
@@ -337,7 +339,9 @@ Counts::Counts(const Evolution& evolution)
       width(evolution.chi),
       dims(evolution.is_square() ? 0 : bonds),
       past_rows(evolution.is_square() ? evolution.schedule.rows() : 0),
-      spins{evolution.schedule.rows() - past_rows, evolution.sets(), evolution.lx} {}
+      spins{evolution.schedule.rows() - past_rows, evolution.sets(), evolution.lx} {
+  if (evolution.contracts_in_run) spins = {past_rows, evolution.sets(), 0};
+}
 
 void walk(const Evolution& evolution, Steps steps, const std::function<void(const Layer&)>& update,
           const std::function<void(std::int64_t row)>& measure) {

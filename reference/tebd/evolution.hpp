@@ -60,6 +60,9 @@ struct Evolution {
   int own_bonds = 1;      // How many of `own_terms` a set has: one, or one for each bond.
 
   Method method = Method::plain;  // Of a chain. Method::blocks needs obstacle_to_blocks() empty.
+  // Whether a square's measurements contract it there and then, on the run's own processor. That
+  // needs a boundary_chi.
+  bool contracts_in_run = false;
 
   // Throws std::invalid_argument.
   void validate() const;
@@ -161,7 +164,8 @@ struct Run {
   std::span<const T> terms;  // (sets, terms_in_set, d^2, d^2)
   std::span<const T> gates;  // (stages, 2, sets, terms_in_set, d^2, d^2)
   State<T> state;
-  // Each measurement of a chain writes a row of these two.
+  // Each measurement of a chain writes a row of these two. With contracts_in_run a square has a
+  // history too, and spins of no sites.
   View<Reading, 2> history;  // (rows, sets)
   View<Spin, 3> spins;       // (rows, sets, sites)
   // Each measurement of a square copies its state to a row of this, for history_of to contract.
@@ -188,7 +192,7 @@ struct Counts {
         std::ssize(run.state.dims) != dims || !fit(run.past, past_rows) ||
         (past_rows > 0 && !std::is_same_v<T, double>))
       throw std::invalid_argument("the run's arrays do not fit its evolution");
-    if (past_rows > 0) return;
+    if (spins[0] == 0) return;
     run.history.require("history", {spins[0], spins[1]});
     run.spins.require("spins", spins);
   }

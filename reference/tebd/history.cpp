@@ -60,7 +60,7 @@ History history_of(const Run<T>& run, const Evolution& evolution) {
   const std::int64_t sets = evolution.sets();
   const std::int64_t rows = evolution.schedule.rows();
   if constexpr (std::is_same_v<T, double>) {
-    if (evolution.is_square()) {
+    if (evolution.is_square() && !evolution.contracts_in_run) {
       History history{sets, std::vector(rows * sets, Reading{NAN, NAN, NAN, NAN})};
       const auto is_unit = [](double norm) { return std::abs(norm - 1) < 1e-6; };
       if (!all_finite(run.past.tensors) ||

@@ -32,8 +32,8 @@ struct History {
   std::vector<Spin> spins;        // (rows, sets, sites), for a chain.
 };
 
-// Of a finished run on the host. A square is contracted here, or gives NaN if it is not finite or
-// its weights are not normalised.
+// Of a finished run on the host. A square is contracted here unless the run did that, or gives NaN
+// if it is not finite or its weights are not normalised.
 template <class T>
 History history_of(const Run<T>& run, const Evolution& evolution);
 

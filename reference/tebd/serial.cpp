@@ -23,6 +23,12 @@ void measure_row(const tebd::Run<T>& run, const tebd::Evolution& evolution, std:
     std::ranges::copy(run.state.tensors, kept.tensors.begin());
     std::ranges::copy(run.state.weights, kept.weights.begin());
     std::ranges::copy(run.state.losses, kept.losses.begin());
+    if constexpr (std::is_same_v<T, double>) {
+      parallel_for(evolution.contracts_in_run ? evolution.sets() : 0, [&](std::int64_t set) {
+        run.history[row][set] = measure_square(run.state.square(evolution), run.terms.data(), set,
+                                               evolution.boundary_chi);
+      });
+    }
     return;
   }
   const tebd::Chain<T> chain = run.state.chain(evolution);

@@ -16,9 +16,7 @@ enum class Method : std::uint8_t {
   blocks  // The same for each block of definite Sz.
 };
 
-// Singular values that come from their squares are rounding below this times the largest. So a
-// bond may take that way if `cutoff` is no smaller, or if it is full and its least value is ten
-// times as large, as chi then decides the cut.
+// Singular values that come from their squares are rounding below this times the largest.
 inline constexpr double gram_cutoff = 1e-7;
 
 // What truncation has cost a bond so far. It is NaN once an SVD has failed there.
@@ -82,13 +80,17 @@ struct Chain {
     return schmidt + cut(set, i) * shape.chi;
   }
   constexpr int dim(std::int64_t set, int i) const { return dims[cut(set, i)]; }
+  // Whether the cut lies well above that rounding: for `cutoff`, or as the bond is full.
   constexpr bool suits_gram(std::int64_t set, int i) const {
-    return shape.cutoff >= gram_cutoff ||
-           values(set, i)[shape.chi - 1] >= 10 * gram_cutoff * values(set, i)[0];
+    constexpr double least = 1e-6;
+    return shape.cutoff >= least || values(set, i)[shape.chi - 1] >= least * values(set, i)[0];
   }
 };
 
 enum Leg { left, right, up, down };
+
+// A boundary MPS drops singular values below this times the largest.
+inline constexpr double boundary_cutoff = 1e-13;
 
 struct SquareShape {
   std::int64_t sets = 1;

@@ -7,7 +7,8 @@ extern "C" void reprise_define_gpu(Workload& workload) {
   const auto with = [](gpu::SvdChoice choice, tebd::Method method = tebd::Method::plain) {
     return [=](const Setup& setup, Plan& plan) {
       // cuSOLVER does not promise the same bits.
-      plan.repeatable = setup.square || !gpu::is_wide(setup.evolution.chain_shape());
+      plan.repeatable = setup.square ? !setup.evolution.contracts_in_run
+                                     : !gpu::is_wide(setup.evolution.chain_shape());
       plan.set_up = [&setup, choice, method](const Bindings& bindings) {
         const tebd::Evolution evolution = setup.by(method);
         void* scratch = bindings.scratch(gpu::tebd_scratch_bytes(evolution, choice));

@@ -159,7 +159,7 @@ Check compare_states(const Setup& setup, const Arrays& state, const Arrays& expe
   std::vector<Check> checks = compare_local(setup, state, expected);
   checks.push_back(check_exact("step", Against::reference, state.at("step"), expected.at("step")));
   checks.push_back(compare_rows(setup, state, expected));
-  if (!setup.square) {
+  if (readings.is_in(expected)) {
     const double scale = std::max(scale_of(setup, energy), scale_of(setup, discarded));
     checks.push_back(check_close(readings.name, Against::reference, readings.in(state),
                                  readings.in(expected), limit_of(setup, expected, scale)));

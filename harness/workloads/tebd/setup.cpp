@@ -62,13 +62,16 @@ void fit_square(Setup& setup) {
         "lattice=square takes only imaginary time, with model=xxz or a real bond matrix");
   if (setup.chi > tebd::max_square_chi)
     throw InputError("parameter 'chi' must be at most 8 for lattice=square");
-  if (!reference::contracts_exactly(setup.evolution.square_shape()))
+  setup.evolution.contracts_in_run = setup.contracts_in_run;
+  if (!setup.contracts_in_run) setup.omit(setup.contracts_in_run);  // As in the reports of 1.0.
+  if (setup.evolution.contracts_in_run ||
+      !reference::contracts_exactly(setup.evolution.square_shape()))
     setup.fall_back(setup.boundary_chi, std::max(8, setup.chi * setup.chi));
   setup.evolution.boundary_chi = setup.boundary_chi;
 }
 
 void fit_chain(Setup& setup) {
-  forbid(setup, "lattice=chain", setup.lx, setup.ly, setup.boundary_chi);
+  forbid(setup, "lattice=chain", setup.lx, setup.ly, setup.boundary_chi, setup.contracts_in_run);
   const int d = setup.evolution.d();
   if (setup.evolution.has_term_by_bond()) require_few_terms(setup.sets * (setup.sites - 1));
   // No cut of a short chain can need more.

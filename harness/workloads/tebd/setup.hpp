@@ -106,6 +106,10 @@ struct Params : ParameterSet {
       number(&boundary_chi, "boundary_chi", unset, {1, 256},
              "The bond dimension for contracting a square. Unset: exact if small, else chi^2 and "
              "at least 8");
+  bool contracts_in_run =
+      choice(&contracts_in_run, "contraction", {{"after", false}, {"during", true}},
+             "A square is contracted on the host after the run, or by boundary MPS during it: on "
+             "the GPU if that runs it, and timed");
   std::optional<std::string> correlations =
       text(&correlations, "correlations", unset,
            "Pairs of operators whose correlations in a chain's final state --save writes, as in "

@@ -157,8 +157,9 @@ void Setup::declare(Problem& problem) const {
     }
   } else {
     state.insert(dims.shaped(evolution.bond_extents()));
-    problem.outputs({readings.shaped({rows, sets, 4}), spins.shaped({rows, sets, sites, 2})});
+    problem.outputs({spins.shaped({rows, sets, sites, 2})});
   }
+  if (!square || evolution.contracts_in_run) problem.outputs({readings.shaped({rows, sets, 4})});
   problem.outputs(state);
 
   const int side = evolution.d() * evolution.d();
@@ -207,7 +208,8 @@ extern "C" void reprise_define(Workload& workload) {
       weights,
       dims,
       losses,
-      {"history, spins", "For a chain, the two tables as arrays"},
+      {"history, spins",
+       "For a chain, the two tables as arrays. With contraction=during, a square has the first"},
       {"past_*", "For a square, the state at each measurement"}};
   workload.observables = {
       {"energy", "Of the whole lattice. Like the others, it is the first set's, at the end"},

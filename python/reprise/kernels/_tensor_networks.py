@@ -58,7 +58,8 @@ def tebd(
     ([sets, [bonds,]] d^2, d^2). `jz` and the coupling `j` are a number or one for each bond, and
     the fields `g`, `hz` and `hx` a number or one for each site. Unset, the bond dimension `chi` and
     the steps grow until the result holds. `start` is an earlier result, a saved folder, a list of
-    (left, d, right) tensors, or a product state's name.
+    (left, d, right) tensors, or a product state's name. A chain takes `chi` up to 2048, and runs
+    in blocks of definite Sz if its terms and its start allow.
 
     The result has `energy`, `entropy` and `discarded_weight`, the state as `tensors` and `weights`,
     and `tables["history"]`. With `correlations=["SzSz", "S+S-"]` it has `correlation_szsz`,

@@ -95,12 +95,8 @@ TEST(TebdLibrary, OneCallGivesTheKnownTrotterQuench) {
 
 TEST(TebdLibrary, EachMethodGivesThatQuench) {
   for (const Method method : {Method::gram, Method::blocks}) {
-    const History history = reference::evolve_tebd({.lx = 12,
-                                                    .chi = 64,
-                                                    .cutoff = gram_cutoff,
-                                                    .real_time = true,
-                                                    .schedule = {{{0.05, 40}}, 40},
-                                                    .method = method});
+    const History history = reference::evolve_tebd(
+        {.lx = 12, .chi = 64, .real_time = true, .schedule = {{{0.05, 40}}, 40}, .method = method});
     EXPECT_NEAR(history.last(0).staggered_sz, -0.09067889972222927, 1e-9);
     EXPECT_NEAR(history.last(0).entropy, 1.0549337917215584, 1e-9);
   }

@@ -16,6 +16,9 @@ namespace {
 using GpuTebd = test::GpuTest;
 using GpuTebdLarge = test::GpuTest;
 
+constexpr std::array columns{&tebd::Reading::energy, &tebd::Reading::staggered_sz,
+                             &tebd::Reading::entropy, &tebd::Reading::discarded_weight};
+
 Arrays evolve_on_gpu(const Plan& plan, const Arrays& inputs) {
   std::list<gpu::DeviceBuffer<char>> memory;
   const auto upload = [&](const Arrays& arrays) {
@@ -88,9 +91,53 @@ TEST_F(GpuTebd, ShortChainsAgreeInSzBlocks) {
   expect_agreement("steps=2 sites=8 chi=5 dt=0.1 head_start=9", "symmetric");
 }
 
+TEST_F(GpuTebd, AShortChainAgreesWithTheWideKernels) {
+  const tebd::Evolution evolution{
+      .lx = 5, .chi = 129, .real_time = true, .schedule = {{{0.3, 2}}, 2}};
+  const tebd::History got = gpu::evolve_tebd(evolution);
+  const tebd::History expected = reference::evolve_tebd(evolution);
+  for (const tebd::Column column : columns)
+    EXPECT_NEAR(got.last(0).*column, expected.last(0).*column, 1e-12);
+}
+
 TEST_F(GpuTebd, SmallSquaresAgree) {
   expect_agreement("lattice=square lx=3 ly=2 chi=2 steps=2 dt=0.2 sets=2 sweep_to=2");
   expect_agreement("lattice=square lx=2 ly=3 chi=1 steps=1", "fused");
+}
+
+// The host contracts the GPU's own states, so only rounding may differ.
+void expect_the_hosts_contraction(tebd::Evolution evolution) {
+  const tebd::History expected = gpu::evolve_tebd(evolution);
+  evolution.contracts_in_run = true;
+  const tebd::History got = gpu::evolve_tebd(evolution);
+  ASSERT_EQ(got.readings.size(), expected.readings.size());
+  for (const tebd::Column column : columns) {
+    for (std::size_t i = 0; i < got.readings.size(); ++i)
+      EXPECT_NEAR(got.readings[i].*column, expected.readings[i].*column, 1e-9);
+  }
+}
+
+TEST_F(GpuTebd, ASmallSquareIsContractedAsOnTheHost) {
+  expect_the_hosts_contraction({.couplings = {0.5, 1},
+                                .lx = 3,
+                                .ly = 2,
+                                .chi = 2,
+                                .boundary_chi = 3,
+                                .start = Start::random,
+                                .schedule = {{{0.3, 1}}, 1}});
+}
+
+TEST_F(GpuTebdLarge, SquaresAreContractedAsOnTheHost) {
+  for (const auto& [lx, ly, chi, boundary_chi] :
+       {std::array{4, 5, 2, 3}, {5, 4, 3, 9}, {4, 4, 3, 40}}) {
+    expect_the_hosts_contraction({.lx = lx,
+                                  .ly = ly,
+                                  .chi = chi,
+                                  .boundary_chi = boundary_chi,
+                                  .start = Start::random,
+                                  .schedule = {{{0.3, 3}}, 3}});
+  }
+  expect_agreement("lattice=square lx=4 ly=3 chi=2 dt=0.1 steps=4 contraction=during");
 }
 
 TEST_F(GpuTebd, OneCallGivesTheReferencesHistory) {
@@ -154,8 +201,7 @@ TEST_F(GpuTebdLarge, WideChainsAgreeByEachRoutine) {
       const tebd::History got = gpu::evolve_tebd(evolution);
       const tebd::History expected = reference::evolve_tebd(evolution);
       EXPECT_GT(expected.last(0).discarded_weight, 1e-8);
-      for (const tebd::Column column : {&tebd::Reading::energy, &tebd::Reading::staggered_sz,
-                                        &tebd::Reading::entropy, &tebd::Reading::discarded_weight})
+      for (const tebd::Column column : columns)
         EXPECT_NEAR(got.last(0).*column, expected.last(0).*column, 1e-9) << d;
     }
   }

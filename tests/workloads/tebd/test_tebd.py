@@ -114,6 +114,14 @@ def test_the_simple_update_gives_the_known_energy(reprise, chi, energy):
     assert "known energy" in end["checks"]
 
 
+@pytest.mark.parametrize("impl", ["reference", pytest.param("tuned", marks=pytest.mark.gpu)])
+def test_a_contraction_during_the_run_gives_the_known_energy(reprise, impl):
+    settings = {"lattice": "square", "chi": 2, "schedule": "0.1:200,0.01:500", "boundary_chi": 16}
+    end = evolve(reprise, "--save=out", impl=impl, contraction="during", **settings)
+    assert end["energy_per_site"] == pytest.approx(-0.5440800433598767, abs=1e-9)
+    assert np.load(reprise.folder / "out" / impl / "history.npy")[-1, 0, 0] == end["energy"]
+
+
 @pytest.mark.parametrize(("lx", "ly"), [(4, 4), (5, 3), (2, 5)])
 def test_the_boundary_contraction_converges_to_the_exact_one(reprise, lx, ly):
     # A field on the first site of each bond, so that no symmetry can hide a swap.
@@ -141,6 +149,7 @@ def test_the_boundary_contraction_converges_to_the_exact_one(reprise, lx, ly):
         ({"model": "custom"}, "needs bond"),
         ({"sweep_to": 2}, "sets"),
         ({"lx": 6}, "lattice=chain"),
+        ({"contraction": "during"}, "lattice=chain"),
         ({"lattice": "square", "evolution": "real"}, "imaginary"),
         ({"lattice": "square", "chi": 9}, "at most 8"),
         ({"bond": "lopsided.npy"}, "not Hermitian at index [0, 1]"),
@@ -168,7 +177,12 @@ def test_planted_bugs_fail(planted, settings):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"sites": 9, "evolution": "real"}, {"lattice": "square", "lx": 3, "chi": 2}]
+    "settings",
+    [
+        {"sites": 9, "evolution": "real"},
+        {"lattice": "square", "lx": 3, "chi": 2},
+        {"lattice": "square", "lx": 3, "chi": 2, "contraction": "during"},
+    ],
 )
 def test_windows_pass_another_gauge_and_catch_wrong_steps(planted, settings):
     flags = ["--once", "--corrupt", "--reference-limit=1e-6"]

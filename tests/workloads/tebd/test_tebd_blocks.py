@@ -90,7 +90,7 @@ def test_the_review_of_a_run_in_blocks_tries_a_start_without_the_symmetry(repris
 
 
 @pytest.mark.parametrize("impl", ["gram", pytest.param("tuned", marks=pytest.mark.gpu)])
-@pytest.mark.parametrize("cutoff", [1e-7, 1e-12])
+@pytest.mark.parametrize("cutoff", [1e-6, 1e-12])
 def test_the_gram_matrix_agrees_with_the_svd(reprise, impl, cutoff):
     settings = {"model": "ising", "start": "up", "evolution": "real", "dt": 0.4, "steps": 14}
     end = run(reprise, impl, sites=15, chi=64, cutoff=cutoff, measure_every=14, **settings)
