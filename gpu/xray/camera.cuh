@@ -1,4 +1,4 @@
-// How the rasterisers see a part in one shot.
+// How the rasterisers see a part in one shot, where they can project its vertices.
 #pragma once
 
 #include <optional>
@@ -62,7 +62,7 @@ struct Framing {
   Layer layer;
 };
 
-// Empty if the part cannot be rasterised.
+// Empty if the detector is bent, or the part is too near the source or too large in the image.
 inline std::optional<Framing> frame(const xray::Scan& scan, const Shot& shot,
                                     const xray::Pose& pose, const xray::Box& box) {
   if (shot.radius != 0) return std::nullopt;
@@ -122,11 +122,11 @@ inline std::optional<Framing> frame(const xray::Scan& scan, const Shot& shot,
   return framing;
 }
 
-// Up to 32 rows of a large face.
+// Up to 32 rows or columns of a large face.
 struct Band {
   int face;
   int layer;
-  int first_row;
+  int first_line;
 };
 
 struct Raster {

@@ -1,1 +1,2 @@
-sources += files('detector.cu', 'projector.cu', 'rasteriser.cu', 'refraction.cu', 'tracer.cu')
+sources += files('detector.cu', 'projector.cu', 'rasteriser.cu', 'refraction.cu', 'slicer.cu',
+                 'tracer.cu')

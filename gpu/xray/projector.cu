@@ -1,5 +1,5 @@
 #include "gpu/support/resources.hpp"
-#include "gpu/xray/camera.cuh"
+#include "gpu/xray/fan.cuh"
 #include "gpu/xray/projector.hpp"
 
 namespace reprise::gpu {
@@ -30,9 +30,27 @@ int64_t views_per_batch(const xray::Scan& scan, int parts) {
   return std::clamp<int64_t>(batch_pixels / pixels, 1, std::ssize(scan.views));
 }
 
+int64_t columns_per_batch(const xray::Scan& scan, int parts) {
+  return views_per_batch(scan, parts) * std::ssize(scan.samples) * scan.cols;
+}
+
+bool has_cameras(const xray::Scan& scan, std::span<const xray::Part> parts) {
+  for (int64_t view = 0; view < std::ssize(scan.views); ++view) {
+    for (const xray::Sample& sample : scan.samples) {
+      const Shot shot(scan, scan.views[view], sample);
+      for (int part = 0; part < std::ssize(parts); ++part) {
+        if (!frame(scan, shot, scan.pose(view, part), parts[part].box)) return false;
+      }
+    }
+  }
+  return true;
+}
+
+// A rasteriser gets a camera for every layer if it can, and else a fan for every layer.
 struct Tables {
-  Tables(const xray::Scan& scan, std::span<const xray::Part> parts, bool needs_cameras)
+  Tables(const xray::Scan& scan, std::span<const xray::Part> parts, XrayKernel kernel)
       : lines(scan.spectrum) {
+    const bool is_framed = rasterises(kernel) && has_cameras(scan, parts);
     xray::Line& opposite = lines.emplace_back(scan.spectrum.front());
     for (double& mu : opposite.mu) mu = -mu;
     for (int64_t view = 0; view < std::ssize(scan.views); ++view) {
@@ -41,19 +59,19 @@ struct Tables {
         shots.emplace_back(scan, scan.views[view], sample);
         for (int part = 0; part < std::ssize(parts); ++part) {
           const xray::Box& box = parts[part].box;
-          if (!needs_cameras) {
-            layers.push_back({{0, scan.cols - 1, 0, scan.rows - 1},
-                              static_cast<float>(box.diameter() / depth_range)});
-          } else if (const auto framing = frame(scan, shots.back(), scan.pose(view, part), box)) {
-            layers.push_back(framing->layer);
-            cameras.push_back(framing->camera);
-          } else {
-            return;
+          const xray::Pose pose = scan.pose(view, part);
+          if (is_framed) {
+            const Framing framing = frame(scan, shots.back(), pose, box).value();
+            layers.push_back(framing.layer);
+            cameras.push_back(framing.camera);
+            continue;
           }
+          layers.push_back({{0, scan.cols - 1, 0, scan.rows - 1},
+                            static_cast<float>(box.diameter() / depth_range)});
+          if (rasterises(kernel)) fans.emplace_back(scan, shots.back(), pose, box);
         }
       }
     }
-    is_whole = true;
   }
 
   std::vector<xray::Line> lines;  // The spectrum, and then its first line with each mu negated.
@@ -61,12 +79,13 @@ struct Tables {
   std::vector<xray::Pose> poses;
   std::vector<Layer> layers;
   std::vector<Camera> cameras;
-  bool is_whole = false;
+  std::vector<Fan> fans;
 };
 
 // The values are in pageable memory, so CUDA has read them when the call returns.
 template <class T>
 void overwrite(const DeviceBuffer<T>& buffer, const std::vector<T>& values, cudaStream_t stream) {
+  if (values.empty()) return;
   check(cudaMemcpyAsync(buffer.data(), values.data(), values.size() * sizeof(T),
                         cudaMemcpyHostToDevice, stream));
 }
@@ -85,6 +104,8 @@ struct XrayProjector::Memory {
   DeviceBuffer<xray::Pose> poses;
   DeviceBuffer<Layer> layers;
   DeviceBuffer<Camera> cameras;
+  DeviceBuffer<Fan> fans;
+  DeviceBuffer<double2> columns;
   DeviceBuffer<xray::Line> spectrum;
   DeviceBuffer<xray::Node> nodes;
   DeviceBuffer<xray::Face> leaf_faces;
@@ -95,8 +116,9 @@ struct XrayProjector::Memory {
   DeviceBuffer<unsigned long long> band_count;
 };
 
-bool XrayProjector::can_rasterise(const xray::Scan& scan, std::span<const xray::Part> parts) {
-  return Tables(scan, parts, true).is_whole;
+bool XrayProjector::suits_thread_per_face(const xray::Scan& scan,
+                                          std::span<const xray::Part> parts) {
+  return has_cameras(scan, parts);
 }
 
 int64_t XrayProjector::batches(const xray::Scan& scan, int parts) {
@@ -107,15 +129,18 @@ int64_t XrayProjector::device_bytes(const xray::Scan& scan, int parts, XrayKerne
   const int64_t layers = std::ssize(scan.views) * std::ssize(scan.samples) * parts;
   return views_per_batch(scan, parts) * pixels_per_view(scan, parts, kernel) *
              int64_t{sizeof(Sum) + sizeof(float)} +
-         layers * int64_t{sizeof(Shot) + sizeof(Layer) + sizeof(Camera)} +
+         layers * int64_t{sizeof(Shot) + sizeof(Layer) + std::max(sizeof(Camera), sizeof(Fan))} +
+         columns_per_batch(scan, parts) * int64_t{sizeof(double2)} +
          most_bands * int64_t{sizeof(Band)};
 }
 
 XrayProjector::XrayProjector(const xray::Scan& scan, std::span<const xray::Part> parts,
                              XrayKernel kernel, const xray::Bvh& bvh)
     : memory_(std::make_unique<Memory>()) {
-  const Tables tables(scan, parts, rasterises(kernel));
-  if (!tables.is_whole) throw std::invalid_argument("this scan cannot be rasterised");
+  const Tables tables(scan, parts, kernel);
+  if (kernel == XrayKernel::thread_per_face && !tables.fans.empty())
+    throw std::invalid_argument(
+        "thread_per_face needs a flat detector, and parts clear of the source");
   if (!rasterises(kernel) && bvh.nodes.empty()) throw std::invalid_argument("a tracer needs a Bvh");
   const auto part_count = static_cast<int>(parts.size());
   const int64_t views = views_per_batch(scan, part_count);
@@ -136,7 +161,10 @@ XrayProjector::XrayProjector(const xray::Scan& scan, std::span<const xray::Part>
     m.slopes = DeviceBuffer<float>(pixels);
     check(cudaMemset(m.sums.data(), empty_byte, pixels * sizeof(Sum)));
   }
-  if (rasterises(kernel)) {
+  if (!tables.fans.empty()) {
+    m.fans = DeviceBuffer<Fan>(tables.fans);
+    m.columns = DeviceBuffer<double2>(columns_per_batch(scan, part_count));
+  } else if (rasterises(kernel)) {
     m.cameras = DeviceBuffer<Camera>(tables.cameras);
   } else {
     m.nodes = DeviceBuffer<xray::Node>(bvh.nodes);
@@ -182,13 +210,14 @@ bool XrayProjector::update(const xray::Scan& scan, std::span<const xray::Part> p
   for (int part = 0; part < batch.parts; ++part) {
     if (parts[part].first_face + parts[part].faces != m.raster.ends[part]) return false;
   }
-  const Tables tables(scan, parts, true);
-  if (!tables.is_whole) return false;
+  const Tables tables(scan, parts, m.kernel);
+  if (tables.fans.empty() != (m.fans.data() == nullptr)) return false;
   m.batch.volume = scan.volume;
   overwrite(m.shots, tables.shots, stream);
   overwrite(m.poses, tables.poses, stream);
   overwrite(m.layers, tables.layers, stream);
   overwrite(m.cameras, tables.cameras, stream);
+  overwrite(m.fans, tables.fans, stream);
   overwrite(m.spectrum, tables.lines, stream);
   return true;
 }
@@ -228,6 +257,8 @@ void XrayProjector::Memory::run(Batch next, bool finds_depths, cudaStream_t stre
     }
     const auto cast = [&](Pass pass) {
       if (kernel == XrayKernel::all_hits) return trace(next, tree, pass, stream);
+      if (fans.data() != nullptr)
+        return slice(next, raster, {fans.data() + first_layer, columns.data()}, pass, stream);
       Raster framed = raster;
       framed.cameras = cameras.data() + first_layer;
       rasterise(next, framed, pass, stream);

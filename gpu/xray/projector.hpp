@@ -21,10 +21,10 @@ enum class XrayKernel {
 // are sums of FP64 atomics, in no set order.
 class XrayProjector {
  public:
-  // The rasterisers need a flat detector, and parts that stay clear of the source: at least a
-  // seventh of their own depth in front of it.
-  static bool can_rasterise(const xray::Scan& scan, std::span<const xray::Part> parts);
-  // Each is up to seven launches.
+  // That kernel needs a flat detector, and parts that stay clear of the source: at least a seventh
+  // of their own depth in front of it. The others take any scan.
+  static bool suits_thread_per_face(const xray::Scan& scan, std::span<const xray::Part> parts);
+  // Each is up to nine launches.
   static std::int64_t batches(const xray::Scan& scan, int parts);
   // Without the hierarchy. It needs no GPU.
   static std::int64_t device_bytes(const xray::Scan& scan, int parts, XrayKernel kernel);

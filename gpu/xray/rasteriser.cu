@@ -1,24 +1,12 @@
 // Straight rays need no tree: each face adds its signed depth to the pixels that it covers. A
 // thread does a small face itself, and queues a large one in bands, for whole warps to do.
+#include "gpu/xray/faces.cuh"
 #include "gpu/xray/outline.cuh"
 
 namespace reprise::gpu::xray_kernels {
 namespace {
 
-constexpr int threads = 128;
-constexpr int band_rows = 32;
 constexpr int lanes_per_row = 8;
-constexpr double small_box_pixels = 256;
-
-struct LoadedFace {
-  __device__ LoadedFace(const xray::Inputs& inputs, int index)
-      : indices(inputs.faces[index]),
-        vertices{inputs.vertices[indices[0]], inputs.vertices[indices[1]],
-                 inputs.vertices[indices[2]]} {}
-
-  xray::Face indices;
-  std::array<Vec, 3> vertices;
-};
 
 // One face in one layer.
 struct Drawing {
@@ -70,17 +58,9 @@ class DepthPen {
   const Batch& batch_;
 };
 
-// A crossing gives corner k the gradient slope * b_k * n / |n . direction|. The normal is the same
-// in every layer, so only three numbers are summed until the pen lifts.
-class GradientPen {
+class GradientPen : public FacePush {
  public:
-  static constexpr int longest_run = 16;
-
-  __device__ GradientPen(const Batch& batch, const LoadedFace& face) : batch_(batch), face_(face) {
-    const auto& [a, b, c] = face.vertices;
-    const Vec area = cross(b - a, c - a);
-    if (dot(area, area) > 0) normal_ = normalised(area);
-  }
+  using FacePush::FacePush;
 
   template <int Lanes>
   __device__ void draw(const Drawing& drawing, const Span& span, int lane) {
@@ -120,36 +100,14 @@ class GradientPen {
       for (int k = 0; k < 3; ++k) sums_[k] += k == corner.index ? share : 0;
     }
   }
-
-  template <int Lanes>
-  __device__ void lift() {
-#pragma unroll
-    for (int k = 0; k < 3; ++k) {
-      const double sum = warp_sum<Lanes>(sums_[k]);
-      if (sum != 0 && lane_index() % Lanes == 0)
-        add_atomically(batch_.outputs.gradient[face_.indices[k]], sum * normal_);
-    }
-  }
-
- private:
-  const Batch& batch_;
-  const LoadedFace& face_;
-  Vec normal_;
-  Vec sums_;
 };
-
-__device__ int part_of(const Batch& batch, const Raster& raster, int face) {
-  int part = 0;
-  while (part + 1 < batch.parts && face >= raster.ends[part]) ++part;
-  return part;
-}
 
 // The paper's design: a thread for each face and view, which tries every pixel of its bounding box.
 template <class Pen>
-__global__ __launch_bounds__(threads) void draw_boxes(const __grid_constant__ Batch batch,
-                                                      const __grid_constant__ Raster raster) {
-  const unsigned groups = (raster.faces + threads - 1) / threads;
-  const int index = blockIdx.x % groups * threads + threadIdx.x;
+__global__ __launch_bounds__(face_threads) void draw_boxes(const __grid_constant__ Batch batch,
+                                                           const __grid_constant__ Raster raster) {
+  const unsigned groups = (raster.faces + face_threads - 1) / face_threads;
+  const int index = blockIdx.x % groups * face_threads + threadIdx.x;
   if (index >= raster.faces) return;
   const LoadedFace face(batch.inputs, index);
   const Drawing drawing(batch, raster,
@@ -171,24 +129,13 @@ __global__ __launch_bounds__(threads) void draw_boxes(const __grid_constant__ Ba
   pen.template lift<1>();
 }
 
-// Returns the first row that found no room in the queue.
-__device__ int queue_bands(const Raster& raster, int face, const Drawing& drawing) {
-  int row = drawing.outline.first_row;
-  for (; row < drawing.outline.end_row; row += band_rows) {
-    const auto place = atomicAdd(raster.band_count, 1);
-    if (place >= most_bands) break;
-    raster.bands[place] = {face, drawing.layer, row};
-  }
-  return row;
-}
-
 // A thread keeps its face's vertices for `run` shots, and projects them itself.
 template <class Pen>
-__global__ __launch_bounds__(threads) void draw_faces(const __grid_constant__ Batch batch,
-                                                      const __grid_constant__ Raster raster,
-                                                      int run) {
-  const unsigned groups = (raster.faces + threads - 1) / threads;
-  const int index = blockIdx.x % groups * threads + threadIdx.x;
+__global__ __launch_bounds__(face_threads) void draw_faces(const __grid_constant__ Batch batch,
+                                                           const __grid_constant__ Raster raster,
+                                                           int run) {
+  const unsigned groups = (raster.faces + face_threads - 1) / face_threads;
+  const int index = blockIdx.x % groups * face_threads + threadIdx.x;
   if (index >= raster.faces) return;
   const int part = part_of(batch, raster, index);
   const LoadedFace face(batch.inputs, index);
@@ -200,47 +147,39 @@ __global__ __launch_bounds__(threads) void draw_faces(const __grid_constant__ Ba
     const auto& [bottom, middle, top] = outline.corners;
     const double width = fabs(top.x - bottom.x) + fabs(middle.x - bottom.x) + 2;
     const bool is_small = width * (top.y - bottom.y + 1) <= small_box_pixels;
-    outline.for_each_span(is_small ? outline.first_row : queue_bands(raster, index, drawing),
-                          outline.end_row, 1,
+    const int row =
+        is_small ? outline.first_row
+                 : queue_bands(raster, index, drawing.layer, outline.first_row, outline.end_row);
+    outline.for_each_span(row, outline.end_row, 1,
                           [&](const Span& span) { pen.template draw<1>(drawing, span, 0); });
   }
   pen.template lift<1>();
 }
 
 template <class Pen>
-__global__ __launch_bounds__(threads) void draw_bands(const __grid_constant__ Batch batch,
-                                                      const __grid_constant__ Raster raster) {
-  constexpr int warps = threads / warp_size;
-  const auto count = static_cast<int>(min(*raster.band_count, 1ULL * most_bands));
-  for (int i = blockIdx.x * warps + warp_index(); i < count; i += gridDim.x * warps) {
-    const Band band = raster.bands[i];
+__global__ __launch_bounds__(face_threads) void draw_bands(const __grid_constant__ Batch batch,
+                                                           const __grid_constant__ Raster raster) {
+  for_each_band(raster, [&](const Band& band) {
     const LoadedFace face(batch.inputs, band.face);
     const Drawing drawing(batch, raster, band.layer, face);
     Pen pen(batch, face);
-    drawing.outline.for_each_span(band.first_row + lane_index() / lanes_per_row,
-                                  min(band.first_row + band_rows, drawing.outline.end_row),
+    drawing.outline.for_each_span(band.first_line + lane_index() / lanes_per_row,
+                                  min(band.first_line + band_lines, drawing.outline.end_row),
                                   warp_size / lanes_per_row, [&](const Span& span) {
                                     pen.template draw<lanes_per_row>(drawing, span,
                                                                      lane_index() % lanes_per_row);
                                   });
     pen.template lift<warp_size>();
-  }
+  });
 }
 
 template <class Pen>
 void draw(const Batch& batch, const Raster& raster, cudaStream_t stream) {
-  const int64_t groups = ceil_div(raster.faces, threads);
-  if (raster.bands == nullptr)
-    return launch(draw_boxes<Pen>, {groups * batch.shot_count(), threads}, stream, batch, raster);
-
-  // Runs are no longer than leaves several waves of blocks.
-  const int wave = blocks_per_wave(threads);
-  const auto run = static_cast<int>(
-      std::clamp<int64_t>(groups * batch.shot_count() / (2 * wave), 1, +Pen::longest_run));
-  check(cudaMemsetAsync(raster.band_count, 0, sizeof(*raster.band_count), stream));
-  launch(draw_faces<Pen>, {groups * ceil_div(batch.shot_count(), run), threads}, stream, batch,
-         raster, run);
-  launch(draw_bands<Pen>, {2 * wave, threads}, stream, batch, raster);
+  if (raster.bands != nullptr)
+    return draw_in_two_sizes(draw_faces<Pen>, draw_bands<Pen>, Pen::longest_run, stream, batch,
+                             raster);
+  launch(draw_boxes<Pen>, {ceil_div(raster.faces, face_threads) * batch.shot_count(), face_threads},
+         stream, batch, raster);
 }
 
 }  // namespace

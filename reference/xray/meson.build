@@ -1,6 +1,6 @@
 sources += files('bvh.cpp', 'mesh.cpp', 'mixing.cpp', 'outline.cpp', 'projector.cpp',
-                 'rasteriser.cpp', 'refraction.cpp', 'repair.cpp', 'shot.cpp', 'straight.cpp',
-                 'tracer.cpp')
+                 'rasteriser.cpp', 'refraction.cpp', 'repair.cpp', 'shot.cpp', 'slicer.cpp',
+                 'straight.cpp', 'tracer.cpp')
 # Without -march, whose fused multiply-adds would change the last bits of inputs and of limits.
 apart += static_library('xray_inputs', 'comparison.cpp', 'gradient_estimator.cpp', 'nesting.cpp',
                         'probe.cpp', 'scanner.cpp', include_directories: root)

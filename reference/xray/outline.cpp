@@ -47,7 +47,7 @@ void sort_into_bands(Window whole, int row_bits, std::span<const Face> faces,
 
 }  // namespace
 
-bool can_rasterise(const Scan& scan, std::span<const Part> parts) {
+bool can_snap(const Scan& scan, std::span<const Part> parts) {
   if (scan.radius != 0) return false;
   for (int64_t view = 0; view < std::ssize(scan.views); ++view) {
     for (const Sample& sample : scan.samples) {

@@ -95,7 +95,8 @@ std::vector<int64_t> all_views(const Scan& scan) {
 
 std::shared_ptr<Projector> make_projector(const Scan& scan, std::span<const Part> parts,
                                           XrayKernel kernel, const Bvh* bvh, const Inputs& inputs) {
-  auto caster = bvh != nullptr ? make_tracing_caster(scan, Tracer(*bvh, inputs.vertices))
+  auto caster = bvh != nullptr           ? make_tracing_caster(scan, Tracer(*bvh, inputs.vertices))
+                : !can_snap(scan, parts) ? make_slicing_caster(scan, parts, inputs)
                 : kernel == XrayKernel::simd ? make_lane_caster(scan, parts, inputs)
                                              : make_rasterising_caster(scan, parts, inputs);
   return std::make_shared<Projector>(scan, static_cast<int>(parts.size()), inputs,
@@ -104,18 +105,12 @@ std::shared_ptr<Projector> make_projector(const Scan& scan, std::span<const Part
 
 }  // namespace
 
-bool XrayProjector::can_rasterise(const Scan& scan, std::span<const Part> parts) {
-  return xray::can_rasterise(scan, parts);
-}
-
 XrayProjector::XrayProjector(const Scan& scan, std::span<const Part> parts, XrayKernel kernel,
                              const Bvh& bvh)
     : scan_(scan),
       parts_(parts),
       kernel_(kernel),
       bvh_(kernel == XrayKernel::rasteriser || kernel == XrayKernel::simd ? nullptr : &bvh) {
-  if (bvh_ == nullptr && !can_rasterise(scan, parts))
-    throw std::invalid_argument("this scan cannot be rasterised");
   if (bvh_ != nullptr && bvh.nodes.empty()) throw std::invalid_argument("a tracer needs a Bvh");
 }
 

@@ -18,11 +18,8 @@ enum class XrayKernel {
 
 class XrayProjector {
  public:
-  // The rasterisers need a flat detector, and parts that lie well in front of the source.
-  static bool can_rasterise(const xray::Scan& scan, std::span<const xray::Part> parts);
-
-  // It refers to its arguments, which must outlive it. Only the tracers use `bvh`. Throws
-  // std::invalid_argument if the kernel cannot do the scan.
+  // It refers to its arguments, which must outlive it. Only the tracers use `bvh`, and they
+  // throw std::invalid_argument without one.
   XrayProjector(const xray::Scan& scan, std::span<const xray::Part> parts, XrayKernel kernel,
                 const xray::Bvh& bvh = {});
 

@@ -73,6 +73,14 @@ Pose Shot::image_map(const Pose& part) const {
                        : mapped(part.shift - view_.source)};
 }
 
+Pose Shot::column_map(double col, const Pose& part) const {
+  const Vec ahead = beam(col, 0);
+  const auto rows = dual_of(cross(view_.up, ahead), view_.up, ahead);
+  const Vec origin = is_parallel_ ? on_detector(col, 0) : view_.source;
+  return {times(rows, part.x), times(rows, part.y), times(rows, part.z),
+          times(rows, part.shift - origin)};
+}
+
 ImagePoint Shot::landing(const Ray& ray) const {
   const Vec from = times(to_detector_, ray.origin - view_.centre);
   const Vec step = times(to_detector_, ray.direction);

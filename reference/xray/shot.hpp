@@ -24,6 +24,9 @@ class Shot {
   // The same for a part's own points, as an affine map to the column, the row and the depth. In a
   // cone, the first two are still to be divided by the depth.
   Pose image_map(const Pose& part) const;
+  // For any detector, a right-handed map of a part's own points to their side of the plane of that
+  // column's rays, the row and the depth. In a cone, the row is still to be divided by the depth.
+  Pose column_map(double col, const Pose& part) const;
   // Where any ray's line meets the detector. The depth is its t there, or NaN.
   ImagePoint landing(const Ray& ray) const;
   // The step along that pixel's ray that a unit of depth makes.

@@ -31,8 +31,12 @@ class Caster {
 
 std::unique_ptr<Caster> make_tracing_caster(const Scan& scan, const Tracer& tracer);
 
-// It needs a flat detector, and parts that lie well in front of the source.
-bool can_rasterise(const Scan& scan, std::span<const Part> parts);
+std::unique_ptr<Caster> make_slicing_caster(const Scan& scan, std::span<const Part> parts,
+                                            const Inputs& inputs);
+
+// The next two are faster. They round each vertex's image to integers, so they need a flat detector
+// and parts that lie well in front of the source.
+bool can_snap(const Scan& scan, std::span<const Part> parts);
 std::unique_ptr<Caster> make_rasterising_caster(const Scan& scan, std::span<const Part> parts,
                                                 const Inputs& inputs);
 std::unique_ptr<Caster> make_lane_caster(const Scan& scan, std::span<const Part> parts,

@@ -68,24 +68,13 @@ def test_a_channel_left_alone_gives_its_viscosity(reprise):
     assert run.error("viscosity") < 0.1 * run.value("viscosity")
 
 
-STAND_INS = [
-    pytest.param("lattice-gas", "plain", {"dims": "16,16", "steps": 2, "range": 33}, marks=GAS),
-    pytest.param(
-        "xray",
-        "all-hits",
-        {"detector": "cylinder", "views": 2, "rows": 8, "cols": 8},
-        marks=pytest.mark.workload("xray"),
-    ),
-]
-
-
+@GAS
 @pytest.mark.gpu
-@pytest.mark.parametrize(("workload", "other", "settings"), STAND_INS)
-def test_a_run_has_the_name_of_what_ran(reprise, workload, other, settings):
-    result = reprise.case(workload, "--once", impls=["tuned"], **settings)
+def test_a_run_has_the_name_of_what_ran(reprise):
+    result = reprise.case("lattice-gas", "--once", impls=["tuned"], dims="16,16", steps=2, range=33)
     assert result.status == 0, result.out
-    assert (result.runs["tuned"]["status"], result.runs[other]["status"]) == ("skipped", "pass")
-    assert f"`{other}` runs" in result.runs["tuned"]["reason"]
+    assert (result.runs["tuned"]["status"], result.runs["plain"]["status"]) == ("skipped", "pass")
+    assert "`plain` runs" in result.runs["tuned"]["reason"]
 
 
 @MUCA

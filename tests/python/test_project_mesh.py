@@ -18,7 +18,7 @@ PARALLEL = DETECTOR | {
     "ProjectionAngles": np.array([0.3, 2.5]),
 }
 CONE = PARALLEL | {"type": "cone", "DistanceOriginSource": 40.0, "DistanceOriginDetector": 25.0}
-# The source lies in the meshes' boxes, so rays are traced.
+# The source lies in the meshes' boxes, so faces are drawn by columns.
 NEAR = CONE | {"DistanceOriginSource": 2.4, "DetectorSpacingX": 9, "DetectorSpacingY": 9}
 # What astra.geom_2vec of astra-toolbox 2.5.0 makes of the first two.
 AXES = [

@@ -29,27 +29,22 @@ void plan_kernel(const Setup& setup, gpu::XrayKernel kernel, Plan& plan) {
   };
 }
 
-bool can_rasterise_on_gpu(const Setup& setup) {
-  return !setup.refracts() && gpu::XrayProjector::can_rasterise(setup.scan, setup.scene.parts);
-}
-
 }  // namespace
 
 extern "C" void reprise_define_gpu(Workload& workload) {
   using enum gpu::XrayKernel;
   workload.bind("tuned", [](const Setup& setup, Plan& plan) {
-    if (setup.refracts()) return plan_kernel(setup, refracting, plan);
-    if (can_rasterise_on_gpu(setup)) return plan_kernel(setup, rasteriser, plan);
-    plan.unsupported = std::string(needs_a_tracer) + ", so `all-hits` runs";
-    plan.stand_in = "all-hits";
+    plan_kernel(setup, setup.refracts() ? refracting : rasteriser, plan);
   });
   workload.bind("paper", [](const Setup& setup, Plan& plan) {
-    if (can_rasterise_on_gpu(setup)) return plan_kernel(setup, thread_per_face, plan);
-    plan.unsupported = needs_a_tracer;
+    if (!setup.refracts() &&
+        gpu::XrayProjector::suits_thread_per_face(setup.scan, setup.scene.parts))
+      return plan_kernel(setup, thread_per_face, plan);
+    plan.unsupported = "it needs straight rays, a flat detector and meshes clear of the source";
   });
   workload.bind("all-hits", [](const Setup& setup, Plan& plan) {
     if (!setup.refracts()) return plan_kernel(setup, all_hits, plan);
-    plan.unsupported = "its rays are straight";
+    plan.unsupported = cannot_refract;
   });
 }
 

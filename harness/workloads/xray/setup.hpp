@@ -43,8 +43,7 @@ inline std::vector<std::int64_t> list_of(const Units& units) {
   return views;
 }
 
-inline constexpr const char* needs_a_tracer =
-    "a rasteriser needs straight rays, a flat detector, and meshes clear of the source";
+inline constexpr const char* cannot_refract = "its rays are straight";
 
 class Setup : public Params {
  public:

@@ -8,9 +8,7 @@ using reference::XrayKernel;
 void plan_serial(XrayKernel kernel, const Setup& setup, Plan& plan) {
   const xray::Scan& scan = setup.scan;
   const bool traces = kernel == XrayKernel::all_hits;
-  if (!traces &&
-      (setup.refracts() || !reference::XrayProjector::can_rasterise(scan, setup.scene.parts)))
-    plan.unsupported = needs_a_tracer;
+  if (!traces && setup.refracts()) plan.unsupported = cannot_refract;
   const std::int64_t layers = setup.refracts() ? 1 : std::ssize(scan.samples) * setup.parts();
   plan.working_bytes += static_cast<double>(layers * scan.pixels() * sizeof(double));
   plan.repeatable = true;
@@ -52,7 +50,7 @@ extern "C" void reprise_define(Workload& workload) {
       serial("reference", "A ray tracer over a BVH, in FP64"),
       serial("serial-raster", "A rasteriser that takes a pixel at a time"),
       serial("simd", "A rasteriser with a pixel in each lane of a vector"),
-      on_gpu("tuned", "A rasteriser where one will do, else the tracer that is needed"),
+      on_gpu("tuned", "A rasteriser, or with refraction a recursive tracer"),
       paper_design("paper", "A thread for each triangle and view, over its bounding box"),
       paper_design("all-hits", "A ray tracer over a BVH")};
   for (const auto& [name, kernel] : {std::pair("reference", XrayKernel::all_hits),

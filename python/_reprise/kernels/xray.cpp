@@ -81,13 +81,8 @@ Warnings survey(const Place& place, Meshes& meshes, const ByMesh& vertices) {
 // Writes the projections, or with weights the gradient of the sum of weights * projections.
 void cast_on_cpu(Call& call, MovingMeshes& meshes, const xray::Scan& scan, const float* weights,
                  const harness::ArrayView& result) {
-  using reference::XrayKernel;
-  using reference::XrayProjector;
   const xray::Scene& scene = meshes.scene();
-  const XrayProjector projector =
-      XrayProjector::can_rasterise(scan, scene.parts)
-          ? XrayProjector(scan, scene.parts, XrayKernel::simd)
-          : XrayProjector(scan, scene.parts, XrayKernel::all_hits, meshes.bvh());
+  const reference::XrayProjector projector(scan, scene.parts, reference::XrayKernel::simd);
   const xray::Inputs inputs{scene.mesh.vertices.data(), scene.mesh.faces.data()};
   if (weights == nullptr)
     return projector.project(inputs, {records_in<float>(result)}, call.progress);

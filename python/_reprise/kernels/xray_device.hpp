@@ -27,7 +27,6 @@ class KeptProjector {
 
  private:
   void renew(MovingMeshes& meshes, const xray::Scan& scan) {
-    using gpu::XrayProjector;
     if (done_) gpu::check(cudaEventSynchronize(done_.get()));
     projector_.reset();
     const xray::Scene& scene = meshes.scene();
@@ -35,10 +34,7 @@ class KeptProjector {
     // Before the projector, whose making waits for the device and so for this copy.
     faces_ = gpu::DeviceBuffer<xray::Face>(scene.mesh.faces);
     projector_ =
-        XrayProjector::can_rasterise(scan, scene.parts)
-            ? std::make_unique<XrayProjector>(scan, scene.parts, gpu::XrayKernel::rasteriser)
-            : std::make_unique<XrayProjector>(scan, scene.parts, gpu::XrayKernel::all_hits,
-                                              meshes.bvh());
+        std::make_unique<gpu::XrayProjector>(scan, scene.parts, gpu::XrayKernel::rasteriser);
     revision_ = meshes.revision();
   }
 

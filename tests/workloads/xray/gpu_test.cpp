@@ -96,6 +96,13 @@ TEST_F(GpuXray, ProjectsSmallAndLargeFaces) {
   expect_agreement("triangles=400 rows=9 cols=19 views=2 geometry=parallel3d mode=gradient");
 }
 
+TEST_F(GpuXray, ProjectsOntoACylinderAndFromInside) {
+  expect_agreement("triangles=400 rows=35 cols=67 views=2 detector=cylinder", 2);
+  expect_agreement(
+      nested_boxes() + " rows=21 cols=37 views=2 rays=2x1 sod=2 odd=20 pixel_width=2 mode=gradient",
+      2);
+}
+
 TEST_F(GpuXray, MixesMaterialsRaysAndVoxels) {
   const std::string scan = " rows=40 cols=37 views=2 rays=2x1 spot=1 spot_samples=2";
   expect_agreement(nested_boxes() + voxels() + scan + " mode=gradient");
@@ -130,10 +137,16 @@ TEST_F(GpuXrayLarge, ProjectsInEveryGeometry) {
     expect_agreement(scan + " views=3 sod=200 odd=5 pixel_width=1");  // The detector cuts it.
     expect_agreement(scan + " views=3 sod=80 odd=60 pixel_width=4");
     expect_agreement(scan + " views=3 sod=1e7 odd=100");
-    expect_agreement(scan + " views=3 sod=30 odd=60 pixel_width=4", 1);  // The source is inside.
+    expect_agreement(scan + " views=3 sod=30 odd=60 pixel_width=4", 2);  // The source is inside.
     expect_agreement(scan + " views=3 pixel_width=1e-4 rays=2");
-    expect_agreement(scan + " views=3 pixel_width=1e-7", 1);
-    expect_agreement(scan + " views=3 detector=cylinder radius=200", 1);
+    expect_agreement(scan + " views=3 pixel_width=1e-7", 2);
+    expect_agreement(scan + " views=3 detector=cylinder radius=200", 2);
+    expect_agreement(scan + " views=3 pixel_width=1e-7 geometry=parallel3d", 2);
+    expect_agreement(scan + " views=3 sod=1e7 odd=100 detector=cylinder radius=90", 2);
+    expect_agreement(scan + " views=3 sod=10 odd=30 pixel_width=5 detector=cylinder radius=80", 2);
+    expect_agreement(scan + " geometry=cone_vec detector=cylinder" +
+                         saved("vectors", {1, 12}, {9, -30, 9, 5, 200, -50, 9, 0.4, 0.2, 2, 0, -9}),
+                     2);
     for (const char* geometry :
          {" geometry=cone_vec", " geometry=parallel3d_vec"}) {  // Skewed and left-handed.
       expect_agreement(
@@ -162,6 +175,7 @@ TEST_F(GpuXrayLarge, ProjectsHundredsOfPlatesThatTouchOrOverlap) {
   }
   const std::string scan = saved("mesh", plates) + " centre=true rows=40 cols=40 views=5 mu=0.01";
   expect_agreement(scan + " geometry=parallel3d");
+  expect_agreement(scan + " detector=cylinder", 2);
   expect_agreement(scan + " mode=refraction delta=1e-6", 1);
 }
 
@@ -169,12 +183,16 @@ TEST_F(GpuXrayLarge, MarksThePixelsThatLeak) {
   Corners corners = corners_of(xray::torus(5));
   corners.resize(corners.size() - 30);
   expect_agreement(saved("mesh", corners) + " rows=90 cols=90 views=3");
+  expect_agreement(saved("mesh", corners) + " rows=40 cols=41 views=5 sod=30 pixel_width=4", 2);
   expect_agreement(saved("mesh", corners) + " rows=30 cols=30 views=2 rays=2");
 }
 
 TEST_F(GpuXrayLarge, DrawsTheLargeFacesThatItsQueueCannotHold) {
   expect_agreement("triangles=400 rows=2048 cols=8 pixel_width=0.1 views=20000 arc=3600", 1,
                    {0, 4000, 19999});
+  expect_agreement(
+      "triangles=400 rows=8 cols=2048 pixel_width=0.1 views=20000 arc=3600 detector=cylinder", 1,
+      {0, 4000, 19999});
 }
 
 TEST_F(GpuXrayLarge, ProjectsOverTwoBillionPixels) {

@@ -67,6 +67,9 @@ TEST(XrayThreads, ProjectionsAndGradientsHaveTheSameBitsOnThree) {
   const Scan scan = scan_of(false, 130, 131, 4);
   for (const XrayKernel kernel : {rasteriser, simd, all_hits, refracting})
     EXPECT_TRUE(radiographs_of(mesh, scan, kernel, 3) == radiographs_of(mesh, scan, kernel));
+  Scan bent = scan;
+  bent.radius = 100;
+  EXPECT_TRUE(radiographs_of(mesh, bent, simd, 3) == radiographs_of(mesh, bent, simd));
 }
 
 }  // namespace

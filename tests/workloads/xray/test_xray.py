@@ -1,5 +1,6 @@
 """The projectors against known answers and each other, and the checks of them."""
 
+import itertools
 import shlex
 import sys
 from pathlib import Path
@@ -133,11 +134,46 @@ def test_a_parallel_beam_adds_up_to_the_volume(reprise):
     assert volumes == pytest.approx(2 * np.pi**2 * 30 * 12**2, rel=0.04)
 
 
-@pytest.mark.parametrize("impl", ["reference", pytest.param("all-hits", marks=pytest.mark.gpu)])
+@straight
 def test_a_cylinders_columns_are_evenly_spaced_in_angle(reprise, impl):
     fan = {"views": 1, "rows": 1, "cols": 7, "sod": 20, "odd": 10, "pixel_width": 6}
     got = project(reprise, impl, **fan, mesh=SLAB, detector="cylinder")
     assert got[0, 0] == pytest.approx(2 / np.cos(np.arange(-3, 4) * 6 / 30), rel=1e-5)
+
+
+@straight
+@pytest.mark.parametrize("source", [(0, 0, 0), (0, -1, 0), (1, 0, 2), (0, -4, 0), (0, 0, -4)])
+def test_a_source_may_be_inside_a_mesh_or_on_its_vertex(reprise, impl, source):
+    """Rays pass through edges and vertices, and faces reach behind the source."""
+    view = np.array([*source, 0, 8, 0, 1, 0, 0, 0, 0, 1], dtype=float)
+    settings = {"geometry": "cone_vec", "vectors": view, "rows": 17, "cols": 33}
+    got = project(reprise, impl, **settings, mesh=octahedron(4))
+    z, x = np.mgrid[-8:9, -16:17]
+    rays = np.stack([x, 0 * x + 8, z], axis=-1) - source
+    normals = np.array(list(itertools.product([-1, 1], repeat=3)))
+    climbs = rays @ normals.T
+    exits = np.where(climbs > 0, (4 - normals @ source) / np.maximum(climbs, 1), np.inf)
+    chords = exits.min(axis=-1) * np.linalg.norm(rays, axis=-1)
+    is_in_a_face = ((climbs == 0) & (normals @ source == 4)).any(axis=-1)
+    assert got[:, 0][~is_in_a_face] == pytest.approx(chords[~is_in_a_face], abs=4e-6)
+
+
+@pytest.mark.parametrize("impl", ["simd", ON_GPU])
+@pytest.mark.parametrize(
+    "scanner",
+    [
+        {"sod": 30, "odd": 60, "pixel_width": 4},
+        {"sod": 100, "odd": 10, "pixel_width": 3, "detector": "cylinder", "radius": 60},
+        # The detector reaches round the source, so a line may meet two columns.
+        {"sod": 10, "odd": 30, "pixel_width": 6, "detector": "cylinder", "radius": 80},
+    ],
+    ids=["inside", "cylinder", "bowl"],
+)
+def test_the_rasterisers_take_any_detector_and_source(reprise, impl, scanner):
+    sizes = {"triangles": 144, "rows": 23, "cols": 41, "views": 3}
+    result = scan(reprise, impl, **sizes, **scanner, mode="gradient", mu=0.05)
+    assert {run["status"] for run in result.runs.values()} == {"pass"}
+    assert observed(result, impl)["peak"] > 0.5
 
 
 @any_ray
@@ -147,8 +183,7 @@ def test_a_cone_ray_runs_only_from_the_source_to_the_pixel(reprise, impl):
         for mode in [{}, {"mode": "refraction", "delta": 1e-6}]:
             result = scan(reprise, impl, **ray, **mode, sod=sod, odd=odd)
             assert "where the rays end" in said(result)
-            ran = "all-hits" if "all-hits" in result.runs else impl
-            assert saved(reprise, ran).item() == pytest.approx(chord, rel=1e-5)
+            assert saved(reprise, impl).item() == pytest.approx(chord, rel=1e-5)
 
 
 @straight
