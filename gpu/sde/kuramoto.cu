@@ -1,5 +1,6 @@
 // One cooperative kernel takes all steps. Each stage ends at a barrier across the grid, as the next
 // needs the mean field. The predictor is worked out twice, which is cheaper than storing it.
+// A small system takes a kernel of its own, in which it stays in one block's registers.
 #include <cooperative_groups.h>
 
 #include <algorithm>
@@ -23,6 +24,10 @@ constexpr int threads = 512;
 // A stage reads the sums of the one before, adds to its own, and clears those of the next.
 constexpr int slots = 3;
 constexpr int64_t histogram_tile = 64 * threads;
+// For a system in one block, with a thread for each quad. In FP64 arithmetic outweighs the grid's
+// barriers, so it is only as many as the cooperative kernel would leave in one block too.
+template <class Real>
+constexpr int max_block_quads = sizeof(Real) == 4 ? 1024 : threads;
 
 enum class Stage { measure, predict, complete };
 
@@ -47,10 +52,21 @@ __device__ Direction<double> direction_of(double angle) {
 }
 
 template <class Real>
+__device__ Real pull(Direction<Real> field, Direction<Real> own) {
+  return field.sine * own.cosine - field.cosine * own.sine;
+}
+
+template <class Real>
+__device__ Real wrapped(Real phase) {
+  return phase - Real(2 * pi) * rint(phase * Real(0.5 / pi));
+}
+
+template <class Real>
 struct Job {
   sde::Kuramoto model;
   sde::Oscillators<Real> arrays;
   Philox philox;
+  // The rest is for the cooperative kernel.
   int tiles;  // Of each member.
   int64_t tile_quads;
   // Sums are integers in this unit, so the order of the atomic additions cannot change them.
@@ -64,6 +80,20 @@ struct Job {
   __device__ Direction<double> mean(int64_t member, int slot) const {
     const double scale = unit / model.oscillators;
     return {__ldcg(sums_of(member, slot)) * scale, __ldcg(sums_of(member, slot) + 1) * scale};
+  }
+
+  __device__ double strength_of(int64_t member) const {
+    return arrays.constants[2 * member] * model.dt;
+  }
+  __device__ Real kick_of(int64_t member) const {
+    return sqrt(2 * arrays.constants[2 * member + 1] * model.dt);
+  }
+
+  __device__ void draw_noise(int64_t member, int64_t quad, int64_t step, Real kick,
+                             Real* noise) const {
+    const Draw words = philox({unsigned(quad), unsigned(step), unsigned(member), 2});
+    normal_pair(words[0], words[1], kick, noise);
+    normal_pair(words[2], words[3], kick, noise + 2);
   }
 
   __device__ bool is_whole() const { return model.oscillators % 4 == 0; }
@@ -87,14 +117,10 @@ template <Stage Kind, class Real>
 __device__ Direction<double> run_tile(const Job<Real>& job, int64_t member, int tile, int64_t step,
                                       Direction<double> before, Direction<double> after) {
   const sde::Kuramoto& model = job.model;
-  const double strength = job.arrays.constants[2 * member] * model.dt;
+  const double strength = job.strength_of(member);
   const Direction<Real> first{Real(strength * before.cosine), Real(strength * before.sine)};
   const Direction<Real> second{Real(strength * after.cosine), Real(strength * after.sine)};
-  const auto pull = [](Direction<Real> field, Real phase) {
-    const Direction<Real> own = direction_of(phase);
-    return field.sine * own.cosine - field.cosine * own.sine;
-  };
-  const Real kick = sqrt(2 * job.arrays.constants[2 * member + 1] * model.dt);
+  const Real kick = job.kick_of(member);
   Real* row = job.arrays.phases + member * model.oscillators;
 
   Direction<Real> sum{};
@@ -108,17 +134,15 @@ __device__ Direction<double> run_tile(const Job<Real>& job, int64_t member, int 
     if constexpr (Kind != Stage::measure) {
       const Quad<Real> own =
           job.arrays.frequencies == nullptr ? Quad<Real>{} : job.load(job.arrays.frequencies, quad);
-      const Draw words = job.philox({unsigned(quad), unsigned(step), unsigned(member), 2});
-      Real normals[4];
-      normal_pair(words[0], words[1], kick, normals);
-      normal_pair(words[2], words[3], kick, normals + 2);
+      Real noise[4];
+      job.draw_noise(member, quad, step, kick, noise);
       for (int i = 0; i < 4; ++i) {
         Real& phase = x.values[i];
-        const Real moved = pull(first, phase);
-        phase += Real(model.dt) * own.values[i] + moved + normals[i];
+        const Real moved = pull(first, direction_of(phase));
+        phase += Real(model.dt) * own.values[i] + moved + noise[i];
         if (Kind == Stage::predict) continue;
-        if (model.is_second_order) phase += (pull(second, phase) - moved) / 2;
-        phase -= Real(2 * pi) * rint(phase * Real(0.5 / pi));
+        if (model.is_second_order) phase += (pull(second, direction_of(phase)) - moved) / 2;
+        phase = wrapped(phase);
       }
     }
     if (Kind == Stage::complete) job.store(row, quad, x);
@@ -175,6 +199,73 @@ __global__ void __launch_bounds__(threads, sizeof(Real) == 4 ? 2 : 1)
   }
 }
 
+// Gives every thread the block's sum of the first `live` directions, in a fixed order. Two calls in
+// a row must not share their `warp_sums`.
+template <class Real>
+__device__ Direction<Real> sum_in_block(const Direction<Real> (&own)[4], int live,
+                                        Direction<Real>* warp_sums) {
+  Direction<Real> sum{};
+  for (int i = 0; i < 4; ++i) {
+    if (i < live) sum = {sum.cosine + own[i].cosine, sum.sine + own[i].sine};
+  }
+  sum = {warp_sum(sum.cosine), warp_sum(sum.sine)};
+  if (lane_index() == 0) warp_sums[warp_index()] = sum;
+  __syncthreads();
+  sum = lane_index() < blockDim.x / warp_size ? warp_sums[lane_index()] : Direction<Real>{};
+  return {warp_sum(sum.cosine), warp_sum(sum.sine)};
+}
+
+// A block for each member. A stage takes one barrier, and one sine and cosine for each oscillator.
+template <class Real>
+__global__ void __launch_bounds__(max_block_quads<Real>, 1)
+    take_steps_in_block(const Job<Real> job, int64_t first, int64_t last) {
+  __shared__ Direction<Real> warp_sums[2][warp_size];
+  const sde::Kuramoto& model = job.model;
+  const int64_t member = blockIdx.x;
+  const int quad = threadIdx.x;
+  const int live = static_cast<int>(model.oscillators) - 4 * quad;
+  const double share = 1.0 / model.oscillators;
+  const Real strength = job.strength_of(member) * share;
+  const Real kick = job.kick_of(member);
+  const Real dt = model.dt;
+  Real* row = job.arrays.phases + member * model.oscillators;
+  const Quad<Real> frequencies = live > 0 && job.arrays.frequencies != nullptr
+                                     ? job.load(job.arrays.frequencies, quad)
+                                     : Quad<Real>{};
+  Quad<Real> x = live > 0 ? job.load(row, quad) : Quad<Real>{};
+
+  Direction<Real> own[4];
+  int slot = 0;
+  const auto measure = [&] {
+    for (int i = 0; i < 4; ++i) own[i] = direction_of(x.values[i]);
+    slot ^= 1;
+    return sum_in_block(own, live, warp_sums[slot]);
+  };
+  for (int64_t step = first;; ++step) {
+    const Direction<Real> before = measure();
+    if (threadIdx.x == 0) {
+      double* recorded = job.arrays.field + (member * (model.steps + 1) + step) * 2;
+      recorded[0] = before.cosine * share;
+      recorded[1] = before.sine * share;
+    }
+    if (step == last) break;
+
+    Real noise[4];
+    job.draw_noise(member, quad, step, kick, noise);
+    Real moved[4];
+    for (int i = 0; i < 4; ++i) {
+      moved[i] = strength * pull(before, own[i]);
+      x.values[i] += dt * frequencies.values[i] + moved[i] + noise[i];
+    }
+    if (model.is_second_order) {
+      const Direction<Real> after = measure();
+      for (int i = 0; i < 4; ++i) x.values[i] += (strength * pull(after, own[i]) - moved[i]) / 2;
+    }
+    for (Real& phase : x.values) phase = wrapped(phase);
+  }
+  if (live > 0) job.store(row, quad, x);
+}
+
 template <class Real>
 __global__ void count_tiles(int64_t oscillators, const Real* phases, int bins, int64_t stride,
                             unsigned long long* counts) {
@@ -203,10 +294,15 @@ int64_t kuramoto_scratch_bytes(const sde::Kuramoto& model) {
 template <class Real>
 void advance_kuramoto(const sde::Kuramoto& model, const sde::Oscillators<Real>& arrays,
                       int64_t first, int64_t count, void* scratch, cudaStream_t stream) {
+  const int64_t quads = ceil_div(model.oscillators, 4);
+  if (quads <= max_block_quads<Real>) {
+    return launch(take_steps_in_block<Real>,
+                  {model.members, static_cast<int>(ceil_div(quads, warp_size)) * warp_size}, stream,
+                  Job<Real>{model, arrays, sde::philox_for(model.seed)}, first, first + count);
+  }
   int resident = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, take_steps<Real>, threads, 0));
   resident *= device_attribute(cudaDevAttrMultiProcessorCount);
-  const int64_t quads = ceil_div(model.oscillators, 4);
   const int64_t tile_quads =
       ceil_div(quads, std::max<int64_t>(1, resident / model.members) * threads) * threads;
   Job<Real> job{model,

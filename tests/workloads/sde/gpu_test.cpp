@@ -57,24 +57,35 @@ TEST_F(GpuSde, AgreesAroundEveryEdge) {
                 {"tuned"});
 }
 
-TEST_F(GpuSde, OscillatorsAgree) {
-  for (int i = 0; const char* count : {"1", "3", "4", "2047", "2048", "2053"}) {
-    Settings settings{{"model", "kuramoto"},
-                      {"paths", count},
-                      {"steps", "9"},
-                      {"frames", "2"},
-                      {"frequency", "4*u - 1"}};
+void expect_oscillators_agree(const char* dtype, std::initializer_list<const char*> counts) {
+  for (int i = 0; const char* count : counts) {
+    Settings settings{
+        {"model", "kuramoto"}, {"paths", count}, {"steps", "9"}, {"frames", "2"}, {"dtype", dtype}};
+    if (i % 4 != 3) settings.push_back({"frequency", "4*u - 1"});
     if (i % 2 == 1) settings.push_back({"scan", "coupling:0:4:3"});
     if (i++ % 3 == 2) settings.push_back({"method", "euler"});
-    for (const char* dtype : {"f32", "f64"})
-      expect_pass("sde", with(settings, {{"dtype", dtype}}), {"tuned"});
+    expect_pass("sde", settings, {"tuned"});
   }
+}
+
+TEST_F(GpuSde, OscillatorsAgreeInOneBlock) {
+  expect_oscillators_agree("f32", {"1", "3", "4", "129", "4095", "4096"});
+  expect_oscillators_agree("f64", {"1", "3", "4", "129", "2047", "2048"});
+}
+
+TEST_F(GpuSde, OscillatorsAgreeAcrossTheGrid) {
+  expect_oscillators_agree("f32", {"4097", "6143", "6144", "6149"});
+  expect_oscillators_agree("f64", {"2049", "4095", "4096", "4101"});
 }
 
 TEST_F(GpuSdeLarge, ManyOscillatorsAndManyPointsAgree) {
   expect_pass("sde", {{"model", "kuramoto"}, {"paths", "1500007"}, {"steps", "4"}}, {"tuned"});
   expect_pass("sde",
               {{"model", "kuramoto"}, {"paths", "33"}, {"steps", "40"}, {"scan", "noise:0:2:1000"}},
+              {"tuned"});
+  // More points than the cooperative kernel has blocks.
+  expect_pass("sde",
+              {{"model", "kuramoto"}, {"paths", "4099"}, {"steps", "4"}, {"scan", "noise:0:2:400"}},
               {"tuned"});
 }
 
