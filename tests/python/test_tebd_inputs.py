@@ -273,3 +273,12 @@ SQUARE = {"start": np.ones((2, 2, 2, 1, 1, 1, 1)), "start_weights": np.ones((2, 
 def test_what_does_not_fit_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         reprise.tebd(**arguments, device="cpu")
+
+
+def test_sz_blocks_are_taken_where_they_apply_and_may_change_their_start(tebd):
+    in_blocks = ("blocks", "symmetric")
+    assert tebd("xxz", 6, steps=5, evolution="real").implementation in in_blocks
+    assert tebd("xxz", 6, steps=5, evolution="real", hx=1).implementation not in in_blocks
+    ferromagnet = tebd(-4 * np.kron(SZ, SZ), 6)
+    assert ferromagnet.implementation in in_blocks
+    assert ferromagnet.energy == pytest.approx(-5, abs=1e-3)

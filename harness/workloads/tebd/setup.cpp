@@ -126,7 +126,10 @@ Setup::Setup(const Request& request) : Params(request) {
   if (!real_time) aim_at_ground_state(*this);
   if (!evolution.saved) evolution.start = product_states.at(start);
   if (correlations) correlated = parse_correlations(*this);
-  obstacle_to_blocks = evolution.obstacle_to_blocks();
+  // The review of a run in blocks may move an unset start to one of no definite Sz.
+  tebd::Evolution at_first = evolution;
+  if (model == Model::custom && !given(start)) at_first.start = Start::neel;
+  obstacle_to_blocks = at_first.obstacle_to_blocks();
 }
 
 }  // namespace reprise::harness::tebd_adapter

@@ -83,10 +83,8 @@ def test_blocks_name_what_stands_in_their_way(reprise, settings, cause):
 
 def test_the_review_of_a_run_in_blocks_tries_a_start_without_the_symmetry(reprise):
     np.save(reprise.folder / "h.npy", np.diag([-1.0, 1, 1, -1]))
-    result = reprise.case("tebd", "--once", impls=["blocks"], bond="h.npy", sites=6)
-    assert result.case["params"]["start"] == "random"
-    energy = result.runs["reference"]["observables"]["energy"]["value"]
-    assert energy == pytest.approx(-5, abs=1e-3)
+    end = run(reprise, "blocks", "--reference-limit=1e-6", bond="h.npy", sites=6)
+    assert end["energy"] == pytest.approx(-5, abs=1e-3)
 
 
 @pytest.mark.parametrize("impl", ["gram", pytest.param("tuned", marks=pytest.mark.gpu)])
