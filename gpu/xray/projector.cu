@@ -34,43 +34,41 @@ int64_t columns_per_batch(const xray::Scan& scan, int parts) {
   return views_per_batch(scan, parts) * std::ssize(scan.samples) * scan.cols;
 }
 
-bool has_cameras(const xray::Scan& scan, std::span<const xray::Part> parts) {
-  for (int64_t view = 0; view < std::ssize(scan.views); ++view) {
-    for (const xray::Sample& sample : scan.samples) {
-      const Shot shot(scan, scan.views[view], sample);
-      for (int part = 0; part < std::ssize(parts); ++part) {
-        if (!frame(scan, shot, scan.pose(view, part), parts[part].box)) return false;
-      }
-    }
-  }
-  return true;
-}
-
 // A rasteriser gets a camera for every layer if it can, and else a fan for every layer.
 struct Tables {
   Tables(const xray::Scan& scan, std::span<const xray::Part> parts, XrayKernel kernel)
       : lines(scan.spectrum) {
-    const bool is_framed = rasterises(kernel) && has_cameras(scan, parts);
     xray::Line& opposite = lines.emplace_back(scan.spectrum.front());
     for (double& mu : opposite.mu) mu = -mu;
     for (int64_t view = 0; view < std::ssize(scan.views); ++view) {
       for (int part = 0; part < std::ssize(parts); ++part) poses.push_back(scan.pose(view, part));
-      for (const xray::Sample& sample : scan.samples) {
+      for (const xray::Sample& sample : scan.samples)
         shots.emplace_back(scan, scan.views[view], sample);
-        for (int part = 0; part < std::ssize(parts); ++part) {
-          const xray::Box& box = parts[part].box;
-          const xray::Pose pose = scan.pose(view, part);
-          if (is_framed) {
-            const Framing framing = frame(scan, shots.back(), pose, box).value();
-            layers.push_back(framing.layer);
-            cameras.push_back(framing.camera);
-            continue;
-          }
-          layers.push_back({{0, scan.cols - 1, 0, scan.rows - 1},
-                            static_cast<float>(box.diameter() / depth_range)});
-          if (rasterises(kernel)) fans.emplace_back(scan, shots.back(), pose, box);
-        }
-      }
+    }
+    const auto shot_of = [&](std::size_t layer) -> const Shot& {
+      return shots[layer / parts.size()];
+    };
+    const auto pose_of = [&](std::size_t layer) -> const xray::Pose& {
+      return poses[layer / parts.size() / scan.samples.size() * parts.size() +
+                   layer % parts.size()];
+    };
+    const std::size_t count = shots.size() * parts.size();
+    for (std::size_t layer = 0; rasterises(kernel) && layer < count; ++layer) {
+      const auto framing =
+          frame(scan, shot_of(layer), pose_of(layer), parts[layer % parts.size()].box);
+      if (!framing) break;
+      layers.push_back(framing->layer);
+      cameras.push_back(framing->camera);
+    }
+    if (cameras.size() == count) return;
+
+    layers.clear();
+    cameras.clear();
+    for (std::size_t layer = 0; layer < count; ++layer) {
+      const xray::Box& box = parts[layer % parts.size()].box;
+      layers.push_back(
+          {{0, scan.cols - 1, 0, scan.rows - 1}, static_cast<float>(box.diameter() / depth_range)});
+      if (rasterises(kernel)) fans.emplace_back(scan, shot_of(layer), pose_of(layer), box);
     }
   }
 
@@ -118,7 +116,7 @@ struct XrayProjector::Memory {
 
 bool XrayProjector::suits_thread_per_face(const xray::Scan& scan,
                                           std::span<const xray::Part> parts) {
-  return has_cameras(scan, parts);
+  return Tables(scan, parts, XrayKernel::thread_per_face).fans.empty();
 }
 
 int64_t XrayProjector::batches(const xray::Scan& scan, int parts) {

@@ -63,7 +63,6 @@ void MovingMeshes::move(std::span<const xray::Vec> vertices) {
                       mesh.vertices.begin());
     scene_.parts[part].box = box_of(mesh);
   }
-  bvh_.reset();
   is_surveyed_ = false;
 }
 
@@ -101,7 +100,6 @@ std::vector<std::string> MovingMeshes::repair(Surface& surface) {
 void MovingMeshes::assemble() {
   scene_ = {};
   for (const Surface& surface : surfaces_) scene_.add(surface.mesh);
-  bvh_.reset();
   ++revision_;
 }
 
@@ -130,16 +128,12 @@ std::vector<std::string> MovingMeshes::survey() {
     volumes.back() = volume_of(surface.mesh);
     if (surface.mesh.faces != before) assemble();
   }
-  nesting_ = have_boxes_that_meet() ? find_nesting(scene_, volumes, {}, bvh()) : xray::Nesting();
+  nesting_ = have_boxes_that_meet() ? find_nesting(scene_, volumes, {}, build_bvh(scene_))
+                                    : xray::Nesting();
   for (const auto& [outer, inner] : nesting_.overlaps)
     warnings.push_back(rules::overlap_warning(surfaces_[outer].name, surfaces_[inner].name));
   is_surveyed_ = true;
   return warnings;
-}
-
-const xray::Bvh& MovingMeshes::bvh() {
-  if (!bvh_) bvh_ = build_bvh(scene_);
-  return *bvh_;
 }
 
 // One may be negative, as a step of a fit can make it.

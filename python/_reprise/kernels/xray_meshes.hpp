@@ -1,7 +1,6 @@
 // Meshes whose faces stay the same while their vertices move, as in a fit.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 
@@ -25,7 +24,6 @@ class MovingMeshes {
   const xray::Scene& scene() const { return scene_; }
   // It grows when a survey changes the faces.
   std::int64_t revision() const { return revision_; }
-  const xray::Bvh& bvh();
   xray::Line line_of(std::span<const double> attenuations) const;
   void require_closed() const;
 
@@ -47,7 +45,6 @@ class MovingMeshes {
   std::vector<Surface> surfaces_;
   xray::Scene scene_;
   xray::Nesting nesting_;
-  std::optional<xray::Bvh> bvh_;
   std::int64_t revision_ = 0;
   bool is_surveyed_ = false;
 };
