@@ -9,8 +9,10 @@
 #include "harness/core/support/errors.hpp"
 #include "harness/core/support/json.hpp"
 #include "harness/runner/cases/datasets.hpp"
+#include "harness/runner/cases/prepared_case.hpp"
 #include "harness/runner/checkpoint/run_folder.hpp"
 #include "harness/runner/checkpoint/state_file.hpp"
+#include "harness/runner/ports/printed_time.hpp"
 
 namespace reprise::harness {
 namespace {
@@ -19,14 +21,16 @@ using Words = std::vector<std::string>;
 
 constexpr double max_input_bytes = 1 << 20;
 
-// `run` and `resume` would start workers, which the fuzzer cannot see into. These two do their
-// reading in this process.
+std::string value_of(const std::string& option) {
+  return option.substr(option.find('=') + 1);
+}
+
+// `run`, `resume` and `measure` would start workers, which the fuzzer cannot see into. So their
+// reading is done in this process.
 void read_as_run_does(const Words& words, const Workloads& workloads, const std::string& text) {
-  const auto value_of = [](const std::string& option) {
-    return option.substr(option.find('=') + 1);
-  };
   if (words[1].starts_with("--suite=")) {
-    read_suite(value_of(words[1]), workloads);
+    const std::vector<Case> cases = read_suite(value_of(words[1]), workloads);
+    if (!cases.empty()) const PreparedCase first(workloads, cases.front());
     return;
   }
   std::vector<Setting> settings;
@@ -67,6 +71,8 @@ void try_input(const std::string& bytes) {
     read_as_run_does(words, workloads, bytes.substr(0, bytes.find('\0')));
   } else if (words[0] == "resume") {
     read_as_resume_does(sample);
+  } else if (words[0] == "measure") {
+    TimePattern(value_of(words[1])).find_in({bytes}, /*wall_seconds=*/1);
   } else {
     carry_out(words);
   }

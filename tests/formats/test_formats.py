@@ -8,16 +8,19 @@ import pytest
 
 from support.samples import FORMATS, HERE, SANITIZED, Reader, result_of
 
-BINARY = {"npy", "pbm", "mha", "checkpoint", "ledger", "tiff", "ome", "imagej"}
+BINARY = {"npy", "pbm", "png", "mha", "checkpoint", "ledger", "tiff", "ome", "imagej"}
+# Their commands give no result to compare, so their own tests try their variants.
+TRIED_APART = {"gate-settings", "printed-time", "npz", "hdf5", "netcdf", "results", "log"}
 MOTIFS = ["jaspar", "meme", "homer", "transfac", "pfm"]
-TEXT = [name for name in FORMATS if name not in BINARY | {"formula"}]
+TEXT = [name for name in FORMATS if name not in BINARY | TRIED_APART | {"formula", "study-report"}]
 
 
 def having(suffix):
     return [name for name, entry in FORMATS.items() if entry["sample"].endswith(suffix)]
 
 
-TABLES, JSON = having(".csv"), having((".json", ".reprise"))
+TABLES = [name for name in having(".csv") if name not in TRIED_APART]
+JSON = having((".json", ".reprise"))
 VARIANTS = {
     "crlf": (TEXT, lambda text: text.replace("\n", "\r\n")),
     "bom": (TEXT, lambda text: "\ufeff" + text),
@@ -43,7 +46,10 @@ REFUSED = {"title": [*JSON, "catch2", "matrix-market", "pgm", "scene", "fasta"],
 @pytest.mark.parametrize("name", FORMATS)
 def test_each_sample_is_read(name, tmp_path):
     done = Reader(name, tmp_path).run()
-    assert done.returncode in (0, 4), done.stderr
+    if refusal := FORMATS[name].get("then"):
+        assert refusal in done.stderr
+    else:
+        assert done.returncode in (0, 4), done.stderr
 
 
 @pytest.mark.parametrize("name", TEXT)
