@@ -3,7 +3,7 @@
 //   2. C's blocks are found from its zeros. Without Method::blocks it is one block.
 //   3. The host sorts the blocks by size, and each size is one batch of decompositions.
 //   4. Each bond's values are merged and cut, and its two tensors written.
-// The products ignore the blocks: they run near the FP64 peak, far above any decomposition.
+// The products ignore the blocks, as the decompositions should take far longer.
 #include <bit>
 #include <climits>
 #include <map>
