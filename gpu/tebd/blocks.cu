@@ -455,9 +455,9 @@ void update_in_blocks(const tebd::Chain<T>& chain, const T* gates, int parity, v
   for_each_group(chain.shape, parity, [&](Group group) { update.update(gates, group); });
 }
 
-#define REPRISE_INSTANTIATE(T)                                              \
-  template void join_sites(const tebd::Chain<T>&, Group, T*, cudaStream_t); \
-  template std::int64_t block_scratch_bytes<T>(const tebd::ChainShape&);    \
+#define REPRISE_INSTANTIATE(T)                                                                 \
+  template void join_sites(const tebd::Chain<T>&, Group, std::add_pointer_t<T>, cudaStream_t); \
+  template std::int64_t block_scratch_bytes<T>(const tebd::ChainShape&);                       \
   template void update_in_blocks(const tebd::Chain<T>&, const T*, int, void*, cudaStream_t);
 REPRISE_INSTANTIATE(double)
 REPRISE_INSTANTIATE(Complex<double>)

@@ -19,6 +19,8 @@ namespace reprise::lapack {
 namespace {
 
 using Complex = std::complex<double>;
+template <class T>
+using Eigenvalues = std::optional<Vector<Real<T>>>;
 
 // The one of four routines, in LAPACK's order s, d, c, z, that takes T.
 template <class T, class... Routines>
@@ -120,7 +122,7 @@ Matrix<T> orthonormal_basis(Matrix<T> a) {
 }
 
 template <class T>
-std::optional<Vector<Real<T>>> diagonalise(Matrix<T>& a, bool vectors) {
+Eigenvalues<T> diagonalise(Matrix<T>& a, bool vectors) {
   const auto n = static_cast<int>(a.rows());
   const auto heevd = routine_for<T>(LAPACKE_ssyevd, LAPACKE_dsyevd, LAPACKE_cheevd, LAPACKE_zheevd);
   a.conservativeResize(n, n + 1);  // OpenBLAS's complex gemv reads past a row's end.
@@ -141,7 +143,7 @@ Matrix<Complex> exponential(Matrix<Complex> h, Complex z) {
 
 #define REPRISE_INSTANTIATE(T)                 \
   template Svd<T> svd(const Matrix<T>&, bool); \
-  template std::optional<Vector<Real<T>>> diagonalise(Matrix<T>&, bool);
+  template Eigenvalues<T> diagonalise(Matrix<T>&, bool);
 REPRISE_FOR_EACH_SCALAR(REPRISE_INSTANTIATE)
 template Matrix<double> orthonormal_basis(Matrix<double>);
 template Matrix<Complex> orthonormal_basis(Matrix<Complex>);

@@ -49,7 +49,7 @@ CASES = {
             "walkers": 256,
             "steps": 800,
         },
-        ["k_x", "k_y", "k_z", "k_xy", "k_xz", "k_yz"],
+        ["k_x", "k_y", "k_z", "k_xy", "k_xz", "k_yz", *(f"tortuosity_{axis}" for axis in "xyz")],
     ),
     "transient": (
         "heat",
