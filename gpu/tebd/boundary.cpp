@@ -5,6 +5,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "gpu/support/download.hpp"
 #include "gpu/support/resources.hpp"
 #include "gpu/tebd/network.hpp"
 #include "gpu/tebd/solver.hpp"
@@ -19,14 +20,6 @@ using Lattice = std::vector<Row>;
 
 // Of the largest singular value: what one Gram matrix resolves well.
 constexpr double resolved_share = 1e-5;
-
-template <class T>
-std::vector<T> fetched(const T* values, std::int64_t count, cudaStream_t stream) {
-  std::vector<T> copy(count);
-  check(cudaMemcpyAsync(copy.data(), values, count * sizeof(T), cudaMemcpyDeviceToHost, stream));
-  check(cudaStreamSynchronize(stream));
-  return copy;
-}
 
 // Without its padding, with the root of each of its bonds' weights, and of norm 1.
 Tensor weighted_site(const tebd::Square& on_host, int site, cudaStream_t stream) {
@@ -80,7 +73,7 @@ class Contractor {
   }
 
   std::vector<double> elements_of(const Tensor& whole) const {
-    return fetched(whole.data(), whole.size(whole.names()), stream_);
+    return download(whole.data(), whole.size(whole.names()), stream_);
   }
 
   // With the axes j and k.
@@ -103,7 +96,7 @@ class Contractor {
 
     const Tensor eigenvalues({{'j', n}}, stream_);
     solver_.eigenpairs({1, n, false, gram.data(), eigenvalues.data(), fault_.data()});
-    if (fetched(fault_.data(), 1, stream_)[0] != 0)
+    if (download(fault_.data(), 1, stream_)[0] != 0)
       throw std::runtime_error("cuSOLVER did not converge on a boundary of the square");
     std::vector<double> values = elements_of(eigenvalues);
     for (double& value : values) value = std::sqrt(std::max(-value, 0.0));
@@ -256,15 +249,15 @@ void measure_square(const tebd::Square& square, const double* terms, int boundar
   const Contractor contractor(boundary_chi, stream);
   std::vector<tebd::Reading> found(shape.sets, {NAN, NAN, NAN, NAN});
   for (std::int64_t set = 0; set < shape.sets; ++set) {
-    auto tensors = fetched(square.tensor(set, 0), shape.sites() * shape.tensor_size(), stream);
-    auto weights = fetched(square.weights + set * bonds * shape.chi, bonds * shape.chi, stream);
-    auto losses = fetched(square.losses + set * bonds, bonds, stream);
+    auto tensors = download(square.tensor(set, 0), shape.sites() * shape.tensor_size(), stream);
+    auto weights = download(square.weights + set * bonds * shape.chi, bonds * shape.chi, stream);
+    auto losses = download(square.losses + set * bonds, bonds, stream);
     const auto is_finite = [](double value) { return std::isfinite(value); };
     if (!std::ranges::all_of(tensors, is_finite) || !std::ranges::all_of(weights, is_finite))
       continue;
     found[set] =
         contract({shape, tensors.data(), weights.data(), losses.data()},
-                 fetched(terms + 3 * set * term_size, term_size, stream), contractor, stream);
+                 download(terms + 3 * set * term_size, term_size, stream), contractor, stream);
   }
   check(cudaMemcpyAsync(readings, found.data(), std::span(found).size_bytes(),
                         cudaMemcpyHostToDevice, stream));

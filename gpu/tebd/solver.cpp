@@ -1,20 +1,12 @@
 #include "gpu/tebd/solver.hpp"
 
-#include <cusolverDn.h>
-
-#include <stdexcept>
-#include <string>
 #include <vector>
 
+#include "gpu/support/libraries.hpp"
 #include "gpu/support/resources.hpp"
 
 namespace reprise::gpu::tebd_kernels {
 namespace {
-
-void require(cusolverStatus_t status) {
-  if (status != CUSOLVER_STATUS_SUCCESS)
-    throw std::runtime_error("cuSOLVER returned status " + std::to_string(status));
-}
 
 cudaDataType type_of(const Squares& squares) {
   return squares.is_complex ? CUDA_C_64F : CUDA_R_64F;
@@ -33,21 +25,18 @@ void with_workspace(const auto& measure, const auto& solve, cudaStream_t stream)
 
 }  // namespace
 
-Solver::Solver(cudaStream_t stream) : stream_(stream) {
-  cusolverDnHandle_t handle = nullptr;
-  require(cusolverDnCreate(&handle));
-  handle_ = {handle, cusolverDnDestroy};
-  require(cusolverDnSetStream(handle, stream));
-  cusolverDnParams_t params = nullptr;
-  require(cusolverDnCreateParams(&params));
-  params_ = {params, cusolverDnDestroyParams};
+Solver::Solver(cudaStream_t stream)
+    : stream_(stream),
+      handle_(make_handle(cusolverDnCreate, cusolverDnDestroy)),
+      params_(make_handle(cusolverDnCreateParams, cusolverDnDestroyParams)) {
+  check(cusolverDnSetStream(handle_.get(), stream));
 }
 
 void Solver::eigenpairs(const Squares& squares) const {
   const auto call = [&](auto routine, auto... rest) {
-    require(routine(handle_.get(), params_.get(), CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER,
-                    squares.side, type_of(squares), squares.matrices, squares.side, CUDA_R_64F,
-                    squares.values, type_of(squares), rest..., squares.count));
+    check(routine(handle_.get(), params_.get(), CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER,
+                  squares.side, type_of(squares), squares.matrices, squares.side, CUDA_R_64F,
+                  squares.values, type_of(squares), rest..., squares.count));
   };
   with_workspace([&](auto... sizes) { call(cusolverDnXsyevBatched_bufferSize, sizes...); },
                  [&](auto... work) { call(cusolverDnXsyevBatched, work..., squares.faults); },
@@ -60,10 +49,10 @@ void Solver::left_singular_pairs(const Squares& squares, void* vectors) const {
   const cudaDataType type = type_of(squares);
   const auto call = [&](auto routine, std::int64_t i, auto... rest) {
     const std::int64_t offset = i * n * n * (squares.is_complex ? 16 : 8);
-    require(routine(handle_.get(), params_.get(), 'S', 'N', n, n, type,
-                    static_cast<char*>(squares.matrices) + offset, n, CUDA_R_64F,
-                    squares.values + i * n, type, static_cast<char*>(vectors) + offset, n, type,
-                    nullptr, n, type, rest...));
+    check(routine(handle_.get(), params_.get(), 'S', 'N', n, n, type,
+                  static_cast<char*>(squares.matrices) + offset, n, CUDA_R_64F,
+                  squares.values + i * n, type, static_cast<char*>(vectors) + offset, n, type,
+                  nullptr, n, type, rest...));
   };
   with_workspace([&](auto... sizes) { call(cusolverDnXgesvd_bufferSize, 0, sizes...); },
                  [&](auto... work) {

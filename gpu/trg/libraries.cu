@@ -1,6 +1,3 @@
-#include <cublas_v2.h>
-#include <cusolverDn.h>
-
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
@@ -8,30 +5,13 @@
 #include <tuple>
 
 #include "gpu/support/launch.hpp"
+#include "gpu/support/libraries.hpp"
 #include "gpu/trg/libraries.hpp"
 
 namespace reprise::gpu::trg_kernels {
 namespace {
 
-using gpu::check;
 using std::int64_t;
-
-void check(cublasStatus_t status) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw std::runtime_error(std::string("cuBLAS: ") + cublasGetStatusString(status));
-}
-
-void check(cusolverStatus_t status) {
-  if (status == CUSOLVER_STATUS_SUCCESS) return;
-  throw std::runtime_error("cuSOLVER returned status " + std::to_string(status));
-}
-
-template <class Handle, class Status>
-std::shared_ptr<Handle> create(Status (*make)(Handle**), Status (*destroy)(Handle*)) {
-  Handle* handle = nullptr;
-  check(make(&handle));
-  return {handle, destroy};
-}
 
 template <class T, class Single, class Double>
 auto routine_for(Single for_float, Double for_double) {
@@ -40,7 +20,8 @@ auto routine_for(Single for_float, Double for_double) {
 
 }  // namespace
 
-Blas::Blas(cudaStream_t stream) : stream_(stream), handle_(create(cublasCreate, cublasDestroy)) {
+Blas::Blas(cudaStream_t stream)
+    : stream_(stream), handle_(make_handle(cublasCreate, cublasDestroy)) {
   check(cublasSetStream(handle_.get(), stream));
 }
 
@@ -93,7 +74,7 @@ void Blas::scale(T* values, int64_t count, double factor) const {
 }
 
 DenseSolver::DenseSolver(cudaStream_t stream)
-    : stream_(stream), handle_(create(cusolverDnCreate, cusolverDnDestroy)) {
+    : stream_(stream), handle_(make_handle(cusolverDnCreate, cusolverDnDestroy)) {
   check(cusolverDnSetStream(handle_.get(), stream));
 }
 
@@ -117,7 +98,7 @@ Eigenpairs DenseSolver::by_eigendecomposition(double* matrix, int64_t size) {
 
 // gesvdj is what PyTorch's SVD calls on a GPU.
 Eigenpairs DenseSolver::by_svd(double* matrix, int64_t size) {
-  const auto settings = create(cusolverDnCreateGesvdjInfo, cusolverDnDestroyGesvdjInfo);
+  const auto settings = make_handle(cusolverDnCreateGesvdjInfo, cusolverDnDestroyGesvdjInfo);
   const auto n = static_cast<int>(size);
   const auto call = [&](auto routine, double* values, double* u, double* v, auto... rest) {
     check(routine(handle_.get(), CUSOLVER_EIG_MODE_VECTOR, 1, n, n, matrix, n, values, u, n, v, n,

@@ -7,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include "gpu/support/download.hpp"
 #include "gpu/support/resources.hpp"
 
 struct cublasContext;
@@ -77,13 +78,5 @@ class DenseSolver {
   DeviceBuffer<int> info_{1};
   DeviceBuffer<double> workspace_;
 };
-
-template <class T>
-std::vector<T> download(const T* values, std::int64_t count, cudaStream_t stream) {
-  std::vector<T> copy(count);
-  check(cudaMemcpyAsync(copy.data(), values, count * sizeof(T), cudaMemcpyDeviceToHost, stream));
-  check(cudaStreamSynchronize(stream));
-  return copy;
-}
 
 }  // namespace reprise::gpu::trg_kernels

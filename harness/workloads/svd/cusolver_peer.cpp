@@ -1,33 +1,16 @@
 // cuSOLVER at its default tolerance, which is the machine's accuracy. Changing the layout to and
 // from its column-major one is not timed. Where a routine overwrites A, a copy of A is.
-#include <cublas_v2.h>
-#include <cusolverDn.h>
-#include <fmt/format.h>
-
 #include <tuple>
 
-#include "gpu/support/error.hpp"
+#include "gpu/support/libraries.hpp"
 #include "harness/workloads/svd/gram_peer.hpp"
 #include "harness/workloads/svd/setup.hpp"
 
 namespace reprise::harness::svd_adapter {
 namespace {
 
-void check(cusolverStatus_t status) {
-  if (status == CUSOLVER_STATUS_SUCCESS) return;
-  throw std::runtime_error(fmt::format("cuSOLVER returned status {}", static_cast<int>(status)));
-}
-
-void check(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasGetStatusString(status));
-}
-
-template <class Handle, class Status>
-std::shared_ptr<Handle> make_owned(Status (*create)(Handle**), Status (*destroy)(Handle*)) {
-  Handle* handle = nullptr;
-  check(create(&handle));
-  return {handle, destroy};
-}
+using gpu::check;
+using gpu::make_handle;
 
 template <class T>
 constexpr std::size_t type_index = (is_complex_v<T> ? 2 : 0) + (sizeof(Real<T>) == 8 ? 1 : 0);
@@ -76,7 +59,7 @@ class Routines {
   }
 
   auto gesvdj_batched(const Bindings& bindings) const {
-    const auto settings = make_owned(cusolverDnCreateGesvdjInfo, cusolverDnDestroyGesvdjInfo);
+    const auto settings = make_handle(cusolverDnCreateGesvdjInfo, cusolverDnDestroyGesvdjInfo);
     Element<T>* a = scratch(bindings, batch_ * elements(m_, n_));
     int size = 0;
     check(ROUTINE(cusolverDn, gesvdjBatched_bufferSize)(handle_.get(), job_, m_, n_, a, m_, s_, u_,
@@ -89,7 +72,7 @@ class Routines {
   }
 
   auto gesvdj(const Bindings& bindings) const {
-    const auto settings = make_owned(cusolverDnCreateGesvdjInfo, cusolverDnDestroyGesvdjInfo);
+    const auto settings = make_handle(cusolverDnCreateGesvdjInfo, cusolverDnDestroyGesvdjInfo);
     Element<T>* a = scratch(bindings, batch_ * elements(m_, n_));
     int size = 0;
     check(ROUTINE(cusolverDn, gesvdj_bufferSize)(handle_.get(), job_, economy, m_, n_, a, m_, s_,
@@ -118,7 +101,7 @@ class Routines {
   }
 
   auto gesvdp(const Bindings& bindings) const {
-    const auto settings = make_owned(cusolverDnCreateParams, cusolverDnDestroyParams);
+    const auto settings = make_handle(cusolverDnCreateParams, cusolverDnDestroyParams);
     Element<T>* a = scratch(bindings, batch_ * elements(m_, n_));
     std::size_t bytes = 0;
     std::size_t host_bytes = 0;
@@ -141,8 +124,8 @@ class Routines {
 
   // -A^H A = V diag(-s^2) V^H, whose eigenvalues rise as the singular values fall. U = A V / s.
   auto syev_batched(const Bindings& bindings) const {
-    const auto settings = make_owned(cusolverDnCreateParams, cusolverDnDestroyParams);
-    const auto blas = make_owned(cublasCreate, cublasDestroy);
+    const auto settings = make_handle(cusolverDnCreateParams, cusolverDnDestroyParams);
+    const auto blas = make_handle(cublasCreate, cublasDestroy);
     check(cublasSetStream(blas.get(), stream_));
     std::size_t bytes = 0;
     std::size_t host_bytes = 0;
@@ -186,8 +169,8 @@ class Routines {
   }
 
   void copy_input(Element<T>* copy) const {
-    gpu::check(cudaMemcpyAsync(copy, a_, batch_ * elements(m_, n_) * sizeof(T),
-                               cudaMemcpyDeviceToDevice, stream_));
+    check(cudaMemcpyAsync(copy, a_, batch_ * elements(m_, n_) * sizeof(T), cudaMemcpyDeviceToDevice,
+                          stream_));
   }
 
   static constexpr int economy = 1;
@@ -205,7 +188,7 @@ class Routines {
   Element<T>* u_;
   Element<T>* v_;
   int* info_;
-  std::shared_ptr<cusolverDnContext> handle_ = make_owned(cusolverDnCreate, cusolverDnDestroy);
+  std::shared_ptr<cusolverDnContext> handle_ = make_handle(cusolverDnCreate, cusolverDnDestroy);
 };
 
 }  // namespace
