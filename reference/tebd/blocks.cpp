@@ -9,10 +9,6 @@
 
 #include "reference/support/lapack.hpp"
 
-#define LAPACK_COMPLEX_CPP
-#define HAVE_LAPACK_CONFIG_H
-#include <lapacke.h>
-
 namespace reprise::reference {
 namespace {
 
@@ -92,15 +88,10 @@ Spectrum<T> eigenpairs(const Matrix<T>& h) {
     const Eigen::SelfAdjointEigenSolver<Matrix<T>> solver(h);
     return {solver.eigenvalues(), solver.eigenvectors()};
   }
-  const auto n = static_cast<int>(h.rows());
-  Matrix<T> work(n, n + 1);  // OpenBLAS 0.3.21's complex gemv reads one element past a row's end.
-  work.leftCols(n) = h;
-  Vector<double> values(n);
-  const auto heevd = std::get<is_complex_v<T> ? 1 : 0>(std::pair(&LAPACKE_dsyevd, &LAPACKE_zheevd));
-  lapack::stay_on_calling_thread();
-  if (heevd(LAPACK_COL_MAJOR, 'V', 'L', n, work.data(), n, values.data()) != 0)
-    throw std::runtime_error("LAPACK's heevd did not converge");
-  return {std::move(values), work.leftCols(n)};
+  Matrix<T> vectors = h;
+  auto values = lapack::diagonalise(vectors);
+  if (!values) throw std::runtime_error("LAPACK's heevd did not converge");
+  return {std::move(*values), std::move(vectors)};
 }
 
 template <class T>
